@@ -1,0 +1,32 @@
+import * as z from "zod";
+import { LIMITS } from "../limits.ts";
+import { Problem } from "./errors.ts";
+import { RecordName, Revision, SnapshotId } from "./records.ts";
+
+export const UploadResult = z
+  .object({ snapshots: z.array(z.object({ snapshot: z.string(), error: Problem.optional() })) })
+  .meta({ id: "UploadResult" });
+export type UploadResult = z.infer<typeof UploadResult>;
+
+export const PublishRequest = z
+  .object({
+    base: Revision.describe("The revision read when the publish started. A record changed since then is a conflict."),
+    dryRun: z.boolean().default(false),
+    records: z.array(z.object({ name: RecordName, snapshot: SnapshotId })).max(LIMITS.publishRecords),
+  })
+  .meta({ id: "PublishRequest" });
+export type PublishRequest = z.infer<typeof PublishRequest>;
+
+const Outcome = z.discriminatedUnion("status", [
+  z.object({
+    name: RecordName,
+    status: z.enum(["new", "changed", "unchanged"]),
+    version: z.int().positive(),
+    uploaded: z.boolean().describe("Whether the Worker holds the snapshot. False only in a dry run."),
+  }),
+  z.object({ name: RecordName, status: z.literal("refused"), error: Problem }),
+]);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const PublishResult = z.object({ revision: Revision, records: z.array(Outcome) }).meta({ id: "PublishResult" });
+export type PublishResult = z.infer<typeof PublishResult>;

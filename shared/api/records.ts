@@ -1,0 +1,78 @@
+import * as z from "zod";
+import { LIMITS } from "../limits.ts";
+import { KINDS } from "../records/kinds.ts";
+import { foldName } from "../records/names.ts";
+
+export const SnapshotId = z
+  .string()
+  .regex(/^[0-9a-f]{64}$/)
+  .describe("The SHA-256 of the snapshot's manifest.");
+
+export const RecordName = z
+  .string()
+  .min(1)
+  .refine((name) => Buffer.byteLength(name) <= LIMITS.nameBytes, `Must be at most ${LIMITS.nameBytes} bytes`)
+  .refine((name) => name === foldName(name), "Must be lower-case letters and digits, joined by single hyphens");
+
+export const Revision = z.int().nonnegative();
+
+export const TeamRecord = z
+  .object({
+    name: RecordName,
+    kind: z.enum(KINDS),
+    description: z.string(),
+    version: z.int().positive(),
+    snapshot: SnapshotId,
+    entryFile: z
+      .string()
+      .regex(/^[A-Za-z]+\.[Mm][Dd]$/)
+      .describe("The file of the snapshot that holds the instructions."),
+    manualOnly: z.boolean().describe("Loads only when named, and is never advertised."),
+    signature: z.string().describe("The body's most frequent terms, as `term:count` pairs, for ranking."),
+  })
+  .meta({ id: "Record" });
+export type TeamRecord = z.infer<typeof TeamRecord>;
+
+const CatalogId = z.string().describe("Changes when the Worker's storage is replaced. Revisions count within it.");
+
+export const CatalogHead = z.object({ catalog: CatalogId, revision: Revision }).meta({ id: "Catalog" });
+export type CatalogHead = z.infer<typeof CatalogHead>;
+
+export const RecordsQuery = z.object({
+  since: z.coerce.number().int().nonnegative().default(0).describe("List only what changed after this revision."),
+  limit: z.coerce.number().int().min(1).max(LIMITS.pageRecords).default(LIMITS.pageRecords),
+});
+
+export const RecordsPage = z
+  .object({
+    catalog: CatalogId,
+    revision: Revision.describe("What this page brings the reader up to: the next request's `since`."),
+    more: z.boolean(),
+    records: z.array(TeamRecord),
+    removed: z.array(RecordName),
+  })
+  .meta({ id: "RecordsPage" });
+export type RecordsPage = z.infer<typeof RecordsPage>;
+
+export const VersionsQuery = z.object({
+  before: z.coerce.number().int().positive().optional().describe("List only versions below this one."),
+  limit: z.coerce.number().int().min(1).max(LIMITS.pageRecords).default(100),
+});
+
+export const VersionsPage = z
+  .object({
+    versions: z.array(
+      z.object({
+        version: z.int().positive(),
+        snapshot: SnapshotId,
+        publishedAt: z.iso.datetime(),
+        publishedBy: z.string(),
+      }),
+    ),
+    more: z.boolean(),
+  })
+  .meta({ id: "VersionsPage" });
+export type VersionsPage = z.infer<typeof VersionsPage>;
+
+/** The entity tag of every listing at one state of the catalog. */
+export const etagOf = ({ catalog, revision }: CatalogHead): string => `"${catalog}.${revision}"`;

@@ -1,0 +1,53 @@
+/** The codes that the Worker answers with, and their HTTP status. Clients match on them, so they never change. */
+export const ERROR_STATUS = {
+  invalid_request: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  invalid_archive: 422,
+  invalid_record: 422,
+  digest_mismatch: 422,
+  busy: 429,
+  internal: 500,
+  not_configured: 503,
+} as const;
+
+export type ApiErrorCode = keyof typeof ERROR_STATUS;
+export const API_ERROR_CODES = Object.keys(ERROR_STATUS) as ApiErrorCode[];
+
+/** The API's codes, and those of failures that happen on the developer's machine. */
+export const ERROR_CODES = [...API_ERROR_CODES, "unreachable", "no_login", "storage", "unsupported_format"] as const;
+export type ErrorCode = (typeof ERROR_CODES)[number];
+
+/** A failure that we expect, with a message that names the cause and the fix. */
+export class SluiceError extends Error {
+  override name = "SluiceError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+}
+
+/** An error as data. Where this is used, what is not one of ours comes from the file system. */
+export const failureOf = (error: unknown): Failure => ({
+  code: error instanceof SluiceError ? error.code : "storage",
+  message: messageOf(error),
+});
+
+/** The refusal for stored data that a later release wrote, which must never be misread. */
+export const newerFormat = (what: string, found: number, known: number): SluiceError =>
+  new SluiceError(
+    "unsupported_format",
+    `${what} has format ${found}, and this release of Sluice reads up to format ${known}. Upgrade Sluice.`,
+  );

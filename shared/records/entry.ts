@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { LIMITS } from "../limits.ts";
+import { clip } from "../text.ts";
+import { invalidRecord, splitDocument } from "./document.ts";
+import { type FrontMatter, parseFrontMatter } from "./front-matter.ts";
+import { foldName } from "./names.ts";
+
+/** What an entry file (`SKILL.md`, `ROUTER.md` or `PROMPT.md`) says. */
+export interface Entry extends FrontMatter {
+  /** Folded, and absent when the front matter gives none. */
+  declaredName?: string;
+  description: string;
+  /** Loads by `$name` only. */
+  manualOnly: boolean;
+  body: string;
+}
+
+const flag = z.union([z.boolean(), z.stringbool()]).catch(false);
+
+const Fields = z.object({
+  name: z.string("`name` must be text. Put it in quotes.").nullish(),
+  // Unquoted, `description: [TODO]` is a list to YAML.
+  description: z
+    .union([z.string(), z.array(z.string()).transform((items) => items.join(", "))], {
+      error: "`description` must be text. Put it in quotes.",
+    })
+    .nullish(),
+  "disable-model-invocation": flag,
+  // OMP's two other spellings.
+  disablemodelinvocation: flag,
+  hide: flag,
+});
+
+/** Reads an entry file, or throws an error that says what to change in it. */
+export function parseEntry(bytes: Uint8Array): Entry {
+  const { frontMatter, body } = splitDocument(bytes);
+  const parsed = frontMatter ? parseFrontMatter(frontMatter) : { fields: {}, repaired: [] };
+  const { data, error } = Fields.safeParse(parsed.fields);
+  if (error) throw invalidRecord(error.issues.map((issue) => issue.message).join(" "));
+  return {
+    ...parsed,
+    declaredName: foldName(data.name ?? "") || undefined,
+    description: clip(data.description?.trim() ?? "", LIMITS.descriptionChars),
+    manualOnly: data["disable-model-invocation"] || data.disablemodelinvocation || data.hide,
+    body,
+  };
+}
+
+/** A record's name: its front matter's, else its folder's. */
+export function nameOf(entry: Entry, folder: string): string {
+  const name = entry.declaredName ?? foldName(folder);
+  if (!name) throw invalidRecord("Neither `name` nor the folder's name has a letter or digit. Add a `name`.");
+  if (Buffer.byteLength(name) > LIMITS.nameBytes) {
+    throw invalidRecord(`The name is longer than ${LIMITS.nameBytes} bytes. Shorten it.`);
+  }
+  return name;
+}

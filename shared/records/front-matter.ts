@@ -1,0 +1,65 @@
+import { type Document, isMap, isScalar, parseDocument } from "yaml";
+import { messageOf, SluiceError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { invalidRecord } from "./document.ts";
+
+export interface FrontMatter {
+  /** By key in lower case. */
+  fields: Record<string, unknown>;
+  /** Keys whose value is not valid YAML and was read as plain text. */
+  repaired: string[];
+}
+
+/** A top-level `key: value` line with its indented continuation lines. */
+const FIELD = /^([\w-]+):[ \t]+(\S.*(?:\n[ \t]+\S.*)*)/gm;
+
+/** Prose, or a closed quote or bracket with more after it. One left open is a mistake, not prose. */
+const PROSE = /^(?:[^"'[{|>&!#]|"[^"]*"|'[^']*'|\[[^\]]*\])/;
+
+const parse = (text: string): Document => parseDocument(text, { prettyErrors: false, logLevel: "error" });
+
+/** Quotes the values that authors write as prose and YAML rejects, such as `description: Use when: …`. */
+function quoteProse(text: string, repaired: string[]): string {
+  return text.replace(FIELD, (field, key: string, value: string) => {
+    if (!PROSE.test(value) || parse(field).errors.length === 0) return field;
+    repaired.push(key);
+    const lines = value.split("\n");
+    // The blank lines keep later errors on the line where the author sees them.
+    return `${key}: ${JSON.stringify(lines.map((line) => line.trim()).join(" "))}${"\n".repeat(lines.length - 1)}`;
+  });
+}
+
+function toFields(document: Document): Record<string, unknown> {
+  if (document.contents === null) return {};
+  if (!isMap(document.contents)) throw invalidRecord("The front matter is not a list of `key: value` lines.");
+  for (const { key, value } of document.contents.items) {
+    // `name: 2048` and `description: 3.10` are text as typed, whatever YAML would make of them.
+    const isText = /^(?:name|description)$/i.test(String(key));
+    if (isText && isScalar(value) && value.value !== null && typeof value.value !== "string")
+      value.value = value.source;
+  }
+  try {
+    return Object.fromEntries(Object.entries(document.toJS()).map(([key, value]) => [key.toLowerCase(), value]));
+  } catch (error) {
+    throw invalidRecord(`The front matter is not valid YAML: ${messageOf(error)}. Put the value in quotes.`);
+  }
+}
+
+/** Parses the YAML between an entry file's `---` lines, which starts on line `line` of the file. */
+export function parseFrontMatter({ text, line }: { text: string; line: number }): FrontMatter {
+  if (text.length > LIMITS.frontMatterChars) {
+    const limit = LIMITS.frontMatterChars.toLocaleString("en-US");
+    throw new SluiceError("too_large", `The front matter is over ${limit} characters. Move the detail into the body.`);
+  }
+  const repaired: string[] = [];
+  const strict = parse(text);
+  if (strict.errors.length === 0) return { fields: toFields(strict), repaired };
+
+  const quoted = quoteProse(text, repaired);
+  const lenient = parse(quoted);
+  const [error] = lenient.errors;
+  if (!error) return { fields: toFields(lenient), repaired };
+
+  const at = line + quoted.slice(0, error.pos[0]).trimEnd().split("\n").length - 1;
+  throw invalidRecord(`The front matter is not valid YAML near line ${at}: ${error.message}. Correct or quote it.`);
+}

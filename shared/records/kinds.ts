@@ -1,0 +1,26 @@
+export const KINDS = ["skill", "router", "prompt"] as const;
+export type Kind = (typeof KINDS)[number];
+
+export const entryFileOf = (kind: Kind): string => `${kind.toUpperCase()}.md`;
+
+export interface EntryFile {
+  kind: Kind;
+  file: string;
+}
+
+/**
+ * Which of a folder's files makes it a record. `SKILL.md` comes first and may be in any letter case.
+ * The other two may not, since `router.md` and `prompt.md` are common names for ordinary pages.
+ */
+export function findEntryFile(files: readonly string[]): EntryFile | undefined {
+  for (const kind of KINDS) {
+    const file =
+      files.find((name) => name === entryFileOf(kind)) ??
+      (kind === "skill" ? files.find((name) => name.toLowerCase() === "skill.md") : undefined);
+    if (file) return { kind, file };
+  }
+}
+
+/** Whether the model may be told of a record that the user did not name. */
+export const isAdvertisable = (record: { kind: Kind; manualOnly: boolean }): boolean =>
+  record.kind !== "prompt" && !record.manualOnly;
