@@ -1,0 +1,24 @@
+import { authenticate } from "./http/auth.ts";
+import { errorResponse, notFound } from "./http/errors.ts";
+import { createRouter } from "./http/router.ts";
+import { decisions } from "./routes/decisions.ts";
+import { publishes } from "./routes/publishes.ts";
+import { records } from "./routes/records.ts";
+import { snapshots } from "./routes/snapshots.ts";
+import { tokens } from "./routes/tokens.ts";
+
+export const api = createRouter();
+
+api.use(authenticate);
+for (const router of [records, snapshots, publishes, decisions, tokens]) api.route("/v1", router);
+api.notFound(notFound);
+api.onError(errorResponse);
+
+api.openAPIRegistry.registerComponent("securitySchemes", "bearer", { type: "http", scheme: "bearer" });
+
+export const openApiDocument = () =>
+  api.getOpenAPI31Document({
+    openapi: "3.1.0",
+    info: { title: "Sluice", version: "1", description: "A team's catalog of skills for coding agents." },
+    security: [{ bearer: [] }],
+  });

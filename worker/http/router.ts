@@ -1,0 +1,52 @@
+import { OpenAPIHono } from "@hono/zod-openapi";
+import type { MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import * as z from "zod";
+import { ErrorBody } from "../../shared/api/errors.ts";
+import type { Caller, Role } from "../../shared/api/tokens.ts";
+import { SluiceError } from "../../shared/errors.ts";
+import { formatBytes, LIMITS } from "../../shared/limits.ts";
+import type { Store } from "../store/store.ts";
+import { requireRole } from "./auth.ts";
+
+export interface ApiEnv {
+  Bindings: { store: Store };
+  Variables: { caller: Caller };
+}
+
+const ISSUES_SHOWN = 5;
+
+export const createRouter = () =>
+  new OpenAPIHono<ApiEnv>({
+    defaultHook(result) {
+      if (result.success) return;
+      const issues = result.error.issues.slice(0, ISSUES_SHOWN);
+      const reasons = issues.map(({ path, message }) => `${z.core.toDotPath(path) || "body"}: ${message}`);
+      throw new SluiceError("invalid_request", reasons.join("; "));
+    },
+  });
+
+const limitBody = (maxSize: number): MiddlewareHandler<ApiEnv> =>
+  bodyLimit({
+    maxSize,
+    onError() {
+      throw new SluiceError("too_large", `The request is over the limit of ${formatBytes(maxSize)}. Send it in parts.`);
+    },
+  });
+
+/** The part of a route that says who may call it, to the router and to the OpenAPI document alike. */
+export const access = (role: Role, maxBodyBytes: number = LIMITS.jsonBytes) => ({
+  description: `Least role: ${role}.`,
+  middleware: [requireRole(role), limitBody(maxBodyBytes)],
+});
+
+const json = <T extends z.ZodType>(schema: T) => ({ "application/json": { schema } });
+
+export const jsonBody = <T extends z.ZodType>(schema: T) => ({ required: true, content: json(schema) });
+
+export const jsonReply = <T extends z.ZodType>(description: string, schema: T) => ({
+  description,
+  content: json(schema),
+});
+
+export const failures = { "4XX": jsonReply("Refused", ErrorBody), "5XX": jsonReply("Failed", ErrorBody) };

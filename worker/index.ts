@@ -1,0 +1,32 @@
+import { Hono } from "hono";
+import { SluiceError } from "../shared/errors.ts";
+import { openApiDocument } from "./api.ts";
+import type { Bindings } from "./bindings.ts";
+import { bearerToken } from "./http/auth.ts";
+import { errorResponse, notFound } from "./http/errors.ts";
+
+export { Catalog } from "./catalog.ts";
+
+const app = new Hono<{ Bindings: Bindings }>();
+
+app.get("/healthz", (c) => c.json({ ok: true }));
+app.get("/openapi.json", (c) => c.json(openApiDocument()));
+
+// The API runs inside the Durable Object. A request then costs one round trip, token check included, and its work
+// counts against the object's 30 s of CPU, not the 10 ms that the Free plan gives a Worker.
+app.all("/v1/*", (c) => {
+  if (!c.env.SLUICE_ADMIN_TOKEN?.trim()) {
+    throw new SluiceError(
+      "not_configured",
+      "This Worker has no admin secret, so it refuses everyone. Set one: wrangler secret put SLUICE_ADMIN_TOKEN",
+    );
+  }
+  // Throws when there is none, so that anonymous traffic never wakes the object.
+  bearerToken(c);
+  return c.env.CATALOG.getByName("team").fetch(c.req.raw);
+});
+
+app.notFound(notFound);
+app.onError(errorResponse);
+
+export default app;

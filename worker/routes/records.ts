@@ -1,0 +1,86 @@
+import { createRoute } from "@hono/zod-openapi";
+import * as z from "zod";
+import {
+  CatalogHead,
+  etagOf,
+  RecordName,
+  RecordsPage,
+  RecordsQuery,
+  TeamRecord,
+  VersionsPage,
+  VersionsQuery,
+} from "../../shared/api/records.ts";
+import { isNotModified, notModified } from "../http/conditional.ts";
+import { access, createRouter, failures, jsonReply } from "../http/router.ts";
+
+export const records = createRouter();
+
+const params = z.object({ name: RecordName });
+
+records.openapi(
+  createRoute({
+    method: "get",
+    path: "/catalog",
+    summary: "The catalog's current revision",
+    ...access("reader"),
+    responses: { 200: jsonReply("The head", CatalogHead), ...failures },
+  }),
+  (c) => c.json(c.env.store.records.head(), 200),
+);
+
+records.openapi(
+  createRoute({
+    method: "get",
+    path: "/records",
+    summary: "List records, or what changed since a revision, oldest change first",
+    ...access("reader"),
+    request: { query: RecordsQuery },
+    responses: { 200: jsonReply("One page", RecordsPage), ...notModified, ...failures },
+  }),
+  (c) => {
+    const { since, limit } = c.req.valid("query");
+    const { records } = c.env.store;
+    return isNotModified(c, etagOf(records.head())) ? c.body(null, 304) : c.json(records.page(since, limit), 200);
+  },
+);
+
+records.openapi(
+  createRoute({
+    method: "get",
+    path: "/records/{name}",
+    summary: "A record's live version",
+    ...access("reader"),
+    request: { params },
+    responses: { 200: jsonReply("The record", TeamRecord), ...failures },
+  }),
+  (c) => c.json(c.env.store.records.get(c.req.valid("param").name), 200),
+);
+
+records.openapi(
+  createRoute({
+    method: "get",
+    path: "/records/{name}/versions",
+    summary: "A record's history, newest first",
+    ...access("reader"),
+    request: { params, query: VersionsQuery },
+    responses: { 200: jsonReply("One page", VersionsPage), ...failures },
+  }),
+  (c) => c.json(c.env.store.records.versions(c.req.valid("param").name, c.req.valid("query")), 200),
+);
+
+records.openapi(
+  createRoute({
+    method: "delete",
+    path: "/records/{name}",
+    summary: "Remove a record from the catalog, keeping its history",
+    ...access("admin"),
+    request: { params },
+    responses: { 200: jsonReply("The head after the removal", CatalogHead), ...failures },
+  }),
+  async (c) => {
+    const { store } = c.env;
+    const head = store.records.remove(c.req.valid("param").name);
+    await store.scheduleUpkeep();
+    return c.json(head, 200);
+  },
+);

@@ -1,0 +1,90 @@
+import { createRoute } from "@hono/zod-openapi";
+import type { MiddlewareHandler } from "hono";
+import pMap from "p-map";
+import * as z from "zod";
+import { UploadResult } from "../../shared/api/publishing.ts";
+import { SnapshotId } from "../../shared/api/records.ts";
+import { SluiceError } from "../../shared/errors.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { isNotModified, notModified } from "../http/conditional.ts";
+import { problemOf } from "../http/errors.ts";
+import { access, createRouter, failures, jsonReply } from "../http/router.ts";
+
+export const snapshots = createRouter();
+
+/** Cloudflare's limit on the connections that one request holds open. */
+const PARALLEL_PUTS = 6;
+const Parts = z.array(z.tuple([SnapshotId, z.instanceof(File)])).max(LIMITS.uploadArchives);
+const binary = { type: "string", format: "binary" } as const;
+
+let bytesArriving = 0;
+
+/** Uploads are held in memory, and all requests share the object's 128 MB. */
+const withinMemory: MiddlewareHandler = async (c, next) => {
+  const bytes = Math.min(Number(c.req.header("Content-Length") ?? Infinity), LIMITS.uploadBytes);
+  if (bytesArriving + bytes > LIMITS.uploadBytes) {
+    throw new SluiceError("busy", "Other uploads are in progress. Try again in a moment.");
+  }
+  bytesArriving += bytes;
+  await next().finally(() => {
+    bytesArriving -= bytes;
+  });
+};
+
+const uploadAccess = access("contributor", LIMITS.uploadBytes);
+
+snapshots.openapi(
+  createRoute({
+    method: "post",
+    path: "/snapshots",
+    summary: "Upload snapshots, which stay out of the catalog until a publish names them",
+    description: uploadAccess.description,
+    middleware: [withinMemory, ...uploadAccess.middleware],
+    request: {
+      body: {
+        description: "One gzipped tar file a part. The part's name is the snapshot's id.",
+        // Not a zod schema, whose validator would keep a second copy of the body.
+        content: { "multipart/form-data": { schema: { type: "object", additionalProperties: binary } } },
+      },
+    },
+    responses: { 200: jsonReply("The outcome for each part", UploadResult), ...failures },
+  }),
+  async (c) => {
+    const form = await c.req.raw.formData().catch(() => undefined);
+    const { data: parts } = Parts.safeParse(form && [...form]);
+    if (!parts) {
+      throw new SluiceError(
+        "invalid_request",
+        `Send multipart/form-data with up to ${LIMITS.uploadArchives} files, each under its snapshot's id.`,
+      );
+    }
+    const store = ([snapshot, archive]: (typeof parts)[number]) =>
+      c.env.store.snapshots.add(snapshot, archive).then(
+        () => ({ snapshot }),
+        (error: unknown) => ({ snapshot, error: problemOf(error) }),
+      );
+    return c.json({ snapshots: await pMap(parts, store, { concurrency: PARALLEL_PUTS }) }, 200);
+  },
+);
+
+snapshots.openapi(
+  createRoute({
+    method: "get",
+    path: "/snapshots/{id}",
+    summary: "Download a snapshot",
+    ...access("reader"),
+    request: { params: z.object({ id: SnapshotId }) },
+    responses: {
+      200: { description: "A gzipped tar file", content: { "application/gzip": { schema: binary } } },
+      ...notModified,
+      ...failures,
+    },
+  }),
+  async (c) => {
+    const { id } = c.req.valid("param");
+    const archive = await c.env.store.snapshots.download(id);
+    if (!isNotModified(c, `"${id}"`)) return c.body(archive.body, 200, { "Content-Type": "application/gzip" });
+    await archive.body.cancel();
+    return c.body(null, 304);
+  },
+);

@@ -1,0 +1,119 @@
+import type { CatalogHead, RecordsPage, TeamRecord, VersionsPage } from "../../shared/api/records.ts";
+import { SluiceError } from "../../shared/errors.ts";
+import type { Database } from "./database.ts";
+
+/** A name and what it points at now. */
+export interface Slot {
+  /** Stays with the name for good, and is its key in the search index. */
+  id: number;
+  name: string;
+  revision: number;
+  /** Absent after a removal. */
+  record?: TeamRecord;
+}
+
+type Row = Omit<TeamRecord, "snapshot" | "manualOnly"> & {
+  id: number;
+  revision: number;
+  snapshot: string | null;
+  manualOnly: number;
+};
+
+const SELECT_SLOTS = `
+  SELECT records.id, revision, name, kind, description, version, snapshot,
+    entry_file AS entryFile, manual_only AS manualOnly, signature
+  FROM records LEFT JOIN snapshots ON snapshots.id = snapshot`;
+
+const NEXT_REVISION = "(SELECT coalesce(max(revision), 0) + 1 FROM records)";
+
+const toSlot = ({ id, revision, snapshot, manualOnly, ...rest }: Row): Slot => ({
+  id,
+  revision,
+  name: rest.name,
+  record: snapshot === null ? undefined : { ...rest, snapshot, manualOnly: manualOnly === 1 },
+});
+
+const noSuchRecord = (name: string) =>
+  new SluiceError("not_found", `The team catalog has no "${name}". Find the name with \`sluice search\`.`);
+
+/** Every change gives its name the next revision, so one ordering serves both paging and deltas. */
+export class Records {
+  readonly #db: Database;
+  readonly #catalog: string;
+
+  constructor(db: Database) {
+    this.#db = db;
+    this.#catalog = db.state("catalog") ?? "";
+  }
+
+  head(): CatalogHead {
+    const { revision } = this.#db.first<{ revision: number | null }>("SELECT max(revision) AS revision FROM records")!;
+    return { catalog: this.#catalog, revision: revision ?? 0 };
+  }
+
+  #slots(clause: string, ...values: unknown[]): Slot[] {
+    return this.#db.all<Row>(`${SELECT_SLOTS} ${clause}`, ...values).map(toSlot);
+  }
+
+  changedSince(revision: number, limit = -1): Slot[] {
+    return this.#slots("WHERE revision > ? ORDER BY revision LIMIT ?", revision, limit);
+  }
+
+  withIds(first: number, last: number): Slot[] {
+    return this.#slots("WHERE records.id BETWEEN ? AND ? ORDER BY records.id", first, last);
+  }
+
+  get(name: string): TeamRecord {
+    const record = this.#slots("WHERE name = ?", name)[0]?.record;
+    if (!record) throw noSuchRecord(name);
+    return record;
+  }
+
+  page(since: number, limit: number): RecordsPage {
+    const head = this.head();
+    const slots = this.changedSince(since, limit);
+    const revision = slots.at(-1)?.revision ?? head.revision;
+    return {
+      ...head,
+      revision,
+      more: revision < head.revision,
+      records: slots.flatMap(({ record }) => record ?? []),
+      removed: slots.filter(({ record }) => !record).map(({ name }) => name),
+    };
+  }
+
+  versions(name: string, { before, limit }: { before?: number; limit: number }): VersionsPage {
+    if (this.#slots("WHERE name = ?", name).length === 0) throw noSuchRecord(name);
+    const rows = this.#db.all<VersionsPage["versions"][number]>(
+      `SELECT version, snapshot, published_at AS publishedAt, published_by AS publishedBy
+       FROM versions WHERE name = ? AND version < ? ORDER BY version DESC LIMIT ?`,
+      name,
+      before ?? Number.MAX_SAFE_INTEGER,
+      limit + 1,
+    );
+    return { versions: rows.slice(0, limit), more: rows.length > limit };
+  }
+
+  /** Points a name at a snapshot, or at nothing. */
+  set(name: string, version: number, snapshot: string | null): void {
+    this.#db.all(
+      `INSERT INTO records (name, version, snapshot, revision) VALUES (?, ?, ?, ${NEXT_REVISION})
+       ON CONFLICT (name) DO UPDATE
+       SET version = excluded.version, snapshot = excluded.snapshot, revision = excluded.revision`,
+      name,
+      version,
+      snapshot,
+    );
+  }
+
+  remove(name: string): CatalogHead {
+    this.set(name, this.get(name).version, null);
+    return this.head();
+  }
+
+  /** Makes clients and the index read the records with these snapshots again. */
+  touch(snapshots: string[]): void {
+    const affected = this.#slots("WHERE snapshot IN (SELECT value FROM json_each(?))", JSON.stringify(snapshots));
+    for (const { record } of affected) if (record) this.set(record.name, record.version, record.snapshot);
+  }
+}
