@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import { messageOf } from "../../../shared/errors.ts";
+import { LIMITS } from "../../../shared/limits.ts";
+import { entryFileOf, findEntryFile, KINDS, type Kind } from "../../../shared/records/kinds.ts";
+import { folderAt, type Item, itemsIn } from "./walk.ts";
+
+export interface Finding {
+  path: string;
+  message: string;
+}
+
+export interface Discovery {
+  found: { folder: Item; kind: Kind; entryPath: string }[];
+  /** Records, or folders that may hold some, which cannot be read. */
+  unreadable: Finding[];
+  /** Files that may have been meant as records. */
+  doubts: Finding[];
+}
+
+/** Skills do hold other skills, but one under these folders is a sample or a template. */
+const RESOURCE_FOLDER = /^(?:assets|examples?|fixtures|references?|resources|scripts|templates?|tests?)$/i;
+
+/** Finds every record folder in a tree. With `confined`, no link is followed out of it. */
+export function discover(root: string, { confined }: { confined: boolean }): Discovery {
+  const result: Discovery = { found: [], unreadable: [], doubts: [] };
+  const top = folderAt(root);
+  const visited = new Set<string>();
+  // Linked folders wait until the rest are done, so that a folder reached both ways is found under its own name.
+  const starts = [{ folder: top, depth: 0, inRecord: false }];
+
+  const report = (path: string, message: string) => result.unreadable.push({ path, message });
+
+  function list(folder: Item, depth: number): Item[] {
+    try {
+      if (depth <= LIMITS.folderDepth) return itemsIn(folder, confined ? top.real : undefined);
+      report(folder.path, `It is over ${LIMITS.folderDepth} folders deep. Move it up.`);
+    } catch (error) {
+      report(folder.path, `The folder cannot be read (${messageOf(error)}).`);
+    }
+    return [];
+  }
+
+  function visit(folder: Item, depth: number, inRecord: boolean): void {
+    if (visited.has(folder.real)) return;
+    visited.add(folder.real);
+    const items = list(folder, depth);
+    const entry = findEntryFile(items.filter((item) => !item.isFolder).map((item) => item.name));
+    const isRecord = inRecord || entry !== undefined;
+    for (const item of items) {
+      if (item.name === entry?.file) {
+        if (item.fault) report(item.path, item.fault);
+        else result.found.push({ folder, kind: entry.kind, entryPath: item.path });
+      } else if (item.fault) {
+        if (!isRecord)
+          (item.isFolder ? result.unreadable : result.doubts).push({ path: item.path, message: item.fault });
+      } else if (item.isFolder) {
+        if (isRecord && RESOURCE_FOLDER.test(item.name)) continue;
+        if (item.real === join(folder.real, item.name)) visit(item, depth + 1, isRecord);
+        else starts.push({ folder: item, depth: depth + 1, inRecord: isRecord });
+      } else if (!isRecord) {
+        const meant = KINDS.map(entryFileOf).find((file) => file.toLowerCase() === item.name.toLowerCase());
+        if (meant) result.doubts.push({ path: item.path, message: `Rename it to ${meant} if it is a record.` });
+      }
+    }
+  }
+
+  for (const { folder, depth, inRecord } of starts) visit(folder, depth, inRecord);
+  return result;
+}

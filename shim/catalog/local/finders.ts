@@ -1,0 +1,53 @@
+import { basename, dirname, extname } from "node:path";
+import { messageOf } from "../../../shared/errors.ts";
+import { findEntryFile } from "../../../shared/records/kinds.ts";
+import { discover, type Finding } from "./discover.ts";
+import type { LocalEntry } from "./row.ts";
+
+/** How a local source learns which entry files it has. */
+export interface Finder {
+  origin: string;
+  /** An earlier group keeps a name that a later one claims too. */
+  find(): { groups: LocalEntry[][]; problems: Finding[] };
+  /** Whether `find` is known to have a new answer, where that is cheap to tell. */
+  hasChanged?(): boolean;
+}
+
+export const inFolders = (roots: string[]): Finder => ({
+  origin: roots.join(", "),
+  find() {
+    const problems: Finding[] = [];
+    const groups = roots.map((root) => {
+      try {
+        const { found, unreadable } = discover(root, { confined: false });
+        problems.push(...unreadable);
+        return found.map(({ folder, kind, entryPath }) => ({ path: entryPath, kind, folderName: folder.name }));
+      } catch (error) {
+        problems.push({ path: root, message: `${messageOf(error).split(",")[0]}. Create it, or correct the setting.` });
+        return [];
+      }
+    });
+    return { groups, problems };
+  },
+});
+
+/** The skills that the host found by its own rules, which on Pi include loose `.md` files. */
+export function amongHostSkills(hostName: string, listPaths: () => string[]): Finder {
+  let paths: string[] = [];
+  const entryAt = (path: string): LocalEntry => ({
+    path,
+    kind: "skill",
+    folderName: findEntryFile([basename(path)]) ? basename(dirname(path)) : basename(path, extname(path)),
+  });
+  return {
+    origin: `${hostName}'s own skills`,
+    find() {
+      paths = listPaths();
+      return { groups: [paths.map(entryAt)], problems: [] };
+    },
+    hasChanged() {
+      const now = listPaths();
+      return now.length !== paths.length || now.some((path, at) => path !== paths[at]);
+    },
+  };
+}

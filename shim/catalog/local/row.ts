@@ -1,0 +1,46 @@
+import { readFileSync, type Stats } from "node:fs";
+import * as z from "zod";
+import { sha256 } from "../../../shared/digest.ts";
+import { signatureOf } from "../../../shared/ranking/signature.ts";
+import { assertEntrySize } from "../../../shared/records/document.ts";
+import { KINDS, type Kind } from "../../../shared/records/kinds.ts";
+
+export interface LocalEntry {
+  /** The entry file's. */
+  path: string;
+  kind: Kind;
+  folderName: string;
+}
+
+/** What is remembered of an entry file for as long as its stamp stays the same. */
+export const LocalRow = z.object({
+  path: z.string(),
+  stamp: z.string(),
+  digest: z.string(),
+  folderName: z.string(),
+  name: z.string(),
+  kind: z.enum(KINDS),
+  description: z.string(),
+  manualOnly: z.boolean(),
+  signature: z.string(),
+});
+export type LocalRow = z.infer<typeof LocalRow>;
+
+export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+
+export async function readRow(entry: LocalEntry, stats: Stats): Promise<LocalRow> {
+  assertEntrySize(stats.size);
+  // A warm start parses nothing, so it need not load YAML.
+  const { nameOf, parseEntry } = await import("../../../shared/records/entry.ts");
+  const bytes = readFileSync(entry.path);
+  const parsed = parseEntry(bytes);
+  return {
+    ...entry,
+    stamp: stampOf(stats),
+    digest: sha256(bytes),
+    name: nameOf(parsed, entry.folderName),
+    description: parsed.description,
+    manualOnly: parsed.manualOnly,
+    signature: signatureOf(parsed.body),
+  };
+}

@@ -1,0 +1,144 @@
+import { existsSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { setImmediate as breathe } from "node:timers/promises";
+import * as z from "zod";
+import { sha256 } from "../../../shared/digest.ts";
+import { failureOf, messageOf } from "../../../shared/errors.ts";
+import type { Shelf } from "../../../shared/ranking/rank.ts";
+import { manifestOf, snapshotId } from "../../../shared/records/snapshot.ts";
+import { inBackground, shared } from "../../waiting.ts";
+import { type Changes, Listing } from "../listing.ts";
+import { isOld, type Source, type SourceStatus } from "../source.ts";
+import { settleClaims } from "./claims.ts";
+import type { Finding } from "./discover.ts";
+import type { Finder } from "./finders.ts";
+import { readFolder } from "./read-folder.ts";
+import { type LocalEntry, LocalRow, readRow, stampOf } from "./row.ts";
+import { folderAt } from "./walk.ts";
+
+export interface LocalSourceOptions {
+  id: string;
+  namespace: string;
+  finder: Finder;
+  home: string;
+  signal: AbortSignal;
+}
+
+/** Records in the user's own folders. Only a file that has changed is parsed again; a body is always read afresh. */
+export class LocalSource implements Source<LocalRow> {
+  readonly id: string;
+  readonly namespace: string;
+  readonly isLocal = true;
+  readonly #finder: Finder;
+  readonly #signal: AbortSignal;
+  readonly #listing: Listing<LocalRow, true>;
+  #byName = new Map<string, LocalRow>();
+  #lastScan: Pick<SourceStatus, "checkedAt" | "failure" | "problems"> = { problems: [] };
+
+  constructor({ id, namespace, finder, home, signal }: LocalSourceOptions) {
+    this.id = id;
+    this.namespace = namespace;
+    this.#finder = finder;
+    this.#signal = signal;
+    const folder = join(home, "cache", `local-${sha256(finder.origin).slice(0, 16)}`);
+    this.#listing = new Listing({ folder, row: LocalRow, cursor: z.literal(true), keyOf: ({ path }) => path });
+  }
+
+  async prepare(): Promise<void> {
+    const { checkedAt } = this.#lastScan;
+    if (checkedAt === undefined) await this.refresh();
+    else if (isOld(checkedAt)) inBackground(this.#signal, this.refresh);
+    if (this.#finder.hasChanged?.()) await this.refresh();
+  }
+
+  revalidate(): Promise<void> {
+    return this.refresh();
+  }
+
+  readonly refresh = shared(async () => {
+    let failure: SourceStatus["failure"];
+    const useCache = (step: () => void) => {
+      try {
+        step();
+      } catch (error) {
+        failure ??= failureOf(error);
+      }
+    };
+    useCache(() => this.#listing.load());
+
+    const { groups, problems } = this.#finder.find();
+    const changes: Changes<LocalRow> = new Map();
+    const byName = new Map<string, LocalRow>();
+    for (const entries of groups) {
+      const { winners, losers } = settleClaims(await this.#readRows(entries, changes, problems));
+      for (const row of winners) if (!byName.has(row.name)) byName.set(row.name, row);
+      problems.push(...losers);
+    }
+    // The host's skills differ by project and share one listing, so only a file that is gone leaves it.
+    for (const { path, name } of this.#listing.rows()) {
+      if (byName.get(name)?.path !== path && !existsSync(path)) changes.set(path, null);
+    }
+    if (changes.size > 0) useCache(() => this.#listing.apply(changes, true));
+
+    this.#byName = byName;
+    this.#lastScan = {
+      checkedAt: Date.now(),
+      failure,
+      problems: problems.map(({ path, message }) => `${path}: ${message}`),
+    };
+  });
+
+  async #readRows(entries: LocalEntry[], changes: Changes<LocalRow>, problems: Finding[]): Promise<LocalRow[]> {
+    const rows: LocalRow[] = [];
+    for (const entry of entries) {
+      if (this.#signal.aborted) break;
+      try {
+        const stats = statSync(entry.path);
+        let row = this.#listing.get(entry.path);
+        if (row?.stamp !== stampOf(stats)) {
+          row = await readRow(entry, stats);
+          changes.set(entry.path, row);
+          await breathe();
+        }
+        rows.push(row);
+      } catch (error) {
+        problems.push({ path: entry.path, message: messageOf(error) });
+      }
+    }
+    return rows;
+  }
+
+  get(name: string): LocalRow | undefined {
+    return this.#byName.get(name);
+  }
+
+  rows(): Iterable<LocalRow> {
+    return this.#byName.values();
+  }
+
+  shelves(): Shelf<LocalRow>[] {
+    const ifLive = (row?: LocalRow) => (row && this.#byName.get(row.name)?.path === row.path ? row : undefined);
+    return this.#listing.shelves().map(({ segment, itemOf }) => ({ segment, itemOf: (key) => ifLive(itemOf(key)) }));
+  }
+
+  status(): SourceStatus {
+    return { origin: this.#finder.origin, records: this.#byName.size, ...this.#lastScan };
+  }
+
+  locate({ path }: LocalRow): string {
+    return path;
+  }
+
+  open({ path }: LocalRow): Promise<Uint8Array> {
+    return readFile(path);
+  }
+
+  snapshotOf({ path }: LocalRow): string | undefined {
+    try {
+      return snapshotId(manifestOf(readFolder(folderAt(dirname(path))).files));
+    } catch {
+      return undefined;
+    }
+  }
+}

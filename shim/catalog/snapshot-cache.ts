@@ -1,0 +1,85 @@
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { sha256 } from "../../shared/digest.ts";
+import { type ManifestItem, manifestOf, SNAPSHOT_FORMAT, snapshotId } from "../../shared/records/snapshot.ts";
+import { storedJson, writeAtomic } from "../files.ts";
+
+export interface SnapshotName {
+  name: string;
+  snapshot: string;
+}
+
+/** The model reads and repeats these paths, so they carry only enough of the id to tell versions apart. */
+const ID_CHARS_IN_PATH = 12;
+const FOLDER_NAME = new RegExp(String.raw`^[\\/]([\p{L}\p{M}\p{N}-]+)-([0-9a-f]{${ID_CHARS_IN_PATH}})(?![\w.-])`, "u");
+
+const manifestFile = storedJson(SNAPSHOT_FORMAT, {
+  files: z.array(z.object({ path: z.string(), executable: z.boolean(), digest: z.string() })),
+});
+
+function isInPlace(folder: string, { path, executable, digest }: ManifestItem): boolean {
+  try {
+    const file = join(folder, path);
+    const hasMode = process.platform === "win32" || ((statSync(file).mode & 0o100) !== 0) === executable;
+    return hasMode && sha256(readFileSync(file)) === digest;
+  } catch {
+    return false;
+  }
+}
+
+/** Snapshots unpacked into real folders. Files that a skill's own scripts add to one are left alone. */
+export class SnapshotCache {
+  readonly #root: string;
+  readonly #download: (id: string) => Promise<Uint8Array>;
+  readonly #downloads = new Map<string, Promise<void>>();
+
+  constructor(root: string, download: (id: string) => Promise<Uint8Array>) {
+    this.#root = root;
+    this.#download = download;
+  }
+
+  folderOf({ name, snapshot }: SnapshotName): string {
+    return join(this.#root, `${name}-${snapshot.slice(0, ID_CHARS_IN_PATH)}`);
+  }
+
+  /** The cache folders that a path or a command line mentions. `snapshot` is the whole id if one was unpacked there. */
+  mentionedIn(text: string): SnapshotName[] {
+    return text
+      .split(this.#root)
+      .slice(1)
+      .flatMap((rest) => {
+        const [, name, snapshot] = FOLDER_NAME.exec(rest) ?? [];
+        if (!name || !snapshot) return [];
+        const files = this.#manifestOf({ name, snapshot });
+        const id = files && snapshotId(files);
+        return { name, snapshot: id?.startsWith(snapshot) ? id : snapshot };
+      });
+  }
+
+  #manifestOf(record: SnapshotName): ManifestItem[] | undefined {
+    return manifestFile.read(`${this.folderOf(record)}.json`)?.files;
+  }
+
+  /** Checks every file against the snapshot's id, and fetches the snapshot if any is missing or altered. */
+  async ensure(record: SnapshotName): Promise<void> {
+    const folder = this.folderOf(record);
+    const files = this.#manifestOf(record);
+    if (files && snapshotId(files) === record.snapshot && files.every((file) => isInPlace(folder, file))) return;
+
+    const download =
+      this.#downloads.get(folder) ??
+      this.#unpack(record.snapshot, folder).finally(() => this.#downloads.delete(folder));
+    this.#downloads.set(folder, download);
+    return download;
+  }
+
+  /** Sessions that race here write the same bytes, and the manifest comes last. */
+  async #unpack(id: string, folder: string): Promise<void> {
+    const archive = await this.#download(id);
+    const { unpackArchive } = await import("../../shared/records/archive.ts");
+    const files = await unpackArchive(archive, id);
+    for (const { path, bytes, executable } of files) writeAtomic(join(folder, path), bytes, executable ? 0o700 : 0o600);
+    manifestFile.write(`${folder}.json`, { files: manifestOf(files) });
+  }
+}

@@ -1,0 +1,31 @@
+import { plural } from "../../shared/text.ts";
+import type { Source, SourceStatus } from "./source.ts";
+
+function ago(time: number): string {
+  const seconds = Math.max(0, Math.round((Date.now() - time) / 1000));
+  if (seconds < 120) return `${seconds} s ago`;
+  if (seconds < 7200) return `${Math.round(seconds / 60)} min ago`;
+  return seconds < 172_800 ? `${Math.round(seconds / 3600)} h ago` : `${Math.round(seconds / 86_400)} days ago`;
+}
+
+export function describeSource(source: Source): string {
+  const { origin, records, revision, checkedAt } = source.status();
+  const facts = [
+    plural(records, "record"),
+    revision !== undefined && `revision ${revision}`,
+    checkedAt === undefined ? "not synced" : `checked ${ago(checkedAt)}`,
+  ];
+  return `${source.id}: ${facts.filter(Boolean).join(", ")} (${origin})`;
+}
+
+/** A source's failure, and what it means for the user. */
+export function describeFailure({ failure, records }: SourceStatus): string | undefined {
+  if (!failure) return undefined;
+  if (failure.code === "unauthorized") {
+    return "The Worker refused your token, so team skills are off. Get a new token from an admin and run `sluice login`.";
+  }
+  if (failure.code === "storage") {
+    return `The skill cache cannot be kept (${failure.message}). Free some space, or point SLUICE_HOME at a writable folder.`;
+  }
+  return `${failure.message} ${records > 0 ? "Cached skills still work." : "Its skills are unavailable until then."}`;
+}

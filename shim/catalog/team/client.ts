@@ -1,0 +1,83 @@
+import type * as z from "zod";
+import { type PublishRequest, PublishResult, UploadResult } from "../../../shared/api/publishing.ts";
+import { CatalogHead, etagOf, RecordsPage, type TeamRecord, VersionsPage } from "../../../shared/api/records.ts";
+import { Caller, NewToken, TokenInfo, TokenList } from "../../../shared/api/tokens.ts";
+import type { Login } from "../../settings/login.ts";
+import type { Changes } from "../listing.ts";
+import { type Call, parseJson, send, unreachable } from "./transport.ts";
+
+const TRANSFER_TIMEOUT_MS = 300_000;
+
+export interface Delta {
+  head: CatalogHead;
+  changes: Changes<TeamRecord>;
+  /** The changes are the whole catalog, and replace what the caller holds. */
+  isWhole: boolean;
+}
+
+const post = (json: unknown): Call => ({
+  method: "POST",
+  headers: { "Content-Type": "application/json" },
+  body: JSON.stringify(json),
+});
+
+/** The Worker's API, with every reply validated. */
+export class TeamClient {
+  readonly login: Login;
+  readonly #signal?: AbortSignal;
+
+  constructor(login: Login, signal?: AbortSignal) {
+    this.login = login;
+    this.#signal = signal;
+  }
+
+  #parse<T>(schema: z.ZodType<T>, bytes: Buffer | undefined): T {
+    const { data } = schema.safeParse(bytes && parseJson(bytes));
+    if (data === undefined) throw unreachable(this.login.url, "its reply is not one that Sluice gives");
+    return data;
+  }
+
+  async #json<T>(schema: z.ZodType<T>, path: string, call: Call = {}): Promise<T> {
+    return this.#parse(schema, await send(this.login, path, call, this.#signal));
+  }
+
+  whoami = () => this.#json(Caller, "/whoami");
+  head = () => this.#json(CatalogHead, "/catalog");
+  versions = (name: string) => this.#json(VersionsPage, `/records/${encodeURIComponent(name)}/versions`);
+  remove = (name: string) => this.#json(CatalogHead, `/records/${encodeURIComponent(name)}`, { method: "DELETE" });
+  publish = (request: PublishRequest) => this.#json(PublishResult, "/publishes", post(request));
+  createToken = (request: Caller) => this.#json(NewToken, "/tokens", post(request));
+  listTokens = () => this.#json(TokenList, "/tokens");
+  revokeToken = (name: string) => this.#json(TokenInfo, `/tokens/${encodeURIComponent(name)}`, { method: "DELETE" });
+
+  upload(archives: { snapshot: string; archive: Uint8Array }[]): Promise<UploadResult> {
+    const body = new FormData();
+    for (const { snapshot, archive } of archives) body.append(snapshot, new Blob([archive]), `${snapshot}.tar.gz`);
+    return this.#json(UploadResult, "/snapshots", { method: "POST", body, timeoutMs: TRANSFER_TIMEOUT_MS });
+  }
+
+  async download(id: string): Promise<Uint8Array> {
+    const bytes = await send(this.login, `/snapshots/${id}`, { timeoutMs: TRANSFER_TIMEOUT_MS }, this.#signal);
+    return bytes ?? new Uint8Array();
+  }
+
+  /** All that changed after `from`, across every page. With no `from`, the whole catalog. */
+  async changesSince(from?: CatalogHead): Promise<Delta> {
+    const changes: Changes<TeamRecord> = new Map();
+    for (let head = from; ; ) {
+      const headers = head && { "If-None-Match": etagOf(head) };
+      const bytes = await send(this.login, `/records?since=${head?.revision ?? 0}`, { headers }, this.#signal);
+      if (!bytes && head) return { head, changes, isWhole: !from };
+
+      const { catalog, revision, more, records, removed } = this.#parse(RecordsPage, bytes);
+      const isReplaced = head && (catalog !== head.catalog || revision < head.revision);
+      if (isReplaced && from) return this.changesSince();
+      if (isReplaced || (more && revision === head?.revision)) throw unreachable(this.login.url, "its pages disagree");
+
+      for (const name of removed) changes.set(name, null);
+      for (const record of records) changes.set(record.name, record);
+      head = { catalog, revision };
+      if (!more) return { head, changes, isWhole: !from };
+    }
+  }
+}

@@ -1,0 +1,173 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { CatalogHead, SnapshotId, TeamRecord } from "../../../shared/api/records.ts";
+import { sha256 } from "../../../shared/digest.ts";
+import { SluiceError } from "../../../shared/errors.ts";
+import type { Shelf } from "../../../shared/ranking/rank.ts";
+import { finishesWithin, inBackground, shared } from "../../waiting.ts";
+import { Listing } from "../listing.ts";
+import { SnapshotCache, type SnapshotName } from "../snapshot-cache.ts";
+import { isOld, type Source, type SourceStatus } from "../source.ts";
+import { CheckLog } from "./check-log.ts";
+import type { TeamClient } from "./client.ts";
+import { unreachable } from "./transport.ts";
+
+// Together these stay under the 30 s after which OMP sends the prompt without us.
+const FIRST_SYNC_WAIT_MS = 10_000;
+const REVALIDATE_WAIT_MS = 1000;
+const DOWNLOAD_WAIT_MS = 15_000;
+
+const shortHash = (text: string): string => sha256(text).slice(0, 16);
+
+/** The team's catalog, served from the machine's cache and kept current in the background. */
+export class TeamSource implements Source<TeamRecord> {
+  readonly id = "team";
+  readonly namespace = "team";
+  readonly isLocal = false;
+  readonly client: TeamClient;
+  readonly #signal: AbortSignal;
+  readonly #listing: Listing<TeamRecord, CatalogHead>;
+  readonly #checks: CheckLog;
+  readonly #snapshots: SnapshotCache;
+  /** The first sync failed or is slow. One prompt has paid for that, and the next ones do not. */
+  #gaveUpWaiting = false;
+
+  constructor(client: TeamClient, home: string, signal: AbortSignal) {
+    const folder = join(home, "cache", `team-${shortHash(client.login.url)}`);
+    this.client = client;
+    this.#signal = signal;
+    this.#listing = new Listing({ folder, row: TeamRecord, cursor: CatalogHead, keyOf: ({ name }) => name });
+    this.#checks = new CheckLog(join(folder, `check-${shortHash(client.login.token)}.json`));
+    this.#snapshots = new SnapshotCache(join(home, "snapshots"), (id) => this.#download(id));
+  }
+
+  #load(): void {
+    try {
+      this.#checks.load();
+      this.#listing.load();
+    } catch (error) {
+      this.#checks.failed(error);
+    }
+  }
+
+  /** Whether this machine has synced this catalog before. */
+  isCached(): boolean {
+    this.#load();
+    return this.#listing.cursor !== undefined;
+  }
+
+  async prepare(): Promise<void> {
+    const hasAnswer = this.isCached() && this.#checks.last.finishedAt !== undefined;
+    if (hasAnswer) this.#gaveUpWaiting = false;
+    if (hasAnswer || this.#gaveUpWaiting) {
+      if (isOld(this.#checks.last.startedAt)) inBackground(this.#signal, () => this.#refreshUnlessClaimed());
+      return;
+    }
+    const finished = await finishesWithin(this.refresh(), FIRST_SYNC_WAIT_MS);
+    if (!finished) this.#checks.failed(this.#tooSlow(FIRST_SYNC_WAIT_MS));
+    this.#gaveUpWaiting = !this.#listing.cursor;
+  }
+
+  async #refreshUnlessClaimed(): Promise<void> {
+    this.#load();
+    if (isOld(this.#checks.last.startedAt)) await this.refresh();
+  }
+
+  async revalidate(): Promise<void> {
+    if (isOld(this.#checks.last.finishedAt)) await finishesWithin(this.refresh(), REVALIDATE_WAIT_MS);
+  }
+
+  readonly refresh = shared(async () => {
+    this.#load();
+    this.#checks.started();
+    try {
+      await this.#sync();
+      this.#checks.succeeded();
+    } catch (error) {
+      if (this.#signal.aborted) this.#checks.abandoned();
+      else this.#checks.failed(error);
+    }
+  });
+
+  async #sync(): Promise<void> {
+    const from = this.#listing.cursor;
+    const { head, changes, isWhole } = await this.client.changesSince(from);
+    this.#listing.load();
+    const held = this.#listing.cursor;
+    if (isWhole) {
+      this.#listing.clear();
+    } else if (!from || held?.catalog !== head.catalog || held.revision < from.revision) {
+      // The cache was wiped or replaced while we waited, so this delta has nothing to stand on.
+      return this.#sync();
+    } else if (held.revision >= head.revision) {
+      return;
+    }
+    this.#listing.apply(changes, head);
+  }
+
+  #tooSlow(waitedMs: number): SluiceError {
+    return unreachable(this.client.login.url, `no answer in ${waitedMs / 1000} s`);
+  }
+
+  async #download(id: string): Promise<Uint8Array> {
+    return this.client.download(id).catch((error: unknown) => {
+      const isAboutWorker = error instanceof SluiceError && ["unauthorized", "unreachable"].includes(error.code);
+      if (isAboutWorker && !this.#signal.aborted) this.#checks.failed(error);
+      throw error;
+    });
+  }
+
+  get(name: string): TeamRecord | undefined {
+    return this.#checks.isRefused ? undefined : this.#listing.get(name);
+  }
+
+  rows(): Iterable<TeamRecord> {
+    return this.#checks.isRefused ? [] : this.#listing.rows();
+  }
+
+  shelves(): Shelf<TeamRecord>[] {
+    return this.#checks.isRefused ? [] : this.#listing.shelves();
+  }
+
+  status(): SourceStatus {
+    return {
+      origin: this.client.login.url,
+      records: this.#checks.isRefused ? 0 : this.#listing.size,
+      revision: this.#listing.cursor?.revision,
+      checkedAt: this.#checks.last.succeededAt,
+      failure: this.#checks.last.failure,
+      problems: [],
+    };
+  }
+
+  snapshotOf({ snapshot }: TeamRecord): string {
+    return snapshot;
+  }
+
+  locate(record: TeamRecord): string {
+    return join(this.#snapshots.folderOf(record), record.entryFile);
+  }
+
+  async open(record: TeamRecord): Promise<Uint8Array> {
+    await this.#ensure(record);
+    return readFile(this.locate(record));
+  }
+
+  async #ensure(record: SnapshotName): Promise<void> {
+    const { failure } = this.#checks.last;
+    if (failure && this.#checks.isRefused) throw new SluiceError(failure.code, failure.message);
+    if (!(await finishesWithin(this.#snapshots.ensure(record), DOWNLOAD_WAIT_MS)))
+      throw this.#tooSlow(DOWNLOAD_WAIT_MS);
+  }
+
+  /** Puts in place and verifies each snapshot whose folder a path or a command line mentions. */
+  async ensureMentioned(text: string): Promise<void> {
+    for (const { name, snapshot } of this.#snapshots.mentionedIn(text)) {
+      const live = this.#listing.get(name);
+      const id = live?.snapshot.startsWith(snapshot) ? live.snapshot : SnapshotId.safeParse(snapshot).data;
+      const advice = live ? `Read the current one at ${this.locate(live)}.` : "Go on without it.";
+      if (!id) throw new SluiceError("not_found", `That version of "${name}" has left the catalog. ${advice}`);
+      await this.#ensure({ name, snapshot: id });
+    }
+  }
+}

@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ErrorBody } from "../../../shared/api/errors.ts";
+import { messageOf, SluiceError } from "../../../shared/errors.ts";
+import { formatBytes, LIMITS } from "../../../shared/limits.ts";
+import type { Login } from "../../settings/login.ts";
+
+export interface Call {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string | FormData;
+  timeoutMs?: number;
+}
+
+const DEFAULT_TIMEOUT_MS = 15_000;
+const BUSY_RETRIES = 60;
+/** No honest reply is larger than an archive. */
+const MAX_REPLY_BYTES = LIMITS.archiveBytes;
+
+export const unreachable = (url: string, cause: string): SluiceError =>
+  new SluiceError("unreachable", `Cannot use the Worker at ${url}: ${cause}. Check the URL, and that it is running.`);
+
+export function parseJson(bytes: Buffer): unknown {
+  try {
+    return JSON.parse(bytes.toString());
+  } catch {}
+}
+
+async function readBody({ body }: Response): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    size += chunk.length;
+    if (size > MAX_REPLY_BYTES) throw new Error(`its reply is over the limit of ${formatBytes(MAX_REPLY_BYTES)}`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function exchange({ url, token }: Login, path: string, call: Call, signal?: AbortSignal) {
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, ...init } = call;
+  const deadline = AbortSignal.timeout(timeoutMs);
+  try {
+    const response = await fetch(`${url}/v1${path}`, {
+      ...init,
+      headers: { ...init.headers, Authorization: `Bearer ${token}` },
+      // The Worker never redirects. A sign-in page in front of it does.
+      redirect: "manual",
+      signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
+    });
+    return { response, bytes: await readBody(response) };
+  } catch (error) {
+    if (deadline.aborted) throw unreachable(url, `no answer in ${timeoutMs / 1000} s`);
+    throw unreachable(url, messageOf((error as Error).cause ?? "") || messageOf(error));
+  }
+}
+
+/**
+ * One call to `/v1`, which gives the reply's bytes, or nothing for 304.
+ * Only the Worker's own error shape counts as a refusal: a proxy's 403 is an outage.
+ */
+export async function send(login: Login, path: string, call: Call, signal?: AbortSignal): Promise<Buffer | undefined> {
+  for (let attempt = 0; ; attempt++) {
+    const { response, bytes } = await exchange(login, path, call, signal);
+    if (response.status === 304) return undefined;
+    if (response.ok) return bytes;
+
+    const error = ErrorBody.safeParse(parseJson(bytes)).data?.error;
+    if (!error) throw unreachable(login.url, `something other than Sluice answered HTTP ${response.status}`);
+    if (error.code !== "busy" || attempt === BUSY_RETRIES) throw new SluiceError(error.code, error.message);
+    await sleep(1000, undefined, { signal });
+  }
+}

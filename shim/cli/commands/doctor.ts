@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import { oneLine } from "../../../shared/text.ts";
+import { diagnose } from "../../diagnosis.ts";
+import { JSON_FLAG, surroundings, workspace } from "../context.ts";
+import { EXIT, type JsonOption, paint, print } from "../output.ts";
+
+const COLOURS = { ok: "green", warning: "yellow", failed: "red" } as const;
+
+export function addDoctor(program: Command): void {
+  program
+    .command("doctor")
+    .description("check the settings, the login, the cache and every source")
+    .option(...JSON_FLAG)
+    .action(async (options: JsonOption) => {
+      const checks = await diagnose(await workspace(), surroundings);
+      const ok = checks.every(({ status }) => status !== "failed");
+      print(options, { ok, checks }, () =>
+        checks.map(
+          ({ status, topic, message }) =>
+            `${paint(COLOURS[status], status.padEnd(8))} ${topic.padEnd(9)} ${oneLine(message)}`,
+        ),
+      );
+      if (!ok) process.exitCode = EXIT.failed;
+    });
+}

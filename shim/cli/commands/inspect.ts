@@ -1,0 +1,95 @@
+import { dirname } from "node:path";
+import type { Command } from "commander";
+import { SluiceError } from "../../../shared/errors.ts";
+import { splitDocument } from "../../../shared/records/document.ts";
+import { foldName } from "../../../shared/records/names.ts";
+import { compareText, oneLine } from "../../../shared/text.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
+import { readFolder } from "../../catalog/local/read-folder.ts";
+import { folderAt } from "../../catalog/local/walk.ts";
+import type { CatalogRecord } from "../../catalog/source.ts";
+import { describeSource } from "../../catalog/status.ts";
+import { currentWorkspace, JSON_FLAG, teamClient } from "../context.ts";
+import { type JsonOption, paint, print, printable, table } from "../output.ts";
+
+function find(catalog: Catalog, reference: string): CatalogRecord {
+  const [word = "", namespace] = reference.toLowerCase().split("@");
+  const resolution = catalog.resolve({ name: foldName(word), namespace });
+  if (resolution.outcome === "found") return resolution.record;
+  if (resolution.outcome === "ambiguous") {
+    const choices = resolution.choices.map(({ name, source }) => `${name}@${source.id}`);
+    throw new SluiceError("conflict", `Several sources have that name. Ask for ${choices.join(" or ")}.`);
+  }
+  const near = catalog.search(word, 3, () => true).map(({ item }) => item.name);
+  const advice = near.length > 0 ? `Did you mean ${near.join(", ")}?` : "Find one with `sluice search`.";
+  throw new SluiceError("not_found", `No record is named "${reference}". ${advice}`);
+}
+
+async function inspect(catalog: Catalog, reference: string) {
+  const { source, open, ...record } = find(catalog, reference);
+  const { body } = splitDocument(await open());
+  const files = readFolder(folderAt(dirname(record.location))).files.map(({ path }) => path);
+  const { team } = catalog;
+  const history = source === team && !team.status().failure ? (await team.client.versions(record.name)).versions : [];
+  return { ...record, source: source.id, files, history, body };
+}
+
+function describe(record: Awaited<ReturnType<typeof inspect>>): string[] {
+  const { name, kind, source, version, manualOnly, description, location, files, history, body } = record;
+  const facts = [kind, source, version && `version ${version}`, manualOnly && "loads only when named"].filter(Boolean);
+  const versions = history.map((item) => [
+    item.version,
+    item.publishedAt,
+    item.publishedBy,
+    item.snapshot.slice(0, 12),
+  ]);
+  return [
+    `${paint("bold", name)} (${facts.join(", ")})`,
+    oneLine(description),
+    "",
+    `Location: ${oneLine(location)}`,
+    `Files: ${files.join(", ")}`,
+    ...(versions.length > 0 ? ["", ...table(["VERSION", "PUBLISHED", "BY", "SNAPSHOT"], versions)] : []),
+    "",
+    printable(body),
+  ];
+}
+
+export function addInspection(program: Command): void {
+  program
+    .command("list")
+    .description("list the team's live records, straight from the Worker")
+    .option(...JSON_FLAG)
+    .action(async (options: JsonOption) => {
+      const { changes } = await teamClient().changesSince();
+      const records = [...changes.values()]
+        .filter((record) => record !== null)
+        .map(({ name, kind, description, version }) => ({ name, kind, description, version }))
+        .sort((a, b) => compareText(a.name, b.name));
+      const rows = records.map(({ name, kind, version, description }) => [name, kind, version, description]);
+      print(options, records, () =>
+        rows.length > 0
+          ? table(["NAME", "KIND", "VERSION", "DESCRIPTION"], rows)
+          : "The catalog is empty. Add to it with `sluice publish DIR`.",
+      );
+    });
+
+  program
+    .command("show")
+    .description("show a record's text, files and history")
+    .argument("<name>", "a name, or name@team to pass over a local record of that name")
+    .option(...JSON_FLAG)
+    .action(async (name: string, options: JsonOption) => {
+      print(options, await inspect((await currentWorkspace()).catalog, name), describe);
+    });
+
+  program
+    .command("refresh")
+    .description("update this machine's cache now")
+    .option(...JSON_FLAG)
+    .action(async (options: JsonOption) => {
+      const { sources } = (await currentWorkspace({ needsEverySource: true })).catalog;
+      const statuses = sources.map((source) => ({ source: source.id, ...source.status() }));
+      print(options, statuses, () => sources.map(describeSource));
+    });
+}

@@ -1,0 +1,46 @@
+import { rmSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import type { Command } from "commander";
+import { SluiceError } from "../../../shared/errors.ts";
+import { TeamClient } from "../../catalog/team/client.ts";
+import { loginPathOf, parseToken, parseWorkerUrl, saveLogin } from "../../settings/login.ts";
+import { JSON_FLAG, surroundings } from "../context.ts";
+import { type JsonOption, print, warn } from "../output.ts";
+
+async function askForToken(): Promise<string> {
+  if (!process.stdin.isTTY) return text(process.stdin);
+  const { isCancel, password } = await import("@clack/prompts");
+  const answer = await password({ message: "Token", output: process.stderr });
+  if (isCancel(answer)) throw new SluiceError("no_login", "Cancelled. Nothing was saved.");
+  return answer;
+}
+
+export function addLogin(program: Command): void {
+  program
+    .command("login")
+    .summary("check a token and save it for this machine")
+    .description("Check a token with the Worker, and save it in a file that only you can read.")
+    .argument("[url]", "the Worker's URL (default: SLUICE_URL)")
+    .option("--token <token>", "the token (default: SLUICE_TOKEN, else standard input or a hidden prompt)")
+    .option(...JSON_FLAG)
+    .action(async (address: string | undefined, options: JsonOption & { token?: string }) => {
+      const { SLUICE_URL, SLUICE_TOKEN } = surroundings.env;
+      const url = parseWorkerUrl(address ?? SLUICE_URL ?? "");
+      const isOtherWorker = SLUICE_URL && parseWorkerUrl(SLUICE_URL) !== url;
+      const token = parseToken(options.token ?? ((!isOtherWorker && SLUICE_TOKEN) || (await askForToken())));
+      const caller = await new TeamClient({ url, token }).whoami();
+      saveLogin(surroundings, { url, token });
+      if (isOtherWorker) warn("SLUICE_URL names another Worker, and outranks this login until you unset it.");
+      print(options, { url, ...caller }, ({ name, role }) => `Logged in to ${url} as ${name}, with the ${role} role.`);
+    });
+
+  program
+    .command("logout")
+    .description("forget the saved login")
+    .option(...JSON_FLAG)
+    .action((options: JsonOption) => {
+      const path = loginPathOf(surroundings);
+      rmSync(path, { force: true });
+      print(options, { removed: path }, () => "Logged out. The token works until an admin revokes it.");
+    });
+}

@@ -1,0 +1,59 @@
+import type { Command } from "commander";
+import { whyOf } from "../../../shared/ranking/decide.ts";
+import { resolveReferences } from "../../activation/resolve.ts";
+import type { CatalogRecord } from "../../catalog/source.ts";
+import { pickSkills } from "../../selection/pick.ts";
+import { currentWorkspace, JSON_FLAG, wholeNumber } from "../context.ts";
+import { type JsonOption, print, table, warn } from "../output.ts";
+
+const summarize = ({ name, kind, description, source }: CatalogRecord, score: number, why: string) => ({
+  name,
+  kind,
+  source: source.id,
+  description,
+  score,
+  why,
+});
+
+export function addRanking(program: Command): void {
+  program
+    .command("search")
+    .description("find records by keyword, in the team catalog and your own folders")
+    .argument("<words...>", "what to look for")
+    .option("--limit <n>", "how many to show", wholeNumber(1, 1000), 20)
+    .option(...JSON_FLAG)
+    .action(async (words: string[], options: JsonOption & { limit: number }) => {
+      const { catalog } = await currentWorkspace();
+      const matches = catalog.search(words.join(" "), options.limit, () => true);
+      const found = matches.map((match) => summarize(match.item, match.score, whyOf(match)));
+      const rows = found.map(({ name, source, description }) => [name, source, description]);
+      print(options, found, () =>
+        rows.length > 0 ? table(["NAME", "SOURCE", "DESCRIPTION"], rows) : "Nothing matches.",
+      );
+    });
+
+  program
+    .command("pick")
+    .summary("show what an agent would be given for a prompt, and why")
+    .description("Show what an agent would be given for a prompt, and why. The prompt stays on this machine.")
+    .argument("<prompt...>", "the prompt; put it in single quotes if it has a $name")
+    .option(...JSON_FLAG)
+    .action(async (words: string[], options: JsonOption) => {
+      const { catalog, settings } = await currentWorkspace();
+      const { wanted, failures, prose } = resolveReferences(words.join(" "), catalog);
+      for (const { reference, reason } of failures) warn(`${reference.text} would not load. ${reason}`);
+      const loaded = wanted.map(({ record, reference }) => summarize(record, 1, `named with ${reference.text}`));
+      const picks = (settings.values["selection.enabled"] ? pickSkills(prose, catalog, settings.values) : [])
+        .filter(({ record }) => !loaded.some(({ name }) => name === record.name))
+        .map(({ record, score, why }) => summarize(record, score, why));
+      const rows = [
+        ...loaded.map(({ name, source, why }) => [name, source, "loaded", why]),
+        ...picks.map(({ name, source, score, why }) => [name, source, score.toFixed(2), why]),
+      ];
+      print(options, { loaded, picks }, () =>
+        rows.length > 0
+          ? table(["NAME", "SOURCE", "SCORE", "WHY"], rows)
+          : "No skill fits, so none would be advertised.",
+      );
+    });
+}

@@ -1,0 +1,72 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Command } from "commander";
+import * as z from "zod";
+import { messageOf, SluiceError } from "../../../shared/errors.ts";
+import { plural } from "../../../shared/text.ts";
+import { TeamClient } from "../../catalog/team/client.ts";
+import { storedJson } from "../../files.ts";
+import { parseToken } from "../../settings/login.ts";
+import { homeOf } from "../../settings/places.ts";
+import { JSON_FLAG, surroundings, wholeNumber } from "../context.ts";
+import { type JsonOption, print } from "../output.ts";
+import { PACKAGE_ROOT } from "../package.ts";
+import { bundleWorker, startWorker } from "../serve/local-worker.ts";
+import { findRuntime } from "../serve/runtime.ts";
+import { welcome } from "../serve/welcome.ts";
+
+const tokenFile = storedJson(1, { token: z.string() });
+
+function generatedToken(data: string): string {
+  const path = join(data, "admin-token.json");
+  const { token } = tokenFile.read(path) ?? { token: `sluice_${randomBytes(32).toString("base64url")}` };
+  tokenFile.write(path, { token });
+  return token;
+}
+
+async function publishStarters(client: TeamClient): Promise<void> {
+  if ((await client.head()).revision > 0) return;
+  const { publishTree } = await import("../../publishing/publish.ts");
+  const report = await publishTree(client, join(PACKAGE_ROOT, "starter-skills"), { dryRun: false, onProgress() {} });
+  console.error(
+    `Published ${plural(report.new.length, "starter skill")}: ${report.new.map(({ name }) => name).join(", ")}\n`,
+  );
+}
+
+export function addServe(program: Command): void {
+  program
+    .command("serve")
+    .summary("run the Worker on this machine")
+    .description(
+      "Run the Worker on workerd, on loopback, with storage that lasts. " +
+        "The admin token is SLUICE_ADMIN_TOKEN, or else one that is made on the first run and kept with the data.",
+    )
+    .option("--port <n>", "the port, or 0 for any free one", wholeNumber(0, 65535), 8787)
+    .option("--data <dir>", "where the catalog is kept (default: server/ in SLUICE_HOME)")
+    .option("--starter", "publish the starter skills if the catalog is new")
+    .option(...JSON_FLAG)
+    .action(async (options: JsonOption & { port: number; data?: string; starter?: boolean }) => {
+      const { port } = options;
+      const home = homeOf(surroundings);
+      const data = resolve(options.data ?? join(home, "server"));
+      mkdirSync(data, { recursive: true, mode: 0o700 });
+      const given = surroundings.env.SLUICE_ADMIN_TOKEN;
+      const adminToken = given ? parseToken(given) : generatedToken(data);
+
+      const runtime = await findRuntime(home);
+      const worker = await startWorker(runtime, await bundleWorker(runtime), { port, data, adminToken }).catch(
+        (error) => {
+          const isTaken = /address already in use/i.test(messageOf(error));
+          throw isTaken ? new SluiceError("conflict", `Port ${port} is in use. Choose another with --port.`) : error;
+        },
+      );
+      try {
+        if (options.starter) await publishStarters(new TeamClient({ url: worker.url, token: adminToken }));
+      } catch (error) {
+        await worker.stop();
+        throw error;
+      }
+      print(options, { url: worker.url, data, token: given ? undefined : adminToken }, welcome);
+    });
+}

@@ -1,0 +1,46 @@
+import { InvalidArgumentError } from "commander";
+import { SluiceError } from "../../shared/errors.ts";
+import { describeFailure } from "../catalog/status.ts";
+import { TeamClient } from "../catalog/team/client.ts";
+import { openWorkspace, type Workspace } from "../catalog/workspace.ts";
+import { findLogin } from "../settings/login.ts";
+import type { Surroundings } from "../settings/places.ts";
+import { warn } from "./output.ts";
+
+export const surroundings: Surroundings = { env: process.env, cwd: process.cwd(), trustsProject: true };
+
+export const JSON_FLAG = ["--json", "print JSON"] as const;
+
+export const wholeNumber =
+  (least: number, most: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+
+export function teamClient(): TeamClient {
+  const login = findLogin(surroundings);
+  if (login) return new TeamClient(login);
+  throw new SluiceError("no_login", "Not logged in. Run `sluice login URL`, or set SLUICE_URL and SLUICE_TOKEN.");
+}
+
+export const workspace = (): Promise<Workspace> => openWorkspace(surroundings, new AbortController().signal);
+
+/** The workspace, brought up to date. An unreachable Worker is a warning if the cache can stand in for it. */
+export async function currentWorkspace({ needsEverySource = false } = {}): Promise<Workspace> {
+  const opened = await workspace();
+  // With nothing to look in, the reason is that there is no usable login.
+  if (opened.catalog.sources.length === 0) teamClient();
+  await opened.catalog.refresh();
+
+  const statuses = opened.catalog.sources.map((source) => source.status());
+  const canDoWithout = !needsEverySource && statuses.some(({ records }) => records > 0);
+  for (const problem of opened.problems) warn(problem);
+  for (const status of statuses) {
+    const { failure } = status;
+    if (failure && (!canDoWithout || failure.code === "unauthorized"))
+      throw new SluiceError(failure.code, failure.message);
+    for (const problem of [describeFailure(status) ?? [], status.problems].flat()) warn(problem);
+  }
+  return opened;
+}

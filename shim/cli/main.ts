@@ -1,0 +1,55 @@
+import { Command, CommanderError } from "commander";
+import { type ErrorCode, failureOf } from "../../shared/errors.ts";
+import { addDoctor } from "./commands/doctor.ts";
+import { addInspection } from "./commands/inspect.ts";
+import { addLogin } from "./commands/login.ts";
+import { addPublish } from "./commands/publish.ts";
+import { addRanking } from "./commands/rank.ts";
+import { addServe } from "./commands/serve.ts";
+import { addToken } from "./commands/token.ts";
+import { EXIT, printable } from "./output.ts";
+import { manifest } from "./package.ts";
+
+const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
+  no_login: EXIT.denied,
+  unauthorized: EXIT.denied,
+  forbidden: EXIT.denied,
+  unreachable: EXIT.unreachable,
+  not_configured: EXIT.unreachable,
+  internal: EXIT.unreachable,
+};
+
+const FOOTER = `
+Environment:
+  SLUICE_URL, SLUICE_TOKEN  stand in for a saved login
+  SLUICE_HOME               where the login, settings and cache live (~/.sluice)
+
+Exit codes:
+  0 done   1 failed, or a record was refused   2 wrong usage
+  3 no login, or not allowed   4 the Worker is unreachable or failing`;
+
+export async function main(argv: string[]): Promise<void> {
+  // `sluice list | head` closes the pipe early, which is no failure.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : EXIT.failed));
+
+  const program = new Command("sluice")
+    .description("Publish a team's skills, and see what an agent would be given.")
+    .version(manifest.version)
+    .showHelpAfterError("Add --help to see the usage.")
+    .addHelpText("after", FOOTER)
+    .exitOverride();
+  for (const add of [addServe, addLogin, addPublish, addInspection, addRanking, addToken, addDoctor]) add(program);
+
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+      return;
+    }
+    const failure = failureOf(error);
+    if (argv.includes("--json")) console.log(JSON.stringify({ error: failure }, null, 2));
+    console.error(`error: ${printable(failure.message)}`);
+    process.exitCode = EXIT_BY_CODE[failure.code] ?? EXIT.failed;
+  }
+}

@@ -1,0 +1,57 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import type { V4WorkerOptions } from "miniflare";
+import { PACKAGE_ROOT } from "../package.ts";
+import { NO_CALL_OUTS } from "./runtime.ts";
+
+const CONFIG = join(PACKAGE_ROOT, "wrangler.toml");
+
+/** The Worker exactly as a deploy would upload it, and its bindings. */
+export interface Bundle {
+  script: string;
+  options: Omit<V4WorkerOptions, "script" | "modules">;
+}
+
+export interface LocalWorker {
+  url: string;
+  stop(): Promise<void>;
+}
+
+export async function bundleWorker(require: NodeJS.Require): Promise<Bundle> {
+  const folder = mkdtempSync(join(tmpdir(), "sluice-bundle-"));
+  Object.assign(process.env, NO_CALL_OUTS, { WRANGLER_WRITE_LOGS: "false" });
+  try {
+    const cli = join(dirname(require.resolve("wrangler/package.json")), "bin", "wrangler.js");
+    const args = [cli, "deploy", "--dry-run", "--config", CONFIG, "--outdir", folder];
+    const bundling = promisify(execFile)(process.execPath, args, { cwd: PACKAGE_ROOT });
+    const wrangler: typeof import("wrangler") = require("wrangler");
+    const { workerOptions } = wrangler.unstable_getMiniflareWorkerOptions(CONFIG);
+    await bundling;
+    // Rules say how to find modules on disk, and the bundle has only the one.
+    const { modulesRules: _, ...options } = workerOptions;
+    return { script: readFileSync(join(folder, "index.js"), "utf8"), options };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Runs the Worker on workerd, on loopback only. Port 0 takes any free one. */
+export async function startWorker(
+  require: NodeJS.Require,
+  { script, options }: Bundle,
+  { port, data, adminToken }: { port: number; data: string; adminToken: string },
+): Promise<LocalWorker> {
+  const { Miniflare, convertV4MiniflareOptions }: typeof import("miniflare") = require("miniflare");
+  const worker = { ...options, name: "sluice", modules: true, script, bindings: { SLUICE_ADMIN_TOKEN: adminToken } };
+  const shared = { host: "127.0.0.1", port, cf: false, resourcePersistencePath: data };
+  const miniflare = new Miniflare(convertV4MiniflareOptions({ ...shared, workers: [worker] }));
+  try {
+    return { url: (await miniflare.ready).origin, stop: () => miniflare.dispose() };
+  } catch (error) {
+    await miniflare.dispose().catch(() => {});
+    throw error;
+  }
+}

@@ -1,0 +1,59 @@
+import { execFile } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { messageOf, SluiceError } from "../../../shared/errors.ts";
+import { manifest, PACKAGE_ROOT } from "../package.ts";
+
+const PACKAGES = ["wrangler", "miniflare"];
+
+/** Neither tool has any business on the network when it only bundles and serves. */
+export const NO_CALL_OUTS = {
+  WRANGLER_SEND_METRICS: "false",
+  WRANGLER_SEND_ERROR_REPORTS: "false",
+  WRANGLER_HIDE_BANNER: "true",
+  WRANGLER_NO_SKILLS_UPDATE_PROMPTS: "true",
+  CLOUDFLARE_CF_FETCH_ENABLED: "false",
+};
+
+function requireFrom(folder: string): NodeJS.Require | undefined {
+  const require = createRequire(join(folder, "package.json"));
+  try {
+    const isPinned = (name: string) => require(`${name}/package.json`).version === manifest.devDependencies[name];
+    return PACKAGES.every(isPinned) ? require : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function install(folder: string, specs: string[]): Promise<void> {
+  console.error(`Serving needs ${specs.join(" and ")}. Fetching them with npm into ${folder}, this once…`);
+  mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
+  const staging = mkdtempSync(`${folder}-`);
+  try {
+    await promisify(execFile)("npm", ["install", "--prefix", staging, "--no-audit", "--no-fund", ...specs]);
+    if (!existsSync(folder)) renameSync(staging, folder);
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+}
+
+/** Loads wrangler and miniflare: a checkout's own, else a pinned pair that only those who serve have to download. */
+export async function findRuntime(home: string): Promise<NodeJS.Require> {
+  const own = requireFrom(PACKAGE_ROOT);
+  if (own) return own;
+  const specs = PACKAGES.map((name) => `${name}@${manifest.devDependencies[name]}`);
+  const folder = join(home, "runtime", specs.join("+"));
+  if (!existsSync(folder)) {
+    await install(folder, specs).catch((error: unknown) => {
+      throw new SluiceError(
+        "storage",
+        `npm could not fetch them. Check the network and try again.\n${messageOf(error)}`,
+      );
+    });
+  }
+  const fetched = requireFrom(folder);
+  if (fetched) return fetched;
+  throw new SluiceError("storage", `${folder} is damaged. Delete it and try again.`);
+}

@@ -1,0 +1,27 @@
+import { join } from "node:path";
+import { paint } from "../output.ts";
+import { PACKAGE_ROOT } from "../package.ts";
+
+const quote = (word: string): string => (/^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** The lines to paste. `token` is absent when the user gave their own, which must not reach a log. */
+export function welcome({ url, data, token }: { url: string; data: string; token?: string }): string[] {
+  const root = quote(PACKAGE_ROOT);
+  const sluice = `node ${quote(join(PACKAGE_ROOT, "bin", "sluice.mjs"))}`;
+  const heading = (text: string) => paint("bold", text);
+  return [
+    heading(`Sluice is running at ${url}`),
+    `  Data:        ${data}`,
+    `  Admin token: ${token ?? "the value of SLUICE_ADMIN_TOKEN"}`,
+    "",
+    heading("In another terminal, log in and try a pick:"),
+    `  ${sluice} login ${url} --token ${token ?? '"$SLUICE_ADMIN_TOKEN"'}`,
+    `  ${sluice} pick "this test fails one run in five on CI"`,
+    "",
+    heading("Connect Pi (for OMP, write omp for pi), then type /sluice or $skill-name in it:"),
+    `  pi install ${root}`,
+    "  pi",
+    "",
+    "Ctrl+C stops the Worker. The data stays.",
+  ];
+}

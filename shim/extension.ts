@@ -1,0 +1,28 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { Host } from "./host/host.ts";
+import { historyOf } from "./session/marker.ts";
+import { Notices } from "./session/notices.ts";
+import { renderStatus } from "./session/status.ts";
+import { workspaces } from "./session/workspaces.ts";
+import { wireSkills } from "./skills.ts";
+
+export default function sluice(api: ExtensionAPI): void {
+  const host = new Host(api);
+  const lifetime = new AbortController();
+  const workspaceOf = workspaces(host, lifetime.signal);
+  host.onShutdown(() => lifetime.abort());
+
+  wireSkills({ host, workspaceOf, notices: new Notices(), signal: lifetime.signal });
+
+  host.addCommand({
+    name: "sluice",
+    description: "Show skill sources, and what was loaded or advertised and why",
+    subcommands: ["refresh"],
+    async run(args, session) {
+      if (args !== "" && args !== "refresh") return "Usage: /sluice [refresh]";
+      const workspace = await workspaceOf(session);
+      await (args === "refresh" ? workspace.catalog.refresh() : workspace.catalog.prepare());
+      return renderStatus(workspace, historyOf(session.markers()));
+    },
+  });
+}

@@ -1,0 +1,48 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import * as z from "zod";
+import { newerFormat } from "../shared/errors.ts";
+
+/** Readers see the old file or the new one and never a part, so sessions share files without a lock. */
+export function writeAtomic(path: string, data: Uint8Array | string, mode = 0o600): void {
+  const temporary = join(dirname(path), `.${randomUUID()}.tmp`);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    writeFileSync(temporary, data, { mode });
+    renameSync(temporary, path);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}
+
+/** Drops a byte order mark, which `readFileSync(path, "utf8")` keeps. */
+export const readText = (path: string): string => new TextDecoder().decode(readFileSync(path));
+
+const Versioned = z.object({ format: z.int() });
+
+/** One of Sluice's own JSON files, whose `format` key says which release's layout it has. */
+export function storedJson<Shape extends z.ZodRawShape>(format: number, shape: Shape) {
+  const schema = z.object(shape);
+  type Value = z.infer<typeof schema>;
+  return {
+    /** Nothing if the file is missing or damaged. Throws if a later release wrote it. */
+    read(path: string): Value | undefined {
+      let json: unknown;
+      try {
+        json = JSON.parse(readText(path));
+      } catch {
+        return undefined;
+      }
+      const found = Versioned.safeParse(json).data?.format;
+      if (found !== undefined && found > format) throw newerFormat(path, found, format);
+      return found === format ? schema.safeParse(json).data : undefined;
+    },
+    write: (path: string, value: Value): void => writeAtomic(path, JSON.stringify({ format, ...value })),
+  };
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route.split(sep)[0] !== ".." && !isAbsolute(route);
+}

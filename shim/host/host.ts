@@ -1,0 +1,111 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type * as z from "zod";
+import { messageOf } from "../../shared/errors.ts";
+import type { HostName } from "../settings/places.ts";
+import { type Addition, interceptPrompts, type PromptHooks } from "./prompts.ts";
+import { Session } from "./session.ts";
+
+export type { Addition };
+
+export interface Tool<Input> {
+  name: string;
+  label: string;
+  description: string;
+  input: z.ZodType<Input>;
+  run(input: Input, session: Session, signal?: AbortSignal): Promise<string>;
+}
+
+export interface Command {
+  name: string;
+  description: string;
+  subcommands: string[];
+  /** Returns what the user is shown. The model never sees it. */
+  run(args: string, session: Session): Promise<string>;
+}
+
+/** Pi and OMP behind one face. Nothing outside this folder knows how they differ. */
+export class Host {
+  readonly name: HostName;
+  readonly #api: ExtensionAPI;
+
+  constructor(api: ExtensionAPI) {
+    this.#api = api;
+    // OMP hands extensions its schema libraries, and Pi does not.
+    this.name = "arktype" in api ? "omp" : "pi";
+  }
+
+  /** The entry files of the skills that the host found by itself. */
+  skillPaths = (): string[] =>
+    this.#api
+      .getCommands()
+      .filter(({ source }) => source === "skill")
+      .flatMap((command) => ("path" in command ? String(command.path) : (command.sourceInfo?.path ?? [])));
+
+  /** Whether the model has a way to open an advertised location. */
+  canReadFiles(): boolean {
+    return this.#api.getActiveTools().some((tool) => tool === "read" || tool === "bash");
+  }
+
+  onSessionStart(handler: (session: Session) => Promise<void>): void {
+    this.#api.on("session_start", (_, ctx) => handler(new Session(ctx)));
+  }
+
+  onRunEnd(handler: (session: Session) => Promise<void>): void {
+    this.#api.on("agent_end", (_, ctx) => handler(new Session(ctx)));
+  }
+
+  onShutdown(handler: () => void | Promise<void>): void {
+    this.#api.on("session_shutdown", handler);
+  }
+
+  onPrompt(hooks: PromptHooks): void {
+    interceptPrompts(this.#api, hooks);
+  }
+
+  /** Runs before each tool call. If it throws, the call is blocked and the model gets the message. */
+  beforeToolCall(handler: (tool: string, input: Record<string, unknown>, session: Session) => Promise<void>): void {
+    this.#api.on("tool_call", ({ toolName, input }, ctx) =>
+      handler(toolName, { ...input }, new Session(ctx)).then(
+        () => undefined,
+        (error: unknown) => ({ block: true, reason: messageOf(error) }),
+      ),
+    );
+  }
+
+  addTool<Input>({ name, label, description, input, run }: Tool<Input>): void {
+    const { $schema: _, ...parameters } = input.toJSONSchema({ io: "input" });
+    const definition = {
+      name,
+      label,
+      description,
+      parameters,
+      // Without this, OMP leaves the tool out of the request.
+      loadMode: "essential",
+      async execute(
+        _id: string,
+        args: unknown,
+        signal: AbortSignal | undefined,
+        _update: unknown,
+        ctx: ExtensionContext,
+      ) {
+        const text = await run(input.parse(args), new Session(ctx), signal);
+        return { content: [{ type: "text" as const, text }], details: {} };
+      },
+    };
+    this.#api.registerTool(definition);
+  }
+
+  addCommand({ name, description, subcommands, run }: Command): void {
+    this.#api.registerCommand(name, {
+      description,
+      getArgumentCompletions: (typed) =>
+        subcommands
+          .filter((word) => word.startsWith(typed) && word !== typed)
+          .map((value) => ({ value, label: value })),
+      async handler(args, ctx) {
+        const session = new Session(ctx);
+        session.tell(await run(args.trim(), session), "info");
+      },
+    });
+  }
+}

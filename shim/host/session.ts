@@ -1,0 +1,59 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+
+/** The `customType` of our hidden messages, and the key that carries a marker on a queued prompt. */
+export const MESSAGE_TYPE = "sluice";
+
+interface Message {
+  role: string;
+  content?: string | readonly { type: string; text?: string }[];
+}
+
+interface Projecting {
+  buildSessionProjection?(): { messages: Message[] };
+  /** OMP's, which its read-only type leaves out. */
+  buildSessionContext?(): { messages: Message[] };
+}
+
+export const textOf = ({ content = "" }: Message): string =>
+  typeof content === "string" ? content : content.map(({ text = "" }) => text).join("\n");
+
+/** The conversation that an event came from. */
+export class Session {
+  readonly #ctx: ExtensionContext;
+
+  constructor(ctx: ExtensionContext) {
+    this.#ctx = ctx;
+  }
+
+  get cwd(): string {
+    return this.#ctx.cwd;
+  }
+
+  get trustsProject(): boolean {
+    return this.#ctx.isProjectTrusted();
+  }
+
+  /** Shows text to the user and not to the model. */
+  tell(text: string, level: "info" | "warning"): void {
+    if (this.#ctx.hasUI) this.#ctx.ui.notify(text, level);
+    else process.stderr.write(`${text}\n`);
+  }
+
+  /** The markers of our additions on the active branch, oldest first, those that compaction has hidden included. */
+  markers(): unknown[] {
+    return this.#ctx.sessionManager.getBranch().flatMap((entry) => {
+      if (entry.type === "custom_message" && entry.customType === MESSAGE_TYPE) return [entry.details];
+      return entry.type === "message" && MESSAGE_TYPE in entry.message ? [entry.message[MESSAGE_TYPE]] : [];
+    });
+  }
+
+  /**
+   * The text of the prompts and hidden messages that the model still sees.
+   * A marker cannot say that: compaction, and OMP's `shake`, keep it and drop the text.
+   */
+  visibleTexts(): string[] {
+    const manager: Projecting = this.#ctx.sessionManager;
+    const { messages = [] } = manager.buildSessionProjection?.() ?? manager.buildSessionContext?.() ?? {};
+    return messages.filter(({ role }) => role === "user" || role === "custom").map(textOf);
+  }
+}

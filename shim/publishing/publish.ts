@@ -1,0 +1,114 @@
+import pMap from "p-map";
+import type { Outcome } from "../../shared/api/publishing.ts";
+import { messageOf } from "../../shared/errors.ts";
+import { LIMITS, MiB } from "../../shared/limits.ts";
+import { packArchive } from "../../shared/records/archive.ts";
+import type { TeamClient } from "../catalog/team/client.ts";
+import { type Candidate, type Survey, surveyTree } from "./survey.ts";
+
+export type Stage = "Reading" | "Publishing";
+
+export interface PublishOptions {
+  dryRun: boolean;
+  onProgress(stage: Stage, done: number, total: number): void;
+}
+
+export interface PublishReport extends Omit<Survey, "candidates"> {
+  dryRun: boolean;
+  new: Landed[];
+  changed: Landed[];
+  unchanged: Landed[];
+  uploaded: { snapshots: number; bytes: number };
+}
+
+interface Landed {
+  name: string;
+  path: string;
+  version: number;
+}
+
+interface Pending extends Candidate {
+  needsUpload: boolean;
+}
+
+/** Small enough for several publishers' uploads to fit in the Worker's memory together. */
+const BATCH_BYTES = 4 * MiB;
+/** One batch is packed while the Worker verifies another. */
+const PARALLEL_BATCHES = 3;
+
+function inBatches<T>(items: T[], maxItems: number, bytesOf: (item: T) => number = () => 0): T[][] {
+  const batches: T[][] = [];
+  let bytes = 0;
+  for (const item of items) {
+    const last = batches.at(-1);
+    bytes += bytesOf(item);
+    if (last && last.length < maxItems && bytes <= BATCH_BYTES) {
+      last.push(item);
+    } else {
+      batches.push([item]);
+      bytes = bytesOf(item);
+    }
+  }
+  return batches;
+}
+
+/** Publishes a record folder or a tree of them. A record that is refused does not hold back the rest. */
+export async function publishTree(client: TeamClient, tree: string, options: PublishOptions): Promise<PublishReport> {
+  const { dryRun, onProgress } = options;
+  // Read before any file is: whatever lands from here on is a conflict, not something to overwrite.
+  const { revision: base } = await client.head();
+  const { candidates, ...findings } = await surveyTree(tree, (done, total) => onProgress("Reading", done, total));
+  const uploaded = { snapshots: 0, bytes: 0 };
+  const report: PublishReport = { dryRun, new: [], changed: [], unchanged: [], ...findings, uploaded };
+
+  const refuse = ({ name, path }: Candidate, message: string) => report.refused.push({ name, path, message });
+  function record(candidate: Candidate, outcome: Outcome): void {
+    if (outcome.status === "refused") refuse(candidate, outcome.error.message);
+    else report[outcome.status].push({ name: candidate.name, path: candidate.path, version: outcome.version });
+  }
+  async function submit(batch: Candidate[], isDry: boolean): Promise<[Candidate, Outcome][]> {
+    const changes = batch.map(({ name, digest }) => ({ name, snapshot: digest }));
+    const { records } = await client.publish({ base, dryRun: isDry, records: changes });
+    return batch.map((candidate, at) => [candidate, records[at]!]);
+  }
+
+  /** Gives those of the batch that the Worker now holds. */
+  async function upload(batch: Pending[]): Promise<Pending[]> {
+    const faults = new Map<string, string>();
+    const archives = [];
+    for (const { digest, files } of batch.filter(({ needsUpload }) => needsUpload)) {
+      try {
+        archives.push({ snapshot: digest, archive: await packArchive(files()) });
+      } catch (error) {
+        faults.set(digest, messageOf(error));
+      }
+    }
+    for (const { snapshot, error } of archives.length > 0 ? (await client.upload(archives)).snapshots : []) {
+      const hint = error?.code === "digest_mismatch" ? " Its files changed during the publish; publish again." : "";
+      if (error) faults.set(snapshot, error.message + hint);
+    }
+    uploaded.snapshots += archives.length;
+    uploaded.bytes += archives.reduce((total, { archive }) => total + archive.length, 0);
+    for (const candidate of batch) if (faults.has(candidate.digest)) refuse(candidate, faults.get(candidate.digest)!);
+    return batch.filter(({ digest }) => !faults.has(digest));
+  }
+
+  const pending: Pending[] = [];
+  for (const batch of inBatches(candidates, LIMITS.publishRecords)) {
+    for (const [candidate, plan] of await submit(batch, true)) {
+      if (dryRun || plan.status === "refused" || plan.status === "unchanged") record(candidate, plan);
+      else pending.push({ ...candidate, needsUpload: !plan.uploaded });
+    }
+  }
+
+  let done = 0;
+  async function land(batch: Pending[]): Promise<void> {
+    onProgress("Publishing", done, pending.length);
+    for (const [candidate, outcome] of await submit(await upload(batch), false)) record(candidate, outcome);
+    done += batch.length;
+    onProgress("Publishing", done, pending.length);
+  }
+  const batches = inBatches(pending, LIMITS.uploadArchives, ({ bytes, needsUpload }) => (needsUpload ? bytes : 0));
+  await pMap(batches, land, { concurrency: PARALLEL_BATCHES });
+  return report;
+}

@@ -1,0 +1,32 @@
+import { clip } from "../../shared/text.ts";
+import type { CatalogRecord } from "../catalog/source.ts";
+import { attributes, escapeText } from "../session/markup.ts";
+
+/** With the guidance and the tool's definition, one prompt's list keeps Sluice under 8,000 characters. */
+const LIST_CHARS = 6500;
+const DESCRIPTION_CHARS = { least: 100, most: 600 };
+
+export const listingTagOf = ({ name, location }: CatalogRecord): string => `<skill ${attributes({ name, location })}>`;
+
+/** The longest that any description may be, when the short ones pass on what they do not use. */
+function fairShare(lengths: number[], budget: number): number {
+  let left = budget;
+  for (const [at, length] of lengths.toSorted((a, b) => a - b).entries()) {
+    const share = Math.floor(left / (lengths.length - at));
+    if (length > share) return share;
+    left -= length;
+  }
+  return Infinity;
+}
+
+/** Name, description and location of each record, one to a line. */
+export function renderAdvertisement(records: CatalogRecord[]): string {
+  const descriptions = records.map(({ description }) => clip(escapeText(description), DESCRIPTION_CHARS.most));
+  const render = (maxChars: number) => {
+    const lines = records.map((record, at) => `${listingTagOf(record)}${clip(descriptions[at]!, maxChars)}</skill>`);
+    return `<sluice-skills>\n${lines.join("\n")}\n</sluice-skills>`;
+  };
+  const lengths = descriptions.map(({ length }) => length);
+  const share = fairShare(lengths, LIST_CHARS - render(1).length);
+  return render(Math.max(share, DESCRIPTION_CHARS.least));
+}

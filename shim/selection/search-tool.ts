@@ -1,0 +1,24 @@
+import * as z from "zod";
+import { isAdvertisable } from "../../shared/records/kinds.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Tool } from "../host/host.ts";
+import type { Session } from "../host/session.ts";
+import { renderAdvertisement } from "./advertisement.ts";
+
+const Input = z.object({
+  query: z.string().describe("Keywords for the task or technology"),
+  limit: z.int().min(1).max(20).default(8),
+});
+
+/** Lets the agent recover when automatic selection has missed. */
+export const skillSearchTool = (catalogOf: (session: Session) => Promise<Catalog>): Tool<z.infer<typeof Input>> => ({
+  name: "skill_search",
+  label: "Skill search",
+  description: "Search all skills by keyword. Gives each match's name, description and the file to read.",
+  input: Input,
+  async run({ query, limit }, session) {
+    const matches = (await catalogOf(session)).search(query, limit, isAdvertisable);
+    if (matches.length === 0) return "No skill matches. Try other words, or go on without one.";
+    return renderAdvertisement(matches.map(({ item }) => item));
+  },
+});

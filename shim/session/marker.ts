@@ -1,0 +1,28 @@
+import * as z from "zod";
+
+export const MARKER_FORMAT = 1;
+
+const Choice = z.object({ name: z.string(), source: z.string(), version: z.int().optional(), why: z.string() });
+export type Choice = z.infer<typeof Choice>;
+
+/** What Sluice chose for one prompt. It is stored in the session with the text, and never sent to the model. */
+const Marker = z.object({ format: z.literal(MARKER_FORMAT), loaded: z.array(Choice), advertised: z.array(Choice) });
+export type Marker = z.infer<typeof Marker>;
+
+export interface History {
+  /** By name, in the order of first choice. */
+  loaded: Map<string, Choice>;
+  advertised: Map<string, Choice>;
+  /** How many markers another release wrote in a format that this one cannot read. */
+  unreadable: number;
+}
+
+export function historyOf(stored: unknown[]): History {
+  const markers = stored.flatMap((marker) => Marker.safeParse(marker).data ?? []);
+  const byName = (choices: Choice[]) => new Map(choices.map((choice) => [choice.name, choice]));
+  return {
+    loaded: byName(markers.flatMap(({ loaded }) => loaded)),
+    advertised: byName(markers.flatMap(({ advertised }) => advertised)),
+    unreadable: stored.length - markers.length,
+  };
+}

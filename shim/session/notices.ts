@@ -1,0 +1,31 @@
+import { plural } from "../../shared/text.ts";
+import { describeFailure } from "../catalog/status.ts";
+import type { Workspace } from "../catalog/workspace.ts";
+import type { Session } from "../host/session.ts";
+
+/** Tells the user of each problem once. */
+export class Notices {
+  readonly #told = new Set<string>();
+
+  once(session: Session, message: string, key = message): void {
+    if (this.#told.has(key)) return;
+    this.#told.add(key);
+    session.tell(`Sluice: ${message}`, "warning");
+  }
+
+  /** A source that recovers and fails again is news again. */
+  review(session: Session, { catalog, problems }: Workspace): void {
+    for (const problem of problems) this.once(session, problem);
+    for (const source of catalog.sources) {
+      const status = source.status();
+      const failure = describeFailure(status);
+      const key = `${source.id} is failing`;
+      if (failure) this.once(session, failure, status.failure?.code === "unauthorized" ? failure : key);
+      else this.#told.delete(key);
+
+      const [first, ...others] = status.problems;
+      const more = others.length > 0 ? ` /sluice lists ${plural(others.length, "more problem")}.` : "";
+      if (first) this.once(session, `skipped ${first}${more}`);
+    }
+  }
+}

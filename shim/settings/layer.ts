@@ -1,0 +1,35 @@
+import { existsSync, statSync } from "node:fs";
+import * as z from "zod";
+import { messageOf } from "../../shared/errors.ts";
+import { formatBytes, MiB } from "../../shared/limits.ts";
+import { readText } from "../files.ts";
+
+/** What one file or the environment says, by dotted key, before it is validated. */
+export interface Layer {
+  origin: string;
+  /** What its relative paths start from. */
+  base: string;
+  values: Record<string, unknown>;
+  problems: string[];
+}
+
+const MAX_FILE_BYTES = 1 * MiB;
+export const Mapping = z.record(z.string(), z.unknown(), "it is not a list of `key: value` lines");
+
+/** Reads a YAML or JSON file. One that is missing is empty, and one that is broken is empty with a problem. */
+export async function readLayer(path: string, base: string): Promise<Layer> {
+  const layer: Layer = { origin: path, base, values: {}, problems: [] };
+  if (!existsSync(path)) return layer;
+  try {
+    if (statSync(path).size > MAX_FILE_BYTES) throw new Error(`it is over ${formatBytes(MAX_FILE_BYTES)}`);
+    const text = readText(path);
+    if (/[\0\ufffd]/.test(text)) throw new Error("it is not UTF-8 text");
+    const { parse } = await import("yaml");
+    const { data, error } = Mapping.safeParse(parse(text.replace(/\r\n?/g, "\n"), { logLevel: "error" }) ?? {});
+    if (error) throw new Error(error.issues[0]?.message);
+    layer.values = data;
+  } catch (error) {
+    layer.problems.push(`${path} is ignored: ${messageOf(error).split(/:?\n/)[0]}. Correct the file.`);
+  }
+  return layer;
+}

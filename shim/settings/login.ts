@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { SluiceError } from "../../shared/errors.ts";
+import { storedJson } from "../files.ts";
+import { homeOf, type Surroundings } from "./places.ts";
+
+export interface Login {
+  url: string;
+  token: string;
+}
+
+const loginFile = storedJson(1, { url: z.string(), token: z.string() });
+const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
+
+export const loginPathOf = (surroundings: Surroundings): string => join(homeOf(surroundings), "login.json");
+
+/** The Worker's address in one spelling. The messages leave it out, in case a token was pasted in its place. */
+export function parseWorkerUrl(text: string): string {
+  const url = URL.parse(text.trim());
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
+    throw new SluiceError("no_login", "The Worker's URL must look like https://sluice.example.workers.dev.");
+  }
+  if (url.protocol === "http:" && !LOOPBACK.test(url.hostname)) {
+    throw new SluiceError("no_login", "Plain http would send the token unencrypted. Give the Worker's https URL.");
+  }
+  return url.origin + url.pathname.replace(/\/+$/, "");
+}
+
+/** Checked here because `fetch` quotes a header value that it rejects. */
+export function parseToken(text: string): string {
+  if (/^[ -~]+$/.test(text.trim())) return text.trim();
+  throw new SluiceError("no_login", "The token is empty or has characters that no token has. Copy it again.");
+}
+
+function readSavedLogin(path: string): Login | undefined {
+  const saved = loginFile.read(path);
+  if (saved || !existsSync(path)) return saved;
+  throw new SluiceError("no_login", `${path} cannot be read. Run \`sluice login\` again.`);
+}
+
+/** The environment's login, else the saved one. A saved token is only ever sent to the URL saved with it. */
+export function findLogin(surroundings: Surroundings): Login | undefined {
+  const { SLUICE_URL, SLUICE_TOKEN } = surroundings.env;
+  const saved = SLUICE_URL && SLUICE_TOKEN ? undefined : readSavedLogin(loginPathOf(surroundings));
+  const address = SLUICE_URL || saved?.url;
+  if (!address) {
+    if (SLUICE_TOKEN) throw new SluiceError("no_login", "SLUICE_TOKEN is set without SLUICE_URL. Set both.");
+    return undefined;
+  }
+  const url = parseWorkerUrl(address);
+  const token = SLUICE_TOKEN || (saved?.url === url ? saved.token : undefined);
+  if (!token) throw new SluiceError("no_login", `No token for ${url}. Set SLUICE_TOKEN, or run \`sluice login\`.`);
+  return { url, token: parseToken(token) };
+}
+
+export const saveLogin = (surroundings: Surroundings, login: Login): void =>
+  loginFile.write(loginPathOf(surroundings), login);

@@ -1,0 +1,29 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+export type HostName = "pi" | "omp";
+
+/** Where Sluice is running. Everything that depends on the machine is derived from this. */
+export interface Surroundings {
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+  /** Absent in the `sluice` command. */
+  host?: HostName;
+  /** False when the host has not been told to trust the project, whose settings are then ignored. */
+  trustsProject: boolean;
+}
+
+export const expandPath = (path: string, base: string): string =>
+  resolve(
+    base,
+    path.replace(/^~(?=$|[\\/])/, () => homedir()),
+  );
+
+export const homeOf = ({ env, cwd }: Surroundings): string => expandPath(env.SLUICE_HOME || "~/.sluice", cwd);
+
+/** The host's own folder. With no host, those of both, OMP's first. */
+export function agentFoldersOf({ env, cwd, host }: Surroundings): string[] {
+  if (env.PI_CODING_AGENT_DIR) return [expandPath(env.PI_CODING_AGENT_DIR, cwd)];
+  const folders = { omp: env.PI_CONFIG_DIR || ".omp", pi: ".pi" };
+  return (host ? [folders[host]] : Object.values(folders)).map((folder) => join(homedir(), folder, "agent"));
+}

@@ -1,0 +1,94 @@
+import { homedir } from "node:os";
+import { activate } from "./activation/activate.ts";
+import type { Workspace } from "./catalog/workspace.ts";
+import type { Addition, Host } from "./host/host.ts";
+import type { Session } from "./host/session.ts";
+import { renderAdvertisement } from "./selection/advertisement.ts";
+import { skillSearchTool } from "./selection/search-tool.ts";
+import { selectSkills } from "./selection/select.ts";
+import { MARKER_FORMAT, type Marker } from "./session/marker.ts";
+import type { Notices } from "./session/notices.ts";
+import { choiceOf, turnOf } from "./session/turn.ts";
+import { inBackground } from "./waiting.ts";
+
+const GUIDANCE = `Skills are written procedures for particular tasks. Those that may suit a request are listed after it in \
+<sluice-skills>, and stay available. If one fits, read the file at its location before you start. If none fits and a \
+skill would help, call skill_search. A <sluice-loaded> block holds in full what the user named with $name: follow it, \
+and do not read it again. Paths in a skill are relative to the folder of its location.`;
+
+export interface Services {
+  host: Host;
+  notices: Notices;
+  workspaceOf(session: Session): Promise<Workspace>;
+  /** Aborted at shutdown. */
+  signal: AbortSignal;
+}
+
+/** Joins `$name` loading and automatic selection to the host's events. */
+export function wireSkills({ host, notices, workspaceOf, signal }: Services): void {
+  let isInUse = false;
+  let hasHostSkills = false;
+
+  /** With no source and no skills there is no tool and no guidance. Once there are, both stay. */
+  async function open(session: Session): Promise<Workspace> {
+    const workspace = await workspaceOf(session);
+    hasHostSkills ||= host.skillPaths().length > 0;
+    if (!isInUse && (hasHostSkills || workspace.catalog.sources.some(({ id }) => id !== "host"))) {
+      isInUse = true;
+      host.addTool(skillSearchTool(async (current) => (await workspaceOf(current)).catalog));
+    }
+    return workspace;
+  }
+
+  async function addTo(prompt: string, session: Session): Promise<Addition | undefined> {
+    const workspace = await open(session);
+    const { catalog, settings } = workspace;
+    await catalog.prepare();
+
+    const turn = turnOf(session, (message) => notices.once(session, message));
+    if (turn.history.unreadable > 0)
+      turn.warn("A newer Sluice made choices in this conversation. Upgrade to keep them.");
+    const { blocks, loaded, failures, covers, prose } = await activate(prompt, catalog, turn);
+    const selects = settings.values["selection.enabled"] && host.canReadFiles();
+    const selected = selects ? selectSkills(prose, catalog, settings.values, turn) : [];
+    const offers = selected.filter(({ record }) => !covers(record));
+
+    for (const failure of failures) session.tell(`Sluice: ${failure}`, "warning");
+    notices.review(session, workspace);
+    if (offers.length > 0) {
+      const records = offers.map(({ record }) => record);
+      blocks.push(renderAdvertisement(records));
+      inBackground(signal, () => Promise.allSettled(records.map((record) => record.source.isLocal || record.open())));
+    }
+    const advertised = offers.map(({ record, why }) => choiceOf(record, why));
+    const marker: Marker = { format: MARKER_FORMAT, loaded, advertised };
+    return blocks.length > 0 ? { text: blocks.join("\n\n"), marker } : undefined;
+  }
+
+  host.onSessionStart(async (session) => {
+    const { catalog } = await open(session);
+    inBackground(signal, () => catalog.prepare());
+  });
+
+  host.onPrompt({
+    addTo,
+    async systemPrompt(session) {
+      const { values } = (await open(session)).settings;
+      return isInUse
+        ? { guidance: GUIDANCE, dropsHostSkills: hasHostSkills && values["selection.enabled"] }
+        : undefined;
+    },
+  });
+
+  // A check in the background ends after its prompt has gone, so its outcome is told when the run ends.
+  host.onRunEnd(async (session) => notices.review(session, await workspaceOf(session)));
+
+  // An advertised snapshot may still be on its way, so a tool call that touches one waits for it.
+  host.beforeToolCall(async (tool, { path, command }, session) => {
+    const { team } = (await workspaceOf(session)).catalog;
+    const text = `${path} ${command}`.replaceAll("~/", () => `${homedir()}/`);
+    await team?.ensureMentioned(text).catch((error: unknown) => {
+      if (tool === "read") throw error;
+    });
+  });
+}
