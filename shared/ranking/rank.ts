@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits.ts";
 import { FIELDS, type Segment, search } from "./segment.ts";
-import { forEachTerm, hashTerm } from "./terms.ts";
+import { findTerms, hashTerm } from "./terms.ts";
 
 /** BM25F. The weights are for name, description and body. */
 const WEIGHTS = [3, 1, 0.1];
@@ -34,12 +34,7 @@ interface QueryTerm {
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 function weighQuery(task: string, segments: Segment[], size: number): QueryTerm[] {
-  const found = new Map<string, { word: string; count: number }>();
-  forEachTerm(task.slice(0, LIMITS.taskChars), (term, word) => {
-    const seen = found.get(term);
-    if (seen) seen.count++;
-    else found.set(term, { word, count: 1 });
-  });
+  const found = findTerms(task.slice(0, LIMITS.taskChars));
   const idf = (frequency: number) => Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5));
   return Array.from(found, ([term, { word, count }]) => {
     const hash = hashTerm(term);

@@ -10,7 +10,7 @@ const SIGNATURE_TERMS = 64;
  * @example signatureOf("Deploy, then check the deployment.") // "deploy:2 check:1"
  */
 export const signatureOf = (body: string): string =>
-  [...countTerms(body)]
+  countTerms(body)
     .filter(([term]) => !/^\d+$/.test(term))
     .sort((a, b) => b[1] - a[1])
     .slice(0, SIGNATURE_TERMS)

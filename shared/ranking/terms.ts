@@ -6,6 +6,8 @@ const CHUNK = /[A-Za-z0-9\u00a1-\uffff]+(?:\+\+|#)?/g;
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー`;
 /** A run of a script that has no spaces, or a word. `C++` and `C#` keep their signs. */
 const WORD = new RegExp(String.raw`([${UNSPACED}]+)|\b[CcFf](?:\+\+|#)|[[\p{L}\p{M}\p{N}]--[${UNSPACED}]]+`, "gv");
+/** Most words, and they need none of the Unicode rules. */
+const PLAIN_WORD = /^(?:[A-Z]?[a-z0-9]+|[A-Z0-9]+)$/;
 const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 /** Longer runs are hashes and encoded data. */
 const MAX_WORD_LENGTH = 40;
@@ -23,21 +25,25 @@ function characterPairs(run: string): Token[] {
   return pairs.map((pair) => ({ term: pair, word: pair }));
 }
 
-/** `useEffect` gives the stems of `useeffect`, `use` and `effect`, so that either spelling finds it. */
-function stems(word: string): Token[] {
-  if (word.length > MAX_WORD_LENGTH) return [];
+/** `useEffect` is also `use` and `Effect`, so that either spelling finds it. Accents are dropped. */
+function spellings(word: string): string[] {
   const unaccented = word.normalize("NFD").replace(/[\u0300-\u036f\ufe0f]/g, "");
   const parts = unaccented.split(CAMEL_HUMP);
-  return (parts.length > 1 ? [unaccented, ...parts] : parts)
-    .map((part) => part.toLowerCase())
-    .filter((part) => part && !STOP_WORDS.has(part))
-    .map((part) => ({ term: stem(part), word }));
+  return parts.length > 1 ? [unaccented, ...parts] : parts;
 }
 
-const tokenize = (chunk: string): Token[] =>
-  [...chunk.normalize("NFKC").matchAll(WORD)].flatMap(([word, unspaced]) =>
-    unspaced ? characterPairs(unspaced) : stems(word),
+const stems = (word: string, parts: string[]): Token[] =>
+  parts
+    .map((part) => part.toLowerCase())
+    .filter((part) => part && word.length <= MAX_WORD_LENGTH && !STOP_WORDS.has(part))
+    .map((part) => ({ term: stem(part), word }));
+
+function tokenize(chunk: string): Token[] {
+  if (PLAIN_WORD.test(chunk)) return stems(chunk, [chunk]);
+  return [...chunk.normalize("NFKC").matchAll(WORD)].flatMap(([word, unspaced]) =>
+    unspaced ? characterPairs(unspaced) : stems(word, spellings(word)),
   );
+}
 
 const remembered = new Map<string, Token[]>();
 
@@ -53,18 +59,33 @@ function tokensOf(chunk: string): Token[] {
   return tokens;
 }
 
-/** Calls `visit` with each term of a text, and the word that it came from. */
-export function forEachTerm(text: string, visit: (term: string, word: string) => void): void {
-  for (const chunk of text.match(CHUNK) ?? []) {
-    for (const { term, word } of tokensOf(chunk)) visit(term, word);
-  }
+export interface Occurrences {
+  /** The first word that gave the term. */
+  word: string;
+  count: number;
 }
 
-export function countTerms(text: string): Map<string, number> {
-  const counts = new Map<string, number>();
-  forEachTerm(text, (term) => counts.set(term, (counts.get(term) ?? 0) + 1));
-  return counts;
+/** A text's terms, in the order that they first occur. */
+export function findTerms(text: string): Map<string, Occurrences> {
+  const chunks = new Map<string, { count: number }>();
+  for (const chunk of text.match(CHUNK) ?? []) {
+    const seen = chunks.get(chunk);
+    if (seen) seen.count++;
+    else chunks.set(chunk, { count: 1 });
+  }
+  const terms = new Map<string, Occurrences>();
+  for (const [chunk, { count }] of chunks) {
+    for (const { term, word } of tokensOf(chunk)) {
+      const seen = terms.get(term);
+      if (seen) seen.count += count;
+      else terms.set(term, { word, count });
+    }
+  }
+  return terms;
 }
+
+export const countTerms = (text: string): [term: string, count: number][] =>
+  Array.from(findTerms(text), ([term, { count }]) => [term, count]);
 
 /** FNV-1a. An index holds these in place of strings, so it loads without being parsed. */
 export function hashTerm(term: string): number {

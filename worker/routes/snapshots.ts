@@ -1,6 +1,5 @@
 import { createRoute } from "@hono/zod-openapi";
 import type { MiddlewareHandler } from "hono";
-import pMap from "p-map";
 import * as z from "zod";
 import { UploadResult } from "../../shared/api/publishing.ts";
 import { SnapshotId } from "../../shared/api/records.ts";
@@ -12,8 +11,6 @@ import { access, createRouter, failures, jsonReply } from "../http/router.ts";
 
 export const snapshots = createRouter();
 
-/** Cloudflare's limit on the connections that one request holds open. */
-const PARALLEL_PUTS = 6;
 const Parts = z.array(z.tuple([SnapshotId, z.instanceof(File)])).max(LIMITS.uploadArchives);
 const binary = { type: "string", format: "binary" } as const;
 
@@ -58,12 +55,12 @@ snapshots.openapi(
         `Send multipart/form-data with up to ${LIMITS.uploadArchives} files, each under its snapshot's id.`,
       );
     }
-    const store = ([snapshot, archive]: (typeof parts)[number]) =>
-      c.env.store.snapshots.add(snapshot, archive).then(
-        () => ({ snapshot }),
-        (error: unknown) => ({ snapshot, error: problemOf(error) }),
-      );
-    return c.json({ snapshots: await pMap(parts, store, { concurrency: PARALLEL_PUTS }) }, 200);
+    const errors = await c.env.store.snapshots.add(parts);
+    const outcomes = parts.map(([id]) => ({
+      snapshot: id,
+      error: errors.has(id) ? problemOf(errors.get(id)) : undefined,
+    }));
+    return c.json({ snapshots: outcomes }, 200);
   },
 );
 

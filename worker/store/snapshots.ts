@@ -1,3 +1,4 @@
+import pMap from "p-map";
 import { SluiceError } from "../../shared/errors.ts";
 import { SIGNATURE_VERSION, signatureOf } from "../../shared/ranking/signature.ts";
 import { unpackArchive } from "../../shared/records/archive.ts";
@@ -8,6 +9,8 @@ import { SNAPSHOT_FORMAT } from "../../shared/records/snapshot.ts";
 import type { Database } from "./database.ts";
 import type { Records } from "./records.ts";
 
+/** Cloudflare's limit on the connections that one request holds open. */
+const PARALLEL_PUTS = 6;
 const RESIGN_BATCH = 200;
 
 const keyOf = (id: string): string => `snapshots/v${SNAPSHOT_FORMAT}/${id}.tar.gz`;
@@ -46,12 +49,25 @@ export class Snapshots {
     return inspection;
   }
 
-  async add(id: string, archive: Blob): Promise<void> {
-    const { declaredName, kind, file, description, manualOnly, signature } = await this.#inspect(archive, id);
-    // The archive goes first, so that no row ever names a missing one.
-    await this.#bucket.put(keyOf(id), archive);
-    const row = [id, declaredName, kind, file, description, Number(manualOnly), signature, SIGNATURE_VERSION];
-    this.#db.all("INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row);
+  /** Stores the archives that verify, and gives the error for each of the others. */
+  async add(archives: [id: string, archive: Blob][]): Promise<Map<string, unknown>> {
+    const failures = new Map<string, unknown>();
+    const rows: unknown[][] = [];
+    const store = async ([id, archive]: [string, Blob]) => {
+      try {
+        const { declaredName, kind, file, description, manualOnly, signature } = await this.#inspect(archive, id);
+        await this.#bucket.put(keyOf(id), archive);
+        rows.push([id, declaredName, kind, file, description, Number(manualOnly), signature, SIGNATURE_VERSION]);
+      } catch (error) {
+        failures.set(id, error);
+      }
+    };
+    await pMap(archives, store, { concurrency: PARALLEL_PUTS });
+    // The rows come last, so that none ever names a missing archive, and together, since each write holds up a put.
+    this.#db.transaction(() => {
+      for (const row of rows) this.#db.all("INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row);
+    });
+    return failures;
   }
 
   async download(id: string): Promise<R2ObjectBody> {
