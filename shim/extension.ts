@@ -6,7 +6,7 @@ import { renderStatus } from "./session/status.ts";
 import { workspaces } from "./session/workspaces.ts";
 import { wireSkills } from "./skills.ts";
 
-export default function sluice(api: ExtensionAPI): void {
+export function sluice(api: ExtensionAPI): void {
   const host = new Host(api);
   const lifetime = new AbortController();
   const workspaceOf = workspaces(host, lifetime.signal);

@@ -60,6 +60,7 @@ export function parseFrontMatter({ text, line }: { text: string; line: number })
   const [error] = lenient.errors;
   if (!error) return { fields: toFields(lenient), repaired };
 
-  const at = line + quoted.slice(0, error.pos[0]).trimEnd().split("\n").length - 1;
+  // A quote or bracket left open is noticed past the last line.
+  const at = line + quoted.trimEnd().slice(0, error.pos[0]).split("\n").length - 1;
   throw invalidRecord(`The front matter is not valid YAML near line ${at}: ${error.message}. Correct or quote it.`);
 }

@@ -1,0 +1,113 @@
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { SluiceError } from "../errors.ts";
+import { nameOf, parseEntry } from "./entry.ts";
+import { foldName } from "./names.ts";
+import { specWarnings } from "./spec-warnings.ts";
+
+const parse = (text) => parseEntry(Buffer.from(text));
+const withFields = (fields) => parse(`---\n${fields}\n---\nBody`);
+const CLEAN = "---\nname: déploy\ndescription: Ship it, 部署.\n---\n\n# Steps\n\nOne.\n";
+
+test.each([
+  ["nothing odd", CLEAN],
+  ["a BOM", `\ufeff${CLEAN}`],
+  ["CRLF", CLEAN.replaceAll("\n", "\r\n")],
+  ["CR", CLEAN.replaceAll("\n", "\r")],
+  ["blank lines first", `\ufeff\r\n  \n${CLEAN}`],
+  ["trailing spaces", CLEAN.replaceAll("---\n", "--- \t\n").replace("déploy", "déploy  ")],
+  ["capitals in keys", CLEAN.replace("name", "Name").replace("description", "DESCRIPTION")],
+  ["a decomposed accent", CLEAN.normalize("NFD")],
+])("a file with %s reads like a clean one", (_, text) => {
+  expect(parse(text)).toMatchObject({ declaredName: "déploy", description: "Ship it, 部署.", body: "# Steps\n\nOne." });
+});
+
+test.each([
+  ["description: Use when: it breaks", "Use when: it breaks"],
+  ["description: Use when: it breaks\n  or: it is slow\nlicense: MIT", "Use when: it breaks or: it is slow"],
+  ['description: "Fast" builds: a guide', '"Fast" builds: a guide'],
+  ["description: `npm ci` fails", "`npm ci` fails"],
+  ["description: Good\nargument-hint: [file] [line]", "Good"],
+  ["description: |\n  Line: one\n  two\nhint: a: b", "Line: one\ntwo"],
+  ["description: 3.10", "3.10"],
+  ["description:", ""],
+])("%j gives the description that its author meant", (fields, description) => {
+  expect(withFields(fields).description).toBe(description);
+});
+
+test("the name is the front matter's, else the folder's", () => {
+  expect(nameOf(withFields("name: PDF_Tools (v2)"), "other")).toBe("pdf-tools-v2");
+  expect(nameOf(withFields("name: 007"), "other")).toBe("007");
+  expect(nameOf(withFields("description: d"), "My Folder")).toBe("my-folder");
+  expect(nameOf(parse("# No front matter"), "代码 审查")).toBe("代码-审查");
+  expect(() => nameOf(parse("Text"), "---")).toThrow(/Add a `name`/);
+  expect(() => nameOf(parse("Text"), "x".repeat(201))).toThrow(/longer than 200/);
+});
+
+test.each([
+  ["an empty file", " \n", /is empty/],
+  ["UTF-16", Buffer.from(`\ufeff${CLEAN}`, "utf16le"), /Save it as UTF-8/],
+  ["UTF-16 with no BOM", Buffer.from("---\nname: a\n---\n", "utf16le"), /Save it as UTF-8/],
+  ["Latin-1", Buffer.from("café au lait", "latin1"), /Save it as UTF-8/],
+  ["open front matter", "---\nname: a\nBody", /never closed/],
+  ["an open bracket", "\n---\nlicense: MIT\nname: [a\n---\n", /not valid YAML near line 4/],
+  ["an open quote", '---\ndescription: "a\n---\n', /not valid YAML near line 2/],
+  ["a repeated key", "---\nname: a\nname: b\n---\n", /near line 3.*unique/],
+  ["a list", "---\n- a\n---\n", /key: value/],
+  ["a map for a name", "---\nname:\n  a: b\n---\n", /`name` must be text/],
+  ["deep nesting", `---\na: ${"[".repeat(15_000)}\n---\n`, /not valid YAML/],
+  ["huge front matter", `---\na: ${"b".repeat(40_000)}\n---\n`, /over 32,768 characters/],
+  ["a huge file", "a".repeat(2 ** 20 + 1), /limit of 1 MiB/],
+])("%s is refused with the cause", (_, text, message) => {
+  expect(() => parse(text)).toThrow(message);
+});
+
+test("departures from the specification are warnings", () => {
+  expect(specWarnings(withFields("name: ok\ndescription: Fine.\nmetadata:\n  a: b"), "ok")).toEqual([]);
+  const odd = `name: Odd Name\ndescription: ${"d".repeat(1025)}\nmetadata:\n  a: 1\nallowed-tools: [a]\ncompatibility: 1\ntags: x`;
+  expect(specWarnings(withFields(odd), "odd").map((warning) => warning.split(" ").slice(0, 2).join(" "))).toEqual([
+    "`name` differs",
+    "`name` is",
+    "`description` is",
+    "`metadata` is",
+    "`allowed-tools` is",
+    "`compatibility` is",
+    "keys outside",
+  ]);
+});
+
+test("any text is read or refused, and never crashes the parser", () => {
+  const piece = fc.constantFrom(
+    "---\n",
+    "name: ",
+    "description: ",
+    ": ",
+    "\n",
+    "  ",
+    "[",
+    "]",
+    "{",
+    '"',
+    "*a",
+    "&a ",
+    "!",
+    "|",
+    "x",
+    "\r",
+    "? ",
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 25 }), (pieces) => {
+      try {
+        expect(typeof withFields(pieces.join("")).description).toBe("string");
+      } catch (error) {
+        expect(error).toBeInstanceOf(SluiceError);
+      }
+    }),
+    { numRuns: 2000 },
+  );
+});
+
+test("a folded name folds to itself", () => {
+  fc.assert(fc.property(fc.string({ unit: "binary" }), (text) => foldName(foldName(text)) === foldName(text)));
+});

@@ -1,0 +1,38 @@
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { blankCode } from "./blank-code.ts";
+import { findReferences } from "./references.ts";
+
+const found = (prompt) =>
+  findReferences(prompt).map(({ name, namespace }) => (namespace ? `${name}@${namespace}` : name));
+
+test.each([
+  ["$a then $b-c.", ["a", "b-c"]],
+  ['($a), "$b", **$c**, $d\'s and $e...', ["a", "b", "c", "d", "e"]],
+  ["$My_Skill $node.js $3d-games", ["my-skill", "node-js", "3d-games"]],
+  ["$a@team. $DEBUG@Team", ["a@team", "debug@team"]],
+  ["请用$代码审查，谢谢", ["代码审查"]],
+  ["$HOME $AWS_S3 $5 $5.00 $1,000", []],
+  ["a$b \\$c $$d $e/f $g=1 $h(x) $i->j $ k", []],
+  ["`$a` ``x ` $b`` $c", ["c"]],
+  ["a lone ` then $a", ["a"]],
+  ["one ` here\n\n$a and one ` here", ["a"]],
+  ["```sh\n$a\n~~~\n$b\n```\n$c", ["c"]],
+  ["````\r\n```\r\n$a\r\n````\r\n$b", ["b"]],
+  ["```$a``` $b\n$c", ["b", "c"]],
+  ["$a\n~~~\n$b", ["a"]],
+])("%j names %j", (prompt, names) => {
+  expect(found(prompt)).toEqual(names);
+});
+
+test("every reference is where it says it is, and blanking moves nothing", () => {
+  const piece = fc.constantFrom("$", "a", "B", "`", "```", "~~~", "\n", " ", "@", ".", "\\", "😀", "文", "-");
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 40 }), (pieces) => {
+      const prompt = pieces.join("");
+      expect(blankCode(prompt)).toHaveLength(prompt.length);
+      for (const { text, start } of findReferences(prompt)) expect(prompt.startsWith(text, start)).toBe(true);
+    }),
+    { numRuns: 2000 },
+  );
+});

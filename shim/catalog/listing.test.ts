@@ -1,0 +1,62 @@
+import fs from "node:fs";
+import path from "node:path";
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import * as z from "zod";
+import { rank } from "../../shared/ranking/rank.ts";
+import { tree } from "../../test/support/scratch.ts";
+import { Listing } from "./listing.ts";
+
+const Row = z.object({ name: z.string(), description: z.string(), signature: z.string() });
+const row = (name, term = "common") => ({ name, description: "", signature: `${term}:3` });
+
+function open(folder) {
+  const listing = new Listing({ folder, row: Row, cursor: z.number(), keyOf: ({ name }) => name });
+  listing.load();
+  return listing;
+}
+
+const having = (listing, term) =>
+  rank(listing.shelves(), term, 1000)
+    .flatMap(({ item, score }) => (score > 0 ? item.name : []))
+    .sort();
+
+test("after any changes by two sessions, a third reads and ranks what a plain map would hold", () => {
+  const change = fc.tuple(fc.nat(250), fc.constantFrom("red", "blue", null));
+  fc.assert(
+    fc.property(fc.array(fc.array(change, { maxLength: 150, size: "max" }), { maxLength: 6 }), (batches) => {
+      const folder = tree();
+      const writers = [open(folder), open(folder)];
+      const model = new Map();
+      batches.forEach((batch, at) => {
+        writers[at % 2].load();
+        writers[at % 2].apply(new Map(batch.map(([n, term]) => [`n${n}`, term && row(`n${n}`, term)])), at);
+        for (const [n, term] of batch) term ? model.set(`n${n}`, term) : model.delete(`n${n}`);
+      });
+      const reader = open(folder);
+      expect(reader.size).toBe(model.size);
+      expect([...reader.rows()].map(({ name }) => name).sort()).toEqual([...model.keys()].sort());
+      expect(having(reader, "red")).toEqual([...model.keys()].filter((name) => model.get(name) === "red").sort());
+    }),
+    { numRuns: 30 },
+  );
+});
+
+test.each(["head.json", "*.rows", "*.index"])(
+  "a damaged %s reads as no listing, and can be filled again",
+  (pattern) => {
+    const folder = tree();
+    open(folder).apply(new Map([["a", row("a")]]), 1);
+    fs.truncateSync(fs.globSync(path.join(folder, pattern))[0], 20);
+    const listing = open(folder);
+    expect([listing.cursor, listing.size]).toEqual([undefined, 0]);
+    listing.apply(new Map([["b", row("b")]]), 2);
+    expect(having(open(folder), "common")).toEqual(["b"]);
+  },
+);
+
+test("a later release's listing is refused by name and left as it is", () => {
+  const folder = tree({ "head.json": { format: 2 } });
+  expect(() => open(folder)).toThrow(/head.json has format 2.*Upgrade Sluice/);
+  expect(JSON.parse(fs.readFileSync(path.join(folder, "head.json"), "utf8"))).toEqual({ format: 2 });
+});

@@ -1,0 +1,10 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+
+// OMP analyses every module that an extension's entry names, dependencies included, which adds a second to its start.
+// It does not follow a path held in a variable.
+const EXTENSION = "./extension.ts";
+
+export default async function (api: ExtensionAPI): Promise<void> {
+  const { sluice }: typeof import("./extension.ts") = await import(EXTENSION);
+  sluice(api);
+}

@@ -1,0 +1,81 @@
+import fs from "node:fs";
+import path from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { expect, onTestFinished, test } from "vitest";
+import { fillerSkills, skill } from "./support/files.ts";
+import { startTeam } from "./support/team.ts";
+
+async function start(options) {
+  const team = await startTeam(options);
+  onTestFinished(() => team.stop().catch(() => {}));
+  return team;
+}
+
+/** Runs SQL on the object's own database file, behind the Worker's back. */
+function sql(data, query) {
+  const [file] = fs
+    .globSync(path.join(data, "**/*Catalog*/*.sqlite"))
+    .filter((name) => !name.endsWith("metadata.sqlite"));
+  const db = new DatabaseSync(file, { readOnly: query.startsWith("SELECT"), timeout: 5000 });
+  try {
+    return db.prepare(query).get();
+  } finally {
+    db.close();
+  }
+}
+
+const picksFor = async (team, task) =>
+  (await team.call("POST", "/v1/decisions", { body: { task } })).json.picks.map(({ name }) => name);
+const indexedRevision = ({ data }) => sql(data, "SELECT value FROM state WHERE key = 'indexedRevision'").value;
+
+test("changes rank at once, are merged in the background, and the stored index serves after a restart", async () => {
+  const team = await start();
+  await team.publish({
+    ...fillerSkills(30),
+    "a/SKILL.md": skill("first", "Zebra stripes."),
+    "b/SKILL.md": skill("second", "Walrus tusks."),
+  });
+  await expect.poll(() => indexedRevision(team)).toBe(32);
+
+  await team.publish({ "a/SKILL.md": skill("first", "Giraffe necks.") });
+  await team.client.remove("second");
+  const answers = (worker) =>
+    Promise.all(["zebra stripes", "walrus tusks", "giraffe necks"].map((task) => picksFor(worker, task)));
+  expect(await answers(team)).toEqual([[], [], ["first"]]);
+  await expect.poll(() => indexedRevision(team)).toBe(34);
+  await team.stop();
+
+  // An index rebuilt from the rows would now find nothing.
+  sql(team.data, "UPDATE snapshots SET description = ''");
+  expect(await answers(await start({ data: team.data }))).toEqual([[], [], ["first"]]);
+});
+
+test("signatures of another version are recomputed and reach clients, and a newer database is refused", async () => {
+  const team = await start();
+  await team.publish({ "a/SKILL.md": skill("a", "Plain.", "Zebra zebra.") });
+  const before = await team.client.head();
+  await team.stop();
+  sql(team.data, "UPDATE snapshots SET signature = 'old:1', signature_version = 0");
+  sql(team.data, "INSERT OR REPLACE INTO state VALUES ('signatureVersion', 0)");
+
+  const upgraded = await start({ data: team.data });
+  const changed = async () => (await upgraded.client.changesSince(before)).changes.get("a");
+  await expect.poll(changed).toMatchObject({ version: 1, signature: "zebra:2" });
+  await upgraded.stop();
+
+  sql(team.data, "UPDATE state SET value = 99 WHERE key = 'format'");
+  await expect((await start({ data: team.data })).client.head()).rejects.toThrow(/has format 99.*Upgrade Sluice/);
+});
+
+test("a client that knew a replaced catalog is given the whole new one", async () => {
+  const team = await start();
+  await team.publish(fillerSkills(2));
+  const { catalog } = await team.client.head();
+  for (const from of [
+    { catalog: "another", revision: 1 },
+    { catalog, revision: 9 },
+  ]) {
+    const { isWhole, changes } = await team.client.changesSince(from);
+    expect([isWhole, changes.size]).toEqual([true, 2]);
+  }
+});
