@@ -1,4 +1,5 @@
 import { authenticate } from "./http/auth.ts";
+import { drainUnreadBody } from "./http/drain.ts";
 import { errorResponse, notFound } from "./http/errors.ts";
 import { createRouter } from "./http/router.ts";
 import { decisions } from "./routes/decisions.ts";
@@ -9,7 +10,7 @@ import { tokens } from "./routes/tokens.ts";
 
 export const api = createRouter();
 
-api.use(authenticate);
+api.use(drainUnreadBody, authenticate);
 for (const router of [records, snapshots, publishes, decisions, tokens]) api.route("/v1", router);
 api.notFound(notFound);
 api.onError(errorResponse);

@@ -3,12 +3,14 @@ import { SluiceError } from "../shared/errors.ts";
 import { openApiDocument } from "./api.ts";
 import type { Bindings } from "./bindings.ts";
 import { bearerToken } from "./http/auth.ts";
+import { drainUnreadBody } from "./http/drain.ts";
 import { errorResponse, notFound } from "./http/errors.ts";
 
 export { Catalog } from "./catalog.ts";
 
 const app = new Hono<{ Bindings: Bindings }>();
 
+app.use(drainUnreadBody);
 app.get("/healthz", (c) => c.json({ ok: true }));
 app.get("/openapi.json", (c) => c.json(openApiDocument()));
 

@@ -1,9 +1,11 @@
 import { LIMITS } from "../limits.ts";
-import { FIELDS, type Segment, search } from "./segment.ts";
+import { type Segment, search } from "./segment.ts";
 import { findTerms, hashTerm } from "./terms.ts";
 
 /** BM25F. The weights are for name, description and body. */
 const WEIGHTS = [3, 1, 0.1];
+/** Not imported: under Pi's loader each use of an import goes through a proxy, and the inner loop uses this. */
+const FIELDS = WEIGHTS.length;
 const K1 = 1.2;
 const B = 0.75;
 /** The evidence, counted in words that only one document has, that earns a score of one half. */

@@ -4,7 +4,7 @@ import { countTerms, hashTerm } from "./terms.ts";
 /** Raise this when the layout or the terms change: stored segments are then rebuilt. */
 export const SEGMENT_FORMAT = 1;
 /** Name, description and body, in that order. */
-export const FIELDS = 3;
+const FIELDS = 3;
 
 export interface Rankable {
   name: string;

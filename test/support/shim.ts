@@ -1,6 +1,7 @@
 // Reads what the shim sent, and reaches into what it keeps.
 import fs from "node:fs";
 import path from "node:path";
+import { writeAtomic } from "../../shim/files.ts";
 import { textOf } from "./model-mock.ts";
 
 export const advertisedIn = (request) =>
@@ -17,6 +18,6 @@ export const systemPromptOf = (request) => JSON.stringify([request.messages[0], 
 export function ageChecks(home) {
   for (const file of fs.globSync(path.join(home, "cache/team-*/check-*.json"))) {
     const check = JSON.parse(fs.readFileSync(file, "utf8"));
-    fs.writeFileSync(file, JSON.stringify({ ...check, startedAt: 1, finishedAt: 1 }));
+    writeAtomic(file, JSON.stringify({ ...check, startedAt: 1, finishedAt: 1 }));
   }
 }

@@ -22,7 +22,7 @@ export class CheckLog {
   }
 
   load(): void {
-    if (this.#isSaved) this.last = checkFile.read(this.#path) ?? {};
+    if (this.#isSaved) this.last = checkFile.read(this.#path) ?? this.last;
   }
 
   get isRefused(): boolean {
