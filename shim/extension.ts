@@ -4,6 +4,7 @@ import { historyOf } from "./session/marker.ts";
 import { Notices } from "./session/notices.ts";
 import { renderStatus } from "./session/status.ts";
 import { workspaces } from "./session/workspaces.ts";
+import { wireSidecar } from "./sidecar/wire.ts";
 import { wireSkills } from "./skills.ts";
 
 export function sluice(api: ExtensionAPI): void {
@@ -12,7 +13,9 @@ export function sluice(api: ExtensionAPI): void {
   const workspaceOf = workspaces(host, lifetime.signal);
   host.onShutdown(() => lifetime.abort());
 
-  wireSkills({ host, workspaceOf, notices: new Notices(), signal: lifetime.signal });
+  const services = { host, workspaceOf, notices: new Notices(), signal: lifetime.signal };
+  wireSkills(services);
+  wireSidecar(services);
 
   host.addCommand({
     name: "sluice",

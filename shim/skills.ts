@@ -1,13 +1,13 @@
 import { homedir } from "node:os";
 import { activate } from "./activation/activate.ts";
 import type { Workspace } from "./catalog/workspace.ts";
-import type { Addition, Host } from "./host/host.ts";
+import type { Addition } from "./host/host.ts";
 import type { Session } from "./host/session.ts";
 import { renderAdvertisement } from "./selection/advertisement.ts";
 import { skillSearchTool } from "./selection/search-tool.ts";
 import { selectSkills } from "./selection/select.ts";
 import { MARKER_FORMAT, type Marker } from "./session/marker.ts";
-import type { Notices } from "./session/notices.ts";
+import type { Services } from "./session/services.ts";
 import { choiceOf, turnOf } from "./session/turn.ts";
 import { inBackground } from "./waiting.ts";
 
@@ -15,14 +15,6 @@ const GUIDANCE = `Skills are written procedures for particular tasks. Those that
 <sluice-skills>, and stay available. If one fits, read the file at its location before you start. If none fits and a \
 skill would help, call skill_search. A <sluice-loaded> block holds in full what the user named with $name: follow it, \
 and do not read it again. Paths in a skill are relative to the folder of its location.`;
-
-export interface Services {
-  host: Host;
-  notices: Notices;
-  workspaceOf(session: Session): Promise<Workspace>;
-  /** Aborted at shutdown. */
-  signal: AbortSignal;
-}
 
 /** Joins `$name` loading and automatic selection to the host's events. */
 export function wireSkills({ host, notices, workspaceOf, signal }: Services): void {

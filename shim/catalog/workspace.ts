@@ -11,6 +11,7 @@ import { TeamSource } from "./team/source.ts";
 
 /** The settings and the catalog that hold in one working directory. */
 export interface Workspace {
+  surroundings: Surroundings;
   settings: LoadedSettings;
   catalog: Catalog;
   /** What is wrong with the settings or the login, each with its fix. */
@@ -43,5 +44,10 @@ export async function openWorkspace(
   } catch (error) {
     problems.push(messageOf(error));
   }
-  return { settings, catalog: new Catalog(sources), problems };
+  return { surroundings, settings, catalog: new Catalog(sources), problems };
+}
+
+/** Takes up changed settings. The catalog keeps the sources that it was opened with. */
+export async function reloadSettings(workspace: Workspace): Promise<void> {
+  workspace.settings = await loadSettings(workspace.surroundings);
 }

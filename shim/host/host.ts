@@ -4,6 +4,7 @@ import { messageOf } from "../../shared/errors.ts";
 import type { HostName } from "../settings/places.ts";
 import { type Addition, interceptPrompts, type PromptHooks } from "./prompts.ts";
 import { Session } from "./session.ts";
+import { interceptResults, type ResultHandler } from "./tool-results.ts";
 
 export type { Addition };
 
@@ -54,8 +55,13 @@ export class Host {
     this.#api.on("agent_end", (_, ctx) => handler(new Session(ctx)));
   }
 
-  onShutdown(handler: () => void | Promise<void>): void {
-    this.#api.on("session_shutdown", handler);
+  onShutdown(handler: (session: Session) => void | Promise<void>): void {
+    this.#api.on("session_shutdown", (_, ctx) => handler(new Session(ctx)));
+  }
+
+  /** Lets `handler` replace what the model, and the session file, get of a tool's result. */
+  onToolResult(handler: ResultHandler): void {
+    interceptResults(this.#api, this.name, handler);
   }
 
   onPrompt(hooks: PromptHooks): void {
@@ -104,7 +110,10 @@ export class Host {
           .map((value) => ({ value, label: value })),
       async handler(args, ctx) {
         const session = new Session(ctx);
-        session.tell(await run(args.trim(), session), "info");
+        await run(args.trim(), session).then(
+          (text) => session.tell(text, "info"),
+          (error: unknown) => session.tell(messageOf(error), "warning"),
+        );
       },
     });
   }

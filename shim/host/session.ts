@@ -29,6 +29,19 @@ export class Session {
     return this.#ctx.cwd;
   }
 
+  get id(): string {
+    return this.#ctx.sessionManager.getSessionId();
+  }
+
+  /** The details of every tool result in the conversation, on any branch. */
+  toolDetails(): unknown[] {
+    return this.#ctx.sessionManager
+      .getEntries()
+      .flatMap((entry) =>
+        entry.type === "message" && entry.message.role === "toolResult" ? [entry.message.details] : [],
+      );
+  }
+
   get trustsProject(): boolean {
     return this.#ctx.isProjectTrusted();
   }

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import * as z from "zod";
-import { messageOf } from "../../shared/errors.ts";
+import { messageOf, newerFormat } from "../../shared/errors.ts";
 import { formatBytes, MiB } from "../../shared/limits.ts";
 import { readText } from "../files.ts";
 
@@ -10,6 +10,8 @@ export interface Layer {
   /** What its relative paths start from. */
   base: string;
   values: Record<string, unknown>;
+  /** What the user called a key, where that is not its name here. */
+  spellings?: Record<string, string>;
   problems: string[];
 }
 
@@ -32,4 +34,11 @@ export async function readLayer(path: string, base: string): Promise<Layer> {
     layer.problems.push(`${path} is ignored: ${messageOf(error).split(/:?\n/)[0]}. Correct the file.`);
   }
   return layer;
+}
+
+/** The layer without the key that gives its format, or emptied if that is a later release's. */
+export function withinFormat(layer: Layer, key: string, known: number): Layer {
+  const { [key]: format = known, ...values } = layer.values;
+  if (!(Number(format) > known)) return { ...layer, values };
+  return { ...layer, values: {}, problems: [newerFormat(layer.origin, Number(format), known).message] };
 }

@@ -1,10 +1,11 @@
 import { delimiter, dirname, join } from "node:path";
 import * as z from "zod";
-import { newerFormat } from "../../shared/errors.ts";
 import { readBrokerConfig } from "./broker-config.ts";
-import { type Layer, Mapping, readLayer } from "./layer.ts";
+import { readContextJson, readContextVariables } from "./context-json.ts";
+import { type Layer, Mapping, readLayer, withinFormat } from "./layer.ts";
 import { expandPath, homeOf, type Surroundings } from "./places.ts";
-import { type SettingKey, Settings } from "./schema.ts";
+import { MACHINE_WIDE, type SettingKey, Settings } from "./schema.ts";
+import { PRESETS } from "./sidecar-presets.ts";
 
 const FORMAT = 1;
 const KEYS = Settings.keyof().options;
@@ -26,11 +27,17 @@ function* flatten(values: Record<string, unknown>, prefix = ""): Generator<[stri
 }
 
 async function readSettingsFile(path: string): Promise<Layer> {
-  const layer = await readLayer(path, dirname(path));
-  const { format = FORMAT, ...values } = layer.values;
-  if (Number(format) > FORMAT)
-    return { ...layer, values: {}, problems: [newerFormat(path, Number(format), FORMAT).message] };
-  return { ...layer, values: Object.fromEntries(flatten(values)) };
+  const layer = withinFormat(await readLayer(path, dirname(path)), "format", FORMAT);
+  return { ...layer, values: Object.fromEntries(flatten(layer.values)) };
+}
+
+async function readProjectFile({ cwd }: Surroundings): Promise<Layer> {
+  const layer = await readSettingsFile(join(cwd, ".sluice.yml"));
+  for (const key of MACHINE_WIDE.filter((one) => one in layer.values)) {
+    delete layer.values[key];
+    layer.problems.push(`${layer.origin}: \`${key}\` affects every project, so set it in your own config.yml.`);
+  }
+  return layer;
 }
 
 function readEnvironment({ env, cwd }: Surroundings): Layer {
@@ -41,17 +48,17 @@ function readEnvironment({ env, cwd }: Surroundings): Layer {
 }
 
 /** A wrong value is dropped alone, and so is a wrong item of a list. */
-function validate({ origin, base, values }: Layer, problems: string[]): Partial<Settings> {
+function validate({ origin, base, values, spellings }: Layer, problems: string[]): Partial<Settings> {
   const valid: Record<string, unknown> = {};
   for (const [name, value] of Object.entries(values)) {
     const key = KEYS.find((known) => known === name);
-    if (!key) problems.push(`${origin}: \`${name}\` is not a setting. The settings are ${KEYS.join(", ")}.`);
+    if (!key) problems.push(`${origin}: \`${name}\` is not a setting. See docs/settings.md.`);
     if (!key || value === null) continue;
 
     const schema: z.ZodType = Settings.shape[key];
     const { data, error } = schema.safeParse(value);
     for (const { path, message } of error?.issues ?? []) {
-      problems.push(`${origin}: \`${key}${z.core.toDotPath(path)}\` is ignored. ${message}.`);
+      problems.push(`${origin}: \`${spellings?.[key] ?? key}${z.core.toDotPath(path)}\` is ignored. ${message}.`);
     }
     const isGood = (_: unknown, at: number) => !error?.issues.some(({ path }) => path[0] === at);
     const kept = error && Array.isArray(value) ? schema.safeParse(value.filter(isGood)).data : data;
@@ -62,15 +69,20 @@ function validate({ origin, base, values }: Layer, problems: string[]): Partial<
   const expand = (paths: string[]) => paths.map((path) => expandPath(path, base));
   settings.skillRoots &&= expand(settings.skillRoots);
   settings.sources &&= settings.sources.map((source) => ({ ...source, roots: expand(source.roots) }));
-  return settings;
+  settings["sidecar.folder"] &&= expandPath(settings["sidecar.folder"], base);
+  // A preset fills in what its own layer leaves out.
+  const preset = settings["sidecar.preset"] ?? "custom";
+  return preset === "custom" ? settings : { ...PRESETS[preset], ...settings };
 }
 
 /** Never throws: what cannot be used is reported, and the next layer down answers in its place. */
 export async function loadSettings(surroundings: Surroundings): Promise<LoadedSettings> {
   const weakestFirst = await Promise.all([
     readBrokerConfig(surroundings),
+    readContextJson(surroundings),
     readSettingsFile(join(homeOf(surroundings), "config.yml")),
-    ...(surroundings.trustsProject ? [readSettingsFile(join(surroundings.cwd, ".sluice.yml"))] : []),
+    ...(surroundings.trustsProject ? [readProjectFile(surroundings)] : []),
+    readContextVariables(surroundings),
     readEnvironment(surroundings),
   ]);
   const loaded: LoadedSettings = { values: Settings.parse({}), origins: {}, problems: [] };

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { BIN, ROOT, writeTree } from "./files.ts";
 
-export const EXTENSION = path.join(ROOT, "shim/index.ts");
+export const EXTENSION = path.join(ROOT, "shim/sluice.ts");
 
 // OMP has no offline switch: discovery stops only for providers it is told, by id, to disable.
 const providerIds = new Map();

@@ -1,0 +1,13 @@
+import type { Workspace } from "../catalog/workspace.ts";
+import type { Host } from "../host/host.ts";
+import type { Session } from "../host/session.ts";
+import type { Notices } from "./notices.ts";
+
+/** What `extension.ts` hands each feature. */
+export interface Services {
+  host: Host;
+  notices: Notices;
+  workspaceOf(session: Session): Promise<Workspace>;
+  /** Aborted at shutdown. */
+  signal: AbortSignal;
+}

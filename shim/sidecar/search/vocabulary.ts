@@ -1,0 +1,53 @@
+import type { Database } from "sql.js";
+
+export interface Term {
+  term: string;
+  /** How many chunks have it, and how many times it occurs in all. */
+  chunks: number;
+  occurrences: number;
+}
+
+/** The terms that equal `word`, or with `isOpen`, begin with it. */
+export type Vocabulary = (word: string, isOpen: boolean) => Term[];
+
+const ALL_TERMS = "FROM terms WHERE col = '*'";
+/** A one-letter prefix in a huge log has more terms than are worth counting. */
+const MAX_TERMS = 2000;
+
+export const askDatabase =
+  (db: Database): Vocabulary =>
+  (word, isOpen) => {
+    const query = `SELECT term, documents, occurrences ${ALL_TERMS} AND term >= ? AND term <= ? LIMIT ${MAX_TERMS}`;
+    const rows = db.exec(query, [word, isOpen ? `${word}\u{10ffff}` : word])[0]?.values ?? [];
+    return rows.map(([term, chunks, occurrences]) => ({
+      term: String(term),
+      chunks: Number(chunks),
+      occurrences: Number(occurrences),
+    }));
+  };
+
+/** The whole vocabulary as one sorted string, which answers in a microsecond and long outlives its database. */
+export function copyVocabulary(db: Database): { vocabulary: Vocabulary; bytes: number } {
+  const query = `SELECT CAST(group_concat(term || ' ' || documents || ' ' || occurrences || char(10), '') AS BLOB) ${ALL_TERMS}`;
+  const blob = db.exec(query)[0]?.values[0]?.[0];
+  const lines = blob instanceof Uint8Array ? new TextDecoder().decode(blob) : "";
+
+  const vocabulary: Vocabulary = (word, isOpen) => {
+    const prefix = isOpen ? word : `${word} `;
+    let [low, high] = [0, lines.length];
+    while (low < high) {
+      const start = lines.lastIndexOf("\n", ((low + high) >>> 1) - 1) + 1;
+      if (lines.slice(start, start + prefix.length) < prefix) low = lines.indexOf("\n", start) + 1;
+      else high = start;
+    }
+    const terms: Term[] = [];
+    while (lines.startsWith(prefix, low) && terms.length < MAX_TERMS) {
+      const end = lines.indexOf("\n", low);
+      const [term = "", chunks, occurrences] = lines.slice(low, end).split(" ");
+      terms.push({ term, chunks: Number(chunks), occurrences: Number(occurrences) });
+      low = end + 1;
+    }
+    return terms;
+  };
+  return { vocabulary, bytes: lines.length };
+}

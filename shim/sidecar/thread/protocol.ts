@@ -1,0 +1,31 @@
+import type { Capture, Operation, Request, Scope } from "../requests.ts";
+import type { Policy } from "../store/store.ts";
+
+export type Task =
+  { [Name in Operation]: { name: Name; request: Request<Name> } }[Operation] | { name: "capture"; request: Capture };
+
+/** Where a task runs. It comes with each one, so that a changed setting or session needs no new thread. */
+export interface Setting {
+  folder: string;
+  scope: Scope;
+  policy: Policy;
+}
+
+export type ToThread = { id: number } & (
+  | { type: "start"; task: Task; setting: Setting }
+  /** The next piece of a capture's output, or none at its end. */
+  | { type: "piece"; bytes?: Uint8Array }
+  | { type: "abort" }
+);
+
+export interface Answer {
+  text: string;
+  sourceId?: string;
+}
+
+export type FromThread = { id: number } & (
+  | { type: "done"; answer: Answer }
+  | { type: "failed"; message: string }
+  /** Pieces are asked for one at a time, so that they never pile up in the thread. */
+  | { type: "more" }
+);

@@ -1,0 +1,71 @@
+import type { Session } from "../host/session.ts";
+import type { Services } from "../session/services.ts";
+import { runCommand, SUBCOMMANDS } from "./commands.ts";
+import { type Operation, REQUESTS } from "./requests.ts";
+import { Sidecar, settingOf } from "./sidecar.ts";
+import type { Task } from "./thread/protocol.ts";
+
+/** Short, since every request carries them. */
+const DESCRIPTIONS: Record<Operation, string> = {
+  search:
+    'Search stored tool output for words, "phrases" or word*. In all context_ tools, global reaches other conversations.',
+  get: "Read a stored chunk, and up to 3 before and after it.",
+  export: "Write stored output, or some chunks, to a new file.",
+  list: "List stored outputs.",
+  stats: "Show stored and returned bytes.",
+  purge: "Delete stored outputs by age or source.",
+};
+
+const OWN_TOOLS = new Set(["skill_search", ...Object.keys(REQUESTS).map((name) => `context_${name}`)]);
+
+/** Joins the sidecar to the host's events. Its tools are there from the start, so that the tool list never changes. */
+export function wireSidecar({ host, workspaceOf }: Services): void {
+  const sidecar = new Sidecar();
+  const run = async (task: Task, session: Session, signal?: AbortSignal) =>
+    (await sidecar.run(task, await workspaceOf(session), session, { signal })).text;
+  let isOn = false;
+
+  host.onSessionStart(async (session) => {
+    if (isOn || !(await workspaceOf(session)).settings.values["sidecar.enabled"]) return;
+    isOn = true;
+    for (const [name, description] of Object.entries(DESCRIPTIONS) as [Operation, string][]) {
+      host.addTool<unknown>({
+        name: `context_${name}`,
+        label: `Sidecar ${name}`,
+        description,
+        input: REQUESTS[name],
+        run: (request, current, signal) => run({ name, request } as Task, current, signal),
+      });
+    }
+  });
+
+  host.onToolResult(async (result, session) => {
+    const workspace = await workspaceOf(session);
+    // A file that was read is on disk already, and edits and skills need its exact text.
+    const isSpared = result.tool === "read" && !workspace.settings.values["sidecar.captureReads"];
+    return isOn && !isSpared && !OWN_TOOLS.has(result.tool) ? sidecar.replace(result, workspace, session) : undefined;
+  });
+
+  host.onShutdown(async (session) => {
+    await sidecar.stop();
+    const workspace = await workspaceOf(session);
+    if (!isOn || !workspace.settings.values["sidecar.purgeOnShutdown"]) return;
+    const { folder, policy } = settingOf(workspace, { project: "", session: "", receipts: [] });
+    // Not in the thread, which would take a good part of the 2 s that OMP allows just to start.
+    new (await import("./store/store.ts")).Store(folder).enforce(policy);
+  });
+
+  const command = async (args: string, session: Session) =>
+    runCommand(args, await workspaceOf(session), (task) => run(task, session));
+  const description = "List, measure, configure or purge stored tool output";
+  // OMP has a /context of its own.
+  for (const name of host.name === "pi" ? ["sidecar", "context"] : ["sidecar"]) {
+    host.addCommand({ name, description, subcommands: SUBCOMMANDS, run: command });
+  }
+  host.addCommand({
+    name: "context-stats",
+    description: "Show how much tool output was kept out of context",
+    subcommands: [],
+    run: (_, session) => command("stats", session),
+  });
+}
