@@ -3,7 +3,7 @@ import type { CatalogRecord } from "../catalog/source.ts";
 import { attributes, escapeText } from "../session/markup.ts";
 
 /** With the guidance and all the tools' definitions, one prompt's list keeps Sluice under 8,000 characters. */
-const LIST_CHARS = 4300;
+const LIST_CHARS = 4000;
 const DESCRIPTION_CHARS = { least: 100, most: 600 };
 
 export const listingTagOf = ({ name, location }: CatalogRecord): string => `<skill ${attributes({ name, location })}>`;
