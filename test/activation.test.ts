@@ -32,7 +32,7 @@ afterAll(() => team.stop());
 
 describe.each(HOSTS)("references on %s", (host) => {
   test("the body arrives once, and again only when the model has lost it", async () => {
-    const extensions = [EXTENSION, path.join(ROOT, "test/support/rewind-extension.ts")];
+    const extensions = [EXTENSION, path.join(ROOT, "test/support/probe-extension.ts")];
     const session = await openSession(host, { env: team.env, extensions });
     const untouched = await session.ask("$HOME costs $5, `$audit` and $deplo are text:\n```\n$audit\n```");
     expect(textOf(untouched)).not.toContain("<sluice-loaded ");

@@ -33,6 +33,8 @@ const FORMATS = [
   format(
     "private-key",
     String.raw`-----BEGIN ${PEM_LABEL}(?:(?:(?!-----)[\s\S]){0,16384}-----END ${PEM_LABEL}|(?: [A-Za-z0-9+/=]{40,4096}){0,8}(?:${PEM_LINE}){0,200})`,
+    // The first line alone, as in code that looks for it, holds nothing.
+    (text) => /[A-Za-z0-9+/]{12}|\n./.test(text),
   ),
   format("aws-access-key", "(?:AKIA|ASIA|ABIA|ACCA)(?<![A-Z0-9]{5})[A-Z0-9]{16}(?![A-Z0-9])"),
   format("jwt", String.raw`${opening("eyJ")}${URL_SAFE}{8,4096}\.${URL_SAFE}{2,32768}\.${URL_SAFE}{0,4096}`),
@@ -65,7 +67,7 @@ const FORMATS = [
 ];
 
 /** Two long runs joined by a dot, found from the dot. A pair of hashes or of long names is not one. */
-const DOTTED = /\.(?=[\w-]{40})(?<=([\w-]{40,8192})\.)[\w-]{40,8192}/g;
+const DOTTED = /\.(?=[\w-]{40})(?<=(?<!\\)([\w-]{40,8192})\.)[\w-]{40,8192}/g;
 
 /** Secrets that can be told by their own shape. Earlier formats name a match that later ones share. */
 export function findByFormat(text: string): Secret[] {

@@ -33,6 +33,7 @@ const Artifact = z.object({ artifactId: z.string().optional() }).optional().catc
 const Details = z
   .object({
     fullOutputPath: z.string().optional(),
+    xdev: z.object({ tool: z.string() }).optional(),
     meta: z.object({ truncation: Artifact, limits: z.object({ columnTruncated: Artifact }).optional() }).optional(),
   })
   .catch({});
@@ -63,7 +64,9 @@ export function interceptResults(api: ExtensionAPI, host: keyof typeof DEADLINE_
     // A script that called the tool needs its data. What the script then returns is judged like any result.
     if (("parentToolCallId" in event && event.parentToolCallId) || event.toolCallId.startsWith("js-")) return;
 
-    const { toolName: tool, input, content, details, isError } = event;
+    const { input, content, details, isError } = event;
+    // OMP reaches an indirect tool through `write`, and gives us its result under both names.
+    const tool = (event.toolName === "write" && Details.parse(details).xdev?.tool) || event.toolName;
     const ending = content.findLast((part) => part.type === "text")?.text.slice(-1000) ?? "";
     const failure = isError ? ([...ending.matchAll(ENDING)].at(-1)?.[1] ?? "The tool failed") : undefined;
     const deadline = AbortSignal.timeout(DEADLINE_MS[host]);

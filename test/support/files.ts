@@ -3,6 +3,7 @@ import path from "node:path";
 
 export const ROOT = path.resolve(import.meta.dirname, "../..");
 export const BIN = path.join(ROOT, "node_modules/.bin");
+export const supportFile = (name) => path.join(import.meta.dirname, name);
 
 /** Writes files by relative path. A value is text, bytes, `{ link }`, `{ script }` for an executable, or JSON. */
 export function writeTree(root, files) {

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { startHost } from "./host.ts";
+import { textOf } from "./model-mock.ts";
 import { tree } from "./scratch.ts";
 
 export const HOSTS = ["pi", "omp"];
@@ -14,6 +15,18 @@ export async function openSession(host, { root = tree(), ...options } = {}) {
     expect(session.run.strays).toEqual([]);
   });
   return { ...session, root, home: path.join(root, "home/.sluice") };
+}
+
+/** A session whose model can be made to call a tool. `use` gives the result as the model gets it. */
+export async function openAgent(host, options) {
+  const calls = [];
+  const session = await openSession(host, { ...options, script: () => calls.shift() });
+  async function use(tool, args, prompt = "go on") {
+    calls.push({ tool, args });
+    const { requests } = await session.step(prompt);
+    return textOf(requests[1].messages.findLast(({ role }) => role === "tool"));
+  }
+  return { ...session, use };
 }
 
 /** Goes back to before the `index`th prompt, on a new branch. */

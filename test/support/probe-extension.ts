@@ -1,5 +1,16 @@
-/** `/rewind N` goes back to before the Nth prompt, as `/tree` does. RPC has no command for it. */
+/** Commands for what RPC cannot do. */
 export default function (api) {
+  api.registerCommand("all-tools", {
+    handler: async (_, ctx) =>
+      ctx.ui.notify(
+        api
+          .getAllTools()
+          .map(({ name }) => name)
+          .join(" "),
+        "info",
+      ),
+  });
+  // Goes back to before the Nth prompt, as `/tree` does.
   api.registerCommand("rewind", {
     async handler(args, ctx) {
       const prompts = ctx.sessionManager.getBranch().filter((entry) => entry.message?.role === "user");

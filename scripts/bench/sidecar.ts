@@ -1,0 +1,90 @@
+// Captures and searches logs, beside context-mode and beside reading the files.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { sidecarAt } from "../../test/support/sidecar.ts";
+import { serviceLog } from "./log.ts";
+import { figure, median, scratchFolder, timed, verdict } from "./measure.ts";
+
+const MB = 1e6;
+const scratch = scratchFolder();
+const at = (name) => path.join(scratch, name);
+
+// With no scripts run it has no native addon, and uses the SQLite in Node.
+execFileSync("npm", ["install", "--prefix", at("peer"), "--ignore-scripts", "--silent", "context-mode@1.0.169"]);
+
+function trial(way, megabytes) {
+  const file = at(`${megabytes}.log`);
+  if (!fs.existsSync(file)) fs.writeFileSync(file, serviceLog(megabytes * MB, 1, "quorum"));
+  fs.rmSync(at("trial"), { recursive: true, force: true });
+  const script = path.join(import.meta.dirname, "sidecar-trial.ts");
+  const peer = at("peer/node_modules/context-mode/build/store.js");
+  return JSON.parse(execFileSync(process.execPath, ["--no-warnings", script, way, file, at("trial"), peer]));
+}
+
+function measureCapture() {
+  const rounds = Array.from({ length: 5 }, () => [trial("peer", 10), trial("text", 10)]);
+  const [peer, ours] = [0, 1].map((side) => ({
+    ...rounds[0][side],
+    ms: median(rounds.map((round) => round[side].ms)),
+  }));
+  verdict(
+    peer.ms / ours.ms >= 3,
+    `10 MB, cold capture and first search: ${figure(ours.ms)} ms, ${figure(peer.ms / ours.ms)} times faster than ` +
+      `context-mode (${figure(peer.ms)} ms); the target is 3`,
+  );
+  verdict(
+    ours.disk <= 16 * MB,
+    `on disk: ${figure(ours.disk / (10 * MB))} times the input (context-mode: ${figure(peer.disk / (10 * MB))}); the target is 1.6`,
+  );
+  for (const way of ["text", "file"]) {
+    const { ms, memory, peak, heldMs } = trial(way, 100);
+    verdict(
+      ms <= 12 * ours.ms && peak < 500 * MB && heldMs <= 50,
+      `100 MB as ${way}: ${figure(ms / ours.ms)} times the time (12); the process grows by ${figure(memory / (100 * MB))} ` +
+        `times the input, to ${figure(peak / (100 * MB))} (5); the event loop is held ${figure(heldMs)} ms (50)`,
+    );
+  }
+}
+
+async function measureSearch() {
+  const stores = [];
+  for (const count of [100, 1000]) {
+    const sidecar = sidecarAt(at(`many-${count}`));
+    for (let n = 0; n < count; n++) await sidecar.capture(serviceLog(30_000, n + 1, `marker${n}x`));
+    stores.push({ sidecar, texts: fs.globSync(`${sidecar.folder}/*/text`) });
+  }
+  const queries = {
+    "a rare word": "marker42x",
+    "a common word": "timeout",
+    "a phrase": '"replica committed"',
+    "an absent word": "zebra",
+  };
+  for (const [label, query] of Object.entries(queries)) {
+    const word = query.replaceAll('"', "");
+    const scan = () => stores[1].texts.filter((file) => fs.readFileSync(file, "utf8").includes(word)).length;
+    const ways = [
+      ...stores.map(
+        ({ sidecar }) =>
+          () =>
+            sidecar.search(query),
+      ),
+      scan,
+    ];
+    const times = ways.map(() => []);
+    for (let round = 0; round < 31; round++)
+      for (const [n, way] of ways.entries()) times[n].push((await timed(way)).ms);
+    assert.equal((await ways[1]()).startsWith("ctx_"), scan() > 0);
+    const [few, many, scanned] = times.map(median);
+    verdict(
+      many <= 15 * few && many < scanned,
+      `warm search of 1,000 sources for ${label}: ${figure(many)} ms, ${figure(many / few)} times that of 100 (15), ` +
+        `and ${figure(many / scanned)} of the time to read and scan them (1)`,
+    );
+  }
+  await Promise.all(stores.map(({ sidecar }) => sidecar.thread.stop()));
+}
+
+measureCapture();
+await measureSearch();

@@ -1,0 +1,32 @@
+// A stdio MCP server with one resource. Each argument names a tool, which answers with as many lines as it is asked for.
+import { existsSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const inputSchema = { type: "object", properties: { lines: { type: "number" } } };
+const tools = process.argv
+  .slice(2)
+  .map((spec) => ({ name: spec.split(":")[0], description: spec.split(":")[1] ?? spec, inputSchema }));
+const rows = (count) =>
+  Array.from({ length: count }, (_, n) => `row ${n + 1} of the remote table, padded to some length`);
+
+const answers = {
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: { tools: {}, resources: {} },
+    serverInfo: { name: "test", version: "1" },
+  }),
+  "tools/list": () => ({ tools }),
+  "tools/call": ({ arguments: { lines = 1 } = {} }) => ({
+    content: [{ type: "text", text: ["API_TOKEN=mcp0secret0", ...rows(lines)].join("\n") }],
+  }),
+  "resources/list": () => ({ resources: [{ uri: "test://note", name: "note" }] }),
+  "resources/templates/list": () => ({ resourceTemplates: [] }),
+  "resources/read": ({ uri }) => ({ contents: [{ uri, text: "The note's text." }] }),
+};
+
+while (!existsSync("mcp-may-answer")) await sleep(20);
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method, params } = JSON.parse(line);
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: answers[method]?.(params) ?? {} }));
+}
