@@ -5,7 +5,7 @@ import type { Addition } from "./host/host.ts";
 import type { Session } from "./host/session.ts";
 import { renderAdvertisement } from "./selection/advertisement.ts";
 import { skillSearchTool } from "./selection/search-tool.ts";
-import { selectSkills } from "./selection/select.ts";
+import { lostOffers, selectSkills } from "./selection/select.ts";
 import { MARKER_FORMAT, type Marker } from "./session/marker.ts";
 import type { Services } from "./session/services.ts";
 import { choiceOf, turnOf } from "./session/turn.ts";
@@ -42,7 +42,7 @@ export function wireSkills({ host, notices, workspaceOf, signal }: Services): vo
       turn.warn("A newer Sluice made choices in this conversation. Upgrade to keep them.");
     const { blocks, loaded, failures, covers, prose } = await activate(prompt, catalog, turn);
     const selects = settings.values["selection.enabled"] && host.canReadFiles();
-    const selected = selects ? selectSkills(prose, catalog, settings.values, turn) : [];
+    const selected = selects ? selectSkills(prose, catalog, settings, turn) : [];
     const offers = selected.filter(({ record }) => !covers(record));
 
     for (const failure of failures) session.tell(`Sluice: ${failure}`, "warning");
@@ -64,6 +64,16 @@ export function wireSkills({ host, notices, workspaceOf, signal }: Services): vo
 
   host.onPrompt({
     addTo,
+    async restore(prompts, session) {
+      const { catalog } = await open(session);
+      const turn = turnOf(session, (message) => notices.once(session, message));
+      const { blocks, covers } = await activate(prompts.join("\n\n"), catalog, turn);
+      const lost = lostOffers(catalog, turn).flatMap(({ record }) => (covers(record) ? [] : record));
+      return [
+        ...blocks.filter((block) => !turn.sees(block)),
+        ...(lost.length > 0 ? [renderAdvertisement(lost)] : []),
+      ].join("\n\n");
+    },
     async systemPrompt(session) {
       const { values } = (await open(session)).settings;
       return isInUse
@@ -76,11 +86,9 @@ export function wireSkills({ host, notices, workspaceOf, signal }: Services): vo
   host.onRunEnd(async (session) => notices.review(session, await workspaceOf(session)));
 
   // An advertised snapshot may still be on its way, so a tool call that touches one waits for it.
-  host.beforeToolCall(async (tool, { path, command }, session) => {
+  host.beforeToolCall(async (_, { path, command }, session) => {
     const { team } = (await workspaceOf(session)).catalog;
     const text = `${path} ${command}`.replaceAll("~/", () => `${homedir()}/`);
-    await team?.ensureMentioned(text).catch((error: unknown) => {
-      if (tool === "read") throw error;
-    });
+    await team?.ensureMentioned(text);
   });
 }

@@ -4,8 +4,8 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { unpackArchive } from "../shared/records/archive.ts";
 import { TeamClient } from "../shim/catalog/team/client.ts";
 import { publishTree } from "../shim/publishing/publish.ts";
-import { skill } from "./support/files.ts";
-import { startProxy } from "./support/proxy.ts";
+import { fillerSkills, skill } from "./support/files.ts";
+import { faults, startProxy } from "./support/proxy.ts";
 import { tree } from "./support/scratch.ts";
 import { ADMIN, startTeam } from "./support/team.ts";
 
@@ -37,6 +37,40 @@ test("only a change makes a version, and no snapshot is uploaded twice", async (
 
   const { json } = await team.call("GET", "/v1/records/v/versions?before=4&limit=2");
   expect(json).toMatchObject({ versions: [{ version: 3, publishedBy: "(admin secret)" }, { version: 2 }], more: true });
+});
+
+test("a typo does not hand a name to a rival, and a stray PROMPT.md does not swallow a repository", async () => {
+  const report = await team.publish({
+    "PROMPT.md": "Build the thing.",
+    "ship/SKILL.md": '---\nname: "ship\n---\n',
+    "ship-old/SKILL.md": skill("ship"),
+    "resources/kept/SKILL.md": skill("kept"),
+    "resources/kept/.env~": "KEY=1",
+    ".venv/lib/other/SKILL.md": skill("other"),
+  });
+  expect(names(report.new)).toEqual(["kept"]);
+  expect(report.refused.at(-1).message).toMatch(/"ship" goes to .*ship\/SKILL.md/);
+  expect(report.warnings[0].message).toMatch(/Give a Prompt its own folder/);
+  expect((await filesOf("kept")).map((file) => file.path)).toEqual(["SKILL.md"]);
+});
+
+test("a publish outlasts a blip, and an outage still leaves a report of what landed", async () => {
+  const proxy = await startProxy(team.url);
+  let uploads = 0;
+  proxy.fault = (req, res, pass) => {
+    const isDown = req.url === "/v1/snapshots" && (++uploads === 1 || req.headers["content-length"] < 5000);
+    return isDown ? faults.html(502)(req, res) : pass();
+  };
+  const report = await publishTree(new TeamClient({ url: proxy.url, token: ADMIN }), tree(fillerSkills(101)), options);
+  proxy.close();
+  expect(report.new).toHaveLength(100);
+  expect(report.error).toMatchObject({ code: "unreachable", message: expect.stringMatching(/502.*run it again/) });
+});
+
+test("a base from the future is a conflict, and a page with more after it is never current", async () => {
+  await expect(team.client.publish({ base: 1e6, records: [] })).rejects.toThrow(/ahead of the catalog/);
+  const headers = { "If-None-Match": (await team.call("GET", "/v1/records?limit=1")).headers.get("ETag") };
+  expect((await team.call("GET", "/v1/records?since=1", { headers })).status).toBe(200);
 });
 
 test("a publish that someone got ahead of is refused for that record alone", async () => {

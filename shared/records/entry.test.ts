@@ -29,6 +29,13 @@ test.each([
   ["description: `npm ci` fails", "`npm ci` fails"],
   ["description: Good\nargument-hint: [file] [line]", "Good"],
   ["description: |\n  Line: one\n  two\nhint: a: b", "Line: one\ntwo"],
+  ["description:\n  Use when: shipping", "Use when: shipping"],
+  ["description:\n  Use when: shipping\n  to prod: now", "Use when: shipping to prod: now"],
+  ["description: Use when: shipping\n\n  Examples: more", "Use when: shipping Examples: more"],
+  ["description: Good\nmetadata:\n  short: Use when: x\n  other: y", "Good"],
+  ["description: Triage #123 in #ops", "Triage #123 in #ops"],
+  ["description: Good # a comment", "Good"],
+  ["description: !important: read first", "!important: read first"],
   ["description: 3.10", "3.10"],
   ["description:", ""],
 ])("%j gives the description that its author meant", (fields, description) => {

@@ -6,26 +6,44 @@ import { invalidRecord } from "./document.ts";
 export interface FrontMatter {
   /** By key in lower case. */
   fields: Record<string, unknown>;
-  /** Keys whose value is not valid YAML and was read as plain text. */
+  /** Keys whose value is not YAML for a plain value, and was read as plain text. */
   repaired: string[];
 }
 
-/** A top-level `key: value` line with its indented continuation lines. */
-const FIELD = /^([\w-]+):[ \t]+(\S.*(?:\n[ \t]+\S.*)*)/gm;
+/** A top-level `key:` line with the indented lines under it. */
+const FIELD = /^([\w-]+):((?:[ \t].*)?(?:\n(?:[ \t]*\n)*[ \t]+\S.*)*)$/gm;
+const NESTED_FIELD = /^([ \t]+[\w-]+:[ \t]+)(\S.*)/gm;
 
 /** Prose, or a closed quote or bracket with more after it. One left open is a mistake, not prose. */
-const PROSE = /^(?:[^"'[{|>&!#]|"[^"]*"|'[^']*'|\[[^\]]*\])/;
+const PROSE = /^(?:[^"'[{|>&#]|"[^"]*"|'[^']*'|\[[^\]]*\])/;
+/** Valid YAML that is not what a description's author meant: a tag, a map, or `#123` taken for a comment. */
+const MISREAD = /^(?![-"'[{|>&#])(?:!(?!!)|[^#]*(?::\s|\s#[^\s#]))/;
 
 const parse = (text: string): Document => parseDocument(text, { prettyErrors: false, logLevel: "error" });
+const isValid = (text: string): boolean => parse(text).errors.length === 0;
+const isDescription = (key: string): boolean => key.toLowerCase() === "description";
 
-/** Quotes the values that authors write as prose and YAML rejects, such as `description: Use when: …`. */
-function quoteProse(text: string, repaired: string[]): string {
-  return text.replace(FIELD, (field, key: string, value: string) => {
-    if (!PROSE.test(value) || parse(field).errors.length === 0) return field;
+/** Quotes the values that authors write as prose and YAML does not take so, such as `description: Use when: …`. */
+function quoteProse(text: string, repaired: string[], isBroken: boolean): string {
+  return text.replace(FIELD, (field, key: string, rest: string) => {
+    const value = rest.trim();
+    const needsQuotes =
+      (isDescription(key) && MISREAD.test(value)) || (isBroken && PROSE.test(value) && !isValid(field));
+    if (!needsQuotes) return field;
     repaired.push(key);
-    const lines = value.split("\n");
+    if (!isDescription(key) && /^[ \t]*\n/.test(rest)) {
+      return field.replace(NESTED_FIELD, (line, start: string, inner: string) =>
+        PROSE.test(inner) && !isValid(line) ? start + JSON.stringify(inner.trim()) : line,
+      );
+    }
+    const lines = rest.split("\n");
     // The blank lines keep later errors on the line where the author sees them.
-    return `${key}: ${JSON.stringify(lines.map((line) => line.trim()).join(" "))}${"\n".repeat(lines.length - 1)}`;
+    return `${key}: ${JSON.stringify(
+      lines
+        .map((line) => line.trim())
+        .filter(Boolean)
+        .join(" "),
+    )}${"\n".repeat(lines.length - 1)}`;
   });
 }
 
@@ -53,10 +71,8 @@ export function parseFrontMatter({ text, line }: { text: string; line: number })
   }
   const repaired: string[] = [];
   const strict = parse(text);
-  if (strict.errors.length === 0) return { fields: toFields(strict), repaired };
-
-  const quoted = quoteProse(text, repaired);
-  const lenient = parse(quoted);
+  const quoted = quoteProse(text, repaired, strict.errors.length > 0);
+  const lenient = quoted === text ? strict : parse(quoted);
   const [error] = lenient.errors;
   if (!error) return { fields: toFields(lenient), repaired };
 

@@ -23,7 +23,7 @@ export function specWarnings({ fields, repaired }: Entry, folder: string): strin
   const unknownKeys = Object.keys(fields).filter((key) => !KNOWN_KEYS.has(key));
   const hasName = typeof name === "string" && name !== "";
   return [
-    ...repaired.map((key) => `\`${key}\` is not valid YAML and was read as plain text; put it in quotes`),
+    ...repaired.map((key) => `\`${key}\` was read as plain text, which strict YAML would not do; put it in quotes`),
     !hasName && "`name` is missing, so the folder's name is used",
     hasName && name !== folder && "`name` differs from the folder's name",
     hasName &&

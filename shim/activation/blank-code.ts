@@ -1,4 +1,4 @@
-const FENCE = /^[ \t>]*(?:(`{3,})[^`]*|(~{3,}).*)$/s;
+const FENCE = /^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(?:(`{3,})[^`]*|(~{3,}).*)$/s;
 
 const blank = (text: string): string => " ".repeat(text.length);
 
@@ -33,9 +33,16 @@ function blankSpans(paragraph: string): string {
   return kept.join("");
 }
 
-/** The text with its fenced blocks and code spans turned to spaces, so that every offset still holds. */
+const INDENTED = /^(?: {4}|\t)(?=.*\S)(?![ \t]*(?:[-*+]|\d+[.)]) )/;
+const LIST_ITEM = /^ {0,3}(?:[-*+]|\d+[.)]) /m;
+
+/** As in Markdown, an indented paragraph is code unless it goes on with a list. Odd positions hold the gaps. */
+const blankParagraph = (paragraph: string, at: number, all: string[]): string =>
+  at > 1 && INDENTED.test(paragraph) && !LIST_ITEM.test(all[at - 2]!) ? blank(paragraph) : blankSpans(paragraph);
+
+/** The text with its code blocks and spans turned to spaces, so that every offset still holds. */
 export const blankCode = (text: string): string =>
   blankFences(text)
     .split(/(\n[ \t\r]*\n)/)
-    .map(blankSpans)
+    .map(blankParagraph)
     .join("");

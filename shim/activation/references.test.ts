@@ -20,6 +20,9 @@ test.each([
   ["```sh\n$a\n~~~\n$b\n```\n$c", ["c"]],
   ["````\r\n```\r\n$a\r\n````\r\n$b", ["b"]],
   ["```$a``` $b\n$c", ["b", "c"]],
+  ["1. ```sh\n   $a\n\n   $b\n   ```\n$c", ["c"]],
+  ["look:\n\n    echo $a\n\n- item\n\n    use $b", ["b"]],
+  ["use $a—please", ["a"]],
   ["$a\n~~~\n$b", ["a"]],
 ])("%j names %j", (prompt, names) => {
   expect(found(prompt)).toEqual(names);

@@ -8,7 +8,7 @@ export interface Reference extends Wanted {
   start: number;
 }
 
-const TOKEN = /(?<![\w\\$])\$[^\s$,!?;:)\]}，。！？；、：）】]+/gu;
+const TOKEN = /(?<![\w\\$])\$[^\s$,!?;:)\]}，。！？；、：）】—–]+/gu;
 /** A name and a namespace, then only what closes a sentence, a quotation or emphasis. So `$dir/file` is no name. */
 const FORM = /^(\$([\p{L}\p{N}](?:[._-]*[\p{L}\p{M}\p{N}])*)(?:@([\w.-]*\w))?)(?:['’]s)?[."'”’»」』*_>…]*$/u;
 const MAX_TOKEN_CHARS = 512;

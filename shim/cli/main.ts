@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { type ErrorCode, failureOf } from "../../shared/errors.ts";
+import { failureOf } from "../../shared/errors.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addInspection } from "./commands/inspect.ts";
 import { addLogin } from "./commands/login.ts";
@@ -7,17 +7,8 @@ import { addPublish } from "./commands/publish.ts";
 import { addRanking } from "./commands/rank.ts";
 import { addServe } from "./commands/serve.ts";
 import { addToken } from "./commands/token.ts";
-import { EXIT, printable } from "./output.ts";
+import { EXIT, fail } from "./output.ts";
 import { manifest } from "./package.ts";
-
-const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
-  no_login: EXIT.denied,
-  unauthorized: EXIT.denied,
-  forbidden: EXIT.denied,
-  unreachable: EXIT.unreachable,
-  not_configured: EXIT.unreachable,
-  internal: EXIT.unreachable,
-};
 
 const FOOTER = `
 Environment:
@@ -49,7 +40,6 @@ export async function main(argv: string[]): Promise<void> {
     }
     const failure = failureOf(error);
     if (argv.includes("--json")) console.log(JSON.stringify({ error: failure }, null, 2));
-    console.error(`error: ${printable(failure.message)}`);
-    process.exitCode = EXIT_BY_CODE[failure.code] ?? EXIT.failed;
+    fail(failure);
   }
 }

@@ -1,7 +1,22 @@
 import { styleText } from "node:util";
+import type { ErrorCode, Failure } from "../../shared/errors.ts";
 import { clip, oneLine } from "../../shared/text.ts";
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, denied: 3, unreachable: 4 } as const;
+
+const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
+  no_login: EXIT.denied,
+  unauthorized: EXIT.denied,
+  forbidden: EXIT.denied,
+  unreachable: EXIT.unreachable,
+  not_configured: EXIT.unreachable,
+  internal: EXIT.unreachable,
+};
+
+export function fail({ code, message }: Failure): void {
+  console.error(`error: ${printable(message)}`);
+  process.exitCode = EXIT_BY_CODE[code] ?? EXIT.failed;
+}
 
 export interface JsonOption {
   json?: boolean;

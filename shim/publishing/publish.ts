@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
 import type { Outcome } from "../../shared/api/publishing.ts";
-import { messageOf } from "../../shared/errors.ts";
+import { type Failure, failureOf, messageOf } from "../../shared/errors.ts";
 import { LIMITS, MiB } from "../../shared/limits.ts";
 import { packArchive } from "../../shared/records/archive.ts";
 import type { TeamClient } from "../catalog/team/client.ts";
@@ -19,6 +20,8 @@ export interface PublishReport extends Omit<Survey, "candidates"> {
   changed: Landed[];
   unchanged: Landed[];
   uploaded: { snapshots: number; bytes: number };
+  /** Why the publish stopped part of the way. What the report lists did land. */
+  error?: Failure;
 }
 
 interface Landed {
@@ -35,6 +38,21 @@ interface Pending extends Candidate {
 const BATCH_BYTES = 4 * MiB;
 /** One batch is packed while the Worker verifies another. */
 const PARALLEL_BATCHES = 3;
+
+const RETRY_DELAYS_MS = [500, 2000];
+
+/** Every call of a publish is safe to repeat, so one dropped connection need not end it. */
+async function persist<T>(call: () => Promise<T>): Promise<T> {
+  for (const delay of RETRY_DELAYS_MS) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!["unreachable", "internal"].includes(failureOf(error).code)) throw error;
+      await sleep(delay);
+    }
+  }
+  return call();
+}
 
 function inBatches<T>(items: T[], maxItems: number, bytesOf: (item: T) => number = () => 0): T[][] {
   const batches: T[][] = [];
@@ -68,14 +86,14 @@ export async function publishTree(client: TeamClient, tree: string, options: Pub
   }
   async function submit(batch: Candidate[], isDry: boolean): Promise<[Candidate, Outcome][]> {
     const changes = batch.map(({ name, digest }) => ({ name, snapshot: digest }));
-    const { records } = await client.publish({ base, dryRun: isDry, records: changes });
+    const { records } = await persist(() => client.publish({ base, dryRun: isDry, records: changes }));
     return batch.map((candidate, at) => [candidate, records[at]!]);
   }
 
   /** Gives those of the batch that the Worker now holds. */
   async function upload(batch: Pending[]): Promise<Pending[]> {
     const faults = new Map<string, string>();
-    const archives = [];
+    const archives: { snapshot: string; archive: Uint8Array }[] = [];
     for (const { digest, files } of batch.filter(({ needsUpload }) => needsUpload)) {
       try {
         archives.push({ snapshot: digest, archive: await packArchive(files()) });
@@ -83,7 +101,9 @@ export async function publishTree(client: TeamClient, tree: string, options: Pub
         faults.set(digest, messageOf(error));
       }
     }
-    for (const { snapshot, error } of archives.length > 0 ? (await client.upload(archives)).snapshots : []) {
+    for (const { snapshot, error } of archives.length > 0
+      ? (await persist(() => client.upload(archives))).snapshots
+      : []) {
       const hint = error?.code === "digest_mismatch" ? " Its files changed during the publish; publish again." : "";
       if (error) faults.set(snapshot, error.message + hint);
     }
@@ -104,7 +124,13 @@ export async function publishTree(client: TeamClient, tree: string, options: Pub
   let done = 0;
   async function land(batch: Pending[]): Promise<void> {
     onProgress("Publishing", done, pending.length);
-    for (const [candidate, outcome] of await submit(await upload(batch), false)) record(candidate, outcome);
+    if (report.error) return;
+    try {
+      for (const [candidate, outcome] of await submit(await upload(batch), false)) record(candidate, outcome);
+    } catch (error) {
+      const { code, message } = failureOf(error);
+      report.error = { code, message: `${message} The publish stopped part of the way; run it again for the rest.` };
+    }
     done += batch.length;
     onProgress("Publishing", done, pending.length);
   }

@@ -67,6 +67,6 @@ export async function surveyTree(path: string, onProgress: (done: number, total:
     onProgress(done + 1, found.length);
     await breathe();
   }
-  const { winners, losers } = settleClaims(survey.candidates);
+  const { winners, losers } = settleClaims(survey.candidates, survey.refused);
   return { ...survey, candidates: winners, refused: survey.refused.concat(losers) };
 }

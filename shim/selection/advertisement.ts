@@ -4,6 +4,8 @@ import { attributes, escapeText } from "../session/markup.ts";
 
 /** With the guidance and all the tools' definitions, one prompt's list keeps Sluice under 8,000 characters. */
 const LIST_CHARS = 4000;
+/** A longer list, as of a small pool or after compaction, has room in proportion. */
+const USUAL_LENGTH = 12;
 const DESCRIPTION_CHARS = { least: 100, most: 600 };
 
 export const listingTagOf = ({ name, location }: CatalogRecord): string => `<skill ${attributes({ name, location })}>`;
@@ -27,6 +29,6 @@ export function renderAdvertisement(records: CatalogRecord[]): string {
     return `<sluice-skills>\n${lines.join("\n")}\n</sluice-skills>`;
   };
   const lengths = descriptions.map(({ length }) => length);
-  const share = fairShare(lengths, LIST_CHARS - render(1).length);
+  const share = fairShare(lengths, LIST_CHARS * Math.max(1, records.length / USUAL_LENGTH) - render(1).length);
   return render(Math.max(share, DESCRIPTION_CHARS.least));
 }

@@ -2,7 +2,7 @@ import { whyOf } from "../../shared/ranking/decide.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { CatalogRecord } from "../catalog/source.ts";
-import type { Settings } from "../settings/schema.ts";
+import type { LoadedSettings } from "../settings/load.ts";
 
 export interface Pick {
   record: CatalogRecord;
@@ -17,11 +17,11 @@ function isSmallPool(catalog: Catalog, minPool: number): boolean {
 }
 
 /** The skills that a task should be told about, best first. A small pool is cheaper to show whole than to miss from. */
-export function pickSkills(task: string, catalog: Catalog, settings: Settings): Pick[] {
+export function pickSkills(task: string, catalog: Catalog, { values: settings, origins }: LoadedSettings): Pick[] {
   const minPool = settings["selection.minPool"];
   const isWhole = isSmallPool(catalog, minPool);
   const cut = isWhole
-    ? { limit: minPool, threshold: 0 }
+    ? { limit: origins["selection.maxSkills"] ? settings["selection.maxSkills"] : minPool, threshold: 0 }
     : { limit: settings["selection.maxSkills"], threshold: settings["selection.threshold"] };
   return catalog.rank(task, cut, isAdvertisable).map((match) => ({
     record: match.item,

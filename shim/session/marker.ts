@@ -10,7 +10,7 @@ const Marker = z.object({ format: z.literal(MARKER_FORMAT), loaded: z.array(Choi
 export type Marker = z.infer<typeof Marker>;
 
 export interface History {
-  /** By name, in the order of first choice. */
+  /** By name, with the latest choice last. */
   loaded: Map<string, Choice>;
   advertised: Map<string, Choice>;
   /** How many markers another release wrote in a format that this one cannot read. */
@@ -19,7 +19,14 @@ export interface History {
 
 export function historyOf(stored: unknown[]): History {
   const markers = stored.flatMap((marker) => Marker.safeParse(marker).data ?? []);
-  const byName = (choices: Choice[]) => new Map(choices.map((choice) => [choice.name, choice]));
+  const byName = (choices: Choice[]) => {
+    const latest = new Map<string, Choice>();
+    for (const choice of choices) {
+      latest.delete(choice.name);
+      latest.set(choice.name, choice);
+    }
+    return latest;
+  };
   return {
     loaded: byName(markers.flatMap(({ loaded }) => loaded)),
     advertised: byName(markers.flatMap(({ advertised }) => advertised)),

@@ -40,7 +40,10 @@ records.openapi(
   (c) => {
     const { since, limit } = c.req.valid("query");
     const { records } = c.env.store;
-    return isNotModified(c, etagOf(records.head())) ? c.body(null, 304) : c.json(records.page(since, limit), 200);
+    if (isNotModified(c, etagOf(records.head()))) return c.body(null, 304);
+    // Tagged with how far it goes, so that the tag of a page with more after it is never current.
+    const page = records.page(since, limit);
+    return c.json(page, 200, { ETag: etagOf(page) });
   },
 );
 

@@ -1,5 +1,6 @@
 import type { Problem } from "../../shared/api/errors.ts";
 import type { Outcome, PublishRequest, PublishResult } from "../../shared/api/publishing.ts";
+import { SluiceError } from "../../shared/errors.ts";
 import type { Database } from "./database.ts";
 import type { Records } from "./records.ts";
 
@@ -23,6 +24,9 @@ export class Publisher {
   }
 
   publish(request: PublishRequest, publisher: string): PublishResult {
+    if (request.base > this.#records.head().revision) {
+      throw new SluiceError("conflict", "`base` is ahead of the catalog. Read the revision again, then publish.");
+    }
     return this.#db.transaction(() => {
       const records = request.records.map((change) => {
         const outcome = this.#judge(change, request);

@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path";
 import { foldName } from "../../../shared/records/names.ts";
 import type { Finding } from "./discover.ts";
 
@@ -21,17 +22,23 @@ function winnerOf<T extends Claim>(rivals: T[]): T | undefined {
   return others.every(({ digest }) => digest === first?.digest) ? first : undefined;
 }
 
-/** Gives each name to one folder: copies are one record, and among rivals the folder named exactly so wins. */
-export function settleClaims<T extends Claim>(claims: T[]): { winners: T[]; losers: (Finding & { name: string })[] } {
-  const settled: ReturnType<typeof settleClaims<T>> = { winners: [], losers: [] };
+/**
+ * Gives each name to one folder: copies are one record, and among rivals the folder named exactly so wins.
+ * It keeps its name while its entry file is `unreadable`, or a typo in it would put a rival in its place.
+ */
+export function settleClaims<T extends Claim>(claims: T[], unreadable: Finding[]) {
+  const settled = { winners: [] as T[], losers: [] as (Finding & { name: string })[] };
+  const broken = new Map(unreadable.map(({ path }) => [foldName(basename(dirname(path))), path]));
   for (const [name, rivals] of Map.groupBy(claims, (claim) => claim.name)) {
-    const winner = winnerOf(rivals);
+    const reserved = rivals.some(({ folderName }) => foldName(folderName) === name) ? undefined : broken.get(name);
+    const winner = reserved ? undefined : winnerOf(rivals);
+    const owner = reserved ?? winner?.path;
     if (winner) settled.winners.push(winner);
     for (const { path, digest } of rivals) {
       if (digest === winner?.digest) continue;
       const others = rivals.slice(0, RIVALS_NAMED + 1).filter((rival) => rival.path !== path);
-      const message = winner
-        ? `The name "${name}" goes to ${winner.path}, whose folder is named so. Change \`name\` in one of them.`
+      const message = owner
+        ? `The name "${name}" goes to ${owner}, whose folder is named so. Change \`name\` in one of them.`
         : `The name "${name}" is also claimed by ${others.map((rival) => rival.path).join(", ")}. Keep it for one only.`;
       settled.losers.push({ name, path, message });
     }

@@ -45,11 +45,14 @@ export function discover(root: string, { confined }: { confined: boolean }): Dis
     visited.add(folder.real);
     const items = list(folder, depth);
     const entry = findEntryFile(items.filter((item) => !item.isFolder).map((item) => item.name));
-    const isRecord = inRecord || entry !== undefined;
+    // PROMPT.md is also a common file at the top of a repository, which must not be taken whole for a record.
+    const isRecord = inRecord || (entry !== undefined && entry.kind !== "prompt");
+    const foundBefore = result.found.length;
+    let own: Discovery["found"][number] | undefined;
     for (const item of items) {
       if (item.name === entry?.file) {
         if (item.fault) report(item.path, item.fault);
-        else result.found.push({ folder, kind: entry.kind, entryPath: item.path });
+        else own = { folder, kind: entry.kind, entryPath: item.path };
       } else if (item.fault) {
         if (!isRecord)
           (item.isFolder ? result.unreadable : result.doubts).push({ path: item.path, message: item.fault });
@@ -61,6 +64,14 @@ export function discover(root: string, { confined }: { confined: boolean }): Dis
         const meant = KINDS.map(entryFileOf).find((file) => file.toLowerCase() === item.name.toLowerCase());
         if (meant) result.doubts.push({ path: item.path, message: `Rename it to ${meant} if it is a record.` });
       }
+    }
+    if (own?.kind === "prompt" && result.found.length > foundBefore) {
+      result.doubts.push({
+        path: own.entryPath,
+        message: "It has other records under it. Give a Prompt its own folder.",
+      });
+    } else if (own) {
+      result.found.splice(foundBefore, 0, own);
     }
   }
 

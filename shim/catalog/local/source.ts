@@ -71,9 +71,10 @@ export class LocalSource implements Source<LocalRow> {
     const changes: Changes<LocalRow> = new Map();
     const byName = new Map<string, LocalRow>();
     for (const entries of groups) {
-      const { winners, losers } = settleClaims(await this.#readRows(entries, changes, problems));
+      const unreadable: Finding[] = [];
+      const { winners, losers } = settleClaims(await this.#readRows(entries, changes, unreadable), unreadable);
       for (const row of winners) if (!byName.has(row.name)) byName.set(row.name, row);
-      problems.push(...losers);
+      problems.push(...unreadable, ...losers);
     }
     // The host's skills differ by project and share one listing, so only a file that is gone leaves it.
     for (const { path, name } of this.#listing.rows()) {

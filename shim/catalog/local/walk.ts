@@ -14,8 +14,16 @@ export interface Item {
   fault?: string;
 }
 
-const TOOL_LEFTOVERS = new Set([".git", "node_modules", "__pycache__", ".ds_store", "thumbs.db"]);
-const ENV_FILE = /^\.env(?:rc$|$|[.-])|\.env$/;
+const TOOL_LEFTOVERS = new Set([
+  ".git",
+  "node_modules",
+  "__pycache__",
+  ".venv",
+  "site-packages",
+  ".ds_store",
+  "thumbs.db",
+]);
+const ENV_FILE = /^\.env(?:rc)?(?![a-z])|\.env~?$/;
 const ENV_TEMPLATE = /\.(?:example|sample|template)$/;
 
 /** What is never part of a record: tools' own files, and `.env` files other than templates. */

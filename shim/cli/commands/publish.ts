@@ -4,7 +4,7 @@ import { foldName } from "../../../shared/records/names.ts";
 import { oneLine, plural } from "../../../shared/text.ts";
 import type { PublishReport } from "../../publishing/publish.ts";
 import { JSON_FLAG, teamClient, workspace } from "../context.ts";
-import { EXIT, type JsonOption, paint, print } from "../output.ts";
+import { EXIT, fail, type JsonOption, paint, print } from "../output.ts";
 
 /** A longer list of what went well would bury what did not. */
 const LINES_SHOWN = 20;
@@ -63,9 +63,10 @@ export function addPublish(program: Command): void {
       const report = await publishTree(client, dir, { dryRun: options.dryRun ?? false, onProgress: bar.show }).finally(
         bar.end,
       );
-      if (!report.dryRun) await updateCache();
+      if (!report.dryRun && !report.error) await updateCache();
       print(options, report, () => describe(report, options.verbose ?? false));
       if (report.refused.length > 0) process.exitCode = EXIT.failed;
+      if (report.error) fail(report.error);
     });
 
   program

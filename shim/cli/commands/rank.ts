@@ -43,7 +43,7 @@ export function addRanking(program: Command): void {
       const { wanted, failures, prose } = resolveReferences(words.join(" "), catalog);
       for (const { reference, reason } of failures) warn(`${reference.text} would not load. ${reason}`);
       const loaded = wanted.map(({ record, reference }) => summarize(record, 1, `named with ${reference.text}`));
-      const picks = (settings.values["selection.enabled"] ? pickSkills(prose, catalog, settings.values) : [])
+      const picks = (settings.values["selection.enabled"] ? pickSkills(prose, catalog, settings) : [])
         .filter(({ record }) => !loaded.some(({ name }) => name === record.name))
         .map(({ record, score, why }) => summarize(record, score, why));
       const rows = [

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { paint } from "../output.ts";
 import { PACKAGE_ROOT } from "../package.ts";
@@ -21,6 +22,9 @@ export function welcome({ url, data, token }: { url: string; data: string; token
     heading("Connect Pi (for OMP, write omp for pi), then type /sluice or $skill-name in it:"),
     `  pi install ${root}`,
     "  pi",
+    ...(existsSync(join(PACKAGE_ROOT, "node_modules", ".bin", "pi"))
+      ? [heading("Or, with no Pi installed, run this checkout's own:"), `  npm --prefix ${root} run pi`]
+      : []),
     "",
     "Ctrl+C stops the Worker. The data stays.",
   ];
