@@ -3,43 +3,40 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
+import { sidecarAt } from "../../test/support/sidecar.ts";
 import { timed } from "./measure.ts";
 
 const [way, file, folder, peer] = process.argv.slice(2);
-const NEEDLE = "quorum";
-const text = way === "file" ? undefined : fs.readFileSync(file, "latin1");
+const text = way === "file" ? undefined : fs.readFileSync(file, "utf8");
 
-async function withSluice() {
-  const { sidecarAt } = await import("../../test/support/sidecar.ts");
-  return async () => {
-    const sidecar = sidecarAt(folder);
-    await sidecar.capture(text ?? { file });
-    return sidecar.search(NEEDLE);
-  };
-}
-
-async function withPeer() {
-  const { ContentStore } = await import(peer);
+async function openPeer() {
   fs.mkdirSync(folder);
-  const store = new ContentStore(path.join(folder, "store.db"));
-  return () => {
-    store.indexPlainText(text, "log");
-    return Object.assign(new String(store.search(NEEDLE, 5)[0].content), { close: () => store.close() });
+  const store = new (await import(peer)).ContentStore(path.join(folder, "store.db"));
+  return {
+    capture: (output) => store.indexPlainText(output, "log"),
+    search: (query) => store.search(query, 5)[0].content,
+    close: () => store.close(),
   };
 }
 
-const work = await (way === "peer" ? withPeer() : withSluice());
+const store = way === "peer" ? await openPeer() : sidecarAt(folder);
 const before = process.memoryUsage.rss();
-const delays = monitorEventLoopDelay({ resolution: 1 });
 let peak = before;
 const sampler = setInterval(() => {
   peak = Math.max(peak, process.memoryUsage.rss());
 }, 2);
+const delays = monitorEventLoopDelay({ resolution: 1 });
 delays.enable();
-const { ms, value } = await timed(work);
+
+const first = await timed(async () => {
+  await store.capture(text ?? { file });
+  assert.match(await store.search("quorum"), /quorum/);
+});
+// A word that is in every chunk needs the whole index.
+const second = await timed(async () => assert.match(await store.search("timeout"), /timeout/));
 clearInterval(sampler);
-assert.match(String(value), new RegExp(NEEDLE));
-value.close?.();
+store.close?.();
 
 const disk = fs.globSync(`${folder}/**/*`).reduce((total, name) => total + fs.statSync(name).size, 0);
-console.log(JSON.stringify({ ms, disk, memory: peak - before, peak, heldMs: delays.max / 1e6 }));
+const times = { ms: first.ms, wholeMs: first.ms + second.ms, heldMs: delays.max / 1e6 };
+console.log(JSON.stringify({ ...times, disk, memory: peak - before, peak }));

@@ -25,24 +25,26 @@ function trial(way, megabytes) {
 
 function measureCapture() {
   const rounds = Array.from({ length: 5 }, () => [trial("peer", 10), trial("text", 10)]);
-  const [peer, ours] = [0, 1].map((side) => ({
-    ...rounds[0][side],
-    ms: median(rounds.map((round) => round[side].ms)),
-  }));
+  const [peer, ours] = [0, 1].map((side) =>
+    Object.fromEntries(["ms", "wholeMs", "disk"].map((key) => [key, median(rounds.map((round) => round[side][key]))])),
+  );
   verdict(
     peer.ms / ours.ms >= 3,
     `10 MB, cold capture and first search: ${figure(ours.ms)} ms, ${figure(peer.ms / ours.ms)} times faster than ` +
       `context-mode (${figure(peer.ms)} ms); the target is 3`,
+  );
+  console.log(
+    `       with a second search that needs the whole index: ${figure(ours.wholeMs)} ms, ${figure(peer.wholeMs / ours.wholeMs)} times faster`,
   );
   verdict(
     ours.disk <= 16 * MB,
     `on disk: ${figure(ours.disk / (10 * MB))} times the input (context-mode: ${figure(peer.disk / (10 * MB))}); the target is 1.6`,
   );
   for (const way of ["text", "file"]) {
-    const { ms, memory, peak, heldMs } = trial(way, 100);
+    const { ms, wholeMs, memory, peak, heldMs } = trial(way, 100);
     verdict(
-      ms <= 12 * ours.ms && peak < 500 * MB && heldMs <= 50,
-      `100 MB as ${way}: ${figure(ms / ours.ms)} times the time (12); the process grows by ${figure(memory / (100 * MB))} ` +
+      ms <= 12 * ours.ms && wholeMs <= 12 * ours.wholeMs && peak < 500 * MB && heldMs <= 50,
+      `100 MB as ${way}: ${figure(ms / ours.ms)} times the time and ${figure(wholeMs / ours.wholeMs)} with the index (12); the process grows by ${figure(memory / (100 * MB))} ` +
         `times the input, to ${figure(peak / (100 * MB))} (5); the event loop is held ${figure(heldMs)} ms (50)`,
     );
   }

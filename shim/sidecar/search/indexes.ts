@@ -1,7 +1,7 @@
 import type { Database } from "sql.js";
 import { KiB, MiB } from "../../../shared/limits.ts";
 import type { Source } from "../store/source.ts";
-import { openIndexFile } from "./index-file.ts";
+import { indexExcerpt, openIndexFile, writeIndexFile } from "./index-file.ts";
 import { askDatabase, copyVocabulary, type Vocabulary } from "./vocabulary.ts";
 
 /** Up to this size a source's vocabulary is kept in memory, so that a search opens it only if it has the words. */
@@ -16,10 +16,45 @@ export class Indexes {
   readonly #open = new Map<string, { db: Database; bytes: number }>();
   readonly #opening = new Map<string, Promise<void>>();
   readonly #vocabularies = new Map<string, Vocabulary>();
+  readonly #writing = new Map<string, Promise<void>>();
+  #lastWrite = Promise.resolve();
   #openBytes = 0;
   #vocabularyBytes = 0;
 
+  /** Indexes a new source. If that fails, a search tries again and says why. */
+  write(source: Source, after = Promise.resolve()): Promise<void> {
+    const writing = after
+      .then(() => writeIndexFile(source))
+      .catch(() => {})
+      .finally(() => this.#writing.delete(source.id));
+    this.#writing.set(source.id, writing);
+    return writing;
+  }
+
+  /** Large sources are indexed one after another, since each takes memory. */
+  writeInTurn(source: Source): Promise<void> {
+    this.#lastWrite = this.write(source, this.#lastWrite);
+    return this.#lastWrite;
+  }
+
+  /** For one query, stand-ins for the indexes that are still being written. The caller closes them. */
+  async excerpts(sources: Source[], trace: RegExp): Promise<Map<Source, Database>> {
+    const excerpts = new Map<Source, Database>();
+    for (const source of sources.filter(({ id }) => this.#writing.has(id))) {
+      const db = await indexExcerpt(source, trace).catch(() => undefined);
+      if (db) excerpts.set(source, db);
+    }
+    return excerpts;
+  }
+
+  /** False only if a source is known not to have every one of these in its words. */
+  mayHold(source: Source, fragments: string[]): boolean {
+    const held = this.#vocabularies.get(source.id);
+    return !held || fragments.every(held.mayHold);
+  }
+
   async #load(source: Source, signal?: AbortSignal): Promise<void> {
+    await this.#writing.get(source.id);
     const opened = await openIndexFile(source, signal);
     this.#openBytes += opened.bytes + CONNECTION_BYTES;
     for (const [id, { db, bytes }] of this.#open) {

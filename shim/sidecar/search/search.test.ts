@@ -58,6 +58,17 @@ test.each([
   for (const source_id of Object.values(ids)) expect(linesOf(await sidecar.search(query, { source_id }))[0]).toBe(line);
 });
 
+test("a search that comes before the index is written gets the same answer", async () => {
+  const output = logOf(200_000, LINES);
+  const { sourceId: source_id } = await sidecar.capture(output);
+  const query = 'retry ReconcileTime "disk quota" café 连接';
+  const early = await sidecar.search(query, { source_id });
+  expect(linesOf(early).sort()).toEqual([1150, 150, 1900, 2650, 400]);
+  await sidecar.search("build", { source_id });
+  expect(await sidecar.search(query, { source_id })).toBe(early);
+  await sidecar.call("purge", { source_id });
+});
+
 test("a phrase keeps its order, and chunks with every word come before those with some", async () => {
   const source_id = ids.small;
   expect(linesOf(await sidecar.search('"disk quota"', { source_id }))).toEqual([2650]);

@@ -5,8 +5,9 @@ import { stripAnsi } from "../../../shared/ansi.ts";
 import { readBlocks, type Source } from "../store/source.ts";
 import { hasCode } from "../store/store.ts";
 import type { Indexes } from "./indexes.ts";
-import type { Clause } from "./query.ts";
-import type { Term, Vocabulary } from "./vocabulary.ts";
+import { type Clause, traceOf } from "./query.ts";
+import { askDatabase, type Term, type Vocabulary } from "./vocabulary.ts";
+import { wordsOf } from "./words.ts";
 
 export interface Hit {
   source: Source;
@@ -47,9 +48,10 @@ function leadFor(
     lead.occurrences += total(terms, "occurrences");
   };
   if (family)
-    for (const term of vocabulary(family.prefix, true)) if (stemOf(term.term) === family.stem) add(term.term, [term]);
+    for (const term of vocabulary.find(family.prefix, true))
+      if (stemOf(term.term) === family.stem) add(term.term, [term]);
   for (const { words, isOpen } of expressions.length > 0 ? [] : phrases) {
-    const found = words.map((word, at) => vocabulary(word, isOpen && at === words.length - 1));
+    const found = words.map((word, at) => vocabulary.find(word, isOpen && at === words.length - 1));
     add(
       words.join(" ") + (isOpen ? "*" : ""),
       found.reduce((a, b) => (total(b, "chunks") < total(a, "chunks") ? b : a)),
@@ -89,8 +91,8 @@ export interface Search {
   signal: AbortSignal;
 }
 
-/** Chunks with all of the clauses first, then those with some, by BM25 with statistics summed over `sources`. */
-export async function searchIndexes(indexes: Indexes, { sources, clauses, limit, signal }: Search): Promise<Hit[]> {
+async function rankChunks(indexes: Indexes, excerpts: Map<Source, Database>, search: Search): Promise<Hit[]> {
+  const { sources, clauses, limit, signal } = search;
   const stems = new Map<string, string>();
   const stemOf = (term: string) => stems.get(term) ?? stems.set(term, stem(term)).get(term)!;
   const leadsIn = (vocabulary: Vocabulary) => clauses.map((clause) => leadFor(clause, vocabulary, stemOf));
@@ -98,7 +100,8 @@ export async function searchIndexes(indexes: Indexes, { sources, clauses, limit,
   const promising: { source: Source; leads: (Lead | undefined)[] }[] = [];
   for (const source of sources) {
     signal.throwIfAborted();
-    const answer = indexes.withVocabulary(source, leadsIn, signal);
+    const excerpt = excerpts.get(source);
+    const answer = excerpt ? leadsIn(askDatabase(excerpt)) : indexes.withVocabulary(source, leadsIn, signal);
     const leads = answer instanceof Promise ? await answer.then(breathe, skipIfPurged) : answer;
     if (leads?.some(Boolean)) promising.push({ source, leads });
   }
@@ -126,16 +129,25 @@ export async function searchIndexes(indexes: Indexes, { sources, clauses, limit,
     const weakest = best[limit - 1]?.matched ?? 0;
     if (weakest > matched || (weakest === matched && compared >= SOURCES_COMPARED)) break;
     signal.throwIfAborted();
-    const hits = await indexes
-      .withDatabase(source, (db) => scoreChunks(db, source, leads, weights), signal)
-      .catch(skipIfPurged);
+    const score = (db: Database) => scoreChunks(db, source, leads, weights);
+    const excerpt = excerpts.get(source);
+    const hits = excerpt ? score(excerpt) : await indexes.withDatabase(source, score, signal).catch(skipIfPurged);
     best = [...best, ...(hits ?? [])].sort(bestFirst).slice(0, limit);
   }
   return best;
 }
 
+/** Chunks with all of the clauses first, then those with some, by BM25 with statistics summed over the sources. */
+export async function searchIndexes(indexes: Indexes, search: Search): Promise<Hit[]> {
+  if (search.clauses.length === 0) return [];
+  const excerpts = await indexes.excerpts(search.sources, traceOf(search.clauses));
+  return rankChunks(indexes, excerpts, search).finally(() => {
+    for (const db of excerpts.values()) db.close();
+  });
+}
+
 /** For what no index of words can find: the middle of a word, or signs alone. */
-export async function scanText(needle: string, { sources, limit, signal }: Search): Promise<Hit[]> {
+export async function scanText(indexes: Indexes, needle: string, { sources, limit, signal }: Search): Promise<Hit[]> {
   const hits: Hit[] = [];
   const has = (text: string) => stripAnsi(text).toLowerCase().includes(needle);
   async function scan(source: Source): Promise<void> {
@@ -148,6 +160,9 @@ export async function scanText(needle: string, { sources, limit, signal }: Searc
       }
     }
   }
-  for (const source of sources) if (hits.length < limit) await scan(source).catch(skipIfPurged);
+  const fragments = wordsOf(needle);
+  for (const source of sources) {
+    if (hits.length < limit && indexes.mayHold(source, fragments)) await scan(source).catch(skipIfPurged);
+  }
   return hits;
 }

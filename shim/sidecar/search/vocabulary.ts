@@ -7,16 +7,19 @@ export interface Term {
   occurrences: number;
 }
 
-/** The terms that equal `word`, or with `isOpen`, begin with it. */
-export type Vocabulary = (word: string, isOpen: boolean) => Term[];
+export interface Vocabulary {
+  /** The terms that equal `word`, or with `isOpen`, begin with it. */
+  find(word: string, isOpen: boolean): Term[];
+  /** False only if no term has `fragment` anywhere in it. */
+  mayHold(fragment: string): boolean;
+}
 
 const ALL_TERMS = "FROM terms WHERE col = '*'";
 /** A one-letter prefix in a huge log has more terms than are worth counting. */
 const MAX_TERMS = 2000;
 
-export const askDatabase =
-  (db: Database): Vocabulary =>
-  (word, isOpen) => {
+export const askDatabase = (db: Database): Vocabulary => ({
+  find(word, isOpen) {
     const query = `SELECT term, documents, occurrences ${ALL_TERMS} AND term >= ? AND term <= ? LIMIT ${MAX_TERMS}`;
     const rows = db.exec(query, [word, isOpen ? `${word}\u{10ffff}` : word])[0]?.values ?? [];
     return rows.map(([term, chunks, occurrences]) => ({
@@ -24,7 +27,9 @@ export const askDatabase =
       chunks: Number(chunks),
       occurrences: Number(occurrences),
     }));
-  };
+  },
+  mayHold: () => true,
+});
 
 /** The whole vocabulary as one sorted string, which answers in a microsecond and long outlives its database. */
 export function copyVocabulary(db: Database): { vocabulary: Vocabulary; bytes: number } {
@@ -32,7 +37,7 @@ export function copyVocabulary(db: Database): { vocabulary: Vocabulary; bytes: n
   const blob = db.exec(query)[0]?.values[0]?.[0];
   const lines = blob instanceof Uint8Array ? new TextDecoder().decode(blob) : "";
 
-  const vocabulary: Vocabulary = (word, isOpen) => {
+  const find: Vocabulary["find"] = (word, isOpen) => {
     const prefix = isOpen ? word : `${word} `;
     let [low, high] = [0, lines.length];
     while (low < high) {
@@ -49,5 +54,5 @@ export function copyVocabulary(db: Database): { vocabulary: Vocabulary; bytes: n
     }
     return terms;
   };
-  return { vocabulary, bytes: lines.length };
+  return { vocabulary: { find, mayHold: (fragment) => lines.includes(fragment) }, bytes: lines.length };
 }

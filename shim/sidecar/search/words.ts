@@ -19,7 +19,7 @@ const foldRun = (run: string): string =>
  * Readies text for SQLite's `simple` tokenizer, which knows only ASCII: other letters lose case and accents, and each
  * character of an unspaced script becomes a word, so that any run of them can be found as a phrase.
  */
-const fold = (text: string): string => stripAnsi(text).replaceAll("\0", " ").replace(NON_ASCII, foldRun);
+export const fold = (text: string): string => stripAnsi(text).replaceAll("\0", " ").replace(NON_ASCII, foldRun);
 
 export const splitHumps = (text: string): string => text.replace(HUMP, " ");
 

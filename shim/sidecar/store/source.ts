@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { sha256 } from "../../../shared/digest.ts";
 import { storedJson } from "../../files.ts";
 
 export const FILES = { text: "text", meta: "meta.json", index: "index.sqlite", returned: "returned" } as const;
@@ -27,6 +28,10 @@ export type Meta = z.infer<z.ZodObject<typeof shape>>;
 export interface Source extends Meta {
   folder: string;
 }
+
+/** Identical text in one scope is one source. */
+export const sourceId = (facts: Pick<Meta, "project" | "session" | "sha256">): string =>
+  `ctx_${sha256(JSON.stringify([facts.project, facts.session, facts.sha256])).slice(0, 16)}`;
 
 export const chunkId = ({ id }: Pick<Meta, "id">, chunk: number): string =>
   `${id}_${String(chunk + 1).padStart(4, "0")}`;

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../../../shared/digest.ts";
 import { messageOf } from "../../../shared/errors.ts";
 import { DAY_MS } from "../limits.ts";
 import { FILES, type Meta, metaFile, SOURCE_ID, type Source } from "./source.ts";
@@ -76,17 +75,19 @@ export class Store {
     return unlessPurged(() => fs.readdirSync(folder), []).reduce((total, name) => total + sizeOf(name), 0);
   }
 
-  /** Lets `write` fill a hidden folder, which then becomes a source. Identical text in one scope is one source. */
-  async add(write: (textPath: string) => Promise<Omit<Meta, "id">>): Promise<Source> {
+  /**
+   * Lends `fill` a hidden folder, which no other process purges, and then makes that the source whose `meta` it gives.
+   * Adding a source that is there renews it.
+   */
+  async add<T extends { meta: Meta }>(fill: (draft: string) => Promise<T>): Promise<T & { source: Source }> {
     const draft = join(this.root, `.draft-${randomUUID()}`);
     fs.mkdirSync(draft, { recursive: true, mode: 0o700 });
     try {
-      const facts = await write(join(draft, FILES.text));
-      const id = `ctx_${sha256(JSON.stringify([facts.project, facts.session, facts.sha256])).slice(0, 16)}`;
-      const source = { id, ...facts, folder: join(this.root, id) };
-      metaFile.write(join(draft, FILES.meta), { id, ...facts });
+      const filled = await fill(draft);
+      const source = { ...filled.meta, folder: join(this.root, filled.meta.id) };
+      metaFile.write(join(draft, FILES.meta), filled.meta);
       while (!this.#commit(draft, source.folder));
-      return source;
+      return { ...filled, source };
     } finally {
       fs.rmSync(draft, { recursive: true, force: true });
     }

@@ -1,19 +1,20 @@
 import { createReadStream, existsSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { SluiceError } from "../../../shared/errors.ts";
 import { formatBytes, KiB } from "../../../shared/limits.ts";
 import { redact } from "../../../shared/redaction/redact.ts";
 import { clip, oneLine } from "../../../shared/text.ts";
-import { finishesWithin } from "../../waiting.ts";
 import { SIDECAR_LIMITS } from "../limits.ts";
 import { renderReceipt } from "../receipt.ts";
 import type { Capture } from "../requests.ts";
 import { loadEngine } from "../search/index-file.ts";
 import { assertOutputSize, ingest } from "../store/ingest.ts";
+import { FILES, sourceId } from "../store/source.ts";
 import type { Context } from "./context.ts";
 
 const READ_BYTES = 1024 * KiB;
-/** A receipt waits this long for its index. A larger one is finished afterwards, and a search waits for it. */
-const INDEX_WAIT_MS = 2000;
+/** The receipt of a larger output does not wait for its index, which is written while the model reads. */
+const INDEXED_AT_ONCE_BYTES = 1024 * KiB;
 
 export interface Receipt {
   sourceId: string;
@@ -29,28 +30,26 @@ export async function capture(request: Capture, pieces: AsyncIterable<Uint8Array
   // Compiles while the text is being redacted. If it fails, indexing says so.
   loadEngine().catch(() => {});
 
-  let ingested!: Awaited<ReturnType<typeof ingest>>;
-  const source = await store.add(async (path) => {
-    ingested = await ingest(file ? createReadStream(file, { highWaterMark: READ_BYTES }) : pieces, path, signal);
-    const { project, session } = scope;
-    return { ...ingested.facts, tool: summarize(request.tool), input: summarize(request.input), project, session };
+  const { source, text, redactions } = await store.add(async (folder) => {
+    const output = file ? createReadStream(file, { highWaterMark: READ_BYTES }) : pieces;
+    const { facts, errors, redactions } = await ingest(output, join(folder, FILES.text), signal);
+    const owned = { ...facts, project: scope.project, session: scope.session };
+    const meta = { ...owned, id: sourceId(owned), tool: summarize(request.tool), input: summarize(request.input) };
+    const told = { ...request, outcome: request.outcome && summarize(request.outcome) };
+    return { meta, redactions, text: renderReceipt({ ...meta, folder }, told, errors, redactions) };
   });
-  const { errors, redactions } = ingested;
-  const text = renderReceipt(
-    source,
-    { ...request, outcome: request.outcome && summarize(request.outcome) },
-    errors,
-    redactions,
-  );
 
-  const indexed = indexes.withDatabase(source, () => {}).catch(() => {});
-  if (!(await finishesWithin(indexed, INDEX_WAIT_MS))) indexed.then(() => store.enforce(policy)).catch(() => {});
   store.enforce(policy);
-  if (policy.maxBytes > 0 && !existsSync(source.folder)) {
-    throw new SluiceError(
-      "too_large",
-      `it does not fit under the sidecar's size cap of ${formatBytes(policy.maxBytes)}`,
-    );
+  const mayNotFit = policy.maxBytes > 0 && source.bytes * 3 > policy.maxBytes;
+  const indexed = async (written: Promise<void>) => {
+    await written;
+    if (policy.maxBytes > 0) store.enforce(policy);
+  };
+  if (source.bytes <= INDEXED_AT_ONCE_BYTES || mayNotFit) await indexed(indexes.write(source));
+  else indexed(indexes.writeInTurn(source)).catch(() => {});
+  if (mayNotFit && !existsSync(source.folder)) {
+    const cap = formatBytes(policy.maxBytes);
+    throw new SluiceError("too_large", `it does not fit under the sidecar's size cap of ${cap}`);
   }
 
   // The host's copy would keep the secrets on disk for good.

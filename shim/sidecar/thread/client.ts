@@ -5,8 +5,8 @@ import type { Answer, FromThread, Setting, Task, ToThread } from "./protocol.ts"
 const ENTRY = new URL("./entry.mjs", import.meta.url);
 /** Small enough that encoding one does not hold the host's event loop. */
 const PIECE_CHARS = 512 * 1024;
-/** A thread that outgrows this dies alone, and the host goes on. */
-const HEAP_MB = 1024;
+/** A thread that outgrows its heap dies alone, and the host goes on. */
+const HEAP_LIMITS = { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 16 };
 
 function* piecesOf(texts: string[]): Generator<Uint8Array<ArrayBuffer>, undefined> {
   const encoder = new TextEncoder();
@@ -30,7 +30,7 @@ export class SidecarThread {
   #lastId = 0;
 
   #start(): Worker {
-    const worker = new Worker(ENTRY, { resourceLimits: { maxOldGenerationSizeMb: HEAP_MB } });
+    const worker = new Worker(ENTRY, { resourceLimits: HEAP_LIMITS });
     const died = (reason: string) => {
       if (this.#worker !== worker) return;
       this.#worker = undefined;

@@ -27,7 +27,7 @@ export async function search(request: Request<"search">, context: Context): Prom
   const clauses = parseQuery(query);
   const job = { sources: selectSources(context, filters), clauses, limit, signal: context.signal };
   const indexed = await searchIndexes(context.indexes, job);
-  const hits = indexed.length > 0 ? indexed : await scanText(needle, job);
+  const hits = indexed.length > 0 ? indexed : await scanText(context.indexes, needle, job);
 
   const describe = ({ source, chunk, matched }: Hit) => {
     const content = readChunks(source, chunk, chunk + 1).toString();
