@@ -60,7 +60,7 @@ test("signatures of another version are recomputed and reach clients, and a newe
 
   const upgraded = await start({ data: team.data });
   const changed = async () => (await upgraded.client.changesSince(before)).changes.get("a");
-  await expect.poll(changed).toMatchObject({ version: 1, signature: "zebra:2" });
+  await expect.poll(changed).toMatchObject({ version: 1, signature: "zebra:4" });
   await upgraded.stop();
 
   sql(team.data, "UPDATE state SET value = 99 WHERE key = 'format'");

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { gunzipSync } from "node:zlib";
+import { signatureOf } from "../../shared/ranking/signature.ts";
+import { nameOf, parseEntry } from "../../shared/records/entry.ts";
 
 /** The data folder named on the command line. docs/benchmarks.md describes its files. */
 export function dataFolder() {
@@ -9,6 +11,19 @@ export function dataFolder() {
   console.error("Give the folder that holds skills.jsonl.gz and queries.jsonl.gz, after `--`.");
   process.exit(2);
 }
+
+/** The skills as Sluice would index them, each with its `id` and `body`. */
+export const readSkills = (folder) =>
+  readRows(folder, "skills").map(({ id, text }) => {
+    const entry = parseEntry(Buffer.from(text));
+    return {
+      id,
+      name: nameOf(entry, id),
+      description: entry.description,
+      body: entry.body,
+      signature: signatureOf(entry),
+    };
+  });
 
 export const readRows = (folder, name) =>
   gunzipSync(fs.readFileSync(path.join(folder, `${name}.jsonl.gz`)))

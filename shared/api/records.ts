@@ -28,7 +28,9 @@ export const TeamRecord = z
       .regex(/^[A-Za-z]+\.[Mm][Dd]$/)
       .describe("The file of the snapshot that holds the instructions."),
     manualOnly: z.boolean().describe("Loads only when named, and is never advertised."),
-    signature: z.string().describe("The body's most frequent terms, as `term:count` pairs, for ranking."),
+    signature: z
+      .string()
+      .describe("For ranking: the body's most frequent terms with their counts, then the terms of each example."),
   })
   .meta({ id: "Record" });
 export type TeamRecord = z.infer<typeof TeamRecord>;

@@ -20,13 +20,14 @@ export const shelfOf = <T extends Rankable>(items: readonly T[]): Shelf<T> => ({
 
 const odds = (score: number): number => score / (1 - score);
 
-/** Ranks, then keeps what is worth telling the model about. */
-export function decide<T>(shelves: readonly Shelf<T>[], task: string, { limit, threshold }: Cut): Match<T>[] {
-  const matches = rank(shelves, task, limit);
-  if (threshold === 0) return matches;
-  const floor = FALL_OFF * odds(matches[0]?.score ?? 0);
-  return matches.filter(({ score }) => score >= threshold && odds(score) >= floor);
+/** The matches, best first, that are worth telling the model about. */
+export function cutMatches<M extends { score: number }>(matches: M[], { limit, threshold }: Cut): M[] {
+  const floor = threshold === 0 ? 0 : FALL_OFF * odds(matches[0]?.score ?? 0);
+  return matches.filter(({ score }) => score >= threshold && odds(score) >= floor).slice(0, limit);
 }
+
+export const decide = <T>(shelves: readonly Shelf<T>[], task: string, cut: Cut): Match<T>[] =>
+  cutMatches(rank(shelves, task, cut.limit), cut);
 
 export const whyOf = ({ words }: Match<unknown>): string =>
   words.length > 0 ? `matches ${words.join(", ")}` : "no word in common";

@@ -11,11 +11,19 @@ const skills = [
   {
     name: "operations",
     description: "Run things well.",
-    signature: signatureOf("Rollback, then check the rollbacks."),
+    signature: signatureOf({ body: `${"Other words. ".repeat(400)} Rollback, then check the rollbacks.` }),
   },
   { name: "hooks", description: "React useEffect patterns." },
   { name: "resume", description: "Rédiger un résumé." },
   { name: "review", description: "代码审查指南" },
+  { name: "deploy-ja", description: "デプロイの手順" },
+  { name: "pytest", description: "Fixtures." },
+  { name: "clusters", description: "Kubernetes." },
+  {
+    name: "pager",
+    description: "On call.",
+    signature: signatureOf({ body: "", examples: ["woken at night by alerts"] }),
+  },
   { name: "cpp", description: "Modern C++ builds." },
   { name: "dotnet", description: "Modern C# builds." },
 ];
@@ -23,7 +31,7 @@ const names = (task, cut = { limit: 12, threshold: 0.01 }) =>
   decide([shelfOf(skills)], task, cut).map(({ item }) => item.name);
 
 test("a word counts most in the name, then the description, then the body", () => {
-  const matches = rank([shelfOf(skills)], "Rolling? No: rollbacks", 3);
+  const matches = rank([shelfOf(skills)], "No: rollbacks", 3);
   expect(matches.map(({ item }) => item.name)).toEqual(["rollback", "releases", "operations"]);
   expect(matches[0].words).toEqual(["rollbacks"]);
 });
@@ -33,6 +41,10 @@ test.each([
   ["USEEFFECT", "hooks"],
   ["rediger", "resume"],
   ["请帮我审查一下", "review"],
+  ["本番にデプロイして", "deploy-ja"],
+  ["a test", "pytest"],
+  ["k8s", "clusters"],
+  ["an alert has woken me", "pager"],
   ["C++", "cpp"],
   ["c#", "dotnet"],
 ])("%j finds %s alone", (task, name) => {
@@ -45,19 +57,33 @@ test("a task of stop words picks nothing, and threshold 0 leaves only the limit"
   expect(rank([shelfOf([])], "anything", 5)).toEqual([]);
 });
 
-test("a signature is the 64 most frequent stems", () => {
-  expect(signatureOf("Deploy, then check the deployment in 2024.")).toBe("deploy:2 check:1");
-  const body = Array.from({ length: 100 }, (_, n) => `w${n} `.repeat(n + 1)).join("");
-  expect(signatureOf(body).split(" ")).toEqual(Array.from({ length: 64 }, (_, n) => `w${99 - n}:${100 - n}`));
+test("words side by side, telling words and opening words each count for more", () => {
+  const first = (task, ...descriptions) =>
+    rank([shelfOf(descriptions.map((description) => ({ name: "", description })))], task, 1)[0].item.description;
+  expect(first("error budget", "error rate budget", "rate error budget")).toBe("rate error budget");
+  expect(first("tomorrow kafka", "tomorrow", "kafka")).toBe("kafka");
+  expect(first(`kafka ${"filler ".repeat(50)} redis`, "redis", "kafka")).toBe("kafka");
+});
+
+test("a signature is the 128 most frequent stems, with the opening and the headings counted again", () => {
+  const body = "# Deploy\nThen check it in 2024.";
+  expect(signatureOf({ body, examples: ["shipping to prod"] })).toBe("deploy:3 check:2\nship prod");
+  const many = Array.from({ length: 200 }, (_, n) => `w${n} `.repeat(n + 1)).join("");
+  expect(signatureOf({ body: many }).split(" ")).toEqual(
+    Array.from({ length: 128 }, (_, n) => `w${199 - n}:${200 - n}`),
+  );
 });
 
 test("scores do not depend on how documents are split into segments, or on storing them", () => {
   const text = fc
     .array(fc.constantFrom("alpha", "beta", "gamma", "delta", "constructor"), { maxLength: 6 })
     .map((words) => words.join(" "));
-  const documents = fc.array(fc.record({ name: text, description: text, signature: text.map(signatureOf) }), {
-    maxLength: 12,
-  });
+  const documents = fc.array(
+    fc.record({ name: text, description: text, signature: text.map((body) => signatureOf({ body })) }),
+    {
+      maxLength: 12,
+    },
+  );
   const stored = (items) => ({ segment: openSegment(shelfOf(items).segment.bytes.slice()), itemOf: (at) => items[at] });
   fc.assert(
     fc.property(documents, fc.nat(12), text, (items, cut, task) => {

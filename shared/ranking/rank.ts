@@ -1,15 +1,8 @@
-import { LIMITS } from "../limits.ts";
-import { type Segment, search } from "./segment.ts";
-import { findTerms, hashTerm } from "./terms.ts";
+import { parseTask, type QueryTerm } from "./query.ts";
+import type { Segment } from "./segment.ts";
 
-/** BM25F. The weights are for name, description and body. */
-const WEIGHTS = [3, 1, 0.1];
-/** Not imported: under Pi's loader each use of an import goes through a proxy, and the inner loop uses this. */
-const FIELDS = WEIGHTS.length;
-const K1 = 1.2;
-const B = 0.75;
-/** The evidence, counted in words that only one document has, that earns a score of one half. */
-const HALF_SCORE_EVIDENCE = 1;
+/** The evidence, counted in words that only one record has, that earns a score of one half. */
+const HALF_SCORE_EVIDENCE = 2;
 const WORDS_EXPLAINED = 5;
 
 /** A segment, and what its keys stand for. A key with no item is superseded or unwanted, and is skipped. */
@@ -26,98 +19,100 @@ export interface Match<T> {
   words: string[];
 }
 
-interface QueryTerm {
-  word: string;
+/** A term of the task that some shelf has. */
+interface Lookup {
+  term: QueryTerm;
+  /** For each unit of a posting's strength. */
   weight: number;
-  /** Per shelf: the term's position in that segment, or -1. */
-  positions: number[];
+  /** Per shelf: where its postings start and end. */
+  ranges: number[];
 }
 
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-
-function weighQuery(task: string, segments: Segment[], size: number): QueryTerm[] {
-  const found = findTerms(task.slice(0, LIMITS.taskChars));
-  const idf = (frequency: number) => Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5));
-  return Array.from(found, ([term, { word, count }]) => {
-    const hash = hashTerm(term);
-    const positions = segments.map(({ terms }) => search(terms, hash));
-    const frequency = sum(
-      segments.map(({ starts }, at) =>
-        positions[at]! < 0 ? 0 : starts[positions[at]! + 1]! - starts[positions[at]!]!,
-      ),
-    );
-    return { word, positions, weight: (count * idf(frequency)) / idf(1) };
-  });
-}
-
-/** How strongly one posting speaks for its document, from 0 to 1. */
-function saturation({ documents, counts, lengths }: Segment, posting: number, meanLengths: number[]): number {
-  const document = documents[posting]!;
-  let frequency = 0;
-  for (let field = 0; field < FIELDS; field++) {
-    const count = counts[posting * FIELDS + field]!;
-    if (count === 0) continue;
-    frequency += (WEIGHTS[field]! * count) / (1 - B + (B * lengths[document * FIELDS + field]!) / meanLengths[field]!);
+/** The first position in an ascending range whose value is at least `value`. */
+function lowerBound(sorted: Uint32Array, value: number, from: number, to: number): number {
+  let low = from;
+  for (let high = to; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle]! < value) low = middle + 1;
+    else high = middle;
   }
-  return frequency / (K1 + frequency);
+  return low;
 }
 
-function gatherEvidence(segment: Segment, shelf: number, query: QueryTerm[], meanLengths: number[]): Float64Array {
-  const evidence = new Float64Array(segment.keys.length);
-  for (const { positions, weight } of query) {
-    const term = positions[shelf]!;
-    if (term < 0) continue;
-    for (let posting = segment.starts[term]!, end = segment.starts[term + 1]!; posting < end; posting++) {
-      evidence[segment.documents[posting]!]! += weight * saturation(segment, posting, meanLengths);
+function lookUp(query: QueryTerm[], segments: Segment[]): Lookup[] {
+  const size = segments.reduce((total, { keys }) => total + keys.length, 0);
+  const idf = (frequency: number) => Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5));
+  const unit = idf(1) * 255;
+  const lookups: Lookup[] = [];
+  for (const term of query) {
+    const ranges: number[] = [];
+    let frequency = 0;
+    for (const { terms, starts } of segments) {
+      const at = lowerBound(terms, term.hash, 0, terms.length);
+      const end = starts[terms[at] === term.hash ? at + 1 : at]!;
+      ranges.push(starts[at]!, end);
+      frequency += end - starts[at]!;
+    }
+    if (frequency > 0) lookups.push({ term, ranges, weight: (term.weight * idf(frequency)) / unit });
+  }
+  return lookups;
+}
+
+function gatherEvidence({ keys, postings }: Segment, shelf: number, lookups: Lookup[]): Float64Array {
+  const evidence = new Float64Array(keys.length);
+  for (const { ranges, weight } of lookups) {
+    for (let at = ranges[2 * shelf]!, end = ranges[2 * shelf + 1]!; at < end; at++) {
+      const posting = postings[at]!;
+      evidence[posting >>> 8]! += weight * (posting & 255);
     }
   }
   return evidence;
 }
 
-function explain(segment: Segment, shelf: number, document: number, query: QueryTerm[], means: number[]): string[] {
-  const earned = new Map<string, number>();
-  for (const { positions, weight, word } of query) {
-    const term = positions[shelf]!;
-    const posting = term < 0 ? -1 : search(segment.documents, document, segment.starts[term], segment.starts[term + 1]);
-    if (posting >= 0) earned.set(word, (earned.get(word) ?? 0) + weight * saturation(segment, posting, means));
+function explain({ postings }: Segment, shelf: number, document: number, lookups: Lookup[]): string[] {
+  const earned: { word: string; evidence: number }[] = [];
+  for (const { term, ranges, weight } of lookups) {
+    const { word } = term;
+    if (word === undefined) continue;
+    const end = ranges[2 * shelf + 1]!;
+    const at = lowerBound(postings, document * 256, ranges[2 * shelf]!, end);
+    if (at === end || postings[at]! >>> 8 !== document) continue;
+    const evidence = weight * (postings[at]! & 255);
+    // The terms of one word are next to each other.
+    if (earned.at(-1)?.word === word) earned.at(-1)!.evidence += evidence;
+    else earned.push({ word, evidence });
   }
-  return [...earned]
-    .sort((a, b) => b[1] - a[1])
-    .slice(0, WORDS_EXPLAINED)
-    .map(([word]) => word);
+  const strongest = earned.sort((a, b) => b.evidence - a.evidence).slice(0, WORDS_EXPLAINED);
+  return [...new Set(strongest.map(({ word }) => word))];
 }
 
 /**
- * The best `limit` items for a task, with word statistics summed over all the shelves.
- * Items that share no word with the task come last, with a score of 0.
+ * The best `limit` items for a task by BM25F, with word statistics summed over all the shelves.
+ * Items that share nothing with the task come last, with a score of 0.
  *
  * @example rank([shelfOf(skills)], "the deploy failed", 12)
  */
 export function rank<T>(shelves: readonly Shelf<T>[], task: string, limit: number): Match<T>[] {
-  const segments = shelves.map((shelf) => shelf.segment);
-  const size = sum(segments.map(({ keys }) => keys.length));
-  const meanLengths = WEIGHTS.map((_, field) => sum(segments.map(({ totalLengths }) => totalLengths[field]!)) / size);
-  const query = weighQuery(task, segments, size);
+  const segments = shelves.map(({ segment }) => segment);
+  const lookups = lookUp(parseTask(task), segments);
 
   const best: { item: T; evidence: number; shelf: number; document: number }[] = [];
+  let toBeat = -1;
   shelves.forEach(({ segment, itemOf }, shelf) => {
-    gatherEvidence(segment, shelf, query, meanLengths).forEach((evidence, document) => {
-      if (best.length === limit && evidence <= (best.at(-1)?.evidence ?? Infinity)) return;
-      const item = itemOf(segment.keys[document]!);
-      if (item === undefined) return;
-      best.splice(best.findLastIndex((other) => other.evidence >= evidence) + 1, 0, {
-        item,
-        evidence,
-        shelf,
-        document,
-      });
-      if (best.length > limit) best.pop();
-    });
+    const gathered = gatherEvidence(segment, shelf, lookups);
+    for (let document = 0; document < gathered.length; document++) {
+      const evidence = gathered[document]!;
+      const item = evidence > toBeat ? itemOf(segment.keys[document]!) : undefined;
+      if (item === undefined) continue;
+      let at = Math.min(best.length, limit - 1);
+      for (; at > 0 && best[at - 1]!.evidence < evidence; at--) best[at] = best[at - 1]!;
+      best[at] = { item, evidence, shelf, document };
+      if (best.length === limit) toBeat = best[limit - 1]!.evidence;
+    }
   });
-
   return best.map(({ item, evidence, shelf, document }) => ({
     item,
     score: evidence / (evidence + HALF_SCORE_EVIDENCE),
-    words: explain(segments[shelf]!, shelf, document, query, meanLengths),
+    words: explain(segments[shelf]!, shelf, document, lookups),
   }));
 }

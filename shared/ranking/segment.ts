@@ -1,33 +1,20 @@
-import { countsOfSignature } from "./signature.ts";
-import { countTerms, hashTerm } from "./terms.ts";
+import { type Rankable, strengthsOf } from "./features.ts";
 
-/** Raise this when the layout or the terms change: stored segments are then rebuilt. */
-export const SEGMENT_FORMAT = 1;
-/** Name, description and body, in that order. */
-const FIELDS = 3;
+export type { Rankable };
 
-export interface Rankable {
-  name: string;
-  description: string;
-  signature?: string;
-}
+/** Raise this when the layout, the terms or their weights change: stored segments are then rebuilt. */
+export const SEGMENT_FORMAT = 2;
 
 /** An immutable inverted index. Its arrays are views of `bytes`, which is all there is to store. */
 export interface Segment {
   bytes: Uint8Array<ArrayBuffer>;
   /** Per document: the number that its owner knows it by. */
   keys: Uint32Array;
-  /** Per document and field: the length in terms. */
-  lengths: Uint32Array;
-  /** Per field: the sum of `lengths`. */
-  totalLengths: Uint32Array;
   /** Term hashes, ascending. The postings of term `i` run from `starts[i]` to `starts[i + 1]`. */
   terms: Uint32Array;
   starts: Uint32Array;
-  /** Per posting: the document. */
-  documents: Uint32Array;
-  /** Per posting and field: how often the term occurs. */
-  counts: Uint8ClampedArray;
+  /** The document in the upper 24 bits, and the term's strength in it, out of 255, in the lower 8. */
+  postings: Uint32Array;
 }
 
 const HEADER_WORDS = 4;
@@ -40,21 +27,11 @@ export function openSegment(bytes: Uint8Array<ArrayBuffer>): Segment {
     return new Uint32Array(bytes.buffer, offset - length * 4, length);
   };
   const [, size = 0, terms = 0, postings = 0] = words(HEADER_WORDS);
-  return {
-    bytes,
-    keys: words(size),
-    lengths: words(size * FIELDS),
-    totalLengths: words(FIELDS),
-    terms: words(terms),
-    starts: words(terms + 1),
-    documents: words(postings),
-    counts: new Uint8ClampedArray(bytes.buffer, offset, postings * FIELDS),
-  };
+  return { bytes, keys: words(size), terms: words(terms), starts: words(terms + 1), postings: words(postings) };
 }
 
 function allocate(size: number, terms: number, postings: number): Segment {
-  const words = HEADER_WORDS + size * (1 + FIELDS) + FIELDS + 2 * terms + 1 + postings;
-  const bytes = new Uint8Array(words * 4 + postings * FIELDS);
+  const bytes = new Uint8Array((HEADER_WORDS + size + 2 * terms + 1 + postings) * 4);
   new Uint32Array(bytes.buffer, 0, HEADER_WORDS).set([SEGMENT_FORMAT, size, terms, postings]);
   return openSegment(bytes);
 }
@@ -64,56 +41,37 @@ export function buildSegment<T extends Rankable>(
   documents: readonly T[],
   keyOf: (document: T, position: number) => number = (_, position) => position,
 ): Segment {
-  const stride = 1 + FIELDS;
-  /** Per term: a document and its count in each field, repeated. */
-  const postings = new Map<number, number[]>();
-  const lengths: number[] = [];
+  /** Per term: first how many documents have it, and then where its next posting goes. */
+  const slots = new Map<number, number>();
   let postingCount = 0;
-
-  documents.forEach(({ name, description, signature = "" }, document) => {
-    [countTerms(name), countTerms(description), countsOfSignature(signature)].forEach((counts, field) => {
-      let length = 0;
-      for (const [term, count] of counts) {
-        const hash = hashTerm(term);
-        const list = postings.get(hash) ?? [];
-        if (list.length === 0) postings.set(hash, list);
-        if (list.at(-stride) !== document) {
-          list.push(document, 0, 0, 0);
-          postingCount++;
-        }
-        list[list.length - FIELDS + field] = count;
-        length += count;
-      }
-      lengths.push(length);
-    });
-  });
-
-  const segment = allocate(documents.length, postings.size, postingCount);
-  segment.keys.set(documents.map(keyOf));
-  segment.lengths.set(lengths);
-  lengths.forEach((length, at) => {
-    segment.totalLengths[at % FIELDS]! += length;
-  });
-  segment.terms.set([...postings.keys()]);
-  let posting = 0;
-  segment.terms.sort().forEach((hash, term) => {
-    const list = postings.get(hash)!;
-    for (let at = 0; at < list.length; at += stride, posting++) {
-      segment.documents[posting] = list[at]!;
-      for (let field = 0; field < FIELDS; field++) segment.counts[posting * FIELDS + field] = list[at + 1 + field]!;
+  // Each document's hashes and strengths, in turn. A list for each term would take many times the memory.
+  const features = documents.map((document) => {
+    const strengths = strengthsOf(document);
+    const packed = new Int32Array(strengths.size * 2);
+    let at = 0;
+    for (const [hash, strength] of strengths) {
+      slots.set(hash, (slots.get(hash) ?? 0) + 1);
+      packed[at++] = hash;
+      packed[at++] = Math.ceil(strength * 255);
     }
-    segment.starts[term + 1] = posting;
+    postingCount += strengths.size;
+    return packed;
+  });
+
+  const segment = allocate(documents.length, slots.size, postingCount);
+  const { keys, terms, starts, postings } = segment;
+  keys.set(documents.map(keyOf));
+  terms.set([...slots.keys()]);
+  terms.sort().forEach((hash, term) => {
+    starts[term + 1] = starts[term]! + slots.get(hash)!;
+    slots.set(hash, starts[term]!);
+  });
+  features.forEach((packed, document) => {
+    for (let at = 0; at < packed.length; at += 2) {
+      const slot = slots.get(packed[at]!)!;
+      slots.set(packed[at]!, slot + 1);
+      postings[slot] = (document << 8) | packed[at + 1]!;
+    }
   });
   return segment;
-}
-
-/** The position of `value` in an ascending range of `sorted`, or -1. */
-export function search(sorted: Uint32Array, value: number, from = 0, to = sorted.length): number {
-  let [low, high] = [from, to];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle]! < value) low = middle + 1;
-    else high = middle;
-  }
-  return low < to && sorted[low] === value ? low : -1;
 }

@@ -1,21 +1,41 @@
-import { countTerms } from "./terms.ts";
+import { countTerms, tokensIn } from "./terms.ts";
 
 /** Raise this when terms or their choice change: the Worker then recomputes every stored signature. */
-export const SIGNATURE_VERSION = 1;
-const SIGNATURE_TERMS = 64;
+export const SIGNATURE_VERSION = 2;
+const BODY_TERMS = 128;
+const EXAMPLE_TERMS = 200;
+/** A body's opening and its headings say what it is for, so they count twice. */
+const OPENING_CHARS = 1000;
+const HEADING = /^#{1,6} .*/gm;
 
 /**
- * A body's most frequent terms with their counts, which rank nearly as well as the body, so bodies need not be synced.
+ * What stands in for a record's text in ranking, so that bodies need not be synced: the body's most frequent terms with
+ * their counts, then a line with the terms of each example prompt.
  *
- * @example signatureOf("Deploy, then check the deployment.") // "deploy:2 check:1"
+ * @example signatureOf({ body: "Deploy it.", examples: ["ship to prod"] }) // "deploy:2\nship prod"
  */
-export const signatureOf = (body: string): string =>
-  countTerms(body)
+export function signatureOf({ body, examples = [] }: { body: string; examples?: readonly string[] }): string {
+  const emphasised = [body, body.slice(0, OPENING_CHARS), ...(body.match(HEADING) ?? [])].join("\n");
+  const counts = [...countTerms(emphasised)]
     .filter(([term]) => !/^\d+$/.test(term))
     .sort((a, b) => b[1] - a[1])
-    .slice(0, SIGNATURE_TERMS)
-    .map(([term, count]) => `${term}:${count}`)
-    .join(" ");
+    .slice(0, BODY_TERMS);
+  let room = EXAMPLE_TERMS;
+  const lines = examples.map((example) => {
+    const terms = tokensIn(example).slice(0, room);
+    room -= terms.length;
+    return terms.map(({ term }) => term).join(" ");
+  });
+  return [counts.map(([term, count]) => `${term}:${count}`).join(" "), ...lines.filter(Boolean)].join("\n");
+}
 
-export const countsOfSignature = (signature: string): [term: string, count: number][] =>
-  Array.from(signature.matchAll(/(?<=^| )([^ :]+):(\d+)/g), ([, term = "", count]) => [term, Number(count)]);
+export function parseSignature(signature: string) {
+  const [body = "", ...examples] = signature.split("\n");
+  return {
+    counts: Array.from(body.matchAll(/(?<=^| )([^ :]+):(\d+)/g), ([, term = "", count]) => ({
+      term,
+      count: Number(count),
+    })),
+    examples: examples.map((line) => line.split(" ")),
+  };
+}

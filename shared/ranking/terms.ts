@@ -13,16 +13,39 @@ const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const MAX_WORD_LENGTH = 40;
 const MAX_REMEMBERED_CHUNKS = 30_000;
 
-interface Token {
+export interface Token {
   term: string;
+  hash: number;
   /** The word as it was written. */
   word: string;
 }
 
+/** FNV-1a. An index holds these in place of strings, so it loads without being parsed. */
+export function hashTerm(term: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < term.length; at++) hash = Math.imul(hash ^ term.charCodeAt(at), 0x01000193);
+  // 30 bits fit in a small integer, which a Map takes far faster.
+  return (hash ^ (hash >>> 30)) & 0x3fffffff;
+}
+
+/** Two words side by side, in either order. */
+export const hashPair = (a: number, b: number): number =>
+  (Math.imul(Math.min(a, b), 0x9e3779b1) + Math.max(a, b) + 1) & 0x3fffffff;
+
+const FRAGMENT_LENGTH = 4;
+
+/** Runs of a term's letters, which find it inside a name such as `pytest` or `jsonschema`. */
+export const hashFragments = (term: string): number[] =>
+  Array.from({ length: term.length - FRAGMENT_LENGTH + 1 }, (_, at) =>
+    hashTerm(`~${term.slice(at, at + FRAGMENT_LENGTH)}`),
+  );
+
+const tokenOf = (term: string, word: string): Token => ({ term, word, hash: hashTerm(term) });
+
 function characterPairs(run: string): Token[] {
   const characters = [...run];
   const pairs = characters.length === 1 ? characters : characters.slice(1).map((second, at) => characters[at] + second);
-  return pairs.map((pair) => ({ term: pair, word: pair }));
+  return pairs.map((pair) => tokenOf(pair, pair));
 }
 
 /** `useEffect` is also `use` and `Effect`, so that either spelling finds it. Accents are dropped. */
@@ -36,7 +59,7 @@ const stems = (word: string, parts: string[]): Token[] =>
   parts
     .map((part) => part.toLowerCase())
     .filter((part) => part && word.length <= MAX_WORD_LENGTH && !STOP_WORDS.has(part))
-    .map((part) => ({ term: stem(part), word }));
+    .map((part) => tokenOf(stem(part), word));
 
 function tokenize(chunk: string): Token[] {
   if (PLAIN_WORD.test(chunk)) return stems(chunk, [chunk]);
@@ -59,37 +82,24 @@ function tokensOf(chunk: string): Token[] {
   return tokens;
 }
 
-export interface Occurrences {
-  /** The first word that gave the term. */
-  word: string;
-  count: number;
+/** A text's terms, in order. */
+export function tokensIn(text: string): Token[] {
+  const tokens: Token[] = [];
+  for (const chunk of text.match(CHUNK) ?? []) for (const token of tokensOf(chunk)) tokens.push(token);
+  return tokens;
 }
 
-/** A text's terms, in the order that they first occur. */
-export function findTerms(text: string): Map<string, Occurrences> {
+/** How often each term occurs. It is quicker than `tokensIn` for a long text. */
+export function countTerms(text: string): Map<string, number> {
   const chunks = new Map<string, { count: number }>();
   for (const chunk of text.match(CHUNK) ?? []) {
     const seen = chunks.get(chunk);
     if (seen) seen.count++;
     else chunks.set(chunk, { count: 1 });
   }
-  const terms = new Map<string, Occurrences>();
+  const terms = new Map<string, number>();
   for (const [chunk, { count }] of chunks) {
-    for (const { term, word } of tokensOf(chunk)) {
-      const seen = terms.get(term);
-      if (seen) seen.count += count;
-      else terms.set(term, { word, count });
-    }
+    for (const { term } of tokensOf(chunk)) terms.set(term, (terms.get(term) ?? 0) + count);
   }
   return terms;
-}
-
-export const countTerms = (text: string): [term: string, count: number][] =>
-  Array.from(findTerms(text), ([term, { count }]) => [term, count]);
-
-/** FNV-1a. An index holds these in place of strings, so it loads without being parsed. */
-export function hashTerm(term: string): number {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < term.length; at++) hash = Math.imul(hash ^ term.charCodeAt(at), 0x01000193);
-  return hash >>> 0;
 }

@@ -42,6 +42,16 @@ test.each([
   expect(withFields(fields).description).toBe(description);
 });
 
+test("example prompts are a list, or lines under metadata", () => {
+  expect(withFields("examples: [one, two]\nmetadata:\n  examples: |\n    three\n    four").examples).toEqual([
+    "one",
+    "two",
+    "three",
+    "four",
+  ]);
+  expect(withFields("examples:\n  - input: other\nmetadata: text").examples).toEqual([]);
+});
+
 test("the name is the front matter's, else the folder's", () => {
   expect(nameOf(withFields("name: PDF_Tools (v2)"), "other")).toBe("pdf-tools-v2");
   expect(nameOf(withFields("name: 007"), "other")).toBe("007");

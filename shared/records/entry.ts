@@ -12,10 +12,15 @@ export interface Entry extends FrontMatter {
   description: string;
   /** Loads by `$name` only. */
   manualOnly: boolean;
+  /** Prompts that it should be picked for. */
+  examples: string[];
   body: string;
 }
 
 const flag = z.union([z.boolean(), z.stringbool()]).catch(false);
+
+/** A list, or text with one item a line, which is all that the specification allows under `metadata`. */
+const lines = z.union([z.array(z.string()), z.string().transform((text) => text.split("\n"))]).catch([]);
 
 const Fields = z.object({
   name: z.string("`name` must be text. Put it in quotes.").nullish(),
@@ -25,6 +30,8 @@ const Fields = z.object({
       error: "`description` must be text. Put it in quotes.",
     })
     .nullish(),
+  examples: lines,
+  metadata: z.object({ examples: lines }).catch({ examples: [] }),
   "disable-model-invocation": flag,
   // OMP's two other spellings.
   disablemodelinvocation: flag,
@@ -42,6 +49,7 @@ export function parseEntry(bytes: Uint8Array): Entry {
     declaredName: foldName(data.name ?? "") || undefined,
     description: clip(data.description?.trim() ?? "", LIMITS.descriptionChars),
     manualOnly: data["disable-model-invocation"] || data.disablemodelinvocation || data.hide,
+    examples: [...data.examples, ...data.metadata.examples].filter((example) => example.trim()),
     body,
   };
 }

@@ -1,6 +1,6 @@
 import type { Entry } from "./entry.ts";
 
-/** The Agent Skills keys, and the one more that Sluice acts on. */
+/** The Agent Skills keys, and the others that Sluice acts on. */
 const KNOWN_KEYS = new Set([
   "name",
   "description",
@@ -9,6 +9,7 @@ const KNOWN_KEYS = new Set([
   "metadata",
   "allowed-tools",
   "disable-model-invocation",
+  "examples",
 ]);
 
 const isStringMap = (value: unknown): boolean =>

@@ -21,8 +21,8 @@ async function inspect(archive: Blob, id: string) {
   const found = findEntryFile(files.map(({ path }) => path));
   const bytes = files.find(({ path }) => path === found?.file)?.bytes;
   if (!found || !bytes) throw invalidRecord("The archive has no SKILL.md, ROUTER.md or PROMPT.md at its top level.");
-  const { declaredName = null, description, manualOnly, body } = parseEntry(bytes);
-  return { ...found, declaredName, description, manualOnly, signature: signatureOf(body) };
+  const { declaredName = null, description, manualOnly, ...entry } = parseEntry(bytes);
+  return { ...found, declaredName, description, manualOnly, signature: signatureOf(entry) };
 }
 
 /** Archives in R2, and what they hold in the database. */

@@ -41,6 +41,6 @@ export async function readRow(entry: LocalEntry, stats: Stats): Promise<LocalRow
     name: nameOf(parsed, entry.folderName),
     description: parsed.description,
     manualOnly: parsed.manualOnly,
-    signature: signatureOf(parsed.body),
+    signature: signatureOf(parsed),
   };
 }
