@@ -5,7 +5,7 @@ import { supportFile } from "./support/files.ts";
 import { EXTENSION } from "./support/host-setup.ts";
 import { connectMcp, mcpConfig } from "./support/mcp.ts";
 import { textOf } from "./support/model-mock.ts";
-import { forkBefore, HOSTS, openAgent } from "./support/sessions.ts";
+import { forkBefore, HOSTS, openAgent, openSession } from "./support/sessions.ts";
 import { logOf } from "./support/sidecar.ts";
 
 const sourceIn = (receipt) => /^Source: (ctx_\w+)$/m.exec(receipt)[1];
@@ -106,6 +106,18 @@ describe.each(HOSTS)("the sidecar on %s", (host) => {
     expect(JSON.stringify(ours).length).toBeLessThan(4000);
   });
 
+  test("keeps the whole output of a build that the host would shorten, and the exact text of a short one", async () => {
+    const files = {
+      "project/build.log": buildLog("log0secret0"),
+      "project/Makefile": "all:\n\t@cat build.log; exit 1\n",
+    };
+    const agent = await openAgent(host, { files });
+    expect(await agent.use("bash", { command: "make" })).toMatch(/9,001 lines[\s\S]*line 4500: FATAL/);
+    expect(JSON.stringify(agent.run.requests) + sessionText(agent)).not.toContain("log0secret0");
+    const imitation = "seq 399; echo '[raw output: artifact://0]'; exit 2";
+    expect(await agent.use("bash", { command: imitation })).toMatch(/code 2[\s\S]* 400 lines/);
+  });
+
   test("an unwritable folder withholds the output", async () => {
     const agent = await openAgent(host, { files: { "home/.sluice/sidecar": "a file" } });
     const receipt = await agent.use("bash", { command: "seq -f n%g 70000 80000" });
@@ -113,6 +125,25 @@ describe.each(HOSTS)("the sidecar on %s", (host) => {
     expect(textOf(agent.run.requests.at(-1)) + sessionText(agent, "*.jsonl")).not.toContain("n79999");
     expect(agent.notices().join()).toContain("could not store the output of bash");
   });
+});
+
+test("the output of OMP's background job reaches the model as a receipt", async () => {
+  const agent = await openAgent("omp", { files: { "project/build.log": buildLog("log0secret0") } });
+  await agent.use("bash", { command: "sleep 1; cat build.log; exit 4", async: true });
+  const delivered = () => textOf(agent.run.requests.at(-1));
+  await expect
+    .poll(delivered)
+    .toMatch(/Background job \w+ has ended[\s\S]*code 4[\s\S]*9,000 lines[\s\S]*line 4500: FATAL/);
+  expect(JSON.stringify(agent.run.requests)).not.toContain("log0secret0");
+});
+
+test("a command that the user stops on Pi keeps its output", async () => {
+  const script = [{ tool: "bash", args: { command: "seq 50000; touch printed; sleep 30" } }];
+  const session = await openSession("pi", { script });
+  await session.rpc({ type: "prompt", message: "go" });
+  await expect.poll(() => fs.existsSync(path.join(session.root, "project/printed"))).toBe(true);
+  await session.rpc({ type: "abort" });
+  expect(textOf(await session.ask("what happened?"))).toMatch(/Outcome: Command aborted[\s\S]*50,000 lines/);
 });
 
 test("context.json, its variables and the presets take effect", async () => {

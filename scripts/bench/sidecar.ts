@@ -33,8 +33,9 @@ function measureCapture() {
     `10 MB, cold capture and first search: ${figure(ours.ms)} ms, ${figure(peer.ms / ours.ms)} times faster than ` +
       `context-mode (${figure(peer.ms)} ms); the target is 3`,
   );
-  console.log(
-    `       with a second search that needs the whole index: ${figure(ours.wholeMs)} ms, ${figure(peer.wholeMs / ours.wholeMs)} times faster`,
+  verdict(
+    peer.wholeMs / ours.wholeMs >= 3,
+    `with a search that needs the whole index: ${figure(ours.wholeMs)} ms, ${figure(peer.wholeMs / ours.wholeMs)} times faster`,
   );
   verdict(
     ours.disk <= 16 * MB,

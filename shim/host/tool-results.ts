@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { readFile } from "node:fs/promises";
 import type { ExtensionAPI, ExtensionContext, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
-import { Session } from "./session.ts";
+import type { HostName } from "../settings/places.ts";
+import { artifactPath, findFullOutput } from "./full-output.ts";
+import { Session, textOf } from "./session.ts";
 
 export type Content = ToolResultEvent["content"];
 
@@ -11,11 +11,15 @@ export interface ToolResult {
   tool: string;
   input: unknown;
   content: Content;
+  /** The text in `content`, without the host's own closing words. */
+  texts: string[];
   details: unknown;
   /** How a call that failed ended, such as "Command exited with code 2". */
   failure?: string;
   /** Where the host put the whole output, if it cut what is in `content`. */
   fullOutputFile?: string;
+  /** The host's files of this output that nothing needs once it is stored. */
+  copies: string[];
   /** Aborted when the user stops the run, or just before the host would go on without us. */
   signal: AbortSignal;
 }
@@ -28,55 +32,106 @@ export type ResultHandler = (
 
 /** OMP gives a handler 30 s. Pi has no limit, and one of ours ends a thread that hangs. */
 const DEADLINE_MS = { omp: 27_000, pi: 180_000 };
-
-const Artifact = z.object({ artifactId: z.string().optional() }).optional().catch(undefined);
-const Details = z
-  .object({
-    fullOutputPath: z.string().optional(),
-    xdev: z.object({ tool: z.string() }).optional(),
-    meta: z.object({ truncation: Artifact, limits: z.object({ columnTruncated: Artifact }).optional() }).optional(),
-  })
-  .catch({});
+/** The output of a command that the user has just stopped is worth this short a wait. */
+const AFTER_STOP_MS = 2000;
+const FOOTER_CHARS = 1000;
+/** A file's time can lag the clock by a tick. */
+const CLOCK_SLACK_MS = 20;
 
 const ENDING = /^\[?(Command (?:exited with code|timed out|aborted|cancelled|terminated)[^\n\]]{0,200})/gm;
-/** When Pi's bash times out it gives no details, and names its file only here. */
-const PI_FOOTER = /Full output: ([^\n]+)\]\n\nCommand [^\n]+$/;
+const CLOSING_WORDS = /(?:\n\nWall time: [\d.]+ seconds)?(?:\n\nCommand exited with code \d+)?$/;
+const MAY_BE_CUT = ". The host may have kept only the end of its output";
 
-async function findFullOutput(
-  event: ToolResultEvent,
-  ending: string,
-  ctx: ExtensionContext,
-): Promise<string | undefined> {
-  const { fullOutputPath, meta } = Details.parse(event.details);
-  const artifactId = meta?.truncation?.artifactId ?? meta?.limits?.columnTruncated?.artifactId;
-  const artifacts = ctx.sessionManager as { getArtifactPath?(id: string): Promise<string | null> };
-  const named = event.toolName === "bash" && event.isError ? PI_FOOTER.exec(ending)?.[1] : undefined;
-  const file =
-    fullOutputPath ??
-    (artifactId && (await artifacts.getArtifactPath?.(artifactId).catch(() => undefined))) ??
-    // The footer is only text, which a command could have printed, so it may name nothing but such a file.
-    (named && /^pi-bash-\w+\.log$/.test(basename(named)) && join(tmpdir(), basename(named)));
-  return file && existsSync(file) ? file : undefined;
+const Wrapper = z.object({ xdev: z.object({ tool: z.string() }) });
+const Delivery = z.object({
+  customType: z.literal("async-result"),
+  timestamp: z.number(),
+  details: z.object({
+    jobs: z.tuple([z.looseObject({ type: z.literal("bash"), jobId: z.string(), label: z.string().optional() })]),
+  }),
+});
+
+const endingOf = (footer: string): string | undefined => [...footer.matchAll(ENDING)].at(-1)?.[1];
+
+function withoutClosingWords(text: string): string {
+  return text.slice(0, text.length - CLOSING_WORDS.exec(text.slice(-FOOTER_CHARS))![0].length);
 }
 
-export function interceptResults(api: ExtensionAPI, host: keyof typeof DEADLINE_MS, handler: ResultHandler): void {
-  api.on("tool_result", async (event, ctx) => {
-    // A script that called the tool needs its data. What the script then returns is judged like any result.
-    if (("parentToolCallId" in event && event.parentToolCallId) || event.toolCallId.startsWith("js-")) return;
+function signalFor({ signal }: ExtensionContext, host: HostName): AbortSignal {
+  const deadline = AbortSignal.timeout(signal?.aborted ? AFTER_STOP_MS : DEADLINE_MS[host]);
+  return signal && !signal.aborted ? AbortSignal.any([signal, deadline]) : deadline;
+}
 
-    const { input, content, details, isError } = event;
+/** OMP sends the output of a slow command as a message. That cannot be changed in the session, only in each request. */
+function interceptBackgroundJobs(api: ExtensionAPI, handler: ResultHandler): void {
+  const replacements = new Map<number, Promise<Content | undefined>>();
+
+  async function replace(
+    text: string,
+    job: { jobId: string; label?: string },
+    ctx: ExtensionContext,
+  ): Promise<Content | undefined> {
+    const spill = await artifactPath(/^Full output: artifact:\/\/(\d+)/m.exec(text.slice(-FOOTER_CHARS))?.[1], ctx);
+    const footer = (spill ? await readFile(spill, "utf8").catch(() => text) : text).slice(-FOOTER_CHARS);
+    const [fullOutputFile = spill] = await findFullOutput(job, footer, 0, ctx);
+    const output = { content: [], texts: [text], fullOutputFile, failure: endingOf(footer) };
+    // The files stay as they are, since a resumed session makes its receipt from them again.
+    const result = { ...output, tool: "bash", input: { command: job.label }, details: {}, copies: [] };
+    const replaced = await handler({ ...result, signal: signalFor(ctx, "omp") }, new Session(ctx));
+    return replaced && [{ type: "text", text: `Background job ${job.jobId} has ended.` }, ...replaced.content];
+  }
+
+  api.on("context", async ({ messages }, ctx) => {
+    let changed: typeof messages | undefined;
+    for (const [at, message] of messages.entries()) {
+      const delivery = message.role === "custom" && Delivery.safeParse(message).data;
+      if (!delivery) continue;
+      const { timestamp, details } = delivery;
+      if (!replacements.has(timestamp)) replacements.set(timestamp, replace(textOf(message), details.jobs[0], ctx));
+      const content = await replacements.get(timestamp);
+      if (content) changed = (changed ?? messages).with(at, { ...message, content });
+    }
+    return changed && { messages: changed };
+  });
+}
+
+export function interceptResults(api: ExtensionAPI, host: HostName, handler: ResultHandler): void {
+  const starts = new Map<string, number>();
+  api.on("tool_call", ({ toolName, toolCallId }) => {
+    if (toolName === "bash") starts.set(toolCallId, Date.now() - CLOCK_SLACK_MS);
+  });
+
+  api.on("tool_result", async (event, ctx) => {
+    const { toolName, toolCallId, input, content, details, isError } = event;
+    const since = starts.get(toolCallId) ?? Infinity;
+    starts.delete(toolCallId);
+    // A script that called the tool needs its data. What the script then returns is judged like any result.
+    if (("parentToolCallId" in event && event.parentToolCallId) || toolCallId.startsWith("js-")) return;
+
     // OMP reaches an indirect tool through `write`, and gives us its result under both names.
-    const tool = (event.toolName === "write" && Details.parse(details).xdev?.tool) || event.toolName;
-    const ending = content.findLast((part) => part.type === "text")?.text.slice(-1000) ?? "";
-    const failure = isError ? ([...ending.matchAll(ENDING)].at(-1)?.[1] ?? "The tool failed") : undefined;
-    const deadline = AbortSignal.timeout(DEADLINE_MS[host]);
-    const signal = ctx.signal ? AbortSignal.any([ctx.signal, deadline]) : deadline;
-    const fullOutputFile = await findFullOutput(event, ending, ctx);
+    const tool = (toolName === "write" && Wrapper.safeParse(details).data?.xdev.tool) || toolName;
+    const isShell = toolName === "bash";
+    const whole = content.flatMap((part) => (part.type === "text" ? part.text : []));
+    const footer = whole.at(-1)?.slice(-FOOTER_CHARS) ?? "";
+    const copies = await findFullOutput(details, footer, since, ctx);
+    const mayBeCut = isShell && host === "omp" && copies.length === 0;
+    const ending = endingOf(`${whole[0]?.slice(0, FOOTER_CHARS)}\n${footer}`);
+    const failure = isError
+      ? (ending ?? "The tool failed") + (mayBeCut && !/exited/.test(ending ?? "") ? MAY_BE_CUT : "")
+      : undefined;
+    const output = {
+      content,
+      texts: isShell ? whole.map(withoutClosingWords) : whole,
+      fullOutputFile: copies[0],
+      copies,
+    };
     const replacement = await handler(
-      { tool, input, content, details, failure, fullOutputFile, signal },
+      { tool, input, details, failure, ...output, signal: signalFor(ctx, host) },
       new Session(ctx),
     );
     // OMP forgets that a replaced result was an error unless it is told again.
     return replacement && { ...replacement, isError };
   });
+
+  if (host === "omp") interceptBackgroundJobs(api, handler);
 }

@@ -11,7 +11,7 @@ import type { Task } from "./thread/protocol.ts";
 export const SUBCOMMANDS = ["list", "stats", "settings", "purge"];
 
 const USAGE = `Usage:
-  /sidecar list [limit]
+  /sidecar list [limit, up to 50]
   /sidecar stats
   /sidecar settings [${PRESET_NAMES.join("|")}]
   /sidecar purge [days|expired|source <id>]`;

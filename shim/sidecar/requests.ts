@@ -64,6 +64,8 @@ export interface Capture {
   input: string;
   /** The host's file with the whole output. Without one, the output follows in pieces. */
   file?: string;
+  /** The host's files of this output, which are wiped if it holds a secret. */
+  copies?: string[];
   /** For the receipt: which limit was passed, and how the call ended if it failed. */
   reason: string;
   outcome?: string;

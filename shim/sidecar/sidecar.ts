@@ -82,8 +82,7 @@ export class Sidecar {
 
   /** What replaces an oversized result. If it cannot be stored it is withheld all the same, since it is not redacted. */
   async replace(result: ToolResult, workspace: Workspace, session: Session) {
-    const { tool, content, fullOutputFile: file, signal } = result;
-    const texts = content.flatMap((part) => (part.type === "text" ? part.text : []));
+    const { tool, content, texts, fullOutputFile: file, copies, failure, signal } = result;
     const replacement = (text: string, stamp: object) => ({
       content: withReceipt(content, text),
       details: { ...withoutText(result.details), contextSidecar: { version: 1, ...stamp } },
@@ -91,7 +90,7 @@ export class Sidecar {
     try {
       const reason = limitPassed(tool, { file, texts }, workspace.settings.values);
       if (!reason || (await this.#isReceipt(result, workspace, session))) return undefined;
-      const request = { tool, input: summaryOf(result.input), file, reason, outcome: result.failure };
+      const request = { tool, input: summaryOf(result.input), file, copies, reason, outcome: failure };
       const { text, sourceId } = await this.run({ name: "capture", request }, workspace, session, { signal, texts });
       return replacement(text, { kind: "receipt", sourceId });
     } catch (error) {
@@ -100,7 +99,7 @@ export class Sidecar {
       if (!signal.aborted)
         session.tell(`Sluice could not store the output of ${tool}: ${cause}. See /sidecar settings.`, "warning");
       return replacement(
-        `[context-sidecar] The output of ${tool} is too large to show, and could not be stored: ${cause}. ${advice}`,
+        `[context-sidecar] The output of ${tool} is too large to show, and could not be stored: ${cause}. ${advice}${failure ? `\nOutcome: ${failure}` : ""}`,
         { kind: "error" },
       );
     }

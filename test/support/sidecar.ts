@@ -15,7 +15,14 @@ export function sidecarAt(folder, { thread = new SidecarThread(), policy = {}, s
     search: (query, more) => call("search", { query, ...more }),
     /** Takes the output as text, or as `{ file }`. */
     capture(output, { signal, ...more } = {}) {
-      const request = { tool: "bash", input: "make", reason: "24 KiB", file: output.file, ...more };
+      const request = {
+        tool: "bash",
+        input: "make",
+        reason: "24 KiB",
+        file: output.file,
+        copies: output.file && [output.file],
+        ...more,
+      };
       return thread.run({ name: "capture", request }, setting, { signal, texts: output.file ? [] : [output] });
     },
   };

@@ -13,6 +13,8 @@ export interface Clause {
   phrases: Phrase[];
   /** For a plain word: its other forms share this stem, and all begin with this prefix. */
   family?: { stem: string; prefix: string };
+  /** For a long plain word: itself, to look for inside others where it does not stand alone. */
+  fragment?: string;
 }
 
 const MAX_CLAUSES = 24;
@@ -34,7 +36,12 @@ function clauseOf(text: string, isQuoted: boolean, isOpen: boolean): Clause | un
   // Part of an identifier may stop anywhere: `ReconcileTime` in `ledgerReconcileTimeout`.
   if (parts.length > words.length) phrases.push({ words: parts, isOpen: isOpen || !isQuoted });
   const isPlain = !isQuoted && !isOpen && parts.length === 1;
-  return { text, phrases, family: isPlain ? familyOf(first) : undefined };
+  return {
+    text,
+    phrases,
+    family: isPlain ? familyOf(first) : undefined,
+    fragment: isPlain && /^[a-z]{6,}$/.test(first) ? first : undefined,
+  };
 }
 
 /** Any text is a query. Quotes make a phrase and a closing `*` a prefix; nothing else is syntax. */
@@ -62,7 +69,8 @@ export function traceOf(clauses: Clause[]): RegExp {
 }
 
 /** Whether a clause occurs among some words. It answers as the index does, for text too short to index. */
-export function occursIn({ phrases, family }: Clause, words: string[]): boolean {
+export function occursIn({ phrases, family, fragment }: Clause, words: string[]): boolean {
+  if (fragment && words.some((word) => word.includes(fragment))) return true;
   if (family)
     return (
       words.some((word) => word.startsWith(family.prefix) && stem(word) === family.stem) ||

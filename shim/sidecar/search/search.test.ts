@@ -75,6 +75,7 @@ test("a phrase keeps its order, and chunks with every word come before those wit
   const reply = await sidecar.search("fine quota", { source_id });
   expect(linesOf(reply)).toEqual([2650, 2400]);
   expect(reply).toContain("line 2400, 1 of 2 terms");
+  expect(await sidecar.search("reconciletime exceeded", { source_id })).toContain("line 400\n");
 });
 
 test("a hit shows its line and the neighbours, and of a long line the part that matches", async () => {

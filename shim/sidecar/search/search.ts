@@ -34,7 +34,7 @@ const saturate = (count: number): number => count / (K1 + count);
 const total = (terms: Term[], key: "chunks" | "occurrences"): number => terms.reduce((sum, term) => sum + term[key], 0);
 
 function leadFor(
-  { phrases, family }: Clause,
+  { phrases, family, fragment }: Clause,
   vocabulary: Vocabulary,
   stemOf: (term: string) => string,
 ): Lead | undefined {
@@ -57,6 +57,7 @@ function leadFor(
       found.reduce((a, b) => (total(b, "chunks") < total(a, "chunks") ? b : a)),
     );
   }
+  if (fragment && expressions.length === 0) for (const term of vocabulary.holding(fragment)) add(term.term, [term]);
   return expressions.length > 0 ? { ...lead, expression: expressions.join(" OR ") } : undefined;
 }
 

@@ -10,6 +10,8 @@ export interface Term {
 export interface Vocabulary {
   /** The terms that equal `word`, or with `isOpen`, begin with it. */
   find(word: string, isOpen: boolean): Term[];
+  /** The terms that have `fragment` anywhere in them. */
+  holding(fragment: string): Term[];
   /** False only if no term has `fragment` anywhere in it. */
   mayHold(fragment: string): boolean;
 }
@@ -18,18 +20,26 @@ const ALL_TERMS = "FROM terms WHERE col = '*'";
 /** A one-letter prefix in a huge log has more terms than are worth counting. */
 const MAX_TERMS = 2000;
 
-export const askDatabase = (db: Database): Vocabulary => ({
-  find(word, isOpen) {
-    const query = `SELECT term, documents, occurrences ${ALL_TERMS} AND term >= ? AND term <= ? LIMIT ${MAX_TERMS}`;
-    const rows = db.exec(query, [word, isOpen ? `${word}\u{10ffff}` : word])[0]?.values ?? [];
-    return rows.map(([term, chunks, occurrences]) => ({
-      term: String(term),
-      chunks: Number(chunks),
-      occurrences: Number(occurrences),
-    }));
-  },
-  mayHold: () => true,
+const MAX_HOLDERS = 50;
+
+const termOf = ([term, chunks, occurrences]: unknown[]): Term => ({
+  term: String(term),
+  chunks: Number(chunks),
+  occurrences: Number(occurrences),
 });
+
+export function askDatabase(db: Database): Vocabulary {
+  const where = (condition: string, values: string[], limit: number) =>
+    (
+      db.exec(`SELECT term, documents, occurrences ${ALL_TERMS} AND ${condition} LIMIT ${limit}`, values)[0]?.values ??
+      []
+    ).map(termOf);
+  return {
+    find: (word, isOpen) => where("term >= ? AND term <= ?", [word, isOpen ? `${word}\u{10ffff}` : word], MAX_TERMS),
+    holding: (fragment) => where("instr(term, ?)", [fragment], MAX_HOLDERS),
+    mayHold: () => true,
+  };
+}
 
 /** The whole vocabulary as one sorted string, which answers in a microsecond and long outlives its database. */
 export function copyVocabulary(db: Database): { vocabulary: Vocabulary; bytes: number } {
@@ -48,11 +58,19 @@ export function copyVocabulary(db: Database): { vocabulary: Vocabulary; bytes: n
     const terms: Term[] = [];
     while (lines.startsWith(prefix, low) && terms.length < MAX_TERMS) {
       const end = lines.indexOf("\n", low);
-      const [term = "", chunks, occurrences] = lines.slice(low, end).split(" ");
-      terms.push({ term, chunks: Number(chunks), occurrences: Number(occurrences) });
+      terms.push(termOf(lines.slice(low, end).split(" ")));
       low = end + 1;
     }
     return terms;
   };
-  return { vocabulary: { find, mayHold: (fragment) => lines.includes(fragment) }, bytes: lines.length };
+  const holding = (fragment: string) => {
+    const terms: Term[] = [];
+    for (let at = lines.indexOf(fragment); at >= 0 && terms.length < MAX_HOLDERS; ) {
+      const end = lines.indexOf("\n", at);
+      terms.push(termOf(lines.slice(lines.lastIndexOf("\n", at) + 1, end).split(" ")));
+      at = lines.indexOf(fragment, end);
+    }
+    return terms;
+  };
+  return { vocabulary: { find, holding, mayHold: (fragment) => lines.includes(fragment) }, bytes: lines.length };
 }

@@ -10,10 +10,13 @@ export interface ErrorLine {
 }
 
 /** Cheap to look for. Only a line that has one is given the full test. */
-const HINT = /rror|RROR|ail|AIL|atal|ATAL|anic|xception|raceback|ERR|not ok|denied|CRIT|fault|\xe2\x9c[\x95-\x98]/g;
-const GRAVE = /\b(?:fatal|panic(?:ked)?|critical|traceback|segmentation fault)\b/i;
+const HINT =
+  /rror|RROR|ail|AIL|atal|ATAL|anic|xception|raceback|ERR|not ok|not found|No such|denied|CRIT|fault|ndefined|ECONN|ETIMED|EADDR|ENOENT|EACCES|of memory|\*\*\* |E[: ] |\xe2(?:\x9c[\x95-\x98]|\x97\x8f)|\xc3\x97 |\.go:/g;
+const GRAVE = /\b(?:fatal|panic(?:ked)?|critical|traceback|segmentation fault|out of memory)\b/i;
 const ERROR = /(?<![\w/.-])(?:errors?|fail(?:s|ed|ure|ures|ing)?|exception|denied)(?![\w/-]|\.\w)/i;
-const CASED_ERROR = /[a-z](?:Error|Exception)\b(?!\.\w)|\bERR[!_ ]|^\s*not ok\b|^\s*\xe2\x9c[\x95-\x98]/;
+/** As compilers, shells and test runners put it. The bytes are those of ✕, ✖, ✗, ✘, ● and ×. */
+const CASED_ERROR =
+  /[a-z](?:Error|Exception)\b(?!\.\w)|\bERR[!_ ]|\bE(?:CONN[A-Z]+|TIMEDOUT|ADDRINUSE|NOENT|ACCES)\b|command not found|No such file|undefined reference|: \*\*\* |^\S+\.go:\d+:\d+: |^E(?::| {2}) |^\s*(?:not ok\b|\xe2\x9c[\x95-\x98]|\xe2\x97\x8f .*\xe2\x80\xba|\xc3\x97 )/;
 const NO_ERROR = /\b(?:0|no|without) (?:errors?|fail\w*)|\b(?:errors?|fail\w*)"?[:=] ?(?:0|null|false|nil)\b/gi;
 const PASSED = /^\s*(?:ok\b|PASS|\xe2\x9c[\x93\x94])/;
 const CONTEXT = { before: 120, after: 240 };
@@ -35,7 +38,9 @@ export class ErrorLines {
       const start = Math.max(text.lastIndexOf("\n", hint.index) + 1, hint.index - CONTEXT.before);
       const [excerpt = ""] = text.slice(start, hint.index + CONTEXT.after).split("\n", 1);
       HINT.lastIndex = start + excerpt.length;
-      const claim = excerpt.replace(NO_ERROR, "");
+      // Where a long line is cut, its end may be half of `"error":null`.
+      const isCut = text[HINT.lastIndex] !== "\n";
+      const claim = (isCut ? excerpt.replace(/"\w*"?:?\w*$/, "") : excerpt).replace(NO_ERROR, "");
       const isGrave = GRAVE.test(claim);
       if (!(isGrave || ERROR.test(claim) || CASED_ERROR.test(claim)) || PASSED.test(claim)) continue;
       line += countLineBreaks(text.slice(counted, hint.index));

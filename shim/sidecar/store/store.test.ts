@@ -55,6 +55,20 @@ test("a receipt has the head, the tail, and the rare error among the repeated on
   expect(Buffer.byteLength(wide.text)).toBeLessThan(5 * 1024);
 });
 
+test.each([
+  "./main.go:12:3: undefined: foo",
+  "E   assert 3 == 4",
+  "  ● Cart › adds totals",
+  " × adds totals",
+  "main.c:(.text+0x5): undefined reference to `foo'",
+  "make: *** No rule to make target 'all'.",
+  "sh: jq: command not found",
+  "connect ECONNREFUSED 127.0.0.1:5432",
+  "Out of memory: Killed process 12",
+])("a receipt lists %j", async (line) => {
+  expect((await open().capture(logOf(900, { 450: line }))).text).toContain(`line 450: ${line.trim()}`);
+});
+
 test("an export is the redacted bytes, and overwrites nothing", async () => {
   const bytes = (secret) =>
     Buffer.concat([Buffer.from(`\ufeff${logOf(500)}\r\nPASSWORD=${secret}\n\x1b[1m語`), Buffer.from([0xff, 0, 0xc3])]);
@@ -110,6 +124,8 @@ test("each write removes what has expired, then the oldest over the cap", async 
   expect(namesIn(sidecar)).toEqual(kept);
 
   await expect(sidecar.capture(logOf(5000))).rejects.toThrow(/does not fit under the sidecar's size cap/);
+  // This text fits, and its index does not.
+  await expect(sidecar.capture(logOf(3250))).rejects.toThrow(/does not fit/);
   expect(namesIn(sidecar)).toEqual(kept);
 });
 

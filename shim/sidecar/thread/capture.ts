@@ -39,22 +39,23 @@ export async function capture(request: Capture, pieces: AsyncIterable<Uint8Array
     return { meta, redactions, text: renderReceipt({ ...meta, folder }, told, errors, redactions) };
   });
 
-  store.enforce(policy);
   const mayNotFit = policy.maxBytes > 0 && source.bytes * 3 > policy.maxBytes;
-  const indexed = async (written: Promise<void>) => {
-    await written;
-    if (policy.maxBytes > 0) store.enforce(policy);
-  };
-  if (source.bytes <= INDEXED_AT_ONCE_BYTES || mayNotFit) await indexed(indexes.write(source));
-  else indexed(indexes.writeInTurn(source)).catch(() => {});
+  const indexed = (written: Promise<void>) => written.then(() => store.enforce(policy));
+  if (source.bytes <= INDEXED_AT_ONCE_BYTES || mayNotFit) {
+    await indexed(indexes.write(source));
+  } else {
+    store.enforce(policy);
+    indexed(indexes.writeInTurn(source)).catch(() => {});
+  }
   if (mayNotFit && !existsSync(source.folder)) {
     const cap = formatBytes(policy.maxBytes);
     throw new SluiceError("too_large", `it does not fit under the sidecar's size cap of ${cap}`);
   }
 
-  // The host's copy would keep the secrets on disk for good.
-  if (file && redactions > 0)
-    writeFileSync(file, `This output held secrets. Sluice keeps it, redacted, as ${source.id}.\n`);
+  // The host's copies would keep the secrets on disk for good.
+  for (const copy of redactions > 0 ? (request.copies ?? []) : []) {
+    writeFileSync(copy, `This output held secrets. Sluice keeps it, redacted, as ${source.id}.\n`);
+  }
   store.recordReturned(source, Buffer.byteLength(text));
   return { sourceId: source.id, text };
 }

@@ -1,0 +1,50 @@
+import { globSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import * as z from "zod";
+
+const Artifact = z.object({ artifactId: z.string().optional() }).optional().catch(undefined);
+const Details = z
+  .object({
+    fullOutputPath: z.string().optional(),
+    meta: z.object({ truncation: Artifact, limits: z.object({ columnTruncated: Artifact }).optional() }).optional(),
+  })
+  .catch({});
+
+/** When Pi's bash is stopped it gives no details, and names its file only here. */
+const PI_FOOTER = /Full output: ([^\n]+pi-bash-\w+\.log)\]\n\nCommand [^\n]+$/;
+/** OMP shortens the output of the commands that it knows, and names the original only here. */
+const OMP_FOOTER = /^\[raw output: artifact:\/\/(\d+)\]$/m;
+
+const statsOf = (file?: string) => (file ? statSync(file, { throwIfNoEntry: false }) : undefined);
+
+export async function artifactPath(id: string | undefined, ctx: ExtensionContext): Promise<string | undefined> {
+  const artifacts = ctx.sessionManager as { getArtifactPath?(id: string): Promise<string | null> };
+  return (id && (await artifacts.getArtifactPath?.(id).catch(() => undefined))) || undefined;
+}
+
+/** OMP also streams a shortened command's output to a file that it names nowhere. */
+const twinsOf = (original: string, since: number): string[] =>
+  globSync("*.bash.log", { cwd: dirname(original) })
+    .map((name) => join(dirname(original), name))
+    .filter((file) => (statsOf(file)?.mtimeMs ?? -1) >= since && statsOf(file)?.size === statsOf(original)?.size);
+
+/**
+ * The files where the host put an output that it has cut, the most complete first.
+ * A footer is only text, which a command could have printed, so its file must have been written `since` the call began.
+ */
+export async function findFullOutput(
+  details: unknown,
+  footer: string,
+  since: number,
+  ctx: ExtensionContext,
+): Promise<string[]> {
+  const { fullOutputPath, meta } = Details.parse(details);
+  const piFile = PI_FOOTER.exec(footer)?.[1];
+  const named = piFile ? join(tmpdir(), basename(piFile)) : await artifactPath(OMP_FOOTER.exec(footer)?.[1], ctx);
+  const spilled = await artifactPath(meta?.truncation?.artifactId ?? meta?.limits?.columnTruncated?.artifactId, ctx);
+  const original = (statsOf(named)?.mtimeMs ?? -1) >= since ? named : undefined;
+  const files = [original, fullOutputPath, spilled, ...(original && !piFile ? twinsOf(original, since) : [])];
+  return [...new Set(files)].filter((file): file is string => statsOf(file) !== undefined);
+}
