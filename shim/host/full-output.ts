@@ -1,6 +1,7 @@
-import { globSync, statSync } from "node:fs";
+import { createReadStream, globSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { text } from "node:stream/consumers";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
 
@@ -24,11 +25,18 @@ export async function artifactPath(id: string | undefined, ctx: ExtensionContext
   return (id && (await artifacts.getArtifactPath?.(id).catch(() => undefined))) || undefined;
 }
 
-/** OMP also streams a shortened command's output to a file that it names nowhere. */
-const twinsOf = (original: string, since: number): string[] =>
-  globSync("*.bash.log", { cwd: dirname(original) })
-    .map((name) => join(dirname(original), name))
-    .filter((file) => (statsOf(file)?.mtimeMs ?? -1) >= since && statsOf(file)?.size === statsOf(original)?.size);
+/** OMP also streams a shortened command's output to a file that it names nowhere, and which ends with the footer. */
+async function twinsOf(original: string, since: number): Promise<string[]> {
+  const footer = `[raw output: artifact://${Number.parseInt(basename(original), 10)}]\n`;
+  const twins: string[] = [];
+  for (const name of globSync("*.bash.log", { cwd: dirname(original) })) {
+    const file = join(dirname(original), name);
+    const { mtimeMs = 0, size = 0 } = statsOf(file) ?? {};
+    const end = () => text(createReadStream(file, { start: Math.max(0, size - footer.length) })).catch(() => "");
+    if (mtimeMs >= since && (await end()) === footer) twins.push(file);
+  }
+  return twins;
+}
 
 /**
  * The files where the host put an output that it has cut, the most complete first.
@@ -45,6 +53,6 @@ export async function findFullOutput(
   const named = piFile ? join(tmpdir(), basename(piFile)) : await artifactPath(OMP_FOOTER.exec(footer)?.[1], ctx);
   const spilled = await artifactPath(meta?.truncation?.artifactId ?? meta?.limits?.columnTruncated?.artifactId, ctx);
   const original = (statsOf(named)?.mtimeMs ?? -1) >= since ? named : undefined;
-  const files = [original, fullOutputPath, spilled, ...(original && !piFile ? twinsOf(original, since) : [])];
+  const files = [original, fullOutputPath, spilled, ...(original && !piFile ? await twinsOf(original, since) : [])];
   return [...new Set(files)].filter((file): file is string => statsOf(file) !== undefined);
 }
