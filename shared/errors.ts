@@ -10,8 +10,10 @@ export const ERROR_STATUS = {
   invalid_record: 422,
   digest_mismatch: 422,
   busy: 429,
+  rate_limited: 429,
   internal: 500,
   not_configured: 503,
+  no_model: 503,
 } as const;
 
 export type ApiErrorCode = keyof typeof ERROR_STATUS;

@@ -1,5 +1,9 @@
-export interface Bindings {
+import type { ModelVariable } from "../shared/deciding/backends.ts";
+import type { AiBinding } from "../shared/deciding/providers.ts";
+
+export interface Bindings extends Partial<Record<ModelVariable, string>> {
   CATALOG: DurableObjectNamespace;
   SNAPSHOTS: R2Bucket;
+  AI?: AiBinding;
   SLUICE_ADMIN_TOKEN?: string;
 }

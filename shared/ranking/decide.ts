@@ -3,13 +3,14 @@ import { buildSegment, type Rankable } from "./segment.ts";
 
 export const DEFAULT_LIMIT = 12;
 export const DEFAULT_THRESHOLD = 0.375;
-/** A match with less than this share of the best one's evidence is padding. */
-const FALL_OFF = 0.5;
+const DEFAULT_FALL_OFF = 0.5;
 
 export interface Cut {
   limit: number;
   /** The least score that is picked. At 0 nothing but `limit` cuts. */
   threshold: number;
+  /** A match with less than this share of the best one's evidence is padding. */
+  fallOff?: number;
 }
 
 /** A shelf for items that are not stored anywhere, such as the candidates of one call. */
@@ -21,8 +22,9 @@ export const shelfOf = <T extends Rankable>(items: readonly T[]): Shelf<T> => ({
 const odds = (score: number): number => score / (1 - score);
 
 /** The matches, best first, that are worth telling the model about. */
-export function cutMatches<M extends { score: number }>(matches: M[], { limit, threshold }: Cut): M[] {
-  const floor = threshold === 0 ? 0 : FALL_OFF * odds(matches[0]?.score ?? 0);
+export function cutMatches<M extends { score: number }>(matches: M[], cut: Cut): M[] {
+  const { limit, threshold, fallOff = DEFAULT_FALL_OFF } = cut;
+  const floor = threshold === 0 ? 0 : fallOff * odds(matches[0]?.score ?? 0);
   return matches.filter(({ score }) => score >= threshold && odds(score) >= floor).slice(0, limit);
 }
 

@@ -8,8 +8,8 @@ import { tree } from "./scratch.ts";
 export const ADMIN = "test-admin-secret";
 
 /** The real Worker on workerd, with ways to call it. */
-export async function startTeam({ data = tree(), adminToken = ADMIN, port = 0 } = {}) {
-  const worker = await startWorker(createRequire(import.meta.url), inject("bundle"), { port, data, adminToken });
+export async function startTeam({ data = tree(), adminToken = ADMIN, port = 0, env } = {}) {
+  const worker = await startWorker(createRequire(import.meta.url), inject("bundle"), { port, data, adminToken, env });
   const client = new TeamClient({ url: worker.url, token: ADMIN });
 
   async function call(method, path, { token = ADMIN, body, headers } = {}) {

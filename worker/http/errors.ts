@@ -19,6 +19,7 @@ export function problemOf(error: unknown): Problem {
 const HEADERS: Partial<Record<Problem["code"], Record<string, string>>> = {
   unauthorized: { "WWW-Authenticate": 'Bearer realm="sluice"' },
   busy: { "Retry-After": "1" },
+  rate_limited: { "Retry-After": "60" },
 };
 
 export function errorResponse(error: unknown): Response {

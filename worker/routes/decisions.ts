@@ -1,9 +1,27 @@
 import { createRoute } from "@hono/zod-openapi";
-import { Decision, DecisionRequest } from "../../shared/api/decisions.ts";
-import { decide, shelfOf, whyOf } from "../../shared/ranking/decide.ts";
+import { Decision, DecisionRequest, ScoresReply, ScoresRequest } from "../../shared/api/decisions.ts";
+import type { Candidate } from "../../shared/deciding/model.ts";
+import {
+  DEFAULT_SHORTLIST,
+  type Pick,
+  pickOf,
+  type Scores,
+  shortlistOf,
+  verdictOf,
+} from "../../shared/deciding/verdict.ts";
+import { SluiceError } from "../../shared/errors.ts";
+import { cutMatches, shelfOf } from "../../shared/ranking/decide.ts";
+import { rank } from "../../shared/ranking/rank.ts";
 import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
 
 export const decisions = createRouter();
+
+const summarize = ({ item, score, why }: Pick<Candidate>) => ({ name: item.name, score, why });
+
+function asUnscored(error: unknown): Scores {
+  if (error instanceof SluiceError) return { scores: [], failure: { message: error.message, isSetup: false } };
+  throw error;
+}
 
 decisions.openapi(
   createRoute({
@@ -14,10 +32,39 @@ decisions.openapi(
     request: { body: jsonBody(DecisionRequest) },
     responses: { 200: jsonReply("The picks, best first", Decision), ...failures },
   }),
-  (c) => {
-    const { task, candidates, ...cut } = c.req.valid("json");
-    const matches = candidates ? decide([shelfOf(candidates)], task, cut) : c.env.store.index.decide(task, cut);
-    const picks = matches.map((match) => ({ name: match.item.name, score: match.score, why: whyOf(match) }));
-    return c.json({ picks }, 200);
+  async (c) => {
+    const { task, candidates, useModel, ...cut } = c.req.valid("json");
+    const { index, modelCalls } = c.env.store;
+    const best = (limit: number) => (candidates ? rank([shelfOf(candidates)], task, limit) : index.rank(task, limit));
+    if (!useModel || !modelCalls.isChosen) {
+      return c.json({ picks: cutMatches(best(cut.limit), cut).map(pickOf).map(summarize) }, 200);
+    }
+
+    const size = Math.max(cut.limit, DEFAULT_SHORTLIST);
+    const shortlist = cut.threshold === 0 ? best(size) : shortlistOf(best(size + 1), size);
+    const scores = await modelCalls
+      .score(
+        task,
+        shortlist.map(({ item }) => item),
+        c.get("caller").name,
+      )
+      .catch(asUnscored);
+    const { picks } = verdictOf(shortlist, scores, { threshold: cut.threshold, failMode: "ranker", cut });
+    return c.json({ picks: picks.slice(0, cut.limit).map(summarize), modelFailure: scores.failure?.message }, 200);
+  },
+);
+
+decisions.openapi(
+  createRoute({
+    method: "post",
+    path: "/scores",
+    summary: "Have the team's decision model score candidates",
+    ...access("reader"),
+    request: { body: jsonBody(ScoresRequest) },
+    responses: { 200: jsonReply("A score for each candidate, in the order sent", ScoresReply), ...failures },
+  }),
+  async (c) => {
+    const { task, candidates, timeoutMs } = c.req.valid("json");
+    return c.json(await c.env.store.modelCalls.score(task, candidates, c.get("caller").name, timeoutMs), 200);
   },
 );

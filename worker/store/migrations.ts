@@ -41,6 +41,9 @@ export const MIGRATIONS = [
     bytes BLOB NOT NULL,
     PRIMARY KEY (shard, part)
   );
+  CREATE TABLE model_scores (key TEXT PRIMARY KEY, scores TEXT NOT NULL, stored_at INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE INDEX model_scores_by_age ON model_scores (stored_at);
+  CREATE TABLE model_rates (caller TEXT PRIMARY KEY, since INTEGER NOT NULL, calls INTEGER NOT NULL) WITHOUT ROWID;
   INSERT INTO state VALUES ('catalog', lower(hex(randomblob(8))));
   `,
 ];

@@ -1,6 +1,6 @@
+import type { Candidate } from "../../shared/deciding/model.ts";
 import { MiB } from "../../shared/limits.ts";
-import { type Cut, decide } from "../../shared/ranking/decide.ts";
-import type { Match, Shelf } from "../../shared/ranking/rank.ts";
+import { type Match, rank, type Shelf } from "../../shared/ranking/rank.ts";
 import { buildSegment, openSegment, SEGMENT_FORMAT, type Segment } from "../../shared/ranking/segment.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
 import type { Database } from "./database.ts";
@@ -73,10 +73,12 @@ export class SearchIndex {
     ];
   }
 
-  decide(task: string, cut: Cut): Match<{ name: string }>[] {
-    return decide(this.#shelves(), task, cut).map((match) => ({
+  rank(task: string, limit: number): Match<Candidate>[] {
+    const query =
+      "SELECT name, description FROM records JOIN snapshots ON snapshots.id = snapshot WHERE records.id = ?";
+    return rank(this.#shelves(), task, limit).map((match) => ({
       ...match,
-      item: this.#db.first<{ name: string }>("SELECT name FROM records WHERE id = ?", match.item)!,
+      item: this.#db.first<Candidate>(query, match.item)!,
     }));
   }
 

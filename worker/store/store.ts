@@ -1,5 +1,6 @@
 import type { Bindings } from "../bindings.ts";
 import { Database } from "./database.ts";
+import { ModelCalls } from "./model-calls.ts";
 import { Publisher } from "./publisher.ts";
 import { Records } from "./records.ts";
 import { SearchIndex } from "./search-index.ts";
@@ -16,6 +17,7 @@ export class Store {
   readonly publisher: Publisher;
   readonly index: SearchIndex;
   readonly tokens: Tokens;
+  readonly modelCalls: ModelCalls;
   readonly #storage: DurableObjectStorage;
 
   constructor(storage: DurableObjectStorage, bindings: Bindings) {
@@ -26,6 +28,7 @@ export class Store {
     this.publisher = new Publisher(db, this.records);
     this.index = new SearchIndex(db, this.records);
     this.tokens = new Tokens(db, bindings.SLUICE_ADMIN_TOKEN ?? "");
+    this.modelCalls = new ModelCalls(db, bindings);
   }
 
   async scheduleUpkeep(): Promise<void> {

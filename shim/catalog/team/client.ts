@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { ScoresReply, type ScoresRequest } from "../../../shared/api/decisions.ts";
 import { type PublishRequest, PublishResult, UploadResult } from "../../../shared/api/publishing.ts";
 import { CatalogHead, etagOf, RecordsPage, type TeamRecord, VersionsPage } from "../../../shared/api/records.ts";
 import { Caller, NewToken, TokenInfo, TokenList } from "../../../shared/api/tokens.ts";
@@ -49,6 +50,10 @@ export class TeamClient {
   createToken = (request: Caller) => this.#json(NewToken, "/tokens", post(request));
   listTokens = () => this.#json(TokenList, "/tokens");
   revokeToken = (name: string) => this.#json(TokenInfo, `/tokens/${encodeURIComponent(name)}`, { method: "DELETE" });
+
+  score(request: ScoresRequest, limits: Pick<Call, "timeoutMs" | "signal">) {
+    return this.#json(ScoresReply, "/scores", { ...post(request), ...limits });
+  }
 
   upload(archives: { snapshot: string; archive: Uint8Array }[]): Promise<UploadResult> {
     const body = new FormData();

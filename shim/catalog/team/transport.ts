@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ErrorBody } from "../../../shared/api/errors.ts";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
-import { formatBytes, LIMITS } from "../../../shared/limits.ts";
+import { LIMITS } from "../../../shared/limits.ts";
+import { readWithin } from "../../../shared/streams.ts";
 import type { Login } from "../../settings/login.ts";
 
 export interface Call {
@@ -9,6 +10,7 @@ export interface Call {
   headers?: Record<string, string>;
   body?: string | FormData;
   timeoutMs?: number;
+  signal?: AbortSignal;
 }
 
 const DEFAULT_TIMEOUT_MS = 15_000;
@@ -25,19 +27,8 @@ export function parseJson(bytes: Buffer): unknown {
   } catch {}
 }
 
-async function readBody({ body }: Response): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > MAX_REPLY_BYTES) throw new Error(`its reply is over the limit of ${formatBytes(MAX_REPLY_BYTES)}`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
 async function exchange({ url, token }: Login, path: string, call: Call, signal?: AbortSignal) {
-  const { timeoutMs = DEFAULT_TIMEOUT_MS, ...init } = call;
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, signal: cancellation, ...init } = call;
   const deadline = AbortSignal.timeout(timeoutMs);
   try {
     const response = await fetch(`${url}/v1${path}`, {
@@ -45,9 +36,9 @@ async function exchange({ url, token }: Login, path: string, call: Call, signal?
       headers: { ...init.headers, Authorization: `Bearer ${token}` },
       // The Worker never redirects. A sign-in page in front of it does.
       redirect: "manual",
-      signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
+      signal: AbortSignal.any([deadline, signal ?? [], cancellation ?? []].flat()),
     });
-    return { response, bytes: await readBody(response) };
+    return { response, bytes: await readWithin(response, MAX_REPLY_BYTES) };
   } catch (error) {
     if (deadline.aborted) throw unreachable(url, `no answer in ${timeoutMs / 1000} s`);
     throw unreachable(url, messageOf((error as Error).cause ?? "") || messageOf(error));

@@ -55,12 +55,15 @@ export function addServe(program: Command): void {
       const adminToken = given ? parseToken(given) : generatedToken(data);
 
       const runtime = await findRuntime(home);
-      const worker = await startWorker(runtime, await bundleWorker(runtime), { port, data, adminToken }).catch(
-        (error) => {
-          const isTaken = /address already in use/i.test(messageOf(error));
-          throw isTaken ? new SluiceError("conflict", `Port ${port} is in use. Choose another with --port.`) : error;
-        },
-      );
+      const worker = await startWorker(runtime, await bundleWorker(runtime), {
+        port,
+        data,
+        adminToken,
+        env: surroundings.env,
+      }).catch((error) => {
+        const isTaken = /address already in use/i.test(messageOf(error));
+        throw isTaken ? new SluiceError("conflict", `Port ${port} is in use. Choose another with --port.`) : error;
+      });
       try {
         if (options.starter) await publishStarters(new TeamClient({ url: worker.url, token: adminToken }));
       } catch (error) {

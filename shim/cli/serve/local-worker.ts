@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { V4WorkerOptions } from "miniflare";
+import { MODEL_VARIABLES } from "../../../shared/deciding/backends.ts";
 import { PACKAGE_ROOT } from "../package.ts";
 import { NO_CALL_OUTS } from "./runtime.ts";
 
@@ -42,10 +43,14 @@ export async function bundleWorker(require: NodeJS.Require): Promise<Bundle> {
 export async function startWorker(
   require: NodeJS.Require,
   { script, options }: Bundle,
-  { port, data, adminToken }: { port: number; data: string; adminToken: string },
+  { port, data, adminToken, env = {} }: { port: number; data: string; adminToken: string; env?: NodeJS.ProcessEnv },
 ): Promise<LocalWorker> {
   const { Miniflare, convertV4MiniflareOptions }: typeof import("miniflare") = require("miniflare");
-  const worker = { ...options, name: "sluice", modules: true, script, bindings: { SLUICE_ADMIN_TOKEN: adminToken } };
+  const variables = env.SLUICE_DECISION_MODEL
+    ? MODEL_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : []))
+    : [];
+  const bindings = { ...Object.fromEntries(variables), SLUICE_ADMIN_TOKEN: adminToken };
+  const worker = { ...options, name: "sluice", modules: true, script, bindings };
   const shared = { host: "127.0.0.1", port, cf: false, resourcePersistencePath: data };
   const miniflare = new Miniflare(convertV4MiniflareOptions({ ...shared, workers: [worker] }));
   try {

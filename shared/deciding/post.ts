@@ -1,0 +1,75 @@
+import { MiB } from "../limits.ts";
+import { readWithin } from "../streams.ts";
+import { ModelError } from "./model.ts";
+
+const ATTEMPTS = 3;
+const BACKOFF_MS = 400;
+const LONGEST_WAIT_MS = 10_000;
+const MAX_REPLY_BYTES = 4 * MiB;
+
+const ADVICE: Record<number, string> = {
+  401: "refused the key",
+  402: "has no credit for the key",
+  403: "refused the key",
+  404: "has no such model for the key",
+};
+
+export interface Endpoint {
+  /** For messages. */
+  provider: string;
+  url: string;
+  key: string;
+  /** Statuses that will not pass, though most providers' do. */
+  finalStatuses?: number[];
+}
+
+function waitAskedFor(headers: Headers): number | undefined {
+  const after = headers.get("Retry-After") ?? "";
+  const waits = [
+    Number.parseFloat(headers.get("retry-after-ms") ?? ""),
+    after ? Number(after) * 1000 : NaN,
+    Date.parse(after) - Date.now(),
+  ];
+  return waits.find(Number.isFinite);
+}
+
+function mayPass({ status, headers }: Response, { finalStatuses = [] }: Endpoint): boolean {
+  const told = headers.get("x-should-retry");
+  return told
+    ? told === "true"
+    : (status >= 500 || [408, 409, 429].includes(status)) && !finalStatuses.includes(status);
+}
+
+function sleep(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms);
+    signal.addEventListener("abort", () => resolve(clearTimeout(timer)), { once: true });
+  });
+}
+
+/** One JSON call, tried again for as long as the provider's answers and the signal allow. */
+export async function postJson(endpoint: Endpoint, json: unknown, signal: AbortSignal): Promise<unknown> {
+  const { provider, url, key } = endpoint;
+  const headers = { Authorization: `Bearer ${key}`, "Content-Type": "application/json" };
+  // A redirect would take the task, and perhaps the key, elsewhere.
+  const request = { method: "POST", headers, body: JSON.stringify(json), redirect: "manual", signal } as const;
+
+  for (let attempt = 1; ; attempt++) {
+    const response = await fetch(url, request).catch(() => undefined);
+    signal.throwIfAborted();
+    if (response?.ok) {
+      const parse = (bytes: Uint8Array) => JSON.parse(new TextDecoder().decode(bytes));
+      return readWithin(response, MAX_REPLY_BYTES)
+        .then(parse)
+        .catch(() => undefined);
+    }
+    await response?.body?.cancel();
+    const wait = (response && waitAskedFor(response.headers)) ?? BACKOFF_MS * attempt;
+    if (attempt === ATTEMPTS || wait > LONGEST_WAIT_MS || (response && !mayPass(response, endpoint))) {
+      if (!response) throw new ModelError(`${provider} cannot be reached`);
+      const advice = ADVICE[response.status];
+      throw new ModelError(`${provider} ${advice ?? "failed"} (HTTP ${response.status})`, { isSetup: Boolean(advice) });
+    }
+    await sleep(wait, signal);
+  }
+}
