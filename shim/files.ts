@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import * as z from "zod";
 import { newerFormat } from "../shared/errors.ts";
@@ -18,6 +18,11 @@ export function writeAtomic(path: string, data: Uint8Array | string, mode = 0o60
 
 /** Drops a byte order mark, which `readFileSync(path, "utf8")` keeps. */
 export const readText = (path: string): string => new TextDecoder().decode(readFileSync(path));
+
+/** Differs once the file has been written or replaced. */
+export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+
+export const stampAt = (path: string): string => (existsSync(path) ? stampOf(statSync(path)) : "missing");
 
 const Versioned = z.object({ format: z.int() });
 

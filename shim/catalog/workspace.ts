@@ -1,6 +1,7 @@
 import { messageOf } from "../../shared/errors.ts";
+import { stampAt } from "../files.ts";
 import { type LoadedSettings, loadSettings } from "../settings/load.ts";
-import { findLogin } from "../settings/login.ts";
+import { findLogin, type Login, loginPathOf } from "../settings/login.ts";
 import { homeOf, type Surroundings } from "../settings/places.ts";
 import { Catalog } from "./catalog.ts";
 import { type Finder, inFolders } from "./local/finders.ts";
@@ -16,38 +17,55 @@ export interface Workspace {
   catalog: Catalog;
   /** What is wrong with the settings or the login, each with its fix. */
   problems: string[];
+  /** Whether a settings file or the login has changed since. */
+  isStale(): boolean;
 }
 
-/** Reads settings only; sources do their work when asked. Aborting `signal` ends all that work. */
-export async function openWorkspace(
-  surroundings: Surroundings,
-  signal: AbortSignal,
-  hostSkills?: Finder,
-): Promise<Workspace> {
-  const settings = await loadSettings(surroundings);
-  const problems = [...settings.problems];
-  const home = homeOf(surroundings);
-  const sources: Source[] = [];
-  const addLocal = (id: string, namespace: string, finder: Finder) =>
-    sources.push(new LocalSource({ id, namespace, finder, home, signal }));
+/**
+ * Gives a way to open workspaces, which reads settings only; sources do their work when asked, until `signal` is
+ * aborted. A source whose settings are the same as last time is kept, with what it has loaded.
+ */
+export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
+  let kept = new Map<string, Source>();
 
-  const { skillRoots } = settings.values;
-  if (skillRoots.length > 0) addLocal("roots", "local", inFolders(skillRoots));
-  if (hostSkills) addLocal("host", "local", hostSkills);
-  for (const { id, namespace = id, roots } of settings.values.sources.filter(({ enabled }) => enabled)) {
-    if (!sources.some((source) => source.id === id)) addLocal(id, namespace, inFolders(roots));
-    else problems.push(`${settings.origins.sources}: the second source with the id "${id}" is ignored. Rename it.`);
-  }
-  try {
-    const login = findLogin(surroundings);
-    if (login) sources.push(new TeamSource(new TeamClient(login, signal), home, signal));
-  } catch (error) {
-    problems.push(messageOf(error));
-  }
-  return { surroundings, settings, catalog: new Catalog(sources), problems };
-}
+  function openSources(
+    { values, origins }: LoadedSettings,
+    home: string,
+    login: Login | undefined,
+    problems: string[],
+  ) {
+    const sources = new Map<string, Source>();
+    const add = (config: unknown, open: () => Source) => {
+      const key = JSON.stringify(config);
+      sources.set(key, kept.get(key) ?? open());
+    };
+    const addLocal = (id: string, namespace: string, finder: Finder) =>
+      add([id, namespace, finder.origin], () => new LocalSource({ id, namespace, finder, home, signal }));
 
-/** Takes up changed settings. The catalog keeps the sources that it was opened with. */
-export async function reloadSettings(workspace: Workspace): Promise<void> {
-  workspace.settings = await loadSettings(workspace.surroundings);
+    if (values.skillRoots.length > 0) addLocal("roots", "local", inFolders(values.skillRoots));
+    if (hostSkills) addLocal("host", "local", hostSkills);
+    for (const { id, namespace = id, roots } of values.sources.filter(({ enabled }) => enabled)) {
+      if (![...sources.values()].some((source) => source.id === id)) addLocal(id, namespace, inFolders(roots));
+      else problems.push(`${origins.sources}: the second source with the id "${id}" is ignored. Rename it.`);
+    }
+    if (login) add(login, () => new TeamSource(new TeamClient(login, signal), home, signal));
+    kept = sources;
+    return [...sources.values()];
+  }
+
+  return async (surroundings: Surroundings): Promise<Workspace> => {
+    const settings = await loadSettings(surroundings);
+    const loginPath = loginPathOf(surroundings);
+    const stamps = Object.entries({ ...settings.stamps, [loginPath]: stampAt(loginPath) });
+    const problems = [...settings.problems];
+    let login: Login | undefined;
+    try {
+      login = findLogin(surroundings);
+    } catch (error) {
+      problems.push(messageOf(error));
+    }
+    const catalog = new Catalog(openSources(settings, homeOf(surroundings), login, problems));
+    const isStale = () => stamps.some(([path, stamp]) => stampAt(path) !== stamp);
+    return { surroundings, settings, catalog, problems, isStale };
+  };
 }

@@ -2,7 +2,7 @@ import { InvalidArgumentError } from "commander";
 import { SluiceError } from "../../shared/errors.ts";
 import { describeFailure } from "../catalog/status.ts";
 import { TeamClient } from "../catalog/team/client.ts";
-import { openWorkspace, type Workspace } from "../catalog/workspace.ts";
+import { type Workspace, workspaceOpener } from "../catalog/workspace.ts";
 import { findLogin } from "../settings/login.ts";
 import type { Surroundings } from "../settings/places.ts";
 import { warn } from "./output.ts";
@@ -24,7 +24,7 @@ export function teamClient(): TeamClient {
   throw new SluiceError("no_login", "Not logged in. Run `sluice login URL`, or set SLUICE_URL and SLUICE_TOKEN.");
 }
 
-export const workspace = (): Promise<Workspace> => openWorkspace(surroundings, new AbortController().signal);
+export const workspace = (): Promise<Workspace> => workspaceOpener(new AbortController().signal)(surroundings);
 
 /** The workspace, brought up to date. An unreachable Worker is a warning if the cache can stand in for it. */
 export async function currentWorkspace({ needsEverySource = false } = {}): Promise<Workspace> {

@@ -20,8 +20,8 @@ export interface Command {
   name: string;
   description: string;
   subcommands: string[];
-  /** Returns what the user is shown. The model never sees it. */
-  run(args: string, session: Session): Promise<string>;
+  /** Returns what the user is shown, if anything. The model never sees it. */
+  run(args: string, session: Session): Promise<string | undefined>;
 }
 
 /** Pi and OMP behind one face. Nothing outside this folder knows how they differ. */
@@ -111,7 +111,7 @@ export class Host {
       async handler(args, ctx) {
         const session = new Session(ctx);
         await run(args.trim(), session).then(
-          (text) => session.tell(text, "info"),
+          (text) => text && session.tell(text, "info"),
           (error: unknown) => session.tell(messageOf(error), "warning"),
         );
       },

@@ -19,23 +19,24 @@ export const textOf = ({ content = "" }: Message): string =>
 
 /** The conversation that an event came from. */
 export class Session {
-  readonly #ctx: ExtensionContext;
+  /** For this folder only. */
+  readonly ctx: ExtensionContext;
 
   constructor(ctx: ExtensionContext) {
-    this.#ctx = ctx;
+    this.ctx = ctx;
   }
 
   get cwd(): string {
-    return this.#ctx.cwd;
+    return this.ctx.cwd;
   }
 
   get id(): string {
-    return this.#ctx.sessionManager.getSessionId();
+    return this.ctx.sessionManager.getSessionId();
   }
 
   /** The details of every tool result in the conversation, on any branch. */
   toolDetails(): unknown[] {
-    return this.#ctx.sessionManager
+    return this.ctx.sessionManager
       .getEntries()
       .flatMap((entry) =>
         entry.type === "message" && entry.message.role === "toolResult" ? [entry.message.details] : [],
@@ -43,18 +44,18 @@ export class Session {
   }
 
   get trustsProject(): boolean {
-    return this.#ctx.isProjectTrusted();
+    return this.ctx.isProjectTrusted();
   }
 
   /** Shows text to the user and not to the model. */
   tell(text: string, level: "info" | "warning"): void {
-    if (this.#ctx.hasUI) this.#ctx.ui.notify(text, level);
+    if (this.ctx.hasUI) this.ctx.ui.notify(text, level);
     else process.stderr.write(`${text}\n`);
   }
 
   /** The markers of our additions on the active branch, oldest first, those that compaction has hidden included. */
   markers(): unknown[] {
-    return this.#ctx.sessionManager.getBranch().flatMap((entry) => {
+    return this.ctx.sessionManager.getBranch().flatMap((entry) => {
       if (entry.type === "custom_message" && entry.customType === MESSAGE_TYPE) return [entry.details];
       return entry.type === "message" && MESSAGE_TYPE in entry.message ? [entry.message[MESSAGE_TYPE]] : [];
     });
@@ -65,7 +66,7 @@ export class Session {
    * A marker cannot say that: compaction, and OMP's `shake`, keep it and drop the text.
    */
   visibleTexts(): string[] {
-    const manager: Projecting = this.#ctx.sessionManager;
+    const manager: Projecting = this.ctx.sessionManager;
     const { messages = [] } = manager.buildSessionProjection?.() ?? manager.buildSessionContext?.() ?? {};
     return messages.filter(({ role }) => role === "user" || role === "custom").map(textOf);
   }

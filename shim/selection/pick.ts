@@ -18,7 +18,7 @@ function isSmallPool(catalog: Catalog, minPool: number): boolean {
 
 /** The skills that a task should be told about, best first. A small pool is cheaper to show whole than to miss from. */
 export function pickSkills(task: string, catalog: Catalog, { values: settings, origins }: LoadedSettings): Pick[] {
-  const minPool = settings["selection.minPool"];
+  const minPool = settings["selection.minPool"] ?? 25;
   const isWhole = isSmallPool(catalog, minPool);
   const cut = isWhole
     ? { limit: origins["selection.maxSkills"] ? settings["selection.maxSkills"] : minPool, threshold: 0 }

@@ -15,7 +15,7 @@ const describeChoice = ({ name, source, version, why }: Choice): string =>
 /** What `/sluice` shows. */
 export function renderStatus({ catalog, problems }: Workspace, { loaded, advertised }: History): string {
   const sources = catalog.sources.map(describeSource);
-  if (!catalog.team) sources.push("team: not connected. Run `sluice login`, then restart.");
+  if (!catalog.team) sources.push("team: not connected. Run `sluice login`.");
   const allProblems = catalog.sources
     .map((source) => source.status())
     .flatMap((status) => [describeFailure(status) ?? [], status.problems].flat())

@@ -31,6 +31,7 @@ export async function readBrokerConfig(surroundings: Surroundings): Promise<Laye
     origin: files.map(({ origin }) => origin).join(" and ") || "the CONTEXT_BROKER variables",
     base: cwd,
     values: Object.fromEntries(Object.entries({ skillRoots, sources }).filter(([, list]) => list.length > 0)),
+    stamps: Object.assign({}, ...files.map(({ stamps }) => stamps)),
     problems: files.flatMap(({ problems }) => problems),
   };
 }

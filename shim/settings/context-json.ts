@@ -39,13 +39,14 @@ export async function readContextJson(surroundings: Surroundings): Promise<Layer
 }
 
 export function readContextVariables({ env, cwd }: Surroundings): Layer {
-  const layer: Required<Layer> = { origin: "the environment", base: cwd, values: {}, spellings: {}, problems: [] };
+  const spellings: Record<string, string> = {};
+  const layer: Layer = { origin: "the environment", base: cwd, values: {}, spellings, problems: [] };
   for (const [key, , suffix] of NAMES) {
     const variable = `MY_PI_CONTEXT_${suffix}`;
     const text = suffix && env[variable]?.trim();
     if (!text) continue;
     layer.values[key] = suffix.endsWith("_KB") && Number(text) > 0 ? Math.ceil(Number(text) * KiB) : text;
-    layer.spellings[key] = variable;
+    spellings[key] = variable;
   }
   // That tool's database is left alone, and our folder goes beside it.
   if (env.MY_PI_CONTEXT_DB)

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import * as z from "zod";
 import { messageOf, newerFormat } from "../../shared/errors.ts";
 import { formatBytes, MiB } from "../../shared/limits.ts";
-import { readText } from "../files.ts";
+import { readText, stampAt } from "../files.ts";
 
 /** What one file or the environment says, by dotted key, before it is validated. */
 export interface Layer {
@@ -12,6 +12,8 @@ export interface Layer {
   values: Record<string, unknown>;
   /** What the user called a key, where that is not its name here. */
   spellings?: Record<string, string>;
+  /** The files that it looked for, and how each stood. */
+  stamps?: Record<string, string>;
   problems: string[];
 }
 
@@ -20,7 +22,7 @@ export const Mapping = z.record(z.string(), z.unknown(), "it is not a list of `k
 
 /** Reads a YAML or JSON file. One that is missing is empty, and one that is broken is empty with a problem. */
 export async function readLayer(path: string, base: string): Promise<Layer> {
-  const layer: Layer = { origin: path, base, values: {}, problems: [] };
+  const layer: Layer = { origin: path, base, values: {}, stamps: { [path]: stampAt(path) }, problems: [] };
   if (!existsSync(path)) return layer;
   try {
     if (statSync(path).size > MAX_FILE_BYTES) throw new Error(`it is over ${formatBytes(MAX_FILE_BYTES)}`);

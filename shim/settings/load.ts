@@ -2,20 +2,41 @@ import { delimiter, dirname, join } from "node:path";
 import * as z from "zod";
 import { readBrokerConfig } from "./broker-config.ts";
 import { readContextJson, readContextVariables } from "./context-json.ts";
+import { readDecisionSettings, readProjectAllowLists } from "./decisions-json.ts";
 import { type Layer, Mapping, readLayer, withinFormat } from "./layer.ts";
 import { expandPath, homeOf, type Surroundings } from "./places.ts";
-import { MACHINE_WIDE, type SettingKey, Settings } from "./schema.ts";
+import { type AllowListKey, KEYS, MACHINE_WIDE, type SettingKey, Settings } from "./schema.ts";
 import { PRESETS } from "./sidecar-presets.ts";
 
-const FORMAT = 1;
-const KEYS = Settings.keyof().options;
+export const SETTINGS_FORMAT = 1;
+
+/** Whose settings a file holds. */
+export type Scope = "global" | "project";
+
+export interface ValidLayer {
+  origin: string;
+  scope: Scope | "environment";
+  values: Partial<Settings>;
+  spellings?: Record<string, string>;
+}
 
 export interface LoadedSettings {
   values: Settings;
   /** Where each value that is not the default came from. */
   origins: Partial<Record<SettingKey, string>>;
+  /** Weakest first. */
+  layers: ValidLayer[];
+  /** Every file that was looked for, and how it stood. */
+  stamps: Record<string, string>;
   problems: string[];
 }
+
+export const settingsPathOf = (surroundings: Surroundings, scope: Scope): string =>
+  scope === "global" ? join(homeOf(surroundings), "config.yml") : join(surroundings.cwd, ".sluice.yml");
+
+/** What holds for the items of one scope. */
+export const allowListOf = ({ layers }: LoadedSettings, key: AllowListKey, scope: Scope): string[] =>
+  layers.findLast((layer) => layer.scope === scope && key in layer.values)?.values[key] ?? [];
 
 function* flatten(values: Record<string, unknown>, prefix = ""): Generator<[string, unknown]> {
   for (const [name, value] of Object.entries(values)) {
@@ -27,12 +48,12 @@ function* flatten(values: Record<string, unknown>, prefix = ""): Generator<[stri
 }
 
 async function readSettingsFile(path: string): Promise<Layer> {
-  const layer = withinFormat(await readLayer(path, dirname(path)), "format", FORMAT);
+  const layer = withinFormat(await readLayer(path, dirname(path)), "format", SETTINGS_FORMAT);
   return { ...layer, values: Object.fromEntries(flatten(layer.values)) };
 }
 
-async function readProjectFile({ cwd }: Surroundings): Promise<Layer> {
-  const layer = await readSettingsFile(join(cwd, ".sluice.yml"));
+async function readProjectFile(surroundings: Surroundings): Promise<Layer> {
+  const layer = await readSettingsFile(settingsPathOf(surroundings, "project"));
   for (const key of MACHINE_WIDE.filter((one) => one in layer.values)) {
     delete layer.values[key];
     layer.problems.push(`${layer.origin}: \`${key}\` affects every project, so set it in your own config.yml.`);
@@ -40,11 +61,16 @@ async function readProjectFile({ cwd }: Surroundings): Promise<Layer> {
   return layer;
 }
 
+const VARIABLES = {
+  skillRoots: "SLUICE_SKILL_ROOTS",
+  "decision.model": "SLUICE_DECISION_MODEL",
+  "decision.baseUrl": "SLUICE_DECISION_BASE_URL",
+} satisfies Partial<Record<SettingKey, string>>;
+
 function readEnvironment({ env, cwd }: Surroundings): Layer {
-  const values = {
-    skillRoots: env.SLUICE_SKILL_ROOTS ? env.SLUICE_SKILL_ROOTS.split(delimiter).filter(Boolean) : null,
-  };
-  return { origin: "the environment", base: cwd, values, problems: [] };
+  const given = Object.fromEntries(Object.entries(VARIABLES).map(([key, name]) => [key, env[name] || null]));
+  const values = { ...given, skillRoots: given.skillRoots?.split(delimiter).filter(Boolean) ?? null };
+  return { origin: "the environment", base: cwd, values, spellings: VARIABLES, problems: [] };
 }
 
 /** A wrong value is dropped alone, and so is a wrong item of a list. */
@@ -77,19 +103,27 @@ function validate({ origin, base, values, spellings }: Layer, problems: string[]
 
 /** Never throws: what cannot be used is reported, and the next layer down answers in its place. */
 export async function loadSettings(surroundings: Surroundings): Promise<LoadedSettings> {
-  const weakestFirst = await Promise.all([
-    readBrokerConfig(surroundings),
-    readContextJson(surroundings),
-    readSettingsFile(join(homeOf(surroundings), "config.yml")),
-    ...(surroundings.trustsProject ? [readProjectFile(surroundings)] : []),
-    readContextVariables(surroundings),
-    readEnvironment(surroundings),
-  ]);
-  const loaded: LoadedSettings = { values: Settings.parse({}), origins: {}, problems: [] };
-  for (const layer of weakestFirst) {
+  const ifTrusted = (read: (surroundings: Surroundings) => Promise<Layer>) =>
+    surroundings.trustsProject ? [["project", read(surroundings)] as const] : [];
+  const weakestFirst = [
+    ["global", readBrokerConfig(surroundings)],
+    ["global", readContextJson(surroundings)],
+    ...readDecisionSettings(surroundings).map((layer) => ["global", layer] as const),
+    ...ifTrusted(readProjectAllowLists),
+    ["global", readSettingsFile(settingsPathOf(surroundings, "global"))],
+    ...ifTrusted(readProjectFile),
+    ["environment", readContextVariables(surroundings)],
+    ["environment", readEnvironment(surroundings)],
+  ] as const;
+
+  const loaded: LoadedSettings = { values: Settings.parse({}), origins: {}, layers: [], stamps: {}, problems: [] };
+  for (const [scope, reading] of weakestFirst) {
+    const layer = await reading;
     loaded.problems.push(...layer.problems);
     const values = validate(layer, loaded.problems);
+    loaded.layers.push({ origin: layer.origin, scope, values, spellings: layer.spellings });
     Object.assign(loaded.values, values);
+    Object.assign(loaded.stamps, layer.stamps);
     for (const key of KEYS) if (key in values) loaded.origins[key] = layer.origin;
   }
   return loaded;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { SluiceError } from "../../shared/errors.ts";
 import { storedJson } from "../files.ts";
+import { isLoopback } from "./fields.ts";
 import { homeOf, type Surroundings } from "./places.ts";
 
 export interface Login {
@@ -11,7 +12,6 @@ export interface Login {
 }
 
 const loginFile = storedJson(1, { url: z.string(), token: z.string() });
-const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 
 export const loginPathOf = (surroundings: Surroundings): string => join(homeOf(surroundings), "login.json");
 
@@ -21,7 +21,7 @@ export function parseWorkerUrl(text: string): string {
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new SluiceError("no_login", "The Worker's URL must look like https://sluice.example.workers.dev.");
   }
-  if (url.protocol === "http:" && !LOOPBACK.test(url.hostname)) {
+  if (url.protocol === "http:" && !isLoopback(url)) {
     throw new SluiceError("no_login", "Plain http would send the token unencrypted. Give the Worker's https URL.");
   }
   return url.origin + url.pathname.replace(/\/+$/, "");

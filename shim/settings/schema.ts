@@ -1,21 +1,13 @@
 import * as z from "zod";
+import { isProvider, parseModelName } from "../../shared/deciding/backends.ts";
+import { DEFAULT_SHORTLIST, FAIL_MODES, ROUND_DEFAULTS } from "../../shared/deciding/verdict.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import { DEFAULT_LIMIT, DEFAULT_THRESHOLD } from "../../shared/ranking/decide.ts";
+import { between, choice, flag, fraction, liftable, list, positive, serviceUrl } from "./fields.ts";
 import { PRESET_NAMES, PRESETS } from "./sidecar-presets.ts";
 
 const RESERVED_NAMESPACES = ["team", "local", "builtin", "host", "roots"];
 
-const folders = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string().min(1)));
-
-/** Variables and quoted YAML give numbers and flags as text. */
-const numeric = (schema: z.ZodNumber) =>
-  z.preprocess((value) => (typeof value === "string" && /^[\d.]+$/.test(value.trim()) ? Number(value) : value), schema);
-const flag = z.union([z.boolean(), z.stringbool()], "Use true or false");
-const positive = numeric(z.int().positive());
-/** A limit that 0, or any word for "off", lifts. */
-const liftable = z.preprocess(
-  (value) => (/^(?:off|false|none|disabled)$/i.test(String(value)) ? 0 : value),
-  numeric(z.number().min(0)),
-);
 const usual = PRESETS.default;
 
 const identifier = z
@@ -28,20 +20,79 @@ const FilesystemSource = z.object({
   type: z.literal("filesystem"),
   enabled: z.boolean().default(true),
   namespace: identifier.optional(),
-  roots: folders,
+  roots: list,
 });
+
+function isModelName(name: string): boolean {
+  const { backend, model = "" } = parseModelName(name);
+  return backend === "pi"
+    ? /^[^/]+\/./.test(model)
+    : isProvider(backend) || (/^(?:none|team)$/.test(backend) && !model);
+}
+
+const modelName = z
+  .string()
+  .trim()
+  .refine(
+    isModelName,
+    "Use none, team, typesafe, openai, openrouter, one of those three with :MODEL, or pi:PROVIDER/ID",
+  );
 
 /** Every setting, by the dotted path that it has in a file. */
 export const Settings = z.object({
-  skillRoots: folders.default([]).describe("Folders of skills on this machine. The first to hold a name wins."),
+  skillRoots: list.default([]).describe("Folders of skills on this machine. The first to hold a name wins."),
   sources: z.array(FilesystemSource).default([]).describe("More folders of skills, each under its own namespace."),
+
   "selection.enabled": flag.default(true).describe("Choose which skills the model is told about."),
-  "selection.maxSkills": numeric(z.int().min(1).max(50)).default(DEFAULT_LIMIT).describe("Most new skills a prompt."),
-  "selection.threshold": numeric(z.number().min(0).max(1)).default(DEFAULT_THRESHOLD).describe("Least score offered."),
-  "selection.minPool": numeric(z.int().min(0)).default(25).describe("With fewer skills, all are advertised."),
+  "selection.maxSkills": between(1, 50).default(DEFAULT_LIMIT).describe("Most new skills in one round."),
+  "selection.threshold": fraction.default(DEFAULT_THRESHOLD).describe("Least score from the ranker that is offered."),
+  "selection.minPool": between(0, LIMITS.candidates)
+    .optional()
+    .describe("With fewer skills, all are advertised. Unset, it is 25, or 8 with a model."),
+  "selection.cadence": choice(["prompt", "tool-round"])
+    .default("prompt")
+    .describe("tool-round also adds the next best after each round of tool calls."),
+  "selection.alwaysAllowed": list.default([]).describe("Skills that are always advertised."),
+
+  "tools.enabled": flag.default(false).describe("Give the model only the outside tools that the task needs."),
+  "tools.mode": choice(["tools", "mcp"])
+    .default("tools")
+    .describe("Pick single tools, or whole servers and extensions."),
+  "tools.maxAdded": between(1, LIMITS.candidates).default(8).describe("Most new tools or groups in one round."),
+  "tools.threshold": fraction.default(0.2).describe("Least score from the ranker that enables one."),
+  "tools.minCandidates": between(0, LIMITS.candidates).default(0).describe("With fewer, all are enabled."),
+  "tools.cadence": choice(["initial", "prompt", "tool-round"])
+    .default("prompt")
+    .describe("Pick for the first prompt, for each, or between tool calls too."),
+  "tools.alwaysAllowedTools": list.default([]).describe("Tools that are always enabled."),
+  "tools.alwaysAllowedMcpServers": list.default([]).describe("Servers and extensions whose tools are always enabled."),
+  "tools.allowSubagentInheritedTools": flag
+    .default(false)
+    .describe("In a pi-subagent-manager child, enable the tools bridged from its parent."),
+
+  "decision.model": modelName
+    .default("none")
+    .describe("Scores the ranker's shortlist. It is sent the start of each prompt."),
+  "decision.threshold": fraction.default(DEFAULT_THRESHOLD).describe("Least score from the model; 0.5 is related."),
+  "decision.failMode": choice(FAIL_MODES)
+    .default("ranker")
+    .describe("When the model fails: take the ranker's picks, none, or all."),
+  "decision.timeoutMs": between(1, 300_000).default(ROUND_DEFAULTS.timeoutMs).describe("Deadline for a whole round."),
+  "decision.shortlist": between(1, LIMITS.candidates)
+    .default(DEFAULT_SHORTLIST)
+    .describe("How many of the ranker's best the model scores."),
+  "decision.chunkSize": between(1, 50).default(ROUND_DEFAULTS.chunkSize).describe("Most candidates in one call."),
+  "decision.concurrency": between(0, 32).default(ROUND_DEFAULTS.concurrency).describe("Most calls at once; 0 is all."),
+  "decision.maxPromptChars": between(1, ROUND_DEFAULTS.maxPromptChars)
+    .default(ROUND_DEFAULTS.maxPromptChars)
+    .describe("How much of a prompt is sent."),
+  "decision.maxDescriptionChars": between(1, ROUND_DEFAULTS.maxDescriptionChars)
+    .default(ROUND_DEFAULTS.maxDescriptionChars)
+    .describe("How much of each description is sent."),
+  "decision.baseUrl": serviceUrl.optional().describe("A gateway to call in place of the provider."),
+
   "sidecar.enabled": flag.default(true).describe("Keep oversized tool output out of the conversation."),
-  "sidecar.preset": z
-    .enum([...PRESET_NAMES, "custom"])
+  "sidecar.preset": choice([...PRESET_NAMES, "custom"])
     .default("default")
     .describe("Sets the six limits at once."),
   "sidecar.captureMaxBytes": positive.default(usual["sidecar.captureMaxBytes"]).describe("Capture output over this."),
@@ -58,10 +109,22 @@ export const Settings = z.object({
 export type Settings = z.infer<typeof Settings>;
 export type SettingKey = keyof Settings;
 
-/** A cloned repository must not be able to move or delete what other projects have stored. */
+export const KEYS = Settings.keyof().options;
+
+/** A cloned repository must not be able to send prompts elsewhere, or move or delete what other projects have stored. */
 export const MACHINE_WIDE: SettingKey[] = [
+  "decision.model",
+  "decision.baseUrl",
   "sidecar.preset",
   "sidecar.retentionDays",
   "sidecar.maxMb",
   "sidecar.folder",
 ];
+
+/** The global and the project's list both hold, each for the items of its own scope. */
+export const ALLOW_LISTS = [
+  "selection.alwaysAllowed",
+  "tools.alwaysAllowedTools",
+  "tools.alwaysAllowedMcpServers",
+] as const;
+export type AllowListKey = (typeof ALLOW_LISTS)[number];

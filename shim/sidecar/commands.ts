@@ -1,6 +1,6 @@
 import { formatBytes } from "../../shared/limits.ts";
 import { plural } from "../../shared/text.ts";
-import { reloadSettings, type Workspace } from "../catalog/workspace.ts";
+import type { Workspace } from "../catalog/workspace.ts";
 import { saveSidecarPreset } from "../settings/context-json.ts";
 import type { SettingKey } from "../settings/schema.ts";
 import { PRESET_NAMES } from "../settings/sidecar-presets.ts";
@@ -37,12 +37,11 @@ function describeSettings(workspace: Workspace): string {
   ].join("\n");
 }
 
-async function settings(name: string | undefined, workspace: Workspace): Promise<string> {
+async function settings(name: string | undefined, open: () => Promise<Workspace>): Promise<string> {
   const preset = PRESET_NAMES.find((known) => known === name?.toLowerCase());
   if (name && !preset) return USAGE;
-  if (preset) await saveSidecarPreset(workspace.surroundings, preset);
-  await reloadSettings(workspace);
-  return describeSettings(workspace);
+  if (preset) await saveSidecarPreset((await open()).surroundings, preset);
+  return describeSettings(await open());
 }
 
 function purgeRequest([what, id]: string[]): object | undefined {
@@ -54,11 +53,11 @@ function purgeRequest([what, id]: string[]): object | undefined {
 /** `/sidecar …`, which works in the conversation's scope like the tools. */
 export async function runCommand(
   args: string,
-  workspace: Workspace,
+  open: () => Promise<Workspace>,
   run: (task: Task) => Promise<string>,
 ): Promise<string> {
   const [name, ...rest] = args.split(/\s+/);
-  if (name === "settings") return settings(rest[0], workspace);
+  if (name === "settings") return settings(rest[0], open);
   if (name === "stats") {
     const both = [false, true].map((global) => run({ name, request: { global } }));
     return (await Promise.all(both)).join("\n");

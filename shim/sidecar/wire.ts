@@ -56,7 +56,11 @@ export function wireSidecar({ host, workspaceOf }: Services): void {
   });
 
   const command = async (args: string, session: Session) =>
-    runCommand(args, await workspaceOf(session), (task) => run(task, session));
+    runCommand(
+      args,
+      () => workspaceOf(session),
+      (task) => run(task, session),
+    );
   const description = "List, measure, configure or purge stored tool output";
   // OMP has a /context of its own.
   for (const name of host.name === "pi" ? ["sidecar", "context"] : ["sidecar"]) {

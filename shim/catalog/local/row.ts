@@ -4,6 +4,7 @@ import { sha256 } from "../../../shared/digest.ts";
 import { signatureOf } from "../../../shared/ranking/signature.ts";
 import { assertEntrySize } from "../../../shared/records/document.ts";
 import { KINDS, type Kind } from "../../../shared/records/kinds.ts";
+import { stampOf } from "../../files.ts";
 
 export interface LocalEntry {
   /** The entry file's. */
@@ -25,8 +26,6 @@ export const LocalRow = z.object({
   signature: z.string(),
 });
 export type LocalRow = z.infer<typeof LocalRow>;
-
-export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 
 export async function readRow(entry: LocalEntry, stats: Stats): Promise<LocalRow> {
   assertEntrySize(stats.size);

@@ -7,6 +7,7 @@ import { sha256 } from "../../../shared/digest.ts";
 import { failureOf, messageOf } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
 import { manifestOf, snapshotId } from "../../../shared/records/snapshot.ts";
+import { stampOf } from "../../files.ts";
 import { inBackground, shared } from "../../waiting.ts";
 import { type Changes, Listing } from "../listing.ts";
 import { isOld, type Source, type SourceStatus } from "../source.ts";
@@ -14,7 +15,7 @@ import { settleClaims } from "./claims.ts";
 import type { Finding } from "./discover.ts";
 import type { Finder } from "./finders.ts";
 import { readFolder } from "./read-folder.ts";
-import { type LocalEntry, LocalRow, readRow, stampOf } from "./row.ts";
+import { type LocalEntry, LocalRow, readRow } from "./row.ts";
 import { folderAt } from "./walk.ts";
 
 export interface LocalSourceOptions {

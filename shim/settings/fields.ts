@@ -1,0 +1,42 @@
+// The kinds of value that settings have, as people write them.
+import * as z from "zod";
+
+/** Variables and quoted YAML give numbers and flags as text. */
+const numeric = (schema: z.ZodNumber) =>
+  z.preprocess((value) => (typeof value === "string" && /^[\d.]+$/.test(value.trim()) ? Number(value) : value), schema);
+
+export const flag = z.union([z.boolean(), z.stringbool()], "Use true or false");
+export const positive = numeric(z.int().positive());
+export const between = (least: number, most: number) => numeric(z.int().min(least).max(most));
+export const fraction = numeric(z.number().min(0).max(1));
+
+/** A limit that 0, or any word for "off", lifts. */
+export const liftable = z.preprocess(
+  (value) => (/^(?:off|false|none|disabled)$/i.test(String(value)) ? 0 : value),
+  numeric(z.number().min(0)),
+);
+
+export const choice = <const Values extends readonly string[]>(values: Values) =>
+  z.preprocess((value) => (typeof value === "string" ? value.trim().toLowerCase() : value), z.enum(values));
+
+/** A lone item stands for a list of one. */
+export const list = z.preprocess(
+  (value) => (typeof value === "string" ? [value] : value),
+  z.array(z.string().trim().min(1)),
+);
+
+export const isLoopback = ({ hostname }: URL): boolean => /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
+
+/** Somewhere that a key may be sent. */
+export const serviceUrl = z
+  .string()
+  .trim()
+  .refine((text) => {
+    const url = URL.parse(text);
+    return (
+      url &&
+      !url.username &&
+      !url.password &&
+      (url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url)))
+    );
+  }, "Use an https URL with no password in it, or http on loopback");
