@@ -6,8 +6,7 @@ import {
   type Pick,
   pickOf,
   type RoundOptions,
-  shortlistOf,
-  verdictOf,
+  verdictOn,
 } from "./deciding/verdict.ts";
 import { DEFAULT_LIMIT, DEFAULT_THRESHOLD, decide } from "./ranking/decide.ts";
 import { rank } from "./ranking/rank.ts";
@@ -56,17 +55,16 @@ export function createRanker<T extends Item>(items: readonly T[]) {
     /** Has a model score the ranker's shortlist. If that fails, `failure` says why and `failMode` decides. */
     async decide(task: string, options: DecideOptions): Promise<{ picks: Pick<T>[]; failure?: string }> {
       const { model, limit = DEFAULT_LIMIT, threshold = DEFAULT_THRESHOLD, failMode = "ranker", ...round } = options;
-      const size = Math.max(limit, DEFAULT_SHORTLIST);
-      const shortlist = shortlistOf(rank(shelves, task, size + 1), size);
-      const scores = await scoreWithModel(
-        model,
-        task,
-        shortlist.map(({ item }) => item),
-        round,
-      );
+      const shortlist = Math.max(limit, DEFAULT_SHORTLIST);
+      const { picks, isOpen, failure } = await verdictOn(rank(shelves, task, shortlist + 1), {
+        score: (candidates) => scoreWithModel(model, task, candidates, round),
+        shortlist,
+        threshold,
+        failMode,
+        cut: { threshold },
+      });
       round.signal?.throwIfAborted();
-      const { picks, isOpen } = verdictOf(shortlist, scores, { threshold, failMode, cut: { threshold } });
-      return { picks: isOpen ? picks : picks.slice(0, limit), failure: scores.failure?.message };
+      return { picks: isOpen ? picks : picks.slice(0, limit), failure };
     },
   };
 }

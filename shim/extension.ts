@@ -1,5 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { Host } from "./host/host.ts";
+import { wireSelection } from "./selection/wire.ts";
 import { historyOf } from "./session/marker.ts";
 import { Notices } from "./session/notices.ts";
 import { renderStatus } from "./session/status.ts";
@@ -13,8 +14,8 @@ export function sluice(api: ExtensionAPI): void {
   const workspaceOf = workspaces(host, lifetime.signal);
   host.onShutdown(() => lifetime.abort());
 
-  const services = { host, workspaceOf, notices: new Notices(), signal: lifetime.signal };
-  wireSkills(services);
+  const services = { host, workspaceOf, notices: new Notices(host.subagents), signal: lifetime.signal };
+  wireSkills(services, wireSelection(services));
   wireSidecar(services);
 
   host.addCommand({

@@ -4,9 +4,11 @@ import type { Workspace } from "./catalog/workspace.ts";
 import type { Addition } from "./host/host.ts";
 import type { Session } from "./host/session.ts";
 import { renderAdvertisement } from "./selection/advertisement.ts";
+import type { Decisions } from "./selection/decisions.ts";
+import { pickSkills } from "./selection/pick.ts";
 import { skillSearchTool } from "./selection/search-tool.ts";
-import { lostOffers, selectSkills } from "./selection/select.ts";
-import { MARKER_FORMAT, type Marker } from "./session/marker.ts";
+import { earlierOffers, type Offer } from "./selection/select.ts";
+import { type Choice, MARKER_FORMAT, type Marker } from "./session/marker.ts";
 import type { Services } from "./session/services.ts";
 import { choiceOf, turnOf } from "./session/turn.ts";
 import { inBackground } from "./waiting.ts";
@@ -17,9 +19,10 @@ skill would help, call skill_search. A <sluice-loaded> block holds in full what 
 and do not read it again. Paths in a skill are relative to the folder of its location.`;
 
 /** Joins `$name` loading and automatic selection to the host's events. */
-export function wireSkills({ host, notices, workspaceOf, signal }: Services): void {
+export function wireSkills({ host, notices, workspaceOf, signal }: Services, decisions: Decisions): void {
   let isInUse = false;
   let hasHostSkills = false;
+  let nextBest: Offer[] = [];
 
   /** With no source and no skills there is no tool and no guidance. Once there are, both stay. */
   async function open(session: Session): Promise<Workspace> {
@@ -32,29 +35,36 @@ export function wireSkills({ host, notices, workspaceOf, signal }: Services): vo
     return workspace;
   }
 
+  function additionOf(blocks: string[], loaded: Choice[], offers: Offer[]): Addition | undefined {
+    const records = offers.map(({ item }) => item);
+    const texts = [...blocks, ...(offers.length > 0 ? [renderAdvertisement(records)] : [])];
+    if (texts.length === 0) return undefined;
+    inBackground(signal, () => Promise.allSettled(records.map((record) => record.source.isLocal || record.open())));
+    const advertised = offers.map(({ item, why }) => choiceOf(item, why));
+    return { text: texts.join("\n\n"), marker: { format: MARKER_FORMAT, loaded, advertised } satisfies Marker };
+  }
+
   async function addTo(prompt: string, session: Session): Promise<Addition | undefined> {
     const workspace = await open(session);
     const { catalog, settings } = workspace;
+    nextBest = [];
     await catalog.prepare();
 
     const turn = turnOf(session, (message) => notices.once(session, message));
     if (turn.history.unreadable > 0)
       turn.warn("A newer Sluice made choices in this conversation. Upgrade to keep them.");
-    const { blocks, loaded, failures, covers, prose } = await activate(prompt, catalog, turn);
-    const selects = settings.values["selection.enabled"] && host.canReadFiles();
-    const selected = selects ? selectSkills(prose, catalog, settings, turn) : [];
-    const offers = selected.filter(({ record }) => !covers(record));
-
+    const { blocks, loaded, failures, covered, prose } = await activate(prompt, catalog, turn);
     for (const failure of failures) session.tell(`Sluice: ${failure}`, "warning");
     notices.review(session, workspace);
-    if (offers.length > 0) {
-      const records = offers.map(({ record }) => record);
-      blocks.push(renderAdvertisement(records));
-      inBackground(signal, () => Promise.allSettled(records.map((record) => record.source.isLocal || record.open())));
-    }
-    const advertised = offers.map(({ record, why }) => choiceOf(record, why));
-    const marker: Marker = { format: MARKER_FORMAT, loaded, advertised };
-    return blocks.length > 0 ? { text: blocks.join("\n\n"), marker } : undefined;
+    // A subagent is given its task whole, and no skills.
+    const selects = settings.values["selection.enabled"] && host.canReadFiles() && !host.subagents.isChild;
+    if (!selects) return additionOf(blocks, loaded, []);
+
+    const { lost, known } = earlierOffers(catalog, turn);
+    const decide = decisions.about("skills", workspace, session);
+    const round = await pickSkills(prose, workspace, decide, new Set([...known, ...covered]));
+    nextBest = round.nextBest;
+    return additionOf(blocks, loaded, [...lost.filter(({ item }) => !covered.has(item.name)), ...round.picks]);
   }
 
   host.onSessionStart(async (session) => {
@@ -64,15 +74,21 @@ export function wireSkills({ host, notices, workspaceOf, signal }: Services): vo
 
   host.onPrompt({
     addTo,
+    async addBetweenTurns(session) {
+      const { values } = (await workspaceOf(session)).settings;
+      if (values["selection.cadence"] !== "tool-round") return undefined;
+      return additionOf([], [], nextBest.splice(0, values["selection.maxSkills"]));
+    },
     async restore(prompts, session) {
       const { catalog } = await open(session);
       const turn = turnOf(session, (message) => notices.once(session, message));
-      const { blocks, covers } = await activate(prompts.join("\n\n"), catalog, turn);
-      const lost = lostOffers(catalog, turn).flatMap(({ record }) => (covers(record) ? [] : record));
-      return [
-        ...blocks.filter((block) => !turn.sees(block)),
-        ...(lost.length > 0 ? [renderAdvertisement(lost)] : []),
-      ].join("\n\n");
+      const { blocks, covered } = await activate(prompts.join("\n\n"), catalog, turn);
+      const lost = earlierOffers(catalog, turn).lost.filter(({ item }) => !covered.has(item.name));
+      return additionOf(
+        blocks.filter((block) => !turn.sees(block)),
+        [],
+        lost,
+      )?.text;
     },
     async systemPrompt(session) {
       const { values } = (await open(session)).settings;

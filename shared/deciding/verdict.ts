@@ -33,36 +33,52 @@ export interface Pick<T> {
 
 export const pickOf = <T>(match: Match<T>): Pick<T> => ({ item: match.item, score: match.score, why: whyOf(match) });
 
-/** What a model is to be asked about. In a pool too large to ask about whole, sharing no word rules a candidate out. */
-export const shortlistOf = <T>(matches: Match<T>[], size: number): Match<T>[] =>
-  matches.length <= size ? matches : matches.filter(({ score }) => score > 0).slice(0, size);
-
-export interface VerdictOptions {
+export interface VerdictOptions<T> {
+  /** Has the model score the shortlist. */
+  score(shortlist: T[]): Promise<Scores>;
+  shortlist: number;
   /** The least score from the model. */
   threshold: number;
   /** What becomes of the candidates that the model did not score. */
   failMode: FailMode;
   /** The ranker's own cut, for the mode of that name. */
   cut: Omit<Cut, "limit">;
+  /** False for what has been chosen before. */
+  isNew?(item: T): boolean;
 }
 
-/** Every candidate that passes, best first: those that the model scored, then those that `failMode` lets through. */
-export function verdictOf<T>(shortlist: Match<T>[], { scores, failure }: Scores, options: VerdictOptions) {
-  const { threshold, failMode, cut } = options;
+export interface Verdict<T> {
+  /** All that pass, best first: those that the model scored, then those that `failMode` lets through. */
+  picks: Pick<T>[];
+  /** Whether the model failed and `failMode` lifts the cap. */
+  isOpen: boolean;
+  failure?: string;
+}
+
+export const rankerPicks = <T>(matches: Match<T>[], cut: Omit<Cut, "limit">): Match<T>[] =>
+  cutMatches(matches, { ...cut, limit: Infinity });
+
+/** Has a model score the best of the ranker's matches. To show that a pool is larger than the shortlist, give more. */
+export async function verdictOn<T>(matches: Match<T>[], options: VerdictOptions<T>): Promise<Verdict<T>> {
+  const { threshold, failMode, cut, isNew = () => true } = options;
+  const fresh = matches.filter(({ item }) => isNew(item));
+  // In a pool too large to ask about whole, sharing no word rules a candidate out.
+  const asksAll = fresh.length <= options.shortlist || threshold === 0;
+  const shortlist = fresh.filter(({ score }) => asksAll || score > 0).slice(0, options.shortlist);
+  if (shortlist.length === 0) return { picks: [], isOpen: false };
+
+  const { scores, failure } = await options.score(shortlist.map(({ item }) => item));
   const scored = shortlist
-    .flatMap((match, at) => {
-      const score = scores[at] ?? -1;
-      return score >= threshold
-        ? { item: match.item, score, why: `the model scored it ${score.toFixed(2)}; ${whyOf(match)}` }
-        : [];
-    })
+    .map((match, at) => ({ ...pickOf(match), score: scores[at] ?? -1 }))
+    .filter(({ score }) => score >= threshold)
+    .map((pick) => ({ ...pick, why: `the model scored it ${pick.score.toFixed(2)}; ${pick.why}` }))
     .sort((a, b) => b.score - a.score);
 
   // A wrong setting must not open the gates on every prompt.
   const isOpen = failMode === "open" && failure !== undefined && !failure.isSetup;
-  const byRanker = new Set(failMode === "ranker" ? cutMatches(shortlist, { ...cut, limit: Infinity }) : []);
+  const byRanker = new Set(failMode === "ranker" ? rankerPicks(matches, cut) : []);
   const unscored = shortlist
     .filter((match, at) => (scores[at] ?? null) === null && (isOpen || byRanker.has(match)))
     .map((match) => ({ ...pickOf(match), why: `no score from the model; ${whyOf(match)}` }));
-  return { picks: [...scored, ...unscored], isOpen };
+  return { picks: [...scored, ...unscored], isOpen, failure: failure?.message };
 }

@@ -16,8 +16,8 @@ export interface Activation {
   failures: string[];
   /** The prompt without the references that named something. */
   prose: string;
-  /** Whether a record was named now, or earlier and is still in view. It then needs no advertising. */
-  covers(record: CatalogRecord): boolean;
+  /** The names that were named now, or earlier and are still in view. They need no advertising. */
+  covered: Set<string>;
 }
 
 const openingTagOf = ({ name, source, version, location }: CatalogRecord): string =>
@@ -54,13 +54,15 @@ export async function activate(prompt: string, catalog: Catalog, turn: Turn): Pr
     );
   }
 
+  const isInView = (name: string) => {
+    const record = catalog.get(name);
+    return record !== undefined && turn.sees(openingTagOf(record));
+  };
   return {
     blocks,
     loaded,
     prose,
     failures: failures.map(({ reference, reason }) => `${reference.text} was not loaded. ${reason}`),
-    covers: (record) =>
-      references.some(({ name }) => name === record.name) ||
-      (turn.history.loaded.has(record.name) && turn.sees(openingTagOf(record))),
+    covered: new Set([...references.map(({ name }) => name), ...[...turn.history.loaded.keys()].filter(isInView)]),
   };
 }

@@ -4,6 +4,9 @@ import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
 import { type ManifestItem, manifestOf, SNAPSHOT_FORMAT, snapshotId } from "../../shared/records/snapshot.ts";
 import { storedJson, writeAtomic } from "../files.ts";
+import { lazily } from "../lazily.ts";
+
+const loadArchiver = lazily(() => import("../../shared/records/archive.ts"));
 
 export interface SnapshotName {
   name: string;
@@ -77,7 +80,7 @@ export class SnapshotCache {
   /** Sessions that race here write the same bytes, and the manifest comes last. */
   async #unpack(id: string, folder: string): Promise<void> {
     const archive = await this.#download(id);
-    const { unpackArchive } = await import("../../shared/records/archive.ts");
+    const { unpackArchive } = await loadArchiver();
     const files = await unpackArchive(archive, id);
     for (const { path, bytes, executable } of files) writeAtomic(join(folder, path), bytes, executable ? 0o700 : 0o600);
     manifestFile.write(`${folder}.json`, { files: manifestOf(files) });

@@ -3,7 +3,9 @@ import type * as z from "zod";
 import { messageOf } from "../../shared/errors.ts";
 import type { HostName } from "../settings/places.ts";
 import { type Addition, interceptPrompts, type PromptHooks } from "./prompts.ts";
-import { Session } from "./session.ts";
+import { Session, textOf } from "./session.ts";
+import { Subagents } from "./subagents.ts";
+import { ToolList } from "./tool-list.ts";
 import { interceptResults, type ResultHandler } from "./tool-results.ts";
 
 export type { Addition };
@@ -27,12 +29,18 @@ export interface Command {
 /** Pi and OMP behind one face. Nothing outside this folder knows how they differ. */
 export class Host {
   readonly name: HostName;
+  readonly subagents: Subagents;
+  readonly tools: ToolList;
   readonly #api: ExtensionAPI;
+  readonly #promptHooks: PromptHooks[] = [];
 
   constructor(api: ExtensionAPI) {
     this.#api = api;
     // OMP hands extensions its schema libraries, and Pi does not.
     this.name = "arktype" in api ? "omp" : "pi";
+    this.subagents = new Subagents(api);
+    this.tools = new ToolList(api);
+    interceptPrompts(api, this.name, this.#promptHooks);
   }
 
   /** The entry files of the skills that the host found by itself. */
@@ -65,7 +73,33 @@ export class Host {
   }
 
   onPrompt(hooks: PromptHooks): void {
-    interceptPrompts(this.#api, hooks);
+    this.#promptHooks.push(hooks);
+  }
+
+  /** Runs when the model starts to reply, by which time the session holds the prompt. */
+  onReply(handler: () => void): void {
+    this.#api.on("message_start", ({ message }) => {
+      if (message.role === "assistant") handler();
+    });
+  }
+
+  /** A call of a tool that is not in the request reaches no hook. This lets `explain` reword the host's answer to it. */
+  explainUnknownTools(explain: (tool: string, session: Session) => string | undefined): void {
+    this.#api.on("context", ({ messages }, ctx) => {
+      let changed: typeof messages | undefined;
+      for (const [at, message] of messages.entries()) {
+        if (message.role !== "toolResult" || !message.isError) continue;
+        const isUnknown = textOf(message).startsWith(`Tool ${message.toolName} not found`);
+        const text = isUnknown && explain(message.toolName, new Session(ctx));
+        if (text) changed = (changed ?? messages).with(at, { ...message, content: [{ type: "text", text }] });
+      }
+      return changed && { messages: changed };
+    });
+  }
+
+  /** Stores data on the active branch, where the model never sees it. */
+  remember(type: string, data: object): void {
+    this.#api.appendEntry(type, data);
   }
 
   /** Runs before each tool call. If it throws, the call is blocked and the model gets the message. */
@@ -98,6 +132,7 @@ export class Host {
         return { content: [{ type: "text" as const, text }], details: {} };
       },
     };
+    this.tools.own.add(name);
     this.#api.registerTool(definition);
   }
 

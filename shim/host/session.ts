@@ -47,6 +47,11 @@ export class Session {
     return this.ctx.isProjectTrusted();
   }
 
+  /** Whether a person is at the terminal. */
+  get isInteractive(): boolean {
+    return this.ctx.mode === "tui";
+  }
+
   /** Shows text to the user and not to the model. */
   tell(text: string, level: "info" | "warning"): void {
     if (this.ctx.hasUI) this.ctx.ui.notify(text, level);
@@ -56,9 +61,23 @@ export class Session {
   /** The markers of our additions on the active branch, oldest first, those that compaction has hidden included. */
   markers(): unknown[] {
     return this.ctx.sessionManager.getBranch().flatMap((entry) => {
-      if (entry.type === "custom_message" && entry.customType === MESSAGE_TYPE) return [entry.details];
-      return entry.type === "message" && MESSAGE_TYPE in entry.message ? [entry.message[MESSAGE_TYPE]] : [];
+      if (entry.type === "custom_message" && entry.customType === MESSAGE_TYPE) return entry.details ?? [];
+      return (entry.type === "message" && MESSAGE_TYPE in entry.message && entry.message[MESSAGE_TYPE]) || [];
     });
+  }
+
+  /** What `Host.remember` has stored under a type on the active branch, oldest first. */
+  remembered(type: string): unknown[] {
+    return this.ctx.sessionManager
+      .getBranch()
+      .flatMap((entry) => (entry.type === "custom" && entry.customType === type ? [entry.data] : []));
+  }
+
+  /** The first prompt on the active branch, once the host has stored one. */
+  firstPrompt(): string | undefined {
+    for (const entry of this.ctx.sessionManager.getBranch()) {
+      if (entry.type === "message" && entry.message.role === "user") return textOf(entry.message);
+    }
   }
 
   /**

@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { HostName } from "../settings/places.ts";
 import { artifactPath, findFullOutput } from "./full-output.ts";
 import { Session, textOf } from "./session.ts";
+import { isNested } from "./tool-rounds.ts";
 
 export type Content = ToolResultEvent["content"];
 
@@ -106,7 +107,7 @@ export function interceptResults(api: ExtensionAPI, host: HostName, handler: Res
     const since = starts.get(toolCallId) ?? Infinity;
     starts.delete(toolCallId);
     // A script that called the tool needs its data. What the script then returns is judged like any result.
-    if (("parentToolCallId" in event && event.parentToolCallId) || toolCallId.startsWith("js-")) return;
+    if (isNested(event)) return;
 
     // OMP reaches an indirect tool through `write`, and gives us its result under both names.
     const tool = (toolName === "write" && Wrapper.safeParse(details).data?.xdev.tool) || toolName;

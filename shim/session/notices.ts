@@ -2,15 +2,21 @@ import { plural } from "../../shared/text.ts";
 import { describeFailure } from "../catalog/status.ts";
 import type { Workspace } from "../catalog/workspace.ts";
 import type { Session } from "../host/session.ts";
+import type { Subagents } from "../host/subagents.ts";
 
 /** Tells the user of each problem once. */
 export class Notices {
   readonly #told = new Set<string>();
+  readonly #subagents: Subagents;
+
+  constructor(subagents: Subagents) {
+    this.#subagents = subagents;
+  }
 
   once(session: Session, message: string, key = message): void {
     if (this.#told.has(key)) return;
     this.#told.add(key);
-    session.tell(`Sluice: ${message}`, "warning");
+    if (!this.#subagents.tellParent(session, message)) session.tell(`Sluice: ${message}`, "warning");
   }
 
   /** A source that recovers and fails again is news again. */

@@ -5,11 +5,11 @@ import type { Choice, History } from "./marker.ts";
 
 const PROBLEMS_SHOWN = 20;
 
-function section(title: string, lines: string[]): string {
+export function section(title: string, lines: string[]): string {
   return [title, ...(lines.length > 0 ? lines : ["none"]).map((line) => `  ${oneLine(line)}`)].join("\n");
 }
 
-const describeChoice = ({ name, source, version, why }: Choice): string =>
+export const describeChoice = ({ name, source, version, why }: Choice): string =>
   `${name} (${source}${version ? ` v${version}` : ""}): ${why}`;
 
 /** What `/sluice` shows. */

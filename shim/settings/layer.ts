@@ -3,6 +3,7 @@ import * as z from "zod";
 import { messageOf, newerFormat } from "../../shared/errors.ts";
 import { formatBytes, MiB } from "../../shared/limits.ts";
 import { readText, stampAt } from "../files.ts";
+import { lazily } from "../lazily.ts";
 
 /** What one file or the environment says, by dotted key, before it is validated. */
 export interface Layer {
@@ -17,6 +18,8 @@ export interface Layer {
   problems: string[];
 }
 
+export const loadYaml = lazily(() => import("yaml"));
+
 const MAX_FILE_BYTES = 1 * MiB;
 export const Mapping = z.record(z.string(), z.unknown(), "it is not a list of `key: value` lines");
 
@@ -28,7 +31,7 @@ export async function readLayer(path: string, base: string): Promise<Layer> {
     if (statSync(path).size > MAX_FILE_BYTES) throw new Error(`it is over ${formatBytes(MAX_FILE_BYTES)}`);
     const text = readText(path);
     if (/[\0\ufffd]/.test(text)) throw new Error("it is not UTF-8 text");
-    const { parse } = await import("yaml");
+    const { parse } = await loadYaml();
     const { data, error } = Mapping.safeParse(parse(text.replace(/\r\n?/g, "\n"), { logLevel: "error" }) ?? {});
     if (error) throw new Error(error.issues[0]?.message);
     layer.values = data;

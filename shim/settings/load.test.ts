@@ -49,6 +49,62 @@ test("a wrong value, item, key or file costs only itself, and is named", async (
   ]);
 });
 
+const withDecisions = (settings, more) =>
+  loadSettings(surroundingsWith({ "agent/pi-context-decisions/settings.json": settings, ...more }));
+
+test("pi-context-decisions' flat keys and its earliest ones are read, and the stricter value wins", async () => {
+  const flat = await withDecisions(
+    {
+      backend: { backend: "pi", provider: "p", id: "a/b" },
+      decisionThreshold: 0.5,
+      skillMaxAdded: 3,
+      toolMode: "MCP",
+      pinnedSkills: ["a"],
+      globalAllowlist: ["b"],
+    },
+    { "home/config.yml": "selection.maxSkills: 4" },
+  );
+  expect(flat.problems).toEqual([]);
+  expect(flat.values).toMatchObject({
+    "decision.model": "pi:p/a/b",
+    "decision.threshold": 0.5,
+    "selection.maxSkills": 4,
+    "selection.alwaysAllowed": ["a", "b"],
+    "tools.mode": "mcp",
+  });
+
+  const early = await withDecisions({
+    backend: null,
+    relevance: { threshold: 0.7, failMode: "closed" },
+    tools: { enabled: true, threshold: 0.6, failMode: "open" },
+  });
+  expect(early.problems).toEqual([]);
+  expect(early.values).toMatchObject({
+    "decision.model": "none",
+    "decision.threshold": 0.7,
+    "decision.failMode": "closed",
+    "tools.threshold": 0.2,
+  });
+});
+
+test("a key in a file is refused without being shown, and a project cannot choose where prompts go", async () => {
+  const { values, problems } = await withDecisions(
+    { backend: { backend: "openai", apiKey: "s3cret" }, relevance: { maxSkills: 0 } },
+    {
+      ".sluice.yml": "decision: {baseUrl: 'https://a.example'}",
+      ".pi/pi-context-decisions.json": { backend: { backend: "typesafe" } },
+    },
+  );
+  expect([values["decision.model"], values["decision.baseUrl"]]).toEqual(["openai", undefined]);
+  expect(problems).toEqual([
+    expect.stringMatching(/`backend.apiKey` is refused/),
+    expect.stringMatching(/`relevance.maxSkills` is ignored/),
+    expect.stringMatching(/decisions.json: `backend` is not a setting/),
+    expect.stringMatching(/`decision.baseUrl` affects every project/),
+  ]);
+  expect(problems.join()).not.toContain("s3cret");
+});
+
 test("a saved token goes only to its own URL, and never over plain http", () => {
   const surroundings = surroundingsWith({});
   const withEnv = (env) => findLogin({ ...surroundings, env: { ...surroundings.env, ...env } });

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
+import { isInside } from "../files.ts";
 
 export type HostName = "pi" | "omp";
 
@@ -27,3 +28,7 @@ export function agentFoldersOf({ env, cwd, host }: Surroundings): string[] {
   const folders = { omp: env.PI_CONFIG_DIR || ".omp", pi: ".pi" };
   return (host ? [folders[host]] : Object.values(folders)).map((folder) => join(homedir(), folder, "agent"));
 }
+
+/** Whether a file belongs to the project. A session started in the home folder has no project. */
+export const isInProject = ({ cwd }: Surroundings, path: string): boolean =>
+  isAbsolute(path) && isInside(cwd, path) && !isInside(cwd, homedir());

@@ -6,10 +6,13 @@ import { clip, oneLine } from "../../shared/text.ts";
 import type { Workspace } from "../catalog/workspace.ts";
 import type { Session } from "../host/session.ts";
 import type { Content, ToolResult } from "../host/tool-results.ts";
+import { lazily } from "../lazily.ts";
 import { homeOf } from "../settings/places.ts";
 import { limitPassed } from "./oversize.ts";
 import type { SidecarThread } from "./thread/client.ts";
 import type { Answer, Setting, Task } from "./thread/protocol.ts";
+
+const loadClient = lazily(() => import("./thread/client.ts"));
 
 const Stamp = z.object({ contextSidecar: z.object({ version: z.literal(1), sourceId: z.string() }) });
 /** OMP reaches an indirect tool through `write`, whose details then wrap the tool's own. */
@@ -69,7 +72,7 @@ export class Sidecar {
     const receipts =
       task.name === "capture" ? [] : session.toolDetails().flatMap((details) => receiptIn(details) ?? []);
     const setting = settingOf(workspace, { project: session.cwd, session: session.id, receipts });
-    this.#thread ??= import("./thread/client.ts").then(({ SidecarThread }) => new SidecarThread());
+    this.#thread ??= loadClient().then(({ SidecarThread }) => new SidecarThread());
     return (await this.#thread).run(task, setting, options);
   }
 

@@ -1,4 +1,5 @@
 import type { Session } from "../host/session.ts";
+import { lazily } from "../lazily.ts";
 import type { Services } from "../session/services.ts";
 import { runCommand, SUBCOMMANDS } from "./commands.ts";
 import { type Operation, REQUESTS } from "./requests.ts";
@@ -16,7 +17,7 @@ const DESCRIPTIONS: Record<Operation, string> = {
   purge: "Delete stored outputs by age or source.",
 };
 
-const OWN_TOOLS = new Set(["skill_search", ...Object.keys(REQUESTS).map((name) => `context_${name}`)]);
+const loadStore = lazily(() => import("./store/store.ts"));
 
 /** Joins the sidecar to the host's events. Its tools are there from the start, so that the tool list never changes. */
 export function wireSidecar({ host, workspaceOf }: Services): void {
@@ -43,7 +44,9 @@ export function wireSidecar({ host, workspaceOf }: Services): void {
     const workspace = await workspaceOf(session);
     // A file that was read is on disk already, and edits and skills need its exact text.
     const isSpared = result.tool === "read" && !workspace.settings.values["sidecar.captureReads"];
-    return isOn && !isSpared && !OWN_TOOLS.has(result.tool) ? sidecar.replace(result, workspace, session) : undefined;
+    return isOn && !isSpared && !host.tools.own.has(result.tool)
+      ? sidecar.replace(result, workspace, session)
+      : undefined;
   });
 
   host.onShutdown(async (session) => {
@@ -52,7 +55,7 @@ export function wireSidecar({ host, workspaceOf }: Services): void {
     if (!isOn || !workspace.settings.values["sidecar.purgeOnShutdown"]) return;
     const { folder, policy } = settingOf(workspace, { project: "", session: "", receipts: [] });
     // Not in the thread, which would take a good part of the 2 s that OMP allows just to start.
-    new (await import("./store/store.ts")).Store(folder).enforce(policy);
+    new (await loadStore()).Store(folder).enforce(policy);
   });
 
   const command = async (args: string, session: Session) =>

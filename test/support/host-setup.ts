@@ -36,6 +36,7 @@ export function prepareHost({
   files = {},
   settings = {},
   model = {},
+  providers = {},
   env = {},
   args = [],
 }) {
@@ -43,6 +44,7 @@ export function prepareHost({
   const at = (name) => path.join(root, name);
   const models = {
     providers: {
+      ...providers,
       mock: {
         baseUrl: `${url}/v1`,
         api: "openai-completions",

@@ -1,14 +1,7 @@
 import { createRoute } from "@hono/zod-openapi";
 import { Decision, DecisionRequest, ScoresReply, ScoresRequest } from "../../shared/api/decisions.ts";
 import type { Candidate } from "../../shared/deciding/model.ts";
-import {
-  DEFAULT_SHORTLIST,
-  type Pick,
-  pickOf,
-  type Scores,
-  shortlistOf,
-  verdictOf,
-} from "../../shared/deciding/verdict.ts";
+import { DEFAULT_SHORTLIST, type Pick, pickOf, type Scores, verdictOn } from "../../shared/deciding/verdict.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { cutMatches, shelfOf } from "../../shared/ranking/decide.ts";
 import { rank } from "../../shared/ranking/rank.ts";
@@ -40,17 +33,15 @@ decisions.openapi(
       return c.json({ picks: cutMatches(best(cut.limit), cut).map(pickOf).map(summarize) }, 200);
     }
 
-    const size = Math.max(cut.limit, DEFAULT_SHORTLIST);
-    const shortlist = cut.threshold === 0 ? best(size) : shortlistOf(best(size + 1), size);
-    const scores = await modelCalls
-      .score(
-        task,
-        shortlist.map(({ item }) => item),
-        c.get("caller").name,
-      )
-      .catch(asUnscored);
-    const { picks } = verdictOf(shortlist, scores, { threshold: cut.threshold, failMode: "ranker", cut });
-    return c.json({ picks: picks.slice(0, cut.limit).map(summarize), modelFailure: scores.failure?.message }, 200);
+    const shortlist = Math.max(cut.limit, DEFAULT_SHORTLIST);
+    const { picks, failure } = await verdictOn(best(shortlist + 1), {
+      score: (items) => modelCalls.score(task, items, c.get("caller").name).catch(asUnscored),
+      shortlist,
+      threshold: cut.threshold,
+      failMode: "ranker",
+      cut,
+    });
+    return c.json({ picks: picks.slice(0, cut.limit).map(summarize), modelFailure: failure }, 200);
   },
 );
 

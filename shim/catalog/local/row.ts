@@ -5,6 +5,7 @@ import { signatureOf } from "../../../shared/ranking/signature.ts";
 import { assertEntrySize } from "../../../shared/records/document.ts";
 import { KINDS, type Kind } from "../../../shared/records/kinds.ts";
 import { stampOf } from "../../files.ts";
+import { lazily } from "../../lazily.ts";
 
 export interface LocalEntry {
   /** The entry file's. */
@@ -27,10 +28,12 @@ export const LocalRow = z.object({
 });
 export type LocalRow = z.infer<typeof LocalRow>;
 
+// A warm start parses nothing, so it need not load YAML.
+const loadParser = lazily(() => import("../../../shared/records/entry.ts"));
+
 export async function readRow(entry: LocalEntry, stats: Stats): Promise<LocalRow> {
   assertEntrySize(stats.size);
-  // A warm start parses nothing, so it need not load YAML.
-  const { nameOf, parseEntry } = await import("../../../shared/records/entry.ts");
+  const { nameOf, parseEntry } = await loadParser();
   const bytes = readFileSync(entry.path);
   const parsed = parseEntry(bytes);
   return {

@@ -3,6 +3,7 @@ import { whyOf } from "../../../shared/ranking/decide.ts";
 import { resolveReferences } from "../../activation/resolve.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
 import { pickSkills } from "../../selection/pick.ts";
+import { decider } from "../../selection/round.ts";
 import { currentWorkspace, JSON_FLAG, wholeNumber } from "../context.ts";
 import { type JsonOption, print, table, warn } from "../output.ts";
 
@@ -35,17 +36,22 @@ export function addRanking(program: Command): void {
   program
     .command("pick")
     .summary("show what an agent would be given for a prompt, and why")
-    .description("Show what an agent would be given for a prompt, and why. The prompt stays on this machine.")
+    .description(
+      "Show what an agent would be given for a prompt, and why. Unless you have chosen a decision model, the prompt stays on this machine.",
+    )
     .argument("<prompt...>", "the prompt; put it in single quotes if it has a $name")
     .option(...JSON_FLAG)
     .action(async (words: string[], options: JsonOption) => {
-      const { catalog, settings } = await currentWorkspace();
+      const workspace = await currentWorkspace();
+      const { catalog, settings } = workspace;
       const { wanted, failures, prose } = resolveReferences(words.join(" "), catalog);
       for (const { reference, reason } of failures) warn(`${reference.text} would not load. ${reason}`);
       const loaded = wanted.map(({ record, reference }) => summarize(record, 1, `named with ${reference.text}`));
-      const picks = (settings.values["selection.enabled"] ? pickSkills(prose, catalog, settings) : [])
-        .filter(({ record }) => !loaded.some(({ name }) => name === record.name))
-        .map(({ record, score, why }) => summarize(record, score, why));
+      const round = settings.values["selection.enabled"]
+        ? await pickSkills(prose, workspace, decider(workspace), new Set(loaded.map(({ name }) => name)))
+        : undefined;
+      if (round?.failure) warn(`${round.failure}.`);
+      const picks = round?.picks.map(({ item, score, why }) => summarize(item, score, why)) ?? [];
       const rows = [
         ...loaded.map(({ name, source, why }) => [name, source, "loaded", why]),
         ...picks.map(({ name, source, score, why }) => [name, source, score.toFixed(2), why]),

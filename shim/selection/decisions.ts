@@ -1,0 +1,53 @@
+import type { FailMode } from "../../shared/deciding/verdict.ts";
+import type { Workspace } from "../catalog/workspace.ts";
+import { modelsOf } from "../host/models.ts";
+import type { Session } from "../host/session.ts";
+import type { Services } from "../session/services.ts";
+import { type Decide, decider, usesModel } from "./round.ts";
+
+export type Subject = "skills" | "tools";
+
+export interface Outcome {
+  /** The model's name, or "the ranker". */
+  by: string;
+  passed: number;
+  ms: number;
+  failure?: string;
+}
+
+const CONSEQUENCES: Record<FailMode, string> = {
+  ranker: "The built-in ranker decides meanwhile.",
+  closed: "Nothing is added meanwhile.",
+  open: "Every candidate is added meanwhile.",
+};
+const FAILING = "the decision model is failing";
+
+/** A session's decisions: it keeps how the last one went, and tells the user once when the model fails. */
+export class Decisions {
+  readonly last = new Map<Subject, Outcome>();
+  readonly #services: Services;
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  about(subject: Subject, workspace: Workspace, session: Session): Decide {
+    const { notices, signal: lifetime } = this.#services;
+    const { values } = workspace.settings;
+    const models = modelsOf(session);
+    const decide = decider(workspace, { models, signal: AbortSignal.any([lifetime, models.signal ?? []].flat()) });
+
+    return async (question) => {
+      const start = performance.now();
+      const verdict = await decide(question);
+      const { picks, failure, isOpen } = verdict;
+      const by = usesModel(values) ? values["decision.model"] : "the ranker";
+      this.last.set(subject, { by, passed: picks.length, ms: Math.round(performance.now() - start), failure });
+
+      const failMode = values["decision.failMode"];
+      const consequence = CONSEQUENCES[failMode === "open" && !isOpen ? "closed" : failMode];
+      if (failure) notices.once(session, `${failure}. ${consequence}`, `${FAILING}: ${by}`);
+      return verdict;
+    };
+  }
+}
