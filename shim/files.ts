@@ -1,6 +1,21 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import * as z from "zod";
 import { newerFormat } from "../shared/errors.ts";
 
@@ -14,6 +29,25 @@ export function writeAtomic(path: string, data: Uint8Array | string, mode = 0o60
   } finally {
     rmSync(temporary, { force: true });
   }
+}
+
+/** Where a write to `path` belongs. Unlike `realpath`, it follows a link to a file that is not there yet. */
+function targetOf(path: string): string {
+  // `stat` throws on a loop of links, which ends the recursion.
+  if (statSync(path, { throwIfNoEntry: false })) return realpathSync(path);
+  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? targetOf(resolve(realpathSync(dirname(path)), readlinkSync(path))) : path;
+}
+
+/** Writes a file that the user owns, keeping its permissions and any link to it. `newMode` is for a new file. */
+export function writeUserFile(path: string, text: string, newMode?: number): void {
+  const target = targetOf(path);
+  const mode = existsSync(target) ? statSync(target).mode & 0o777 : undefined;
+  // A rename would replace even a read-only file.
+  if (mode !== undefined) accessSync(target, constants.W_OK);
+  writeAtomic(target, text, mode ?? newMode);
+  // The umask may have taken bits away.
+  if (mode !== undefined) chmodSync(target, mode);
 }
 
 /** Drops a byte order mark, which `readFileSync(path, "utf8")` keeps. */

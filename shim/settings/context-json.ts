@@ -1,8 +1,7 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { SluiceError } from "../../shared/errors.ts";
 import { KiB } from "../../shared/limits.ts";
-import { writeAtomic } from "../files.ts";
+import { writeUserFile } from "../files.ts";
 import { type Layer, readLayer, withinFormat } from "./layer.ts";
 import { expandPath, type Surroundings } from "./places.ts";
 import type { SettingKey } from "./schema.ts";
@@ -61,6 +60,5 @@ export async function saveSidecarPreset(surroundings: Surroundings, preset: Pres
   const chosen: Partial<Record<SettingKey, number>> = PRESETS[preset];
   const limits = NAMES.filter(([key]) => key in chosen).map(([key, name]) => [name, chosen[key] || null]);
   const text = `${JSON.stringify({ version: 1, ...values, preset, ...Object.fromEntries(limits) }, null, 2)}\n`;
-  if (existsSync(origin)) writeAtomic(realpathSync(origin), text, statSync(origin).mode & 0o777);
-  else writeAtomic(origin, text);
+  writeUserFile(origin, text);
 }

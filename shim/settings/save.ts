@@ -1,0 +1,91 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { type Document, isMap, parseDocument, type Scalar, type Tags } from "yaml";
+import { SluiceError } from "../../shared/errors.ts";
+import { writeUserFile } from "../files.ts";
+import { change, valuesOf } from "./document.ts";
+import { readLayer, withinFormat } from "./layer.ts";
+import { type Scope, SETTINGS_FORMAT, settingsPathOf } from "./load.ts";
+import type { Surroundings } from "./places.ts";
+import { KEYS, MACHINE_WIDE, type SettingKey } from "./schema.ts";
+
+/** Values as a file holds them: paths are not expanded, and no preset fills in. */
+export type Written = Partial<Record<SettingKey, unknown>>;
+
+const BOM = "\ufeff";
+const NEW_FILE = `format: ${SETTINGS_FORMAT}\n`;
+/** A project's file is meant to be committed. */
+const NEW_MODE = { global: 0o600, project: 0o644 };
+
+/** Left to itself, the library would write `007` as 7 and round a long id. */
+const numbersAsWritten = (tags: Tags): Tags =>
+  tags.map((tag) =>
+    typeof tag === "object" && !tag.collection && /:(?:int|float)$/.test(tag.tag)
+      ? { ...tag, stringify: ({ source, value }: Scalar) => source ?? String(value) }
+      : tag,
+  );
+
+const parse = (text: string): Document =>
+  parseDocument(text.replace(BOM, "").replace(/\r\n?/g, "\n"), { customTags: numbersAsWritten });
+
+/** Throws if the file is one that must not be rewritten. */
+async function open(surroundings: Surroundings, scope: Scope) {
+  if (scope === "project" && !surroundings.trustsProject)
+    throw new SluiceError("forbidden", "This project is not trusted, so its file is neither used nor changed.");
+  const path = settingsPathOf(surroundings, scope);
+  const [problem] = withinFormat(await readLayer(path, dirname(path)), "format", SETTINGS_FORMAT).problems;
+  if (problem) throw new SluiceError("conflict", problem);
+  return { path, text: existsSync(path) ? readFileSync(path, "utf8") : NEW_FILE };
+}
+
+/** Writes the document in the manner of the text that it came from. */
+function print(document: Document, original: string): string {
+  const text = document.toString({
+    lineWidth: 0,
+    indent: /^( +)[\w"']/m.exec(original)?.[1]?.length ?? 2,
+    indentSeq: !/^- /m.test(original),
+    flowCollectionPadding: /[[{] \S/.test(original),
+  });
+  return (original.startsWith(BOM) ? BOM : "") + (original.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
+}
+
+/** Reads the new text back, since a YAML anchor can tie a key to others, which must not change with it. */
+function printIfItSays(document: Document, original: string, wanted: Written): string | undefined {
+  try {
+    const text = print(document, original);
+    const reread = parse(text);
+    const values = valuesOf(reread);
+    return reread.errors.length === 0 && KEYS.every((key) => isDeepStrictEqual(values[key], wanted[key]))
+      ? text
+      : undefined;
+  } catch {
+    // An alias has lost its anchor.
+    return undefined;
+  }
+}
+
+/** What one scope's file says. Throws what a save would, if the file cannot be changed. */
+export const readWritten = async (surroundings: Surroundings, scope: Scope): Promise<Written> =>
+  valuesOf(parse((await open(surroundings, scope)).text));
+
+/**
+ * Changes some keys of the file as it is now. `undefined` removes one.
+ * @example await saveSettings(surroundings, "global", { "selection.maxSkills": 8, skillRoots: undefined });
+ */
+export async function saveSettings(surroundings: Surroundings, scope: Scope, changes: Written): Promise<void> {
+  const refused = scope === "project" && MACHINE_WIDE.find((key) => changes[key] !== undefined);
+  if (refused) throw new SluiceError("forbidden", `${refused} affects every project, so set it in the global scope.`);
+
+  const { path, text } = await open(surroundings, scope);
+  const document = parse(text);
+  const before = valuesOf(document);
+  const keys = KEYS.filter((key) => key in changes && !isDeepStrictEqual(changes[key], before[key]));
+  if (keys.length === 0) return;
+  for (const key of keys) change(document, key, changes[key]);
+  if (isMap(document.contents) && document.contents.items.length === 0) change(document, "format", SETTINGS_FORMAT);
+
+  const edited = printIfItSays(document, text, { ...before, ...changes });
+  if (!edited) throw new SluiceError("conflict", `This would alter other keys of ${path}. Edit the file by hand.`);
+  writeUserFile(path, edited, NEW_MODE[scope]);
+}
