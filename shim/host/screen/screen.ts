@@ -1,0 +1,58 @@
+/** What heads a step. All text is plain; a screen makes it safe to show. */
+export interface Page {
+  title: string;
+  notes?: string[];
+  /** Why the last answer was not taken. */
+  problem?: string;
+}
+
+export interface Row<Answer> {
+  /** Unique in its menu. The cursor follows it from one step to the next. */
+  id: string;
+  label: string;
+  value?: string;
+  note?: string;
+  /** Shown while the cursor is on the row. */
+  help?: string[];
+  ticked?: boolean;
+  tone?: "muted" | "set" | "warning";
+  /** Listed whatever the filter. */
+  isAction?: boolean;
+  answer: Answer;
+  /** The answer that Space gives. */
+  toggle?: Answer;
+}
+
+/** Where the user is in a menu. A screen updates it, so showing the menu again with it loses nothing. */
+export interface Place {
+  row?: string;
+  filter?: string;
+}
+
+export interface Menu<Answer> extends Page {
+  rows: Row<Answer>[];
+  place: Place;
+  tabs?: { title: string; isActive: boolean; answer: Answer }[];
+  canFilter?: boolean;
+}
+
+/** A way to ask the user things, one after another. `undefined` means that they backed out. */
+export interface Screen {
+  choose<Answer>(menu: Menu<Answer>): Promise<Answer | undefined>;
+  enter(page: Page, draft: string): Promise<string | undefined>;
+  /** `action` names what a yes does. */
+  confirm(page: Page, action: string): Promise<boolean>;
+}
+
+/** The rows that hold every word of the filter, those that hold them in the label first, then the actions. */
+export function filtered<Answer>({ rows, place }: Menu<Answer>): Row<Answer>[] {
+  const words = place.filter?.toLowerCase().match(/\S+/g);
+  if (!words) return rows;
+  const matches = (text: string) => words.every((word) => text.toLowerCase().includes(word));
+  const items = rows.filter(({ isAction }) => !isAction);
+  return [
+    ...items.filter(({ label }) => matches(label)),
+    ...items.filter(({ label, note = "" }) => !matches(label) && matches(`${label} ${note}`)),
+    ...rows.filter(({ isAction }) => isAction),
+  ];
+}
