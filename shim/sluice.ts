@@ -6,5 +6,6 @@ const EXTENSION = "./extension.ts";
 
 export default async function (api: ExtensionAPI): Promise<void> {
   const { sluice }: typeof import("./extension.ts") = await import(EXTENSION);
-  sluice(api);
+  // OMP resolves a host module only where this file names it.
+  sluice(api, () => import("@earendil-works/pi-tui"));
 }

@@ -1,0 +1,86 @@
+import { messageOf } from "../../shared/errors.ts";
+import type { Workspace } from "../catalog/workspace.ts";
+import type { Page, Screen } from "../host/screen/screen.ts";
+import type { Hints } from "../settings/hints.ts";
+import { type Scope, settingsPathOf } from "../settings/load.ts";
+import { readWritten, saveSettings, type Written } from "../settings/save.ts";
+import type { SettingKey } from "../settings/schema.ts";
+import { type Standing, standingOf } from "./standing.ts";
+import { shortPath } from "./text.ts";
+
+/** The selected scope's file at one moment. */
+export interface Snapshot {
+  scope: Scope;
+  path: string;
+  fullPath: string;
+  written: Written;
+  /** Why it cannot be changed, if it cannot. */
+  refusal?: string;
+  standing(key: SettingKey): Standing;
+}
+
+/** Runs `work` and gives the reason if it fails. */
+export async function problemOf(work: () => Promise<unknown>): Promise<string | undefined> {
+  try {
+    await work();
+    return undefined;
+  } catch (error) {
+    // A YAML error goes on to quote its source.
+    return messageOf(error).replace(/:\n.*/s, ".");
+  }
+}
+
+/** What every step of the screen works with. */
+export class Editor {
+  readonly screen: Screen;
+  readonly hints: Hints;
+  scope: Scope;
+  readonly #workspace: () => Promise<Workspace>;
+
+  constructor(parts: { screen: Screen; hints: Hints; scope: Scope; workspace(): Promise<Workspace> }) {
+    this.screen = parts.screen;
+    this.hints = parts.hints;
+    this.scope = parts.scope;
+    this.#workspace = parts.workspace;
+  }
+
+  async read(): Promise<Snapshot> {
+    const { scope } = this;
+    const workspace = await this.#workspace();
+    let written: Written = {};
+    const refusal = await problemOf(async () => {
+      written = await readWritten(workspace.surroundings, scope);
+    });
+    const fullPath = settingsPathOf(workspace.surroundings, scope);
+    const path = shortPath(fullPath, workspace.surroundings.cwd);
+    return { scope, path, fullPath, written, refusal, standing: (key) => standingOf(workspace, key, scope) };
+  }
+
+  async save(changes: Written): Promise<void> {
+    const { surroundings } = await this.#workspace();
+    const problem = await problemOf(() => saveSettings(surroundings, this.scope, changes));
+    if (problem) throw new Error(`Nothing was saved. ${problem}`);
+  }
+
+  /** What a feature offers for a key. If it fails, values can still be typed. */
+  async suggestions(key: SettingKey) {
+    let offered: { value: string; note?: string }[] = [];
+    const problem = await problemOf(async () => {
+      offered = (await this.hints[key]?.suggest?.(this.scope)) ?? [];
+    });
+    return { notes: new Map(offered.map(({ value, note }) => [value, note])), problem };
+  }
+
+  /** Asks for text until `take` accepts it, keeping the draft. False if the user backs out. */
+  async ask(page: Page, initial: string, take: (text: string) => Promise<void>): Promise<boolean> {
+    let draft = initial;
+    let problem: string | undefined;
+    do {
+      const text = await this.screen.enter({ ...page, problem }, draft);
+      if (text === undefined) return false;
+      draft = text;
+      problem = await problemOf(() => take(text.trim()));
+    } while (problem);
+    return true;
+  }
+}

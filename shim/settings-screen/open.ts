@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs";
+import type { Workspace } from "../catalog/workspace.ts";
+import { hasScreen, withScreen } from "../host/screen/open.ts";
+import type { LoadToolkit } from "../host/screen/toolkit.ts";
+import type { Session } from "../host/session.ts";
+import type { Hints } from "../settings/hints.ts";
+import { settingsPathOf } from "../settings/load.ts";
+import { Settings } from "../settings/schema.ts";
+import { Editor } from "./editor.ts";
+import { findTab, tabsOf } from "./fields.ts";
+import { showOverview } from "./overview.ts";
+import { renderReport } from "./report.ts";
+import type { Start } from "./wire.ts";
+
+interface Opening {
+  session: Session;
+  start: Start;
+  hints: Hints;
+  loadToolkit: LoadToolkit;
+  workspace(): Promise<Workspace>;
+}
+
+export async function openSettings({ session, start, hints, loadToolkit, workspace }: Opening) {
+  const tabs = tabsOf(Settings.shape);
+  const tab = start.tab === undefined ? undefined : findTab(tabs, start.tab);
+  const current = await workspace();
+  if (!hasScreen(session)) return renderReport(current, tab ? [tab] : tabs);
+
+  const { surroundings } = current;
+  const hasProjectFile = surroundings.trustsProject && existsSync(settingsPathOf(surroundings, "project"));
+  const scope = start.scope ?? (hasProjectFile ? "project" : "global");
+  await withScreen(session, loadToolkit, (screen) =>
+    showOverview(new Editor({ screen, hints, workspace, scope }), tabs, tab ?? tabs[0]!),
+  );
+  return undefined;
+}

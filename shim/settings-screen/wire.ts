@@ -1,0 +1,51 @@
+import type { Workspace } from "../catalog/workspace.ts";
+import type { LoadToolkit } from "../host/screen/toolkit.ts";
+import type { Session } from "../host/session.ts";
+import { lazily } from "../lazily.ts";
+import type { Hints } from "../settings/hints.ts";
+import type { Scope } from "../settings/load.ts";
+
+export interface Start {
+  /** A key prefix or a tab's title. */
+  tab?: string;
+  scope?: Scope;
+}
+
+export interface SettingsScreen {
+  addHints(hints: (session: Session) => Hints): void;
+  /** Resolves when the screen closes. Where there can be none, it gives the settings as text. */
+  open(session: Session, start?: Start): Promise<string | undefined>;
+}
+
+const loadScreen = lazily(() => import("./open.ts"));
+
+const SCOPES = new Map<string, Scope>([
+  ["global", "global"],
+  ["project", "project"],
+  ["local", "project"],
+]);
+
+/** Reads `[global|project|local] [tab]`, in either order. */
+export function startOf(words: string[]): Start {
+  const start: Start = {};
+  for (const word of words.map((one) => one.toLowerCase())) {
+    if (SCOPES.has(word)) start.scope = SCOPES.get(word);
+    else start.tab = word;
+  }
+  return start;
+}
+
+export function settingsScreenOf(
+  workspaceOf: (session: Session) => Promise<Workspace>,
+  loadToolkit: LoadToolkit,
+): SettingsScreen {
+  const hinters: ((session: Session) => Hints)[] = [];
+  return {
+    addHints: (hinter) => void hinters.push(hinter),
+    async open(session, start = {}) {
+      const { openSettings } = await loadScreen();
+      const hints: Hints = Object.assign({}, ...hinters.map((hinter) => hinter(session)));
+      return openSettings({ session, start, hints, loadToolkit, workspace: () => workspaceOf(session) });
+    },
+  };
+}
