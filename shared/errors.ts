@@ -1,3 +1,5 @@
+import * as z from "zod";
+
 /** The codes that the Worker answers with, and their HTTP status. Clients match on them, so they never change. */
 export const ERROR_STATUS = {
   invalid_request: 400,
@@ -35,6 +37,10 @@ export class SluiceError extends Error {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** One of zod's complaints, with the place that it is about. */
+export const describeIssue = ({ path, message }: z.core.$ZodIssue, within = ""): string =>
+  `\`${z.core.toDotPath([...(within ? within.split(".") : []), ...path]) || "it"}\`: ${message}`;
 
 export interface Failure {
   code: ErrorCode;

@@ -1,94 +1,132 @@
 import { homedir } from "node:os";
 import { activate } from "./activation/activate.ts";
+import { type Prepared, prepare } from "./activation/prepare.ts";
+import { logOutcomes, type Outcomes, transcriptOf } from "./activation/reporting.ts";
+import { whyOf } from "./activation/requests.ts";
+import { fileAt } from "./activation/skill-address.ts";
+import type { Wanted } from "./catalog/source.ts";
 import type { Workspace } from "./catalog/workspace.ts";
+import { addCompleter } from "./host/autocomplete.ts";
 import type { Addition } from "./host/host.ts";
 import type { Session } from "./host/session.ts";
+import { Refusal } from "./host/submission.ts";
+import { lazily } from "./lazily.ts";
 import { renderAdvertisement } from "./selection/advertisement.ts";
 import type { Decisions } from "./selection/decisions.ts";
-import { pickSkills } from "./selection/pick.ts";
 import { skillSearchTool } from "./selection/search-tool.ts";
-import { earlierOffers, type Offer } from "./selection/select.ts";
-import { type Choice, MARKER_FORMAT, type Marker } from "./session/marker.ts";
+import { earlierOffers, type Offer, SkillSelection } from "./selection/select.ts";
+import { type Choice, historyOf, MARKER_FORMAT, type Marker } from "./session/marker.ts";
+import type { PathMode } from "./session/paths.ts";
 import type { Services } from "./session/services.ts";
 import { choiceOf, turnOf } from "./session/turn.ts";
 import { inBackground } from "./waiting.ts";
 
 const GUIDANCE = `Skills are written procedures for particular tasks. Those that may suit a request are listed after it in \
-<sluice-skills>, and stay available. If one fits, read the file at its location before you start. If none fits and a \
-skill would help, call skill_search. A <sluice-loaded> block holds in full what the user named with $name: follow it, \
-and do not read it again. Paths in a skill are relative to the folder of its location.`;
+<sluice-skills>, and stay available. If one fits, read its location, or skill://NAME, before you start. If none fits \
+and a skill would help, call skill_search. A <sluice-loaded> block holds a skill in full: follow it, and do not read it \
+again. Paths in a skill are relative to the folder of its location.`;
+
+const loadCompleter = lazily(() => import("./completion/editor.ts"));
 
 /** Joins `$name` loading and automatic selection to the host's events. */
-export function wireSkills({ host, notices, workspaceOf, signal }: Services, decisions: Decisions): void {
+export function wireSkills(services: Services, decisions: Decisions): void {
+  const { host, notices, workspaceOf, signal } = services;
+  const selection = new SkillSelection(services, decisions);
+  const accepted = new Map<string, Wanted>();
+  /** What the prompts of the current run have loaded, in case it is compacted. */
+  let ofRun: Prepared[] = [];
   let isInUse = false;
   let hasHostSkills = false;
-  let nextBest: Offer[] = [];
 
   /** With no source and no skills there is no tool and no guidance. Once there are, both stay. */
   async function open(session: Session): Promise<Workspace> {
     const workspace = await workspaceOf(session);
     hasHostSkills ||= host.skillPaths().length > 0;
-    if (!isInUse && (hasHostSkills || workspace.catalog.sources.some(({ id }) => id !== "host"))) {
+    if (!isInUse && (hasHostSkills || workspace.catalog.configured.some(({ id }) => id !== "host"))) {
       isInUse = true;
-      host.addTool(skillSearchTool(async (current) => (await workspaceOf(current)).catalog));
+      host.addTool(skillSearchTool(workspaceOf));
     }
     return workspace;
   }
 
-  function additionOf(blocks: string[], loaded: Choice[], offers: Offer[]): Addition | undefined {
+  function additionOf(blocks: string[], loaded: Choice[], offers: Offer[], mode: PathMode): Addition | undefined {
     const records = offers.map(({ item }) => item);
-    const texts = [...blocks, ...(offers.length > 0 ? [renderAdvertisement(records)] : [])];
+    const texts = [...blocks, ...(offers.length > 0 ? [renderAdvertisement(records, mode)] : [])];
     if (texts.length === 0) return undefined;
     inBackground(signal, () => Promise.allSettled(records.map((record) => record.source.isLocal || record.open())));
     const advertised = offers.map(({ item, why }) => choiceOf(item, why));
     return { text: texts.join("\n\n"), marker: { format: MARKER_FORMAT, loaded, advertised } satisfies Marker };
   }
 
-  async function addTo(prompt: string, session: Session): Promise<Addition | undefined> {
-    const workspace = await open(session);
-    const { catalog, settings } = workspace;
-    nextBest = [];
-    await catalog.prepare();
+  function log(outcomes: Outcomes, { settings }: Workspace, session: Session): void {
+    const problem = logOutcomes(outcomes, settings.values);
+    if (problem) notices.once(session, problem);
+  }
 
-    const turn = turnOf(session, (message) => notices.once(session, message));
+  async function send(prepared: Prepared, workspace: Workspace, session: Session, arriving: string) {
+    const turn = turnOf(session, workspace.settings.values, arriving);
     if (turn.history.unreadable > 0)
-      turn.warn("A newer Sluice made choices in this conversation. Upgrade to keep them.");
-    const { blocks, loaded, failures, covered, prose } = await activate(prompt, catalog, turn);
-    for (const failure of failures) session.tell(`Sluice: ${failure}`, "warning");
-    notices.review(session, workspace);
-    // A subagent is given its task whole, and no skills.
-    const selects = settings.values["selection.enabled"] && host.canReadFiles() && !host.subagents.isChild;
-    if (!selects) return additionOf(blocks, loaded, []);
+      notices.once(session, "A newer Sluice made choices in this conversation. Upgrade to keep them.");
+    const { blocks, covered, ...done } = await activate(prepared, workspace.catalog, turn);
+    const outcomes = { ...done, failures: prepared.failures };
+    ofRun.push(prepared);
+    for (const { query, reason } of prepared.failures)
+      session.tell(`Sluice: ${query} was not loaded. ${reason}`, "warning");
+    host.transcript.add(transcriptOf(outcomes, turn.pathMode));
+    log(outcomes, workspace, session);
 
-    const { lost, known } = earlierOffers(catalog, turn);
-    const decide = decisions.about("skills", workspace, session);
-    const round = await pickSkills(prose, workspace, decide, new Set([...known, ...covered]));
-    nextBest = round.nextBest;
-    return additionOf(blocks, loaded, [...lost.filter(({ item }) => !covered.has(item.name)), ...round.picks]);
+    const offers = await selection.forPrompt(prepared.prose, workspace, session, turn, covered);
+    const loaded = done.loaded.map((one) => choiceOf(one.record, whyOf(one)));
+    return additionOf(blocks, loaded, offers, turn.pathMode);
   }
 
   host.onSessionStart(async (session) => {
     const { catalog } = await open(session);
     inBackground(signal, () => catalog.prepare());
+    if (!session.isInteractive) return;
+    const { referenceCompleter } = await loadCompleter();
+    addCompleter(
+      session,
+      referenceCompleter(async () => (await open(session)).catalog, accepted),
+    );
   });
 
   host.onPrompt({
-    addTo,
+    async prepare(prompt, session, progress) {
+      progress("Fetching the skill catalog");
+      const workspace = await open(session);
+      await workspace.catalog.prepare();
+      const prepared = await prepare(prompt, workspace, { accepted, progress });
+      for (const warning of prepared.warnings) notices.once(session, warning);
+      notices.review(session, workspace);
+
+      const failures = prepared.failures.filter(({ blocks }) => blocks);
+      if (failures.length > 0) {
+        log({ failures }, workspace, session);
+        throw new Refusal(failures.map(({ query, reason }) => `${query}: ${reason}`).join("\n"));
+      }
+      accepted.clear();
+      return (current, arriving) => send(prepared, workspace, current, arriving);
+    },
     async addBetweenTurns(session) {
       const { values } = (await workspaceOf(session)).settings;
-      if (values["selection.cadence"] !== "tool-round") return undefined;
-      return additionOf([], [], nextBest.splice(0, values["selection.maxSkills"]));
+      return additionOf([], [], selection.betweenTurns(values), values["activation.pathMode"]);
     },
-    async restore(prompts, session) {
-      const { catalog } = await open(session);
-      const turn = turnOf(session, (message) => notices.once(session, message));
-      const { blocks, covered } = await activate(prompts.join("\n\n"), catalog, turn);
+    async restore(session) {
+      const { catalog, settings } = await open(session);
+      const turn = turnOf(session, settings.values);
+      const opened = ofRun.flatMap((prepared) => prepared.opened);
+      const { blocks, covered } = await activate({ opened, failures: [] }, catalog, turn);
       const lost = earlierOffers(catalog, turn).lost.filter(({ item }) => !covered.has(item.name));
       return additionOf(
         blocks.filter((block) => !turn.sees(block)),
         [],
         lost,
+        turn.pathMode,
       )?.text;
+    },
+    onNewRun() {
+      ofRun = [];
     },
     async systemPrompt(session) {
       const { values } = (await open(session)).settings;
@@ -101,10 +139,13 @@ export function wireSkills({ host, notices, workspaceOf, signal }: Services, dec
   // A check in the background ends after its prompt has gone, so its outcome is told when the run ends.
   host.onRunEnd(async (session) => notices.review(session, await workspaceOf(session)));
 
-  // An advertised snapshot may still be on its way, so a tool call that touches one waits for it.
-  host.beforeToolCall(async (_, { path, command }, session) => {
-    const { team } = (await workspaceOf(session)).catalog;
-    const text = `${path} ${command}`.replaceAll("~/", () => `${homedir()}/`);
-    await team?.ensureMentioned(text);
+  // A snapshot may still be on its way, so a tool call that touches one waits for it.
+  host.beforeToolCall(async (tool, input, session) => {
+    const workspace = await workspaceOf(session);
+    const isAddress = tool === "read" && /^skill:/i.test(String(input.path));
+    const path = isAddress ? fileAt(String(input.path), workspace, historyOf(session.markers())) : undefined;
+    const text = `${path ?? input.path} ${input.command}`.replaceAll("~/", () => `${homedir()}/`);
+    for (const source of workspace.catalog.sources) await source.ensureMentioned?.(text);
+    return path ? { path } : undefined;
   });
 }

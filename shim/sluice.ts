@@ -7,5 +7,5 @@ const EXTENSION = "./extension.ts";
 export default async function (api: ExtensionAPI): Promise<void> {
   const { sluice }: typeof import("./extension.ts") = await import(EXTENSION);
   // OMP resolves a host module only where this file names it.
-  sluice(api, () => import("@earendil-works/pi-tui"));
+  await sluice(api, () => import("@earendil-works/pi-tui"));
 }

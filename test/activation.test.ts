@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { fillerSkills, ROOT, skill } from "./support/files.ts";
 import { EXTENSION } from "./support/host-setup.ts";
 import { countIn, textOf } from "./support/model-mock.ts";
-import { forkBefore, HOSTS, openSession } from "./support/sessions.ts";
+import { faults, startProxy } from "./support/proxy.ts";
+import { forkBefore, HOSTS, openAgent, openSession } from "./support/sessions.ts";
 import { systemPromptOf } from "./support/shim.ts";
 import { startTeam } from "./support/team.ts";
 
@@ -25,6 +26,8 @@ beforeAll(async () => {
     "5/SKILL.md": skill("5"),
     "style/SKILL.md": skill("style", "Team style.", "The team's style."),
     "twin/SKILL.md": skill("twin"),
+    "ops/ROUTER.md":
+      "---\ndescription: Operations.\nmembers: [deploy, absent, filler-29*]\nautoload:\n  rules:\n    - match: {regex: 'SEV[12]'}\n---\nStart here.",
     "terse/PROMPT.md": skill("terse", "Short answers.", "Answer in one line."),
   });
 });
@@ -98,12 +101,16 @@ describe.each(HOSTS)("references on %s", (host) => {
       "agent/context-broker/config.yml": "skillRoots:\n  - ~/mine\npathMode: home-relative\n",
     };
     const session = await openSession(host, { env: team.env, files });
-    const first = textOf(await session.ask("$native $style $twin $audit $clash"));
+    expect((await session.step("stopped-draft $audit $clash")).requests).toEqual([]);
+    expect(await session.waitFor((event) => event.method === "set_editor_text")).toMatchObject({
+      text: "stopped-draft $audit $clash",
+    });
+
+    const first = textOf(await session.ask("$native $style $twin $audit"));
     for (const body of ["The body of native.", "My own style.", "The body of twin.", "The body of audit."]) {
       expect(first).toContain(body);
     }
-    expect(first).not.toMatch(/The team's style|The host's clash|The folder's clash/);
-    expect(first).toMatch(/<sluice-not-loaded reference="\$clash">.*\$clash@roots or \$clash@host/);
+    expect(first).not.toMatch(/The team's style|The host's clash|The folder's clash|stopped-draft/);
 
     fs.writeFileSync(
       path.join(session.root, "home/mine/style/SKILL.md"),
@@ -116,9 +123,92 @@ describe.each(HOSTS)("references on %s", (host) => {
       expect(second).toContain(body);
     }
     expect(session.notices()).toEqual([
-      expect.stringMatching(/\$style is your own .*mine\/style\/SKILL.md. The team's is \$style@team/),
-      expect.stringMatching(/\$clash was not loaded/),
       expect.stringMatching(/mine\/broken\/SKILL.md: The front matter is not valid YAML/),
+      expect.stringMatching(/nothing was sent. \$clash: .*\$clash@roots or \$clash@host/),
+      expect.stringMatching(/\$style is your own .*mine\/style\/SKILL.md. The team's is \$style@team/),
     ]);
   });
+
+  test("versions, Routers, team rules, skill:// and the host's own /skill:", async () => {
+    const name = `guide-${host}`;
+    const version = (n) => ({
+      [`${name}/SKILL.md`]: skill(name, "A guide.", `Guide number ${n}.`),
+      [`${name}/notes.md`]: `Notes ${n}.`,
+    });
+    await team.publish(version(1));
+    await team.publish(version(2));
+    const session = await openAgent(host, {
+      env: team.env,
+      files: { "agent/skills/native/SKILL.md": skill("native", "Native.", "Mentions $audit.") },
+    });
+
+    expect(
+      await session.use("read", { path: `skill://${name}/notes.md` }, `$${name}@team@1 $gone@team@latest`),
+    ).toContain("Notes 1.");
+    expect(textOf(session.run.requests[0])).toMatch(/Guide number 1\.[\s\S]*reference="\$gone@team@latest">Not loaded/);
+    expect(session.notices()).toEqual([expect.stringContaining("$gone@team@latest was not loaded")]);
+    expect(session.notices("info")).toEqual([
+      expect.stringMatching(new RegExp(`^Loaded \\$${name} · team v1 · \\d+ ms$`)),
+    ]);
+    expect(await session.use("read", { path: `skill://${name}/notes.md` }, `$${name}`)).toContain("Notes 2.");
+    expect(textOf(session.run.requests.at(-1))).toMatch(/replaces the one loaded earlier[\s\S]*Guide number 2\./);
+    expect(await session.use("read", { path: `skill://${name}/../../login.json` })).toContain("cannot leave");
+
+    const routed = textOf(await session.ask("we have a SEV1 now"));
+    expect(routed).toMatch(
+      /Start here\.[\s\S]*<member name="absent" unavailable=.*\n<member name="deploy" location=.*Ship a release.*\n<member name="filler-29"/,
+    );
+    expect(routed).not.toContain(BODY);
+    expect(await session.use("read", { path: /<member name="deploy" location="([^"]+)"/.exec(routed)[1] })).toContain(
+      "Last line of the runbook.",
+    );
+
+    await session.step("/skill:native and $native");
+    const last = await session.ask("$native again");
+    expect([countIn(last, "Mentions $audit."), countIn(last, "The body of audit.")]).toEqual([1, 0]);
+    expect(textOf(last)).not.toContain("Loaded $");
+  });
+});
+
+test("a body that cannot be had stops the prompt, as does leaving the session, and images survive the wait", async () => {
+  const proxy = await startProxy(team.url);
+  onTestFinished(proxy.close);
+  const files = { "home/.sluice/config.yml": "activation.timeoutMs: 700" };
+  const session = await openSession("pi", {
+    env: { ...team.env, SLUICE_URL: proxy.url },
+    files,
+    model: { input: ["text", "image"] },
+  });
+  await session.ask("hello");
+  const whileFetching = (fault) => {
+    proxy.fault = (req, res, pass) => (req.url.includes("/snapshots/") ? fault(req, res, pass) : pass());
+  };
+
+  whileFetching((_, res) => res.end("not the archive"));
+  await session.step("$twin");
+  whileFetching(faults.hang);
+  await session.step("$audit");
+  expect(session.notices()).toEqual([
+    expect.stringMatching(/nothing was sent. \$twin: .*archive/),
+    expect.stringMatching(/\$audit: It did not arrive in 0.7 s/),
+  ]);
+
+  const arrival = Promise.withResolvers();
+  whileFetching((_req, _res, pass) => arrival.promise.then(pass));
+  const from = session.run.events.length;
+  const left = session.rpc({ type: "prompt", message: "$home" });
+  await session.waitFor((event) => event.widgetLines?.[0] === "Loading $home…", from);
+  await session.rpc({ type: "new_session" });
+  arrival.resolve();
+  await left;
+
+  const data = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+  await session.rpc({
+    type: "prompt",
+    message: "look $deploy一下",
+    images: [{ type: "image", data, mimeType: "image/png" }],
+  });
+  await expect.poll(() => session.run.requests.length).toBe(2);
+  expect(textOf(session.run.requests[1])).toContain(BODY);
+  expect(JSON.stringify(session.run.requests[1])).toContain(data);
 });

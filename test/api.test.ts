@@ -40,6 +40,8 @@ test("every route in the OpenAPI document answers to its least role and to none 
     "post /v1/snapshots": "contributor",
     "post /v1/publishes": "contributor",
     "delete /v1/records/{name}": "admin",
+    "put /v1/views/{name}": "admin",
+    "delete /v1/views/{name}": "admin",
     "post /v1/tokens": "admin",
     "get /v1/tokens": "admin",
     "delete /v1/tokens/{name}": "admin",

@@ -44,10 +44,8 @@ describe.each(HOSTS)("on %s", (host) => {
     expect(textOf(requests[1].messages.at(-1))).toMatch(/Cannot use the Worker.*ECONNREFUSED/);
     expect(session.notices()).toEqual([expect.stringMatching(/Cannot use the Worker.*Cached skills still work/)]);
 
-    expect(textOf(await session.ask("$filler-1"))).toMatch(
-      /<sluice-not-loaded reference="\$filler-1">Cannot use the Worker/,
-    );
-    expect(session.notices()[1]).toMatch(/\$filler-1 was not loaded/);
+    expect(await session.ask("$filler-1")).toBeUndefined();
+    expect(session.notices()[1]).toMatch(/nothing was sent. \$filler-1: Cannot use the Worker/);
   });
 });
 
@@ -76,18 +74,19 @@ test("the Worker's refusal of a token turns the cache off, and a proxy's 403 doe
   const loadsInNewSession = async () => {
     await session.rpc({ type: "new_session" });
     ageChecks(session.home);
-    return textOf(await session.ask("$deploy")).includes("The body of deploy.");
+    const request = await session.ask("$deploy");
+    return request ? textOf(request).includes("The body of deploy.") : "blocked";
   };
   proxy.fault = faults.html(403);
   expect(await loadsInNewSession()).toBe(true);
 
   proxy.fault = undefined;
   await team.client.revokeToken("leaver");
-  expect(await loadsInNewSession()).toBe(false);
-  expect(session.notices().at(-1)).toMatch(/refused your token.*sluice login/);
+  expect(await loadsInNewSession()).toBe("blocked");
+  expect(session.notices().at(-2)).toMatch(/refused your token.*sluice login/);
 
   proxy.fault = faults.drop;
-  expect(await loadsInNewSession()).toBe(false);
+  expect(await loadsInNewSession()).toBe("blocked");
 });
 
 test("sessions that start together share one cache, and see a new version and a removal", async () => {

@@ -8,7 +8,7 @@ import {
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { sluice } from "../shim/extension.ts";
+import sluice from "../shim/sluice.ts";
 import { fillerSkills } from "./support/files.ts";
 import { prepareHost } from "./support/host-setup.ts";
 import { startMock, textOf } from "./support/model-mock.ts";

@@ -7,11 +7,12 @@ import { publishes } from "./routes/publishes.ts";
 import { records } from "./routes/records.ts";
 import { snapshots } from "./routes/snapshots.ts";
 import { tokens } from "./routes/tokens.ts";
+import { views } from "./routes/views.ts";
 
 export const api = createRouter();
 
 api.use(drainUnreadBody, authenticate);
-for (const router of [records, snapshots, publishes, decisions, tokens]) api.route("/v1", router);
+for (const router of [records, snapshots, publishes, decisions, views, tokens]) api.route("/v1", router);
 api.notFound(notFound);
 api.onError(errorResponse);
 

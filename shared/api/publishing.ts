@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
+import { RecordName } from "../records/names.ts";
 import { Problem } from "./errors.ts";
-import { RecordName, Revision, SnapshotId } from "./records.ts";
+import { Revision, SnapshotId } from "./records.ts";
 
 export const UploadResult = z
   .object({ snapshots: z.array(z.object({ snapshot: z.string(), error: Problem.optional() })) })

@@ -1,18 +1,14 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { KINDS } from "../records/kinds.ts";
-import { foldName } from "../records/names.ts";
+import { RecordName } from "../records/names.ts";
+import { Traits } from "../records/traits.ts";
+import { TeamView } from "./views.ts";
 
 export const SnapshotId = z
   .string()
   .regex(/^[0-9a-f]{64}$/)
   .describe("The SHA-256 of the snapshot's manifest.");
-
-export const RecordName = z
-  .string()
-  .min(1)
-  .refine((name) => Buffer.byteLength(name) <= LIMITS.nameBytes, `Must be at most ${LIMITS.nameBytes} bytes`)
-  .refine((name) => name === foldName(name), "Must be lower-case letters and digits, joined by single hyphens");
 
 export const Revision = z.int().nonnegative();
 
@@ -31,6 +27,7 @@ export const TeamRecord = z
     signature: z
       .string()
       .describe("For ranking: the body's most frequent terms with their counts, then the terms of each example."),
+    ...Traits.shape,
   })
   .meta({ id: "Record" });
 export type TeamRecord = z.infer<typeof TeamRecord>;
@@ -52,6 +49,7 @@ export const RecordsPage = z
     more: z.boolean(),
     records: z.array(TeamRecord),
     removed: z.array(RecordName),
+    views: z.array(TeamView).optional().describe("Every View, if any has changed after `since`."),
   })
   .meta({ id: "RecordsPage" });
 export type RecordsPage = z.infer<typeof RecordsPage>;

@@ -4,6 +4,7 @@ import { clip } from "../text.ts";
 import { invalidRecord, splitDocument } from "./document.ts";
 import { type FrontMatter, parseFrontMatter } from "./front-matter.ts";
 import { foldName } from "./names.ts";
+import { type Traits, traitsOf } from "./traits.ts";
 
 /** What an entry file (`SKILL.md`, `ROUTER.md` or `PROMPT.md`) says. */
 export interface Entry extends FrontMatter {
@@ -14,6 +15,7 @@ export interface Entry extends FrontMatter {
   manualOnly: boolean;
   /** Prompts that it should be picked for. */
   examples: string[];
+  traits: Traits;
   body: string;
 }
 
@@ -50,6 +52,7 @@ export function parseEntry(bytes: Uint8Array): Entry {
     description: clip(data.description?.trim() ?? "", LIMITS.descriptionChars),
     manualOnly: data["disable-model-invocation"] || data.disablemodelinvocation || data.hide,
     examples: [...data.examples, ...data.metadata.examples].filter((example) => example.trim()),
+    traits: traitsOf(parsed.fields),
     body,
   };
 }

@@ -10,6 +10,10 @@ const KNOWN_KEYS = new Set([
   "allowed-tools",
   "disable-model-invocation",
   "examples",
+  "aliases",
+  "tags",
+  "autoload",
+  "members",
 ]);
 
 const isStringMap = (value: unknown): boolean =>

@@ -1,68 +1,71 @@
-import { messageOf } from "../../shared/errors.ts";
-import { splitDocument } from "../../shared/records/document.ts";
+import { dirname } from "node:path";
 import type { Catalog } from "../catalog/catalog.ts";
-import type { CatalogRecord } from "../catalog/source.ts";
-import type { Choice } from "../session/marker.ts";
-import { attributes, escapeText } from "../session/markup.ts";
-import { choiceOf, type Turn } from "../session/turn.ts";
-import { findReferences } from "./references.ts";
-import { qualified, resolveReferences } from "./resolve.ts";
+import { isNativeLoadOf } from "../host/native-skills.ts";
+import type { Turn } from "../session/turn.ts";
+import type { Opened, Prepared } from "./prepare.ts";
+import { openingTagOf, renderFailure, renderRecord, renderSuccession } from "./render.ts";
 
 export interface Activation {
   /** For the model: bodies, and word of any that could not be loaded. */
   blocks: string[];
-  loaded: Choice[];
-  /** For the user. */
-  failures: string[];
-  /** The prompt without the references that named something. */
-  prose: string;
-  /** The names that were named now, or earlier and are still in view. They need no advertising. */
+  loaded: Opened[];
+  /** Those that the model still sees. */
+  reused: Opened[];
+  /** The names that were loaded now, or earlier and are still in view. They need no advertising. */
   covered: Set<string>;
 }
 
-const openingTagOf = ({ name, source, version, location }: CatalogRecord): string =>
-  `<sluice-loaded ${attributes({ name, source: source.id, version, location })}>`;
+const asBrokerWrote = (body: string): string =>
+  body.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-async function render(record: CatalogRecord): Promise<string> {
-  const { body } = splitDocument(await record.open());
-  return `${openingTagOf(record)}\n${body}\n</sluice-loaded>`;
+/** Whether this very text came through the host's `/skill:`, or through pi-context-broker in an older conversation. */
+function cameAnotherWay({ record, body }: Opened, turn: Turn): boolean {
+  return turn.visible().some((seen) => {
+    const isNative = isNativeLoadOf(seen, dirname(record.location));
+    if (!isNative && !seen.includes("<context-broker-record ")) return false;
+    const text = seen.replaceAll("\r\n", "\n");
+    if (isNative) return text.includes(`\n${body}\n</skill>`) || text.includes(`\n${body}\n\n---\n`);
+    const [, ...bodies] = text.split("<body>");
+    return bodies.some((rest) =>
+      rest
+        .split("</body>")[0]!
+        .trimEnd()
+        .endsWith(`\n${asBrokerWrote(body)}`),
+    );
+  });
 }
 
-/** Loads what a prompt names with `$`, unless the model still sees it. */
-export async function activate(prompt: string, catalog: Catalog, turn: Turn): Promise<Activation> {
-  const references = findReferences(prompt);
-  await catalog.revalidate(references);
-  const { wanted, failures, prose } = resolveReferences(prompt, catalog, references);
-
-  const blocks: string[] = [];
-  const loaded: Choice[] = [];
-  const rendered = await Promise.allSettled(wanted.map(({ record }) => render(record)));
-  for (const [at, { reference, record, shadowed }] of wanted.entries()) {
-    const result = rendered[at]!;
-    if (shadowed) turn.warn(`$${record.name} is your own ${record.location}. The team's is ${qualified(shadowed)}.`);
-    if (result.status === "rejected") {
-      failures.push({ reference, reason: messageOf(result.reason) });
-    } else if (record.kind === "prompt" || !turn.sees(result.value)) {
-      // A Prompt is the requirements of one task, so each task gets it again.
-      blocks.push(result.value);
-      loaded.push(choiceOf(record, `named with ${reference.text}`));
-    }
-  }
-  for (const { reference, reason } of failures) {
-    blocks.push(
-      `<sluice-not-loaded ${attributes({ reference: reference.text })}>${escapeText(reason)}</sluice-not-loaded>`,
-    );
-  }
-
+/** Turns what a prompt has prepared into text, leaving out what the model still sees. */
+export async function activate(
+  { opened, failures }: Pick<Prepared, "opened" | "failures">,
+  catalog: Catalog,
+  turn: Turn,
+): Promise<Activation> {
   const isInView = (name: string) => {
     const record = catalog.get(name);
-    return record !== undefined && turn.sees(openingTagOf(record));
+    return record !== undefined && turn.sees(openingTagOf(record, turn.pathMode));
   };
-  return {
-    blocks,
-    loaded,
-    prose,
-    failures: failures.map(({ reference, reason }) => `${reference.text} was not loaded. ${reason}`),
-    covered: new Set([...references.map(({ name }) => name), ...[...turn.history.loaded.keys()].filter(isInView)]),
-  };
+  const covered = new Set([...opened.map(({ record }) => record.name), ...turn.history.loaded.keys().filter(isInView)]);
+  const activation: Activation = { blocks: [], loaded: [], reused: [], covered };
+
+  for (const one of opened) {
+    const { record } = one;
+    const block = await renderRecord(one, catalog, turn.pathMode);
+    if (activation.blocks.includes(block)) continue;
+    const last = turn.history.loaded.get(record.name);
+    const isSuccessor = last?.source === record.source.id && record.kind !== "prompt";
+    const isReplaced = isSuccessor && last.version !== record.version;
+    // A Prompt is the requirements of one task, so each task gets it again.
+    if (record.kind !== "prompt" && !isReplaced && (turn.sees(block) || cameAnotherWay(one, turn))) {
+      activation.reused.push(one);
+      continue;
+    }
+    if (isSuccessor && turn.sees(`<sluice-loaded name="${record.name}" source="${record.source.id}"`)) {
+      activation.blocks.push(renderSuccession(record));
+    }
+    activation.blocks.push(block);
+    activation.loaded.push(one);
+  }
+  activation.blocks.push(...failures.map(renderFailure));
+  return activation;
 }

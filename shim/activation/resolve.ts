@@ -1,38 +1,44 @@
 import type { Catalog } from "../catalog/catalog.ts";
-import type { CatalogRecord } from "../catalog/source.ts";
-import { findReferences, type Reference } from "./references.ts";
+import { type Resolution, resolve } from "../catalog/lookup.ts";
+import type { Wanted } from "../catalog/source.ts";
+import { beforeUnspacedProse, findReferences, type Reference } from "./references.ts";
 
-export interface Resolved {
-  /** Each record once, however often it is named. */
-  wanted: { reference: Reference; record: CatalogRecord; shadowed?: CatalogRecord }[];
-  failures: { reference: Reference; reason: string }[];
-  /** The prompt without the references that named something. */
-  prose: string;
+/** By token, what it meant when the user took it from the completion menu. */
+export type Accepted = ReadonlyMap<string, Wanted>;
+
+export interface Named {
+  reference: Reference;
+  /** An unknown one is here only if it was certainly meant as a reference. */
+  resolution: Resolution;
 }
 
-export const qualified = ({ name, source }: CatalogRecord): string => `$${name}@${source.id}`;
+export const referencesIn = (prompt: string, accepted: Accepted = new Map()): Reference[] =>
+  findReferences(prompt).map((reference) => ({ ...reference, ...accepted.get(reference.text) }));
 
 function without(prompt: string, references: Reference[]): string {
   const ends = [0, ...references.map(({ start, text }) => start + text.length)];
   return ends.map((end, at) => prompt.slice(end, references[at]?.start)).join(" ");
 }
 
-/** What a prompt's references stand for. A word that names nothing stays text. */
-export function resolveReferences(prompt: string, catalog: Catalog, references = findReferences(prompt)): Resolved {
-  const wanted = new Map<string, Resolved["wanted"][number]>();
-  const failures: Resolved["failures"] = [];
-  const known = new Set<string>();
-  for (const reference of new Map(references.map((one) => [one.text, one])).values()) {
-    const resolution = catalog.resolve(reference);
-    if (resolution.outcome === "unknown") continue;
-    known.add(reference.text);
-    if (resolution.outcome === "found") {
-      wanted.set(resolution.record.location, { reference, ...resolution });
-    } else {
-      const choices = resolution.choices.map(qualified).join(" or ");
-      failures.push({ reference, reason: `Several sources have that name. Write ${choices}.` });
-    }
+/** What a prompt's references stand for, each once, and the prompt without them. A word that names nothing stays text. */
+export function resolveReferences(
+  prompt: string,
+  catalog: Catalog,
+  references: Reference[],
+): { named: Named[]; prose: string } {
+  const byText = new Map<string, Named | undefined>();
+  for (const typed of references) {
+    if (byText.has(typed.text)) continue;
+    const tries = [typed, ...beforeUnspacedProse(typed)].map((reference) => ({
+      reference,
+      resolution: resolve(catalog, reference),
+    }));
+    const found = tries.find(({ resolution }) => resolution.outcome !== "unknown");
+    byText.set(typed.text, found ?? (typed.id || typed.version ? tries[0] : undefined));
   }
-  const named = references.filter(({ text }) => known.has(text));
-  return { wanted: [...wanted.values()], failures, prose: without(prompt, named) };
+  const spans = references.flatMap(({ text, start }) => {
+    const reference = byText.get(text)?.reference;
+    return reference ? { ...reference, start } : [];
+  });
+  return { named: [...byText.values()].filter((one) => one !== undefined), prose: without(prompt, spans) };
 }

@@ -1,45 +1,19 @@
 import { type Cut, decide } from "../../shared/ranking/decide.ts";
 import type { Match } from "../../shared/ranking/rank.ts";
+import { isAdvertisable } from "../../shared/records/kinds.ts";
+import { type Holding, toRecord } from "./holding.ts";
 import type { CatalogRecord, Source, Summary } from "./source.ts";
 import { TeamSource } from "./team/source.ts";
 
-export interface Wanted {
-  name: string;
-  namespace?: string;
-}
-
-export type Resolution =
-  | { outcome: "unknown" }
-  | { outcome: "ambiguous"; choices: CatalogRecord[] }
-  | { outcome: "found"; record: CatalogRecord; shadowed?: CatalogRecord };
+/** The id and namespace of the skills that come with Sluice. */
+export const BUILTIN = "builtin";
 
 /** Which records a caller has use for. */
 export type Filter = (summary: Summary, source: Source) => boolean;
 
-interface Holding {
-  source: Source;
-  row: Summary;
-}
-
-function toRecord({ source, row }: Holding): CatalogRecord {
-  const { name, kind, description, manualOnly, version } = row;
-  return {
-    name,
-    kind,
-    description,
-    manualOnly,
-    version,
-    source,
-    location: source.locate(row),
-    open: () => source.open(row),
-  };
-}
-
-function areCopies(a: Holding, b: Holding): boolean {
-  if (a.source.locate(a.row) === b.source.locate(b.row)) return true;
-  const snapshot = a.source.snapshotOf(a.row);
-  return snapshot !== undefined && snapshot === b.source.snapshotOf(b.row);
-}
+/** Whether the model may be told of a record that the user did not name. */
+export const isOffered: Filter = (row, source) =>
+  isAdvertisable(row) && (!source.requiresAutoload || row.kind !== "skill" || row.autoload === true);
 
 /** Every source's records as one catalog. Local sources come first, and the first to hold a name speaks for it. */
 export class Catalog {
@@ -51,6 +25,15 @@ export class Catalog {
     this.team = sources.find((source) => source instanceof TeamSource);
   }
 
+  /** The sources that are there by the user's doing. */
+  get configured(): Source[] {
+    return this.sources.filter(({ id }) => id !== BUILTIN);
+  }
+
+  get usable(): Source[] {
+    return this.sources.filter(({ isRefused }) => !isRefused);
+  }
+
   async prepare(): Promise<void> {
     await Promise.all(this.sources.map((source) => source.prepare()));
   }
@@ -59,58 +42,31 @@ export class Catalog {
     await Promise.all(this.sources.map((source) => source.refresh()));
   }
 
-  #holdings({ name, namespace }: Wanted): Holding[] {
-    return this.sources.flatMap((source) => {
-      const isAsked = !namespace || [source.namespace, source.id].some((label) => label.toLowerCase() === namespace);
-      const row = isAsked ? source.get(name) : undefined;
-      return row ? { source, row } : [];
-    });
+  #speakerFor(name: string): Source | undefined {
+    return this.sources.find((source) => !source.isRefused && source.get(name));
   }
 
   /** The record that speaks for a name, as far as is known without looking again. */
   get(name: string): CatalogRecord | undefined {
-    return this.#holdings({ name }).map(toRecord)[0];
-  }
-
-  /** Makes sure that `resolve` does not miss a record made a moment ago, or give a stale version of the team's. */
-  async revalidate(wanted: Wanted[]): Promise<void> {
-    const doubted = wanted.flatMap((one) => {
-      const source = this.#holdings(one)[0]?.source;
-      return source ? (source.isLocal ? [] : [source]) : this.sources;
-    });
-    await Promise.all([...new Set(doubted)].map((source) => source.revalidate()));
-  }
-
-  /** Copies are one record, a local record shadows the team's, and any other tie is ambiguous. */
-  resolve(wanted: Wanted): Resolution {
-    const [first, ...rest] = this.#holdings(wanted);
-    if (!first) return { outcome: "unknown" };
-    const rivals = rest.filter((other) => !areCopies(first, other));
-    if (rivals.some(({ source }) => source.isLocal === first.source.isLocal)) {
-      return { outcome: "ambiguous", choices: [first, ...rivals].map(toRecord) };
-    }
-    return { outcome: "found", record: toRecord(first), shadowed: rivals.map(toRecord)[0] };
-  }
-
-  #speaksFor(source: Source, { name }: Summary): boolean {
-    return this.sources.find((candidate) => candidate.get(name)) === source;
+    const source = this.#speakerFor(name);
+    return source && toRecord({ source, row: source.get(name)! });
   }
 
   *records(filter: Filter): Generator<CatalogRecord> {
-    for (const source of this.sources) {
+    for (const source of this.usable) {
       for (const row of source.rows()) {
-        if (filter(row, source) && this.#speaksFor(source, row)) yield toRecord({ source, row });
+        if (filter(row, source) && this.#speakerFor(row.name) === source) yield toRecord({ source, row });
       }
     }
   }
 
   rank(task: string, cut: Cut, filter: Filter): Match<CatalogRecord>[] {
-    const shelves = this.sources.flatMap((source) =>
+    const shelves = this.usable.flatMap((source) =>
       source.shelves().map(({ segment, itemOf }) => ({
         segment,
         itemOf: (key: number): Holding | undefined => {
           const row = itemOf(key);
-          return row && filter(row, source) && this.#speaksFor(source, row) ? { source, row } : undefined;
+          return row && filter(row, source) && this.#speakerFor(row.name) === source ? { source, row } : undefined;
         },
       })),
     );

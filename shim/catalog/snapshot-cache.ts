@@ -21,6 +21,8 @@ const manifestFile = storedJson(SNAPSHOT_FORMAT, {
   files: z.array(z.object({ path: z.string(), executable: z.boolean(), digest: z.string() })),
 });
 
+export const snapshotRootOf = (home: string): string => join(home, "snapshots");
+
 function isInPlace(folder: string, { path, executable, digest }: ManifestItem): boolean {
   try {
     const file = join(folder, path);

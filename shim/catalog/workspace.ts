@@ -1,11 +1,14 @@
+import { join } from "node:path";
 import { messageOf } from "../../shared/errors.ts";
 import { stampAt } from "../files.ts";
+import { PACKAGE_ROOT } from "../package.ts";
 import { type LoadedSettings, loadSettings } from "../settings/load.ts";
 import { findLogin, type Login, loginPathOf } from "../settings/login.ts";
 import { homeOf, type Surroundings } from "../settings/places.ts";
-import { Catalog } from "./catalog.ts";
+import { BUILTIN, Catalog } from "./catalog.ts";
 import { type Finder, inFolders } from "./local/finders.ts";
 import { LocalSource } from "./local/source.ts";
+import { RouterCatalogs } from "./routers/source.ts";
 import type { Source } from "./source.ts";
 import { TeamClient } from "./team/client.ts";
 import { TeamSource } from "./team/source.ts";
@@ -39,16 +42,34 @@ export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
       const key = JSON.stringify(config);
       sources.set(key, kept.get(key) ?? open());
     };
-    const addLocal = (id: string, namespace: string, finder: Finder) =>
-      add([id, namespace, finder.origin], () => new LocalSource({ id, namespace, finder, home, signal }));
+    const scan = {
+      maxDepth: values["scan.maxDepth"],
+      maxSkillBytes: values["scan.maxSkillBytes"],
+      ignore: values["scan.ignore"],
+    };
+    const addLocal = (
+      id: string,
+      namespace: string,
+      finder: Finder,
+      options: { requiresAutoload?: boolean; scan?: object } = {},
+    ) =>
+      add(
+        [id, namespace, finder.origin, options],
+        () => new LocalSource({ id, namespace, finder, home, signal, ...options }),
+      );
 
-    if (values.skillRoots.length > 0) addLocal("roots", "local", inFolders(values.skillRoots));
+    const { skillRoots, discoveryCatalogs, "selection.view": view } = values;
+    if (skillRoots.length > 0) addLocal("roots", "local", inFolders(skillRoots, scan), { scan });
     if (hostSkills) addLocal("host", "local", hostSkills);
-    for (const { id, namespace = id, roots } of values.sources.filter(({ enabled }) => enabled)) {
-      if (![...sources.values()].some((source) => source.id === id)) addLocal(id, namespace, inFolders(roots));
+    if (discoveryCatalogs.length > 0) add(discoveryCatalogs, () => new RouterCatalogs(discoveryCatalogs));
+    for (const { id, namespace = id, roots, ...source } of values.sources.filter(({ enabled }) => enabled)) {
+      const options = { scan: { ...scan, ...source.scan }, requiresAutoload: source.requireAutoload };
+      if (![...sources.values()].some((other) => other.id === id))
+        addLocal(id, namespace, inFolders(roots, options.scan), options);
       else problems.push(`${origins.sources}: the second source with the id "${id}" is ignored. Rename it.`);
     }
-    if (login) add(login, () => new TeamSource(new TeamClient(login, signal), home, signal));
+    if (login) add([login, view], () => new TeamSource(new TeamClient(login, signal), home, signal, view));
+    addLocal(BUILTIN, BUILTIN, inFolders([join(PACKAGE_ROOT, "builtin-skills")]));
     kept = sources;
     return [...sources.values()];
   }

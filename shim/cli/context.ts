@@ -30,10 +30,10 @@ export const workspace = (): Promise<Workspace> => workspaceOpener(new AbortCont
 export async function currentWorkspace({ needsEverySource = false } = {}): Promise<Workspace> {
   const opened = await workspace();
   // With nothing to look in, the reason is that there is no usable login.
-  if (opened.catalog.sources.length === 0) teamClient();
+  if (opened.catalog.configured.length === 0) teamClient();
   await opened.catalog.refresh();
 
-  const statuses = opened.catalog.sources.map((source) => source.status());
+  const statuses = opened.catalog.configured.map((source) => source.status());
   const canDoWithout = !needsEverySource && statuses.some(({ records }) => records > 0);
   for (const problem of opened.problems) warn(problem);
   for (const status of statuses) {
@@ -43,4 +43,10 @@ export async function currentWorkspace({ needsEverySource = false } = {}): Promi
     for (const problem of [describeFailure(status) ?? [], status.problems].flat()) warn(problem);
   }
   return opened;
+}
+
+/** So that this machine's agents have the change on their next prompt. */
+export async function updateCache(): Promise<void> {
+  const { team } = (await workspace()).catalog;
+  if (team?.isCached()) await team.refresh();
 }

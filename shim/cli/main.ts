@@ -1,14 +1,17 @@
 import { Command, CommanderError } from "commander";
 import { failureOf } from "../../shared/errors.ts";
+import { readManifest } from "../package.ts";
+import { addComplete } from "./commands/complete.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addInspection } from "./commands/inspect.ts";
 import { addLogin } from "./commands/login.ts";
+import { addMigrate } from "./commands/migrate.ts";
 import { addPublish } from "./commands/publish.ts";
 import { addRanking } from "./commands/rank.ts";
 import { addServe } from "./commands/serve.ts";
 import { addToken } from "./commands/token.ts";
+import { addView } from "./commands/view.ts";
 import { EXIT, fail } from "./output.ts";
-import { manifest } from "./package.ts";
 
 const FOOTER = `
 Environment:
@@ -25,11 +28,23 @@ export async function main(argv: string[]): Promise<void> {
 
   const program = new Command("sluice")
     .description("Publish a team's skills, and see what an agent would be given.")
-    .version(manifest.version)
+    .version(readManifest().version)
     .showHelpAfterError("Add --help to see the usage.")
     .addHelpText("after", FOOTER)
     .exitOverride();
-  for (const add of [addServe, addLogin, addPublish, addInspection, addRanking, addToken, addDoctor]) add(program);
+  for (const add of [
+    addServe,
+    addLogin,
+    addPublish,
+    addInspection,
+    addRanking,
+    addView,
+    addToken,
+    addDoctor,
+    addComplete,
+    addMigrate,
+  ])
+    add(program);
 
   try {
     await program.parseAsync(argv);

@@ -1,4 +1,4 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, ToolCallEventResult } from "@earendil-works/pi-coding-agent";
 import type * as z from "zod";
 import { messageOf } from "../../shared/errors.ts";
 import type { HostName } from "../settings/places.ts";
@@ -7,8 +7,11 @@ import { Session, textOf } from "./session.ts";
 import { Subagents } from "./subagents.ts";
 import { ToolList } from "./tool-list.ts";
 import { interceptResults, type ResultHandler } from "./tool-results.ts";
+import { Transcript } from "./transcript.ts";
 
 export type { Addition };
+
+type Arguments = Record<string, unknown>;
 
 export interface Tool<Input> {
   name: string;
@@ -31,6 +34,7 @@ export class Host {
   readonly name: HostName;
   readonly subagents: Subagents;
   readonly tools: ToolList;
+  readonly transcript: Transcript;
   readonly #api: ExtensionAPI;
   readonly #promptHooks: PromptHooks[] = [];
 
@@ -40,6 +44,8 @@ export class Host {
     this.name = "arktype" in api ? "omp" : "pi";
     this.subagents = new Subagents(api);
     this.tools = new ToolList(api);
+    this.transcript = new Transcript(api);
+    this.onReply((session) => this.transcript.flush(session));
     interceptPrompts(api, this.name, this.#promptHooks);
   }
 
@@ -49,6 +55,10 @@ export class Host {
       .getCommands()
       .filter(({ source }) => source === "skill")
       .flatMap((command) => ("path" in command ? String(command.path) : (command.sourceInfo?.path ?? [])));
+
+  /** The files of the extensions that have commands, where the host tells. */
+  extensionPaths = (): string[] =>
+    this.#api.getCommands().flatMap(({ source, sourceInfo }) => (source === "extension" && sourceInfo?.path) || []);
 
   /** Whether the model has a way to open an advertised location. */
   canReadFiles(): boolean {
@@ -77,9 +87,9 @@ export class Host {
   }
 
   /** Runs when the model starts to reply, by which time the session holds the prompt. */
-  onReply(handler: () => void): void {
-    this.#api.on("message_start", ({ message }) => {
-      if (message.role === "assistant") handler();
+  onReply(handler: (session: Session) => void): void {
+    this.#api.on("message_start", ({ message }, ctx) => {
+      if (message.role === "assistant") handler(new Session(ctx));
     });
   }
 
@@ -102,14 +112,17 @@ export class Host {
     this.#api.appendEntry(type, data);
   }
 
-  /** Runs before each tool call. If it throws, the call is blocked and the model gets the message. */
-  beforeToolCall(handler: (tool: string, input: Record<string, unknown>, session: Session) => Promise<void>): void {
-    this.#api.on("tool_call", ({ toolName, input }, ctx) =>
-      handler(toolName, { ...input }, new Session(ctx)).then(
-        () => undefined,
-        (error: unknown) => ({ block: true, reason: messageOf(error) }),
-      ),
-    );
+  /** Runs before each tool call, and may give arguments to change. If it throws, the model gets the message instead. */
+  beforeToolCall(handler: (tool: string, input: Arguments, session: Session) => Promise<Arguments | undefined>): void {
+    this.#api.on("tool_call", async ({ toolName, input }, ctx) => {
+      try {
+        const changes = await handler(toolName, { ...input }, new Session(ctx));
+        // Pi takes a change in place, and OMP as the result.
+        return changes && ({ input: Object.assign(input, changes) } as ToolCallEventResult);
+      } catch (error) {
+        return { block: true, reason: messageOf(error) };
+      }
+    });
   }
 
   addTool<Input>({ name, label, description, input, run }: Tool<Input>): void {

@@ -1,7 +1,9 @@
-import type { BeforeAgentStartEventResult, ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { BeforeAgentStartEventResult, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../shared/errors.ts";
 import type { HostName } from "../settings/places.ts";
+import { splitNativeSkill } from "./native-skills.ts";
 import { MESSAGE_TYPE, Session, textOf } from "./session.ts";
+import { type Prepare, Refusal, Submissions } from "./submission.ts";
 import { editSystemPrompt, type SystemPromptEdit } from "./system-prompt.ts";
 import { onToolRound } from "./tool-rounds.ts";
 
@@ -11,18 +13,21 @@ export interface Addition {
   marker?: object;
 }
 
+/** Gives a prepared prompt's addition at the moment it is sent. `arriving` is a skill that the host sends with it. */
+type Dispatch = (session: Session, arriving: string) => Promise<Addition | undefined>;
+
 /** What one feature adds to the context. The features' hooks run side by side. */
 export interface PromptHooks {
+  /** Runs at submission, which it can still refuse. */
+  prepare?: Prepare<Dispatch>;
   addTo?(prompt: string, session: Session): Promise<Addition | undefined>;
   /** Runs only when the model is about to be called again anyway. */
   addBetweenTurns?(session: Session): Promise<Addition | undefined>;
-  /** What a run whose context was compacted under it must get back, given its prompts. */
-  restore?(prompts: string[], session: Session): Promise<string | undefined>;
+  /** What a run whose context was compacted under it must get back. */
+  restore?(session: Session): Promise<string | undefined>;
+  onNewRun?(): void;
   systemPrompt?(session: Session): Promise<SystemPromptEdit | undefined>;
 }
-
-/** What Pi's `/skill:name` puts before the user's words. */
-const EXPANDED_SKILL = /^<skill name="[\s\S]*\n<\/skill>(?=\n\n|$)/;
 
 const hiddenMessage = ({ text, marker }: Addition) => ({
   customType: MESSAGE_TYPE,
@@ -31,34 +36,49 @@ const hiddenMessage = ({ text, marker }: Addition) => ({
   display: false,
 });
 
+/** One feature's fault must cost neither the prompt, nor the system prompt's edit and with it the cached prefix. */
+async function surviving<T>(session: Session, work: (Promise<T | undefined> | undefined)[]): Promise<T[]> {
+  return (await Promise.allSettled(work)).flatMap((outcome) => {
+    if (outcome.status === "fulfilled") return outcome.value ? [outcome.value] : [];
+    if (outcome.reason instanceof Refusal) throw outcome.reason;
+    session.tell(`Sluice left something out: ${messageOf(outcome.reason)}. Run \`sluice doctor\`.`, "warning");
+    return [];
+  });
+}
+
+async function joined(
+  session: Session,
+  work: (Promise<Addition | undefined> | undefined)[],
+): Promise<Addition | undefined> {
+  const additions = await surviving(session, work);
+  const text = additions.map((addition) => addition.text).join("\n\n");
+  return text ? { text, marker: additions.find(({ marker }) => marker)?.marker } : undefined;
+}
+
 /** The one way that text enters the context: with the prompt that it belongs to, in the same request. */
 export function interceptPrompts(api: ExtensionAPI, host: HostName, features: PromptHooks[]): void {
-  let prompts: string[] = [];
   let compaction: { restored?: Promise<string> } | undefined;
   /** OMP prepares a prompt twice if the tools change meanwhile, and a decision must not be paid for twice. */
   let unsent: { prompt: string; addition: Addition | undefined } | undefined;
 
-  // A throw would also lose the system prompt's edit, and with it the provider's cached prefix.
-  async function fromAll<T>(session: Session, ask: (hooks: PromptHooks) => Promise<T | undefined> | undefined) {
-    const outcomes = await Promise.allSettled(features.map(ask));
-    return outcomes.flatMap((outcome) => {
-      if (outcome.status === "fulfilled") return outcome.value ? [outcome.value] : [];
-      session.tell(`Sluice left something out: ${messageOf(outcome.reason)}. Run \`sluice doctor\`.`, "warning");
-      return [];
-    });
-  }
+  const submissions = new Submissions(api, (prompt, session, progress) =>
+    surviving(
+      session,
+      features.map((hooks) => hooks.prepare?.(prompt, session, progress)),
+    ),
+  );
 
-  async function joined(session: Session, ask: (hooks: PromptHooks) => Promise<Addition | undefined> | undefined) {
-    const additions = await fromAll(session, ask);
-    const text = additions.map((addition) => addition.text).join("\n\n");
-    return text ? { text, marker: additions.find(({ marker }) => marker)?.marker } : undefined;
-  }
-
-  function addTo(text: string, session: Session): Promise<Addition | undefined> {
-    const prompt = text.replace(EXPANDED_SKILL, "");
-    prompts.push(prompt);
+  /** False if the prompt was refused. */
+  async function addTo(text: string, ctx: ExtensionContext): Promise<Addition | undefined | false> {
+    const { words, skill } = splitNativeSkill(text);
+    const dispatches = await submissions.take(words, ctx);
+    if (!dispatches) return false;
+    const session = new Session(ctx);
     compaction = undefined;
-    return joined(session, (hooks) => hooks.addTo?.(prompt, session));
+    return joined(session, [
+      ...dispatches.map((dispatch) => dispatch(session, skill)),
+      ...features.map((hooks) => hooks.addTo?.(words, session)),
+    ]);
   }
   let announcesQueuedPrompts = false;
   let isNextPromptHandled = false;
@@ -68,11 +88,16 @@ export function interceptPrompts(api: ExtensionAPI, host: HostName, features: Pr
     announcesQueuedPrompts = !("systemPromptOptions" in event);
     isNextPromptHandled = "prompt" in event;
     if ("prompt" in event && unsent?.prompt !== event.prompt) {
-      prompts = [];
-      unsent = { prompt: event.prompt, addition: await addTo(event.prompt, session) };
+      for (const hooks of features) hooks.onNewRun?.();
+      const addition = await addTo(event.prompt, ctx);
+      if (addition === false) return undefined;
+      unsent = { prompt: event.prompt, addition };
     }
     const addition = isNextPromptHandled ? unsent?.addition : undefined;
-    const edits = await fromAll(session, (hooks) => hooks.systemPrompt?.(session));
+    const edits = await surviving(
+      session,
+      features.map((hooks) => hooks.systemPrompt?.(session)),
+    );
     return {
       message: addition && hiddenMessage(addition),
       systemPrompt: edits.length > 0 ? editSystemPrompt(event, edits) : undefined,
@@ -85,7 +110,7 @@ export function interceptPrompts(api: ExtensionAPI, host: HostName, features: Pr
     if (message.role !== "user" || announcesQueuedPrompts) return;
     const isHandled = isNextPromptHandled;
     isNextPromptHandled = false;
-    const addition = isHandled ? undefined : await addTo(textOf(message), new Session(ctx));
+    const addition = isHandled ? undefined : await addTo(textOf(message), ctx);
     if (!addition) return;
     const parts =
       typeof message.content === "string" ? [{ type: "text" as const, text: message.content }] : message.content;
@@ -94,7 +119,10 @@ export function interceptPrompts(api: ExtensionAPI, host: HostName, features: Pr
   });
 
   onToolRound(api, host, async (session) => {
-    const addition = await joined(session, (hooks) => hooks.addBetweenTurns?.(session));
+    const addition = await joined(
+      session,
+      features.map((hooks) => hooks.addBetweenTurns?.(session)),
+    );
     return addition && hiddenMessage(addition);
   });
 
@@ -112,9 +140,10 @@ export function interceptPrompts(api: ExtensionAPI, host: HostName, features: Pr
     unsent = undefined;
     if (!compaction) return;
     const session = new Session(ctx);
-    compaction.restored ??= fromAll(session, (hooks) => hooks.restore?.(prompts, session)).then((texts) =>
-      texts.join("\n\n"),
-    );
+    compaction.restored ??= surviving(
+      session,
+      features.map((hooks) => hooks.restore?.(session)),
+    ).then((texts) => texts.join("\n\n"));
     const content = await compaction.restored;
     const at = messages.findIndex(({ role }) => role === "compactionSummary") + 1;
     if (!content || at === 0) return;

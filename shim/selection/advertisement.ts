@@ -1,6 +1,7 @@
 import { clip } from "../../shared/text.ts";
 import type { CatalogRecord } from "../catalog/source.ts";
 import { attributes, escapeText } from "../session/markup.ts";
+import { type PathMode, showLocation } from "../session/paths.ts";
 
 /** With the guidance and all the tools' definitions, one prompt's list keeps Sluice under 8,000 characters. */
 const LIST_CHARS = 4000;
@@ -8,7 +9,8 @@ const LIST_CHARS = 4000;
 const USUAL_LENGTH = 12;
 const DESCRIPTION_CHARS = { least: 100, most: 600 };
 
-export const listingTagOf = ({ name, location }: CatalogRecord): string => `<skill ${attributes({ name, location })}>`;
+export const listingTagOf = (record: CatalogRecord, mode: PathMode): string =>
+  `<skill ${attributes({ name: record.name, location: showLocation(record, mode) })}>`;
 
 /** The longest that any description may be, when the short ones pass on what they do not use. */
 function fairShare(lengths: number[], budget: number): number {
@@ -22,10 +24,12 @@ function fairShare(lengths: number[], budget: number): number {
 }
 
 /** Name, description and location of each record, one to a line. */
-export function renderAdvertisement(records: CatalogRecord[]): string {
+export function renderAdvertisement(records: CatalogRecord[], mode: PathMode): string {
   const descriptions = records.map(({ description }) => clip(escapeText(description), DESCRIPTION_CHARS.most));
   const render = (maxChars: number) => {
-    const lines = records.map((record, at) => `${listingTagOf(record)}${clip(descriptions[at]!, maxChars)}</skill>`);
+    const lines = records.map(
+      (record, at) => `${listingTagOf(record, mode)}${clip(descriptions[at]!, maxChars)}</skill>`,
+    );
     return `<sluice-skills>\n${lines.join("\n")}\n</sluice-skills>`;
   };
   const lengths = descriptions.map(({ length }) => length);

@@ -1,7 +1,7 @@
 import { type Pick, pickOf } from "../../shared/deciding/verdict.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
 import { foldName } from "../../shared/records/names.ts";
-import type { Catalog } from "../catalog/catalog.ts";
+import type { Catalog, Filter } from "../catalog/catalog.ts";
 import type { CatalogRecord } from "../catalog/source.ts";
 import type { Workspace } from "../catalog/workspace.ts";
 import { allowListOf, type Scope } from "../settings/load.ts";
@@ -19,9 +19,9 @@ export interface SkillRound {
 
 const MIN_POOL = { withModel: 8, without: 25 };
 
-function isSmallPool(catalog: Catalog, minPool: number): boolean {
+function isSmallPool(catalog: Catalog, pool: Filter, minPool: number): boolean {
   let count = 0;
-  for (const _ of catalog.records(isAdvertisable)) if (++count >= minPool) return false;
+  for (const _ of catalog.records(pool)) if (++count >= minPool) return false;
   return count < minPool;
 }
 
@@ -45,15 +45,14 @@ function alwaysAllowed({ catalog, settings, surroundings }: Workspace): Map<stri
 export async function pickSkills(
   task: string,
   workspace: Workspace,
-  decide: Decide,
-  known: Set<string>,
+  { decide, known, pool }: { decide: Decide; known: Set<string>; pool: Filter },
 ): Promise<SkillRound> {
   const { catalog, settings } = workspace;
   const { values, origins } = settings;
   const pinned = alwaysAllowed(workspace);
   const pins = [...pinned.values()].filter(({ item }) => !known.has(item.name));
   const isNew = ({ name }: CatalogRecord) => !known.has(name) && !pinned.has(name);
-  const rank = (limit: number) => catalog.rank(task, { limit, threshold: 0 }, isAdvertisable);
+  const rank = (limit: number) => catalog.rank(task, { limit, threshold: 0 }, pool);
   const capped = (picks: SkillPick[], cap: number) => ({
     picks: [...pins, ...picks.slice(0, cap)],
     nextBest: picks.slice(cap),
@@ -61,7 +60,7 @@ export async function pickSkills(
 
   // A small pool is cheaper to show whole than to miss from.
   const minPool = values["selection.minPool"] ?? MIN_POOL[usesModel(values) ? "withModel" : "without"];
-  if (isSmallPool(catalog, minPool)) {
+  if (isSmallPool(catalog, pool, minPool)) {
     const all = rank(minPool)
       .filter(({ item }) => isNew(item))
       .map(pickOf);

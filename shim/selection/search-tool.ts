@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { isAdvertisable } from "../../shared/records/kinds.ts";
-import type { Catalog } from "../catalog/catalog.ts";
+import { isOffered } from "../catalog/catalog.ts";
+import type { Workspace } from "../catalog/workspace.ts";
 import type { Tool } from "../host/host.ts";
 import type { Session } from "../host/session.ts";
 import { renderAdvertisement } from "./advertisement.ts";
@@ -11,14 +11,20 @@ const Input = z.object({
 });
 
 /** Lets the agent recover when automatic selection has missed. */
-export const skillSearchTool = (catalogOf: (session: Session) => Promise<Catalog>): Tool<z.infer<typeof Input>> => ({
+export const skillSearchTool = (
+  workspaceOf: (session: Session) => Promise<Workspace>,
+): Tool<z.infer<typeof Input>> => ({
   name: "skill_search",
   label: "Skill search",
   description: "Search all skills by keyword. Gives each match's name, description and the file to read.",
   input: Input,
   async run({ query, limit }, session) {
-    const matches = (await catalogOf(session)).search(query, limit, isAdvertisable);
+    const { catalog, settings } = await workspaceOf(session);
+    const matches = catalog.search(query, limit, isOffered);
     if (matches.length === 0) return "No skill matches. Try other words, or go on without one.";
-    return renderAdvertisement(matches.map(({ item }) => item));
+    return renderAdvertisement(
+      matches.map(({ item }) => item),
+      settings.values["activation.pathMode"],
+    );
   },
 });

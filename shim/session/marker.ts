@@ -2,7 +2,14 @@ import * as z from "zod";
 
 export const MARKER_FORMAT = 1;
 
-const Choice = z.object({ name: z.string(), source: z.string(), version: z.int().optional(), why: z.string() });
+const Choice = z.object({
+  name: z.string(),
+  source: z.string(),
+  version: z.int().optional(),
+  /** Its entry file within the snapshot cache, unless it is the user's own. */
+  cached: z.string().optional(),
+  why: z.string(),
+});
 export type Choice = z.infer<typeof Choice>;
 
 /** What Sluice chose for one prompt. It is stored in the session with the text, and never sent to the model. */

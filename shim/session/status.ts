@@ -14,7 +14,7 @@ export const describeChoice = ({ name, source, version, why }: Choice): string =
 
 /** What `/sluice` shows. */
 export function renderStatus({ catalog, problems }: Workspace, { loaded, advertised }: History): string {
-  const sources = catalog.sources.map(describeSource);
+  const sources = catalog.configured.map(describeSource);
   if (!catalog.team) sources.push("team: not connected. Run `sluice login`.");
   const allProblems = catalog.sources
     .map((source) => source.status())

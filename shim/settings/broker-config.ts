@@ -1,37 +1,80 @@
+// pi-context-broker's configuration file and variables.
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { type Layer, Mapping, readLayer } from "./layer.ts";
 import { agentFoldersOf, expandPath, type Surroundings } from "./places.ts";
 
 const FILE_NAMES = ["config.yml", "config.yaml", "config.json"];
+const LISTS = ["skillRoots", "extraSkillRoots", "discoveryCatalogs", "extraDiscoveryCatalogs", "ruleRoots", "sources"];
+const SCALARS = ["requireAutoload", "pathMode", "logPaths"];
+const KNOWN = [...LISTS, ...SCALARS, "scan", "debug", "exposeBundlesAsSkills", "$schema"];
+/** Where its defaults are not ours, they hold for those who have its file. */
+const DEFAULTS = { "activation.pathMode": "home-relative", "scan.ignore": ["dist", "build", "coverage"] };
 
+/** The file that holds, or would, in each folder that counts. */
 function configFiles(surroundings: Surroundings): string[] {
-  const { env, cwd } = surroundings;
+  const { env, cwd, host } = surroundings;
   const named = env.CONTEXT_BROKER_CONFIG && expandPath(env.CONTEXT_BROKER_CONFIG, cwd);
   if (named && existsSync(named)) return [named];
-  return agentFoldersOf(surroundings).flatMap(
-    (folder) => FILE_NAMES.map((name) => join(folder, "context-broker", name)).find(existsSync) ?? [],
-  );
+  const chosen = (["pi", "omp"] as const).find((name) => name === env.CONTEXT_BROKER_HOST?.toLowerCase());
+  return agentFoldersOf({ ...surroundings, host: chosen ?? host }).map((folder) => {
+    const paths = FILE_NAMES.map((name) => join(folder, "context-broker", name));
+    return paths.find(existsSync) ?? paths[0]!;
+  });
+}
+
+function ruleRootsOf({ origin, values }: Layer): unknown[] {
+  const given = [values.ruleRoots ?? []].flat();
+  if (given.length === 0) return [join(dirname(origin), "rules")].filter(existsSync);
+  return given.map((root) => (typeof root === "string" ? expandPath(root, dirname(origin)) : root));
 }
 
 const pathList = (value: string | undefined) => (value ? value.split(delimiter).filter(Boolean) : undefined);
 
-/** The skill folders that pi-context-broker's files and variables name. */
 export async function readBrokerConfig(surroundings: Surroundings): Promise<Layer> {
   const { env, cwd } = surroundings;
   const files = await Promise.all(configFiles(surroundings).map((path) => readLayer(path, cwd)));
+  const found = files.filter(({ origin }) => existsSync(origin));
   const listed = (key: string) => files.flatMap(({ values }) => values[key] ?? []);
-  const skillRoots = [
-    ...(pathList(env.CONTEXT_BROKER_ROOTS) ?? listed("skillRoots")),
-    ...listed("extraSkillRoots"),
-    ...(pathList(env.CONTEXT_BROKER_EXTRA_ROOTS) ?? []),
+  const scalar = (key: string) => files.find(({ values }) => key in values)?.values[key];
+  const paths = (key: string, extraKey: string, variable: string) => [
+    ...(pathList(env[`CONTEXT_BROKER_${variable}`]) ?? listed(key)),
+    ...listed(extraKey),
+    ...(pathList(env[`CONTEXT_BROKER_EXTRA_${variable}`]) ?? []),
   ];
-  const sources = listed("sources").filter((source) => Mapping.safeParse(source).data?.type === "filesystem");
+
+  const requireAutoload = env.CONTEXT_BROKER_REQUIRE_ENABLED || scalar("requireAutoload");
+  const inheriting = (source: unknown) => {
+    const fields = Mapping.safeParse(source).data;
+    return fields?.type === "filesystem" ? { requireAutoload: requireAutoload ?? true, ...fields } : source;
+  };
+  const scan = files.toReversed().flatMap(({ values }) => Object.entries(Mapping.safeParse(values.scan).data ?? {}));
+  const lists = {
+    skillRoots: paths("skillRoots", "extraSkillRoots", "ROOTS"),
+    discoveryCatalogs: paths("discoveryCatalogs", "extraDiscoveryCatalogs", "DISCOVERY_CATALOGS"),
+    ruleRoots: files.flatMap(ruleRootsOf),
+    sources: listed("sources").map(inheriting),
+  };
+  const given = [
+    ...Object.entries(lists).filter(([, list]) => list.length > 0),
+    ...SCALARS.map((key) => [`activation.${key}`, key === "requireAutoload" ? requireAutoload : scalar(key)]),
+    ...scan.map(([key, value]) => [`scan.${key}`, value]),
+    ["activation.logFile", env.CONTEXT_BROKER_LOG_FILE || undefined],
+  ];
+  const strangers = files.flatMap(({ origin, values }) =>
+    Object.keys(values)
+      .filter((key) => !KNOWN.includes(key))
+      .map((key) => `${origin}: \`${key}\` is not a setting. See docs/settings.md.`),
+  );
   return {
-    origin: files.map(({ origin }) => origin).join(" and ") || "the CONTEXT_BROKER variables",
+    origin: found.map(({ origin }) => origin).join(" and ") || "the CONTEXT_BROKER variables",
     base: cwd,
-    values: Object.fromEntries(Object.entries({ skillRoots, sources }).filter(([, list]) => list.length > 0)),
+    values: {
+      ...(found.length > 0 && DEFAULTS),
+      ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
+    },
+    spellings: Object.fromEntries(SCALARS.map((key) => [`activation.${key}`, key])),
     stamps: Object.assign({}, ...files.map(({ stamps }) => stamps)),
-    problems: files.flatMap(({ problems }) => problems),
+    problems: [...files.flatMap(({ problems }) => problems), ...strangers],
   };
 }

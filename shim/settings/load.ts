@@ -93,9 +93,10 @@ function validate({ origin, base, values, spellings }: Layer, problems: string[]
 
   const settings: Partial<Settings> = valid;
   const expand = (paths: string[]) => paths.map((path) => expandPath(path, base));
-  settings.skillRoots &&= expand(settings.skillRoots);
+  for (const key of ["skillRoots", "discoveryCatalogs", "ruleRoots"] as const) settings[key] &&= expand(settings[key]);
   settings.sources &&= settings.sources.map((source) => ({ ...source, roots: expand(source.roots) }));
-  settings["sidecar.folder"] &&= expandPath(settings["sidecar.folder"], base);
+  for (const key of ["sidecar.folder", "activation.logFile"] as const)
+    settings[key] &&= expandPath(settings[key], base);
   // A preset fills in what its own layer leaves out.
   const preset = settings["sidecar.preset"] ?? "custom";
   return preset === "custom" ? settings : { ...PRESETS[preset], ...settings };

@@ -6,7 +6,7 @@ import { DEFAULT_LIMIT, DEFAULT_THRESHOLD } from "../../shared/ranking/decide.ts
 import { between, choice, flag, fraction, liftable, list, positive, serviceUrl } from "./fields.ts";
 import { PRESET_NAMES, PRESETS } from "./sidecar-presets.ts";
 
-const RESERVED_NAMESPACES = ["team", "local", "builtin", "host", "roots"];
+const RESERVED_NAMESPACES = ["team", "local", "builtin", "host", "roots", "catalogs"];
 
 const usual = PRESETS.default;
 
@@ -15,12 +15,20 @@ const identifier = z
   .regex(/^[A-Za-z0-9._-]+$/, "Use letters, digits and . _ -")
   .refine((id) => !RESERVED_NAMESPACES.includes(id.toLowerCase()), `${RESERVED_NAMESPACES.join(", ")} are reserved`);
 
-const FilesystemSource = z.object({
+const scan = {
+  maxDepth: between(0, LIMITS.folderDepth).optional().describe("How many folders deep skills are looked for."),
+  maxSkillBytes: positive.optional().describe("A larger SKILL.md is left out, with a warning."),
+  ignore: list.optional().describe("Names of folders that are not looked in."),
+};
+
+const FilesystemSource = z.strictObject({
   id: identifier,
   type: z.literal("filesystem"),
-  enabled: z.boolean().default(true),
+  enabled: flag.default(true),
   namespace: identifier.optional(),
   roots: list,
+  scan: z.strictObject(scan).optional(),
+  requireAutoload: flag.optional(),
 });
 
 function isModelName(name: string): boolean {
@@ -42,6 +50,25 @@ const modelName = z
 export const Settings = z.object({
   skillRoots: list.default([]).describe("Folders of skills on this machine. The first to hold a name wins."),
   sources: z.array(FilesystemSource).default([]).describe("More folders of skills, each under its own namespace."),
+  discoveryCatalogs: list.default([]).describe("YAML or JSON files that define Routers."),
+  ruleRoots: list.default([]).describe("Folders of keyword rules, besides ~/.sluice/rules."),
+  "scan.maxDepth": scan.maxDepth,
+  "scan.maxSkillBytes": scan.maxSkillBytes,
+  "scan.ignore": scan.ignore,
+
+  "activation.requireAutoload": flag
+    .default(true)
+    .describe("Rules and phrases load only skills with autoload.enabled."),
+  "activation.timeoutMs": between(1, 25_000).default(20_000).describe("How long a prompt waits for what it names."),
+  "activation.pathMode": choice(["absolute", "home-relative", "basename", "hash"])
+    .default("absolute")
+    .describe("How paths are shown to the model and in the log."),
+  "activation.logFile": z
+    .string()
+    .min(1)
+    .optional()
+    .describe("A file that gets a JSON line for each decision to load."),
+  "activation.logPaths": flag.default(false).describe("Whether that log has paths."),
 
   "selection.enabled": flag.default(true).describe("Choose which skills the model is told about."),
   "selection.maxSkills": between(1, 50).default(DEFAULT_LIMIT).describe("Most new skills in one round."),
@@ -52,6 +79,7 @@ export const Settings = z.object({
   "selection.cadence": choice(["prompt", "tool-round"])
     .default("prompt")
     .describe("tool-round also adds the next best after each round of tool calls."),
+  "selection.view": z.string().trim().min(1).optional().describe("The team View to advertise from, or all."),
   "selection.alwaysAllowed": list.default([]).describe("Skills that are always advertised."),
 
   "tools.enabled": flag.default(false).describe("Give the model only the outside tools that the task needs."),
@@ -111,8 +139,9 @@ export type SettingKey = keyof Settings;
 
 export const KEYS = Settings.keyof().options;
 
-/** A cloned repository must not be able to send prompts elsewhere, or move or delete what other projects have stored. */
+/** A cloned repository must not be able to send prompts elsewhere, or write, move or delete files outside it. */
 export const MACHINE_WIDE: SettingKey[] = [
+  "activation.logFile",
   "decision.model",
   "decision.baseUrl",
   "sidecar.preset",

@@ -151,8 +151,9 @@ export async function startHost({ script, timeoutMs = 60_000, onDialog, ...optio
     throw error;
   }
   run.startupMs = performance.now() - spawnedAt; // spawn to first answered command
-  /** What the user has been shown so far. */
-  const notices = () => events.filter((e) => e.method === "notify").map((e) => e.message);
+  /** The warnings, or the other notices, that the user has been shown so far. */
+  const notices = (type = "warning") =>
+    events.filter((e) => e.method === "notify" && e.notifyType === type).map((e) => e.message);
   /** Sends a prompt and gives the first request that the provider got for it. */
   const ask = async (prompt) => (await step(prompt)).requests[0];
   /** Runs a slash command and gives what it showed. */

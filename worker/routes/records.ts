@@ -3,13 +3,13 @@ import * as z from "zod";
 import {
   CatalogHead,
   etagOf,
-  RecordName,
   RecordsPage,
   RecordsQuery,
   TeamRecord,
   VersionsPage,
   VersionsQuery,
 } from "../../shared/api/records.ts";
+import { RecordName } from "../../shared/records/names.ts";
 import { isNotModified, notModified } from "../http/conditional.ts";
 import { access, createRouter, failures, jsonReply } from "../http/router.ts";
 
@@ -39,11 +39,11 @@ records.openapi(
   }),
   (c) => {
     const { since, limit } = c.req.valid("query");
-    const { records } = c.env.store;
+    const { records, views } = c.env.store;
     if (isNotModified(c, etagOf(records.head()))) return c.body(null, 304);
     // Tagged with how far it goes, so that the tag of a page with more after it is never current.
     const page = records.page(since, limit);
-    return c.json(page, 200, { ETag: etagOf(page) });
+    return c.json({ ...page, views: views.changedSince(since) }, 200, { ETag: etagOf(page) });
   },
 );
 
@@ -69,6 +69,21 @@ records.openapi(
     responses: { 200: jsonReply("One page", VersionsPage), ...failures },
   }),
   (c) => c.json(c.env.store.records.versions(c.req.valid("param").name, c.req.valid("query")), 200),
+);
+
+records.openapi(
+  createRoute({
+    method: "get",
+    path: "/records/{name}/versions/{version}",
+    summary: "A live record as it was at one version",
+    ...access("reader"),
+    request: { params: params.extend({ version: z.coerce.number().int().positive() }) },
+    responses: { 200: jsonReply("The record", TeamRecord), ...failures },
+  }),
+  (c) => {
+    const { name, version } = c.req.valid("param");
+    return c.json(c.env.store.records.at(name, version), 200);
+  },
 );
 
 records.openapi(

@@ -9,6 +9,8 @@ interface State {
   indexedRevision: number;
   /** Every snapshot's signature has this version. */
   signatureVersion: number;
+  /** The revision of the last change to a View. */
+  viewsRevision: number;
 }
 
 /** The object's SQLite database. It migrates itself, so a deploy is the whole upgrade. */

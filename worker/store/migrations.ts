@@ -9,7 +9,8 @@ export const MIGRATIONS = [
     description TEXT NOT NULL,
     manual_only INTEGER NOT NULL,
     signature TEXT NOT NULL,
-    signature_version INTEGER NOT NULL
+    signature_version INTEGER NOT NULL,
+    traits TEXT NOT NULL
   );
   -- One row for each name, kept after a removal so that deltas can report it.
   CREATE TABLE records (
@@ -41,6 +42,7 @@ export const MIGRATIONS = [
     bytes BLOB NOT NULL,
     PRIMARY KEY (shard, part)
   );
+  CREATE TABLE views (name TEXT PRIMARY KEY, filter TEXT NOT NULL, is_default INTEGER NOT NULL) WITHOUT ROWID;
   CREATE TABLE model_scores (key TEXT PRIMARY KEY, scores TEXT NOT NULL, stored_at INTEGER NOT NULL) WITHOUT ROWID;
   CREATE INDEX model_scores_by_age ON model_scores (stored_at);
   CREATE TABLE model_rates (caller TEXT PRIMARY KEY, since INTEGER NOT NULL, calls INTEGER NOT NULL) WITHOUT ROWID;

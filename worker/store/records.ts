@@ -17,20 +17,24 @@ type Row = Omit<TeamRecord, "snapshot" | "manualOnly"> & {
   revision: number;
   snapshot: string | null;
   manualOnly: number;
+  traits: string;
 };
 
+const OF_SNAPSHOT = "kind, description, entry_file AS entryFile, manual_only AS manualOnly, signature, traits";
+
 const SELECT_SLOTS = `
-  SELECT records.id, revision, name, kind, description, version, snapshot,
-    entry_file AS entryFile, manual_only AS manualOnly, signature
+  SELECT records.id, revision, name, version, snapshot, ${OF_SNAPSHOT}
   FROM records LEFT JOIN snapshots ON snapshots.id = snapshot`;
 
-const NEXT_REVISION = "(SELECT coalesce(max(revision), 0) + 1 FROM records)";
+const REVISION = `max(
+  coalesce((SELECT max(revision) FROM records), 0),
+  coalesce((SELECT value FROM state WHERE key = 'viewsRevision'), 0))`;
 
-const toSlot = ({ id, revision, snapshot, manualOnly, ...rest }: Row): Slot => ({
+const toSlot = ({ id, revision, snapshot, manualOnly, traits, ...rest }: Row): Slot => ({
   id,
   revision,
   name: rest.name,
-  record: snapshot === null ? undefined : { ...rest, snapshot, manualOnly: manualOnly === 1 },
+  record: snapshot === null ? undefined : { ...rest, snapshot, manualOnly: manualOnly === 1, ...JSON.parse(traits) },
 });
 
 const noSuchRecord = (name: string) =>
@@ -47,8 +51,7 @@ export class Records {
   }
 
   head(): CatalogHead {
-    const { revision } = this.#db.first<{ revision: number | null }>("SELECT max(revision) AS revision FROM records")!;
-    return { catalog: this.#catalog, revision: revision ?? 0 };
+    return { catalog: this.#catalog, ...this.#db.first<{ revision: number }>(`SELECT ${REVISION} AS revision`)! };
   }
 
   #slots(clause: string, ...values: unknown[]): Slot[] {
@@ -69,10 +72,20 @@ export class Records {
     return record;
   }
 
+  /** A record as it was at one version. */
+  at(name: string, version: number): TeamRecord {
+    const { version: latest } = this.get(name);
+    const query = `SELECT name, version, snapshot, ${OF_SNAPSHOT}
+      FROM versions JOIN snapshots ON snapshots.id = snapshot WHERE name = ? AND version = ?`;
+    const [slot] = this.#db.all<Row>(query, name, version).map(toSlot);
+    if (slot?.record) return slot.record;
+    throw new SluiceError("not_found", `"${name}" has no version ${version}. Its latest is ${latest}.`);
+  }
+
   page(since: number, limit: number): RecordsPage {
     const head = this.head();
     const slots = this.changedSince(since, limit);
-    const revision = slots.at(-1)?.revision ?? head.revision;
+    const revision = slots[limit - 1]?.revision ?? head.revision;
     return {
       ...head,
       revision,
@@ -97,7 +110,7 @@ export class Records {
   /** Points a name at a snapshot, or at nothing. */
   set(name: string, version: number, snapshot: string | null): void {
     this.#db.all(
-      `INSERT INTO records (name, version, snapshot, revision) VALUES (?, ?, ?, ${NEXT_REVISION})
+      `INSERT INTO records (name, version, snapshot, revision) VALUES (?, ?, ?, ${REVISION} + 1)
        ON CONFLICT (name) DO UPDATE
        SET version = excluded.version, snapshot = excluded.snapshot, revision = excluded.revision`,
       name,

@@ -21,8 +21,8 @@ async function inspect(archive: Blob, id: string) {
   const found = findEntryFile(files.map(({ path }) => path));
   const bytes = files.find(({ path }) => path === found?.file)?.bytes;
   if (!found || !bytes) throw invalidRecord("The archive has no SKILL.md, ROUTER.md or PROMPT.md at its top level.");
-  const { declaredName = null, description, manualOnly, ...entry } = parseEntry(bytes);
-  return { ...found, declaredName, description, manualOnly, signature: signatureOf(entry) };
+  const { declaredName = null, description, manualOnly, traits, ...entry } = parseEntry(bytes);
+  return { ...found, declaredName, description, manualOnly, traits, signature: signatureOf(entry) };
 }
 
 /** Archives in R2, and what they hold in the database. */
@@ -55,9 +55,22 @@ export class Snapshots {
     const rows: unknown[][] = [];
     const store = async ([id, archive]: [string, Blob]) => {
       try {
-        const { declaredName, kind, file, description, manualOnly, signature } = await this.#inspect(archive, id);
+        const { declaredName, kind, file, description, manualOnly, signature, traits } = await this.#inspect(
+          archive,
+          id,
+        );
         await this.#bucket.put(keyOf(id), archive);
-        rows.push([id, declaredName, kind, file, description, Number(manualOnly), signature, SIGNATURE_VERSION]);
+        rows.push([
+          id,
+          declaredName,
+          kind,
+          file,
+          description,
+          Number(manualOnly),
+          signature,
+          SIGNATURE_VERSION,
+          JSON.stringify(traits),
+        ]);
       } catch (error) {
         failures.set(id, error);
       }
@@ -65,7 +78,8 @@ export class Snapshots {
     await pMap(archives, store, { concurrency: PARALLEL_PUTS });
     // The rows come last, so that none ever names a missing archive, and together, since each write holds up a put.
     this.#db.transaction(() => {
-      for (const row of rows) this.#db.all("INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row);
+      for (const row of rows)
+        this.#db.all("INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row);
     });
     return failures;
   }

@@ -6,6 +6,7 @@ import { Records } from "./records.ts";
 import { SearchIndex } from "./search-index.ts";
 import { Snapshots } from "./snapshots.ts";
 import { Tokens } from "./tokens.ts";
+import { Views } from "./views.ts";
 
 /** Long enough for the batches of one publish to share a merge. */
 const UPKEEP_DELAY_MS = 1000;
@@ -17,6 +18,7 @@ export class Store {
   readonly publisher: Publisher;
   readonly index: SearchIndex;
   readonly tokens: Tokens;
+  readonly views: Views;
   readonly modelCalls: ModelCalls;
   readonly #storage: DurableObjectStorage;
 
@@ -28,6 +30,7 @@ export class Store {
     this.publisher = new Publisher(db, this.records);
     this.index = new SearchIndex(db, this.records);
     this.tokens = new Tokens(db, bindings.SLUICE_ADMIN_TOKEN ?? "");
+    this.views = new Views(db, this.records);
     this.modelCalls = new ModelCalls(db, bindings);
   }
 

@@ -17,11 +17,21 @@ export interface Discovery {
   doubts: Finding[];
 }
 
+export interface Scan {
+  /** Deeper folders are passed over. */
+  maxDepth?: number;
+  /** So are folders with these names. */
+  ignore?: string[];
+}
+
 /** Skills do hold other skills, but one under these folders is a sample or a template. */
 const RESOURCE_FOLDER = /^(?:assets|examples?|fixtures|references?|resources|scripts|templates?|tests?)$/i;
 
 /** Finds every record folder in a tree. With `confined`, no link is followed out of it. */
-export function discover(root: string, { confined }: { confined: boolean }): Discovery {
+export function discover(
+  root: string,
+  { confined, maxDepth = Infinity, ignore = [] }: Scan & { confined: boolean },
+): Discovery {
   const result: Discovery = { found: [], unreadable: [], doubts: [] };
   const top = folderAt(root);
   const visited = new Set<string>();
@@ -57,7 +67,7 @@ export function discover(root: string, { confined }: { confined: boolean }): Dis
         if (!isRecord)
           (item.isFolder ? result.unreadable : result.doubts).push({ path: item.path, message: item.fault });
       } else if (item.isFolder) {
-        if (isRecord && RESOURCE_FOLDER.test(item.name)) continue;
+        if (depth >= maxDepth || ignore.includes(item.name) || (isRecord && RESOURCE_FOLDER.test(item.name))) continue;
         if (item.real === join(folder.real, item.name)) visit(item, depth + 1, isRecord);
         else starts.push({ folder: item, depth: depth + 1, inRecord: isRecord });
       } else if (!isRecord) {

@@ -1,25 +1,31 @@
 import { basename, dirname, extname } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
-import { discover, type Finding } from "./discover.ts";
+import { discover, type Finding, type Scan } from "./discover.ts";
 import type { LocalEntry } from "./row.ts";
 
 /** How a local source learns which entry files it has. */
 export interface Finder {
   origin: string;
+  /** The largest entry file that the user wants read. */
+  maxBytes?: number;
   /** An earlier group keeps a name that a later one claims too. */
   find(): { groups: LocalEntry[][]; problems: Finding[] };
   /** Whether `find` is known to have a new answer, where that is cheap to tell. */
   hasChanged?(): boolean;
 }
 
-export const inFolders = (roots: string[]): Finder => ({
+export const inFolders = (
+  roots: string[],
+  { maxSkillBytes, ...scan }: Scan & { maxSkillBytes?: number } = {},
+): Finder => ({
   origin: roots.join(", "),
+  maxBytes: maxSkillBytes,
   find() {
     const problems: Finding[] = [];
     const groups = roots.map((root) => {
       try {
-        const { found, unreadable } = discover(root, { confined: false });
+        const { found, unreadable } = discover(root, { confined: false, ...scan });
         problems.push(...unreadable);
         return found.map(({ folder, kind, entryPath }) => ({ path: entryPath, kind, folderName: folder.name }));
       } catch (error) {

@@ -4,6 +4,7 @@ import { sha256 } from "../../../shared/digest.ts";
 import { signatureOf } from "../../../shared/ranking/signature.ts";
 import { assertEntrySize } from "../../../shared/records/document.ts";
 import { KINDS, type Kind } from "../../../shared/records/kinds.ts";
+import { Traits } from "../../../shared/records/traits.ts";
 import { stampOf } from "../../files.ts";
 import { lazily } from "../../lazily.ts";
 
@@ -25,11 +26,12 @@ export const LocalRow = z.object({
   description: z.string(),
   manualOnly: z.boolean(),
   signature: z.string(),
+  ...Traits.shape,
 });
 export type LocalRow = z.infer<typeof LocalRow>;
 
 // A warm start parses nothing, so it need not load YAML.
-const loadParser = lazily(() => import("../../../shared/records/entry.ts"));
+export const loadParser = lazily(() => import("../../../shared/records/entry.ts"));
 
 export async function readRow(entry: LocalEntry, stats: Stats): Promise<LocalRow> {
   assertEntrySize(stats.size);
@@ -44,5 +46,6 @@ export async function readRow(entry: LocalEntry, stats: Stats): Promise<LocalRow
     description: parsed.description,
     manualOnly: parsed.manualOnly,
     signature: signatureOf(parsed),
+    ...parsed.traits,
   };
 }

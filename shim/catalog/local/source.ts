@@ -22,6 +22,7 @@ export interface LocalSourceOptions {
   id: string;
   namespace: string;
   finder: Finder;
+  requiresAutoload?: boolean;
   home: string;
   signal: AbortSignal;
 }
@@ -31,15 +32,18 @@ export class LocalSource implements Source<LocalRow> {
   readonly id: string;
   readonly namespace: string;
   readonly isLocal = true;
+  readonly requiresAutoload?: boolean;
   readonly #finder: Finder;
   readonly #signal: AbortSignal;
   readonly #listing: Listing<LocalRow, true>;
   #byName = new Map<string, LocalRow>();
+  #rivals: LocalRow[] = [];
   #lastScan: Pick<SourceStatus, "checkedAt" | "failure" | "problems"> = { problems: [] };
 
-  constructor({ id, namespace, finder, home, signal }: LocalSourceOptions) {
+  constructor({ id, namespace, finder, requiresAutoload, home, signal }: LocalSourceOptions) {
     this.id = id;
     this.namespace = namespace;
+    this.requiresAutoload = requiresAutoload;
     this.#finder = finder;
     this.#signal = signal;
     const folder = join(home, "cache", `local-${sha256(finder.origin).slice(0, 16)}`);
@@ -71,10 +75,14 @@ export class LocalSource implements Source<LocalRow> {
     const { groups, problems } = this.#finder.find();
     const changes: Changes<LocalRow> = new Map();
     const byName = new Map<string, LocalRow>();
+    const rivals: LocalRow[] = [];
     for (const entries of groups) {
       const unreadable: Finding[] = [];
-      const { winners, losers } = settleClaims(await this.#readRows(entries, changes, unreadable), unreadable);
-      for (const row of winners) if (!byName.has(row.name)) byName.set(row.name, row);
+      const rows = await this.#readRows(entries, changes, unreadable);
+      const { winners, losers } = settleClaims(rows, unreadable);
+      const tied = new Set(rivals.map(({ name }) => name));
+      for (const row of winners) if (!byName.has(row.name) && !tied.has(row.name)) byName.set(row.name, row);
+      rivals.push(...rows.filter((row) => byName.get(row.name)?.digest !== row.digest));
       problems.push(...unreadable, ...losers);
     }
     // The host's skills differ by project and share one listing, so only a file that is gone leaves it.
@@ -84,6 +92,7 @@ export class LocalSource implements Source<LocalRow> {
     if (changes.size > 0) useCache(() => this.#listing.apply(changes, true));
 
     this.#byName = byName;
+    this.#rivals = rivals;
     this.#lastScan = {
       checkedAt: Date.now(),
       failure,
@@ -97,6 +106,11 @@ export class LocalSource implements Source<LocalRow> {
       if (this.#signal.aborted) break;
       try {
         const stats = statSync(entry.path);
+        if (stats.size > (this.#finder.maxBytes ?? Infinity)) {
+          throw new Error(
+            `It is over \`scan.maxSkillBytes\`, ${this.#finder.maxBytes}. Shorten it, or raise that setting.`,
+          );
+        }
         let row = this.#listing.get(entry.path);
         if (row?.stamp !== stampOf(stats)) {
           row = await readRow(entry, stats);
@@ -117,6 +131,14 @@ export class LocalSource implements Source<LocalRow> {
 
   rows(): Iterable<LocalRow> {
     return this.#byName.values();
+  }
+
+  rivals(): LocalRow[] {
+    return this.#rivals;
+  }
+
+  idOf({ path }: LocalRow): string {
+    return `local:${path}`;
   }
 
   shelves(): Shelf<LocalRow>[] {

@@ -1,8 +1,9 @@
 import type * as z from "zod";
 import { ScoresReply, type ScoresRequest } from "../../../shared/api/decisions.ts";
 import { type PublishRequest, PublishResult, UploadResult } from "../../../shared/api/publishing.ts";
-import { CatalogHead, etagOf, RecordsPage, type TeamRecord, VersionsPage } from "../../../shared/api/records.ts";
+import { CatalogHead, etagOf, RecordsPage, TeamRecord, VersionsPage } from "../../../shared/api/records.ts";
 import { Caller, NewToken, TokenInfo, TokenList } from "../../../shared/api/tokens.ts";
+import { type TeamView, ViewList, type ViewRequest } from "../../../shared/api/views.ts";
 import type { Login } from "../../settings/login.ts";
 import type { Changes } from "../listing.ts";
 import { type Call, parseJson, send, unreachable } from "./transport.ts";
@@ -12,12 +13,14 @@ const TRANSFER_TIMEOUT_MS = 300_000;
 export interface Delta {
   head: CatalogHead;
   changes: Changes<TeamRecord>;
+  /** Every View, if any has changed. */
+  views?: TeamView[];
   /** The changes are the whole catalog, and replace what the caller holds. */
   isWhole: boolean;
 }
 
-const post = (json: unknown): Call => ({
-  method: "POST",
+const post = (json: unknown, method = "POST"): Call => ({
+  method,
   headers: { "Content-Type": "application/json" },
   body: JSON.stringify(json),
 });
@@ -45,8 +48,14 @@ export class TeamClient {
   whoami = () => this.#json(Caller, "/whoami");
   head = () => this.#json(CatalogHead, "/catalog");
   versions = (name: string) => this.#json(VersionsPage, `/records/${encodeURIComponent(name)}/versions`);
+  recordAt = (name: string, version: number) =>
+    this.#json(TeamRecord, `/records/${encodeURIComponent(name)}/versions/${version}`);
   remove = (name: string) => this.#json(CatalogHead, `/records/${encodeURIComponent(name)}`, { method: "DELETE" });
   publish = (request: PublishRequest) => this.#json(PublishResult, "/publishes", post(request));
+  listViews = () => this.#json(ViewList, "/views");
+  saveView = (name: string, view: ViewRequest) =>
+    this.#json(ViewList, `/views/${encodeURIComponent(name)}`, post(view, "PUT"));
+  removeView = (name: string) => this.#json(ViewList, `/views/${encodeURIComponent(name)}`, { method: "DELETE" });
   createToken = (request: Caller) => this.#json(NewToken, "/tokens", post(request));
   listTokens = () => this.#json(TokenList, "/tokens");
   revokeToken = (name: string) => this.#json(TokenInfo, `/tokens/${encodeURIComponent(name)}`, { method: "DELETE" });
@@ -69,12 +78,13 @@ export class TeamClient {
   /** All that changed after `from`, across every page. With no `from`, the whole catalog. */
   async changesSince(from?: CatalogHead): Promise<Delta> {
     const changes: Changes<TeamRecord> = new Map();
+    let views: TeamView[] | undefined;
     for (let head = from; ; ) {
       const headers = head && { "If-None-Match": etagOf(head) };
       const bytes = await send(this.login, `/records?since=${head?.revision ?? 0}`, { headers }, this.#signal);
-      if (!bytes && head) return { head, changes, isWhole: !from };
+      if (!bytes && head) return { head, changes, views, isWhole: !from };
 
-      const { catalog, revision, more, records, removed } = this.#parse(RecordsPage, bytes);
+      const { catalog, revision, more, records, removed, ...page } = this.#parse(RecordsPage, bytes);
       const isReplaced = head && (catalog !== head.catalog || revision < head.revision);
       if (isReplaced && from) return this.changesSince();
       if (isReplaced || (more && revision === head?.revision)) throw unreachable(this.login.url, "its pages disagree");
@@ -82,7 +92,8 @@ export class TeamClient {
       for (const name of removed) changes.set(name, null);
       for (const record of records) changes.set(record.name, record);
       head = { catalog, revision };
-      if (!more) return { head, changes, isWhole: !from };
+      views = page.views ?? views;
+      if (!more) return { head, changes, views, isWhole: !from };
     }
   }
 }

@@ -1,21 +1,28 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import * as z from "zod";
 import { CatalogHead, SnapshotId, TeamRecord } from "../../../shared/api/records.ts";
+import { TeamView } from "../../../shared/api/views.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
+import { storedJson } from "../../files.ts";
 import { finishesWithin, inBackground, shared } from "../../waiting.ts";
 import { Listing } from "../listing.ts";
-import { SnapshotCache, type SnapshotName } from "../snapshot-cache.ts";
-import { isOld, type Source, type SourceStatus } from "../source.ts";
+import { SnapshotCache, type SnapshotName, snapshotRootOf } from "../snapshot-cache.ts";
+import { isOld, type Source, type SourceStatus, type Views } from "../source.ts";
 import { CheckLog } from "./check-log.ts";
 import type { TeamClient } from "./client.ts";
 import { unreachable } from "./transport.ts";
+import { teamViews } from "./views.ts";
 
 // Together these stay under the 30 s after which OMP sends the prompt without us.
 const FIRST_SYNC_WAIT_MS = 10_000;
 const REVALIDATE_WAIT_MS = 1000;
 const DOWNLOAD_WAIT_MS = 15_000;
+
+const Cursor = CatalogHead.extend({ views: z.array(TeamView) });
+const versionFile = storedJson(1, { catalog: z.string(), record: TeamRecord });
 
 const shortHash = (text: string): string => sha256(text).slice(0, 16);
 
@@ -25,20 +32,24 @@ export class TeamSource implements Source<TeamRecord> {
   readonly namespace = "team";
   readonly isLocal = false;
   readonly client: TeamClient;
+  readonly views: Views;
   readonly #signal: AbortSignal;
-  readonly #listing: Listing<TeamRecord, CatalogHead>;
+  readonly #listing: Listing<TeamRecord, z.infer<typeof Cursor>>;
+  readonly #folder: string;
   readonly #checks: CheckLog;
   readonly #snapshots: SnapshotCache;
   /** The first sync failed or is slow. One prompt has paid for that, and the next ones do not. */
   #gaveUpWaiting = false;
 
-  constructor(client: TeamClient, home: string, signal: AbortSignal) {
+  constructor(client: TeamClient, home: string, signal: AbortSignal, configuredView?: string) {
     const folder = join(home, "cache", `team-${shortHash(client.login.url)}`);
     this.client = client;
     this.#signal = signal;
-    this.#listing = new Listing({ folder, row: TeamRecord, cursor: CatalogHead, keyOf: ({ name }) => name });
+    this.#listing = new Listing({ folder, row: TeamRecord, cursor: Cursor, keyOf: ({ name }) => name });
+    this.#folder = folder;
+    this.views = teamViews(() => this.#listing.cursor?.views ?? [], configuredView);
     this.#checks = new CheckLog(join(folder, `check-${shortHash(client.login.token)}.json`));
-    this.#snapshots = new SnapshotCache(join(home, "snapshots"), (id) => this.#download(id));
+    this.#snapshots = new SnapshotCache(snapshotRootOf(home), (id) => this.#download(id));
   }
 
   #load(): void {
@@ -91,7 +102,7 @@ export class TeamSource implements Source<TeamRecord> {
 
   async #sync(): Promise<void> {
     const from = this.#listing.cursor;
-    const { head, changes, isWhole } = await this.client.changesSince(from);
+    const { head, changes, views, isWhole } = await this.client.changesSince(from);
     this.#listing.load();
     const held = this.#listing.cursor;
     if (isWhole) {
@@ -102,7 +113,7 @@ export class TeamSource implements Source<TeamRecord> {
     } else if (held.revision >= head.revision) {
       return;
     }
-    this.#listing.apply(changes, head);
+    this.#listing.apply(changes, { ...head, views: views ?? this.#listing.cursor?.views ?? [] });
   }
 
   #tooSlow(waitedMs: number): SluiceError {
@@ -117,17 +128,34 @@ export class TeamSource implements Source<TeamRecord> {
     });
   }
 
+  get isRefused(): boolean {
+    return this.#checks.isRefused;
+  }
+
   get(name: string): TeamRecord | undefined {
-    return this.#checks.isRefused ? undefined : this.#listing.get(name);
+    return this.#listing.get(name);
   }
 
   rows(): Iterable<TeamRecord> {
-    return this.#checks.isRefused ? [] : this.#listing.rows();
+    return this.#listing.rows();
+  }
+
+  /** A version never changes, so a pin that has been used once holds offline too. */
+  async versionOf({ name }: TeamRecord, version: number): Promise<TeamRecord> {
+    const path = join(this.#folder, "versions", `${name}@${version}.json`);
+    const catalog = this.#listing.cursor?.catalog ?? "";
+    const stored = versionFile.read(path);
+    if (stored?.catalog === catalog) return stored.record;
+    const record = await this.client.recordAt(name, version);
+    versionFile.write(path, { catalog, record });
+    return record;
   }
 
   shelves(): Shelf<TeamRecord>[] {
-    return this.#checks.isRefused ? [] : this.#listing.shelves();
+    return this.#listing.shelves();
   }
+
+  idOf(): undefined {}
 
   status(): SourceStatus {
     return {
@@ -160,7 +188,6 @@ export class TeamSource implements Source<TeamRecord> {
       throw this.#tooSlow(DOWNLOAD_WAIT_MS);
   }
 
-  /** Puts in place and verifies each snapshot whose folder a path or a command line mentions. */
   async ensureMentioned(text: string): Promise<void> {
     for (const { name, snapshot } of this.#snapshots.mentionedIn(text)) {
       const live = this.#listing.get(name);

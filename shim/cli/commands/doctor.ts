@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { oneLine } from "../../../shared/text.ts";
-import { diagnose } from "../../diagnosis.ts";
-import { JSON_FLAG, surroundings, workspace } from "../context.ts";
+import { diagnose } from "../../diagnostics/diagnose.ts";
+import { JSON_FLAG, workspace } from "../context.ts";
 import { EXIT, type JsonOption, paint, print } from "../output.ts";
 
 const COLOURS = { ok: "green", warning: "yellow", failed: "red" } as const;
@@ -12,12 +12,12 @@ export function addDoctor(program: Command): void {
     .description("check the settings, the login, the cache and every source")
     .option(...JSON_FLAG)
     .action(async (options: JsonOption) => {
-      const checks = await diagnose(await workspace(), surroundings);
+      const checks = await diagnose(await workspace());
       const ok = checks.every(({ status }) => status !== "failed");
       print(options, { ok, checks }, () =>
         checks.map(
           ({ status, topic, message }) =>
-            `${paint(COLOURS[status], status.padEnd(8))} ${topic.padEnd(9)} ${oneLine(message)}`,
+            `${paint(COLOURS[status], status.padEnd(8))} ${topic.padEnd(10)} ${oneLine(message)}`,
         ),
       );
       if (!ok) process.exitCode = EXIT.failed;

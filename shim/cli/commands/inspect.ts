@@ -4,31 +4,34 @@ import { SluiceError } from "../../../shared/errors.ts";
 import { splitDocument } from "../../../shared/records/document.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { compareText, oneLine } from "../../../shared/text.ts";
+import { parseReference } from "../../activation/references.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { readFolder } from "../../catalog/local/read-folder.ts";
 import { folderAt } from "../../catalog/local/walk.ts";
+import { atVersion, resolve, shortToken } from "../../catalog/lookup.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
 import { describeSource } from "../../catalog/status.ts";
 import { currentWorkspace, JSON_FLAG, teamClient } from "../context.ts";
 import { type JsonOption, paint, print, printable, table } from "../output.ts";
 
-function find(catalog: Catalog, reference: string): CatalogRecord {
-  const [word = "", namespace] = reference.toLowerCase().split("@");
-  const resolution = catalog.resolve({ name: foldName(word), namespace });
-  if (resolution.outcome === "found") return resolution.record;
+async function find(catalog: Catalog, reference: string): Promise<CatalogRecord> {
+  const wanted = parseReference(reference) ?? { name: foldName(reference), version: undefined };
+  const resolution = resolve(catalog, wanted);
+  if (resolution.outcome === "found") return atVersion(resolution.record, wanted.version);
   if (resolution.outcome === "ambiguous") {
-    const choices = resolution.choices.map(({ name, source }) => `${name}@${source.id}`);
-    throw new SluiceError("conflict", `Several sources have that name. Ask for ${choices.join(" or ")}.`);
+    const choices = resolution.choices.map((choice) => shortToken(catalog, choice).slice(1));
+    throw new SluiceError("conflict", `Several records have that name. Ask for ${choices.join(" or ")}.`);
   }
-  const near = catalog.search(word, 3, () => true).map(({ item }) => item.name);
+  const near = catalog.search(wanted.name, 3, () => true).map(({ item }) => item.name);
   const advice = near.length > 0 ? `Did you mean ${near.join(", ")}?` : "Find one with `sluice search`.";
   throw new SluiceError("not_found", `No record is named "${reference}". ${advice}`);
 }
 
 async function inspect(catalog: Catalog, reference: string) {
-  const { source, open, ...record } = find(catalog, reference);
+  const { source, open, ...record } = await find(catalog, reference);
   const { body } = splitDocument(await open());
-  const files = readFolder(folderAt(dirname(record.location))).files.map(({ path }) => path);
+  const hasFolder = source.id !== "catalogs";
+  const files = hasFolder ? readFolder(folderAt(dirname(record.location))).files.map(({ path }) => path) : [];
   const { team } = catalog;
   const history = source === team && !team.status().failure ? (await team.client.versions(record.name)).versions : [];
   return { ...record, source: source.id, files, history, body };
@@ -77,7 +80,7 @@ export function addInspection(program: Command): void {
   program
     .command("show")
     .description("show a record's text, files and history")
-    .argument("<name>", "a name, or name@team to pass over a local record of that name")
+    .argument("<name>", "a name; name@team passes over a local record, and name@team@3 is a version")
     .option(...JSON_FLAG)
     .action(async (name: string, options: JsonOption) => {
       print(options, await inspect((await currentWorkspace()).catalog, name), describe);
@@ -88,7 +91,7 @@ export function addInspection(program: Command): void {
     .description("update this machine's cache now")
     .option(...JSON_FLAG)
     .action(async (options: JsonOption) => {
-      const { sources } = (await currentWorkspace({ needsEverySource: true })).catalog;
+      const sources = (await currentWorkspace({ needsEverySource: true })).catalog.configured;
       const statuses = sources.map((source) => ({ source: source.id, ...source.status() }));
       print(options, statuses, () => sources.map(describeSource));
     });

@@ -3,7 +3,7 @@ import { formatBytes } from "../../../shared/limits.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { oneLine, plural } from "../../../shared/text.ts";
 import type { PublishReport } from "../../publishing/publish.ts";
-import { JSON_FLAG, teamClient, workspace } from "../context.ts";
+import { JSON_FLAG, teamClient, updateCache } from "../context.ts";
 import { EXIT, fail, type JsonOption, paint, print } from "../output.ts";
 
 /** A longer list of what went well would bury what did not. */
@@ -33,12 +33,6 @@ function describe(report: PublishReport, verbose: boolean): string[] {
     ...report.refused.map(finding(paint("red", "refused"))),
     `${paint("bold", counts.join(", "))}. ${report.dryRun ? "This was a dry run: nothing was published." : upload}`,
   ];
-}
-
-/** So that this machine's agents have the change on their next prompt. */
-async function updateCache(): Promise<void> {
-  const { team } = (await workspace()).catalog;
-  if (team?.isCached()) await team.refresh();
 }
 
 export function addPublish(program: Command): void {

@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { whyOf } from "../../../shared/ranking/decide.ts";
-import { resolveReferences } from "../../activation/resolve.ts";
+import { requestsOf, whyOf as whyLoaded } from "../../activation/requests.ts";
+import { referencesIn } from "../../activation/resolve.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
+import { activeViews, poolOf } from "../../catalog/views.ts";
 import { pickSkills } from "../../selection/pick.ts";
 import { decider } from "../../selection/round.ts";
 import { currentWorkspace, JSON_FLAG, wholeNumber } from "../context.ts";
@@ -44,11 +46,15 @@ export function addRanking(program: Command): void {
     .action(async (words: string[], options: JsonOption) => {
       const workspace = await currentWorkspace();
       const { catalog, settings } = workspace;
-      const { wanted, failures, prose } = resolveReferences(words.join(" "), catalog);
-      for (const { reference, reason } of failures) warn(`${reference.text} would not load. ${reason}`);
-      const loaded = wanted.map(({ record, reference }) => summarize(record, 1, `named with ${reference.text}`));
+      const prompt = words.join(" ");
+      const { requests, failures, warnings, prose } = await requestsOf(prompt, workspace, referencesIn(prompt));
+      const views = await activeViews(catalog, new Map());
+      for (const { query, reason } of failures) warn(`${query} would not load. ${reason}`);
+      for (const warning of [...warnings, ...views.flatMap(({ problem }) => problem ?? [])]) warn(warning);
+      const loaded = requests.map((request) => summarize(request.record, 1, whyLoaded(request)));
+      const known = new Set(loaded.map(({ name }) => name));
       const round = settings.values["selection.enabled"]
-        ? await pickSkills(prose, workspace, decider(workspace), new Set(loaded.map(({ name }) => name)))
+        ? await pickSkills(prose, workspace, { decide: decider(workspace), known, pool: poolOf(views) })
         : undefined;
       if (round?.failure) warn(`${round.failure}.`);
       const picks = round?.picks.map(({ item, score, why }) => summarize(item, score, why)) ?? [];

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { V4WorkerOptions } from "miniflare";
 import { MODEL_VARIABLES } from "../../../shared/deciding/backends.ts";
-import { PACKAGE_ROOT } from "../package.ts";
+import { PACKAGE_ROOT } from "../../package.ts";
 import { NO_CALL_OUTS } from "./runtime.ts";
 
 const CONFIG = join(PACKAGE_ROOT, "wrangler.toml");

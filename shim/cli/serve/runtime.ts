@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
-import { manifest, PACKAGE_ROOT } from "../package.ts";
+import { PACKAGE_ROOT, readManifest } from "../../package.ts";
 
 const PACKAGES = ["wrangler", "miniflare"];
 
@@ -20,7 +20,7 @@ export const NO_CALL_OUTS = {
 function requireFrom(folder: string): NodeJS.Require | undefined {
   const require = createRequire(join(folder, "package.json"));
   try {
-    const isPinned = (name: string) => require(`${name}/package.json`).version === manifest.devDependencies[name];
+    const isPinned = (name: string) => require(`${name}/package.json`).version === readManifest().devDependencies[name];
     return PACKAGES.every(isPinned) ? require : undefined;
   } catch {
     return undefined;
@@ -43,7 +43,7 @@ async function install(folder: string, specs: string[]): Promise<void> {
 export async function findRuntime(home: string): Promise<NodeJS.Require> {
   const own = requireFrom(PACKAGE_ROOT);
   if (own) return own;
-  const specs = PACKAGES.map((name) => `${name}@${manifest.devDependencies[name]}`);
+  const specs = PACKAGES.map((name) => `${name}@${readManifest().devDependencies[name]}`);
   const folder = join(home, "runtime", specs.join("+"));
   if (!existsSync(folder)) {
     await install(folder, specs).catch((error: unknown) => {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { PACKAGE_ROOT } from "../../package.ts";
 import { paint } from "../output.ts";
-import { PACKAGE_ROOT } from "../package.ts";
 
 const quote = (word: string): string => (/^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 

@@ -3,7 +3,7 @@ import type * as Tui from "@earendil-works/pi-tui";
 /** The part of the host's terminal library that Pi and OMP have in common. */
 export type Toolkit = Pick<
   typeof Tui,
-  "Input" | "getKeybindings" | "matchesKey" | "truncateToWidth" | "visibleWidth" | "wrapTextWithAnsi"
+  "Input" | "Text" | "getKeybindings" | "matchesKey" | "truncateToWidth" | "visibleWidth" | "wrapTextWithAnsi"
 >;
 
 export type LoadToolkit = () => Promise<Toolkit>;

@@ -42,9 +42,9 @@ export function wireTools({ host, workspaceOf }: Services, decisions: Decisions)
   host.explainUnknownTools((tool, session) => (filter.hasWithheld(tool, session) ? notEnabled(tool) : undefined));
   host.beforeToolCall(async (tool, input, session) => {
     const workspace = await ifFiltering(session);
-    if (!workspace) return;
+    if (!workspace) return undefined;
     const refusal = () => refusalOf(host.tools.targetOf(tool, input), filter.standing(workspace, session));
-    if (!refusal()) return;
+    if (!refusal()) return undefined;
     await filter.scoreLateTools(workspace, session);
     const reason = refusal();
     if (reason) throw new Error(reason);

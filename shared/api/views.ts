@@ -1,0 +1,35 @@
+import * as z from "zod";
+import { foldName, nameMatcher, RecordName } from "../records/names.ts";
+
+/** What users choose to see everything, and to go back to their default. */
+export const RESERVED_VIEWS = ["all", "default"];
+export const MAX_VIEWS = 200;
+
+const terms = z.array(z.string().min(1).max(200)).max(1000).default([]);
+
+export const ViewName = RecordName.refine(
+  (name) => !RESERVED_VIEWS.includes(name),
+  `${RESERVED_VIEWS.join(" and ")} are reserved`,
+);
+
+export const ViewRequest = z
+  .object({
+    tags: terms.describe("A record with any of these tags is in the View."),
+    names: terms.describe("So is one with any of these names, in which `*` stands for anything."),
+    isDefault: z.boolean().default(false).describe("Whether it holds for those who choose none. At most one does."),
+  })
+  .meta({ id: "ViewRequest" });
+export type ViewRequest = z.infer<typeof ViewRequest>;
+
+export const TeamView = ViewRequest.extend({ name: ViewName }).meta({ id: "View" });
+export type TeamView = z.infer<typeof TeamView>;
+
+export const ViewList = z.object({ views: z.array(TeamView) }).meta({ id: "Views" });
+
+export function viewFilter(view: ViewRequest): (record: { name: string; tags?: string[] }) => boolean {
+  const tags = new Set(view.tags.map(foldName));
+  const exact = new Set(view.names.filter((name) => !name.includes("*")).map(foldName));
+  const patterns = view.names.filter((name) => name.includes("*")).map(nameMatcher);
+  return ({ name, tags: own = [] }) =>
+    exact.has(name) || own.some((tag) => tags.has(tag)) || patterns.some((fits) => fits(name));
+}

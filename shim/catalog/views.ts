@@ -1,0 +1,62 @@
+import { messageOf } from "../../shared/errors.ts";
+import { foldName } from "../../shared/records/names.ts";
+import { type Catalog, type Filter, isOffered } from "./catalog.ts";
+import type { Source, Summary, View, Views } from "./source.ts";
+
+/** By source id, the View that a session has chosen. */
+export type ViewChoices = ReadonlyMap<string, string>;
+
+export interface ActiveView {
+  source: Source;
+  view: View | "all" | "none";
+  origin: string;
+  includes(row: Summary): boolean;
+  problem?: string;
+}
+
+const plain = (text: string): string => foldName(text).replaceAll("-", "");
+
+/** Takes an id, a URL whose `v` is one, or a name that only one View has. */
+export function findView(views: View[], text: string): View | "all" | undefined {
+  const wanted = plain(URL.parse(text)?.searchParams.get("v") ?? text);
+  const [named, namesake] = views.filter(({ name }) => plain(name) === wanted);
+  return (
+    views.find(({ id }) => id === text) ??
+    views.find(({ id }) => plain(id) === wanted) ??
+    (wanted === "all" ? "all" : namesake ? undefined : named)
+  );
+}
+
+async function activeView(source: Source, views: Views, chosen: string | undefined): Promise<ActiveView> {
+  const wanted = chosen ?? views.configured;
+  let origin = chosen ? "this session" : "your settings";
+  try {
+    let view: ActiveView["view"] | undefined;
+    if (wanted) view = findView(await views.list(), wanted);
+    else ({ view, origin } = await views.fallback());
+    if (!view) throw new Error(`It has no View "${wanted}", which ${origin} chose. See /sluice views.`);
+    const includes = typeof view === "string" ? () => view === "all" : await views.filterOf(view);
+    return { source, view, origin, includes };
+  } catch (error) {
+    // Another View in its place would give the model skills that the user meant to leave out.
+    const problem = `Nothing from ${source.id} is advertised. ${messageOf(error)}`;
+    return {
+      source,
+      view: "none",
+      origin,
+      includes: () => false,
+      problem: source.status().records > 0 ? problem : undefined,
+    };
+  }
+}
+
+export const activeViews = (catalog: Catalog, choices: ViewChoices): Promise<ActiveView[]> =>
+  Promise.all(
+    catalog.sources.flatMap((source) => (source.views ? activeView(source, source.views, choices.get(source.id)) : [])),
+  );
+
+/** What automatic selection may pick from. */
+export function poolOf(active: ActiveView[]): Filter {
+  const bySource = new Map(active.map(({ source, includes }) => [source, includes]));
+  return (row, source) => isOffered(row, source) && (bySource.get(source)?.(row) ?? true);
+}

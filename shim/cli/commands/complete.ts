@@ -1,0 +1,39 @@
+import { existsSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import type { Command } from "commander";
+import { describeIssue, SluiceError } from "../../../shared/errors.ts";
+import { parseJson } from "../../catalog/team/transport.ts";
+import { workspaceOpener } from "../../catalog/workspace.ts";
+import { CompletionRequest, completionReply } from "../../completion/protocol.ts";
+import { expandPath } from "../../settings/places.ts";
+import { finishesWithin } from "../../waiting.ts";
+import { surroundings } from "../context.ts";
+
+/** Callers allow 10 s in all. */
+const CATALOG_WAIT_MS = 5000;
+
+export function addComplete(program: Command): void {
+  program
+    .command("complete")
+    .summary("complete a $name for an editor")
+    .description(
+      "Read one request of completion protocol v1 on stdin, and print the reply as JSON. See docs/completion.md.",
+    )
+    .action(async () => {
+      const { data: request, error } = CompletionRequest.safeParse(parseJson(Buffer.from(await text(process.stdin))));
+      if (error)
+        throw new SluiceError("invalid_request", `That is no completion request. ${describeIssue(error.issues[0]!)}.`);
+      const cwd = expandPath(request.cwd, surroundings.cwd);
+      const config = request.config && expandPath(request.config, cwd);
+      if (config && !existsSync(config))
+        throw new SluiceError("not_found", `${config} does not exist. Correct \`config\`.`);
+
+      const lifetime = new AbortController();
+      const env = { ...surroundings.env, ...(config && { CONTEXT_BROKER_CONFIG: config }) };
+      const { catalog, problems } = await workspaceOpener(lifetime.signal)({ ...surroundings, env, cwd });
+      if (problems.length > 0) throw new SluiceError("invalid_request", problems.join("\n"));
+      await finishesWithin(catalog.prepare(), CATALOG_WAIT_MS);
+      console.log(JSON.stringify(completionReply(request, catalog)));
+      lifetime.abort();
+    });
+}

@@ -1,0 +1,60 @@
+import type { Command } from "commander";
+import type { TeamView } from "../../../shared/api/views.ts";
+import { foldName } from "../../../shared/records/names.ts";
+import { JSON_FLAG, teamClient, updateCache } from "../context.ts";
+import { type JsonOption, print, table } from "../output.ts";
+
+function show(options: JsonOption, { views }: { views: TeamView[] }): void {
+  const rows = views.map(({ name, isDefault, tags, names }) => [
+    name,
+    isDefault ? "yes" : "",
+    tags.join(", "),
+    names.join(", "),
+  ]);
+  print(options, views, () =>
+    rows.length > 0
+      ? table(["VIEW", "DEFAULT", "TAGS", "NAMES"], rows)
+      : "There are no Views. Make one with `sluice view set`.",
+  );
+}
+
+export function addView(program: Command): void {
+  const view = program.command("view").description("list or change the filters that narrow what is advertised");
+
+  view
+    .command("list", { isDefault: true })
+    .description("list the team's Views")
+    .option(...JSON_FLAG)
+    .action(async (options: JsonOption) => show(options, await teamClient().listViews()));
+
+  view
+    .command("set")
+    .description("create or replace a View of the records that have any of the tags or names (admin)")
+    .argument("<view>", "its name", foldName)
+    .option("--tag <tags...>", "tags from the records' front matter")
+    .option("--name <names...>", "record names; in quotes, * stands for anything")
+    .option("--default", "make it hold for everyone who chooses no other")
+    .option(...JSON_FLAG)
+    .action(
+      async (
+        name: string,
+        options: JsonOption & { tag?: string[]; name?: string[]; default?: boolean },
+        command: Command,
+      ) => {
+        if (!options.tag && !options.name) command.error("error: give --tag or --name, or the View would hold nothing");
+        const request = { tags: options.tag ?? [], names: options.name ?? [], isDefault: options.default ?? false };
+        show(options, await teamClient().saveView(name, request));
+        await updateCache();
+      },
+    );
+
+  view
+    .command("remove")
+    .description("remove a View (admin)")
+    .argument("<view>", "its name", foldName)
+    .option(...JSON_FLAG)
+    .action(async (name: string, options: JsonOption) => {
+      show(options, await teamClient().removeView(name));
+      await updateCache();
+    });
+}

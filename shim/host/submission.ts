@@ -1,0 +1,110 @@
+import type { ExtensionAPI, ExtensionContext, InputEvent } from "@earendil-works/pi-coding-agent";
+import { messageOf } from "../../shared/errors.ts";
+import { Session } from "./session.ts";
+
+/** Says why a prompt must not be sent. */
+export class Refusal extends Error {}
+
+/** Readies a prompt, or throws a `Refusal`. `progress` says what it is waiting for. */
+export type Prepare<Ready> = (prompt: string, session: Session, progress: (text: string) => void) => Promise<Ready>;
+
+const WIDGET = "sluice-preparing";
+/** Anything quicker would only flicker. */
+const PROGRESS_DELAY_MS = 150;
+/** Each as a plain terminal sends it, and as one with the Kitty keyboard protocol does. */
+const ESCAPE = ["\x1b", "\x1b[27u", "\x1b[27;1u", "\x1b[27;1:1u"];
+const ENTER = ["\r", "\x1b[13u", "\x1b[13;1u", "\x1b[13;1:1u"];
+const LEAVING = [
+  "session_before_switch",
+  "session_before_fork",
+  "session_before_branch",
+  "session_before_tree",
+  "session_shutdown",
+];
+
+class Left extends Error {}
+
+/** Stands between a submitted prompt and its request. */
+export class Submissions<Ready> {
+  readonly #prepare: Prepare<Ready>;
+  /** By prompt, so that what is sent is what was checked. */
+  readonly #ready = new Map<string, Ready>();
+  readonly #stoppers = new Set<(reason: Error) => void>();
+  /** OMP drops a draft's images with the draft, and lets an extension give back only the text. */
+  #heldImages: InputEvent["images"];
+
+  constructor(api: ExtensionAPI, prepare: Prepare<Ready>) {
+    this.#prepare = prepare;
+    api.on("input", (event, ctx) => this.#onInput(event, ctx));
+    api.on("agent_end", () => this.#ready.clear());
+    for (const event of LEAVING) {
+      api.on(event as "session_shutdown", () => {
+        this.#ready.clear();
+        for (const stop of this.#stoppers) stop(new Left());
+      });
+    }
+  }
+
+  async #onInput({ text, images, source }: InputEvent, ctx: ExtensionContext) {
+    // Commands, and OMP's shell and Python escapes, are not prompts, or not yet.
+    if (/^(?:[/!]|\$\$? )/.test(text)) return undefined;
+    const held = images?.length || !text.includes("[Image #") ? undefined : this.#heldImages;
+    this.#heldImages = undefined;
+    const ready = await this.#run(text, ctx, source !== "extension");
+    if (!ready) {
+      this.#heldImages = held ?? images;
+      // Pi reads `action`, and OMP `handled`.
+      return { action: "handled", handled: true } as const;
+    }
+    this.#ready.set(text.trim(), ready);
+    return held && ({ action: "transform", text, images: held } as const);
+  }
+
+  /** For a prompt that came with no `input` event, or was expanded since, the only way to stop is to abort the run. */
+  async take(prompt: string, ctx: ExtensionContext): Promise<Ready | undefined> {
+    const ready = this.#ready.get(prompt.trim()) ?? (await this.#run(prompt, ctx, true, () => ctx.abort()));
+    this.#ready.delete(prompt.trim());
+    return ready;
+  }
+
+  async #run(prompt: string, ctx: ExtensionContext, isDraft: boolean, abort?: () => void): Promise<Ready | undefined> {
+    // Read now: Pi's context throws once its session has been replaced.
+    const { ui, hasUI, mode } = ctx;
+    const session = new Session(ctx);
+    const stopped = Promise.withResolvers<never>();
+    this.#stoppers.add(stopped.reject);
+    const stopListening =
+      mode === "tui" &&
+      ui.onTerminalInput((key) => {
+        if (ESCAPE.includes(key)) stopped.reject(new Refusal("You stopped it."));
+        return ESCAPE.includes(key) || ENTER.includes(key) ? { consume: true } : undefined;
+      });
+    let waitingFor = "";
+    let isShown = false;
+    const show = () => {
+      isShown = true;
+      if (hasUI) ui.setWidget(WIDGET, [`${waitingFor}…${mode === "tui" ? " Esc cancels." : ""}`]);
+    };
+    const timer = setTimeout(show, PROGRESS_DELAY_MS);
+    const progress = (text: string) => {
+      waitingFor = text;
+      if (isShown && this.#stoppers.has(stopped.reject)) show();
+    };
+
+    try {
+      return await Promise.race([this.#prepare(prompt, session, progress), stopped.promise]);
+    } catch (error) {
+      if (error instanceof Left) return undefined;
+      abort?.();
+      session.tell(`Sluice: nothing was sent. ${messageOf(error)}`, "warning");
+      // Later than now, since OMP clears the editor when this handler returns.
+      if (hasUI && isDraft) setTimeout(() => ui.setEditorText([prompt, ui.getEditorText()].filter(Boolean).join("\n")));
+      return undefined;
+    } finally {
+      clearTimeout(timer);
+      this.#stoppers.delete(stopped.reject);
+      if (stopListening) stopListening();
+      if (isShown && hasUI) ui.setWidget(WIDGET, undefined);
+    }
+  }
+}

@@ -1,0 +1,11 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const PACKAGE_ROOT = fileURLToPath(new URL("..", import.meta.url)).replace(/[\\/]$/, "");
+
+export const readManifest = (): { version: string; devDependencies: Record<string, string> } =>
+  JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8"));
+
+/** The `sluice` command of this installation, which may not be on the PATH. OMP itself runs on Bun. */
+export const CLI_ARGV = [process.versions.bun ? "node" : process.execPath, join(PACKAGE_ROOT, "bin", "sluice.mjs")];
