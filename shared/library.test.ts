@@ -51,14 +51,15 @@ test("batches keep to the model's limit, and one that fails costs only its own c
   expect(result.failure).toBe("OpenRouter failed (HTTP 400)");
 });
 
-test("Retry-After is waited for, unless it is too long", async () => {
+test("Retry-After is waited for, and one past the deadline stops the calls", async () => {
   const mock = await startDecisionMock(likes("changelog"));
   mock.fault = (_, n) => n === 0 && { status: 429, headers: { "Retry-After": "1" } };
   expect(namesOf(await decideWith(mock))).toEqual(["changelog"]);
   expect(mock.calls[1].at - mock.calls[0].at).toBeGreaterThanOrEqual(990);
 
   mock.fault = () => ({ status: 529, headers: { "Retry-After": "3600" } });
-  expect((await decideWith(mock)).failure).toBe("TypeSafe failed (HTTP 529)");
+  for (const _ of ["now", "and on the next prompt"])
+    expect((await decideWith(mock)).failure).toMatch(/a pause of \d+ s/);
   expect(mock.calls).toHaveLength(3);
 });
 
@@ -74,6 +75,36 @@ test.each([
   expect(await inMode("closed")).toEqual({ picks: [], failure });
   expect(namesOf(await inMode("ranker"))).toEqual(["rollback"]);
   expect((await inMode("open")).picks).toHaveLength(whenOpen);
+});
+
+test("options that are unset or impossible have their defaults, and a missing key is a failure", async () => {
+  const mock = await startDecisionMock(likes("changelog"));
+  expect(namesOf(await decideWith(mock, { timeoutMs: undefined, maxPromptChars: undefined, chunkSize: 0 }))).toEqual([
+    "changelog",
+  ]);
+  expect(mock.calls).toMatchObject([{ task: "undo the bad release" }]);
+  expect((await decideWith(mock, {}, undefined, { key: undefined })).failure).toBe("There is no key for TypeSafe");
+});
+
+test("in other languages a subject is picked, and small talk is not", () => {
+  const multilingual = createRanker([
+    ...items,
+    { name: "cn", description: "可以帮我们把一个服务部署到生产环境，并在失败时回滚。" },
+    { name: "jp", description: "データベースを移行するときに使ってください。ありがとうございます。" },
+    { name: "fr", description: "Pour la facturation et pour la suite comptable, avec les impôts." },
+  ]);
+  const first = (task) => multilingual.pick(task)[0]?.item.name;
+  expect(["部署", "回滚", "データベースを移行してください", "la facturation des impots"].map(first)).toEqual([
+    "cn",
+    "cn",
+    "jp",
+    "fr",
+  ]);
+  expect(
+    ["你好，可以帮我一个忙吗", "続けてください", "ありがとうございます", "oui, avec plaisir, et pour la fin"].filter(
+      first,
+    ),
+  ).toEqual([]);
 });
 
 test("only the start of the task leaves, without its secrets", async () => {

@@ -3,10 +3,8 @@ import { activate } from "./activation/activate.ts";
 import { type Prepared, prepare } from "./activation/prepare.ts";
 import { logOutcomes, type Outcomes, transcriptOf } from "./activation/reporting.ts";
 import { whyOf } from "./activation/requests.ts";
-import { fileAt } from "./activation/skill-address.ts";
 import type { Wanted } from "./catalog/source.ts";
 import type { Workspace } from "./catalog/workspace.ts";
-import { addCompleter } from "./host/autocomplete.ts";
 import type { Addition } from "./host/host.ts";
 import type { Session } from "./host/session.ts";
 import { Refusal } from "./host/submission.ts";
@@ -26,6 +24,7 @@ const GUIDANCE = `Skills are written procedures for particular tasks. Those that
 and a skill would help, call skill_search. A <sluice-loaded> block holds a skill in full: follow it, and do not read it \
 again. Paths in a skill are relative to the folder of its location.`;
 
+const loadAddresses = lazily(() => import("./activation/skill-address.ts"));
 const loadCompleter = lazily(() => import("./completion/editor.ts"));
 
 /** Joins `$name` loading and automatic selection to the host's events. */
@@ -84,7 +83,7 @@ export function wireSkills(services: Services, decisions: Decisions): void {
     const { catalog } = await open(session);
     inBackground(signal, () => catalog.prepare());
     if (!session.isInteractive) return;
-    const { referenceCompleter } = await loadCompleter();
+    const { addCompleter, referenceCompleter } = await loadCompleter();
     addCompleter(
       session,
       referenceCompleter(async () => (await open(session)).catalog, accepted),
@@ -143,7 +142,9 @@ export function wireSkills(services: Services, decisions: Decisions): void {
   host.beforeToolCall(async (tool, input, session) => {
     const workspace = await workspaceOf(session);
     const isAddress = tool === "read" && /^skill:/i.test(String(input.path));
-    const path = isAddress ? fileAt(String(input.path), workspace, historyOf(session.markers())) : undefined;
+    const path = isAddress
+      ? (await loadAddresses()).fileAt(String(input.path), workspace, historyOf(session.markers()))
+      : undefined;
     const text = `${path ?? input.path} ${input.command}`.replaceAll("~/", () => `${homedir()}/`);
     for (const source of workspace.catalog.sources) await source.ensureMentioned?.(text);
     return path ? { path } : undefined;

@@ -69,6 +69,23 @@ describe.each(HOSTS)("tool filtering on %s", (host) => {
   });
 });
 
+test("on Pi, a queued prompt has its tools in its own request, and a server's name is enough", async () => {
+  const queued = Promise.withResolvers();
+  const files = { ...config(), ...mcpConfig({ github: ["create_issue", "list_commits", "get_file"] }) };
+  const session = await openSession("pi", {
+    extensions: [EXTENSION, extensions[2]],
+    files,
+    script: () => queued.promise,
+  });
+  await connectMcp(session, 3);
+  const run = session.step("hello");
+  await expect.poll(() => session.run.requests.length).toBe(1);
+  await session.rpc({ type: "follow_up", message: "look at #123 on GitHub" });
+  queued.resolve();
+  await run;
+  expect(session.run.requests.map((request) => outsideIn(request).length)).toEqual([0, 3]);
+});
+
 test("on Pi, whole servers are picked, and nested and resource calls are gated", async () => {
   const files = {
     ...config({ mode: "mcp", alwaysAllowedTools: "stock_price" }),

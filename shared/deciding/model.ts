@@ -9,11 +9,17 @@ export interface State {
   candidates: Record<string, Candidate>;
 }
 
+export interface Deadline {
+  signal: AbortSignal;
+  /** When the signal will be aborted at the latest, as from `Date.now`. */
+  endsAt: number;
+}
+
 /** A model that rates candidates. An answer is the expected level, from 0 to 2, and a refused one is left out. */
 export interface DecisionModel {
   /** The most candidates in one call. */
   batchLimit: number;
-  ask(state: State, signal: AbortSignal): Promise<Map<string, number>>;
+  ask(state: State, deadline: Deadline): Promise<Map<string, number>>;
 }
 
 export const LEVELS = ["irrelevant", "related", "directly relevant"];

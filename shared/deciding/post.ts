@@ -1,10 +1,10 @@
 import { MiB } from "../limits.ts";
 import { readWithin } from "../streams.ts";
-import { ModelError } from "./model.ts";
+import { type Deadline, ModelError } from "./model.ts";
 
 const ATTEMPTS = 3;
 const BACKOFF_MS = 400;
-const LONGEST_WAIT_MS = 10_000;
+const LONGEST_PAUSE_MS = 600_000;
 const MAX_REPLY_BYTES = 4 * MiB;
 
 const ADVICE: Record<number, string> = {
@@ -22,6 +22,9 @@ export interface Endpoint {
   /** Statuses that will not pass, though most providers' do. */
   finalStatuses?: number[];
 }
+
+/** By address and key, when a provider that asked for a pause may be called again. */
+const pausedUntil = new Map<string, number>();
 
 function waitAskedFor(headers: Headers): number | undefined {
   const after = headers.get("Retry-After") ?? "";
@@ -48,13 +51,20 @@ function sleep(ms: number, signal: AbortSignal): Promise<void> {
 }
 
 /** One JSON call, tried again for as long as the provider's answers and the signal allow. */
-export async function postJson(endpoint: Endpoint, json: unknown, signal: AbortSignal): Promise<unknown> {
+export async function postJson(endpoint: Endpoint, json: unknown, { signal, endsAt }: Deadline): Promise<unknown> {
   const { provider, url, key } = endpoint;
+  if (!key) throw new ModelError(`There is no key for ${provider}`, { isSetup: true });
+  const account = `${url} ${key}`;
   const headers = { Authorization: `Bearer ${key}`, "Content-Type": "application/json" };
   // A redirect would take the task, and perhaps the key, elsewhere.
   const request = { method: "POST", headers, body: JSON.stringify(json), redirect: "manual", signal } as const;
 
   for (let attempt = 1; ; attempt++) {
+    const resumesAt = pausedUntil.get(account) ?? 0;
+    const pause = resumesAt - Date.now();
+    if (resumesAt >= endsAt) throw new ModelError(`${provider} has asked for a pause of ${Math.ceil(pause / 1000)} s`);
+    if (pause > 0) await sleep(pause, signal);
+
     const response = await fetch(url, request).catch(() => undefined);
     signal.throwIfAborted();
     if (response?.ok) {
@@ -64,12 +74,14 @@ export async function postJson(endpoint: Endpoint, json: unknown, signal: AbortS
         .catch(() => undefined);
     }
     await response?.body?.cancel();
-    const wait = (response && waitAskedFor(response.headers)) ?? BACKOFF_MS * attempt;
-    if (attempt === ATTEMPTS || wait > LONGEST_WAIT_MS || (response && !mayPass(response, endpoint))) {
+    const isFinal = response && !mayPass(response, endpoint);
+    const asked = response && !isFinal ? waitAskedFor(response.headers) : undefined;
+    if (asked) pausedUntil.set(account, Date.now() + Math.min(asked, LONGEST_PAUSE_MS));
+    if (attempt === ATTEMPTS || isFinal) {
       if (!response) throw new ModelError(`${provider} cannot be reached`);
       const advice = ADVICE[response.status];
       throw new ModelError(`${provider} ${advice ?? "failed"} (HTTP ${response.status})`, { isSetup: Boolean(advice) });
     }
-    await sleep(wait, signal);
+    if (asked === undefined) await sleep(BACKOFF_MS * attempt, signal);
   }
 }

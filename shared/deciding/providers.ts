@@ -2,6 +2,7 @@ import * as z from "zod";
 import { PROVIDERS, type Provider } from "./backends.ts";
 import {
   batchLimitOf,
+  type Deadline,
   type DecisionModel,
   instructionsFor,
   LEVELS,
@@ -40,7 +41,7 @@ export function readAnswers(reply: unknown, provider: string): Map<string, numbe
 
 export interface ProviderOptions {
   provider: Provider;
-  key: string;
+  key: string | undefined;
   model?: string;
   /** Replaces the provider's origin, as for a gateway. */
   baseUrl?: string;
@@ -61,9 +62,9 @@ export function providerModel({
   baseUrl,
 }: ProviderOptions): DecisionModel {
   const { label, origin, path } = PROVIDERS[provider];
-  const endpoint = { provider: label, url: (baseUrl || origin).replace(/\/+$/, "") + path, key: key.trim() };
+  const endpoint = { provider: label, url: (baseUrl || origin).replace(/\/+$/, "") + path, key: key?.trim() ?? "" };
 
-  async function askOpenAi(state: State, signal: AbortSignal) {
+  async function askOpenAi(state: State, deadline: Deadline) {
     const ids = Object.keys(state.candidates);
     const levels = LEVELS.map((level) => ({ label: level }));
     const questions = ids.map((name) => ({ type: "score", name, instructions: instructionsFor(name), levels }));
@@ -71,20 +72,20 @@ export function providerModel({
     const reply = await postJson(
       { ...endpoint, finalStatuses: [504] },
       { model, input: JSON.stringify(state), questions },
-      signal,
+      deadline,
     );
     const { data } = ListedReply.safeParse(reply);
     if (!data) throw unreadable(label);
     return levelsOf(data.answers.map((answer, at) => [answer.name ?? ids[at] ?? "", Level.parse(answer)]));
   }
 
-  async function askByIds(state: State, signal: AbortSignal) {
+  async function askByIds(state: State, deadline: Deadline) {
     const request = {
       model,
       state: TEXT_ONLY.includes(model) ? JSON.stringify(state) : state,
       questions: questionsAbout(state),
     };
-    return readAnswers(await postJson(endpoint, request, signal), label);
+    return readAnswers(await postJson(endpoint, request, deadline), label);
   }
 
   return { batchLimit: batchLimitOf(model), ask: provider === "openai" ? askOpenAi : askByIds };

@@ -7,13 +7,20 @@ import { ROUND_DEFAULTS, type RoundOptions, type Scores } from "./verdict.ts";
 
 const NAME_CHARS = 64;
 
+/** An option that is missing, or is no positive number, has its default. */
+function withDefaults(options: Partial<RoundOptions>): RoundOptions {
+  const keys = Object.keys(ROUND_DEFAULTS) as (keyof RoundOptions)[];
+  const given = keys.flatMap((key) => (Number(options[key]) >= 1 ? [[key, Math.floor(Number(options[key]))]] : []));
+  return { ...ROUND_DEFAULTS, ...Object.fromEntries(given) };
+}
+
 /** Redacted before it is cut, so that the cut cannot leave half a secret that no longer looks like one. */
 const outgoing = (text: string, maxChars: number): string =>
   clip(redact(text.slice(0, maxChars + LONGEST_MATCH)), maxChars);
 
 /** All that a model is told: the start of the task and of each description, with secrets removed. */
 export function boundForModel(task: string, candidates: readonly Candidate[], options: Partial<RoundOptions> = {}) {
-  const { maxPromptChars, maxDescriptionChars } = { ...ROUND_DEFAULTS, ...options };
+  const { maxPromptChars, maxDescriptionChars } = withDefaults(options);
   return {
     task: outgoing(task.trim(), maxPromptChars),
     candidates: candidates.map(({ name, description }) => ({
@@ -36,7 +43,9 @@ export async function scoreWithModel(
   candidates: readonly Candidate[],
   options: Partial<RoundOptions> & { signal?: AbortSignal } = {},
 ): Promise<Scores> {
-  const { timeoutMs, chunkSize, concurrency, signal: cancellation } = { ...ROUND_DEFAULTS, ...options };
+  const { timeoutMs, chunkSize, concurrency } = withDefaults(options);
+  const { signal: cancellation } = options;
+  const endsAt = Date.now() + timeoutMs;
   const bounded = boundForModel(task, candidates, options);
   const size = batchSizeOf(model, chunkSize);
   const result: Scores = { scores: candidates.map(() => null) };
@@ -53,7 +62,7 @@ export async function scoreWithModel(
   };
   async function scoreBatch(first: number): Promise<void> {
     const batch = bounded.candidates.slice(first, first + size).map((candidate, at) => [`c${at}`, candidate] as const);
-    const levels = await model.ask({ task: bounded.task, candidates: Object.fromEntries(batch) }, signal);
+    const levels = await model.ask({ task: bounded.task, candidates: Object.fromEntries(batch) }, { signal, endsAt });
     batch.forEach(([id], at) => {
       const level = levels.get(id);
       if (level !== undefined) result.scores[first + at] = Math.min(1, level / 2);

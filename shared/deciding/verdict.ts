@@ -50,6 +50,8 @@ export interface VerdictOptions<T> {
 export interface Verdict<T> {
   /** All that pass, best first: those that the model scored, then those that `failMode` lets through. */
   picks: Pick<T>[];
+  /** Those that the model scored too low. Absent if it was not asked. */
+  declined?: T[];
   /** Whether the model failed and `failMode` lifts the cap. */
   isOpen: boolean;
   failure?: string;
@@ -80,5 +82,6 @@ export async function verdictOn<T>(matches: Match<T>[], options: VerdictOptions<
   const unscored = shortlist
     .filter((match, at) => (scores[at] ?? null) === null && (isOpen || byRanker.has(match)))
     .map((match) => ({ ...pickOf(match), why: `no score from the model; ${whyOf(match)}` }));
-  return { picks: [...scored, ...unscored], isOpen, failure: failure?.message };
+  const declined = shortlist.filter((_, at) => (scores[at] ?? 1) < threshold).map(({ item }) => item);
+  return { picks: [...scored, ...unscored], declined, isOpen, failure: failure?.message };
 }

@@ -2,6 +2,7 @@ import { stem } from "porter2";
 import { LIMITS } from "../limits.ts";
 import { ABBREVIATIONS } from "./abbreviations.ts";
 import { EVERYDAY_STEMS } from "./everyday-words.ts";
+import { isFiller } from "./filler.ts";
 import { hashFragments, hashPair, hashTerm, type Token, tokensIn } from "./terms.ts";
 import { TUNING } from "./tuning.ts";
 
@@ -19,14 +20,23 @@ const OTHER_SPELLING = new Map(
   ]),
 );
 
-const traits = new WeakMap<Token, { isTelling: boolean; otherSpelling?: number; fragments: number[] }>();
+/** Two Han characters are a whole word, which gets none of the credit that an English one has from its fragments. */
+const HAN_WORD = { pattern: /^\p{sc=Han}{2}$/u, weight: 1.4 };
+
+const traits = new WeakMap<Token, { worth: number; isTelling: boolean; otherSpelling?: number; fragments: number[] }>();
 
 function traitsOf(token: Token) {
   let known = traits.get(token);
   if (!known) {
     const { term } = token;
-    const isTelling = !EVERYDAY_STEMS.has(term) && !/^\d+$/.test(term);
-    known = { isTelling, otherSpelling: OTHER_SPELLING.get(term), fragments: isTelling ? hashFragments(term) : [] };
+    const isTelling = !EVERYDAY_STEMS.has(term) && !/^\d+$|\p{sc=Hiragana}/u.test(term);
+    const worth = isFiller(term) ? 0 : HAN_WORD.pattern.test(term) ? HAN_WORD.weight : 1;
+    known = {
+      worth,
+      isTelling,
+      otherSpelling: OTHER_SPELLING.get(term),
+      fragments: isTelling ? hashFragments(term) : [],
+    };
     traits.set(token, known);
   }
   return known;
@@ -47,8 +57,9 @@ export function parseTask(task: string): QueryTerm[] {
   let previous: Token | undefined;
   tokensIn(task.slice(0, LIMITS.taskChars)).forEach((token, at) => {
     const { hash, word } = token;
-    const { isTelling, otherSpelling, fragments } = traitsOf(token);
-    const weight = 1 + 1 / (1 + at / openingWords);
+    const { worth, isTelling, otherSpelling, fragments } = traitsOf(token);
+    if (worth === 0) return;
+    const weight = worth * (1 + 1 / (1 + at / openingWords));
     if (add(hash, isTelling ? weight : weight * everydayWord, word)) {
       if (otherSpelling) add(otherSpelling, weight / 2, word);
       for (const fragment of fragments) add(fragment, (weight * partOfName) / fragments.length, word);

@@ -39,8 +39,8 @@ function lowerBound(sorted: Uint32Array, value: number, from: number, to: number
   return low;
 }
 
-function lookUp(query: QueryTerm[], segments: Segment[]): Lookup[] {
-  const size = segments.reduce((total, { keys }) => total + keys.length, 0);
+function lookUp(query: QueryTerm[], segments: Segment[], unseen: number): Lookup[] {
+  const size = segments.reduce((total, { keys }) => total + keys.length, unseen);
   const idf = (frequency: number) => Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5));
   const unit = idf(1) * 255;
   const lookups: Lookup[] = [];
@@ -88,13 +88,14 @@ function explain({ postings }: Segment, shelf: number, document: number, lookups
 
 /**
  * The best `limit` items for a task by BM25F, with word statistics summed over all the shelves.
- * Items that share nothing with the task come last, with a score of 0.
+ * Items that share nothing with the task come last, with a score of 0. `unseen` imagines that many unrelated items, so
+ * that a word can count although most of the pool has it.
  *
  * @example rank([shelfOf(skills)], "the deploy failed", 12)
  */
-export function rank<T>(shelves: readonly Shelf<T>[], task: string, limit: number): Match<T>[] {
+export function rank<T>(shelves: readonly Shelf<T>[], task: string, limit: number, unseen = 0): Match<T>[] {
   const segments = shelves.map(({ segment }) => segment);
-  const lookups = lookUp(parseTask(task), segments);
+  const lookups = lookUp(parseTask(task), segments, unseen);
 
   const best: { item: T; evidence: number; shelf: number; document: number }[] = [];
   let toBeat = -1;

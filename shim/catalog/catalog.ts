@@ -3,7 +3,7 @@ import type { Match } from "../../shared/ranking/rank.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
 import { type Holding, toRecord } from "./holding.ts";
 import type { CatalogRecord, Source, Summary } from "./source.ts";
-import { TeamSource } from "./team/source.ts";
+import type { TeamSource } from "./team/source.ts";
 
 /** The id and namespace of the skills that come with Sluice. */
 export const BUILTIN = "builtin";
@@ -22,7 +22,7 @@ export class Catalog {
 
   constructor(sources: Source[]) {
     this.sources = sources;
-    this.team = sources.find((source) => source instanceof TeamSource);
+    this.team = sources.find((source): source is TeamSource => source.id === "team");
   }
 
   /** The sources that are there by the user's doing. */

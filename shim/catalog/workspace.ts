@@ -1,17 +1,12 @@
-import { join } from "node:path";
 import { messageOf } from "../../shared/errors.ts";
 import { stampAt } from "../files.ts";
-import { PACKAGE_ROOT } from "../package.ts";
 import { type LoadedSettings, loadSettings } from "../settings/load.ts";
 import { findLogin, type Login, loginPathOf } from "../settings/login.ts";
-import { homeOf, type Surroundings } from "../settings/places.ts";
-import { BUILTIN, Catalog } from "./catalog.ts";
-import { type Finder, inFolders } from "./local/finders.ts";
-import { LocalSource } from "./local/source.ts";
-import { RouterCatalogs } from "./routers/source.ts";
+import type { Surroundings } from "../settings/places.ts";
+import { Catalog } from "./catalog.ts";
+import type { Finder } from "./local/finders.ts";
 import type { Source } from "./source.ts";
-import { TeamClient } from "./team/client.ts";
-import { TeamSource } from "./team/source.ts";
+import { planSources } from "./sources.ts";
 
 /** The settings and the catalog that hold in one working directory. */
 export interface Workspace {
@@ -29,50 +24,7 @@ export interface Workspace {
  * aborted. A source whose settings are the same as last time is kept, with what it has loaded.
  */
 export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
-  let kept = new Map<string, Source>();
-
-  function openSources(
-    { values, origins }: LoadedSettings,
-    home: string,
-    login: Login | undefined,
-    problems: string[],
-  ) {
-    const sources = new Map<string, Source>();
-    const add = (config: unknown, open: () => Source) => {
-      const key = JSON.stringify(config);
-      sources.set(key, kept.get(key) ?? open());
-    };
-    const scan = {
-      maxDepth: values["scan.maxDepth"],
-      maxSkillBytes: values["scan.maxSkillBytes"],
-      ignore: values["scan.ignore"],
-    };
-    const addLocal = (
-      id: string,
-      namespace: string,
-      finder: Finder,
-      options: { requiresAutoload?: boolean; scan?: object } = {},
-    ) =>
-      add(
-        [id, namespace, finder.origin, options],
-        () => new LocalSource({ id, namespace, finder, home, signal, ...options }),
-      );
-
-    const { skillRoots, discoveryCatalogs, "selection.view": view } = values;
-    if (skillRoots.length > 0) addLocal("roots", "local", inFolders(skillRoots, scan), { scan });
-    if (hostSkills) addLocal("host", "local", hostSkills);
-    if (discoveryCatalogs.length > 0) add(discoveryCatalogs, () => new RouterCatalogs(discoveryCatalogs));
-    for (const { id, namespace = id, roots, ...source } of values.sources.filter(({ enabled }) => enabled)) {
-      const options = { scan: { ...scan, ...source.scan }, requiresAutoload: source.requireAutoload };
-      if (![...sources.values()].some((other) => other.id === id))
-        addLocal(id, namespace, inFolders(roots, options.scan), options);
-      else problems.push(`${origins.sources}: the second source with the id "${id}" is ignored. Rename it.`);
-    }
-    if (login) add([login, view], () => new TeamSource(new TeamClient(login, signal), home, signal, view));
-    addLocal(BUILTIN, BUILTIN, inFolders([join(PACKAGE_ROOT, "builtin-skills")]));
-    kept = sources;
-    return [...sources.values()];
-  }
+  let kept = new Map<string, { key: string; source: Source }>();
 
   return async (surroundings: Surroundings): Promise<Workspace> => {
     const settings = await loadSettings(surroundings);
@@ -85,7 +37,17 @@ export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
     } catch (error) {
       problems.push(messageOf(error));
     }
-    const catalog = new Catalog(openSources(settings, homeOf(surroundings), login, problems));
+
+    const opened: typeof kept = new Map();
+    for (const { id, config, open } of planSources(settings.values, { surroundings, login, hostSkills, signal })) {
+      const key = JSON.stringify([config]);
+      const last = kept.get(id);
+      if (opened.has(id))
+        problems.push(`${settings.origins.sources}: the second source with the id "${id}" is ignored. Rename it.`);
+      else opened.set(id, last?.key === key ? last : { key, source: await open() });
+    }
+    kept = opened;
+    const catalog = new Catalog([...opened.values()].map(({ source }) => source));
     const isStale = () => stamps.some(([path, stamp]) => stampAt(path) !== stamp);
     return { surroundings, settings, catalog, problems, isStale };
   };

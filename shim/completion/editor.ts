@@ -8,6 +8,8 @@ import type { Completer } from "../host/autocomplete.ts";
 import { finishesWithin } from "../waiting.ts";
 import { complete, prefixOf } from "./complete.ts";
 
+export { addCompleter } from "../host/autocomplete.ts";
+
 /** A first sync must not hold up typing. */
 const CATALOG_WAIT_MS = 100;
 const DESCRIPTION_CHARS = 200;

@@ -31,7 +31,7 @@ export function modelsOf({ ctx: { modelRegistry: registry, signal } }: Session):
       if (!model) return undefined;
       return {
         batchLimit: batchLimitOf(model.id),
-        async ask(state, deadline) {
+        async ask(state, { signal: deadline }) {
           const context = { state: JSON.parse(JSON.stringify(state)), questions: questionsAbout(state) };
           const { answers, stopReason } = await registry.classify(model, context, { signal: deadline });
           deadline.throwIfAborted();

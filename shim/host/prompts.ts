@@ -19,8 +19,10 @@ type Dispatch = (session: Session, arriving: string) => Promise<Addition | undef
 /** What one feature adds to the context. The features' hooks run side by side. */
 export interface PromptHooks {
   /** Runs at submission, which it can still refuse. */
-  prepare?: Prepare<Dispatch>;
+  prepare?: Prepare<Dispatch | undefined>;
   addTo?(prompt: string, session: Session): Promise<Addition | undefined>;
+  /** Runs when Pi queues a prompt, since by its delivery the tools of its request are fixed. */
+  onQueued?(prompt: string, session: Session): Promise<void>;
   /** Runs only when the model is about to be called again anyway. */
   addBetweenTurns?(session: Session): Promise<Addition | undefined>;
   /** What a run whose context was compacted under it must get back. */
@@ -102,6 +104,15 @@ export function interceptPrompts(api: ExtensionAPI, host: HostName, features: Pr
       message: addition && hiddenMessage(addition),
       systemPrompt: edits.length > 0 ? editSystemPrompt(event, edits) : undefined,
     } as BeforeAgentStartEventResult;
+  });
+
+  api.on("input", async ({ text, streamingBehavior }, ctx) => {
+    const session = new Session(ctx);
+    if (streamingBehavior && host === "pi")
+      await surviving(
+        session,
+        features.map((hooks) => hooks.onQueued?.(text, session)),
+      );
   });
 
   // Pi starts no run for a prompt queued during one, and a hidden message sent then would cost a request of its own.

@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { splitNativeSkill } from "./native-skills.ts";
 
 /** The `customType` of our hidden messages, and the key that carries a marker on a queued prompt. */
 export const MESSAGE_TYPE = "sluice";
@@ -76,7 +77,8 @@ export class Session {
   /** The first prompt on the active branch, once the host has stored one. */
   firstPrompt(): string | undefined {
     for (const entry of this.ctx.sessionManager.getBranch()) {
-      if (entry.type === "message" && entry.message.role === "user") return textOf(entry.message);
+      if (entry.type === "message" && entry.message.role === "user")
+        return splitNativeSkill(textOf(entry.message)).words;
     }
   }
 

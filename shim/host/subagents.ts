@@ -1,6 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
-import { redact } from "../../shared/redaction/redact.ts";
 import { clip, oneLine } from "../../shared/text.ts";
 import type { Session } from "./session.ts";
 
@@ -61,7 +60,7 @@ export class Subagents {
   /** Sends a warning to the parent of a child session. False if it is still to be shown some other way. */
   tellParent({ ctx }: Session, warning: string): boolean {
     if (ctx.hasUI || !this.isChild) return false;
-    const message = clip(oneLine(withoutPlaces(redact(warning))), MESSAGE_CHARS);
+    const message = clip(oneLine(withoutPlaces(warning)), MESSAGE_CHARS);
     if (this.#sent.includes(message)) return true;
     try {
       this.#api.events.emit(`${MANAGER}:diagnostic`, { level: "warning", message, source: "sluice" });

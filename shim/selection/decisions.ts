@@ -47,6 +47,7 @@ export class Decisions {
       const failMode = values["decision.failMode"];
       const consequence = CONSEQUENCES[failMode === "open" && !isOpen ? "closed" : failMode];
       if (failure) notices.once(session, `${failure}. ${consequence}`, `${FAILING}: ${by}`);
+      else if (verdict.declined) notices.forget(`${FAILING}: ${by}`);
       return verdict;
     };
   }

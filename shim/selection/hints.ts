@@ -1,11 +1,13 @@
 import { PROVIDERS } from "../../shared/deciding/backends.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
+import { foldName } from "../../shared/records/names.ts";
 import { modelsOf } from "../host/models.ts";
 import type { Session } from "../host/session.ts";
 import type { Services } from "../session/services.ts";
 import type { Hints } from "../settings/hints.ts";
 import type { Scope } from "../settings/load.ts";
 import { isInScope } from "./pick.ts";
+import { groupKeyOf } from "./tools/standing.ts";
 
 /** What the settings screen offers for the model and the always-allowed lists. */
 export function selectionHints({ host, workspaceOf }: Services, session: Session): Hints {
@@ -29,7 +31,14 @@ export function selectionHints({ host, workspaceOf }: Services, session: Session
 
   return {
     "decision.model": { suggest: suggestModels },
+    "selection.view": {
+      async suggest() {
+        const views = await (await workspaceOf(session)).catalog.team?.views.list();
+        return [...(views ?? []).map(({ id }) => ({ value: id })), { value: "all", note: "every team skill" }];
+      },
+    },
     "selection.alwaysAllowed": {
+      fold: foldName,
       async suggest(scope) {
         const { catalog, surroundings } = await workspaceOf(session);
         await catalog.prepare();
@@ -43,6 +52,7 @@ export function selectionHints({ host, workspaceOf }: Services, session: Session
         (await toolsIn(scope)).map(({ name, description }) => ({ value: name, note: description })),
     },
     "tools.alwaysAllowedMcpServers": {
+      fold: groupKeyOf,
       suggest: async (scope) =>
         [...Map.groupBy(await toolsIn(scope), ({ group }) => group)].map(([value, tools]) => ({
           value,

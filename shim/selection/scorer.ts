@@ -72,3 +72,7 @@ export async function score(
     return { scores: [], failure: { message: message.replace(/\.$/, ""), isSetup } };
   }
 }
+
+/** What stands in the way of the chosen model. With no candidates, nothing is paid for. */
+export const setupProblem = async (workspace: Workspace, models: HostModels): Promise<string | undefined> =>
+  (await score(workspace, "", [], { models })).failure?.message;

@@ -1,49 +1,44 @@
-import type { Session } from "../host/session.ts";
-import { historyOf } from "../session/marker.ts";
+import { lazily } from "../lazily.ts";
 import type { Services } from "../session/services.ts";
 import { Decisions } from "./decisions.ts";
-import { selectionHints } from "./hints.ts";
-import { renderDecisionStatus, renderGroups, renderHistory, renderTools } from "./reports.ts";
-import { LEDGER_TYPE, ledgerOf } from "./tools/ledger.ts";
-import { wireTools } from "./tools/wire.ts";
+import { LEDGER_TYPE } from "./tools/ledger.ts";
+
+const SUBCOMMANDS = ["status", "history", "tools list", "mcp list"];
+
+const loadCommand = lazily(() => import("./command.ts"));
+const loadHints = lazily(() => import("./hints.ts"));
 
 /** Sets up what skills and tools share: the decisions, and `/decisions`. */
 export function wireSelection(services: Services): Decisions {
   const { host, notices, settingsScreen, workspaceOf } = services;
   const decisions = new Decisions(services);
-  const filter = wireTools(services, decisions);
+  const startFilter = lazily(async () => (await import("./tools/wire.ts")).wireTools(services, decisions));
 
-  const listing = (render: typeof renderTools) => async (session: Session) => {
-    const workspace = await workspaceOf(session);
-    return render(filter.standing(workspace, session), workspace.settings.values["tools.enabled"]);
-  };
-  const reports = new Map(
-    Object.entries({
-      status: async (session: Session) =>
-        renderDecisionStatus(await workspaceOf(session), decisions, [host.subagents.shortcoming ?? []].flat()),
-      history: async (session: Session) =>
-        renderHistory(historyOf(session.markers()), ledgerOf(session.remembered(LEDGER_TYPE))),
-      "tools list": listing(renderTools),
-      "mcp list": listing(renderGroups),
-    }),
-  );
+  // A branch that was once filtered may have tools to get back.
+  host.onPrompt({
+    async prepare(_, session) {
+      const isOn = (await workspaceOf(session)).settings.values["tools.enabled"];
+      if (isOn || session.remembered(LEDGER_TYPE).length > 0) await startFilter();
+      return undefined;
+    },
+  });
 
   host.addCommand({
     name: "decisions",
     description: "Set up how skills and tools are chosen, or see what was",
-    subcommands: [...reports.keys()],
+    subcommands: SUBCOMMANDS,
     async run(args, session) {
-      if (args === "") return settingsScreen.open(session, { tab: "selection", scope: "global" });
-      const report = reports.get(args.toLowerCase().replace(/\s+/g, " "));
-      return report ? report(session) : `Usage: /decisions [${[...reports.keys()].join("|")}]`;
+      const subcommand = args.toLowerCase().replace(/\s+/g, " ");
+      if (subcommand === "") return settingsScreen.open(session, { tab: "selection", scope: "global" });
+      if (!SUBCOMMANDS.includes(subcommand)) return `Usage: /decisions [${SUBCOMMANDS.join("|")}]`;
+      return (await loadCommand()).report(subcommand, session, services, decisions, await startFilter());
     },
   });
-
-  settingsScreen.addHints((session) => selectionHints(services, session));
+  settingsScreen.addHints(async (session) => (await loadHints()).selectionHints(services, session));
 
   host.onSessionStart(async (session) => {
-    const { shortcoming } = host.subagents;
-    if (shortcoming && session.isInteractive) notices.once(session, shortcoming);
+    const shortcoming = session.isInteractive && host.subagents.shortcoming;
+    if (shortcoming) notices.once(session, shortcoming);
   });
   return decisions;
 }

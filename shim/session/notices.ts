@@ -19,7 +19,11 @@ export class Notices {
     if (!this.#subagents.tellParent(session, message)) session.tell(`Sluice: ${message}`, "warning");
   }
 
-  /** A source that recovers and fails again is news again. */
+  /** What recovers and fails again is news again. */
+  forget(key: string): void {
+    this.#told.delete(key);
+  }
+
   review(session: Session, { catalog, problems }: Workspace): void {
     for (const problem of problems) this.once(session, problem);
     for (const source of catalog.sources) {
@@ -27,7 +31,7 @@ export class Notices {
       const failure = describeFailure(status);
       const key = `${source.id} is failing`;
       if (failure) this.once(session, failure, status.failure?.code === "unauthorized" ? failure : key);
-      else this.#told.delete(key);
+      else this.forget(key);
 
       const [first, ...others] = status.problems;
       const more = others.length > 0 ? ` /sluice lists ${plural(others.length, "more problem")}.` : "";

@@ -51,7 +51,10 @@ export async function editList(editor: Editor, field: Field): Promise<void> {
   const offered = choicesOf(shape) ?? [...suggested.notes.keys()];
   const canTick = offered.length > 0 || editor.hints[key]?.suggest !== undefined;
   // Ticked items start on top, and no row moves while the list is open.
-  const listed = new Set([...itemsOf(field, await editor.read()), ...offered]);
+  const written = itemsOf(field, await editor.read());
+  const fold = editor.hints[key]?.fold ?? String;
+  const spelled = new Set(written.map((item) => fold(toText(item))));
+  const listed = new Set([...written, ...offered.filter((item) => !spelled.has(fold(toText(item))))]);
 
   function tickRows(items: unknown[]): Row<Action>[] {
     const ticked = new Set(items);

@@ -12,7 +12,7 @@ export interface Start {
 }
 
 export interface SettingsScreen {
-  addHints(hints: (session: Session) => Hints): void;
+  addHints(hints: (session: Session) => Promise<Hints>): void;
   /** Resolves when the screen closes. Where there can be none, it gives the settings as text. */
   open(session: Session, start?: Start): Promise<string | undefined>;
 }
@@ -39,12 +39,12 @@ export function settingsScreenOf(
   workspaceOf: (session: Session) => Promise<Workspace>,
   loadToolkit: LoadToolkit,
 ): SettingsScreen {
-  const hinters: ((session: Session) => Hints)[] = [];
+  const hinters: ((session: Session) => Promise<Hints>)[] = [];
   return {
     addHints: (hinter) => void hinters.push(hinter),
     async open(session, start = {}) {
       const { openSettings } = await loadScreen();
-      const hints: Hints = Object.assign({}, ...hinters.map((hinter) => hinter(session)));
+      const hints: Hints = Object.assign({}, ...(await Promise.all(hinters.map((hinter) => hinter(session)))));
       return openSettings({ session, start, hints, loadToolkit, workspace: () => workspaceOf(session) });
     },
   };

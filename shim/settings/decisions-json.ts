@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { type Layer, Mapping, readLayer } from "./layer.ts";
 import { agentFoldersOf, type Surroundings } from "./places.ts";
-import { KEYS, type SettingKey } from "./schema.ts";
+import { ALLOW_LISTS, KEYS, type SettingKey, Settings } from "./schema.ts";
 
 const capitalized = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 const under = (group: string) => KEYS.filter((key) => key.startsWith(`${group}.`));
@@ -89,12 +89,21 @@ function translate(file: Layer, accepts: (key: SettingKey) => boolean): Layer {
   return layer;
 }
 
-export const readDecisionSettings = (surroundings: Surroundings): Promise<Layer>[] =>
-  agentFoldersOf(surroundings).flatMap((folder) =>
-    ["settings.json", "allowlists.json"].map(async (name) =>
-      translate(await readLayer(join(folder, "pi-context-decisions", name), surroundings.cwd), () => true),
-    ),
-  );
+async function readFolder(folder: string, cwd: string): Promise<Layer[]> {
+  const read = async (name: string) =>
+    translate(await readLayer(join(folder, "pi-context-decisions", name), cwd), () => true);
+  const [settings, lists] = await Promise.all([read("settings.json"), read("allowlists.json")]);
+  for (const key of ALLOW_LISTS) lists.values[key] &&= combine(key, settings.values[key], lists.values[key]);
+  const failMode = settings.values["decision.failMode"];
+  if (failMode !== undefined && !Settings.shape["decision.failMode"].safeParse(failMode).success) {
+    settings.values["decision.failMode"] = "closed";
+    settings.problems.push(`${settings.origin}: \`failMode\` is taken as closed. Use closed or open.`);
+  }
+  return [settings, lists];
+}
+
+export const readDecisionSettings = async (surroundings: Surroundings): Promise<Layer[]> =>
+  (await Promise.all(agentFoldersOf(surroundings).map((folder) => readFolder(folder, surroundings.cwd)))).flat();
 
 export const readProjectAllowLists = async ({ cwd }: Surroundings): Promise<Layer> =>
   translate(await readLayer(join(cwd, ".pi", "pi-context-decisions.json"), cwd), (key) =>

@@ -5,6 +5,8 @@ import type { SettingKey } from "./schema.ts";
 export interface Hint {
   /** Values to choose from, or for a list, items to tick. Others can still be typed. */
   suggest?(scope: Scope): Promise<{ value: string; note?: string }[]>;
+  /** The one spelling of an item, where several mean the same. */
+  fold?(item: string): string;
   /** Why a flag cannot be turned on now, if it cannot. */
   obstacle?(): string | undefined;
 }

@@ -11,8 +11,7 @@ function surroundingsWith(files, env = {}, trustsProject = true) {
 
 test("the environment outranks the project, then the user's file, then pi-context-broker's", async () => {
   const files = {
-    "agent/context-broker/config.yml":
-      "skillRoots: [old]\nsources:\n- {id: a, type: filesystem, roots: x}\n- {id: n, type: notion}",
+    "agent/context-broker/config.yml": "skillRoots: [old]\nsources:\n- {id: a, type: filesystem, roots: x}",
     "home/config.yml": "\ufeffskillRoots: mine\r\nselection:\r\n  maxSkills: 5\r\n  minPool: 3\r\n",
     ".sluice.yml": "selection:\n  maxSkills: 7",
   };
@@ -62,14 +61,17 @@ test("pi-context-decisions' flat keys and its earliest ones are read, and the st
       pinnedSkills: ["a"],
       globalAllowlist: ["b"],
     },
-    { "home/config.yml": "selection.maxSkills: 4" },
+    {
+      "home/config.yml": "selection.maxSkills: 4",
+      "agent/pi-context-decisions/allowlists.json": { alwaysAllowed: ["c"] },
+    },
   );
   expect(flat.problems).toEqual([]);
   expect(flat.values).toMatchObject({
     "decision.model": "pi:p/a/b",
     "decision.threshold": 0.5,
     "selection.maxSkills": 4,
-    "selection.alwaysAllowed": ["a", "b"],
+    "selection.alwaysAllowed": ["a", "b", "c"],
     "tools.mode": "mcp",
   });
 

@@ -109,7 +109,7 @@ export async function loadSettings(surroundings: Surroundings): Promise<LoadedSe
   const weakestFirst = [
     ["global", readBrokerConfig(surroundings)],
     ["global", readContextJson(surroundings)],
-    ...readDecisionSettings(surroundings).map((layer) => ["global", layer] as const),
+    ...(await readDecisionSettings(surroundings)).map((layer) => ["global", layer] as const),
     ...ifTrusted(readProjectAllowLists),
     ["global", readSettingsFile(settingsPathOf(surroundings, "global"))],
     ...ifTrusted(readProjectFile),

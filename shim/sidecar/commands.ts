@@ -8,8 +8,6 @@ import { REQUESTS } from "./requests.ts";
 import { settingOf } from "./sidecar.ts";
 import type { Task } from "./thread/protocol.ts";
 
-export const SUBCOMMANDS = ["list", "stats", "settings", "purge"];
-
 const USAGE = `Usage:
   /sidecar list [limit, up to 50]
   /sidecar stats

@@ -1,7 +1,6 @@
 import type { Session } from "../host/session.ts";
 import { lazily } from "../lazily.ts";
 import type { Services } from "../session/services.ts";
-import { runCommand, SUBCOMMANDS } from "./commands.ts";
 import { type Operation, REQUESTS } from "./requests.ts";
 import { Sidecar, settingOf } from "./sidecar.ts";
 import type { Task } from "./thread/protocol.ts";
@@ -17,6 +16,9 @@ const DESCRIPTIONS: Record<Operation, string> = {
   purge: "Delete stored outputs by age or source.",
 };
 
+const SUBCOMMANDS = ["list", "stats", "settings", "purge"];
+
+const loadCommands = lazily(() => import("./commands.ts"));
 const loadStore = lazily(() => import("./store/store.ts"));
 
 /** Joins the sidecar to the host's events. Its tools are there from the start, so that the tool list never changes. */
@@ -59,7 +61,7 @@ export function wireSidecar({ host, workspaceOf }: Services): void {
   });
 
   const command = async (args: string, session: Session) =>
-    runCommand(
+    (await loadCommands()).runCommand(
       args,
       () => workspaceOf(session),
       (task) => run(task, session),

@@ -13,6 +13,7 @@ export interface Claim {
 const RIVALS_NAMED = 3;
 
 function winnerOf<T extends Claim>(rivals: T[]): T | undefined {
+  if (rivals.length === 1) return rivals[0];
   const bestFirst = [
     rivals.filter(({ folderName, name }) => folderName === name),
     rivals.filter(({ folderName, name }) => foldName(folderName) === name),
@@ -30,7 +31,8 @@ export function settleClaims<T extends Claim>(claims: T[], unreadable: Finding[]
   const settled = { winners: [] as T[], losers: [] as (Finding & { name: string })[] };
   const broken = new Map(unreadable.map(({ path }) => [foldName(basename(dirname(path))), path]));
   for (const [name, rivals] of Map.groupBy(claims, (claim) => claim.name)) {
-    const reserved = rivals.some(({ folderName }) => foldName(folderName) === name) ? undefined : broken.get(name);
+    const isReserved = broken.has(name) && !rivals.some(({ folderName }) => foldName(folderName) === name);
+    const reserved = isReserved ? broken.get(name) : undefined;
     const winner = reserved ? undefined : winnerOf(rivals);
     const owner = reserved ?? winner?.path;
     if (winner) settled.winners.push(winner);

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { entryFileOf, findEntryFile, KINDS, type Kind } from "../../../shared/records/kinds.ts";
@@ -68,7 +67,7 @@ export function discover(
           (item.isFolder ? result.unreadable : result.doubts).push({ path: item.path, message: item.fault });
       } else if (item.isFolder) {
         if (depth >= maxDepth || ignore.includes(item.name) || (isRecord && RESOURCE_FOLDER.test(item.name))) continue;
-        if (item.real === join(folder.real, item.name)) visit(item, depth + 1, isRecord);
+        if (!item.isLink) visit(item, depth + 1, isRecord);
         else starts.push({ folder: item, depth: depth + 1, inRecord: isRecord });
       } else if (!isRecord) {
         const meant = KINDS.map(entryFileOf).find((file) => file.toLowerCase() === item.name.toLowerCase());

@@ -1,5 +1,5 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, join, relative, resolve, sep } from "node:path";
+import { basename, normalize, relative, resolve, sep } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { compareText } from "../../../shared/text.ts";
 import { isInside } from "../../files.ts";
@@ -10,6 +10,7 @@ export interface Item {
   path: string;
   real: string;
   isFolder: boolean;
+  isLink?: boolean;
   /** Why it must not be read. */
   fault?: string;
 }
@@ -34,10 +35,13 @@ function isLeftOut(name: string): boolean {
 
 export const folderAt = (path: string): Item => ({
   name: basename(resolve(path)),
-  path,
+  path: normalize(path),
   real: realpathSync(path),
   isFolder: true,
 });
+
+/** `join` would normalize the whole path again, which is a third of the time of a scan. */
+const below = (folder: string, name: string): string => (folder.endsWith(sep) ? folder + name : folder + sep + name);
 
 function follow(link: Item, parent: Item, boundary: string | undefined): Item {
   try {
@@ -69,11 +73,11 @@ export function itemsIn(folder: Item, boundary?: string): Item[] {
       const { name } = entry;
       const item = {
         name,
-        path: join(folder.path, name),
-        real: join(folder.real, name),
+        path: below(folder.path, name),
+        real: below(folder.real, name),
         isFolder: entry.isDirectory(),
       };
-      if (entry.isSymbolicLink()) return follow(item, folder, boundary);
+      if (entry.isSymbolicLink()) return follow({ ...item, isLink: true }, folder, boundary);
       return item.isFolder || entry.isFile() ? item : { ...item, fault: "It is not a plain file." };
     });
 }

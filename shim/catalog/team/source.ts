@@ -7,12 +7,13 @@ import { sha256 } from "../../../shared/digest.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
 import { storedJson } from "../../files.ts";
+import type { Login } from "../../settings/login.ts";
 import { finishesWithin, inBackground, shared } from "../../waiting.ts";
 import { Listing } from "../listing.ts";
 import { SnapshotCache, type SnapshotName, snapshotRootOf } from "../snapshot-cache.ts";
 import { isOld, type Source, type SourceStatus, type Views } from "../source.ts";
 import { CheckLog } from "./check-log.ts";
-import type { TeamClient } from "./client.ts";
+import { TeamClient } from "./client.ts";
 import { unreachable } from "./transport.ts";
 import { teamViews } from "./views.ts";
 
@@ -41,14 +42,14 @@ export class TeamSource implements Source<TeamRecord> {
   /** The first sync failed or is slow. One prompt has paid for that, and the next ones do not. */
   #gaveUpWaiting = false;
 
-  constructor(client: TeamClient, home: string, signal: AbortSignal, configuredView?: string) {
-    const folder = join(home, "cache", `team-${shortHash(client.login.url)}`);
-    this.client = client;
+  constructor(login: Login, home: string, signal: AbortSignal, configuredView?: string) {
+    const folder = join(home, "cache", `team-${shortHash(login.url)}`);
+    this.client = new TeamClient(login, signal);
     this.#signal = signal;
     this.#listing = new Listing({ folder, row: TeamRecord, cursor: Cursor, keyOf: ({ name }) => name });
     this.#folder = folder;
     this.views = teamViews(() => this.#listing.cursor?.views ?? [], configuredView);
-    this.#checks = new CheckLog(join(folder, `check-${shortHash(client.login.token)}.json`));
+    this.#checks = new CheckLog(join(folder, `check-${shortHash(login.token)}.json`));
     this.#snapshots = new SnapshotCache(snapshotRootOf(home), (id) => this.#download(id));
   }
 

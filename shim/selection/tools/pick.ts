@@ -19,6 +19,9 @@ export interface ToolRound {
 /** A missing tool stops a task where a missing skill does not, so relevance may fall further. */
 const FALL_OFF = 0.25;
 
+/** One server's tools all have its name, and may be the whole pool. */
+const unseenBeside = ({ length }: Unit[]): number => 2 * length + 32;
+
 export const grantAll = (units: { name: string }[], why: string): Grant[] => units.map(({ name }) => ({ name, why }));
 
 /** What the user asks for by its exact name needs no score. */
@@ -40,14 +43,26 @@ export async function pickTools(
   if (units.length < least)
     return { grants: grantAll(open, `with fewer than ${least}, all are enabled`), nextBest: [] };
 
-  const { picks, isOpen, failure } = await decide({
+  const {
+    picks,
+    declined = [],
+    isOpen,
+    failure,
+  } = await decide({
     task,
-    rank: (limit) => rank([shelfOf(units)], task, limit),
+    rank: (limit) => rank([shelfOf(units)], task, limit, unseenBeside(units)),
     isNew: (unit) => open.includes(unit),
     chosenBefore: units.length - open.length,
     cut: { threshold: settings["tools.threshold"], fallOff: FALL_OFF },
   });
-  if (isOpen) return { grants: grantAll(open, "the model failed, and failMode is open"), nextBest: [] };
+  if (isOpen)
+    return {
+      grants: grantAll(
+        open.filter((unit) => !declined.includes(unit)),
+        "the model failed, and failMode is open",
+      ),
+      nextBest: [],
+    };
   const passed = picks.map(({ item, why }) => ({ name: item.name, why }));
   const cap = settings["tools.maxAdded"];
   return { grants: passed.slice(0, cap), nextBest: passed.slice(cap), hasFailed: failure !== undefined };

@@ -19,7 +19,7 @@ export interface Standing {
 }
 
 /** A list may give a server's name or a group's key, in any case. */
-const groupKeyOf = (name: string): string =>
+export const groupKeyOf = (name: string): string =>
   (/^(?:mcp|ext)__/i.test(name) ? name.replaceAll("-", "_") : serverGroup(name)).toLowerCase();
 
 function isListed({ name, group, scope, isInherited }: OutsideTool, settings: LoadedSettings): boolean {

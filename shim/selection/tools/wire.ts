@@ -20,11 +20,19 @@ export function wireTools({ host, workspaceOf }: Services, decisions: Decisions)
     return text ? { text } : undefined;
   }
 
+  const pickedEarly = new Set<string>();
   host.onPrompt({
+    onNewRun: () => pickedEarly.clear(),
+    async onQueued(prompt, session) {
+      const workspace = await ifFiltering(session);
+      if (!workspace) return;
+      await filter.forPrompt(prompt, workspace, session);
+      pickedEarly.add(prompt);
+    },
     async addTo(prompt, session) {
       const workspace = await workspaceOf(session);
       if (workspace.settings.values["tools.enabled"]) {
-        await filter.forPrompt(prompt, workspace, session);
+        if (!pickedEarly.delete(prompt)) await filter.forPrompt(prompt, workspace, session);
         return notice(workspace, session);
       }
       await filter.release(workspace, session);
