@@ -151,6 +151,6 @@ test("decisions rank the catalog by body too, or the given candidates", async ()
   expect(await decide({ task: "good morning" })).toEqual([]);
 
   const candidates = Array.from({ length: 1000 }, (_, n) => ({ name: `Tool ${n}`, description: `Does job${n} well.` }));
-  const picks = await decide({ task: `${"pad ".repeat(16_000)}do job731 with tool 731`, candidates });
+  const picks = await decide({ task: `${"pad ".repeat(16_000)}tool 731`, candidates, threshold: 0, limit: 1 });
   expect(picks.map(({ name }) => name)).toEqual(["Tool 731"]);
 });

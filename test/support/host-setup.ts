@@ -113,6 +113,7 @@ export function prepareHost({
       HOME: at("home"),
       TMPDIR: at("tmp"),
       PI_CODING_AGENT_DIR: at("agent"),
+      BUN_RUNTIME_TRANSPILER_CACHE_PATH: path.join(ROOT, "node_modules/.cache/hosts/bun"),
       PI_OFFLINE: "1",
       PI_SKIP_VERSION_CHECK: "1",
       OTEL_SDK_DISABLED: "true",
