@@ -22,7 +22,15 @@ export type ApiErrorCode = keyof typeof ERROR_STATUS;
 export const API_ERROR_CODES = Object.keys(ERROR_STATUS) as ApiErrorCode[];
 
 /** The API's codes, and those of failures that happen on the developer's machine. */
-export const ERROR_CODES = [...API_ERROR_CODES, "unreachable", "no_login", "storage", "unsupported_format"] as const;
+export const ERROR_CODES = [
+  ...API_ERROR_CODES,
+  "unreachable",
+  "no_login",
+  "source_refused",
+  "source_failed",
+  "storage",
+  "unsupported_format",
+] as const;
 export type ErrorCode = (typeof ERROR_CODES)[number];
 
 /** A failure that we expect, with a message that names the cause and the fix. */

@@ -53,6 +53,13 @@ export function writeUserFile(path: string, text: string, newMode?: number): voi
 /** Drops a byte order mark, which `readFileSync(path, "utf8")` keeps. */
 export const readText = (path: string): string => new TextDecoder().decode(readFileSync(path));
 
+/** Nothing if the text is not JSON. */
+export function parseJson(text: string | Buffer): unknown {
+  try {
+    return JSON.parse(text.toString());
+  } catch {}
+}
+
 /** Differs once the file has been written or replaced. */
 export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 

@@ -91,16 +91,16 @@ export function wireSkills(services: Services, decisions: Decisions): void {
   });
 
   host.onPrompt({
-    async prepare(prompt, session, progress) {
+    async prepare(prompt, session, { progress, mayRefuse }) {
       progress("Fetching the skill catalog");
       const workspace = await open(session);
       await workspace.catalog.prepare();
-      const prepared = await prepare(prompt, workspace, { accepted, progress });
+      const prepared = await prepare(prompt, workspace, { accepted, progress, mayRefuse });
       for (const warning of prepared.warnings) notices.once(session, warning);
       notices.review(session, workspace);
 
       const failures = prepared.failures.filter(({ blocks }) => blocks);
-      if (failures.length > 0) {
+      if (failures.length > 0 && mayRefuse) {
         log({ failures }, workspace, session);
         throw new Refusal(failures.map(({ query, reason }) => `${query}: ${reason}`).join("\n"));
       }
@@ -143,7 +143,7 @@ export function wireSkills(services: Services, decisions: Decisions): void {
     const workspace = await workspaceOf(session);
     const isAddress = tool === "read" && /^skill:/i.test(String(input.path));
     const path = isAddress
-      ? (await loadAddresses()).fileAt(String(input.path), workspace, historyOf(session.markers()))
+      ? await (await loadAddresses()).fileAt(String(input.path), workspace, historyOf(session.markers()))
       : undefined;
     const text = `${path ?? input.path} ${input.command}`.replaceAll("~/", () => `${homedir()}/`);
     for (const source of workspace.catalog.sources) await source.ensureMentioned?.(text);

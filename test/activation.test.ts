@@ -76,12 +76,13 @@ describe.each(HOSTS)("references on %s", (host) => {
     const run = session.step("start");
     await expect.poll(() => session.run.requests.length).toBe(1);
     await session.rpc({ type: "steer", message: "steered: $audit" });
+    if (host === "omp") await session.rpc({ type: "follow_up", message: "cannot be taken back: $audit@team@9" });
     await session.rpc({ type: "follow_up", message: "followed: $deploy and $audit" });
     queued.resolve();
     await run;
-    await expect.poll(() => session.run.requests.length).toBe(3);
+    await expect.poll(() => session.run.requests.length).toBe(host === "omp" ? 4 : 3);
 
-    const [, steered, followed] = session.run.requests;
+    const [steered, followed] = [session.run.requests[1], session.run.requests.at(-1)];
     expect([countIn(steered, "steered:"), countIn(steered, "The body of audit."), countIn(steered, BODY)]).toEqual([
       1, 1, 0,
     ]);
@@ -152,6 +153,9 @@ describe.each(HOSTS)("references on %s", (host) => {
     ]);
     expect(await session.use("read", { path: `skill://${name}/notes.md` }, `$${name}`)).toContain("Notes 2.");
     expect(textOf(session.run.requests.at(-1))).toMatch(/replaces the one loaded earlier[\s\S]*Guide number 2\./);
+    expect(await session.use("read", { path: `skill://${name}@team@1/notes.md` })).toContain("Notes 1.");
+    expect((await session.step(`/skill:native with $${name}@team@9`)).requests).toEqual([]);
+    expect(session.notices().at(-1)).toContain("has no version 9. Its latest is 2.");
     expect(await session.use("read", { path: `skill://${name}/../../login.json` })).toContain("cannot leave");
 
     const routed = textOf(await session.ask("we have a SEV1 now"));

@@ -16,7 +16,7 @@ const files = {
   "agent/context-broker/rules/more.json": {
     version: 1,
     rules: [
-      { id: "slow", inject: "design-review", match: { regex: "^(a+)+$" } },
+      { id: "slow", inject: "design-review", match: { regex: ".*.*.*.*zzz[qx]" } },
       { id: "gated", inject: "chat", match: { exact: "let us chat" } },
       { id: "broken", inject: "chat", match: { regex: "(" } },
     ],
@@ -26,11 +26,14 @@ records:
   - {kind: bundle, name: Workspace Collab, aliases: [collab], render: {rules: [Pick one first.]}, policy: {prerequisites: [chat]}, members: {include: ["ch*"]}}
   - {kind: skill, name: wrong}
 routers:
+  tool: {description: null, members: {include: [gdocs]}}
   listed: {members: [{path: elsewhere/SKILL.md}, {type: local, path: gone/SKILL.md}]}`,
   "home/elsewhere/SKILL.md": skill("elsewhere", "Kept apart."),
   "home/skills/design-review/SKILL.md": `\ufeff---\r\nname: design-review\r\nautoload:\r\n  enabled: true\r\n  aliases: [Architecture Review]\r\n---\r\n${REVIEW}`,
   "home/skills/chat/SKILL.md": skill("chat", "Team chat."),
   "home/skills/dist/chat/SKILL.md": skill("chat", "A built copy."),
+  "home/skills/tool/SKILL.md": skill("tool"),
+  "home/skills/gdocs/SKILL.md": skill("google-docs"),
   "home/skills/big/SKILL.md": skill("big", "Big.", "x".repeat(600)),
   "home/skills/one/SKILL.md": skill("tie", "One.", "The first tie."),
   "home/skills/two/SKILL.md": skill("tie", "Two.", "The second tie."),
@@ -45,13 +48,15 @@ test.each(HOSTS)("on %s, rules, catalogs, aliases, the log and the commands work
     "architecture, no context",
     "let us chat",
     "use chat skill",
-    `${"a".repeat(60)}!`,
+    `${"word ".repeat(20)}\n`.repeat(100),
   ]) {
     expect(textOf(await session.ask(prompt))).not.toContain("<sluice-loaded ");
   }
   expect(session.notices().join("\n")).toMatch(
     /more.json: rule 3 is ignored.*not a valid JavaScript pattern[\s\S]*gated matched, but chat has no `autoload.enabled/,
   );
+
+  expect(session.notices().at(-1)).toContain("the rule slow took too long");
 
   const fired = textOf(await session.ask("is this architecture sound?"));
   expect(fired).toContain(`location="~/skills/design-review/SKILL.md">\n${REVIEW}`);
@@ -64,6 +69,7 @@ test.each(HOSTS)("on %s, rules, catalogs, aliases, the log and the commands work
     /The body of chat\.[\s\S]*location="~\/elsewhere\/SKILL.md">Kept apart[\s\S]*<member name="gone" unavailable="ENOENT"/,
   );
 
+  expect(textOf(await session.ask("$tool"))).toContain('<member name="google-docs" location=');
   expect((await session.step("$tie")).requests).toEqual([]);
   const second = /or (\$tie@\S+@local)/.exec(session.notices().at(-1))[1];
   expect(textOf(await session.ask(second))).toContain("The second tie.");
@@ -88,7 +94,7 @@ test.each(HOSTS)("on %s, rules, catalogs, aliases, the log and the commands work
   expect(await run("find design")).toContain("$design-review [skill, roots]");
   expect(await run("roots")).toContain("ok ~/skills");
   expect(await run("catalogs")).toMatch(/missing ~\/absent.yaml[\s\S]*\$workspace-collab/);
-  expect(await run("sources")).toMatch(/catalogs: 2 records.*ready/);
+  expect(await run("sources")).toMatch(/catalogs: 3 records.*ready/);
   const doctor = await run("doctor");
   for (const finding of [
     "Config diagnostics: ok",
@@ -128,12 +134,12 @@ test("an old conversation's body counts as loaded, a hidden path stays readable,
     files: { ...files, ...more },
     args: ["--session", path.join(root, "old.jsonl"), "--no-approve"],
   });
-  expect(await session.use("read", { path: "skill://chat/SKILL.md" }, "$design-review $chat")).toContain(
+  expect(await session.use("read", { path: "skill://chat@roots/SKILL.md" }, "$design-review $chat")).toContain(
     "The body of chat.",
   );
   const sent = textOf(session.run.requests[0]);
   expect(sent).toMatch(
-    /<sluice-loaded name="chat" source="roots" path="sha256:[\da-f]{16}" location="skill:\/\/chat\/SKILL.md">/,
+    /<sluice-loaded name="chat" source="roots" path="sha256:[\da-f]{16}" location="skill:\/\/chat@roots\/SKILL.md">/,
   );
   expect(sent).not.toContain(REVIEW);
   expect(sent).not.toContain("/skills/chat");

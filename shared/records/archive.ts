@@ -34,15 +34,19 @@ async function readFiles(archive: Uint8Array): Promise<SnapshotFile[]> {
   }));
 }
 
-/** The files of an archive, once its limits, its paths and its digest have all been checked. */
-export async function unpackArchive(archive: Uint8Array, id: string): Promise<SnapshotFile[]> {
-  const files = await readFiles(archive).catch((error: unknown) => {
+/** The plain files of any gzipped tar within the limits. Their paths are not yet checked. */
+export const readArchive = (archive: Uint8Array): Promise<SnapshotFile[]> =>
+  readFiles(archive).catch((error: unknown) => {
     if (error instanceof SluiceError) throw error;
     if (error instanceof RangeError) {
       throw new SluiceError("too_large", `The archive unpacks to more than ${formatBytes(LIMITS.snapshotBytes)}.`);
     }
     throw new SluiceError("invalid_archive", `The archive is not a whole gzipped tar file (${messageOf(error)}).`);
   });
+
+/** The files of an archive, once its limits, its paths and its digest have all been checked. */
+export async function unpackArchive(archive: Uint8Array, id: string): Promise<SnapshotFile[]> {
+  const files = await readArchive(archive);
   assertSafePaths(files.map((file) => file.path));
   if (snapshotId(manifestOf(files)) !== id) {
     throw new SluiceError("digest_mismatch", `The archive's files do not match the digest ${id.slice(0, 12)}.`);

@@ -2,9 +2,20 @@ import * as z from "zod";
 
 const MAX_PATTERN_CHARS = 1000;
 
+/** A key with nothing after it, or with an empty list, is as good as absent. */
+export const withoutBlanks = (value: unknown): unknown =>
+  value?.constructor === Object
+    ? Object.fromEntries(
+        Object.entries(value).filter(([, one]) => one !== null && !(Array.isArray(one) && one.length === 0)),
+      )
+    : value;
+
 /** A lone value may stand for a list. */
 const oneOrMore = <T extends z.ZodType>(item: T) =>
-  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(1));
+  z.preprocess(
+    (value) => (value === undefined ? value : [value].flat().map(withoutBlanks)),
+    z.array(item, "It is missing").min(1),
+  );
 
 /** YAML makes a number of `404`. */
 const words = z.union([z.string().min(1), z.number().transform(String)], "Give some text");
@@ -37,7 +48,7 @@ export type Test = z.infer<typeof Test>;
 
 /** Loads records when a prompt matches. In a record's front matter, `inject` defaults to that record. */
 export const Rule = z.object({
-  id: words.optional(),
+  id: words.optional().catch(undefined),
   enabled: z.boolean().optional(),
   inject: oneOrMore(words).optional(),
   match: oneOrMore(z.strictObject({ ...tests, not: oneOrMore(Test).optional() }).refine(hasTest, NO_TEST)),

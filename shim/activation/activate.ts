@@ -48,12 +48,15 @@ export async function activate(
   const covered = new Set([...opened.map(({ record }) => record.name), ...turn.history.loaded.keys().filter(isInView)]);
   const activation: Activation = { blocks: [], loaded: [], reused: [], covered };
 
+  const isCompared = (name: string) =>
+    new Set(opened.flatMap(({ record }) => (record.name === name ? record.location : []))).size > 1;
+
   for (const one of opened) {
     const { record } = one;
     const block = await renderRecord(one, catalog, turn.pathMode);
     if (activation.blocks.includes(block)) continue;
     const last = turn.history.loaded.get(record.name);
-    const isSuccessor = last?.source === record.source.id && record.kind !== "prompt";
+    const isSuccessor = last?.source === record.source.id && record.kind !== "prompt" && !isCompared(record.name);
     const isReplaced = isSuccessor && last.version !== record.version;
     // A Prompt is the requirements of one task, so each task gets it again.
     if (record.kind !== "prompt" && !isReplaced && (turn.sees(block) || cameAnotherWay(one, turn))) {

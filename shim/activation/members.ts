@@ -4,9 +4,10 @@ import { LIMITS } from "../../shared/limits.ts";
 import { foldName, nameMatcher } from "../../shared/records/names.ts";
 import { compareText } from "../../shared/text.ts";
 import type { Catalog } from "../catalog/catalog.ts";
+import { toRecord } from "../catalog/holding.ts";
 import { loadParser } from "../catalog/local/row.ts";
 import { resolve, sourcesNamed } from "../catalog/lookup.ts";
-import type { CatalogRecord, Member, Wanted } from "../catalog/source.ts";
+import type { CatalogRecord, Member, Summary, Wanted } from "../catalog/source.ts";
 import { parseReference } from "./references.ts";
 
 /** A line of a Router's index. One that cannot be read stays, with a `code` in place of its location. */
@@ -53,21 +54,24 @@ function named(wanted: Wanted, router: CatalogRecord, catalog: Catalog): Indexed
   };
 }
 
-function matching(pattern: string, catalog: Catalog): IndexedMember[] {
+/** Of two skills with one name, the one beside the Router is meant. */
+function matching(pattern: string, router: CatalogRecord, catalog: Catalog): IndexedMember[] {
   const fits = nameMatcher(pattern);
-  const found = [
-    ...catalog.records(({ kind, name, aliases }) => kind === "skill" && (fits(name) || aliases?.some(fits) === true)),
-  ];
-  return found.length > 0 ? found.map(listed) : [{ name: pattern, code: "CATALOG_MEMBER_UNAVAILABLE" }];
+  const isMember = ({ kind, name, aliases = [], folderName }: Summary) =>
+    kind === "skill" && (fits(name) || aliases.some(fits) || (folderName !== undefined && fits(foldName(folderName))));
+  const own = [...router.source.rows()].filter(isMember).map((row) => toRecord({ source: router.source, row }));
+  return [...new Map([...catalog.records(isMember), ...own].map((record) => [record.name, listed(record)])).values()];
 }
 
 /** A Router's skills, each once and in name order. No body is fetched. */
 export async function membersOf(router: CatalogRecord, catalog: Catalog): Promise<IndexedMember[]> {
   const found = (router.members ?? []).map(async (member) => {
     if (typeof member !== "string") return "path" in member ? atPath(member) : named(member, router, catalog);
-    return member.includes("*")
-      ? matching(member, catalog)
+    const byName = member.includes("*")
+      ? { name: member, code: "CATALOG_MEMBER_UNAVAILABLE" }
       : named(parseReference(member) ?? { name: foldName(member) }, router, catalog);
+    const byPattern = byName.code === "CATALOG_MEMBER_UNAVAILABLE" ? matching(member, router, catalog) : [];
+    return byPattern.length > 0 ? byPattern : byName;
   });
   const members = (await Promise.all(found)).flat();
   const unique = new Map(members.map((member) => [member.record?.location ?? member.path ?? member.name, member]));

@@ -39,13 +39,13 @@ function failureFor({ query, ruleIds }: Request, error: unknown): Failure {
 export async function prepare(
   prompt: string,
   workspace: Workspace,
-  { accepted, progress }: { accepted?: Accepted; progress?(text: string): void } = {},
+  { accepted, progress, mayRefuse }: { accepted?: Accepted; progress?(text: string): void; mayRefuse?: boolean } = {},
 ): Promise<Prepared> {
   const references = referencesIn(prompt, accepted);
   await revalidate(workspace.catalog, references);
   const { requests, ...rest } = await requestsOf(prompt, workspace, references);
   const prepared: Prepared = { ...rest, opened: [] };
-  if (requests.length === 0 || rest.failures.some(({ blocks }) => blocks)) return prepared;
+  if (requests.length === 0 || (mayRefuse && rest.failures.some(({ blocks }) => blocks))) return prepared;
 
   progress?.(`Loading ${[...new Set(requests.map(({ record }) => `$${record.name}`))].join(", ")}`);
   const timeoutMs = workspace.settings.values["activation.timeoutMs"];

@@ -71,7 +71,7 @@ async function addByRules(all: Requests, prompt: string, workspace: Workspace): 
     else if (earlier.ruleIds.length > 0) earlier.ruleIds.push(ruleId);
   };
   const { rules, problems } = await rulesOf(workspace);
-  const { fired, tooSlow } = matchRules(rules, rules.length > 0 ? blankCode(prompt).replaceAll("\\$", "  ") : "");
+  const { fired, tooSlow } = await matchRules(rules, rules.length > 0 ? blankCode(prompt).replaceAll("\\$", "  ") : "");
   all.warnings.push(
     ...problems,
     ...tooSlow.map(

@@ -1,5 +1,5 @@
 // From what a user wrote to the record that it means. Nothing here guesses.
-import { SluiceError } from "../../shared/errors.ts";
+import { failureOf, messageOf, SluiceError } from "../../shared/errors.ts";
 import { foldName } from "../../shared/records/names.ts";
 import { BUILTIN, type Catalog } from "./catalog.ts";
 import { areCopies, type Holding, toRecord } from "./holding.ts";
@@ -18,20 +18,34 @@ export const sourcesNamed = ({ sources }: Catalog, namespace: string | undefined
     (source) => !namespace || [source.namespace, source.id].some((label) => label.toLowerCase() === namespace),
   );
 
+/** What a namespace narrows to: the sources of that name, or else the records mirrored from that upstream. */
+export function scopeNamed(catalog: Catalog, namespace: string | undefined) {
+  const named = sourcesNamed(catalog, namespace);
+  if (named.length > 0) return { sources: named, includes: () => true };
+  const upstream = foldName(namespace ?? "");
+  return {
+    sources: catalog.sources.filter(({ isLocal }) => !isLocal),
+    includes: (row: Summary) => row.upstream === upstream,
+  };
+}
+
 /** Other spellings that pi-context-broker took for the same name. */
 const looseForm = (name: string): string => foldName(name.normalize("NFKC")).replace(/(?<=.)(?:-skill|-?技能)$/, "");
 
 function holdingsOf(catalog: Catalog, { name, namespace, id, kind }: Wanted): Holding[] {
+  const { sources, includes } = scopeNamed(catalog, namespace);
   const within = (rowsOf: (source: Source) => Iterable<Summary>) =>
-    sourcesNamed(catalog, namespace).flatMap((source) =>
-      [...rowsOf(source)].filter((row) => !kind || row.kind === kind).map((row) => ({ source, row })),
+    sources.flatMap((source) =>
+      [...rowsOf(source)]
+        .filter((row) => includes(row) && (!kind || row.kind === kind))
+        .map((row) => ({ source, row })),
     );
   const where = (test: (row: Summary) => boolean | undefined) =>
     within((source) => Iterator.from(source.rows()).filter(test));
 
   if (id) {
-    const found = within((source) =>
-      [...source.rows(), ...(source.rivals?.() ?? [])].filter((row) => source.idOf(row) === id),
+    const found = within(
+      (source) => new Set([...source.rows(), ...(source.rivals?.() ?? [])].filter((row) => source.idOf(row) === id)),
     );
     // The Routers of one catalog file share its path.
     return found.filter(({ source, row }) => source.id !== "catalogs" || row.name === name);
@@ -58,7 +72,12 @@ function holdingsOf(catalog: Catalog, { name, namespace, id, kind }: Wanted): Ho
 
 /** Copies are one record, the user's own shadows the team's, and any other tie is ambiguous. */
 function settle(catalog: Catalog, wanted: Wanted): Holding[] & { shadowed?: Holding } {
-  const [first, ...rest] = holdingsOf(catalog, wanted);
+  const all = holdingsOf(catalog, wanted);
+  // A Bundle of pi-context-broker is often named after its main skill, and there it wins.
+  const hasBundle = all.some(({ source }) => source.id === "catalogs");
+  const [first, ...rest] = all.filter(
+    ({ source, row }) => !(hasBundle && source.namespace === "local" && row.kind === "skill"),
+  );
   if (!first) return [];
   if (first.row.pointsTo && rest.length === 0) return holdingsOf(catalog, first.row.pointsTo);
   const rivals = rest.filter((other) => !areCopies(first, other));
@@ -75,14 +94,23 @@ export function resolve(catalog: Catalog, wanted: Wanted): Resolution {
   // A row that lost its name, as to a folder whose file is broken, is never the answer by itself.
   const hasLost = !wanted.id && first.source.get(first.row.name) !== first.row;
   if (holdings.length > 1 || hasLost) return { outcome: "ambiguous", choices: holdings.map(toRecord) };
-  return { outcome: "found", record: toRecord(first), shadowed: holdings.shadowed && toRecord(holdings.shadowed) };
+  const doubt = wanted.namespace ? undefined : first.source.doubt;
+  return {
+    outcome: "found",
+    record: { ...toRecord(first), doubt },
+    shadowed: holdings.shadowed && toRecord(holdings.shadowed),
+  };
 }
 
-/** The version of a record that is pinned, or the record itself if none is. */
+/** The version of a record that is pinned, or its current one if none is. */
 export async function atVersion(record: CatalogRecord, version: Wanted["version"]): Promise<CatalogRecord> {
-  if (typeof version !== "number" || version === record.version) return record;
+  if (record.doubt) throw record.doubt;
+  if (typeof version !== "number" || version === record.version) return record.settle();
   const { source, name } = record;
-  const row = await source.versionOf?.(source.get(name)!, version);
+  const row = await source.versionOf?.(source.get(name)!, version).catch((error: unknown) => {
+    // The record is there, so the number is a slip that the user can correct.
+    throw failureOf(error).code === "not_found" ? new SluiceError("invalid_request", messageOf(error)) : error;
+  });
   if (row) return toRecord({ source, row });
   throw new SluiceError("invalid_request", `${source.id} keeps no versions. Write $${name}@${source.id}.`);
 }
@@ -112,7 +140,7 @@ export function shortToken(catalog: Catalog, record: CatalogRecord): string {
   const { name, source, location } = record;
   const means = (namespace?: string) => {
     const resolution = resolve(catalog, { name, namespace });
-    return resolution.outcome === "found" && resolution.record.location === location;
+    return resolution.outcome === "found" && resolution.record.location === location && !resolution.record.doubt;
   };
   // Bare digits are an amount.
   if (/\p{L}/u.test(name) && means()) return `$${name}`;

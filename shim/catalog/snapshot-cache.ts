@@ -2,7 +2,13 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
-import { type ManifestItem, manifestOf, SNAPSHOT_FORMAT, snapshotId } from "../../shared/records/snapshot.ts";
+import {
+  type ManifestItem,
+  manifestOf,
+  SNAPSHOT_FORMAT,
+  type SnapshotFile,
+  snapshotId,
+} from "../../shared/records/snapshot.ts";
 import { storedJson, writeAtomic } from "../files.ts";
 import { lazily } from "../lazily.ts";
 
@@ -31,6 +37,20 @@ function isInPlace(folder: string, { path, executable, digest }: ManifestItem): 
   } catch {
     return false;
   }
+}
+
+/** A folder's manifest, if every file in it is in place, and they are the snapshot `id` where one is given. */
+export function verifiedManifest(folder: string, id?: string): ManifestItem[] | undefined {
+  const files = manifestFile.read(`${folder}.json`)?.files;
+  return files && (!id || snapshotId(files) === id) && files.every((file) => isInPlace(folder, file))
+    ? files
+    : undefined;
+}
+
+/** Sessions that race here write the same bytes, and the manifest comes last. */
+export function writeSnapshot(folder: string, files: SnapshotFile[]): void {
+  for (const { path, bytes, executable } of files) writeAtomic(join(folder, path), bytes, executable ? 0o700 : 0o600);
+  manifestFile.write(`${folder}.json`, { files: manifestOf(files) });
 }
 
 /** Snapshots unpacked into real folders. Files that a skill's own scripts add to one are left alone. */
@@ -69,8 +89,7 @@ export class SnapshotCache {
   /** Checks every file against the snapshot's id, and fetches the snapshot if any is missing or altered. */
   async ensure(record: SnapshotName): Promise<void> {
     const folder = this.folderOf(record);
-    const files = this.#manifestOf(record);
-    if (files && snapshotId(files) === record.snapshot && files.every((file) => isInPlace(folder, file))) return;
+    if (verifiedManifest(folder, record.snapshot)) return;
 
     const download =
       this.#downloads.get(folder) ??
@@ -79,12 +98,8 @@ export class SnapshotCache {
     return download;
   }
 
-  /** Sessions that race here write the same bytes, and the manifest comes last. */
   async #unpack(id: string, folder: string): Promise<void> {
     const archive = await this.#download(id);
-    const { unpackArchive } = await loadArchiver();
-    const files = await unpackArchive(archive, id);
-    for (const { path, bytes, executable } of files) writeAtomic(join(folder, path), bytes, executable ? 0o700 : 0o600);
-    manifestFile.write(`${folder}.json`, { files: manifestOf(files) });
+    writeSnapshot(folder, await (await loadArchiver()).unpackArchive(archive, id));
   }
 }

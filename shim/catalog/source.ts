@@ -1,4 +1,4 @@
-import type { Failure } from "../../shared/errors.ts";
+import type { Failure, SluiceError } from "../../shared/errors.ts";
 import type { Shelf } from "../../shared/ranking/rank.ts";
 import type { Kind } from "../../shared/records/kinds.ts";
 import type { Traits } from "../../shared/records/traits.ts";
@@ -7,7 +7,7 @@ import type { Traits } from "../../shared/records/traits.ts";
 const CHECK_INTERVAL_MS = 30_000;
 
 /** Whether a check made then is due again. A clock that was set back does not put it off. */
-export const isOld = (time = 0): boolean => Math.abs(Date.now() - time) > CHECK_INTERVAL_MS;
+export const isOld = (time = 0, maxAgeMs = CHECK_INTERVAL_MS): boolean => Math.abs(Date.now() - time) >= maxAgeMs;
 
 /** What a reference asks for. */
 export interface Wanted {
@@ -31,6 +31,10 @@ export interface Summary extends Omit<Traits, "members"> {
   manualOnly: boolean;
   version?: number;
   members?: Member[];
+  /** Of a local record, by which a Router may name it too. */
+  folderName?: string;
+  /** The repository or source that it is mirrored from. */
+  upstream?: string;
   /** The record that this is only another name for. */
   pointsTo?: Wanted;
 }
@@ -57,6 +61,8 @@ export interface SourceStatus {
   revision?: number;
   /** When the records were last known to be current. */
   checkedAt?: number;
+  /** Whether some records may be missing. */
+  isPartial?: boolean;
   /** Why the source as a whole is stale or unusable. */
   failure?: Failure;
   /** Single files or folders that were passed over. */
@@ -75,6 +81,8 @@ export interface Source<Row extends Summary = Summary> {
   /** Whether it offers, and lets rules load, only the skills that have `autoload.enabled`. */
   readonly requiresAutoload?: boolean;
   readonly views?: Views;
+  /** Why a name that it has once may not be the only one. */
+  readonly doubt?: SluiceError;
 
   /** Before each prompt. Waits only if there is nothing to go on yet; otherwise it checks in the background. */
   prepare(): Promise<void>;
@@ -87,6 +95,8 @@ export interface Source<Row extends Summary = Summary> {
   rows(): Iterable<Row>;
   /** Rows that lost a name to another, or to a tie. They are reached by their id. */
   rivals?(): Row[];
+  /** The row tied to its current snapshot, where that is known only by asking. */
+  settle?(row: Row): Promise<Row>;
   /** A row as it was at an earlier version, where the source keeps those. */
   versionOf?(row: Row, version: number): Promise<Row>;
   shelves(): Shelf<Row>[];
@@ -108,5 +118,9 @@ export interface CatalogRecord extends Summary {
   source: Source;
   id?: string;
   location: string;
+  /** Why it must not be loaded as it was asked for. */
+  doubt?: SluiceError;
+  /** The record with the location of its current snapshot. */
+  settle(): Promise<CatalogRecord>;
   open(): Promise<Uint8Array>;
 }

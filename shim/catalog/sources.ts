@@ -10,6 +10,7 @@ import { LocalSource } from "./local/source.ts";
 import type { Source } from "./source.ts";
 
 const loadTeam = lazily(() => import("./team/source.ts"));
+const loadRemote = lazily(() => import("./remote/open.ts"));
 const loadRouters = lazily(() => import("./routers/source.ts"));
 
 /** A source that is yet to be opened. One whose `config` is the same as before need not be opened again. */
@@ -47,6 +48,13 @@ export function planSources(values: Settings, { surroundings, login, hostSkills,
     open: async () => new LocalSource({ id, namespace, finder, requiresAutoload, home, signal }),
   });
   const configured = (source: Settings["sources"][number]): SourcePlan => {
+    if (source.type === "notion") {
+      return {
+        id: source.id,
+        config: source,
+        open: async () => (await loadRemote()).openRemoteSource(source, surroundings, signal),
+      };
+    }
     const { id, namespace = id, roots, requireAutoload } = source;
     return local(id, namespace, inFolders(roots, { ...scan, ...source.scan }), [source, scan], requireAutoload);
   };

@@ -9,9 +9,10 @@ function ago(time: number): string {
 }
 
 export function describeSource(source: Source): string {
-  const { origin, records, revision, checkedAt } = source.status();
+  const { origin, records, revision, checkedAt, isPartial } = source.status();
   const facts = [
     plural(records, "record"),
+    isPartial && "a partial listing",
     revision !== undefined && `revision ${revision}`,
     checkedAt === undefined ? "not synced" : `checked ${ago(checkedAt)}`,
   ];

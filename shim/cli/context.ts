@@ -29,13 +29,13 @@ export const workspace = (): Promise<Workspace> => workspaceOpener(new AbortCont
 /** The workspace, brought up to date. An unreachable Worker is a warning if the cache can stand in for it. */
 export async function currentWorkspace({ needsEverySource = false } = {}): Promise<Workspace> {
   const opened = await workspace();
+  for (const problem of opened.problems) warn(problem);
   // With nothing to look in, the reason is that there is no usable login.
   if (opened.catalog.configured.length === 0) teamClient();
   await opened.catalog.refresh();
 
   const statuses = opened.catalog.configured.map((source) => source.status());
   const canDoWithout = !needsEverySource && statuses.some(({ records }) => records > 0);
-  for (const problem of opened.problems) warn(problem);
   for (const status of statuses) {
     const { failure } = status;
     if (failure && (!canDoWithout || failure.code === "unauthorized"))

@@ -1,7 +1,7 @@
 import { compareText } from "../../shared/text.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { type Holding, toRecord } from "../catalog/holding.ts";
-import { sourcesNamed } from "../catalog/lookup.ts";
+import { scopeNamed } from "../catalog/lookup.ts";
 import type { CatalogRecord, Source, Summary } from "../catalog/source.ts";
 
 const MAX_ITEMS = 50;
@@ -34,7 +34,7 @@ function rankerFor(typed: string): (row: Summary, toBeat: number) => number {
     .normalize("NFC")
     .toLowerCase()
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, "-");
-  const inProse = new RegExp(query.replaceAll("-", "[^\\p{L}\\p{N}]"), query.includes("-") ? "iu" : "i");
+  const inProse = new RegExp(`${/^\w/.test(query) ? "\\b" : ""}${query.replaceAll("-", "\\W")}`, "i");
   return ({ name, aliases, description }, toBeat) => {
     const byName = closeness(name, query);
     if (byName < Infinity) return RANK.name + byName;
@@ -50,13 +50,13 @@ function rankerFor(typed: string): (row: Summary, toBeat: number) => number {
   };
 }
 
-function scopeOf(catalog: Catalog, prefix: string): { sources: readonly Source[]; typed: string } {
+function scopeOf(catalog: Catalog, prefix: string) {
   const [, folder, typed = "", namespace = ""] =
     /^\$(?:([^/@]*)\/)?([^@]*)(?:@(.*))?$/.exec(prefix.toLowerCase()) ?? [];
-  const sources = folder === undefined ? catalog.sources : sourcesNamed(catalog, folder || "/");
+  const { sources, includes } = scopeNamed(catalog, folder === "" ? "/" : folder);
   const fits = (source: Source) =>
     [source.id, source.namespace].some((label) => label.toLowerCase().startsWith(namespace));
-  return { sources: sources.filter((source) => !source.isRefused && fits(source)), typed };
+  return { sources: sources.filter((source) => !source.isRefused && fits(source)), includes, typed };
 }
 
 type Ranked = Holding & { rank: number };
@@ -66,11 +66,12 @@ const compare = (a: Ranked, b: Ranked): number =>
 
 /** The records that a prefix such as `$dep`, `$dep@te` or `$team/dep` may mean, best first. It reads no file. */
 export function complete(catalog: Catalog, prefix: string): CatalogRecord[] {
-  const { sources, typed } = scopeOf(catalog, prefix);
+  const { sources, includes, typed } = scopeOf(catalog, prefix);
   const rankOf = rankerFor(typed);
   const best: Ranked[] = [];
   for (const source of sources) {
     for (const row of source.rows()) {
+      if (!includes(row)) continue;
       const worst = best[MAX_ITEMS - 1];
       const rank = rankOf(row, worst?.rank ?? RANK.none);
       if (rank === RANK.none || row.pointsTo || (worst && compare({ source, row, rank }, worst) >= 0)) continue;

@@ -63,10 +63,10 @@ export function interceptPrompts(api: ExtensionAPI, host: HostName, features: Pr
   /** OMP prepares a prompt twice if the tools change meanwhile, and a decision must not be paid for twice. */
   let unsent: { prompt: string; addition: Addition | undefined } | undefined;
 
-  const submissions = new Submissions(api, (prompt, session, progress) =>
+  const submissions = new Submissions(api, (prompt, session, submission) =>
     surviving(
       session,
-      features.map((hooks) => hooks.prepare?.(prompt, session, progress)),
+      features.map((hooks) => hooks.prepare?.(prompt, session, submission)),
     ),
   );
 

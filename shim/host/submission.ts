@@ -5,8 +5,15 @@ import { Session } from "./session.ts";
 /** Says why a prompt must not be sent. */
 export class Refusal extends Error {}
 
-/** Readies a prompt, or throws a `Refusal`. `progress` says what it is waiting for. */
-export type Prepare<Ready> = (prompt: string, session: Session, progress: (text: string) => void) => Promise<Ready>;
+interface Submission {
+  /** Says what it is waiting for. */
+  progress(text: string): void;
+  /** False for a prompt in the host's queue, which cannot be taken back and would hold up those behind it. */
+  mayRefuse: boolean;
+}
+
+/** Readies a prompt, or throws a `Refusal`. */
+export type Prepare<Ready> = (prompt: string, session: Session, submission: Submission) => Promise<Ready>;
 
 const WIDGET = "sluice-preparing";
 /** Anything quicker would only flicker. */
@@ -32,11 +39,18 @@ export class Submissions<Ready> {
   readonly #stoppers = new Set<(reason: Error) => void>();
   /** OMP drops a draft's images with the draft, and lets an extension give back only the text. */
   #heldImages: InputEvent["images"];
+  #isRunning = false;
 
   constructor(api: ExtensionAPI, prepare: Prepare<Ready>) {
     this.#prepare = prepare;
     api.on("input", (event, ctx) => this.#onInput(event, ctx));
-    api.on("agent_end", () => this.#ready.clear());
+    api.on("agent_start", () => {
+      this.#isRunning = true;
+    });
+    api.on("agent_end", () => {
+      this.#isRunning = false;
+      this.#ready.clear();
+    });
     for (const event of LEAVING) {
       api.on(event as "session_shutdown", () => {
         this.#ready.clear();
@@ -47,27 +61,32 @@ export class Submissions<Ready> {
 
   async #onInput({ text, images, source }: InputEvent, ctx: ExtensionContext) {
     // Commands, and OMP's shell and Python escapes, are not prompts, or not yet.
-    if (/^(?:[/!]|\$\$? )/.test(text)) return undefined;
+    if (/^(?:\/(?!skill:)|!|\$\$? )/.test(text)) return undefined;
+    const prompt = text.replace(/^\/skill:\S*\s*/, "");
     const held = images?.length || !text.includes("[Image #") ? undefined : this.#heldImages;
     this.#heldImages = undefined;
-    const ready = await this.#run(text, ctx, source !== "extension");
+    const ready = await this.#run(prompt, ctx, { draft: source === "extension" ? undefined : text });
     if (!ready) {
       this.#heldImages = held ?? images;
       // Pi reads `action`, and OMP `handled`.
       return { action: "handled", handled: true } as const;
     }
-    this.#ready.set(text.trim(), ready);
+    this.#ready.set(prompt.trim(), ready);
     return held && ({ action: "transform", text, images: held } as const);
   }
 
   /** For a prompt that came with no `input` event, or was expanded since, the only way to stop is to abort the run. */
   async take(prompt: string, ctx: ExtensionContext): Promise<Ready | undefined> {
-    const ready = this.#ready.get(prompt.trim()) ?? (await this.#run(prompt, ctx, true, () => ctx.abort()));
+    const ready = this.#ready.get(prompt.trim()) ?? (await this.#run(prompt, ctx, { draft: prompt, isLate: true }));
     this.#ready.delete(prompt.trim());
     return ready;
   }
 
-  async #run(prompt: string, ctx: ExtensionContext, isDraft: boolean, abort?: () => void): Promise<Ready | undefined> {
+  async #run(
+    prompt: string,
+    ctx: ExtensionContext,
+    { draft, isLate }: { draft?: string; isLate?: boolean },
+  ): Promise<Ready | undefined> {
     // Read now: Pi's context throws once its session has been replaced.
     const { ui, hasUI, mode } = ctx;
     const session = new Session(ctx);
@@ -92,13 +111,17 @@ export class Submissions<Ready> {
     };
 
     try {
-      return await Promise.race([this.#prepare(prompt, session, progress), stopped.promise]);
+      return await Promise.race([
+        this.#prepare(prompt, session, { progress, mayRefuse: !(isLate && this.#isRunning) }),
+        stopped.promise,
+      ]);
     } catch (error) {
       if (error instanceof Left) return undefined;
-      abort?.();
+      if (isLate) ctx.abort();
+      if (!hasUI) process.exitCode = 1;
       session.tell(`Sluice: nothing was sent. ${messageOf(error)}`, "warning");
       // Later than now, since OMP clears the editor when this handler returns.
-      if (hasUI && isDraft) setTimeout(() => ui.setEditorText([prompt, ui.getEditorText()].filter(Boolean).join("\n")));
+      if (hasUI && draft) setTimeout(() => ui.setEditorText([draft, ui.getEditorText()].filter(Boolean).join("\n")));
       return undefined;
     } finally {
       clearTimeout(timer);

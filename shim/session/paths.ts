@@ -16,5 +16,5 @@ export function showPath(path: string, mode: PathMode): string {
 export const hidesPaths = (mode: PathMode): boolean => mode === "hash" || mode === "basename";
 
 /** What the model is to read. A mode that hides the path leaves it an address that Sluice resolves. */
-export const showLocation = ({ name, location }: CatalogRecord, mode: PathMode): string =>
-  hidesPaths(mode) ? `skill://${name}/${basename(location)}` : showPath(location, mode);
+export const showLocation = ({ name, source, location }: CatalogRecord, mode: PathMode): string =>
+  hidesPaths(mode) ? `skill://${name}@${source.id}/${basename(location)}` : showPath(location, mode);

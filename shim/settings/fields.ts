@@ -40,3 +40,13 @@ export const serviceUrl = z
       (url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url)))
     );
   }, "Use an https URL with no password in it, or http on loopback");
+
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** `0`, or a whole number with `s`, `m`, `h` or `d`, as milliseconds. */
+export const duration = z
+  .preprocess(
+    (value) => String(value).trim().toLowerCase(),
+    z.string().regex(/^(?:0|\d{1,9}[smhd])$/, "Use 0, or a whole number with s, m, h or d"),
+  )
+  .transform((text) => Number.parseInt(text, 10) * (UNIT_MS[text.slice(-1)] ?? 0));

@@ -1,10 +1,12 @@
 import { delimiter, dirname, join } from "node:path";
 import * as z from "zod";
+import { stampAt } from "../files.ts";
 import { readBrokerConfig } from "./broker-config.ts";
+import { type Ask, consentPathOf, withholdUnallowed } from "./consent.ts";
 import { readContextJson, readContextVariables } from "./context-json.ts";
 import { readDecisionSettings, readProjectAllowLists } from "./decisions-json.ts";
 import { type Layer, Mapping, readLayer, withinFormat } from "./layer.ts";
-import { expandPath, homeOf, type Surroundings } from "./places.ts";
+import { expandCommand, expandPath, homeOf, type Surroundings } from "./places.ts";
 import { type AllowListKey, KEYS, MACHINE_WIDE, type SettingKey, Settings } from "./schema.ts";
 import { PRESETS } from "./sidecar-presets.ts";
 
@@ -26,6 +28,8 @@ export interface LoadedSettings {
   origins: Partial<Record<SettingKey, string>>;
   /** Weakest first. */
   layers: ValidLayer[];
+  /** What the project asks to run, and the user has not allowed. */
+  asks: Ask[];
   /** Every file that was looked for, and how it stood. */
   stamps: Record<string, string>;
   problems: string[];
@@ -94,7 +98,15 @@ function validate({ origin, base, values, spellings }: Layer, problems: string[]
   const settings: Partial<Settings> = valid;
   const expand = (paths: string[]) => paths.map((path) => expandPath(path, base));
   for (const key of ["skillRoots", "discoveryCatalogs", "ruleRoots"] as const) settings[key] &&= expand(settings[key]);
-  settings.sources &&= settings.sources.map((source) => ({ ...source, roots: expand(source.roots) }));
+  settings.sources &&= settings.sources.map((source) =>
+    source.type === "filesystem"
+      ? { ...source, roots: expand(source.roots) }
+      : {
+          ...source,
+          cacheDir: source.cacheDir && expandPath(source.cacheDir, base),
+          command: source.command && expandCommand(source.command, base),
+        },
+  );
   for (const key of ["sidecar.folder", "activation.logFile"] as const)
     settings[key] &&= expandPath(settings[key], base);
   // A preset fills in what its own layer leaves out.
@@ -117,11 +129,27 @@ export async function loadSettings(surroundings: Surroundings): Promise<LoadedSe
     ["environment", readEnvironment(surroundings)],
   ] as const;
 
-  const loaded: LoadedSettings = { values: Settings.parse({}), origins: {}, layers: [], stamps: {}, problems: [] };
+  const consent = consentPathOf(surroundings);
+  const loaded: LoadedSettings = {
+    values: Settings.parse({}),
+    origins: {},
+    layers: [],
+    asks: [],
+    stamps: { [consent]: stampAt(consent) },
+    problems: [],
+  };
   for (const [scope, reading] of weakestFirst) {
     const layer = await reading;
     loaded.problems.push(...layer.problems);
     const values = validate(layer, loaded.problems);
+    const asks = scope === "project" ? withholdUnallowed(values, surroundings) : [];
+    loaded.asks.push(...asks);
+    if (asks.length > 0) {
+      const keys = [...new Set(asks.map(({ key }) => `\`${key}\``))].join(" and ");
+      loaded.problems.push(
+        `${layer.origin}: ${keys} names a program or a service, so it waits for your consent. See /sluice allow, or \`sluice allow\`.`,
+      );
+    }
     loaded.layers.push({ origin: layer.origin, scope, values, spellings: layer.spellings });
     Object.assign(loaded.values, values);
     Object.assign(loaded.stamps, layer.stamps);

@@ -20,6 +20,10 @@ export const expandPath = (path: string, base: string): string =>
     path.replace(/^~(?=$|[\\/])/, () => homedir()),
   );
 
+/** A program given by a path starts from `base`. One given by its name is looked for on the PATH. */
+export const expandCommand = (argv: string[], base: string): string[] =>
+  argv.map((word, at) => ((at === 0 ? /[\\/]/.test(word) : word.startsWith("~/")) ? expandPath(word, base) : word));
+
 export const homeOf = ({ env, cwd }: Surroundings): string => expandPath(env.SLUICE_HOME || "~/.sluice", cwd);
 
 /** The host's own folder. With no host, those of both, OMP's first. */

@@ -5,31 +5,9 @@ import { LIMITS } from "../../shared/limits.ts";
 import { DEFAULT_LIMIT, DEFAULT_THRESHOLD } from "../../shared/ranking/decide.ts";
 import { between, choice, flag, fraction, liftable, list, positive, serviceUrl } from "./fields.ts";
 import { PRESET_NAMES, PRESETS } from "./sidecar-presets.ts";
-
-const RESERVED_NAMESPACES = ["team", "local", "builtin", "host", "roots", "catalogs"];
+import { SourceSettings, scan } from "./sources.ts";
 
 const usual = PRESETS.default;
-
-const identifier = z
-  .string()
-  .regex(/^[A-Za-z0-9._-]+$/, "Use letters, digits and . _ -")
-  .refine((id) => !RESERVED_NAMESPACES.includes(id.toLowerCase()), `${RESERVED_NAMESPACES.join(", ")} are reserved`);
-
-const scan = {
-  maxDepth: between(0, LIMITS.folderDepth).optional().describe("How many folders deep skills are looked for."),
-  maxSkillBytes: positive.optional().describe("A larger SKILL.md is left out, with a warning."),
-  ignore: list.optional().describe("Names of folders that are not looked in."),
-};
-
-const FilesystemSource = z.strictObject({
-  id: identifier,
-  type: z.literal("filesystem"),
-  enabled: flag.default(true),
-  namespace: identifier.optional(),
-  roots: list,
-  scan: z.strictObject(scan).optional(),
-  requireAutoload: flag.optional(),
-});
 
 function isModelName(name: string): boolean {
   const { backend, model = "" } = parseModelName(name);
@@ -49,7 +27,10 @@ const modelName = z
 /** Every setting, by the dotted path that it has in a file. */
 export const Settings = z.object({
   skillRoots: list.default([]).describe("Folders of skills on this machine. The first to hold a name wins."),
-  sources: z.array(FilesystemSource).default([]).describe("More folders of skills, each under its own namespace."),
+  sources: z
+    .array(SourceSettings)
+    .default([])
+    .describe("More folders, or Notion databases, each under its own namespace."),
   discoveryCatalogs: list.default([]).describe("YAML or JSON files that define Routers."),
   ruleRoots: list.default([]).describe("Folders of keyword rules, besides ~/.sluice/rules."),
   "scan.maxDepth": scan.maxDepth,

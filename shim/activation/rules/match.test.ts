@@ -10,16 +10,17 @@ test.each([
   [{ exact: "ship it" }, " ship it\n", true],
   [{ exact: "ship it" }, "Ship it", false],
   [{ contains: [404, "gone"] }, "a 404 again", true],
+  [{ contains: "a", regex: [], not: [], exact: null }, "a", true],
   [{ contains: "a", regex: "b" }, "a alone", false],
   [[{ contains: "a" }, { regex: { pattern: "^B", flags: "gi" } }], "b", true],
   [{ contains: "a", not: { regex: "no$" } }, "a? no", false],
-])("%j on %j fires: %s", (match, text, fires) => {
-  expect(matchRules([rule(match)], text).fired).toHaveLength(Number(fires));
+])("%j on %j fires: %s", async (match, text, fires) => {
+  expect((await matchRules([rule(match)], text)).fired).toHaveLength(Number(fires));
 });
 
-test("a pattern that would run for ever is given up on, and the rules around it still fire", () => {
+test("a pattern that would run for ever is given up on, and the rules around it still fire", async () => {
   const rules = [rule({ contains: "a" }), rule({ regex: "^(a+)+$" }), rule({ regex: "!$" })];
-  expect(matchRules(rules, `${"a".repeat(100)}!`)).toEqual({ fired: [rules[0], rules[2]], tooSlow: [rules[1]] });
+  expect(await matchRules(rules, `${"a".repeat(100)}!`)).toEqual({ fired: [rules[0], rules[2]], tooSlow: [rules[1]] });
 });
 
 test("a phrase counts only as the whole prompt", () => {

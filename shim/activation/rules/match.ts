@@ -1,50 +1,26 @@
-import { Script } from "node:vm";
 import type { Rule, Test } from "../../../shared/records/rules.ts";
+import { lazily } from "../../lazily.ts";
 
-const RULE_DEADLINE_MS = 100;
-const TOTAL_DEADLINE_MS = 1000;
-
-/** A deadline on a script is the only way to interrupt a regular expression in this thread. */
-const runWork = new Script("work()");
-
-function passes({ exact, contains, regex }: Test, text: string): boolean {
-  return (
-    (exact?.some((whole) => whole.trim() === text.trim()) ?? true) &&
-    (contains?.some((part) => text.includes(part)) ?? true) &&
-    (regex?.some(({ pattern, flags }) => new RegExp(pattern, flags).test(text)) ?? true)
-  );
-}
-
-const fires = ({ match }: Rule, text: string): boolean =>
-  match.some((predicate) => passes(predicate, text) && !predicate.not?.some((veto) => passes(veto, text)));
-
-const hasPattern = ({ match }: Rule): boolean =>
-  match.some(({ regex, not }) => regex || not?.some((veto) => veto.regex));
+const loadPatterns = lazily(() => import("./patterns.ts"));
 
 /** The rules that a text fires, and those that were given up on because a pattern took too long. */
-export function matchRules<R extends Rule>(rules: R[], text: string): { fired: R[]; tooSlow: R[] } {
-  if (!rules.some(hasPattern)) return { fired: rules.filter((rule) => fires(rule, text)), tooSlow: [] };
-  const result = { fired: [] as R[], tooSlow: [] as R[] };
-  const end = performance.now() + TOTAL_DEADLINE_MS;
-  let next = 0;
-  function work(): void {
-    for (; next < rules.length; next++) {
-      const rule = rules[next]!;
-      const started = performance.now();
-      if (started > end && hasPattern(rule)) result.tooSlow.push(rule);
-      else if (fires(rule, text)) result.fired.push(rule);
-    }
-  }
-  while (next < rules.length) {
-    const first = next;
-    try {
-      runWork.runInNewContext({ work }, { timeout: RULE_DEADLINE_MS });
-    } catch {
-      // A rule that had only the rest of the time gets the whole of it first.
-      if (next === first) result.tooSlow.push(rules[next++]!);
-    }
-  }
-  return result;
+export async function matchRules<R extends Rule>(rules: R[], text: string): Promise<{ fired: R[]; tooSlow: R[] }> {
+  const hasWords = ({ exact, contains }: Test) =>
+    (exact?.some((whole) => whole.trim() === text.trim()) ?? true) &&
+    (contains?.some((part) => text.includes(part)) ?? true);
+  const patternsOf = ({ match }: Rule) =>
+    match
+      .filter(hasWords)
+      .flatMap((predicate) => [predicate, ...(predicate.not?.filter(hasWords) ?? [])])
+      .flatMap(({ regex = [] }) => regex);
+
+  const patterns = rules.flatMap(patternsOf);
+  const answers = patterns.length > 0 ? await (await loadPatterns()).testPatterns(patterns, text) : undefined;
+  const passes = (test: Test) => hasWords(test) && (test.regex?.some((pattern) => answers?.get(pattern)) ?? true);
+  const { answered = [], tooSlow = [] } = Object.groupBy(rules, (rule) =>
+    patternsOf(rule).every((pattern) => answers?.has(pattern)) ? "answered" : "tooSlow",
+  );
+  return { fired: answered.filter(({ match }) => match.some((one) => passes(one) && !one.not?.some(passes))), tooSlow };
 }
 
 /** The name in a prompt that is nothing but a request for a skill. */

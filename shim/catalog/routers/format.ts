@@ -3,9 +3,11 @@ import { dirname } from "node:path";
 import * as z from "zod";
 import { describeIssue } from "../../../shared/errors.ts";
 import { foldName } from "../../../shared/records/names.ts";
+import { withoutBlanks } from "../../../shared/records/rules.ts";
 import { list } from "../../settings/fields.ts";
 import { Mapping } from "../../settings/layer.ts";
 import { expandPath } from "../../settings/places.ts";
+import { plainId } from "../remote/remote.ts";
 import type { Member, Summary, Wanted } from "../source.ts";
 
 export interface RouterRow extends Summary {
@@ -48,7 +50,7 @@ const File = z.object({ records: z.array(Mapping).nullish(), routers: z.record(z
 const wantedBy = ({ name, source, id }: z.infer<typeof Remote>): Wanted => ({
   name: foldName(name ?? id),
   namespace: source.namespace.toLowerCase(),
-  id: id.replace(/^notion_\w+:/, "").replaceAll("-", ""),
+  id: plainId(id),
 });
 
 function bodyOf({ description, render, policy }: z.infer<typeof Router>): string {
@@ -64,7 +66,7 @@ function bodyOf({ description, render, policy }: z.infer<typeof Router>): string
 
 function toRow(path: string, record: Record<string, unknown>): RouterRow {
   if (record.kind !== "router") throw new Error("`kind` must be router");
-  const { data, error } = record.type === "remote" ? Remote.safeParse(record) : Router.safeParse(record);
+  const { data, error } = record.type === "remote" ? Remote.safeParse(record) : Router.safeParse(withoutBlanks(record));
   if (error) throw new Error(describeIssue(error.issues[0]!));
   // The model could not read such a Router from a location, so it is not advertised.
   const row = {

@@ -4,9 +4,10 @@ import { type PublishRequest, PublishResult, UploadResult } from "../../../share
 import { CatalogHead, etagOf, RecordsPage, TeamRecord, VersionsPage } from "../../../shared/api/records.ts";
 import { Caller, NewToken, TokenInfo, TokenList } from "../../../shared/api/tokens.ts";
 import { type TeamView, ViewList, type ViewRequest } from "../../../shared/api/views.ts";
+import { parseJson } from "../../files.ts";
 import type { Login } from "../../settings/login.ts";
 import type { Changes } from "../listing.ts";
-import { type Call, parseJson, send, unreachable } from "./transport.ts";
+import { type Call, send, unreachable } from "./transport.ts";
 
 const TRANSFER_TIMEOUT_MS = 300_000;
 

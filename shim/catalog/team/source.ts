@@ -8,18 +8,15 @@ import { SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
 import { storedJson } from "../../files.ts";
 import type { Login } from "../../settings/login.ts";
-import { finishesWithin, inBackground, shared } from "../../waiting.ts";
+import { finishesWithin } from "../../waiting.ts";
+import { Checker } from "../checker.ts";
 import { Listing } from "../listing.ts";
 import { SnapshotCache, type SnapshotName, snapshotRootOf } from "../snapshot-cache.ts";
-import { isOld, type Source, type SourceStatus, type Views } from "../source.ts";
-import { CheckLog } from "./check-log.ts";
+import type { Source, SourceStatus, Views } from "../source.ts";
 import { TeamClient } from "./client.ts";
 import { unreachable } from "./transport.ts";
 import { teamViews } from "./views.ts";
 
-// Together these stay under the 30 s after which OMP sends the prompt without us.
-const FIRST_SYNC_WAIT_MS = 10_000;
-const REVALIDATE_WAIT_MS = 1000;
 const DOWNLOAD_WAIT_MS = 15_000;
 
 const Cursor = CatalogHead.extend({ views: z.array(TeamView) });
@@ -37,10 +34,8 @@ export class TeamSource implements Source<TeamRecord> {
   readonly #signal: AbortSignal;
   readonly #listing: Listing<TeamRecord, z.infer<typeof Cursor>>;
   readonly #folder: string;
-  readonly #checks: CheckLog;
+  readonly #checker: Checker;
   readonly #snapshots: SnapshotCache;
-  /** The first sync failed or is slow. One prompt has paid for that, and the next ones do not. */
-  #gaveUpWaiting = false;
 
   constructor(login: Login, home: string, signal: AbortSignal, configuredView?: string) {
     const folder = join(home, "cache", `team-${shortHash(login.url)}`);
@@ -49,57 +44,24 @@ export class TeamSource implements Source<TeamRecord> {
     this.#listing = new Listing({ folder, row: TeamRecord, cursor: Cursor, keyOf: ({ name }) => name });
     this.#folder = folder;
     this.views = teamViews(() => this.#listing.cursor?.views ?? [], configuredView);
-    this.#checks = new CheckLog(join(folder, `check-${shortHash(login.token)}.json`));
+    this.#checker = new Checker({
+      logPath: join(folder, `check-${shortHash(login.token)}.json`),
+      signal,
+      load: () => {
+        this.#listing.load();
+        return this.#listing.cursor !== undefined;
+      },
+      sync: () => this.#sync(),
+      tooSlow: (waitedMs) => this.#tooSlow(waitedMs),
+    });
     this.#snapshots = new SnapshotCache(snapshotRootOf(home), (id) => this.#download(id));
   }
 
-  #load(): void {
-    try {
-      this.#checks.load();
-      this.#listing.load();
-    } catch (error) {
-      this.#checks.failed(error);
-    }
-  }
-
   /** Whether this machine has synced this catalog before. */
-  isCached(): boolean {
-    this.#load();
-    return this.#listing.cursor !== undefined;
-  }
-
-  async prepare(): Promise<void> {
-    const hasAnswer = this.isCached() && this.#checks.last.finishedAt !== undefined;
-    if (hasAnswer) this.#gaveUpWaiting = false;
-    if (hasAnswer || this.#gaveUpWaiting) {
-      if (isOld(this.#checks.last.startedAt)) inBackground(this.#signal, () => this.#refreshUnlessClaimed());
-      return;
-    }
-    const finished = await finishesWithin(this.refresh(), FIRST_SYNC_WAIT_MS);
-    if (!finished) this.#checks.failed(this.#tooSlow(FIRST_SYNC_WAIT_MS));
-    this.#gaveUpWaiting = !this.#listing.cursor;
-  }
-
-  async #refreshUnlessClaimed(): Promise<void> {
-    this.#load();
-    if (isOld(this.#checks.last.startedAt)) await this.refresh();
-  }
-
-  async revalidate(): Promise<void> {
-    if (isOld(this.#checks.last.finishedAt)) await finishesWithin(this.refresh(), REVALIDATE_WAIT_MS);
-  }
-
-  readonly refresh = shared(async () => {
-    this.#load();
-    this.#checks.started();
-    try {
-      await this.#sync();
-      this.#checks.succeeded();
-    } catch (error) {
-      if (this.#signal.aborted) this.#checks.abandoned();
-      else this.#checks.failed(error);
-    }
-  });
+  isCached = () => this.#checker.isCached();
+  prepare = () => this.#checker.prepare();
+  revalidate = () => this.#checker.revalidate();
+  refresh = () => this.#checker.refresh();
 
   async #sync(): Promise<void> {
     const from = this.#listing.cursor;
@@ -124,13 +86,13 @@ export class TeamSource implements Source<TeamRecord> {
   async #download(id: string): Promise<Uint8Array> {
     return this.client.download(id).catch((error: unknown) => {
       const isAboutWorker = error instanceof SluiceError && ["unauthorized", "unreachable"].includes(error.code);
-      if (isAboutWorker && !this.#signal.aborted) this.#checks.failed(error);
+      if (isAboutWorker && !this.#signal.aborted) this.#checker.log.failed(error);
       throw error;
     });
   }
 
   get isRefused(): boolean {
-    return this.#checks.isRefused;
+    return this.#checker.log.isRefused;
   }
 
   get(name: string): TeamRecord | undefined {
@@ -161,10 +123,10 @@ export class TeamSource implements Source<TeamRecord> {
   status(): SourceStatus {
     return {
       origin: this.client.login.url,
-      records: this.#checks.isRefused ? 0 : this.#listing.size,
+      records: this.#checker.log.isRefused ? 0 : this.#listing.size,
       revision: this.#listing.cursor?.revision,
-      checkedAt: this.#checks.last.succeededAt,
-      failure: this.#checks.last.failure,
+      checkedAt: this.#checker.log.last.succeededAt,
+      failure: this.#checker.log.last.failure,
       problems: [],
     };
   }
@@ -183,8 +145,8 @@ export class TeamSource implements Source<TeamRecord> {
   }
 
   async #ensure(record: SnapshotName): Promise<void> {
-    const { failure } = this.#checks.last;
-    if (failure && this.#checks.isRefused) throw new SluiceError(failure.code, failure.message);
+    const { failure } = this.#checker.log.last;
+    if (failure && this.#checker.log.isRefused) throw new SluiceError(failure.code, failure.message);
     if (!(await finishesWithin(this.#snapshots.ensure(record), DOWNLOAD_WAIT_MS)))
       throw this.#tooSlow(DOWNLOAD_WAIT_MS);
   }

@@ -3,6 +3,7 @@ import { ErrorBody } from "../../../shared/api/errors.ts";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { readWithin } from "../../../shared/streams.ts";
+import { parseJson } from "../../files.ts";
 import type { Login } from "../../settings/login.ts";
 
 export interface Call {
@@ -20,12 +21,6 @@ const MAX_REPLY_BYTES = LIMITS.archiveBytes;
 
 export const unreachable = (url: string, cause: string): SluiceError =>
   new SluiceError("unreachable", `Cannot use the Worker at ${url}: ${cause}. Check the URL, and that it is running.`);
-
-export function parseJson(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(bytes.toString());
-  } catch {}
-}
 
 async function exchange({ url, token }: Login, path: string, call: Call, signal?: AbortSignal) {
   const { timeoutMs = DEFAULT_TIMEOUT_MS, signal: cancellation, ...init } = call;

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { describeIssue, SluiceError } from "../../../shared/errors.ts";
-import { parseJson } from "../../catalog/team/transport.ts";
 import { workspaceOpener } from "../../catalog/workspace.ts";
 import { CompletionRequest, completionReply } from "../../completion/protocol.ts";
+import { parseJson } from "../../files.ts";
 import { expandPath } from "../../settings/places.ts";
 import { finishesWithin } from "../../waiting.ts";
 import { surroundings } from "../context.ts";
@@ -20,7 +20,7 @@ export function addComplete(program: Command): void {
       "Read one request of completion protocol v1 on stdin, and print the reply as JSON. See docs/completion.md.",
     )
     .action(async () => {
-      const { data: request, error } = CompletionRequest.safeParse(parseJson(Buffer.from(await text(process.stdin))));
+      const { data: request, error } = CompletionRequest.safeParse(parseJson(await text(process.stdin)));
       if (error)
         throw new SluiceError("invalid_request", `That is no completion request. ${describeIssue(error.issues[0]!)}.`);
       const cwd = expandPath(request.cwd, surroundings.cwd);

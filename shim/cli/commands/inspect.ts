@@ -28,7 +28,7 @@ async function find(catalog: Catalog, reference: string): Promise<CatalogRecord>
 }
 
 async function inspect(catalog: Catalog, reference: string) {
-  const { source, open, ...record } = await find(catalog, reference);
+  const { source, open, settle: _, ...record } = await find(catalog, reference);
   const { body } = splitDocument(await open());
   const hasFolder = source.id !== "catalogs";
   const files = hasFolder ? readFolder(folderAt(dirname(record.location))).files.map(({ path }) => path) : [];

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ERROR_CODES, failureOf } from "../../../shared/errors.ts";
-import { storedJson } from "../../files.ts";
+import { ERROR_CODES, failureOf } from "../../shared/errors.ts";
+import { storedJson } from "../files.ts";
 
 const shape = {
   startedAt: z.number().optional(),
@@ -26,7 +26,7 @@ export class CheckLog {
   }
 
   get isRefused(): boolean {
-    return this.last.failure?.code === "unauthorized";
+    return this.last.failure?.code === "unauthorized" || this.last.failure?.code === "source_refused";
   }
 
   #save(change: Check): void {

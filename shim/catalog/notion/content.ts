@@ -1,0 +1,114 @@
+// A page's files: from the Agent Skills API where the workspace has it, else from the page's Markdown.
+import * as z from "zod";
+import { sha256 } from "../../../shared/digest.ts";
+import { readArchive } from "../../../shared/records/archive.ts";
+import { entryFileOf, findEntryFile } from "../../../shared/records/kinds.ts";
+import { foldName } from "../../../shared/records/names.ts";
+import { assertWithinLimits, type SnapshotFile } from "../../../shared/records/snapshot.ts";
+import { hasCode, SourceError } from "../remote/errors.ts";
+import { type Fetched, idIn, type RemoteRow } from "../remote/remote.ts";
+import type { NotionApi } from "./api.ts";
+import { columnsOf, Page, TextItem } from "./columns.ts";
+
+const MAX_REFERENCES = 100;
+
+const Directory = z.union([
+  z.object({ version_id: z.string(), url: z.string() }),
+  z.object({ version_id: z.string().optional(), markdown: z.string() }),
+]);
+const Markdown = z.object({
+  markdown: z.string(),
+  truncated: z.boolean().default(false),
+  unknown_block_ids: z.array(z.string()).default([]),
+});
+
+const textFile = (path: string, text: string): SnapshotFile => ({ path, executable: false, bytes: Buffer.from(text) });
+
+export async function markdownOf(api: NotionApi, pageId: string): Promise<string> {
+  const { markdown, truncated, unknown_block_ids } = await api.call(Markdown, { path: `pages/${pageId}/markdown` });
+  if (truncated || unknown_block_ids.length > 0) throw new SourceError("CONTENT_INCOMPLETE");
+  return markdown;
+}
+
+/** JSON's strings are YAML's too. */
+const entryOf = ({ name, kind, description }: RemoteRow, body: string): SnapshotFile =>
+  textFile(
+    entryFileOf(kind),
+    `---\nname: ${JSON.stringify(name)}\ndescription: ${JSON.stringify(description)}\n---\n\n${body.trim()}\n`,
+  );
+
+/** The archive is one folder, whose entry file is `SKILL.md` whatever the page's Kind. */
+async function fromArchive(archive: Uint8Array, { kind }: RemoteRow): Promise<SnapshotFile[]> {
+  const packed = (await readArchive(archive)).map((file) => ({
+    ...file,
+    path: file.path.replace(/^\.\//, "").normalize("NFC"),
+  }));
+  const folder = /^[^/]+\//.exec(packed[0]?.path ?? "")?.[0] ?? "";
+  const top = packed.every(({ path }) => path.startsWith(folder)) && folder !== "../" ? folder : "";
+  const files = packed.map((file) => ({ ...file, path: file.path.slice(top.length) }));
+  const entry = findEntryFile(files.map(({ path }) => path))?.file;
+  if (!entry) throw new SourceError("SOURCE_RESPONSE_INVALID");
+  return files.map((file) => (file.path === entry ? { ...file, path: entryFileOf(kind) } : file));
+}
+
+async function fromPage(api: NotionApi, row: RemoteRow): Promise<SnapshotFile[]> {
+  const page = await api.call(Page, { path: `pages/${row.id}` });
+  if (page.in_trash) throw new SourceError("NOT_FOUND");
+  const files = [entryOf(row, await markdownOf(api, row.id))];
+  let size = 0;
+  // A link to a file elsewhere is not Notion's to give, and is not followed.
+  for (const { name, file } of columnsOf(page.properties).files?.files ?? []) {
+    if (!file || findEntryFile([name])) continue;
+    const bytes = await api.download(file.url);
+    size += bytes.length;
+    assertWithinLimits(files.push({ path: name, executable: false, bytes }), size);
+  }
+  return files;
+}
+
+/** A label that ends in `.md` is the path. Any other page is filed under `references/` by its title. */
+async function referencesOf(api: NotionApi, { id, ref }: RemoteRow, taken: Set<string>): Promise<SnapshotFile[]> {
+  const texts = ref ? await api.all(TextItem, { path: `pages/${id}/properties/${ref}` }) : [];
+  const labels = new Map(
+    texts.map(({ mention, href, plain_text }) => [idIn(mention?.page?.id ?? href ?? plain_text), plain_text.trim()]),
+  );
+  labels.delete(undefined);
+  if (labels.size > MAX_REFERENCES) throw new SourceError("CONTENT_INCOMPLETE");
+  const files: SnapshotFile[] = [];
+  for (const [pageId = "", label] of labels) {
+    const wanted = /\.md$/i.test(label) ? label : `references/${foldName(idIn(label) ?? label) || pageId}.md`;
+    const path = taken.has(wanted.toLowerCase()) ? wanted.replace(/\.md$/i, `-${pageId.slice(-6)}.md`) : wanted;
+    taken.add(path.toLowerCase());
+    // A reference that is gone must not pass for the skill itself being gone.
+    const markdown = await markdownOf(api, pageId).catch((error: unknown) => {
+      throw hasCode(error, "NOT_FOUND") ? new SourceError("ACCESS_DENIED") : error;
+    });
+    files.push(textFile(path, markdown));
+  }
+  return files;
+}
+
+export async function fetchPage(api: NotionApi, row: RemoteRow, heldVersion: string | undefined): Promise<Fetched> {
+  const directory = await api.call(Directory, { path: `ai/skills/${row.id}` }).catch((error: unknown) => {
+    // The route is gated in some workspaces, and knows only the pages of a Skills database.
+    if (!hasCode(error, "REQUEST_REFUSED", "ACCESS_DENIED", "NOT_FOUND")) throw error;
+  });
+  // A referenced page changes without changing the version.
+  const version =
+    row.ref || !directory?.version_id ? "" : sha256(`${directory.version_id} ${row.name} ${row.description}`);
+  if (version && version === heldVersion) return { version };
+
+  let files: SnapshotFile[];
+  if (!directory) files = await fromPage(api, row);
+  else if ("url" in directory) files = await fromArchive(await api.download(directory.url), row);
+  else
+    files = [
+      /^---\r?\nname:/.test(directory.markdown)
+        ? textFile(entryFileOf(row.kind), directory.markdown)
+        : entryOf(row, directory.markdown),
+    ];
+  return {
+    version,
+    files: [...files, ...(await referencesOf(api, row, new Set(files.map(({ path }) => path.toLowerCase()))))],
+  };
+}

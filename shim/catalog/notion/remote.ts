@@ -1,0 +1,82 @@
+import * as z from "zod";
+import type { RemoteSettings } from "../../settings/sources.ts";
+import { hasCode, SourceError } from "../remote/errors.ts";
+import { idIn, type Policy, plainId, type Remote, type RemoteRow } from "../remote/remote.ts";
+import type { View } from "../source.ts";
+import { listOf, NotionApi } from "./api.ts";
+import { fetchPage } from "./content.ts";
+import { findTables, listTables } from "./listing.ts";
+
+const Id = z.object({ id: z.string() });
+const Results = listOf(Id);
+
+/** Notion itself, through its API. */
+export class NotionRemote implements Remote {
+  readonly api: NotionApi;
+  readonly database?: string;
+  readonly cacheKey: unknown;
+  readonly origin: string;
+
+  constructor({ database, requestTimeoutMs }: RemoteSettings, env: NodeJS.ProcessEnv, signal: AbortSignal) {
+    this.api = new NotionApi(env, requestTimeoutMs, signal);
+    this.database = database && (idIn(database) ?? database);
+    this.cacheKey = [this.api.baseUrl, this.api.token, this.database];
+    this.origin = this.database
+      ? `Notion database ${this.database}`
+      : "the Skills databases that Notion's search finds";
+  }
+
+  #online({ offline }: Policy): NotionApi {
+    if (offline) throw new SourceError("CACHE_MISSING");
+    return this.api;
+  }
+
+  async list(known: Iterable<RemoteRow>, policy: Policy) {
+    const api = this.#online(policy);
+    // A search can miss a database that it found before.
+    const mayBeGone = this.database ? [] : [...new Set(Array.from(known, ({ table }) => table))];
+    // The login of `ntn` can change without our knowing.
+    const account = api.token ? "" : (await api.call(Id, { path: "users/me" })).id;
+    return { account, ...(await listTables(api, (await findTables(api, this.database)).tables, mayBeGone)) };
+  }
+
+  async views(policy: Policy): Promise<View[] | undefined> {
+    const api = this.#online(policy);
+    const { databaseId } = await findTables(api, this.database);
+    if (!databaseId) return undefined;
+    const views: View[] = [];
+    for (const { id } of await api.all(Id, { path: "views", query: { database_id: databaseId } })) {
+      const { name } = await api.call(z.object({ name: z.string().nullish() }), { path: `views/${id}` });
+      views.push({ id, name: name || "Untitled" });
+    }
+    return views;
+  }
+
+  async idsInView({ id }: View, policy: Policy) {
+    const api = this.#online(policy);
+    const query = async () => {
+      const start = { method: "post", path: `views/${id}/queries`, body: { page_size: 100 } } as const;
+      const first = await api.call(Results.extend(Id.shape), start);
+      const path = `views/${id}/queries/${first.id}`;
+      const pages: z.infer<typeof Results>[] = [first];
+      if (first.has_more)
+        for await (const page of api.pages(Id, { path, query: { start_cursor: first.next_cursor ?? "" } }))
+          pages.push(page);
+      await api.call(z.unknown(), { method: "delete", path }).catch(() => {});
+      return {
+        ids: pages.flatMap(({ results }) => results.map((page) => plainId(page.id))),
+        isPartial: pages.some(({ request_status }) => request_status?.type === "incomplete"),
+      };
+    };
+    // A query answers 404 once it has expired, and is then made afresh.
+    const orAgain = (retry: () => ReturnType<typeof query>) => (error: unknown) =>
+      hasCode(error, "NOT_FOUND") ? retry() : Promise.reject(error);
+    return query()
+      .catch(orAgain(query))
+      .catch(orAgain(() => Promise.reject(new SourceError("INVALID_VIEW"))));
+  }
+
+  async fetch(row: RemoteRow, heldVersion: string | undefined, policy: Policy) {
+    return fetchPage(this.#online(policy), row, heldVersion);
+  }
+}
