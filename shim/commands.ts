@@ -5,6 +5,7 @@ import { viewChoicesOf } from "./selection/view-choice.ts";
 import { historyOf } from "./session/marker.ts";
 import type { Services } from "./session/services.ts";
 import { renderStatus } from "./session/status.ts";
+import { allow, describeAsks } from "./settings/consent.ts";
 import { startOf } from "./settings-screen/wire.ts";
 
 const loadReports = lazily(() => import("./diagnostics/reports.ts"));
@@ -47,6 +48,12 @@ export function wireCommands({ host, workspaceOf, settingsScreen }: Services): v
         (await loadViews()).listViews(workspace.catalog, session, command),
       view: async ({ workspace, session, words }: Call) =>
         (await loadViews()).useView(words, workspace.catalog, host, session),
+      async allow({ workspace: { settings, surroundings }, session }: Call) {
+        if (settings.asks.length === 0) return "This project asks for nothing that you have not allowed.";
+        if (!(await session.confirm("Allow these?", describeAsks(settings.asks)))) return "Nothing was allowed.";
+        allow(surroundings, settings.asks);
+        return "Allowed, until those settings change.";
+      },
       settings: ({ session, words }: Call) => settingsScreen.open(session, startOf(words)),
     }),
   );

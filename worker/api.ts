@@ -6,13 +6,14 @@ import { decisions } from "./routes/decisions.ts";
 import { publishes } from "./routes/publishes.ts";
 import { records } from "./routes/records.ts";
 import { snapshots } from "./routes/snapshots.ts";
+import { subscriptions } from "./routes/subscriptions.ts";
 import { tokens } from "./routes/tokens.ts";
 import { views } from "./routes/views.ts";
 
 export const api = createRouter();
 
 api.use(drainUnreadBody, authenticate);
-for (const router of [records, snapshots, publishes, decisions, views, tokens]) api.route("/v1", router);
+for (const router of [records, snapshots, publishes, subscriptions, decisions, views, tokens]) api.route("/v1", router);
 api.notFound(notFound);
 api.onError(errorResponse);
 

@@ -3,6 +3,7 @@ import { LIMITS } from "../limits.ts";
 import { RecordName } from "../records/names.ts";
 import { Problem } from "./errors.ts";
 import { Revision, SnapshotId } from "./records.ts";
+import { Origin, Subscription } from "./subscriptions.ts";
 
 export const UploadResult = z
   .object({ snapshots: z.array(z.object({ snapshot: z.string(), error: Problem.optional() })) })
@@ -13,7 +14,11 @@ export const PublishRequest = z
   .object({
     base: Revision.describe("The revision read when the publish started. A record changed since then is a conflict."),
     dryRun: z.boolean().default(false),
-    records: z.array(z.object({ name: RecordName, snapshot: SnapshotId })).max(LIMITS.publishRecords),
+    subscription: Subscription.optional().describe("The upstream that these records mirror."),
+    adopt: z.boolean().optional().describe("Lets a mirror take over records that came from elsewhere."),
+    records: z
+      .array(z.object({ name: RecordName, snapshot: SnapshotId, origin: Origin.optional() }))
+      .max(LIMITS.publishRecords),
   })
   .meta({ id: "PublishRequest" });
 export type PublishRequest = z.infer<typeof PublishRequest>;

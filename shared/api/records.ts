@@ -3,6 +3,7 @@ import { LIMITS } from "../limits.ts";
 import { KINDS } from "../records/kinds.ts";
 import { RecordName } from "../records/names.ts";
 import { Traits } from "../records/traits.ts";
+import { Origin } from "./subscriptions.ts";
 import { TeamView } from "./views.ts";
 
 export const SnapshotId = z
@@ -27,6 +28,7 @@ export const TeamRecord = z
     signature: z
       .string()
       .describe("For ranking: the body's most frequent terms with their counts, then the terms of each example."),
+    upstream: z.string().optional().describe("The subscription that it is mirrored from."),
     ...Traits.shape,
   })
   .meta({ id: "Record" });
@@ -67,6 +69,7 @@ export const VersionsPage = z
         snapshot: SnapshotId,
         publishedAt: z.iso.datetime(),
         publishedBy: z.string(),
+        origin: Origin.extend({ location: z.string() }).optional().describe("Where a mirrored version came from."),
       }),
     ),
     more: z.boolean(),

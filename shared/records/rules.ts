@@ -48,7 +48,7 @@ export type Test = z.infer<typeof Test>;
 
 /** Loads records when a prompt matches. In a record's front matter, `inject` defaults to that record. */
 export const Rule = z.object({
-  id: words.optional().catch(undefined),
+  id: words.nullish(),
   enabled: z.boolean().optional(),
   inject: oneOrMore(words).optional(),
   match: oneOrMore(z.strictObject({ ...tests, not: oneOrMore(Test).optional() }).refine(hasTest, NO_TEST)),

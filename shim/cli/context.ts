@@ -9,6 +9,9 @@ import { warn } from "./output.ts";
 
 export const surroundings: Surroundings = { env: process.env, cwd: process.cwd(), trustsProject: true };
 
+/** A command's work ends with its process. */
+export const lifetime = new AbortController().signal;
+
 export const JSON_FLAG = ["--json", "print JSON"] as const;
 
 export const wholeNumber =
@@ -24,7 +27,7 @@ export function teamClient(): TeamClient {
   throw new SluiceError("no_login", "Not logged in. Run `sluice login URL`, or set SLUICE_URL and SLUICE_TOKEN.");
 }
 
-export const workspace = (): Promise<Workspace> => workspaceOpener(new AbortController().signal)(surroundings);
+export const workspace = (): Promise<Workspace> => workspaceOpener(lifetime)(surroundings);
 
 /** The workspace, brought up to date. An unreachable Worker is a warning if the cache can stand in for it. */
 export async function currentWorkspace({ needsEverySource = false } = {}): Promise<Workspace> {

@@ -1,11 +1,13 @@
 import { Command, CommanderError } from "commander";
 import { failureOf } from "../../shared/errors.ts";
 import { readManifest } from "../package.ts";
+import { addAllow } from "./commands/allow.ts";
 import { addComplete } from "./commands/complete.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addInspection } from "./commands/inspect.ts";
 import { addLogin } from "./commands/login.ts";
 import { addMigrate } from "./commands/migrate.ts";
+import { addNotion } from "./commands/notion.ts";
 import { addPublish } from "./commands/publish.ts";
 import { addRanking } from "./commands/rank.ts";
 import { addServe } from "./commands/serve.ts";
@@ -25,6 +27,8 @@ Exit codes:
 export async function main(argv: string[]): Promise<void> {
   // `sluice list | head` closes the pipe early, which is no failure.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : EXIT.failed));
+  // Exiting, unlike being killed, lets the programs that a command started be ended too.
+  if (argv[2] !== "serve") process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
 
   const program = new Command("sluice")
     .description("Publish a team's skills, and see what an agent would be given.")
@@ -41,6 +45,8 @@ export async function main(argv: string[]): Promise<void> {
     addView,
     addToken,
     addDoctor,
+    addNotion,
+    addAllow,
     addComplete,
     addMigrate,
   ])

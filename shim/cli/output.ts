@@ -33,6 +33,13 @@ export function print<T>({ json }: JsonOption, value: T, describe: (value: T) =>
   console.log(json ? JSON.stringify(value, null, 2) : [describe(value)].flat().join("\n"));
 }
 
+/** Shows what is about to happen, and asks. Without a terminal, running the command was the answer. */
+export async function confirm(preview: string, { yes }: { yes?: boolean }): Promise<boolean> {
+  console.error(preview);
+  if (yes || !process.stdin.isTTY || !process.stderr.isTTY) return true;
+  return (await (await import("@clack/prompts")).confirm({ message: "Go on?", output: process.stderr })) === true;
+}
+
 export const warn = (message: string): void => console.error(`warning: ${oneLine(message)}`);
 
 /** Aligned columns. On a terminal the last one is cut to fit. */

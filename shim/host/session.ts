@@ -53,6 +53,11 @@ export class Session {
     return this.ctx.mode === "tui";
   }
 
+  /** With nobody to ask, the answer is no. */
+  async confirm(title: string, message: string): Promise<boolean> {
+    return this.ctx.hasUI && this.ctx.ui.confirm(title, message);
+  }
+
   /** Shows text to the user and not to the model. */
   tell(text: string, level: "info" | "warning"): void {
     if (this.ctx.hasUI) this.ctx.ui.notify(text, level);

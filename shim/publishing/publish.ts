@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
-import type { Outcome } from "../../shared/api/publishing.ts";
+import type { Outcome, PublishRequest } from "../../shared/api/publishing.ts";
 import { type Failure, failureOf, messageOf } from "../../shared/errors.ts";
 import { LIMITS, MiB } from "../../shared/limits.ts";
 import { packArchive } from "../../shared/records/archive.ts";
@@ -72,10 +72,18 @@ function inBatches<T>(items: T[], maxItems: number, bytesOf: (item: T) => number
 
 /** Publishes a record folder or a tree of them. A record that is refused does not hold back the rest. */
 export async function publishTree(client: TeamClient, tree: string, options: PublishOptions): Promise<PublishReport> {
-  const { dryRun, onProgress } = options;
   // Read before any file is: whatever lands from here on is a conflict, not something to overwrite.
   const { revision: base } = await client.head();
-  const { candidates, ...findings } = await surveyTree(tree, (done, total) => onProgress("Reading", done, total));
+  const survey = await surveyTree(tree, (done, total) => options.onProgress("Reading", done, total));
+  return publishSurvey(client, { base }, survey, options);
+}
+
+export async function publishSurvey(
+  client: TeamClient,
+  terms: Pick<PublishRequest, "base" | "subscription" | "adopt">,
+  { candidates, ...findings }: Survey,
+  { dryRun, onProgress }: PublishOptions,
+): Promise<PublishReport> {
   const uploaded = { snapshots: 0, bytes: 0 };
   const report: PublishReport = { dryRun, new: [], changed: [], unchanged: [], ...findings, uploaded };
 
@@ -85,8 +93,8 @@ export async function publishTree(client: TeamClient, tree: string, options: Pub
     else report[outcome.status].push({ name: candidate.name, path: candidate.path, version: outcome.version });
   }
   async function submit(batch: Candidate[], isDry: boolean): Promise<[Candidate, Outcome][]> {
-    const changes = batch.map(({ name, digest }) => ({ name, snapshot: digest }));
-    const { records } = await persist(() => client.publish({ base, dryRun: isDry, records: changes }));
+    const changes = batch.map(({ name, digest, origin }) => ({ name, snapshot: digest, origin }));
+    const { records } = await persist(() => client.publish({ ...terms, dryRun: isDry, records: changes }));
     return batch.map((candidate, at) => [candidate, records[at]!]);
   }
 
@@ -116,7 +124,9 @@ export async function publishTree(client: TeamClient, tree: string, options: Pub
   const pending: Pending[] = [];
   for (const batch of inBatches(candidates, LIMITS.publishRecords)) {
     for (const [candidate, plan] of await submit(batch, true)) {
-      if (dryRun || plan.status === "refused" || plan.status === "unchanged") record(candidate, plan);
+      // An unchanged record of a mirror is sent all the same, so that the Worker notes its upstream's version.
+      if (dryRun || plan.status === "refused" || (plan.status === "unchanged" && !terms.subscription))
+        record(candidate, plan);
       else pending.push({ ...candidate, needsUpload: !plan.uploaded });
     }
   }

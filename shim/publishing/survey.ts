@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
+import type { Origin } from "../../shared/api/subscriptions.ts";
 import { messageOf, SluiceError } from "../../shared/errors.ts";
 import { nameOf, parseEntry } from "../../shared/records/entry.ts";
 import { findEntryFile } from "../../shared/records/kinds.ts";
@@ -14,6 +15,7 @@ import { folderAt } from "../catalog/local/walk.ts";
 /** A record that is fit to publish. `digest` is its snapshot's id, and `path` its entry file's. */
 export interface Candidate extends Claim {
   bytes: number;
+  origin?: Origin;
   /** Reads the folder again, since a whole tree may not fit in memory. */
   files(): SnapshotFile[];
 }
@@ -31,22 +33,25 @@ function treeAt(path: string): string {
   throw new SluiceError("invalid_request", `${path} is a file. Give a skill's folder, or a folder of skills.`);
 }
 
+export const candidateOf = (name: string, path: string, files: Candidate["files"], read = files()): Candidate => ({
+  name,
+  folderName: name,
+  path,
+  digest: snapshotId(manifestOf(read)),
+  bytes: read.reduce((total, { bytes }) => total + bytes.length, 0),
+  files,
+});
+
 function examine({ folder, entryPath }: Discovery["found"][number], boundary: string) {
   const { files, skipped } = readFolder(folder, boundary);
   const entry = parseEntry(files.find(({ path }) => path === basename(entryPath))?.bytes ?? new Uint8Array());
-  const candidate: Candidate = {
-    name: nameOf(entry, folder.name),
-    folderName: folder.name,
-    path: entryPath,
-    digest: snapshotId(manifestOf(files)),
-    bytes: files.reduce((total, { bytes }) => total + bytes.length, 0),
-    files: () => readFolder(folder, boundary).files,
-  };
+  const reread = () => readFolder(folder, boundary).files;
+  const candidate = { ...candidateOf(nameOf(entry, folder.name), entryPath, reread, files), folderName: folder.name };
   return { candidate, warnings: [...specWarnings(entry, folder.name), ...skipped] };
 }
 
 /** Reads a record folder, or a tree of them, without the network. What cannot be read is set aside with its path. */
-export async function surveyTree(path: string, onProgress: (done: number, total: number) => void): Promise<Survey> {
+export async function surveyTree(path: string, onProgress?: (done: number, total: number) => void): Promise<Survey> {
   const tree = treeAt(path);
   const boundary = folderAt(tree).real;
   const { found, unreadable, doubts } = discover(tree, { confined: true });
@@ -64,7 +69,7 @@ export async function surveyTree(path: string, onProgress: (done: number, total:
     } catch (error) {
       survey.refused.push({ path: record.entryPath, message: messageOf(error) });
     }
-    onProgress(done + 1, found.length);
+    onProgress?.(done + 1, found.length);
     await breathe();
   }
   const { winners, losers } = settleClaims(survey.candidates, survey.refused);

@@ -19,6 +19,11 @@ export const consentPathOf = (surroundings: Surroundings): string =>
 
 const digestOf = (ask: Ask): string => sha256(JSON.stringify(ask));
 
+export const describeAsks = (asks: Ask[]): string =>
+  ["This project's .sluice.yml asks for:", ...asks.map(({ key, value }) => `  ${key}: ${JSON.stringify(value)}`)].join(
+    "\n",
+  );
+
 export const allow = (surroundings: Surroundings, asks: Ask[]): void => {
   const path = consentPathOf(surroundings);
   consentFile.write(path, { allowed: [...(consentFile.read(path)?.allowed ?? []), ...asks.map(digestOf)] });

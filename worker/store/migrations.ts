@@ -18,14 +18,18 @@ export const MIGRATIONS = [
     name TEXT NOT NULL UNIQUE,
     version INTEGER NOT NULL,
     snapshot TEXT REFERENCES snapshots (id),
-    revision INTEGER NOT NULL UNIQUE
+    revision INTEGER NOT NULL UNIQUE,
+    upstream TEXT
   );
+  CREATE INDEX records_by_upstream ON records (upstream) WHERE upstream IS NOT NULL;
+  CREATE TABLE subscriptions (name TEXT PRIMARY KEY, definition TEXT NOT NULL, synced_at TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE versions (
     name TEXT NOT NULL,
     version INTEGER NOT NULL,
     snapshot TEXT NOT NULL REFERENCES snapshots (id),
     published_at TEXT NOT NULL,
     published_by TEXT NOT NULL,
+    origin TEXT,
     PRIMARY KEY (name, version)
   ) WITHOUT ROWID;
   CREATE TABLE tokens (

@@ -12,29 +12,33 @@ export interface Slot {
   record?: TeamRecord;
 }
 
-type Row = Omit<TeamRecord, "snapshot" | "manualOnly"> & {
+type Row = Omit<TeamRecord, "snapshot" | "manualOnly" | "upstream"> & {
   id: number;
   revision: number;
   snapshot: string | null;
   manualOnly: number;
   traits: string;
+  upstream: string | null;
 };
 
 const OF_SNAPSHOT = "kind, description, entry_file AS entryFile, manual_only AS manualOnly, signature, traits";
 
 const SELECT_SLOTS = `
-  SELECT records.id, revision, name, version, snapshot, ${OF_SNAPSHOT}
+  SELECT records.id, revision, name, version, snapshot, upstream, ${OF_SNAPSHOT}
   FROM records LEFT JOIN snapshots ON snapshots.id = snapshot`;
 
 const REVISION = `max(
   coalesce((SELECT max(revision) FROM records), 0),
   coalesce((SELECT value FROM state WHERE key = 'viewsRevision'), 0))`;
 
-const toSlot = ({ id, revision, snapshot, manualOnly, traits, ...rest }: Row): Slot => ({
+const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, ...rest }: Row): Slot => ({
   id,
   revision,
   name: rest.name,
-  record: snapshot === null ? undefined : { ...rest, snapshot, manualOnly: manualOnly === 1, ...JSON.parse(traits) },
+  record:
+    snapshot === null
+      ? undefined
+      : { ...rest, snapshot, manualOnly: manualOnly === 1, upstream: upstream ?? undefined, ...JSON.parse(traits) },
 });
 
 const noSuchRecord = (name: string) =>
@@ -97,25 +101,30 @@ export class Records {
 
   versions(name: string, { before, limit }: { before?: number; limit: number }): VersionsPage {
     if (this.#slots("WHERE name = ?", name).length === 0) throw noSuchRecord(name);
-    const rows = this.#db.all<VersionsPage["versions"][number]>(
-      `SELECT version, snapshot, published_at AS publishedAt, published_by AS publishedBy
+    const rows = this.#db.all<Omit<VersionsPage["versions"][number], "origin"> & { origin: string | null }>(
+      `SELECT version, snapshot, published_at AS publishedAt, published_by AS publishedBy, origin
        FROM versions WHERE name = ? AND version < ? ORDER BY version DESC LIMIT ?`,
       name,
       before ?? Number.MAX_SAFE_INTEGER,
       limit + 1,
     );
-    return { versions: rows.slice(0, limit), more: rows.length > limit };
+    const versions = rows
+      .slice(0, limit)
+      .map((row) => ({ ...row, origin: row.origin ? JSON.parse(row.origin) : undefined }));
+    return { versions, more: rows.length > limit };
   }
 
   /** Points a name at a snapshot, or at nothing. */
-  set(name: string, version: number, snapshot: string | null): void {
+  set(name: string, version: number, snapshot: string | null, upstream?: string): void {
     this.#db.all(
-      `INSERT INTO records (name, version, snapshot, revision) VALUES (?, ?, ?, ${REVISION} + 1)
+      `INSERT INTO records (name, version, snapshot, upstream, revision) VALUES (?, ?, ?, ?, ${REVISION} + 1)
        ON CONFLICT (name) DO UPDATE
-       SET version = excluded.version, snapshot = excluded.snapshot, revision = excluded.revision`,
+       SET version = excluded.version, snapshot = excluded.snapshot, upstream = excluded.upstream,
+         revision = excluded.revision`,
       name,
       version,
       snapshot,
+      upstream ?? null,
     );
   }
 
@@ -127,6 +136,7 @@ export class Records {
   /** Makes clients and the index read the records with these snapshots again. */
   touch(snapshots: string[]): void {
     const affected = this.#slots("WHERE snapshot IN (SELECT value FROM json_each(?))", JSON.stringify(snapshots));
-    for (const { record } of affected) if (record) this.set(record.name, record.version, record.snapshot);
+    for (const { record } of affected)
+      if (record) this.set(record.name, record.version, record.snapshot, record.upstream);
   }
 }

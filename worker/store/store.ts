@@ -5,6 +5,7 @@ import { Publisher } from "./publisher.ts";
 import { Records } from "./records.ts";
 import { SearchIndex } from "./search-index.ts";
 import { Snapshots } from "./snapshots.ts";
+import { Subscriptions } from "./subscriptions.ts";
 import { Tokens } from "./tokens.ts";
 import { Views } from "./views.ts";
 
@@ -15,6 +16,7 @@ const UPKEEP_DELAY_MS = 1000;
 export class Store {
   readonly records: Records;
   readonly snapshots: Snapshots;
+  readonly subscriptions: Subscriptions;
   readonly publisher: Publisher;
   readonly index: SearchIndex;
   readonly tokens: Tokens;
@@ -27,7 +29,8 @@ export class Store {
     this.#storage = storage;
     this.records = new Records(db);
     this.snapshots = new Snapshots(db, bindings.SNAPSHOTS, this.records);
-    this.publisher = new Publisher(db, this.records);
+    this.subscriptions = new Subscriptions(db);
+    this.publisher = new Publisher(db, this.records, this.subscriptions);
     this.index = new SearchIndex(db, this.records);
     this.tokens = new Tokens(db, bindings.SLUICE_ADMIN_TOKEN ?? "");
     this.views = new Views(db, this.records);

@@ -2,6 +2,7 @@ import type * as z from "zod";
 import { ScoresReply, type ScoresRequest } from "../../../shared/api/decisions.ts";
 import { type PublishRequest, PublishResult, UploadResult } from "../../../shared/api/publishing.ts";
 import { CatalogHead, etagOf, RecordsPage, TeamRecord, VersionsPage } from "../../../shared/api/records.ts";
+import { MirroredList, SubscriptionList } from "../../../shared/api/subscriptions.ts";
 import { Caller, NewToken, TokenInfo, TokenList } from "../../../shared/api/tokens.ts";
 import { type TeamView, ViewList, type ViewRequest } from "../../../shared/api/views.ts";
 import { parseJson } from "../../files.ts";
@@ -53,6 +54,8 @@ export class TeamClient {
     this.#json(TeamRecord, `/records/${encodeURIComponent(name)}/versions/${version}`);
   remove = (name: string) => this.#json(CatalogHead, `/records/${encodeURIComponent(name)}`, { method: "DELETE" });
   publish = (request: PublishRequest) => this.#json(PublishResult, "/publishes", post(request));
+  subscriptions = () => this.#json(SubscriptionList, "/subscriptions");
+  mirrored = (name: string) => this.#json(MirroredList, `/subscriptions/${encodeURIComponent(name)}/records`);
   listViews = () => this.#json(ViewList, "/views");
   saveView = (name: string, view: ViewRequest) =>
     this.#json(ViewList, `/views/${encodeURIComponent(name)}`, post(view, "PUT"));

@@ -45,14 +45,16 @@ function describe(record: Awaited<ReturnType<typeof inspect>>): string[] {
     item.publishedAt,
     item.publishedBy,
     item.snapshot.slice(0, 12),
+    item.origin ? `${item.origin.location} ${item.origin.ref} ${item.origin.version}` : "",
   ]);
   return [
     `${paint("bold", name)} (${facts.join(", ")})`,
     oneLine(description),
     "",
     `Location: ${oneLine(location)}`,
+    ...(record.id && !record.id.startsWith("local:") ? [`Page: ${record.id}`] : []),
     `Files: ${files.join(", ")}`,
-    ...(versions.length > 0 ? ["", ...table(["VERSION", "PUBLISHED", "BY", "SNAPSHOT"], versions)] : []),
+    ...(versions.length > 0 ? ["", ...table(["VERSION", "PUBLISHED", "BY", "SNAPSHOT", "FROM"], versions)] : []),
     "",
     printable(body),
   ];

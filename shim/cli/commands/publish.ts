@@ -1,67 +1,102 @@
 import type { Command } from "commander";
-import { formatBytes } from "../../../shared/limits.ts";
+import { SluiceError } from "../../../shared/errors.ts";
 import { foldName } from "../../../shared/records/names.ts";
-import { oneLine, plural } from "../../../shared/text.ts";
+import type { MirrorReport } from "../../publishing/mirror/mirror.ts";
+import type { Upstream } from "../../publishing/mirror/upstream.ts";
 import type { PublishReport } from "../../publishing/publish.ts";
-import { JSON_FLAG, teamClient, updateCache } from "../context.ts";
-import { EXIT, fail, type JsonOption, paint, print } from "../output.ts";
+import { JSON_FLAG, lifetime, teamClient, updateCache, workspace } from "../context.ts";
+import { confirm, EXIT, fail, type JsonOption, print, table } from "../output.ts";
+import { describeReport } from "../publish-report.ts";
 
-/** A longer list of what went well would bury what did not. */
-const LINES_SHOWN = 20;
+type Options = JsonOption &
+  Partial<Record<"dryRun" | "verbose" | "prune" | "adopt" | "yes", boolean>> & { from?: string; as?: string };
 
-function describe(report: PublishReport, verbose: boolean): string[] {
-  const some = (lines: string[], noun: string) =>
-    verbose || lines.length <= LINES_SHOWN
-      ? lines
-      : [paint("dim", `${plural(lines.length, noun)}; --verbose lists them`)];
-  const landed = (status: "new" | "changed") =>
-    some(
-      report[status].map(({ name, version }) => `${paint("green", status.padEnd(8))} ${name} v${version}`),
-      `${status} record`,
+const withCommonOptions = (command: Command) =>
+  command
+    .option("--dry-run", "show what would happen, and change nothing")
+    .option("--prune", "for a mirror: remove the records that are no longer upstream (admin)")
+    .option("--adopt", "for a mirror: take over records of the same name that came from elsewhere")
+    .option("--yes", "for a mirror: do not ask after the preview")
+    .option("--verbose", "list every record and warning")
+    .option(...JSON_FLAG);
+
+async function publish(what: string | Upstream, options: Options): Promise<void> {
+  const { dryRun = false, verbose = false, prune = false, adopt = false } = options;
+  const client = teamClient();
+  const bar = (await import("../progress.ts")).progressBar();
+  const common = { dryRun, onProgress: bar.show };
+  const agrees = async (preview: MirrorReport) => {
+    const changes = preview.new.length + preview.changed.length + (prune ? preview.gone.length : 0);
+    const summary = `${preview.new.length} new, ${preview.changed.length} changed and ${prune ? preview.gone.length : 0} to remove`;
+    return (
+      changes === 0 ||
+      confirm(
+        [...describeReport(preview, verbose).slice(0, -1), `Preview of ${preview.subscription}: ${summary}.`].join(
+          "\n",
+        ),
+        options,
+      )
     );
-  const finding = (label: string) => (item: { path: string; message: string }) =>
-    `${label}  ${oneLine(`${item.path}: ${item.message}`)}`;
+  };
+  const running: Promise<PublishReport> =
+    typeof what === "string"
+      ? (await import("../../publishing/publish.ts")).publishTree(client, what, common)
+      : (await import("../../publishing/mirror/mirror.ts")).mirror(client, what, {
+          ...common,
+          prune,
+          adopt,
+          confirm: agrees,
+        });
+  const report = await running.finally(bar.end);
 
-  const counts = (["new", "changed", "unchanged", "refused"] as const).map((key) => `${report[key].length} ${key}`);
-  const { snapshots, bytes } = report.uploaded;
-  const upload =
-    snapshots > 0 ? `Uploaded ${plural(snapshots, "snapshot")}, ${formatBytes(bytes)}.` : "Uploaded nothing.";
-  return [
-    ...landed("new"),
-    ...landed("changed"),
-    ...some(report.warnings.map(finding(paint("yellow", "warning"))), "warning"),
-    ...report.refused.map(finding(paint("red", "refused"))),
-    `${paint("bold", counts.join(", "))}. ${report.dryRun ? "This was a dry run: nothing was published." : upload}`,
-  ];
+  if (!report.dryRun && !report.error) await updateCache();
+  print(options, report, () => describeReport(report, verbose));
+  if (report.refused.length > 0) process.exitCode = EXIT.failed;
+  if (report.error) fail(report.error);
+}
+
+async function sync(name: string | undefined, options: Options): Promise<void> {
+  const { subscriptions } = await teamClient().subscriptions();
+  if (!name) {
+    const rows = subscriptions.map(({ name, records, syncedAt, location }) => [name, records, syncedAt, location]);
+    return print(options, subscriptions, () =>
+      rows.length > 0
+        ? table(["NAME", "RECORDS", "SYNCED", "FROM"], rows)
+        : "Nothing is mirrored. See `sluice publish --help`.",
+    );
+  }
+  const subscription = subscriptions.find((one) => one.name === name);
+  if (!subscription)
+    throw new SluiceError("not_found", `No subscription is named "${name}". \`sluice sync\` lists them.`);
+  const { upstreamOf } = await import("../../publishing/mirror/find.ts");
+  await publish(upstreamOf(subscription, await workspace(), lifetime), options);
 }
 
 export function addPublish(program: Command): void {
-  program
+  const publishing = program
     .command("publish")
-    .summary("publish one record folder, or a tree of them")
+    .summary("publish record folders, or mirror a repository or a source")
     .description(
       "Publish every folder under <dir> that holds a SKILL.md, ROUTER.md or PROMPT.md, with all its files. " +
-        "Unchanged records are not uploaded. If any is refused, the rest still land and the exit code is 1.",
+        "Unchanged records are not uploaded. If any is refused, the rest still land and the exit code is 1. " +
+        "A git URL or --from makes a mirror, which `sluice sync` brings up to date.",
     )
-    .argument("<dir>", "a record's folder, or a tree of them")
-    .option("--dry-run", "show what would happen, and change nothing")
-    .option("--verbose", "list every record and warning")
-    .option(...JSON_FLAG)
-    .action(async (dir: string, options: JsonOption & { dryRun?: boolean; verbose?: boolean }) => {
-      const client = teamClient();
-      const [{ publishTree }, { progressBar }] = await Promise.all([
-        import("../../publishing/publish.ts"),
-        import("../progress.ts"),
-      ]);
-      const bar = progressBar();
-      const report = await publishTree(client, dir, { dryRun: options.dryRun ?? false, onProgress: bar.show }).finally(
-        bar.end,
-      );
-      if (!report.dryRun && !report.error) await updateCache();
-      print(options, report, () => describe(report, options.verbose ?? false));
-      if (report.refused.length > 0) process.exitCode = EXIT.failed;
-      if (report.error) fail(report.error);
-    });
+    .argument("[dir]", "a record's folder, a tree of them, or a git URL with an optional #branch")
+    .option("--from <source>", "mirror the source with this id")
+    .option("--as <name>", "the mirror's name, if not the repository's or the source's", foldName);
+  withCommonOptions(publishing).action(async (dir: string | undefined, options: Options) => {
+    const { gitUpstream, isGitUrl } = await import("../../publishing/mirror/git.ts");
+    if (dir && !options.from) return publish(isGitUrl(dir) ? gitUpstream(dir, options.as, lifetime) : dir, options);
+    if (dir || !options.from) return publishing.error("error: give either a folder or a git URL, or --from");
+    const { upstreamFrom } = await import("../../publishing/mirror/find.ts");
+    await publish(upstreamFrom(options.from, options.as, await workspace()), options);
+  });
+
+  const syncing = program
+    .command("sync")
+    .description("bring a mirror up to date, or list the mirrors")
+    .argument("[name]", "the subscription's name", foldName);
+  withCommonOptions(syncing).action(sync);
 
   program
     .command("remove")

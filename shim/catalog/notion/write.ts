@@ -1,0 +1,169 @@
+// Writes a skill's folder to a Notion page. No write takes an idempotency key, so none is ever sent twice blindly.
+import { extname } from "node:path";
+import * as z from "zod";
+import { SluiceError } from "../../../shared/errors.ts";
+import { parseEntry } from "../../../shared/records/entry.ts";
+import { findEntryFile } from "../../../shared/records/kinds.ts";
+import { foldName } from "../../../shared/records/names.ts";
+import type { SnapshotFile } from "../../../shared/records/snapshot.ts";
+import { hasCode } from "../remote/errors.ts";
+import { plainId, type RemoteRow } from "../remote/remote.ts";
+import type { Call, NotionApi } from "./api.ts";
+import { columnsOf, Page, plainText, Table } from "./columns.ts";
+import { markdownOf } from "./content.ts";
+
+const TEXT_RUN_CHARS = 2000;
+const MAX_BODY_BYTES = 450_000;
+const MAX_FILES = 100;
+const CONTENT_TYPES: Record<string, string> = {
+  ".png": "image/png",
+  ".jpg": "image/jpeg",
+  ".jpeg": "image/jpeg",
+  ".pdf": "application/pdf",
+  ".json": "application/json",
+  ".zip": "application/zip",
+};
+
+export interface Write {
+  name: string;
+  files: SnapshotFile[];
+  table: string;
+  /** The page to replace. Without one, a page is made. */
+  pageId?: string;
+  /** The source's pages, among which a Router's members are found. */
+  rows: RemoteRow[];
+}
+
+const refusal = (message: string) => new SluiceError("invalid_request", `${message} Nothing was written.`);
+const richText = (text: string) =>
+  (text.match(new RegExp(`[^]{1,${TEXT_RUN_CHARS / 2}}`, "gu")) ?? []).map((content) => ({ text: { content } }));
+/** Notion does not give Markdown back byte for byte: spacing, escapes and link targets change. */
+const gist = (markdown: string): string => markdown.replace(/\]\([^)]*\)|<[^>]*>/g, "").replace(/[^\p{L}\p{N}]+/gu, "");
+
+/** Checks a write and says what it would change. Nothing is sent until `apply`. */
+export async function planWrite(api: NotionApi, { name, files, table, pageId, rows }: Write) {
+  const { kind, file: entryFile } = findEntryFile(files.map(({ path }) => path))!;
+  const { description, body, traits } = parseEntry(files.find(({ path }) => path === entryFile)!.bytes);
+  const resources = files.filter(({ path }) => path !== entryFile);
+  const columns = columnsOf((await api.call(Table, { path: `data_sources/${table}` })).properties);
+  const needs = {
+    title: true,
+    description: true,
+    files: resources.length > 0,
+    kind: kind !== "skill",
+    members: Boolean(traits.members),
+  };
+  const lacking = Object.entries(needs).find(
+    ([column, isNeeded]) => isNeeded && !columns[column as keyof typeof needs],
+  )?.[0];
+  if (lacking) throw refusal(`The database has no column for the ${lacking}. Add it in Notion.`);
+  if (Buffer.byteLength(body) > MAX_BODY_BYTES || resources.length > MAX_FILES)
+    throw refusal("Notion takes a body of about 450 KB and 100 files at most.");
+  const members = traits.members?.map((member) => {
+    const [row, namesake] = rows.filter((one) => one.name === foldName(member));
+    if (!row || namesake) throw refusal(`The member "${member}" is not exactly one page of this source.`);
+    return { id: row.id };
+  });
+
+  async function stateOf(id: string) {
+    const page = await api.call(Page, { path: `pages/${id}` });
+    const held = columnsOf(page.properties);
+    const differences = {
+      name: foldName(plainText(held.title?.title)) !== name,
+      description: plainText(held.description?.rich_text) !== description,
+      body: gist(await markdownOf(api, id)) !== gist(body),
+      files:
+        (held.files?.files ?? [])
+          .map((file) => file.name)
+          .sort()
+          .join() !==
+        resources
+          .map(({ path }) => path)
+          .sort()
+          .join(),
+    };
+    return { page, differs: Object.entries(differences).flatMap(([part, differs]) => (differs ? part : [])) };
+  }
+  const before = pageId ? await stateOf(pageId) : undefined;
+
+  async function propertiesToSend() {
+    const uploads = [];
+    for (const { path, bytes } of resources) {
+      const id = await api.upload(
+        path.split("/").at(-1)!,
+        bytes,
+        CONTENT_TYPES[extname(path).toLowerCase()] ?? "text/plain",
+      );
+      uploads.push({ type: "file_upload", name: path, file_upload: { id } });
+    }
+    const values = {
+      // A title that already folds to the name keeps its capitals and spaces.
+      title: before && !before.differs.includes("name") ? undefined : { title: richText(name) },
+      description: { rich_text: richText(description) },
+      files: { files: uploads },
+      kind: { select: { name: kind.replace(/^./, (first) => first.toUpperCase()) } },
+      members: members && { relation: members },
+    };
+    return Object.fromEntries(
+      Object.entries(values).flatMap(([key, value]) => {
+        const column = columns[key as keyof typeof values];
+        return column && value ? [[column.name, value]] : [];
+      }),
+    );
+  }
+
+  /** After a failure that leaves the outcome open, reading back decides. */
+  const send = (call: Call) =>
+    api.call(z.object({ id: z.string() }), { ...call, isWrite: true }).catch((error: unknown) => {
+      if (!hasCode(error, "SOURCE_UNAVAILABLE", "TIMEOUT", "SOURCE_RESPONSE_INVALID")) throw error;
+    });
+
+  async function findCreated(): Promise<string | undefined> {
+    const filter = { property: columns.title?.name, title: { equals: name } };
+    const pages = await api.all(Page, { method: "post", path: `data_sources/${table}/query`, body: { filter } });
+    return pages.find((page) => plainText(columnsOf(page.properties).title?.title) === name)?.id;
+  }
+
+  async function apply(): Promise<{ page: string; url?: string }> {
+    const properties = await propertiesToSend();
+    let id = pageId;
+    if (id) {
+      await send({ method: "patch", path: `pages/${id}`, body: { properties } });
+      await send({
+        method: "patch",
+        path: `pages/${id}/markdown`,
+        body: { type: "replace_content", replace_content: { new_str: body } },
+      });
+    } else {
+      id =
+        (
+          await send({
+            method: "post",
+            path: "pages",
+            body: { parent: { data_source_id: table }, properties, markdown: body },
+          })
+        )?.id ?? (await findCreated());
+    }
+    if (!id)
+      throw new SluiceError(
+        "source_failed",
+        "Notion failed, and has no such page yet. Look in a minute before you try again.",
+      );
+    const { page, differs } = await stateOf(id);
+    if (differs.length === 0) return { page: plainId(id), url: page.url };
+    throw new SluiceError(
+      "source_failed",
+      `The page ${plainId(id)} reads back with a different ${differs.join(" and ")}. Look at it in Notion before you try again.`,
+    );
+  }
+
+  const preview = {
+    action: pageId ? "update" : "create",
+    name,
+    kind,
+    page: pageId,
+    files: resources.map(({ path }) => path),
+    differs: before?.differs,
+  };
+  return { preview, apply };
+}

@@ -1,0 +1,88 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Subscription } from "../../../shared/api/subscriptions.ts";
+import { messageOf } from "../../../shared/errors.ts";
+import type { TeamClient } from "../../catalog/team/client.ts";
+import { type PublishOptions, type PublishReport, publishSurvey } from "../publish.ts";
+import { type Candidate, candidateOf } from "../survey.ts";
+import type { Harvest, Mirrored, Upstream } from "./upstream.ts";
+
+export interface MirrorOptions extends PublishOptions {
+  /** Remove the records that the upstream no longer has. */
+  prune: boolean;
+  /** Take over records of the same name that came from elsewhere. */
+  adopt: boolean;
+  /** Is shown what would happen, and says whether to go on. */
+  confirm(preview: MirrorReport): Promise<boolean>;
+}
+
+export interface MirrorReport extends PublishReport {
+  subscription: string;
+  /** No longer upstream. */
+  gone: string[];
+  removed: string[];
+}
+
+const ROUTER_REF = "(generated)";
+
+/** Its one member stands for all of the upstream's skills, so it need not change when they do. */
+function generatedRouter({ name: upstream }: Subscription, taken: Set<string>, mirrored: Mirrored[]): Candidate {
+  const earlier = mirrored.find(({ ref }) => ref === ROUTER_REF)?.name;
+  const name = [earlier ?? upstream, upstream].find((one) => !taken.has(one)) ?? `${upstream}-router`;
+  const text = `---\nname: "${name}"\ndescription: The skills from ${upstream}.\ndisable-model-invocation: true\nmembers: ["${upstream}/*"]\n---\n\nThese skills are mirrored from ${upstream}.\n`;
+  const files = () => [{ path: "ROUTER.md", executable: false, bytes: Buffer.from(text) }];
+  return { ...candidateOf(name, `${name} (generated)`, files), origin: { ref: ROUTER_REF, version: "" } };
+}
+
+/** A record is gone if its ref is, or if that now has another name. */
+function goneFrom({ refs, candidates, current }: Harvest, mirrored: Mirrored[]): Mirrored[] {
+  const names = new Set([...candidates, ...current].map(({ name }) => name));
+  const read = new Set(candidates.map(({ origin }) => origin?.ref));
+  return mirrored.filter(({ name, ref }) => !names.has(name) && (read.has(ref) || (refs && !refs.has(ref))));
+}
+
+async function prune(client: TeamClient, report: MirrorReport): Promise<void> {
+  for (const name of report.gone) {
+    await client.remove(name).then(
+      () => report.removed.push(name),
+      (error: unknown) => report.refused.push({ name, path: name, message: `It was not removed. ${messageOf(error)}` }),
+    );
+  }
+}
+
+/** Brings the team catalog up to date with an upstream, after a preview. */
+export async function mirror(
+  client: TeamClient,
+  { subscription, harvest }: Upstream,
+  options: MirrorOptions,
+): Promise<MirrorReport> {
+  const { revision: base } = await client.head();
+  const { records: mirrored } = await client.mirrored(subscription.name);
+  const scratch = mkdtempSync(join(tmpdir(), "sluice-mirror-"));
+  try {
+    const found = await harvest(scratch, mirrored);
+    const names = new Set([...found.candidates, ...found.current].map(({ name }) => name));
+    if (names.size > 0) found.candidates.push(generatedRouter(subscription, names, mirrored));
+    const gone = goneFrom(found, mirrored).map(({ name }) => name);
+
+    const publish = async (dryRun: boolean): Promise<MirrorReport> => {
+      const { candidates, refused, warnings } = found;
+      const report = await publishSurvey(
+        client,
+        { base, subscription, adopt: options.adopt },
+        { candidates, refused: [...refused], warnings },
+        { ...options, dryRun },
+      );
+      report.unchanged.push(...found.current.map(({ name, number }) => ({ name, path: name, version: number })));
+      return { ...report, subscription: subscription.name, gone, removed: [] };
+    };
+    const preview = await publish(true);
+    if (options.dryRun || !(await options.confirm(preview))) return preview;
+    const report = await publish(false);
+    if (options.prune && !report.error) await prune(client, report);
+    return report;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

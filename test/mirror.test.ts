@@ -1,0 +1,123 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { membersOf } from "../shim/activation/members.ts";
+import { complete } from "../shim/completion/complete.ts";
+import { planPush } from "../shim/publishing/push.ts";
+import { sluice } from "./support/cli.ts";
+import { skill, writeTree } from "./support/files.ts";
+import { startNotion } from "./support/notion-mock.ts";
+import { tree } from "./support/scratch.ts";
+import { startTeam } from "./support/team.ts";
+import { openWorkspace } from "./support/workspace.ts";
+
+let team;
+beforeAll(async () => {
+  team = await startTeam();
+});
+afterAll(() => team.stop());
+
+const namesOf = (records) => records.map(({ name }) => name).sort();
+
+test("a Notion source is mirrored after a preview, then synced by name from a machine with only a token", async () => {
+  const notion = await startNotion();
+  const [kept, edited] = ["Kept", "Edited", "Dropped", "Ours"].map((title) =>
+    notion.add({ title, tags: ["Front End"] }),
+  );
+  notion.add({ title: "Both", kind: "Router", members: [kept, edited] });
+  await team.publish({ "ours/SKILL.md": skill("ours") });
+  const env = { ...team.env, ...notion.env };
+
+  const first = await sluice(["publish", "--from", "notion", "--json"], {
+    home: tree({ ".sluice/config.yml": { sources: [notion.source] } }),
+    env,
+  });
+  expect(first.stderr).toContain("Preview of notion: 5 new");
+  expect(namesOf(first.json().new)).toEqual(["both", "dropped", "edited", "kept", "notion"]);
+  expect(first.json().refused).toMatchObject([{ name: "ours", message: expect.stringContaining("--adopt") }]);
+
+  notion.edit(edited, { body: "Second." });
+  notion.pages.splice(2, 2);
+  notion.drain();
+  const sync = async (...flags) => (await sluice(["sync", "notion", "--json", ...flags], { home: tree(), env })).json();
+  expect(await sync()).toMatchObject({ changed: [{ name: "edited", version: 2 }], gone: ["dropped"], removed: [] });
+  expect(notion.drain().filter((line) => line.includes("/signed/"))).toHaveLength(1);
+  expect(await sync("--prune")).toMatchObject({ changed: [], removed: ["dropped"] });
+  expect((await team.client.versions("edited")).versions[0].origin).toMatchObject({
+    ref: edited.id.replaceAll("-", ""),
+  });
+
+  const { catalog, load } = await openWorkspace({ env: team.env });
+  expect([await load("$notion/edited"), catalog.get("kept").tags]).toEqual(["Second.", ["front-end"]]);
+  for (const router of ["both", "notion"])
+    expect(namesOf(await membersOf(catalog.get(router), catalog))).toEqual(["edited", "kept"]);
+});
+
+test("a repository is mirrored, and a skill that it has broken is not taken for a deleted one", async () => {
+  const repository = path.join(tree(), "Play_Books");
+  const git = (...args) =>
+    execFileSync("git", ["-C", repository, "-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], {
+      encoding: "utf8",
+    }).trim();
+  const commit = (files) => {
+    writeTree(repository, files);
+    for (const args of [
+      ["init", "-q"],
+      ["add", "."],
+      ["commit", "-qm", "Change"],
+    ])
+      git(...args);
+    return git("rev-parse", "HEAD");
+  };
+  const run = async (...args) => (await sluice([...args, "--json"], { home: tree(), env: team.env })).json();
+  const head = commit(
+    Object.fromEntries(["a", "b", "c"].map((name) => [`skills/${name}/SKILL.md`, skill(`git-${name}`)])),
+  );
+  expect(namesOf((await run("publish", `file://${repository}`)).new)).toEqual([
+    "git-a",
+    "git-b",
+    "git-c",
+    "play-books",
+  ]);
+
+  fs.rmSync(path.join(repository, "skills/c"), { recursive: true });
+  commit({ "skills/b/SKILL.md": "---\nname: [broken" });
+  expect(await run("sync", "play-books", "--prune")).toMatchObject({
+    removed: ["git-c"],
+    refused: [{ path: "skills/b/SKILL.md" }],
+  });
+  expect((await team.client.versions("git-a")).versions).toMatchObject([
+    { origin: { location: `file://${repository}`, ref: "skills/a", version: head } },
+  ]);
+  const { catalog } = await openWorkspace({ env: team.env });
+  expect(namesOf(complete(catalog, "$play-books/"))).toEqual(["git-a", "git-b", "play-books"]);
+});
+
+test("a folder is written to exactly one Notion page, once, even when Notion's answer is lost", async () => {
+  const notion = await startNotion();
+  const home = tree({ ".sluice/config.yml": { sources: [notion.source] } });
+  const folder = tree({ "SKILL.md": skill("saved", "Saved here.", "First."), "scripts/run.sh": "echo run" });
+  notion.fault = ({ line }) => line === "POST /v1/pages" && { status: 503, code: "service_unavailable", after: true };
+  const { page } = (await sluice(["notion", "push", folder, "--create", "--json"], { home, env: notion.env })).json();
+  expect(notion.pages).toMatchObject([
+    { title: "saved", description: "Saved here.", body: "First.", files: { "scripts/run.sh": "echo run" } },
+  ]);
+
+  const workspace = await openWorkspace({
+    config: { sources: [notion.source, { ...notion.source, id: "other" }] },
+    env: notion.env,
+  });
+  await expect(planPush(folder, {}, workspace)).rejects.toThrow("Say which Notion source");
+  await expect(planPush(folder, { source: "notion" }, workspace)).rejects.toThrow(`give --page ${page}`);
+  writeTree(folder, { "SKILL.md": skill("saved", "Saved here.", "Second.") });
+  const update = await planPush(folder, { source: "notion", page }, workspace);
+  expect([update.preview.differs, notion.pages[0].body]).toEqual([["body"], "First."]);
+
+  notion.fault = ({ line }) => /^PATCH .*markdown/.test(line) && { status: 503, code: "service_unavailable" };
+  await expect(update.apply()).rejects.toThrow("reads back with a different body");
+  expect(notion.drain().filter((line) => line.startsWith("PATCH"))).toHaveLength(2);
+  notion.fault = undefined;
+  await update.apply();
+  expect(await workspace.load("$saved@notion")).toBe("Second.");
+});
