@@ -6,5 +6,6 @@ await relaunchOnOldNode(fileURLToPath(import.meta.url));
 
 // Node does not strip types under node_modules, and jiti does.
 const { createJiti } = await import("jiti");
-const { main } = await createJiti(import.meta.url, { interopDefault: false }).import("../shim/cli/main.ts");
+const entry = process.argv.slice(2).join() === "hook" ? "../shim/cli/hook/main.ts" : "../shim/cli/main.ts";
+const { main } = await createJiti(import.meta.url, { interopDefault: false }).import(entry);
 await main(process.argv);

@@ -1,9 +1,12 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { wireCodebase } from "./codebase/wire.ts";
 import { wireCommands } from "./commands.ts";
+import { wireGather } from "./gather/wire.ts";
 import { Host } from "./host/host.ts";
 import type { LoadToolkit } from "./host/screen/toolkit.ts";
 import { wireSelection } from "./selection/wire.ts";
 import { Notices } from "./session/notices.ts";
+import { Overrides } from "./session/overrides.ts";
 import { workspaces } from "./session/workspaces.ts";
 import { settingsScreenOf } from "./settings-screen/wire.ts";
 import { wireSidecar } from "./sidecar/wire.ts";
@@ -12,13 +15,22 @@ import { wireSkills } from "./skills.ts";
 export async function sluice(api: ExtensionAPI, loadToolkit: LoadToolkit): Promise<void> {
   const host = new Host(api);
   const lifetime = new AbortController();
-  const workspaceOf = workspaces(host, lifetime.signal);
+  const overrides = new Overrides(host);
+  const workspaceOf = workspaces(host, overrides, lifetime.signal);
   host.onShutdown(() => lifetime.abort());
 
-  const settingsScreen = settingsScreenOf(workspaceOf, loadToolkit);
-  const services = { host, workspaceOf, settingsScreen, notices: new Notices(host.subagents), signal: lifetime.signal };
+  const settingsScreen = settingsScreenOf(workspaceOf, overrides, loadToolkit);
+  const services = {
+    host,
+    workspaceOf,
+    settingsScreen,
+    overrides,
+    notices: new Notices(host.subagents),
+    signal: lifetime.signal,
+  };
   wireSkills(services, wireSelection(services));
-  wireSidecar(services);
+  wireGather(services, wireSidecar(services));
+  wireCodebase(services);
   wireCommands(services);
   await host.transcript.install(loadToolkit);
 }

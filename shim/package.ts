@@ -7,5 +7,8 @@ export const PACKAGE_ROOT = fileURLToPath(new URL("..", import.meta.url)).replac
 export const readManifest = (): { version: string; devDependencies: Record<string, string> } =>
   JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8"));
 
-/** The `sluice` command of this installation, which may not be on the PATH. OMP itself runs on Bun. */
-export const CLI_ARGV = [process.versions.bun ? "node" : process.execPath, join(PACKAGE_ROOT, "bin", "sluice.mjs")];
+/** OMP itself runs on Bun. */
+export const NODE = process.versions.bun ? "node" : process.execPath;
+
+/** The `sluice` command of this installation, which may not be on the PATH. */
+export const CLI_ARGV = [NODE, join(PACKAGE_ROOT, "bin", "sluice.mjs")];

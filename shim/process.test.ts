@@ -1,13 +1,7 @@
 import { expect, test } from "vitest";
+import { isRunning } from "../test/support/files.ts";
 import { run } from "./process.ts";
 
-const isRunning = (pid) => {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-};
 const limits = { timeoutMs: 30_000, maxBytes: 1000 };
 /** Prints the id of a grandchild that ignores SIGTERM. */
 const spawner = (then) => ["sh", "-c", `sh -c 'trap "" TERM; echo $$; while :; do sleep 1; done' & sleep 0.2; ${then}`];

@@ -44,7 +44,7 @@ export function start([command = "", ...args]: readonly string[], { cwd, env, ti
   const { pid } = child;
   let ending: Ending | undefined;
   let stderr = "";
-  if (pid && groups.add(pid).size === 1) process.on("exit", killAll);
+  if (pid && groups.add(pid).size === 1) process.prependListener("exit", killAll);
 
   function forget(): void {
     if (pid && groups.delete(pid) && groups.size === 0) process.off("exit", killAll);

@@ -17,12 +17,14 @@ import { type Choice, historyOf, MARKER_FORMAT, type Marker } from "./session/ma
 import type { PathMode } from "./session/paths.ts";
 import type { Services } from "./session/services.ts";
 import { choiceOf, turnOf } from "./session/turn.ts";
-import { inBackground } from "./waiting.ts";
+import { finishesWithin, inBackground } from "./waiting.ts";
 
 const GUIDANCE = `Skills are written procedures for particular tasks. Those that may suit a request are listed after it in \
 <sluice-skills>, and stay available. If one fits, read its location, or skill://NAME, before you start. If none fits \
 and a skill would help, call skill_search. A <sluice-loaded> block holds a skill in full: follow it, and do not read it \
 again. Paths in a skill are relative to the folder of its location.`;
+
+const LEAST_SELECTION_MS = 2000;
 
 const loadAddresses = lazily(() => import("./activation/skill-address.ts"));
 const loadCompleter = lazily(() => import("./completion/editor.ts"));
@@ -35,6 +37,7 @@ export function wireSkills(services: Services, decisions: Decisions): void {
   /** What the prompts of the current run have loaded, in case it is compacted. */
   let ofRun: Prepared[] = [];
   let isInUse = false;
+  let hasCompleter = false;
   let hasHostSkills = false;
 
   /** With no source and no skills there is no tool and no guidance. Once there are, both stay. */
@@ -62,7 +65,7 @@ export function wireSkills(services: Services, decisions: Decisions): void {
     if (problem) notices.once(session, problem);
   }
 
-  async function send(prepared: Prepared, workspace: Workspace, session: Session, arriving: string) {
+  async function send(prepared: Prepared, workspace: Workspace, session: Session, arriving: string, leftMs: number) {
     const turn = turnOf(session, workspace.settings.values, arriving);
     if (turn.history.unreadable > 0)
       notices.once(session, "A newer Sluice made choices in this conversation. Upgrade to keep them.");
@@ -74,7 +77,9 @@ export function wireSkills(services: Services, decisions: Decisions): void {
     host.transcript.add(transcriptOf(outcomes, turn.pathMode));
     log(outcomes, workspace, session);
 
-    const offers = await selection.forPrompt(prepared.prose, workspace, session, turn, covered);
+    // What the user named must not be lost to a slow choice of what they did not.
+    const selecting = selection.forPrompt(prepared.prose, workspace, session, turn, covered);
+    const offers = (await finishesWithin(selecting, leftMs)) ? await selecting : [];
     const loaded = done.loaded.map((one) => choiceOf(one.record, whyOf(one)));
     return additionOf(blocks, loaded, offers, turn.pathMode);
   }
@@ -82,7 +87,8 @@ export function wireSkills(services: Services, decisions: Decisions): void {
   host.onSessionStart(async (session) => {
     const { catalog } = await open(session);
     inBackground(signal, () => catalog.prepare());
-    if (!session.isInteractive) return;
+    if (!session.isInteractive || hasCompleter) return;
+    hasCompleter = true;
     const { addCompleter, referenceCompleter } = await loadCompleter();
     addCompleter(
       session,
@@ -92,10 +98,11 @@ export function wireSkills(services: Services, decisions: Decisions): void {
 
   host.onPrompt({
     async prepare(prompt, session, { progress, mayRefuse }) {
+      const endsAt = Date.now() + host.promptBudgetMs;
       progress("Fetching the skill catalog");
       const workspace = await open(session);
       await workspace.catalog.prepare();
-      const prepared = await prepare(prompt, workspace, { accepted, progress, mayRefuse });
+      const prepared = await prepare(prompt, workspace, { accepted, progress, mayRefuse, endsAt });
       for (const warning of prepared.warnings) notices.once(session, warning);
       notices.review(session, workspace);
 
@@ -105,7 +112,8 @@ export function wireSkills(services: Services, decisions: Decisions): void {
         throw new Refusal(failures.map(({ query, reason }) => `${query}: ${reason}`).join("\n"));
       }
       accepted.clear();
-      return (current, arriving) => send(prepared, workspace, current, arriving);
+      const leftMs = Math.max(LEAST_SELECTION_MS, endsAt - Date.now());
+      return (current, arriving) => send(prepared, workspace, current, arriving, leftMs);
     },
     async addBetweenTurns(session) {
       const { values } = (await workspaceOf(session)).settings;

@@ -39,6 +39,7 @@ test("a Notion source is mirrored after a preview, then synced by name from a ma
 
   notion.edit(edited, { body: "Second." });
   notion.pages.splice(2, 2);
+  notion.add({ title: "" });
   notion.drain();
   const sync = async (...flags) => (await sluice(["sync", "notion", "--json", ...flags], { home: tree(), env })).json();
   expect(await sync()).toMatchObject({ changed: [{ name: "edited", version: 2 }], gone: ["dropped"], removed: [] });
@@ -81,11 +82,14 @@ test("a repository is mirrored, and a skill that it has broken is not taken for 
     "play-books",
   ]);
 
+  git("mv", "skills/b", "skills/moved");
+  commit({});
+  await run("sync", "play-books");
   fs.rmSync(path.join(repository, "skills/c"), { recursive: true });
-  commit({ "skills/b/SKILL.md": "---\nname: [broken" });
+  commit({ "skills/moved/SKILL.md": "---\nname: [broken" });
   expect(await run("sync", "play-books", "--prune")).toMatchObject({
     removed: ["git-c"],
-    refused: [{ path: "skills/b/SKILL.md" }],
+    refused: [{ path: "skills/moved/SKILL.md" }],
   });
   expect((await team.client.versions("git-a")).versions).toMatchObject([
     { origin: { location: `file://${repository}`, ref: "skills/a", version: head } },
@@ -110,7 +114,7 @@ test("a folder is written to exactly one Notion page, once, even when Notion's a
   });
   await expect(planPush(folder, {}, workspace)).rejects.toThrow("Say which Notion source");
   await expect(planPush(folder, { source: "notion" }, workspace)).rejects.toThrow(`give --page ${page}`);
-  writeTree(folder, { "SKILL.md": skill("saved", "Saved here.", "Second.") });
+  writeTree(folder, { "SKILL.md": skill("saved", "Saved here.", "!First.") });
   const update = await planPush(folder, { source: "notion", page }, workspace);
   expect([update.preview.differs, notion.pages[0].body]).toEqual([["body"], "First."]);
 
@@ -119,5 +123,5 @@ test("a folder is written to exactly one Notion page, once, even when Notion's a
   expect(notion.drain().filter((line) => line.startsWith("PATCH"))).toHaveLength(2);
   notion.fault = undefined;
   await update.apply();
-  expect(await workspace.load("$saved@notion")).toBe("Second.");
+  expect(await workspace.load("$saved@notion")).toBe("!First.");
 });

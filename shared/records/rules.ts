@@ -20,7 +20,7 @@ const oneOrMore = <T extends z.ZodType>(item: T) =>
 /** YAML makes a number of `404`. */
 const words = z.union([z.string().min(1), z.number().transform(String)], "Give some text");
 
-function compiles({ pattern, flags }: { pattern: string; flags?: string }): boolean {
+export function compiles({ pattern, flags }: { pattern: string; flags?: string }): boolean {
   try {
     return Boolean(new RegExp(pattern, flags));
   } catch {

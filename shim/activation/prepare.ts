@@ -36,10 +36,18 @@ function failureFor({ query, ruleIds }: Request, error: unknown): Failure {
   return { query, blocks: code !== "not_found" && ruleIds.length === 0, reason: message };
 }
 
+interface Options {
+  accepted?: Accepted;
+  progress?(text: string): void;
+  /** Whether a failure will stop the prompt, so that the rest need not be fetched. */
+  mayRefuse?: boolean;
+  endsAt?: number;
+}
+
 export async function prepare(
   prompt: string,
   workspace: Workspace,
-  { accepted, progress, mayRefuse }: { accepted?: Accepted; progress?(text: string): void; mayRefuse?: boolean } = {},
+  { accepted, progress, mayRefuse, endsAt = Infinity }: Options = {},
 ): Promise<Prepared> {
   const references = referencesIn(prompt, accepted);
   await revalidate(workspace.catalog, references);
@@ -48,7 +56,7 @@ export async function prepare(
   if (requests.length === 0 || (mayRefuse && rest.failures.some(({ blocks }) => blocks))) return prepared;
 
   progress?.(`Loading ${[...new Set(requests.map(({ record }) => `$${record.name}`))].join(", ")}`);
-  const timeoutMs = workspace.settings.values["activation.timeoutMs"];
+  const timeoutMs = Math.min(workspace.settings.values["activation.timeoutMs"], endsAt - Date.now());
   const outcomes = await Promise.allSettled(requests.map((request) => openWithin(request, timeoutMs)));
   for (const [at, outcome] of outcomes.entries()) {
     if (outcome.status === "fulfilled") prepared.opened.push(outcome.value);

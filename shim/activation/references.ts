@@ -1,6 +1,6 @@
 import { foldName } from "../../shared/records/names.ts";
+import { blankCode } from "../blank-code.ts";
 import type { Wanted } from "../catalog/source.ts";
-import { blankCode } from "./blank-code.ts";
 
 export interface Reference extends Wanted {
   /** As it was typed, from the `$`. */

@@ -46,7 +46,10 @@ export function logOutcomes({ loaded = [], reused = [], failures }: Outcomes, se
   const file = settings["activation.logFile"];
   if (!file) return undefined;
   const summarize = ({ kind, name, source, version, location }: CatalogRecord) => ({
-    ...{ kind, name, source: source.id, version },
+    kind,
+    name,
+    source: source.id,
+    version,
     path: settings["activation.logPaths"] ? showPath(location, settings["activation.pathMode"]) : undefined,
   });
   const about = (decision: string, reason: string) => (one: Opened) => ({

@@ -1,8 +1,9 @@
 // What a prompt asks to have loaded, before anything is fetched.
+
+import { blankCode } from "../blank-code.ts";
 import { shortToken } from "../catalog/lookup.ts";
 import type { CatalogRecord, Wanted } from "../catalog/source.ts";
 import type { Workspace } from "../catalog/workspace.ts";
-import { blankCode } from "./blank-code.ts";
 import type { Reference } from "./references.ts";
 import { resolveReferences } from "./resolve.ts";
 import { rulesOf } from "./rules/files.ts";

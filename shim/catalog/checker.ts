@@ -3,7 +3,6 @@ import { finishesWithin, inBackground, shared } from "../waiting.ts";
 import { CheckLog } from "./check-log.ts";
 import { isOld } from "./source.ts";
 
-// With a download's wait, these stay under the 30 s after which OMP sends the prompt without us.
 export const FIRST_SYNC_WAIT_MS = 10_000;
 const REVALIDATE_WAIT_MS = 1000;
 

@@ -16,7 +16,16 @@ function membersOf({ source, row: { members, upstream } }: Holding): Summary["me
 export function toRecord({ source, row }: Holding): CatalogRecord {
   const { name, kind, description, manualOnly, version, aliases, tags, autoload, rules, upstream } = row;
   return {
-    ...{ name, kind, description, manualOnly, version, aliases, tags, autoload, rules, upstream },
+    name,
+    kind,
+    description,
+    manualOnly,
+    version,
+    aliases,
+    tags,
+    autoload,
+    rules,
+    upstream,
     members: membersOf({ source, row }),
     source,
     id: source.idOf(row),

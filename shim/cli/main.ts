@@ -4,6 +4,7 @@ import { readManifest } from "../package.ts";
 import { addAllow } from "./commands/allow.ts";
 import { addComplete } from "./commands/complete.ts";
 import { addDoctor } from "./commands/doctor.ts";
+import { addGather } from "./commands/gather.ts";
 import { addInspection } from "./commands/inspect.ts";
 import { addLogin } from "./commands/login.ts";
 import { addMigrate } from "./commands/migrate.ts";
@@ -45,12 +46,15 @@ export async function main(argv: string[]): Promise<void> {
     addView,
     addToken,
     addDoctor,
+    addGather,
     addNotion,
     addAllow,
     addComplete,
     addMigrate,
   ])
     add(program);
+  // bin/sluice.mjs runs it without coming here.
+  program.command("hook").description("answer one Claude Code or Codex hook event from stdin");
 
   try {
     await program.parseAsync(argv);

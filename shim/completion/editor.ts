@@ -1,6 +1,6 @@
 import { clip, oneLine } from "../../shared/text.ts";
-import { blankCode } from "../activation/blank-code.ts";
 import { isPlainText, parseReference } from "../activation/references.ts";
+import { blankCode } from "../blank-code.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { fullToken, shortToken } from "../catalog/lookup.ts";
 import type { CatalogRecord, Wanted } from "../catalog/source.ts";

@@ -3,13 +3,19 @@ import type * as z from "zod";
 import { messageOf } from "../../shared/errors.ts";
 import type { HostName } from "../settings/places.ts";
 import { type Addition, interceptPrompts, type PromptHooks } from "./prompts.ts";
-import { Session, textOf } from "./session.ts";
+import { MESSAGE_TYPE, Session, textOf } from "./session.ts";
 import { Subagents } from "./subagents.ts";
 import { ToolList } from "./tool-list.ts";
 import { interceptResults, type ResultHandler } from "./tool-results.ts";
 import { Transcript } from "./transcript.ts";
 
 export type { Addition };
+
+interface Reply {
+  isError: boolean;
+  text: string;
+  details: unknown;
+}
 
 type Arguments = Record<string, unknown>;
 
@@ -49,6 +55,11 @@ export class Host {
     interceptPrompts(api, this.name, this.#promptHooks);
   }
 
+  /** How long Sluice may work on a prompt. OMP sends it without us after 30 s. */
+  get promptBudgetMs(): number {
+    return this.name === "omp" ? 26_000 : 600_000;
+  }
+
   /** The entry files of the skills that the host found by itself. */
   skillPaths = (): string[] =>
     this.#api
@@ -66,7 +77,12 @@ export class Host {
   }
 
   onSessionStart(handler: (session: Session) => Promise<void>): void {
-    this.#api.on("session_start", (_, ctx) => handler(new Session(ctx)));
+    // OMP keeps its extensions when the session changes, and says so by other names.
+    for (const event of this.name === "pi"
+      ? ["session_start"]
+      : ["session_start", "session_switch", "session_branch"]) {
+      this.#api.on(event as "session_start", (_, ctx) => handler(new Session(ctx)));
+    }
   }
 
   onRunEnd(handler: (session: Session) => Promise<void>): void {
@@ -123,6 +139,38 @@ export class Host {
         return { block: true, reason: messageOf(error) };
       }
     });
+  }
+
+  /** Sees each result, those of nested calls too. */
+  afterToolCall(handler: (tool: string, input: Arguments, reply: Reply, session: Session) => void): void {
+    this.#api.on("tool_result", ({ toolName, input, content, details, isError }, ctx) => {
+      handler(toolName, input, { isError, details, text: textOf({ role: "toolResult", content }) }, new Session(ctx));
+    });
+  }
+
+  /** The files that a call of the host's own `edit` or `write` was for. OMP's `edit` names them only in its result. */
+  pathsChangedBy(tool: string, input: Arguments, details: unknown): string[] {
+    if (tool !== "edit" && tool !== "write") return [];
+    const { path, perFileResults = [] } = Object(details);
+    return [input.path, input.paths, path, perFileResults.map((one: Arguments) => one.path)]
+      .flat()
+      .filter((one) => typeof one === "string");
+  }
+
+  /** Sends a prompt as if the user had typed it. Without a screen the host ends with the command, so that waits. */
+  async submit(prompt: string, { ctx }: Session): Promise<undefined> {
+    const ended = Promise.withResolvers<void>();
+    if (!ctx.hasUI) this.onRunEnd(async () => ended.resolve());
+    this.#api.sendUserMessage(prompt, ctx.isIdle() ? undefined : { deliverAs: "followUp" });
+    if (!ctx.hasUI) await ended.promise;
+  }
+
+  /** Gives the model a turn of its own for a request that the user does not see. */
+  followUp(content: string): void {
+    this.#api.sendMessage(
+      { customType: MESSAGE_TYPE, content, display: false },
+      { triggerTurn: true, deliverAs: "followUp" },
+    );
   }
 
   addTool<Input>({ name, label, description, input, run }: Tool<Input>): void {

@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { showBusy } from "./busy.ts";
 import { splitNativeSkill } from "./native-skills.ts";
 
 /** The `customType` of our hidden messages, and the key that carries a marker on a queued prompt. */
@@ -53,6 +54,19 @@ export class Session {
     return this.ctx.mode === "tui";
   }
 
+  /** Gives a setter that stays safe to call after this event. */
+  statusLine(key: string): (text: string) => void {
+    const { ui, hasUI } = this.ctx;
+    return (text) => hasUI && ui.setStatus(key, text);
+  }
+
+  /** Shows that `work` is under way. Escape aborts its signal. */
+  async whileBusy<T>(text: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const stop = new AbortController();
+    const { end } = showBusy(this.ctx, text, () => stop.abort());
+    return work(stop.signal).finally(end);
+  }
+
   /** With nobody to ask, the answer is no. */
   async confirm(title: string, message: string): Promise<boolean> {
     return this.ctx.hasUI && this.ctx.ui.confirm(title, message);
@@ -72,11 +86,12 @@ export class Session {
     });
   }
 
-  /** What `Host.remember` has stored under a type on the active branch, oldest first. */
-  remembered(type: string): unknown[] {
-    return this.ctx.sessionManager
-      .getBranch()
-      .flatMap((entry) => (entry.type === "custom" && entry.customType === type ? [entry.data] : []));
+  /** What `Host.remember` has stored under a type on the active branch or on any, oldest first. */
+  remembered(type: string, where: "branch" | "anywhere" = "branch"): unknown[] {
+    const manager = this.ctx.sessionManager;
+    return (where === "branch" ? manager.getBranch() : manager.getEntries()).flatMap((entry) =>
+      entry.type === "custom" && entry.customType === type ? [entry.data] : [],
+    );
   }
 
   /** The first prompt on the active branch, once the host has stored one. */

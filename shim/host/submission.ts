@@ -1,5 +1,6 @@
 import type { ExtensionAPI, ExtensionContext, InputEvent } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../shared/errors.ts";
+import { showBusy } from "./busy.ts";
 import { Session } from "./session.ts";
 
 /** Says why a prompt must not be sent. */
@@ -15,12 +16,6 @@ interface Submission {
 /** Readies a prompt, or throws a `Refusal`. */
 export type Prepare<Ready> = (prompt: string, session: Session, submission: Submission) => Promise<Ready>;
 
-const WIDGET = "sluice-preparing";
-/** Anything quicker would only flicker. */
-const PROGRESS_DELAY_MS = 150;
-/** Each as a plain terminal sends it, and as one with the Kitty keyboard protocol does. */
-const ESCAPE = ["\x1b", "\x1b[27u", "\x1b[27;1u", "\x1b[27;1:1u"];
-const ENTER = ["\r", "\x1b[13u", "\x1b[13;1u", "\x1b[13;1:1u"];
 const LEAVING = [
   "session_before_switch",
   "session_before_fork",
@@ -88,27 +83,11 @@ export class Submissions<Ready> {
     { draft, isLate }: { draft?: string; isLate?: boolean },
   ): Promise<Ready | undefined> {
     // Read now: Pi's context throws once its session has been replaced.
-    const { ui, hasUI, mode } = ctx;
+    const { ui, hasUI } = ctx;
     const session = new Session(ctx);
     const stopped = Promise.withResolvers<never>();
     this.#stoppers.add(stopped.reject);
-    const stopListening =
-      mode === "tui" &&
-      ui.onTerminalInput((key) => {
-        if (ESCAPE.includes(key)) stopped.reject(new Refusal("You stopped it."));
-        return ESCAPE.includes(key) || ENTER.includes(key) ? { consume: true } : undefined;
-      });
-    let waitingFor = "";
-    let isShown = false;
-    const show = () => {
-      isShown = true;
-      if (hasUI) ui.setWidget(WIDGET, [`${waitingFor}…${mode === "tui" ? " Esc cancels." : ""}`]);
-    };
-    const timer = setTimeout(show, PROGRESS_DELAY_MS);
-    const progress = (text: string) => {
-      waitingFor = text;
-      if (isShown && this.#stoppers.has(stopped.reject)) show();
-    };
+    const { progress, end } = showBusy(ctx, "Preparing", () => stopped.reject(new Refusal("You stopped it.")));
 
     try {
       return await Promise.race([
@@ -124,10 +103,8 @@ export class Submissions<Ready> {
       if (hasUI && draft) setTimeout(() => ui.setEditorText([draft, ui.getEditorText()].filter(Boolean).join("\n")));
       return undefined;
     } finally {
-      clearTimeout(timer);
       this.#stoppers.delete(stopped.reject);
-      if (stopListening) stopListening();
-      if (isShown && hasUI) ui.setWidget(WIDGET, undefined);
+      end();
     }
   }
 }

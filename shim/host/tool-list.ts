@@ -30,6 +30,10 @@ export class ToolList {
     this.#api = api;
   }
 
+  active(): string[] {
+    return this.#api.getActiveTools();
+  }
+
   outside(surroundings: Surroundings): OutsideTool[] {
     const provenanceOf = provenanceReader(surroundings);
     const active = new Set(this.#api.getActiveTools());

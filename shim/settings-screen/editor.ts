@@ -2,9 +2,10 @@ import { messageOf } from "../../shared/errors.ts";
 import type { Workspace } from "../catalog/workspace.ts";
 import type { Page, Screen } from "../host/screen/screen.ts";
 import type { Hints } from "../settings/hints.ts";
-import { type Scope, settingsPathOf } from "../settings/load.ts";
-import { readWritten, saveSettings, type Written } from "../settings/save.ts";
+import type { Scope } from "../settings/load.ts";
+import type { Written } from "../settings/save.ts";
 import type { SettingKey } from "../settings/schema.ts";
+import { storeFor } from "../settings/stores.ts";
 import { type Standing, standingOf } from "./standing.ts";
 import { shortPath } from "./text.ts";
 
@@ -34,10 +35,20 @@ export async function problemOf(work: () => Promise<unknown>): Promise<string | 
 export class Editor {
   readonly screen: Screen;
   readonly hints: Hints;
+  readonly clearOverrides: () => void;
   scope: Scope;
+  /** Of the open tab's keys, which decides the files. */
+  prefix = "";
   readonly #workspace: () => Promise<Workspace>;
 
-  constructor(parts: { screen: Screen; hints: Hints; scope: Scope; workspace(): Promise<Workspace> }) {
+  constructor(parts: {
+    screen: Screen;
+    hints: Hints;
+    scope: Scope;
+    workspace(): Promise<Workspace>;
+    clearOverrides(): void;
+  }) {
+    this.clearOverrides = parts.clearOverrides;
     this.screen = parts.screen;
     this.hints = parts.hints;
     this.scope = parts.scope;
@@ -49,16 +60,16 @@ export class Editor {
     const workspace = await this.#workspace();
     let written: Written = {};
     const refusal = await problemOf(async () => {
-      written = await readWritten(workspace.surroundings, scope);
+      written = await storeFor(this.prefix).read(workspace.surroundings, scope);
     });
-    const fullPath = settingsPathOf(workspace.surroundings, scope);
+    const fullPath = storeFor(this.prefix).pathOf(workspace.surroundings, scope);
     const path = shortPath(fullPath, workspace.surroundings.cwd);
     return { scope, path, fullPath, written, refusal, standing: (key) => standingOf(workspace, key, scope) };
   }
 
   async save(changes: Written): Promise<void> {
     const { surroundings } = await this.#workspace();
-    const problem = await problemOf(() => saveSettings(surroundings, this.scope, changes));
+    const problem = await problemOf(() => storeFor(this.prefix).save(surroundings, this.scope, changes));
     if (problem) throw new Error(`Nothing was saved. ${problem}`);
   }
 

@@ -4,8 +4,8 @@ import { hasScreen, withScreen } from "../host/screen/open.ts";
 import type { LoadToolkit } from "../host/screen/toolkit.ts";
 import type { Session } from "../host/session.ts";
 import type { Hints } from "../settings/hints.ts";
-import { settingsPathOf } from "../settings/load.ts";
 import { Settings } from "../settings/schema.ts";
+import { storeFor } from "../settings/stores.ts";
 import { Editor } from "./editor.ts";
 import { findTab, tabsOf } from "./fields.ts";
 import { showOverview } from "./overview.ts";
@@ -18,19 +18,21 @@ interface Opening {
   hints: Hints;
   loadToolkit: LoadToolkit;
   workspace(): Promise<Workspace>;
+  clearOverrides(): void;
 }
 
-export async function openSettings({ session, start, hints, loadToolkit, workspace }: Opening) {
+export async function openSettings({ session, start, hints, loadToolkit, workspace, clearOverrides }: Opening) {
   const tabs = tabsOf(Settings.shape);
   const tab = start.tab === undefined ? undefined : findTab(tabs, start.tab);
   const current = await workspace();
   if (!hasScreen(session)) return renderReport(current, tab ? [tab] : tabs);
 
   const { surroundings } = current;
-  const hasProjectFile = surroundings.trustsProject && existsSync(settingsPathOf(surroundings, "project"));
+  const hasProjectFile =
+    surroundings.trustsProject && existsSync(storeFor(tab?.prefix ?? "").pathOf(surroundings, "project"));
   const scope = start.scope ?? (hasProjectFile ? "project" : "global");
   await withScreen(session, loadToolkit, (screen) =>
-    showOverview(new Editor({ screen, hints, workspace, scope }), tabs, tab ?? tabs[0]!),
+    showOverview(new Editor({ screen, hints, workspace, scope, clearOverrides }), tabs, tab ?? tabs[0]!),
   );
   return undefined;
 }

@@ -61,12 +61,19 @@ function resetRow(editor: Editor, { written, scope, path, refusal }: Snapshot, {
   return { ...row, answer };
 }
 
+function overrideRows(editor: Editor, { standing }: Snapshot, { fields }: Tab): Row<Action>[] {
+  const overridden = fields.filter(({ key }) => standing(key).shadow?.from === "session").map(({ label }) => label);
+  const row = { id: "overrides", label: "Clear session overrides", note: overridden.join(", ") };
+  return overridden.length > 0 ? [{ ...row, answer: async () => editor.clearOverrides() }] : [];
+}
+
 /** The tabs and their settings, until the user closes the screen. */
 export async function showOverview(editor: Editor, tabs: Tab[], first: Tab): Promise<void> {
   const places = new Map(tabs.map((tab): [Tab, Place] => [tab, {}]));
   let tab = first;
   let problem: string | undefined;
   for (;;) {
+    editor.prefix = tab.prefix;
     const snapshot = await editor.read();
     const act = await editor.screen.choose<Action>({
       title: "Sluice settings",
@@ -82,6 +89,7 @@ export async function showOverview(editor: Editor, tabs: Tab[], first: Tab): Pro
       rows: [
         scopeRow(editor, snapshot),
         ...tab.fields.map((field) => fieldRow(editor, snapshot, field)),
+        ...overrideRows(editor, snapshot, tab),
         resetRow(editor, snapshot, tab),
       ],
     });

@@ -1,6 +1,7 @@
 import { oneLine } from "../../shared/text.ts";
 import type { Workspace } from "../catalog/workspace.ts";
-import { type Scope, settingsPathOf } from "../settings/load.ts";
+import type { Scope } from "../settings/load.ts";
+import { storeFor } from "../settings/stores.ts";
 import type { Field, Tab } from "./fields.ts";
 import { isAllowList, standingOf } from "./standing.ts";
 import { toText } from "./text.ts";
@@ -22,11 +23,14 @@ export function renderReport(workspace: Workspace, tabs: Tab[]): string {
   const section = (title: string, lines: string[]) => [title, ...lines.map((line) => `  ${oneLine(line)}`)];
   return [
     ...tabs.flatMap(({ title, fields }) => section(title, fields.map(describe))),
-    ...section("Files", [
-      `global: ${settingsPathOf(surroundings, "global")}`,
-      `project: ${settingsPathOf(surroundings, "project")}${surroundings.trustsProject ? "" : " (not trusted, so not used)"}`,
-    ]),
+    ...section(
+      "Files",
+      [...new Set(tabs.map(({ prefix }) => storeFor(prefix).pathOf))].flatMap((pathOf) => [
+        `global: ${pathOf(surroundings, "global")}`,
+        `project: ${pathOf(surroundings, "project")}${surroundings.trustsProject ? "" : " (not trusted, so not used)"}`,
+      ]),
+    ),
     ...(problems.length > 0 ? section("Problems", problems) : []),
-    "To change a setting, write its `key: value` line in either file, or run /sluice settings in an interactive session.",
+    "To change a setting, edit either file, or run /sluice settings in an interactive session.",
   ].join("\n");
 }

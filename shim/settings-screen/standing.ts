@@ -1,7 +1,8 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type { Workspace } from "../catalog/workspace.ts";
-import { type Scope, settingsPathOf, type ValidLayer } from "../settings/load.ts";
+import type { Scope, ValidLayer } from "../settings/load.ts";
 import { ALLOW_LISTS, type SettingKey, Settings } from "../settings/schema.ts";
+import { storeFor } from "../settings/stores.ts";
 import { shortPath } from "./text.ts";
 
 export interface Sourced {
@@ -24,21 +25,25 @@ export interface Standing {
 export const isAllowList = (key: SettingKey): boolean => ALLOW_LISTS.some((one) => one === key);
 
 export function standingOf({ settings, surroundings }: Workspace, key: SettingKey, scope: Scope): Standing {
+  const { pathOf } = storeFor(key.split(".")[0] ?? "");
   function strongest(layers: ValidLayer[]): Sourced | undefined {
     const otherScope = isAllowList(key) && (scope === "global" ? "project" : "global");
     const layer = layers.findLast((one) => key in one.values && one.scope !== otherScope);
     if (!layer) return undefined;
     const { origin, values, spellings } = layer;
     if (!isAbsolute(origin)) return { value: values[key], from: layer.scope, place: spellings?.[key] ?? origin };
-    const isOurs = layer.scope !== "environment" && origin === settingsPathOf(surroundings, layer.scope);
+    const isOurs =
+      (layer.scope === "global" || layer.scope === "project") && origin === pathOf(surroundings, layer.scope);
     const from = isOurs ? layer.scope : join(basename(dirname(origin)), basename(origin));
     return { value: values[key], from, place: shortPath(origin, surroundings.cwd) };
   }
 
   const { layers } = settings;
-  const path = settingsPathOf(surroundings, scope);
+  const path = pathOf(surroundings, scope);
   // An untrusted project's file is no layer, but has its rank all the same.
-  const end = layers.findLastIndex((layer) => layer.scope === scope || layer.scope === "global") + 1;
+  const end =
+    layers.findIndex(({ origin }) => origin === path) + 1 ||
+    layers.findLastIndex((layer) => layer.scope === "global") + 1;
   const upToFile = layers.slice(0, end);
   const byDefault = { value: Settings.shape[key].parse(undefined), from: "default" };
   return {

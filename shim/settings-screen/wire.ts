@@ -2,6 +2,7 @@ import type { Workspace } from "../catalog/workspace.ts";
 import type { LoadToolkit } from "../host/screen/toolkit.ts";
 import type { Session } from "../host/session.ts";
 import { lazily } from "../lazily.ts";
+import type { Overrides } from "../session/overrides.ts";
 import type { Hints } from "../settings/hints.ts";
 import type { Scope } from "../settings/load.ts";
 
@@ -37,6 +38,7 @@ export function startOf(words: string[]): Start {
 
 export function settingsScreenOf(
   workspaceOf: (session: Session) => Promise<Workspace>,
+  overrides: Overrides,
   loadToolkit: LoadToolkit,
 ): SettingsScreen {
   const hinters: ((session: Session) => Promise<Hints>)[] = [];
@@ -45,7 +47,15 @@ export function settingsScreenOf(
     async open(session, start = {}) {
       const { openSettings } = await loadScreen();
       const hints: Hints = Object.assign({}, ...(await Promise.all(hinters.map((hinter) => hinter(session)))));
-      return openSettings({ session, start, hints, loadToolkit, workspace: () => workspaceOf(session) });
+      const clearOverrides = () => overrides.replace(session, {});
+      return openSettings({
+        clearOverrides,
+        session,
+        start,
+        hints,
+        loadToolkit,
+        workspace: () => workspaceOf(session),
+      });
     },
   };
 }

@@ -20,7 +20,7 @@ export const consentPathOf = (surroundings: Surroundings): string =>
 const digestOf = (ask: Ask): string => sha256(JSON.stringify(ask));
 
 export const describeAsks = (asks: Ask[]): string =>
-  ["This project's .sluice.yml asks for:", ...asks.map(({ key, value }) => `  ${key}: ${JSON.stringify(value)}`)].join(
+  ["This project's settings ask for:", ...asks.map(({ key, value }) => `  ${key}: ${JSON.stringify(value)}`)].join(
     "\n",
   );
 
@@ -38,6 +38,9 @@ export function withholdUnallowed(values: Partial<Settings>, surroundings: Surro
     return isKnown;
   };
   values.sources &&= values.sources.filter((source) => source.type === "filesystem" || isAllowed("sources", source));
+  values["gather.sources"] &&= values["gather.sources"].filter((source) => isAllowed("gather.sources", source));
+  if (values["codebase.indexBin"] && !isAllowed("codebase.indexBin", values["codebase.indexBin"]))
+    delete values["codebase.indexBin"];
   // Emptied, a list would still hide the user's own.
   for (const { key } of asks) if ([values[key]].flat().length === 0) delete values[key];
   return asks;

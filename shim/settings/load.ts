@@ -7,6 +7,7 @@ import { readContextJson, readContextVariables } from "./context-json.ts";
 import { readDecisionSettings, readProjectAllowLists } from "./decisions-json.ts";
 import { type Layer, Mapping, readLayer, withinFormat } from "./layer.ts";
 import { expandCommand, expandPath, homeOf, type Surroundings } from "./places.ts";
+import { readRouterJson, readRouterVariables } from "./router-json.ts";
 import { type AllowListKey, KEYS, MACHINE_WIDE, type SettingKey, Settings } from "./schema.ts";
 import { PRESETS } from "./sidecar-presets.ts";
 
@@ -17,7 +18,7 @@ export type Scope = "global" | "project";
 
 export interface ValidLayer {
   origin: string;
-  scope: Scope | "environment";
+  scope: Scope | "environment" | "session";
   values: Partial<Settings>;
   spellings?: Record<string, string>;
 }
@@ -107,8 +108,12 @@ function validate({ origin, base, values, spellings }: Layer, problems: string[]
           command: source.command && expandCommand(source.command, base),
         },
   );
-  for (const key of ["sidecar.folder", "activation.logFile"] as const)
+  for (const key of ["sidecar.folder", "activation.logFile", "codebase.indexBin"] as const)
     settings[key] &&= expandPath(settings[key], base);
+  settings["gather.sources"] &&= settings["gather.sources"].map((source) => ({
+    ...source,
+    command: source.command && expandCommand(source.command, base),
+  }));
   // A preset fills in what its own layer leaves out.
   const preset = settings["sidecar.preset"] ?? "custom";
   return preset === "custom" ? settings : { ...PRESETS[preset], ...settings };
@@ -122,10 +127,13 @@ export async function loadSettings(surroundings: Surroundings): Promise<LoadedSe
     ["global", readBrokerConfig(surroundings)],
     ["global", readContextJson(surroundings)],
     ...(await readDecisionSettings(surroundings)).map((layer) => ["global", layer] as const),
-    ...ifTrusted(readProjectAllowLists),
+    ["global", readRouterJson(surroundings, "global")],
     ["global", readSettingsFile(settingsPathOf(surroundings, "global"))],
+    ...ifTrusted(readProjectAllowLists),
+    ...ifTrusted(() => readRouterJson(surroundings, "project")),
     ...ifTrusted(readProjectFile),
     ["environment", readContextVariables(surroundings)],
+    ["environment", readRouterVariables(surroundings)],
     ["environment", readEnvironment(surroundings)],
   ] as const;
 
@@ -151,7 +159,9 @@ export async function loadSettings(surroundings: Surroundings): Promise<LoadedSe
       );
     }
     loaded.layers.push({ origin: layer.origin, scope, values, spellings: layer.spellings });
-    Object.assign(loaded.values, values);
+    // A project's gather sources add to the user's.
+    const gatherSources = [...loaded.values["gather.sources"], ...(values["gather.sources"] ?? [])];
+    Object.assign(loaded.values, values, { "gather.sources": gatherSources });
     Object.assign(loaded.stamps, layer.stamps);
     for (const key of KEYS) if (key in values) loaded.origins[key] = layer.origin;
   }

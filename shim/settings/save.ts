@@ -16,7 +16,7 @@ export type Written = Partial<Record<SettingKey, unknown>>;
 const BOM = "\ufeff";
 const NEW_FILE = `format: ${SETTINGS_FORMAT}\n`;
 /** A project's file is meant to be committed. */
-const NEW_MODE = { global: 0o600, project: 0o644 };
+export const NEW_MODE = { global: 0o600, project: 0o644 };
 
 /** Left to itself, the library would write `007` as 7 and round a long id. */
 const numbersAsWritten = (tags: Tags): Tags =>
@@ -29,10 +29,14 @@ const numbersAsWritten = (tags: Tags): Tags =>
 const parse = (text: string): Document =>
   parseDocument(text.replace(BOM, "").replace(/\r\n?/g, "\n"), { customTags: numbersAsWritten });
 
+export function assertWritable({ trustsProject }: Surroundings, scope: Scope): void {
+  if (scope === "project" && !trustsProject)
+    throw new SluiceError("forbidden", "This project is not trusted, so its file is neither used nor changed.");
+}
+
 /** Throws if the file is one that must not be rewritten. */
 async function open(surroundings: Surroundings, scope: Scope) {
-  if (scope === "project" && !surroundings.trustsProject)
-    throw new SluiceError("forbidden", "This project is not trusted, so its file is neither used nor changed.");
+  assertWritable(surroundings, scope);
   const path = settingsPathOf(surroundings, scope);
   const [problem] = withinFormat(await readLayer(path, dirname(path)), "format", SETTINGS_FORMAT).problems;
   if (problem) throw new SluiceError("conflict", problem);

@@ -4,6 +4,7 @@ import { DEFAULT_SHORTLIST, FAIL_MODES, ROUND_DEFAULTS } from "../../shared/deci
 import { LIMITS } from "../../shared/limits.ts";
 import { DEFAULT_LIMIT, DEFAULT_THRESHOLD } from "../../shared/ranking/decide.ts";
 import { between, choice, flag, fraction, liftable, list, positive, serviceUrl } from "./fields.ts";
+import { GatherSettings } from "./gather-sources.ts";
 import { PRESET_NAMES, PRESETS } from "./sidecar-presets.ts";
 import { SourceSettings, scan } from "./sources.ts";
 
@@ -113,6 +114,32 @@ export const Settings = z.object({
   "sidecar.maxMb": liftable.default(usual["sidecar.maxMb"]).describe("Most MiB on disk; 0 is no cap."),
   "sidecar.purgeOnShutdown": flag.default(false).describe("Also apply retention and the cap when a session ends."),
   "sidecar.folder": z.string().min(1).optional().describe("Where output is stored."),
+
+  "gather.enabled": flag.default(true).describe("Use outside context sources that are installed."),
+  "gather.sources": z.array(GatherSettings).default([]).describe("Your own sources, and changes to the presets."),
+  "gather.suggest": flag.default(true).describe("Tell the model when a prompt seems to need a source."),
+  "gather.threshold": fraction.default(0.6).describe("Least confidence in that."),
+  "gather.auto": list.default([]).describe("Sources that are then sent the prompt without asking."),
+
+  "codebase.mode": choice(["enforce", "warn", "off"])
+    .default("enforce")
+    .describe("Block, hint at or ignore calls that go around the index."),
+  "codebase.worktreeMode": choice(["off", "inherit"])
+    .default("off")
+    .describe("Whether that mode holds in a linked git worktree."),
+  "codebase.autoIndex": flag.default(false).describe("Index in the background when a session starts."),
+  "codebase.autoIndexAfterWrite": flag.default(false).describe("And after a run that changed files."),
+  "codebase.autoIndexViaTurn": flag.default(false).describe("Ask the model to index, in a turn of its own."),
+  "codebase.indexBin": z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe("The dist/cli.js of opencode-codebase-index.")
+    .meta({ title: "Index CLI" }),
+  "codebase.indexTimeoutMs": between(1, 2 ** 31 - 1)
+    .default(900_000)
+    .describe("When background indexing is given up on."),
 });
 
 export type Settings = z.infer<typeof Settings>;
@@ -125,6 +152,7 @@ export const MACHINE_WIDE: SettingKey[] = [
   "activation.logFile",
   "decision.model",
   "decision.baseUrl",
+  "gather.auto",
   "sidecar.preset",
   "sidecar.retentionDays",
   "sidecar.maxMb",

@@ -1,8 +1,11 @@
+import type { Workspace } from "../catalog/workspace.ts";
+import type { Storage } from "../gather/providers.ts";
 import type { Session } from "../host/session.ts";
 import { lazily } from "../lazily.ts";
 import type { Services } from "../session/services.ts";
 import { type Operation, REQUESTS } from "./requests.ts";
 import { Sidecar, settingOf } from "./sidecar.ts";
+import { storageOver } from "./storage.ts";
 import type { Task } from "./thread/protocol.ts";
 
 /** Short, since every request carries them. */
@@ -21,8 +24,17 @@ const SUBCOMMANDS = ["list", "stats", "settings", "purge"];
 const loadCommands = lazily(() => import("./commands.ts"));
 const loadStore = lazily(() => import("./store/store.ts"));
 
+/** What other features are handed. */
+export interface SidecarAccess {
+  subcommands: string[];
+  /** Whether these are the words of `/sidecar`, and not a question that starts like them. */
+  isCommand(args: string): boolean;
+  command(args: string, session: Session): Promise<string>;
+  storageFor(workspace: Workspace, session: Session): Storage | undefined;
+}
+
 /** Joins the sidecar to the host's events. Its tools are there from the start, so that the tool list never changes. */
-export function wireSidecar({ host, workspaceOf }: Services): void {
+export function wireSidecar({ host, workspaceOf }: Services): SidecarAccess {
   const sidecar = new Sidecar();
   const run = async (task: Task, session: Session, signal?: AbortSignal) =>
     (await sidecar.run(task, await workspaceOf(session), session, { signal })).text;
@@ -67,14 +79,19 @@ export function wireSidecar({ host, workspaceOf }: Services): void {
       (task) => run(task, session),
     );
   const description = "List, measure, configure or purge stored tool output";
-  // OMP has a /context of its own.
-  for (const name of host.name === "pi" ? ["sidecar", "context"] : ["sidecar"]) {
-    host.addCommand({ name, description, subcommands: SUBCOMMANDS, run: command });
-  }
+  host.addCommand({ name: "sidecar", description, subcommands: SUBCOMMANDS, run: command });
   host.addCommand({
     name: "context-stats",
     description: "Show how much tool output was kept out of context",
     subcommands: [],
     run: (_, session) => command("stats", session),
   });
+
+  return {
+    subcommands: SUBCOMMANDS,
+    isCommand: (args) => /^(?:|stats|(?:list|settings|purge)(?:\s+\S+)?|purge\s+source\s+\S+)$/.test(args),
+    command,
+    storageFor: (workspace, session) =>
+      isOn ? storageOver((task, texts) => sidecar.run(task, workspace, session, { texts })) : undefined,
+  };
 }

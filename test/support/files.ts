@@ -29,3 +29,11 @@ export const fillerSkills = (count, folder = "") =>
       skill(`filler-${n}`, `Concerning topic${n}a and topic${n}b.`, `Filler text${n}.`),
     ]),
   );
+
+export function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

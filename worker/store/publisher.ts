@@ -112,12 +112,9 @@ export class Publisher {
     const { name, snapshot } = change;
     const isAdopted = this.#records.get(name).upstream !== subscription.name;
     if (isAdopted) this.#records.set(name, version, snapshot, subscription.name);
-    if (!isAdopted && subscription.type === "git") return;
-    this.#db.all(
-      "UPDATE versions SET origin = ? WHERE name = ? AND version = ?",
-      originOf(change, subscription),
-      name,
-      version,
-    );
+    const keepsCommit = !isAdopted && subscription.type === "git";
+    const origin = keepsCommit ? "json_set(origin, '$.ref', ?)" : "?";
+    const value = keepsCommit ? (change.origin?.ref ?? "") : originOf(change, subscription);
+    this.#db.all(`UPDATE versions SET origin = ${origin} WHERE name = ? AND version = ?`, value, name, version);
   }
 }

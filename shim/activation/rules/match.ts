@@ -1,7 +1,7 @@
 import type { Rule, Test } from "../../../shared/records/rules.ts";
 import { lazily } from "../../lazily.ts";
 
-const loadPatterns = lazily(() => import("./patterns.ts"));
+const loadPatterns = lazily(() => import("../../patterns.ts"));
 
 /** The rules that a text fires, and those that were given up on because a pattern took too long. */
 export async function matchRules<R extends Rule>(rules: R[], text: string): Promise<{ fired: R[]; tooSlow: R[] }> {

@@ -66,22 +66,27 @@ async function fromPage(api: NotionApi, row: RemoteRow): Promise<SnapshotFile[]>
   return files;
 }
 
-/** A label that ends in `.md` is the path. Any other page is filed under `references/` by its title. */
-async function referencesOf(api: NotionApi, { id, ref }: RemoteRow, taken: Set<string>): Promise<SnapshotFile[]> {
-  const texts = ref ? await api.all(TextItem, { path: `pages/${id}/properties/${ref}` }) : [];
-  const labels = new Map(
-    texts.map(({ mention, href, plain_text }) => [idIn(mention?.page?.id ?? href ?? plain_text), plain_text.trim()]),
-  );
-  labels.delete(undefined);
-  if (labels.size > MAX_REFERENCES) throw new SourceError("CONTENT_INCOMPLETE");
+/** By page: a label that ends in `.md` is the path, and any other page is filed under `references/` by its title. */
+export async function referencePathsOf(api: NotionApi, { id, ref }: RemoteRow): Promise<Map<string, string>> {
+  const paths = new Map<string, string>();
+  for (const { mention, href, plain_text } of ref
+    ? await api.all(TextItem, { path: `pages/${id}/properties/${ref}` })
+    : []) {
+    const [pageId, label] = [idIn(mention?.page?.id ?? href ?? plain_text), plain_text.trim()];
+    if (pageId)
+      paths.set(pageId, /\.md$/i.test(label) ? label : `references/${foldName(idIn(label) ?? label) || pageId}.md`);
+  }
+  if (paths.size > MAX_REFERENCES) throw new SourceError("CONTENT_INCOMPLETE");
+  return paths;
+}
+
+async function referencesOf(api: NotionApi, row: RemoteRow, taken: Set<string>): Promise<SnapshotFile[]> {
   const files: SnapshotFile[] = [];
-  for (const [pageId = "", label] of labels) {
-    const wanted = /\.md$/i.test(label) ? label : `references/${foldName(idIn(label) ?? label) || pageId}.md`;
+  for (const [pageId, wanted] of await referencePathsOf(api, row)) {
     const path = taken.has(wanted.toLowerCase()) ? wanted.replace(/\.md$/i, `-${pageId.slice(-6)}.md`) : wanted;
     taken.add(path.toLowerCase());
-    // A reference that is gone must not pass for the skill itself being gone.
     const markdown = await markdownOf(api, pageId).catch((error: unknown) => {
-      throw hasCode(error, "NOT_FOUND") ? new SourceError("ACCESS_DENIED") : error;
+      throw hasCode(error, "NOT_FOUND", "ACCESS_DENIED") ? new SourceError("REFERENCE_UNAVAILABLE") : error;
     });
     files.push(textFile(path, markdown));
   }

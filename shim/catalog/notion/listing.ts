@@ -9,6 +9,8 @@ import type { NotionApi } from "./api.ts";
 import { columnsOf, holdsSkills, Page, type Property, plainText, Table } from "./columns.ts";
 
 const Id = z.object({ id: z.string() });
+/** Notion may give only the id of a page. */
+const PageOrStub = z.union([Page, Id]);
 const OLDEST_FIRST = [{ timestamp: "created_time", direction: "ascending" }];
 
 /** The data sources behind `database`: an id, a URL or a title. With none, every Skills database that a search finds. */
@@ -49,6 +51,7 @@ export async function findTables(
 
 /** A query stops at 10,000 rows, so the next starts at the last row's time. Says whether it reached the end. */
 async function queryTable(api: NotionApi, table: string, pages: Map<string, Page>): Promise<boolean> {
+  let hasStubs = false;
   for (let from: string | undefined; ; ) {
     const filter = from && { filter: { timestamp: "created_time", created_time: { on_or_after: from } } };
     const call = {
@@ -58,12 +61,14 @@ async function queryTable(api: NotionApi, table: string, pages: Map<string, Page
     } as const;
     let last = from;
     let isCut = false;
-    for await (const { results, request_status } of api.pages(Page, call)) {
-      for (const page of results) pages.set(plainId(page.id), page);
-      last = results.at(-1)?.created_time ?? last;
+    for await (const { results, request_status } of api.pages(PageOrStub, call)) {
+      const whole = results.filter((page) => "properties" in page);
+      for (const page of whole) pages.set(plainId(page.id), page);
+      hasStubs ||= whole.length < results.length;
+      last = whole.at(-1)?.created_time ?? last;
       isCut ||= request_status?.type === "incomplete";
     }
-    if (!isCut || last === from) return !isCut;
+    if (!isCut || last === from) return !isCut && !hasStubs;
     from = last;
   }
 }
@@ -121,7 +126,9 @@ export async function listTables(
     });
     listing.isPartial ||= !isWhole;
     for (const page of pages.values()) {
-      const row = page.in_trash ? undefined : await rowOf(api, page, table);
+      // A blank row is one that somebody is about to fill in.
+      const isAbsent = page.in_trash || plainText(columnsOf(page.properties).title?.title) === "";
+      const row = isAbsent ? undefined : await rowOf(api, page, table);
       if (typeof row === "string") listing.problems.push(row);
       else if (row) listing.rows.push(row);
     }

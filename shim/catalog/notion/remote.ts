@@ -69,11 +69,14 @@ export class NotionRemote implements Remote {
       };
     };
     // A query answers 404 once it has expired, and is then made afresh.
-    const orAgain = (retry: () => ReturnType<typeof query>) => (error: unknown) =>
-      hasCode(error, "NOT_FOUND") ? retry() : Promise.reject(error);
-    return query()
-      .catch(orAgain(query))
-      .catch(orAgain(() => Promise.reject(new SourceError("INVALID_VIEW"))));
+    for (let attempt = 1; attempt <= 2; attempt++) {
+      try {
+        return await query();
+      } catch (error) {
+        if (!hasCode(error, "NOT_FOUND")) throw error;
+      }
+    }
+    throw new SourceError("INVALID_VIEW");
   }
 
   async fetch(row: RemoteRow, heldVersion: string | undefined, policy: Policy) {

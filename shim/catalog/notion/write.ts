@@ -10,7 +10,7 @@ import { hasCode } from "../remote/errors.ts";
 import { plainId, type RemoteRow } from "../remote/remote.ts";
 import type { Call, NotionApi } from "./api.ts";
 import { columnsOf, Page, plainText, Table } from "./columns.ts";
-import { markdownOf } from "./content.ts";
+import { markdownOf, referencePathsOf } from "./content.ts";
 
 const TEXT_RUN_CHARS = 2000;
 const MAX_BODY_BYTES = 450_000;
@@ -37,14 +37,20 @@ export interface Write {
 const refusal = (message: string) => new SluiceError("invalid_request", `${message} Nothing was written.`);
 const richText = (text: string) =>
   (text.match(new RegExp(`[^]{1,${TEXT_RUN_CHARS / 2}}`, "gu")) ?? []).map((content) => ({ text: { content } }));
-/** Notion does not give Markdown back byte for byte: spacing, escapes and link targets change. */
-const gist = (markdown: string): string => markdown.replace(/\]\([^)]*\)|<[^>]*>/g, "").replace(/[^\p{L}\p{N}]+/gu, "");
+/** Notion does not give Markdown back byte for byte: spacing, escapes and link fragments change. */
+const tidied = (markdown: string): string => markdown.replace(/#[^)\s]*(?=\))|[\s\\]+/g, "");
+/** It may also change the markup, which matters only if it is unknown whether the write arrived. */
+const wordsOf = (markdown: string): string => markdown.replace(/\]\([^)]*\)|<[^>]*>|[^\p{L}\p{N}]/gu, "");
+const sameItems = (a: string[], b: string[]): boolean => a.toSorted().join() === b.toSorted().join();
 
 /** Checks a write and says what it would change. Nothing is sent until `apply`. */
 export async function planWrite(api: NotionApi, { name, files, table, pageId, rows }: Write) {
   const { kind, file: entryFile } = findEntryFile(files.map(({ path }) => path))!;
-  const { description, body, traits } = parseEntry(files.find(({ path }) => path === entryFile)!.bytes);
-  const resources = files.filter(({ path }) => path !== entryFile);
+  const { description, body, traits, fields } = parseEntry(files.find(({ path }) => path === entryFile)!.bytes);
+  // A folder copied from a snapshot holds the pages of References, which are not files of this page.
+  const existing = rows.find(({ id }) => id === pageId);
+  const referenced = new Set(existing ? (await referencePathsOf(api, existing)).values() : []);
+  const resources = files.filter(({ path }) => path !== entryFile && !referenced.has(path));
   const columns = columnsOf((await api.call(Table, { path: `data_sources/${table}` })).properties);
   const needs = {
     title: true,
@@ -65,22 +71,25 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
     return { id: row.id };
   });
 
-  async function stateOf(id: string) {
+  async function stateOf(id: string, normalize = tidied) {
     const page = await api.call(Page, { path: `pages/${id}` });
     const held = columnsOf(page.properties);
     const differences = {
       name: foldName(plainText(held.title?.title)) !== name,
       description: plainText(held.description?.rich_text) !== description,
-      body: gist(await markdownOf(api, id)) !== gist(body),
-      files:
-        (held.files?.files ?? [])
-          .map((file) => file.name)
-          .sort()
-          .join() !==
-        resources
-          .map(({ path }) => path)
-          .sort()
-          .join(),
+      body: normalize(await markdownOf(api, id)) !== normalize(body),
+      kind: (held.kind?.select?.name.toLowerCase() ?? "skill") !== kind,
+      members:
+        members &&
+        !held.members?.has_more &&
+        !sameItems(
+          held.members?.relation.map((one) => plainId(one.id)) ?? [],
+          members.map((one) => one.id),
+        ),
+      files: !sameItems(
+        held.files?.files.map((file) => file.name) ?? [],
+        resources.map(({ path }) => path),
+      ),
     };
     return { page, differs: Object.entries(differences).flatMap(([part, differs]) => (differs ? part : [])) };
   }
@@ -102,6 +111,7 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
       description: { rich_text: richText(description) },
       files: { files: uploads },
       kind: { select: { name: kind.replace(/^./, (first) => first.toUpperCase()) } },
+      tags: traits.tags && { multi_select: traits.tags.map((tag) => ({ name: tag })) },
       members: members && { relation: members },
     };
     return Object.fromEntries(
@@ -112,10 +122,12 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
     );
   }
 
+  let isAnswerLost = false;
   /** After a failure that leaves the outcome open, reading back decides. */
   const send = (call: Call) =>
     api.call(z.object({ id: z.string() }), { ...call, isWrite: true }).catch((error: unknown) => {
       if (!hasCode(error, "SOURCE_UNAVAILABLE", "TIMEOUT", "SOURCE_RESPONSE_INVALID")) throw error;
+      isAnswerLost = true;
     });
 
   async function findCreated(): Promise<string | undefined> {
@@ -125,6 +137,7 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
   }
 
   async function apply(): Promise<{ page: string; url?: string }> {
+    isAnswerLost = false;
     const properties = await propertiesToSend();
     let id = pageId;
     if (id) {
@@ -149,7 +162,13 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
         "source_failed",
         "Notion failed, and has no such page yet. Look in a minute before you try again.",
       );
-    const { page, differs } = await stateOf(id);
+    const { page, differs } = await stateOf(id, isAnswerLost ? tidied : wordsOf);
+    if (differs.length === 0 && isAnswerLost && pageId && resources.length > 0) {
+      throw new SluiceError(
+        "source_failed",
+        "Notion's answer was lost. The text is in place, and the files may be the old ones. Look at them in Notion.",
+      );
+    }
     if (differs.length === 0) return { page: plainId(id), url: page.url };
     throw new SluiceError(
       "source_failed",
@@ -164,6 +183,9 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
     page: pageId,
     files: resources.map(({ path }) => path),
     differs: before?.differs,
+    dropped: Object.keys(fields).filter(
+      (key) => !["name", "description", "members", columns.tags && "tags"].includes(key),
+    ),
   };
   return { preview, apply };
 }

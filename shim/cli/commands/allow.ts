@@ -6,7 +6,7 @@ import { confirm, type JsonOption, print } from "../output.ts";
 export function addAllow(program: Command): void {
   program
     .command("allow")
-    .description("let this project's .sluice.yml run the programs and use the services that it names")
+    .description("let this project's settings run the programs and use the services that they name")
     .option("--yes", "do not ask")
     .option(...JSON_FLAG)
     .action(async (options: JsonOption & { yes?: boolean }) => {

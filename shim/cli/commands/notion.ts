@@ -17,8 +17,15 @@ async function push(dir: string, options: PushOptions, command: Command): Promis
     command.error("error: give --create for a new page, or --page with the one to replace");
   const { planPush } = await import("../../publishing/push.ts");
   const { preview, apply } = await planPush(dir, options, await workspace());
-  const { action, name, source, page, files, differs } = preview;
-  const plan = `${action === "create" ? `Create ${name}` : `Replace the page ${page} with ${name}`} in ${source}, with ${plural(files.length, "file")}.${differs ? ` It differs in: ${differs.join(", ") || "nothing but perhaps the files' content"}.` : ""}`;
+  const { action, name, source, page, files, differs, dropped } = preview;
+  const plan = [
+    action === "create" ? `Create ${name}` : `Replace the page ${page} with ${name}`,
+    `in ${source}, with ${plural(files.length, "file")}.`,
+    differs ? `It differs in: ${differs.join(", ") || "nothing, but perhaps the files' content"}.` : [],
+    dropped.length > 0 ? `Notion has no place for: ${dropped.join(", ")}.` : [],
+  ]
+    .flat()
+    .join(" ");
   if (options.dryRun) return print(options, preview, () => `${plan} This was a dry run: nothing was written.`);
   if (!(await confirm(plan, options))) throw new SluiceError("conflict", "Nothing was written.");
   const written = await apply();

@@ -13,7 +13,11 @@ const CLONE_TIMEOUT_MS = 600_000;
 export const isGitUrl = (text: string): boolean =>
   /^(?:(?:https?|ssh|git|file):\/\/|[\w.-]+@[\w.-]+:)/i.test(text) && !existsSync(text);
 
-const withoutCredentials = (text: string): string => text.replace(/(https?:\/\/)[^/\s]*@/gi, "$1");
+const withoutCredentials = (text: string): string =>
+  text
+    .replace(/(https?:\/\/)[^/\s]*@/gi, "$1")
+    .replace(/(:\/\/[^/\s:@]*):[^/\s]*@/g, "$1@")
+    .replace(/\?[^\s#']*/g, "");
 
 async function git(args: string[], signal: AbortSignal): Promise<string> {
   // Files must be as they were committed on every machine, and nobody is there to type a password.

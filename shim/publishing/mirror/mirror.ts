@@ -24,6 +24,8 @@ export interface MirrorReport extends PublishReport {
   removed: string[];
 }
 
+const NOT_PRUNED =
+  "Its listing may not be whole, so nothing counts as deleted. A Notion source needs a `database` for that.";
 const ROUTER_REF = "(generated)";
 
 /** Its one member stands for all of the upstream's skills, so it need not change when they do. */
@@ -35,11 +37,14 @@ function generatedRouter({ name: upstream }: Subscription, taken: Set<string>, m
   return { ...candidateOf(name, `${name} (generated)`, files), origin: { ref: ROUTER_REF, version: "" } };
 }
 
-/** A record is gone if its ref is, or if that now has another name. */
-function goneFrom({ refs, candidates, current }: Harvest, mirrored: Mirrored[]): Mirrored[] {
+/** A record is gone if its ref is, or if that has landed under another name. */
+function goneFrom({ refs, candidates, current }: Harvest, mirrored: Mirrored[], { refused }: PublishReport): string[] {
   const names = new Set([...candidates, ...current].map(({ name }) => name));
-  const read = new Set(candidates.map(({ origin }) => origin?.ref));
-  return mirrored.filter(({ name, ref }) => !names.has(name) && (read.has(ref) || (refs && !refs.has(ref))));
+  const failed = new Set(refused.map(({ name }) => name));
+  const landed = new Set(candidates.flatMap(({ name, origin }) => (failed.has(name) ? [] : [origin?.ref])));
+  return mirrored
+    .filter(({ name, ref }) => !names.has(name) && (landed.has(ref) || (refs && !refs.has(ref))))
+    .map(({ name }) => name);
 }
 
 async function prune(client: TeamClient, report: MirrorReport): Promise<void> {
@@ -60,11 +65,14 @@ export async function mirror(
   const { revision: base } = await client.head();
   const { records: mirrored } = await client.mirrored(subscription.name);
   const scratch = mkdtempSync(join(tmpdir(), "sluice-mirror-"));
+  // A clone keeps its URL, credentials and all, so it must go on an interrupt too.
+  const cleanUp = () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+  process.on("exit", cleanUp);
   try {
     const found = await harvest(scratch, mirrored);
     const names = new Set([...found.candidates, ...found.current].map(({ name }) => name));
     if (names.size > 0) found.candidates.push(generatedRouter(subscription, names, mirrored));
-    const gone = goneFrom(found, mirrored).map(({ name }) => name);
+    if (options.prune && !found.refs) found.warnings.push({ path: subscription.name, message: NOT_PRUNED });
 
     const publish = async (dryRun: boolean): Promise<MirrorReport> => {
       const { candidates, refused, warnings } = found;
@@ -75,7 +83,7 @@ export async function mirror(
         { ...options, dryRun },
       );
       report.unchanged.push(...found.current.map(({ name, number }) => ({ name, path: name, version: number })));
-      return { ...report, subscription: subscription.name, gone, removed: [] };
+      return { ...report, subscription: subscription.name, gone: goneFrom(found, mirrored, report), removed: [] };
     };
     const preview = await publish(true);
     if (options.dryRun || !(await options.confirm(preview))) return preview;
@@ -83,6 +91,7 @@ export async function mirror(
     if (options.prune && !report.error) await prune(client, report);
     return report;
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    process.off("exit", cleanUp);
+    cleanUp();
   }
 }

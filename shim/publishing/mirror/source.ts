@@ -62,13 +62,17 @@ export function sourceUpstream(source: Source, name: string | undefined, databas
       const { failure, problems, isPartial } = source.status();
       if (failure) throw new SluiceError(failure.code, failure.message);
       const rows = [...source.rows()];
+      // Notion's search is not exhaustive, and a local file that cannot be read has no known name.
+      const mayHaveMissed = isPartial || (source.isLocal ? problems.length > 0 : !database);
+      const unlisted = mirrored
+        .map(({ ref }) => ref)
+        .filter((ref) => problems.some((problem) => problem.includes(ref)));
       const harvest: Harvest = {
         candidates: [],
         refused: problems.map((message) => ({ path: source.id, message })),
         warnings: [],
         current: [],
-        // A page that could not be listed has no ref here, and must not pass for a deleted one.
-        refs: isPartial || problems.length > 0 ? undefined : new Set(rows.map(refOf)),
+        refs: mayHaveMissed ? undefined : new Set([...rows.map(refOf), ...unlisted]),
       };
       const held = new Map(mirrored.map((one) => [one.ref, one]));
 

@@ -1,7 +1,7 @@
 // Nothing can interrupt a regular expression on OMP's runtime, so patterns run in a thread that can be left behind.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { finishesWithin } from "../../waiting.ts";
+import { finishesWithin } from "./waiting.ts";
 
 export interface Pattern {
   pattern: string;

@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import type { Workspace } from "../catalog/workspace.ts";
+import type { GatherCache } from "../gather/cache.ts";
+import { type GatherRequest, gather } from "../gather/gather.ts";
+import { providersOf } from "../gather/providers.ts";
+import { wholeReply } from "../gather/reply.ts";
+import { settingOf } from "../sidecar/sidecar.ts";
+import { storageOver } from "../sidecar/storage.ts";
+import { SidecarThread } from "../sidecar/thread/client.ts";
+
+/** A gather outside any conversation, for which the sidecar is all that this project has stored. */
+export async function gatherOutside(
+  request: GatherRequest,
+  workspace: Workspace,
+  cache: GatherCache,
+  signal: AbortSignal,
+) {
+  const { cwd } = workspace.surroundings;
+  const setting = settingOf(workspace, { project: cwd, session: "", receipts: [] });
+  let thread: SidecarThread | undefined;
+  const storage = storageOver(
+    async (task) => {
+      if (!existsSync(setting.folder)) return { text: "" };
+      thread ??= new SidecarThread();
+      return thread.run(task, setting);
+    },
+    { global: true, project_path: cwd },
+  );
+  try {
+    const gathered = await gather(request, providersOf(workspace, cache, storage), signal);
+    return {
+      ...wholeReply(gathered),
+      hasFailed: gathered.replies.every(({ problem, results }) => problem && results.length === 0),
+    };
+  } finally {
+    await thread?.stop();
+  }
+}

@@ -1,0 +1,85 @@
+// What the index covers: the working directory, and nothing that only seems to be in it.
+import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { isInside } from "../files.ts";
+
+const PROJECT_MARKERS = [
+  "package.json",
+  "Cargo.toml",
+  "go.mod",
+  "pyproject.toml",
+  "pom.xml",
+  "build.gradle",
+  "Gemfile",
+  "composer.json",
+  "deno.json",
+  "CMakeLists.txt",
+  "mix.exs",
+];
+/** Nothing in these is indexed, or is anyone's source. */
+const NOT_SOURCE_FOLDERS = new Set([
+  ".git",
+  "node_modules",
+  "dist",
+  "build",
+  "target",
+  "out",
+  "coverage",
+  "vendor",
+  "tmp",
+  "logs",
+  ".venv",
+  ".codebase-index",
+]);
+const NOT_SOURCE_FILE =
+  /\.(?:log|out|err|tmp|pid|lock|bak|csv|tsv|jsonl|bin|gz|zip|tar|png|jpe?g|pdf|wasm|patch|diff)$/i;
+
+function* upwards(folder: string): Generator<string> {
+  for (let at = folder; ; at = dirname(at)) {
+    yield at;
+    if (dirname(at) === at) return;
+  }
+}
+
+/** Both a linked worktree and a submodule have a `.git` file, and only the worktree's names a folder with `commondir`. */
+function isWorktreeTop(folder: string): boolean {
+  try {
+    const gitdir = /^gitdir: *(.+?)\s*$/m.exec(readFileSync(join(folder, ".git"), "utf8"))?.[1];
+    return gitdir !== undefined && existsSync(join(resolve(folder, gitdir), "commondir"));
+  } catch {
+    return false;
+  }
+}
+
+const gitTopOf = (cwd: string): string | undefined =>
+  upwards(realpathSync(cwd)).find((folder) => existsSync(join(folder, ".git")));
+
+export const isInLinkedWorktree = (cwd: string): boolean => isWorktreeTop(gitTopOf(cwd) ?? cwd);
+
+export const isProject = (cwd: string): boolean =>
+  gitTopOf(cwd) !== undefined || PROJECT_MARKERS.some((name) => existsSync(join(cwd, name)));
+
+export type Place = "file" | "folder" | "new";
+
+/** What a path is, if it is certainly the indexed project's source. */
+export function placeOf(path: string, cwd: string): Place | undefined {
+  if (!path || /^~|^\w+:\/\//.test(path) || path.split(/[\\/]/).includes("..")) return undefined;
+  try {
+    const [root, full] = [realpathSync(cwd), resolve(cwd, path)];
+    const existing = upwards(full).find((at) => lstatSync(at, { throwIfNoEntry: false }))!;
+    const real = join(realpathSync(existing), relative(existing, full));
+    if (!isInside(root, real) || NOT_SOURCE_FILE.test(real)) return undefined;
+    if (
+      relative(root, real)
+        .split(sep)
+        .some((part) => NOT_SOURCE_FOLDERS.has(part))
+    )
+      return undefined;
+    if (upwards(real).some((at) => at.length > root.length && isWorktreeTop(at))) return undefined;
+    if (existing !== full) return "new";
+    const stats = statSync(real);
+    return stats.isDirectory() ? "folder" : stats.isFile() ? "file" : undefined;
+  } catch {
+    return undefined;
+  }
+}

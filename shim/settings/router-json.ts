@@ -1,0 +1,45 @@
+// pi-codebase-router's `router.json` and variables. The `codebase` settings are saved to that file too.
+import { join } from "node:path";
+import { type Layer, readLayer } from "./layer.ts";
+import type { Scope } from "./load.ts";
+import { expandPath, type Surroundings } from "./places.ts";
+
+const VARIABLES = {
+  mode: "PI_CODEBASE_ROUTER_MODE",
+  worktreeMode: "PI_CODEBASE_WORKTREE_MODE",
+  autoIndex: "PI_CODEBASE_AUTO_INDEX",
+  autoIndexAfterWrite: "PI_CODEBASE_AUTO_INDEX_AFTER_WRITE",
+  autoIndexViaTurn: "PI_CODEBASE_AUTO_INDEX_VIA_TURN",
+  indexBin: "PI_CODEBASE_INDEX_BIN",
+  indexTimeoutMs: "PI_CODEBASE_INDEX_TIMEOUT_MS",
+};
+
+const byKey = <T>(valueFor: (name: string, variable: string) => T) =>
+  Object.fromEntries(
+    Object.entries(VARIABLES).flatMap(([name, variable]) =>
+      valueFor(name, variable) === undefined ? [] : [[`codebase.${name}`, valueFor(name, variable)]],
+    ),
+  );
+
+export const routerPathOf = ({ env, cwd }: Surroundings, scope: Scope): string =>
+  expandPath(
+    join(
+      scope === "project" ? ".codebase-index" : join(env.XDG_CONFIG_HOME || "~/.config", "codebase-index"),
+      "router.json",
+    ),
+    cwd,
+  );
+
+/** Keys that are not ours are other programs', and are passed over. */
+export async function readRouterJson(surroundings: Surroundings, scope: Scope): Promise<Layer> {
+  const file = await readLayer(routerPathOf(surroundings, scope), surroundings.cwd);
+  return { ...file, values: byKey((name) => file.values[name]), spellings: byKey((name) => name) };
+}
+
+export const readRouterVariables = ({ env, cwd }: Surroundings): Layer => ({
+  origin: "the environment",
+  base: cwd,
+  values: byKey((_, variable) => env[variable]?.trim() || undefined),
+  spellings: byKey((_, variable) => variable),
+  problems: [],
+});

@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { SluiceError } from "../../shared/errors.ts";
+import { parseJson, readText, writeUserFile } from "../files.ts";
+import { Mapping } from "./layer.ts";
+import { type Scope, settingsPathOf } from "./load.ts";
+import type { Surroundings } from "./places.ts";
+import { readRouterJson, routerPathOf } from "./router-json.ts";
+import { assertWritable, NEW_MODE, readWritten, saveSettings, type Written } from "./save.ts";
+
+/** The pair of files that some settings are saved to. */
+export interface Store {
+  pathOf(surroundings: Surroundings, scope: Scope): string;
+  /** Throws what a save would, if the file cannot be changed. */
+  read(surroundings: Surroundings, scope: Scope): Promise<Written>;
+  /** `undefined` removes a key. */
+  save(surroundings: Surroundings, scope: Scope, changes: Written): Promise<void>;
+}
+
+function openRouterJson(surroundings: Surroundings, scope: Scope): Record<string, unknown> {
+  assertWritable(surroundings, scope);
+  const path = routerPathOf(surroundings, scope);
+  const { data } = Mapping.safeParse(existsSync(path) ? parseJson(readText(path).trim() || "{}") : {});
+  if (data) return data;
+  throw new SluiceError("conflict", `${path} is not a JSON object, so it is left as it is. Correct the file.`);
+}
+
+const routerStore: Store = {
+  pathOf: routerPathOf,
+  async read(surroundings, scope) {
+    openRouterJson(surroundings, scope);
+    return (await readRouterJson(surroundings, scope)).values;
+  },
+  async save(surroundings, scope, changes) {
+    const renamed = Object.entries(changes).map(([key, value]) => [key.replace("codebase.", ""), value]);
+    const values = { ...openRouterJson(surroundings, scope), ...Object.fromEntries(renamed) };
+    writeUserFile(routerPathOf(surroundings, scope), `${JSON.stringify(values, null, 2)}\n`, NEW_MODE[scope]);
+  },
+};
+
+/** By the prefix of the keys. */
+export const storeFor = (prefix: string): Store =>
+  prefix === "codebase" ? routerStore : { pathOf: settingsPathOf, read: readWritten, save: saveSettings };
