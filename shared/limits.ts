@@ -14,6 +14,9 @@ export const LIMITS = {
   /** Leaves room in a 255-byte file name for the digest that the cache appends. */
   nameBytes: 200,
   descriptionChars: 4096,
+  /** What the catalog keeps of the example prompts. */
+  examples: 20,
+  exampleChars: 300,
   /** Each archive is one R2 call, and the Free plan allows a request 1,000 of those. */
   uploadArchives: 100,
   uploadBytes: 24 * MiB,
@@ -22,6 +25,8 @@ export const LIMITS = {
   jsonBytes: 8 * MiB,
   taskChars: 64 * KiB,
   candidates: 1000,
+  /** The `skills` command downloads every one of them before it chooses. */
+  sharedSkills: 1000,
 } as const;
 
 export const formatBytes = (bytes: number): string => {

@@ -12,3 +12,7 @@ export const NODE = process.versions.bun ? "node" : process.execPath;
 
 /** The `sluice` command of this installation, which may not be on the PATH. */
 export const CLI_ARGV = [NODE, join(PACKAGE_ROOT, "bin", "sluice.mjs")];
+
+/** An argv as a line for a POSIX shell. */
+export const shellLine = (argv: string[]): string =>
+  argv.map((word) => (/^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");

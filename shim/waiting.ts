@@ -5,17 +5,6 @@ export async function finishesWithin(work: Promise<unknown>, ms: number): Promis
   return Promise.race([work.then(() => true), deadline.promise]).finally(() => clearTimeout(timer));
 }
 
-/** Lets callers that overlap share one run of `work`. */
-export function shared<T>(work: () => Promise<T>): () => Promise<T> {
-  let running: Promise<T> | undefined;
-  return () => {
-    running ??= work().finally(() => {
-      running = undefined;
-    });
-    return running;
-  };
-}
-
 /** Long enough for the host to get its own request out first. */
 const BACKGROUND_DELAY_MS = 50;
 

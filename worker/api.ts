@@ -1,21 +1,36 @@
 import { authenticate } from "./http/auth.ts";
-import { drainUnreadBody } from "./http/drain.ts";
-import { errorResponse, notFound } from "./http/errors.ts";
 import { createRouter } from "./http/router.ts";
+import { backup } from "./routes/backup.ts";
 import { decisions } from "./routes/decisions.ts";
+import { governance } from "./routes/governance.ts";
+import { mcp } from "./routes/mcp.ts";
 import { publishes } from "./routes/publishes.ts";
 import { records } from "./routes/records.ts";
+import { reviews } from "./routes/reviews.ts";
 import { snapshots } from "./routes/snapshots.ts";
 import { subscriptions } from "./routes/subscriptions.ts";
 import { tokens } from "./routes/tokens.ts";
+import { usage } from "./routes/usage.ts";
 import { views } from "./routes/views.ts";
 
 export const api = createRouter();
 
-api.use(drainUnreadBody, authenticate);
-for (const router of [records, snapshots, publishes, subscriptions, decisions, views, tokens]) api.route("/v1", router);
-api.notFound(notFound);
-api.onError(errorResponse);
+api.use("/v1/*", authenticate);
+const routers = [
+  records,
+  snapshots,
+  publishes,
+  reviews,
+  governance,
+  subscriptions,
+  decisions,
+  views,
+  usage,
+  tokens,
+  backup,
+  mcp,
+];
+for (const router of routers) api.route("/v1", router);
 
 api.openAPIRegistry.registerComponent("securitySchemes", "bearer", { type: "http", scheme: "bearer" });
 

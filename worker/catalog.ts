@@ -1,10 +1,22 @@
 import { DurableObject } from "cloudflare:workers";
+import { Hono } from "hono";
 import { api } from "./api.ts";
 import type { Bindings } from "./bindings.ts";
-import { errorResponse } from "./http/errors.ts";
+import { drainUnreadBody } from "./http/drain.ts";
+import { errorResponse, notFound } from "./http/errors.ts";
+import type { ApiEnv } from "./http/router.ts";
+import { sharedIndex } from "./routes/shared-index.ts";
 import { Store } from "./store/store.ts";
 
-/** The team's one Durable Object. It serves `/v1`, and does the upkeep that no request should wait for. */
+const app = new Hono<ApiEnv>();
+
+app.use(drainUnreadBody);
+app.route("/", api);
+app.route("/", sharedIndex);
+app.notFound(notFound);
+app.onError(errorResponse);
+
+/** The team's one Durable Object. It serves all that needs the catalog, and does the upkeep that no request should wait for. */
 export class Catalog extends DurableObject<Bindings> {
   #store?: Store;
 
@@ -18,7 +30,12 @@ export class Catalog extends DurableObject<Bindings> {
   }
 
   override async fetch(request: Request): Promise<Response> {
-    return this.#open().then((store) => api.fetch(request, { store }), errorResponse);
+    const serve = async (store: Store) => {
+      const response = await app.fetch(request, { store });
+      if (request.method !== "GET") await store.scheduleUpkeep();
+      return response;
+    };
+    return this.#open().then(serve, errorResponse);
   }
 
   override async alarm(): Promise<void> {

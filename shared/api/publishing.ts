@@ -16,6 +16,7 @@ export const PublishRequest = z
     dryRun: z.boolean().default(false),
     subscription: Subscription.optional().describe("The upstream that these records mirror."),
     adopt: z.boolean().optional().describe("Lets a mirror take over records that came from elsewhere."),
+    allowSecrets: z.boolean().optional().describe("Publishes records that hold what looks like a key."),
     records: z
       .array(z.object({ name: RecordName, snapshot: SnapshotId, origin: Origin.optional() }))
       .max(LIMITS.publishRecords),
@@ -29,6 +30,12 @@ const Outcome = z.discriminatedUnion("status", [
     status: z.enum(["new", "changed", "unchanged"]),
     version: z.int().positive(),
     uploaded: z.boolean().describe("Whether the Worker holds the snapshot. False only in a dry run."),
+  }),
+  z.object({
+    name: RecordName,
+    status: z.literal("pending"),
+    review: z.int().optional().describe("The id under which it waits for an admin. A dry run may have none."),
+    uploaded: z.boolean(),
   }),
   z.object({ name: RecordName, status: z.literal("refused"), error: Problem }),
 ]);

@@ -3,6 +3,7 @@ import { LIMITS } from "../limits.ts";
 import { KINDS } from "../records/kinds.ts";
 import { RecordName } from "../records/names.ts";
 import { Traits } from "../records/traits.ts";
+import { Revocation } from "./governance.ts";
 import { Origin } from "./subscriptions.ts";
 import { TeamView } from "./views.ts";
 
@@ -29,6 +30,7 @@ export const TeamRecord = z
       .string()
       .describe("For ranking: the body's most frequent terms with their counts, then the terms of each example."),
     upstream: z.string().optional().describe("The subscription that it is mirrored from."),
+    restores: z.int().optional().describe("The version whose content a rollback brought back."),
     ...Traits.shape,
   })
   .meta({ id: "Record" });
@@ -51,7 +53,8 @@ export const RecordsPage = z
     more: z.boolean(),
     records: z.array(TeamRecord),
     removed: z.array(RecordName),
-    views: z.array(TeamView).optional().describe("Every View, if any has changed after `since`."),
+    views: z.array(TeamView).optional().describe("Every View, if they may have changed after `since`."),
+    revocations: z.array(Revocation).optional().describe("Every revoked version, likewise."),
   })
   .meta({ id: "RecordsPage" });
 export type RecordsPage = z.infer<typeof RecordsPage>;
@@ -69,6 +72,9 @@ export const VersionsPage = z
         snapshot: SnapshotId,
         publishedAt: z.iso.datetime(),
         publishedBy: z.string(),
+        approvedBy: z.string().optional(),
+        restores: z.int().optional().describe("The version whose content a rollback brought back."),
+        revoked: z.string().optional().describe("The reason, if it is revoked."),
         origin: Origin.extend({ location: z.string() }).optional().describe("Where a mirrored version came from."),
       }),
     ),

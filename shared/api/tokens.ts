@@ -12,10 +12,19 @@ export const TokenName = z
 export const Caller = z.object({ name: z.string(), role: Role }).meta({ id: "Caller" });
 export type Caller = z.infer<typeof Caller>;
 
-export const TokenRequest = z.object({ name: TokenName, role: Role }).meta({ id: "TokenRequest" });
+export const TokenRequest = z
+  .object({ name: TokenName, role: Role, expiresAt: z.iso.datetime({ offset: true }).optional() })
+  .meta({ id: "TokenRequest" });
+export type TokenRequest = z.infer<typeof TokenRequest>;
 
 export const TokenInfo = z
-  .object({ name: z.string(), role: Role, createdAt: z.iso.datetime(), revokedAt: z.iso.datetime().nullable() })
+  .object({
+    name: z.string(),
+    role: Role,
+    createdAt: z.iso.datetime(),
+    expiresAt: z.iso.datetime().nullable(),
+    revokedAt: z.iso.datetime().nullable(),
+  })
   .meta({ id: "Token" });
 export type TokenInfo = z.infer<typeof TokenInfo>;
 

@@ -33,3 +33,21 @@ export function viewFilter(view: ViewRequest): (record: { name: string; tags?: s
   return ({ name, tags: own = [] }) =>
     exact.has(name) || own.some((tag) => tags.has(tag)) || patterns.some((fits) => fits(name));
 }
+
+export const Share = z
+  .object({
+    id: z.int(),
+    view: z.string(),
+    createdAt: z.iso.datetime(),
+    createdBy: z.string(),
+    revokedAt: z.iso.datetime().nullable(),
+  })
+  .meta({ id: "Share" });
+export type Share = z.infer<typeof Share>;
+
+export const NewShare = z
+  .object({ ...Share.shape, path: z.string().describe("The link, after the Worker's URL. It is shown once.") })
+  .meta({ id: "NewShare" });
+export type NewShare = z.infer<typeof NewShare>;
+
+export const ShareList = z.object({ shares: z.array(Share) }).meta({ id: "Shares" });

@@ -82,7 +82,7 @@ test.each([
 test("departures from the specification are warnings", () => {
   expect(specWarnings(withFields("name: ok\ndescription: Fine.\nmetadata:\n  a: b"), "ok")).toEqual([]);
   const odd = `name: Odd Name\ndescription: ${"d".repeat(1025)}\nmetadata:\n  a: 1\nallowed-tools: [a]\ncompatibility: 1\ncolour: x`;
-  expect(specWarnings(withFields(odd), "odd").map((warning) => warning.split(" ").slice(0, 2).join(" "))).toEqual([
+  expect(specWarnings(withFields(odd), "odd").map(({ message }) => message.split(" ").slice(0, 2).join(" "))).toEqual([
     "`name` differs",
     "`name` is",
     "`description` is",

@@ -43,7 +43,7 @@ const Fields = z.object({
 /** Reads an entry file, or throws an error that says what to change in it. */
 export function parseEntry(bytes: Uint8Array): Entry {
   const { frontMatter, body } = splitDocument(bytes);
-  const parsed = frontMatter ? parseFrontMatter(frontMatter) : { fields: {}, repaired: [] };
+  const parsed = frontMatter ? parseFrontMatter(frontMatter) : { fields: {}, repaired: [], lines: {} };
   const { data, error } = Fields.safeParse(parsed.fields);
   if (error) throw invalidRecord(error.issues.map((issue) => issue.message).join(" "));
   return {

@@ -8,6 +8,8 @@ export interface FrontMatter {
   fields: Record<string, unknown>;
   /** Keys whose value is not YAML for a plain value, and was read as plain text. */
   repaired: string[];
+  /** By key in lower case, the line of the file that it is on. */
+  lines: Record<string, number>;
 }
 
 /** A top-level `key:` line with the indented lines under it. */
@@ -74,7 +76,8 @@ export function parseFrontMatter({ text, line }: { text: string; line: number })
   const quoted = quoteProse(text, repaired, strict.errors.length > 0);
   const lenient = quoted === text ? strict : parse(quoted);
   const [error] = lenient.errors;
-  if (!error) return { fields: toFields(lenient), repaired };
+  const keys = text.split("\n").map((row, at) => [/^["']?([^\s:"']*)/.exec(row)![1]!.toLowerCase(), line + at]);
+  if (!error) return { fields: toFields(lenient), repaired, lines: Object.fromEntries(keys) };
 
   // A quote or bracket left open is noticed past the last line.
   const at = line + quoted.trimEnd().slice(0, error.pos[0]).split("\n").length - 1;

@@ -22,25 +22,33 @@ const isStringMap = (value: unknown): boolean =>
   !Array.isArray(value) &&
   Object.values(value).every((item) => typeof item === "string");
 
+export const isSpecName = (name: string): boolean => name.length <= 64 && /^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name);
+
 /** Where an entry departs from the Agent Skills specification. None of these stops it from loading. */
-export function specWarnings({ fields, repaired }: Entry, folder: string): string[] {
+export function specWarnings({ fields, repaired }: Entry, folder: string): { key: string; message: string }[] {
   const { name, description, metadata, compatibility, "allowed-tools": allowedTools } = fields;
   const unknownKeys = Object.keys(fields).filter((key) => !KNOWN_KEYS.has(key));
   const hasName = typeof name === "string" && name !== "";
+  const about = (key: string, applies: boolean, fault: string) =>
+    applies ? [{ key: key.toLowerCase(), message: `\`${key}\` ${fault}` }] : [];
   return [
-    ...repaired.map((key) => `\`${key}\` was read as plain text, which strict YAML would not do; put it in quotes`),
-    !hasName && "`name` is missing, so the folder's name is used",
-    hasName && name !== folder && "`name` differs from the folder's name",
-    hasName &&
-      (name.length > 64 || !/^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name)) &&
-      "`name` is not up to 64 lower-case letters, digits and single hyphens",
-    !description && "`description` is missing, so the agent is told only the name",
-    typeof description === "string" && description.length > 1024 && "`description` is over 1,024 characters",
-    metadata !== undefined && !isStringMap(metadata) && "`metadata` is not a map of strings",
-    allowedTools !== undefined && typeof allowedTools !== "string" && "`allowed-tools` is not a string",
-    compatibility !== undefined &&
-      (typeof compatibility !== "string" || compatibility.length > 500) &&
-      "`compatibility` is not a string of up to 500 characters",
-    unknownKeys.length > 0 && `keys outside the Agent Skills specification: ${unknownKeys.join(", ")}`,
-  ].filter((warning) => warning !== false);
+    repaired.flatMap((key) =>
+      about(key, true, "was read as plain text, which strict YAML would not do; put it in quotes"),
+    ),
+    about("name", !hasName, "is missing, so the folder's name is used"),
+    about("name", hasName && name !== folder, "differs from the folder's name"),
+    about("name", hasName && !isSpecName(name), "is not up to 64 lower-case letters, digits and single hyphens"),
+    about("description", !description, "is missing, so the agent is told only the name"),
+    about("description", typeof description === "string" && description.length > 1024, "is over 1,024 characters"),
+    about("metadata", metadata !== undefined && !isStringMap(metadata), "is not a map of strings"),
+    about("allowed-tools", allowedTools !== undefined && typeof allowedTools !== "string", "is not a string"),
+    about(
+      "compatibility",
+      compatibility !== undefined && (typeof compatibility !== "string" || compatibility.length > 500),
+      "is not a string of up to 500 characters",
+    ),
+    unknownKeys
+      .slice(0, 1)
+      .map((key) => ({ key, message: `keys outside the Agent Skills specification: ${unknownKeys.join(", ")}` })),
+  ].flat();
 }

@@ -1,5 +1,5 @@
+import { blankCode } from "../../shared/blank-code.ts";
 import { foldName } from "../../shared/records/names.ts";
-import { blankCode } from "../blank-code.ts";
 import type { Wanted } from "../catalog/source.ts";
 
 export interface Reference extends Wanted {

@@ -1,6 +1,6 @@
 // What a prompt asks to have loaded, before anything is fetched.
 
-import { blankCode } from "../blank-code.ts";
+import { blankCode } from "../../shared/blank-code.ts";
 import { shortToken } from "../catalog/lookup.ts";
 import type { CatalogRecord, Wanted } from "../catalog/source.ts";
 import type { Workspace } from "../catalog/workspace.ts";

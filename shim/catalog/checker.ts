@@ -1,5 +1,6 @@
 import type { SluiceError } from "../../shared/errors.ts";
-import { finishesWithin, inBackground, shared } from "../waiting.ts";
+import { shared } from "../../shared/shared-run.ts";
+import { finishesWithin, inBackground } from "../waiting.ts";
 import { CheckLog } from "./check-log.ts";
 import { isOld } from "./source.ts";
 

@@ -1,5 +1,6 @@
 import type { Context, MiddlewareHandler } from "hono";
 import { ROLES, type Role } from "../../shared/api/tokens.ts";
+import { sha256 } from "../../shared/digest.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import type { ApiEnv } from "./router.ts";
 
@@ -13,7 +14,7 @@ export function bearerToken(c: Context): string {
 }
 
 export const authenticate: MiddlewareHandler<ApiEnv> = (c, next) => {
-  const caller = c.env.store.tokens.identify(bearerToken(c));
+  const caller = c.env.store.tokens.identify(sha256(bearerToken(c)));
   if (!caller) throw new SluiceError("unauthorized", `The token is unknown or revoked. ${WHERE_TO_GET_ONE}`);
   c.set("caller", caller);
   return next();

@@ -50,3 +50,6 @@ export const jsonReply = <T extends z.ZodType>(description: string, schema: T) =
 });
 
 export const failures = { "4XX": jsonReply("Refused", ErrorBody), "5XX": jsonReply("Failed", ErrorBody) };
+
+export const binary = { type: "string", format: "binary" } as const;
+export const archiveReply = { description: "A gzipped tar file", content: { "application/gzip": { schema: binary } } };

@@ -1,4 +1,5 @@
 import { createRoute } from "@hono/zod-openapi";
+import { TheftList, TheftRequest } from "../../shared/api/checks.ts";
 import { PublishRequest, PublishResult } from "../../shared/api/publishing.ts";
 import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
 
@@ -8,15 +9,22 @@ publishes.openapi(
   createRoute({
     method: "post",
     path: "/publishes",
-    summary: "Make uploaded snapshots the live versions of their names",
+    summary: "Make uploaded snapshots the live versions of their names, or submit them for review",
     ...access("contributor"),
     request: { body: jsonBody(PublishRequest) },
     responses: { 200: jsonReply("The outcome for each record, in the order sent", PublishResult), ...failures },
   }),
-  async (c) => {
-    const { store } = c.env;
-    const result = store.publisher.publish(c.req.valid("json"), c.get("caller").name);
-    await store.scheduleUpkeep();
-    return c.json(result, 200);
-  },
+  (c) => c.json(c.env.store.publisher.publish(c.req.valid("json"), c.get("caller")), 200),
+);
+
+publishes.openapi(
+  createRoute({
+    method: "post",
+    path: "/thefts",
+    summary: "Find the example prompts that these descriptions would take from other skills",
+    ...access("contributor"),
+    request: { body: jsonBody(TheftRequest) },
+    responses: { 200: jsonReply("The prompts at stake", TheftList), ...failures },
+  }),
+  async (c) => c.json({ thefts: await c.env.store.thefts.by(c.req.valid("json").records) }, 200),
 );

@@ -39,11 +39,12 @@ records.openapi(
   }),
   (c) => {
     const { since, limit } = c.req.valid("query");
-    const { records, views } = c.env.store;
+    const { records, views, history } = c.env.store;
     if (isNotModified(c, etagOf(records.head()))) return c.body(null, 304);
     // Tagged with how far it goes, so that the tag of a page with more after it is never current.
     const page = records.page(since, limit);
-    return c.json({ ...page, views: views.changedSince(since) }, 200, { ETag: etagOf(page) });
+    const policy = records.hasPolicyChangedSince(since) && { views: views.list(), revocations: history.revocations() };
+    return c.json({ ...page, ...policy }, 200, { ETag: etagOf(page) });
   },
 );
 
@@ -68,7 +69,7 @@ records.openapi(
     request: { params, query: VersionsQuery },
     responses: { 200: jsonReply("One page", VersionsPage), ...failures },
   }),
-  (c) => c.json(c.env.store.records.versions(c.req.valid("param").name, c.req.valid("query")), 200),
+  (c) => c.json(c.env.store.history.page(c.req.valid("param").name, c.req.valid("query")), 200),
 );
 
 records.openapi(
@@ -95,10 +96,9 @@ records.openapi(
     request: { params },
     responses: { 200: jsonReply("The head after the removal", CatalogHead), ...failures },
   }),
-  async (c) => {
-    const { store } = c.env;
-    const head = store.records.remove(c.req.valid("param").name);
-    await store.scheduleUpkeep();
-    return c.json(head, 200);
+  (c) => {
+    const { governor, records } = c.env.store;
+    governor.remove(c.req.valid("param").name, c.get("caller").name);
+    return c.json(records.head(), 200);
   },
 );

@@ -7,12 +7,12 @@ import { SluiceError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { isNotModified, notModified } from "../http/conditional.ts";
 import { problemOf } from "../http/errors.ts";
-import { access, createRouter, failures, jsonReply } from "../http/router.ts";
+import { access, archiveReply, binary, createRouter, failures, jsonReply } from "../http/router.ts";
+import { noSuchSnapshot } from "../store/snapshots.ts";
 
 export const snapshots = createRouter();
 
 const Parts = z.array(z.tuple([SnapshotId, z.instanceof(File)])).max(LIMITS.uploadArchives);
-const binary = { type: "string", format: "binary" } as const;
 
 let bytesArriving = 0;
 
@@ -68,18 +68,22 @@ snapshots.openapi(
   createRoute({
     method: "get",
     path: "/snapshots/{id}",
-    summary: "Download a snapshot",
+    summary: "Download a snapshot that is published and not revoked",
     ...access("reader"),
     request: { params: z.object({ id: SnapshotId }) },
     responses: {
-      200: { description: "A gzipped tar file", content: { "application/gzip": { schema: binary } } },
+      200: archiveReply,
       ...notModified,
       ...failures,
     },
   }),
   async (c) => {
     const { id } = c.req.valid("param");
-    const archive = await c.env.store.snapshots.download(id);
+    const { history, snapshots } = c.env.store;
+    // What waits for review, or was only uploaded, is for no agent to see.
+    if (!history.isPublished(id)) throw noSuchSnapshot(id);
+    history.assertNotRevoked(id);
+    const archive = await snapshots.download(id);
     if (!isNotModified(c, `"${id}"`)) return c.body(archive.body, 200, { "Content-Type": "application/gzip" });
     await archive.body.cancel();
     return c.body(null, 304);

@@ -25,7 +25,8 @@ tokens.openapi(
     request: { body: jsonBody(TokenRequest) },
     responses: { 201: jsonReply("The token", NewToken), ...failures },
   }),
-  (c) => c.json(c.env.store.tokens.create(c.req.valid("json")), 201, { "Cache-Control": "no-store" }),
+  (c) =>
+    c.json(c.env.store.tokens.create(c.req.valid("json"), c.get("caller").name), 201, { "Cache-Control": "no-store" }),
 );
 
 tokens.openapi(
@@ -48,5 +49,5 @@ tokens.openapi(
     request: { params: z.object({ name: TokenName }) },
     responses: { 200: jsonReply("The revoked token", TokenInfo), ...failures },
   }),
-  (c) => c.json(c.env.store.tokens.revoke(c.req.valid("param").name), 200),
+  (c) => c.json(c.env.store.tokens.revoke(c.req.valid("param").name, c.get("caller").name), 200),
 );

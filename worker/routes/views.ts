@@ -1,8 +1,9 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
-import { ViewList, ViewName, ViewRequest } from "../../shared/api/views.ts";
+import { NewShare, Share, ShareList, ViewList, ViewName, ViewRequest } from "../../shared/api/views.ts";
 import { KiB } from "../../shared/limits.ts";
 import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
+import { shareView } from "../store/shared-skills.ts";
 
 export const views = createRouter();
 
@@ -23,7 +24,11 @@ views.openapi(
     request: { params, body: jsonBody(ViewRequest) },
     responses,
   }),
-  (c) => c.json({ views: c.env.store.views.save({ ...c.req.valid("param"), ...c.req.valid("json") }) }, 200),
+  (c) =>
+    c.json(
+      { views: c.env.store.views.save({ ...c.req.valid("param"), ...c.req.valid("json") }, c.get("caller").name) },
+      200,
+    ),
 );
 
 views.openapi(
@@ -35,5 +40,43 @@ views.openapi(
     request: { params },
     responses,
   }),
-  (c) => c.json({ views: c.env.store.views.remove(c.req.valid("param").name) }, 200),
+  (c) => c.json({ views: c.env.store.views.remove(c.req.valid("param").name, c.get("caller").name) }, 200),
+);
+
+views.openapi(
+  createRoute({
+    method: "post",
+    path: "/views/{name}/shares",
+    summary: "Make a read-only link to a View",
+    ...access("admin"),
+    request: { params },
+    responses: { 201: jsonReply("The link", NewShare), ...failures },
+  }),
+  (c) =>
+    c.json(shareView(c.env.store, c.req.valid("param").name, c.get("caller").name), 201, {
+      "Cache-Control": "no-store",
+    }),
+);
+
+views.openapi(
+  createRoute({
+    method: "get",
+    path: "/shares",
+    summary: "List the links to Views, revoked ones included",
+    ...access("admin"),
+    responses: { 200: jsonReply("The links, without their keys", ShareList), ...failures },
+  }),
+  (c) => c.json({ shares: c.env.store.shares.list() }, 200),
+);
+
+views.openapi(
+  createRoute({
+    method: "delete",
+    path: "/shares/{id}",
+    summary: "Revoke a link",
+    ...access("admin"),
+    request: { params: z.object({ id: z.coerce.number().int() }) },
+    responses: { 200: jsonReply("The revoked link", Share), ...failures },
+  }),
+  (c) => c.json(c.env.store.shares.revoke(c.req.valid("param").id, c.get("caller").name), 200),
 );

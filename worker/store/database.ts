@@ -9,9 +9,11 @@ interface State {
   indexedRevision: number;
   /** Every snapshot's signature has this version. */
   signatureVersion: number;
-  /** The revision of the last change to a View. */
-  viewsRevision: number;
+  /** The revision of the last change to a View or a revocation. */
+  policyRevision: number;
 }
+
+export const now = (): string => new Date().toISOString();
 
 /** The object's SQLite database. It migrates itself, so a deploy is the whole upgrade. */
 export class Database {

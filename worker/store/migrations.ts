@@ -10,8 +10,12 @@ export const MIGRATIONS = [
     manual_only INTEGER NOT NULL,
     signature TEXT NOT NULL,
     signature_version INTEGER NOT NULL,
-    traits TEXT NOT NULL
+    traits TEXT NOT NULL,
+    archive_digest TEXT NOT NULL,
+    examples TEXT,
+    secrets TEXT
   );
+  CREATE INDEX snapshots_with_examples ON snapshots (id) WHERE examples IS NOT NULL;
   -- One row for each name, kept after a removal so that deltas can report it.
   CREATE TABLE records (
     id INTEGER PRIMARY KEY,
@@ -19,7 +23,10 @@ export const MIGRATIONS = [
     version INTEGER NOT NULL,
     snapshot TEXT REFERENCES snapshots (id),
     revision INTEGER NOT NULL UNIQUE,
-    upstream TEXT
+    upstream TEXT,
+    restores INTEGER,
+    -- Tells a removal from a name that has no snapshot because all are revoked.
+    is_removed INTEGER NOT NULL
   );
   CREATE INDEX records_by_upstream ON records (upstream) WHERE upstream IS NOT NULL;
   CREATE TABLE subscriptions (name TEXT PRIMARY KEY, definition TEXT NOT NULL, synced_at TEXT NOT NULL) WITHOUT ROWID;
@@ -30,13 +37,69 @@ export const MIGRATIONS = [
     published_at TEXT NOT NULL,
     published_by TEXT NOT NULL,
     origin TEXT,
+    approved_by TEXT,
+    restores INTEGER,
     PRIMARY KEY (name, version)
   ) WITHOUT ROWID;
+  CREATE INDEX versions_by_snapshot ON versions (snapshot);
+  -- Version 0 stands for the name, and so for all of its versions.
+  CREATE TABLE revocations (
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    revoked_at TEXT NOT NULL,
+    revoked_by TEXT NOT NULL,
+    PRIMARY KEY (name, version)
+  ) WITHOUT ROWID;
+  CREATE TABLE reviews (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    snapshot TEXT NOT NULL REFERENCES snapshots (id),
+    base_version INTEGER,
+    mirror TEXT,
+    state TEXT NOT NULL,
+    submitted_at TEXT NOT NULL,
+    submitted_by TEXT NOT NULL,
+    decided_at TEXT,
+    decided_by TEXT,
+    reason TEXT NOT NULL DEFAULT ''
+  );
+  CREATE INDEX reviews_by_name ON reviews (name);
+  CREATE INDEX reviews_by_state ON reviews (state);
+  CREATE TABLE audit (
+    id INTEGER PRIMARY KEY,
+    at TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    action TEXT NOT NULL,
+    target TEXT NOT NULL,
+    detail TEXT NOT NULL
+  );
+  CREATE TABLE usage (
+    day TEXT NOT NULL,
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    offered INTEGER NOT NULL,
+    loaded INTEGER NOT NULL,
+    named INTEGER NOT NULL,
+    PRIMARY KEY (day, name, version)
+  ) WITHOUT ROWID;
+  CREATE TABLE usage_batches (day TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (day, id)) WITHOUT ROWID;
+  CREATE TABLE shares (
+    id INTEGER PRIMARY KEY,
+    hash TEXT NOT NULL UNIQUE,
+    view TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    created_by TEXT NOT NULL,
+    revoked_at TEXT
+  );
+  CREATE TABLE console_sessions (hash TEXT PRIMARY KEY, token_hash TEXT NOT NULL, expires_at TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE staged_rows (restore TEXT NOT NULL, part TEXT NOT NULL, at INTEGER NOT NULL, row TEXT NOT NULL, UNIQUE (restore, part, at));
   CREATE TABLE tokens (
     hash TEXT PRIMARY KEY,
     name TEXT NOT NULL,
     role TEXT NOT NULL,
     created_at TEXT NOT NULL,
+    expires_at TEXT,
     revoked_at TEXT
   );
   CREATE UNIQUE INDEX live_token_names ON tokens (name) WHERE revoked_at IS NULL;

@@ -1,6 +1,6 @@
-import type { CatalogHead, RecordsPage, TeamRecord, VersionsPage } from "../../shared/api/records.ts";
-import { SluiceError } from "../../shared/errors.ts";
+import type { CatalogHead, RecordsPage, TeamRecord } from "../../shared/api/records.ts";
 import type { Database } from "./database.ts";
+import { type History, noSuchRecord } from "./history.ts";
 
 /** A name and what it points at now. */
 export interface Slot {
@@ -12,7 +12,8 @@ export interface Slot {
   record?: TeamRecord;
 }
 
-type Row = Omit<TeamRecord, "snapshot" | "manualOnly" | "upstream"> & {
+type Row = Omit<TeamRecord, "snapshot" | "manualOnly" | "upstream" | "restores"> & {
+  restores: number | null;
   id: number;
   revision: number;
   snapshot: string | null;
@@ -24,38 +25,53 @@ type Row = Omit<TeamRecord, "snapshot" | "manualOnly" | "upstream"> & {
 const OF_SNAPSHOT = "kind, description, entry_file AS entryFile, manual_only AS manualOnly, signature, traits";
 
 const SELECT_SLOTS = `
-  SELECT records.id, revision, name, version, snapshot, upstream, ${OF_SNAPSHOT}
+  SELECT records.id, revision, name, version, snapshot, upstream, restores, ${OF_SNAPSHOT}
   FROM records LEFT JOIN snapshots ON snapshots.id = snapshot`;
 
 const REVISION = `max(
   coalesce((SELECT max(revision) FROM records), 0),
-  coalesce((SELECT value FROM state WHERE key = 'viewsRevision'), 0))`;
+  coalesce((SELECT value FROM state WHERE key = 'policyRevision'), 0))`;
 
-const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, ...rest }: Row): Slot => ({
+const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, restores, ...rest }: Row): Slot => ({
   id,
   revision,
   name: rest.name,
   record:
     snapshot === null
       ? undefined
-      : { ...rest, snapshot, manualOnly: manualOnly === 1, upstream: upstream ?? undefined, ...JSON.parse(traits) },
+      : {
+          ...rest,
+          snapshot,
+          manualOnly: manualOnly === 1,
+          upstream: upstream ?? undefined,
+          restores: restores ?? undefined,
+          ...JSON.parse(traits),
+        },
 });
-
-const noSuchRecord = (name: string) =>
-  new SluiceError("not_found", `The team catalog has no "${name}". Find the name with \`sluice search\`.`);
 
 /** Every change gives its name the next revision, so one ordering serves both paging and deltas. */
 export class Records {
   readonly #db: Database;
-  readonly #catalog: string;
+  readonly #history: History;
 
-  constructor(db: Database) {
+  constructor(db: Database, history: History) {
     this.#db = db;
-    this.#catalog = db.state("catalog") ?? "";
+    this.#history = history;
   }
 
   head(): CatalogHead {
-    return { catalog: this.#catalog, ...this.#db.first<{ revision: number }>(`SELECT ${REVISION} AS revision`)! };
+    return this.#db.first<CatalogHead>(
+      `SELECT value AS catalog, ${REVISION} AS revision FROM state WHERE key = 'catalog'`,
+    )!;
+  }
+
+  /** Gives the next revision to a change of Views or revocations, which clients then get whole. */
+  notePolicyChange(): void {
+    this.#db.setState("policyRevision", this.head().revision + 1);
+  }
+
+  hasPolicyChangedSince(revision: number): boolean {
+    return (this.#db.state("policyRevision") ?? 0) > revision;
   }
 
   #slots(clause: string, ...values: unknown[]): Slot[] {
@@ -70,20 +86,41 @@ export class Records {
     return this.#slots("WHERE records.id BETWEEN ? AND ? ORDER BY records.id", first, last);
   }
 
-  get(name: string): TeamRecord {
-    const record = this.#slots("WHERE name = ?", name)[0]?.record;
-    if (!record) throw noSuchRecord(name);
-    return record;
+  /** Live records in the order of their names. */
+  alphabetical(after: string, limit: number): TeamRecord[] {
+    const slots = this.#slots("WHERE name > ? AND snapshot IS NOT NULL ORDER BY name LIMIT ?", after, limit);
+    return slots.map(({ record }) => record!);
   }
 
-  /** A record as it was at one version. */
-  at(name: string, version: number): TeamRecord {
-    const { version: latest } = this.get(name);
-    const query = `SELECT name, version, snapshot, ${OF_SNAPSHOT}
+  count(): number {
+    return this.#db.first<{ live: number }>("SELECT count(snapshot) AS live FROM records")!.live;
+  }
+
+  find(name: string): TeamRecord | undefined {
+    return this.#slots("WHERE name = ?", name)[0]?.record;
+  }
+
+  get(name: string): TeamRecord {
+    const record = this.find(name);
+    if (record) return record;
+    this.#history.assertNotRevoked(this.#history.get(name, this.#history.latest(name)).snapshot);
+    throw noSuchRecord(name);
+  }
+
+  /** A record as it was at one version, whatever has become of it. */
+  past(name: string, version: number): TeamRecord {
+    this.#history.get(name, version);
+    const query = `SELECT name, version, snapshot, restores, ${OF_SNAPSHOT}
       FROM versions JOIN snapshots ON snapshots.id = snapshot WHERE name = ? AND version = ?`;
-    const [slot] = this.#db.all<Row>(query, name, version).map(toSlot);
-    if (slot?.record) return slot.record;
-    throw new SluiceError("not_found", `"${name}" has no version ${version}. Its latest is ${latest}.`);
+    return toSlot(this.#db.first<Row>(query, name, version)!).record!;
+  }
+
+  /** A version that may still be served. */
+  at(name: string, version: number): TeamRecord {
+    const record = this.past(name, version);
+    this.#history.assertNotRevoked(record.snapshot);
+    this.get(name);
+    return record;
   }
 
   page(since: number, limit: number): RecordsPage {
@@ -99,44 +136,29 @@ export class Records {
     };
   }
 
-  versions(name: string, { before, limit }: { before?: number; limit: number }): VersionsPage {
-    if (this.#slots("WHERE name = ?", name).length === 0) throw noSuchRecord(name);
-    const rows = this.#db.all<Omit<VersionsPage["versions"][number], "origin"> & { origin: string | null }>(
-      `SELECT version, snapshot, published_at AS publishedAt, published_by AS publishedBy, origin
-       FROM versions WHERE name = ? AND version < ? ORDER BY version DESC LIMIT ?`,
-      name,
-      before ?? Number.MAX_SAFE_INTEGER,
-      limit + 1,
-    );
-    const versions = rows
-      .slice(0, limit)
-      .map((row) => ({ ...row, origin: row.origin ? JSON.parse(row.origin) : undefined }));
-    return { versions, more: rows.length > limit };
-  }
-
-  /** Points a name at a snapshot, or at nothing. */
-  set(name: string, version: number, snapshot: string | null, upstream?: string): void {
+  /** Makes a version the live one of its name. */
+  set(name: string, version: number, upstream?: string | null): void {
     this.#db.all(
-      `INSERT INTO records (name, version, snapshot, upstream, revision) VALUES (?, ?, ?, ?, ${REVISION} + 1)
+      `INSERT INTO records (name, version, snapshot, restores, upstream, is_removed, revision)
+       SELECT name, version, snapshot, restores, ?, 0, ${REVISION} + 1 FROM versions WHERE name = ? AND version = ?
        ON CONFLICT (name) DO UPDATE
-       SET version = excluded.version, snapshot = excluded.snapshot, upstream = excluded.upstream,
-         revision = excluded.revision`,
+       SET version = excluded.version, snapshot = excluded.snapshot, restores = excluded.restores,
+         upstream = excluded.upstream, is_removed = 0, revision = excluded.revision`,
+      upstream ?? null,
       name,
       version,
-      snapshot,
-      upstream ?? null,
     );
   }
 
-  remove(name: string): CatalogHead {
-    this.set(name, this.get(name).version, null);
-    return this.head();
+  /** Leaves a name with no live version. After a removal, lifting a revocation does not bring one back. */
+  clear(name: string, why: "removed" | "revoked"): void {
+    const removal = why === "removed" ? ", is_removed = 1, upstream = NULL" : "";
+    this.#db.all(`UPDATE records SET snapshot = NULL, revision = ${REVISION} + 1 ${removal} WHERE name = ?`, name);
   }
 
   /** Makes clients and the index read the records with these snapshots again. */
   touch(snapshots: string[]): void {
     const affected = this.#slots("WHERE snapshot IN (SELECT value FROM json_each(?))", JSON.stringify(snapshots));
-    for (const { record } of affected)
-      if (record) this.set(record.name, record.version, record.snapshot, record.upstream);
+    for (const { record } of affected) if (record) this.set(record.name, record.version, record.upstream);
   }
 }

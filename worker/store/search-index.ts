@@ -3,6 +3,7 @@ import { MiB } from "../../shared/limits.ts";
 import { type Match, rank, type Shelf } from "../../shared/ranking/rank.ts";
 import { buildSegment, openSegment, SEGMENT_FORMAT, type Segment } from "../../shared/ranking/segment.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
+import { shared } from "../../shared/shared-run.ts";
 import type { Database } from "./database.ts";
 import type { Records, Slot } from "./records.ts";
 
@@ -11,13 +12,23 @@ const SHARD_RECORDS = 1024;
 /** A row may hold 2 MB. */
 const PART_BYTES = 1 * MiB;
 
+/** A request waits for a merge rather than index more changes than this in memory. */
+const MAX_OVERLAY_REVISIONS = 2 * SHARD_RECORDS;
+
 const shardOf = (id: number): number => Math.floor(id / SHARD_RECORDS);
 
+/** A key is a record's id, and one bit that says whether it may be advertised. */
 const indexSlots = (slots: Slot[]): Segment =>
   buildSegment(
-    slots.flatMap(({ id, record }) => (record && isAdvertisable(record) ? { id, ...record } : [])),
-    ({ id }) => id,
+    slots.flatMap(({ id, record }) => (record ? { id, ...record } : [])),
+    (record) => record.id * 2 + Number(isAdvertisable(record)),
   );
+
+export interface Among {
+  /** Prompts and skills that load only when named count too. */
+  everyKind?: boolean;
+  ids?: ReadonlySet<number>;
+}
 
 /** The stored index of the catalog, with an overlay in memory for the changes that are not merged into it yet. */
 export class SearchIndex {
@@ -29,12 +40,17 @@ export class SearchIndex {
   constructor(db: Database, records: Records) {
     this.#db = db;
     this.#records = records;
-    if (db.state("segmentFormat") === SEGMENT_FORMAT) return;
-    db.transaction(() => {
-      db.all("DELETE FROM index_parts");
-      db.setState("indexedRevision", 0);
-      db.setState("segmentFormat", SEGMENT_FORMAT);
+    if (db.state("segmentFormat") !== SEGMENT_FORMAT) this.discard();
+  }
+
+  /** The next merge then builds it from the rows. */
+  discard(): void {
+    this.#db.transaction(() => {
+      this.#db.all("DELETE FROM index_parts");
+      this.#db.setState("indexedRevision", 0);
+      this.#db.setState("segmentFormat", SEGMENT_FORMAT);
     });
+    this.#loadedShards = this.#overlay = undefined;
   }
 
   get #indexedRevision(): number {
@@ -59,27 +75,49 @@ export class SearchIndex {
     return [...this.#loadedShards.values()];
   }
 
-  #shelves(): Shelf<number>[] {
+  #shelves(wanted: (id: number, isAdvertisable: boolean) => boolean): Shelf<number>[] {
     const { revision } = this.#records.head();
     if (this.#overlay?.revision !== revision) {
       const changed = this.#records.changedSince(this.#indexedRevision);
       this.#overlay = { revision, segment: indexSlots(changed), changedIds: new Set(changed.map(({ id }) => id)) };
     }
     const { segment, changedIds } = this.#overlay;
-    const unlessChanged = (id: number) => (changedIds.has(id) ? undefined : id);
-    return [
-      ...this.#shards().map((shard) => ({ segment: shard, itemOf: unlessChanged })),
-      { segment, itemOf: (id) => id },
-    ];
+    const itemOf = (key: number) => (wanted(key >>> 1, (key & 1) === 1) ? key >>> 1 : undefined);
+    const unlessChanged = (key: number) => (changedIds.has(key >>> 1) ? undefined : itemOf(key));
+    return [...this.#shards().map((shard) => ({ segment: shard, itemOf: unlessChanged })), { segment, itemOf }];
   }
 
-  rank(task: string, limit: number): Match<Candidate>[] {
+  async #catchUp(): Promise<void> {
+    while (this.#records.head().revision - this.#indexedRevision > MAX_OVERLAY_REVISIONS) await this.merge();
+  }
+
+  #described(match: Match<number | Candidate>): Match<Candidate> {
+    const { item } = match;
     const query =
       "SELECT name, description FROM records JOIN snapshots ON snapshots.id = snapshot WHERE records.id = ?";
-    return rank(this.#shelves(), task, limit).map((match) => ({
-      ...match,
-      item: this.#db.first<Candidate>(query, match.item)!,
-    }));
+    return { ...match, item: typeof item === "number" ? this.#db.first<Candidate>(query, item)! : item };
+  }
+
+  async rank(task: string, limit: number, { everyKind = false, ids }: Among = {}): Promise<Match<Candidate>[]> {
+    await this.#catchUp();
+    const shelves = this.#shelves((id, isAdvertisable) => (everyKind || isAdvertisable) && (ids?.has(id) ?? true));
+    return rank(shelves, task, limit).map((match) => this.#described(match));
+  }
+
+  /** Ranks as if the records on `shelf`, which have these names, were published. */
+  async rankWith(
+    shelf: Shelf<Candidate>,
+    names: Set<string>,
+    task: string,
+    limit: number,
+  ): Promise<Match<Candidate>[]> {
+    await this.#catchUp();
+    return rank<number | Candidate>([...this.#shelves((_, isAdvertisable) => isAdvertisable), shelf], task, 2 * limit)
+      .flatMap((match) => {
+        const described = this.#described(match);
+        return typeof match.item === "number" && names.has(described.item.name) ? [] : [described];
+      })
+      .slice(0, limit);
   }
 
   #rebuild(shard: number): void {
@@ -95,14 +133,15 @@ export class SearchIndex {
   }
 
   /** Folds the overlay into the stored shards, letting requests through between one shard and the next. */
-  async merge(): Promise<void> {
-    const { revision } = this.#records.head();
+  readonly merge = shared(async () => {
+    const { catalog, revision } = this.#records.head();
     const changed = this.#db.all<{ id: number }>("SELECT id FROM records WHERE revision > ?", this.#indexedRevision);
     for (const shard of new Set(changed.map(({ id }) => shardOf(id)))) {
       this.#rebuild(shard);
       await scheduler.wait(0);
     }
-    this.#db.setState("indexedRevision", revision);
+    // A restore may have replaced the rows meanwhile.
+    if (catalog === this.#records.head().catalog) this.#db.setState("indexedRevision", revision);
     this.#overlay = undefined;
-  }
+  });
 }

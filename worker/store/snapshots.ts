@@ -1,11 +1,14 @@
 import pMap from "p-map";
+import { findKeys } from "../../shared/checks/keys.ts";
+import { keptExamples } from "../../shared/checks/warnings.ts";
+import { sha256 } from "../../shared/digest.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { SIGNATURE_VERSION, signatureOf } from "../../shared/ranking/signature.ts";
 import { unpackArchive } from "../../shared/records/archive.ts";
 import { invalidRecord } from "../../shared/records/document.ts";
 import { parseEntry } from "../../shared/records/entry.ts";
 import { findEntryFile } from "../../shared/records/kinds.ts";
-import { SNAPSHOT_FORMAT } from "../../shared/records/snapshot.ts";
+import { SNAPSHOT_FORMAT, type SnapshotFile } from "../../shared/records/snapshot.ts";
 import type { Database } from "./database.ts";
 import type { Records } from "./records.ts";
 
@@ -13,16 +16,38 @@ import type { Records } from "./records.ts";
 const PARALLEL_PUTS = 6;
 const RESIGN_BATCH = 200;
 
-const keyOf = (id: string): string => `snapshots/v${SNAPSHOT_FORMAT}/${id}.tar.gz`;
+/** Two archives of one snapshot can differ in their bytes, and under this key neither replaces the other. */
+const keyOf = (id: string, digest: string): string => `snapshots/v${SNAPSHOT_FORMAT}/${id}/${digest}.tar.gz`;
 
-/** Everything that the catalog says of a snapshot is read from its verified bytes, never taken from the client. */
-async function inspect(archive: Blob, id: string) {
-  const files = await unpackArchive(await archive.bytes(), id);
+const jsonIfAny = (list: unknown[]): string | null => (list.length > 0 ? JSON.stringify(list) : null);
+
+export const noSuchSnapshot = (id: string): SluiceError =>
+  new SluiceError("not_found", `The Worker has no snapshot ${id.slice(0, 12)}. Run \`sluice refresh\`.`);
+
+export function entryIn(files: SnapshotFile[]) {
   const found = findEntryFile(files.map(({ path }) => path));
   const bytes = files.find(({ path }) => path === found?.file)?.bytes;
   if (!found || !bytes) throw invalidRecord("The archive has no SKILL.md, ROUTER.md or PROMPT.md at its top level.");
-  const { declaredName = null, description, manualOnly, traits, ...entry } = parseEntry(bytes);
-  return { ...found, declaredName, description, manualOnly, traits, signature: signatureOf(entry) };
+  return { ...found, entry: parseEntry(bytes) };
+}
+
+/** Everything that the catalog says of a snapshot is read from its verified bytes, never taken from the client. */
+function rowOf(id: string, files: SnapshotFile[], digest: string): unknown[] {
+  const { kind, file, entry } = entryIn(files);
+  return [
+    id,
+    entry.declaredName ?? null,
+    kind,
+    file,
+    entry.description,
+    Number(entry.manualOnly),
+    signatureOf(entry),
+    SIGNATURE_VERSION,
+    JSON.stringify(entry.traits),
+    digest,
+    jsonIfAny(keptExamples(entry)),
+    jsonIfAny(findKeys(files)),
+  ];
 }
 
 /** Archives in R2, and what they hold in the database. */
@@ -30,7 +55,7 @@ export class Snapshots {
   readonly #db: Database;
   readonly #bucket: R2Bucket;
   readonly #records: Records;
-  #lastInspection: Promise<unknown> = Promise.resolve();
+  #lastUnpacking: Promise<unknown> = Promise.resolve();
 
   constructor(db: Database, bucket: R2Bucket, records: Records) {
     this.#db = db;
@@ -38,56 +63,60 @@ export class Snapshots {
     this.#records = records;
   }
 
-  #has(id: string): boolean {
-    return this.#db.first("SELECT 1 FROM snapshots WHERE id = ?", id) !== undefined;
+  /** The SHA-256 of the archive as it is served, if the Worker has one. */
+  digestOf(id: string): string | undefined {
+    return this.#db.first<{ digest: string }>("SELECT archive_digest AS digest FROM snapshots WHERE id = ?", id)
+      ?.digest;
   }
 
   /** One at a time, since even a small archive can unpack to the size limit. */
-  #inspect(archive: Blob, id: string): ReturnType<typeof inspect> {
-    const inspection = this.#lastInspection.then(() => inspect(archive, id));
-    this.#lastInspection = inspection.catch(() => {});
-    return inspection;
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const turn = this.#lastUnpacking.then(work);
+    this.#lastUnpacking = turn.then(
+      () => {},
+      () => {},
+    );
+    return turn;
   }
 
   /** Stores the archives that verify, and gives the error for each of the others. */
   async add(archives: [id: string, archive: Blob][]): Promise<Map<string, unknown>> {
     const failures = new Map<string, unknown>();
     const rows: unknown[][] = [];
-    const store = async ([id, archive]: [string, Blob]) => {
-      try {
-        const { declaredName, kind, file, description, manualOnly, signature, traits } = await this.#inspect(
-          archive,
-          id,
-        );
-        await this.#bucket.put(keyOf(id), archive);
-        rows.push([
-          id,
-          declaredName,
-          kind,
-          file,
-          description,
-          Number(manualOnly),
-          signature,
-          SIGNATURE_VERSION,
-          JSON.stringify(traits),
-        ]);
-      } catch (error) {
-        failures.set(id, error);
-      }
+    const store = async (id: string, archive: Blob) => {
+      const { row, digest } = await this.#inTurn(async () => {
+        const bytes = await archive.bytes();
+        const digest = sha256(bytes);
+        return { row: rowOf(id, await unpackArchive(bytes, id), digest), digest };
+      });
+      // The first archive stays, so that a digest in a shared index holds. One that was lost is replaced.
+      const held = this.digestOf(id);
+      if (held && (await this.#bucket.head(keyOf(id, held)))) return;
+      await this.#bucket.put(keyOf(id, digest), archive);
+      rows.push(row);
     };
-    await pMap(archives, store, { concurrency: PARALLEL_PUTS });
+    await pMap(archives, ([id, archive]) => store(id, archive).catch((error) => failures.set(id, error)), {
+      concurrency: PARALLEL_PUTS,
+    });
     // The rows come last, so that none ever names a missing archive, and together, since each write holds up a put.
     this.#db.transaction(() => {
-      for (const row of rows)
-        this.#db.all("INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row);
+      const insert = `INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET archive_digest = excluded.archive_digest`;
+      for (const row of rows) this.#db.all(insert, ...row);
     });
     return failures;
   }
 
+  /** Whatever has become of it. The caller decides who may have it. */
   async download(id: string): Promise<R2ObjectBody> {
-    const archive = this.#has(id) ? await this.#bucket.get(keyOf(id)) : null;
+    const digest = this.digestOf(id);
+    const archive = digest && (await this.#bucket.get(keyOf(id, digest)));
     if (archive) return archive;
-    throw new SluiceError("not_found", `The Worker has no snapshot ${id.slice(0, 12)}. Run \`sluice refresh\`.`);
+    throw noSuchSnapshot(id);
+  }
+
+  files(id: string): Promise<SnapshotFile[]> {
+    return this.#inTurn(async () => unpackArchive(await (await this.download(id)).bytes(), id));
   }
 
   get hasOldSignatures(): boolean {
@@ -106,7 +135,7 @@ export class Snapshots {
     const signatures = new Map<string, string>();
     for (const id of ids) {
       try {
-        signatures.set(id, (await this.#inspect(await (await this.download(id)).blob(), id)).signature);
+        signatures.set(id, signatureOf(entryIn(await this.files(id)).entry));
       } catch (error) {
         // A lost or damaged archive keeps its old signature. Anything else may pass, so the alarm is retried.
         if (!(error instanceof SluiceError)) throw error;

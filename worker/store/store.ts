@@ -1,12 +1,20 @@
 import type { Bindings } from "../bindings.ts";
+import { Audit } from "./audit.ts";
+import { Backup } from "./backup.ts";
 import { Database } from "./database.ts";
+import { Governor } from "./governor.ts";
+import { History } from "./history.ts";
 import { ModelCalls } from "./model-calls.ts";
 import { Publisher } from "./publisher.ts";
 import { Records } from "./records.ts";
+import { Reviews } from "./reviews.ts";
 import { SearchIndex } from "./search-index.ts";
+import { Shares } from "./shares.ts";
 import { Snapshots } from "./snapshots.ts";
 import { Subscriptions } from "./subscriptions.ts";
+import { Thefts } from "./thefts.ts";
 import { Tokens } from "./tokens.ts";
+import { Usage } from "./usage.ts";
 import { Views } from "./views.ts";
 
 /** Long enough for the batches of one publish to share a merge. */
@@ -14,26 +22,42 @@ const UPKEEP_DELAY_MS = 1000;
 
 /** All that the Durable Object keeps. */
 export class Store {
+  readonly audit: Audit;
+  readonly history: History;
   readonly records: Records;
   readonly snapshots: Snapshots;
   readonly subscriptions: Subscriptions;
+  readonly reviews: Reviews;
   readonly publisher: Publisher;
+  readonly governor: Governor;
   readonly index: SearchIndex;
+  readonly thefts: Thefts;
   readonly tokens: Tokens;
+  readonly shares: Shares;
   readonly views: Views;
+  readonly usage: Usage;
+  readonly backup: Backup;
   readonly modelCalls: ModelCalls;
   readonly #storage: DurableObjectStorage;
 
   constructor(storage: DurableObjectStorage, bindings: Bindings) {
     const db = new Database(storage);
     this.#storage = storage;
-    this.records = new Records(db);
+    this.audit = new Audit(db);
+    this.history = new History(db);
+    this.records = new Records(db, this.history);
     this.snapshots = new Snapshots(db, bindings.SNAPSHOTS, this.records);
-    this.subscriptions = new Subscriptions(db);
-    this.publisher = new Publisher(db, this.records, this.subscriptions);
+    this.subscriptions = new Subscriptions(db, this.audit);
+    this.reviews = new Reviews(db, this.audit);
+    this.publisher = new Publisher(db, this);
+    this.governor = new Governor(db, this.records, this.history, this.audit);
     this.index = new SearchIndex(db, this.records);
-    this.tokens = new Tokens(db, bindings.SLUICE_ADMIN_TOKEN ?? "");
-    this.views = new Views(db, this.records);
+    this.thefts = new Thefts(db, this.index);
+    this.tokens = new Tokens(db, this.audit, bindings.SLUICE_ADMIN_TOKEN ?? "");
+    this.shares = new Shares(db, this.audit);
+    this.views = new Views(db, this.records, this.shares, this.audit);
+    this.usage = new Usage(db);
+    this.backup = new Backup(db, this);
     this.modelCalls = new ModelCalls(db, bindings);
   }
 

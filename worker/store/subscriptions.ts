@@ -1,26 +1,31 @@
 import type { MirroredList, Subscription, SubscriptionList } from "../../shared/api/subscriptions.ts";
 import { SluiceError } from "../../shared/errors.ts";
-import type { Database } from "./database.ts";
+import type { Audit } from "./audit.ts";
+import { type Database, now } from "./database.ts";
 
 /** The upstreams that records are mirrored from. */
 export class Subscriptions {
   readonly #db: Database;
+  readonly #audit: Audit;
 
-  constructor(db: Database) {
+  constructor(db: Database, audit: Audit) {
+    this.#audit = audit;
     this.#db = db;
   }
 
   list(): SubscriptionList["subscriptions"] {
     const query = `SELECT definition, synced_at AS syncedAt,
-      (SELECT count(*) FROM records WHERE upstream = subscriptions.name) AS records FROM subscriptions ORDER BY name`;
+      (SELECT count(snapshot) FROM records WHERE upstream = subscriptions.name) AS records FROM subscriptions ORDER BY name`;
     return this.#db
       .all<{ definition: string; syncedAt: string; records: number }>(query)
       .map(({ definition, ...rest }) => ({ ...JSON.parse(definition), ...rest }));
   }
 
   mirrored(name: string): MirroredList["records"] {
-    const query =
-      "SELECT name, version AS number, origin FROM records JOIN versions USING (name, version) WHERE upstream = ?";
+    // A rollback has no origin of its own. With the last one's, a sync leaves it be until the upstream changes again.
+    const query = `SELECT name, version AS number,
+      (SELECT origin FROM versions WHERE name = records.name AND origin IS NOT NULL ORDER BY version DESC) AS origin
+      FROM records WHERE upstream = ? AND snapshot IS NOT NULL`;
     return this.#db.all<{ name: string; number: number; origin: string }>(query, name).map(({ origin, ...rest }) => {
       const { ref, version } = JSON.parse(origin);
       return { ...rest, ref, version };
@@ -40,12 +45,11 @@ export class Subscriptions {
     );
   }
 
-  noteSync(subscription: Subscription): void {
-    this.#db.all(
-      "INSERT OR REPLACE INTO subscriptions VALUES (?, ?, ?)",
-      subscription.name,
-      JSON.stringify(subscription),
-      new Date().toISOString(),
-    );
+  noteSync(subscription: Subscription, actor: string): void {
+    const { name, location } = subscription;
+    const definition = JSON.stringify(subscription);
+    if (!this.#db.first("SELECT 1 FROM subscriptions WHERE name = ? AND definition = ?", name, definition))
+      this.#audit.note(actor, "mirror", name, location);
+    this.#db.all("INSERT OR REPLACE INTO subscriptions VALUES (?, ?, ?)", name, definition, now());
   }
 }

@@ -1,16 +1,22 @@
-import { MAX_VIEWS, type TeamView } from "../../shared/api/views.ts";
+import { MAX_VIEWS, type TeamView, viewFilter } from "../../shared/api/views.ts";
 import { SluiceError } from "../../shared/errors.ts";
+import type { Audit } from "./audit.ts";
 import type { Database } from "./database.ts";
 import type { Records } from "./records.ts";
+import type { Shares } from "./shares.ts";
 
 /** Saved filters. A change raises the catalog's revision, so clients get it with their next delta. */
 export class Views {
   readonly #db: Database;
   readonly #records: Records;
+  readonly #shares: Shares;
+  readonly #audit: Audit;
 
-  constructor(db: Database, records: Records) {
+  constructor(db: Database, records: Records, shares: Shares, audit: Audit) {
     this.#db = db;
     this.#records = records;
+    this.#shares = shares;
+    this.#audit = audit;
   }
 
   list(): TeamView[] {
@@ -21,33 +27,50 @@ export class Views {
       .map(({ name, filter, isDefault }) => ({ name, ...JSON.parse(filter), isDefault: isDefault === 1 }));
   }
 
-  /** All of them, if any has changed after that revision. */
-  changedSince(revision: number): TeamView[] | undefined {
-    return (this.#db.state("viewsRevision") ?? 0) > revision ? this.list() : undefined;
+  get(name: string): TeamView {
+    const view = this.list().find((one) => one.name === name);
+    if (view) return view;
+    throw new SluiceError("not_found", `There is no View "${name}". See \`sluice view list\`.`);
+  }
+
+  /** The live records of a View, in the order of their names. */
+  members(name: string): { id: number; name: string }[] {
+    const includes = viewFilter(this.get(name));
+    const query = `SELECT records.id, name, traits -> 'tags' AS tags
+      FROM records JOIN snapshots ON snapshots.id = snapshot ORDER BY name`;
+    return this.#db
+      .all<{ id: number; name: string; tags: string | null }>(query)
+      .filter(({ name, tags }) => includes({ name, tags: JSON.parse(tags ?? "[]") }));
   }
 
   #change(work: () => void): TeamView[] {
     return this.#db.transaction(() => {
       work();
-      this.#db.setState("viewsRevision", this.#records.head().revision + 1);
+      this.#records.notePolicyChange();
       return this.list();
     });
   }
 
-  save({ name, isDefault, ...filter }: TeamView): TeamView[] {
+  save({ name, isDefault, ...filter }: TeamView, actor: string): TeamView[] {
     if (this.list().filter((view) => view.name !== name).length >= MAX_VIEWS) {
       throw new SluiceError("too_large", `A catalog holds at most ${MAX_VIEWS} Views. Remove one first.`);
     }
     return this.#change(() => {
       if (isDefault) this.#db.all("UPDATE views SET is_default = 0 WHERE is_default");
       this.#db.all("INSERT OR REPLACE INTO views VALUES (?, ?, ?)", name, JSON.stringify(filter), Number(isDefault));
+      const terms = Object.entries(filter).map(([kind, list]) => list.length > 0 && `${kind} ${list.join(", ")}`);
+      this.#audit.note(actor, "save-view", name, ...terms, isDefault && "the default");
     });
   }
 
-  remove(name: string): TeamView[] {
+  /** Its links end with it, so that none opens a later View of the same name. */
+  remove(name: string, actor: string): TeamView[] {
+    this.get(name);
     return this.#change(() => {
-      if (this.#db.first("DELETE FROM views WHERE name = ? RETURNING 1", name)) return;
-      throw new SluiceError("not_found", `There is no View "${name}". See \`sluice view list\`.`);
+      for (const { id, view, revokedAt } of this.#shares.list())
+        if (view === name && !revokedAt) this.#shares.revoke(id, actor);
+      this.#db.all("DELETE FROM views WHERE name = ?", name);
+      this.#audit.note(actor, "remove-view", name);
     });
   }
 }

@@ -1,9 +1,9 @@
 import { messageOf } from "../../../shared/errors.ts";
 import { shelfOf } from "../../../shared/ranking/decide.ts";
+import { shared } from "../../../shared/shared-run.ts";
 import { stampAt } from "../../files.ts";
 import { lazily } from "../../lazily.ts";
 import { readLayer, withinFormat } from "../../settings/layer.ts";
-import { shared } from "../../waiting.ts";
 import type { Source, SourceStatus } from "../source.ts";
 import type { RouterRow } from "./format.ts";
 

@@ -1,13 +1,9 @@
 import { describeIntents, detectIntent } from "../../gather/intent.ts";
 import { describeSources, outsideSources } from "../../gather/sources.ts";
-import { CLI_ARGV } from "../../package.ts";
+import { CLI_ARGV, shellLine } from "../../package.ts";
 import type { Surroundings } from "../../settings/places.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { HookEvent } from "./main.ts";
-
-/** An argv as a line for a POSIX shell. */
-export const shellLine = (argv: string[]): string =>
-  argv.map((word) => (/^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 
 /** A hook has no time to run a source, so it only ever suggests. */
 export async function gatherContext(

@@ -1,17 +1,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "../../package.ts";
+import { PACKAGE_ROOT, shellLine } from "../../package.ts";
 import { paint } from "../output.ts";
-
-const quote = (word: string): string => (/^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** The lines to paste. `token` is absent when the user gave their own, which must not reach a log. */
 export function welcome({ url, data, token }: { url: string; data: string; token?: string }): string[] {
-  const root = quote(PACKAGE_ROOT);
-  const sluice = `node ${quote(join(PACKAGE_ROOT, "bin", "sluice.mjs"))}`;
+  const root = shellLine([PACKAGE_ROOT]);
+  const sluice = shellLine(["node", join(PACKAGE_ROOT, "bin", "sluice.mjs")]);
   const heading = (text: string) => paint("bold", text);
   return [
     heading(`Sluice is running at ${url}`),
+    `  Console:     ${url}/console`,
     `  Data:        ${data}`,
     `  Admin token: ${token ?? "the value of SLUICE_ADMIN_TOKEN"}`,
     "",

@@ -1,0 +1,119 @@
+import * as z from "zod";
+import { LIMITS } from "../limits.ts";
+import { RecordName } from "../records/names.ts";
+import { Version } from "./governance.ts";
+import { SnapshotId } from "./records.ts";
+import { REVIEW_STATES } from "./reviews.ts";
+import { Origin, Subscription } from "./subscriptions.ts";
+import { Role } from "./tokens.ts";
+import { ViewName, ViewRequest } from "./views.ts";
+
+export const BACKUP_FORMAT = 1;
+
+const time = z.iso.datetime();
+const text = z.string();
+const bit = z.literal([0, 1]);
+const count = z.int().nonnegative();
+
+const jsonOf = (schema: z.ZodType) =>
+  text.refine((json) => {
+    try {
+      return schema.safeParse(JSON.parse(json)).success;
+    } catch {
+      return false;
+    }
+  }, "Must be the JSON that Sluice wrote");
+
+/** The rows of a backup. What can be worked out from a snapshot, such as its description and the index, is left out. */
+export const BACKUP_ROWS = {
+  versions: z
+    .object({
+      name: RecordName,
+      version: Version,
+      snapshot: SnapshotId,
+      published_at: time,
+      published_by: text,
+      origin: jsonOf(Origin).nullable(),
+      approved_by: text.nullable(),
+      restores: Version.nullable(),
+    })
+    .refine(({ version, restores }) => (restores ?? 0) < version, "A rollback must restore an earlier version"),
+  records: z.object({
+    name: RecordName,
+    version: Version,
+    snapshot: SnapshotId.nullable(),
+    revision: Version,
+    upstream: text.nullable(),
+    restores: Version.nullable(),
+    is_removed: bit,
+  }),
+  revocations: z.object({ name: RecordName, version: count, reason: text, revoked_at: time, revoked_by: text }),
+  reviews: z.object({
+    id: Version,
+    name: RecordName,
+    snapshot: SnapshotId,
+    base_version: Version.nullable(),
+    mirror: jsonOf(z.object({ subscription: Subscription, origin: jsonOf(Origin) })).nullable(),
+    state: z.enum(REVIEW_STATES),
+    submitted_at: time,
+    submitted_by: text,
+    decided_at: time.nullable(),
+    decided_by: text.nullable(),
+    reason: text,
+  }),
+  subscriptions: z.object({ name: RecordName, definition: jsonOf(Subscription), synced_at: time }),
+  views: z.object({ name: ViewName, filter: jsonOf(ViewRequest), is_default: bit }),
+  shares: z.object({ hash: text, view: text, created_at: time, created_by: text, revoked_at: time.nullable() }),
+  tokens: z.object({
+    hash: text,
+    name: text,
+    role: Role,
+    created_at: time,
+    expires_at: time.nullable(),
+    revoked_at: time.nullable(),
+  }),
+  audit: z.object({ at: time, actor: text, action: text, target: text, detail: text }),
+  usage: z.object({
+    day: z.iso.date(),
+    name: RecordName,
+    version: Version,
+    offered: count,
+    loaded: count,
+    named: count,
+  }),
+};
+
+export type Part = keyof typeof BACKUP_ROWS;
+export const PARTS = Object.keys(BACKUP_ROWS) as Part[];
+export const Part = z.enum(PARTS);
+
+const Rows = z.array(z.record(text, z.union([text, z.number(), z.null()]))).max(LIMITS.pageRecords);
+export type Rows = z.infer<typeof Rows>;
+
+export const BackupPage = z
+  .object({
+    format: z.int(),
+    mark: text.describe("Changes with the catalog. Pages with different marks do not belong together."),
+    rows: Rows,
+    next: text.optional().describe("The next page's `after`."),
+  })
+  .meta({ id: "BackupPage" });
+export type BackupPage = z.infer<typeof BackupPage>;
+
+export const StageRequest = z
+  .object({ offset: count.describe("How many of the part's rows come before these."), rows: Rows })
+  .meta({ id: "StageRequest" });
+export type StageRequest = z.infer<typeof StageRequest>;
+
+export const RestoreRequest = z
+  .object({
+    format: z.int(),
+    counts: z.record(Part, count).describe("How many rows of each part were staged."),
+    replace: z.boolean().default(false).describe("Goes on even if the catalog is not empty."),
+  })
+  .meta({ id: "RestoreRequest" });
+export type RestoreRequest = z.infer<typeof RestoreRequest>;
+
+export const SnapshotIds = z
+  .object({ snapshots: z.array(SnapshotId).max(LIMITS.pageRecords) })
+  .meta({ id: "SnapshotIds" });

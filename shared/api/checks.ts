@@ -1,0 +1,33 @@
+import * as z from "zod";
+import { LIMITS } from "../limits.ts";
+import { RecordName } from "../records/names.ts";
+
+export const Finding = z
+  .object({
+    check: z.enum(["secret", "invisible", "link", "spec", "theft"]),
+    file: z.string(),
+    line: z.int().positive(),
+    message: z.string(),
+  })
+  .meta({ id: "Finding" });
+export type Finding = z.infer<typeof Finding>;
+
+const Contender = z.object({
+  name: RecordName,
+  description: z.string().max(LIMITS.descriptionChars),
+  examples: z.array(z.string().max(LIMITS.exampleChars)).max(LIMITS.examples).default([]),
+});
+export type Contender = z.infer<typeof Contender>;
+
+export const TheftRequest = z
+  .object({ records: z.array(Contender).max(LIMITS.publishRecords) })
+  .meta({ id: "TheftRequest" });
+
+const Theft = z.object({
+  name: RecordName.describe("The record that would come first."),
+  from: RecordName.describe("The skill whose example it is."),
+  prompt: z.string(),
+});
+export type Theft = z.infer<typeof Theft>;
+
+export const TheftList = z.object({ thefts: z.array(Theft) }).meta({ id: "Thefts" });

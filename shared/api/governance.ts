@@ -1,0 +1,56 @@
+import * as z from "zod";
+import { LIMITS } from "../limits.ts";
+import { RecordName } from "../records/names.ts";
+
+export const Version = z.int().positive();
+export const Reason = z.string().trim().max(1000).default("");
+
+export const RollbackRequest = z
+  .object({ to: Version.optional().describe("By default, the last good version before the live one."), reason: Reason })
+  .meta({ id: "RollbackRequest" });
+export type RollbackRequest = z.infer<typeof RollbackRequest>;
+
+export const RevokeRequest = z
+  .object({ version: Version.optional().describe("Without it, the name and all its versions."), reason: Reason })
+  .meta({ id: "RevokeRequest" });
+export type RevokeRequest = z.infer<typeof RevokeRequest>;
+
+export const Standing = z
+  .object({
+    name: RecordName,
+    version: Version.nullable().describe("The live version after the change, if there is one."),
+    restores: Version.optional().describe("The version whose content a rollback brought back."),
+  })
+  .meta({ id: "Standing" });
+export type Standing = z.infer<typeof Standing>;
+
+export const Revocation = z
+  .object({ name: RecordName, version: Version, snapshot: z.string(), reason: z.string() })
+  .meta({ id: "Revocation" });
+export type Revocation = z.infer<typeof Revocation>;
+
+export const describeRevocation = ({ name, version, reason }: Revocation): string =>
+  `An admin revoked version ${version} of ${name}${reason ? `: ${reason.replace(/\.$/, "")}` : ""}.`;
+
+export const PageQuery = {
+  before: z.coerce.number().int().positive().optional().describe("List only ids below this one."),
+  limit: z.coerce.number().int().min(1).max(LIMITS.pageRecords).default(100),
+};
+
+export const AuditQuery = z.object({ ...PageQuery, target: z.string().optional(), actor: z.string().optional() });
+export type AuditQuery = z.infer<typeof AuditQuery>;
+
+export const AuditEntry = z
+  .object({
+    id: z.int(),
+    at: z.iso.datetime(),
+    actor: z.string().describe("The name of the token."),
+    action: z.string(),
+    target: z.string(),
+    detail: z.string(),
+  })
+  .meta({ id: "AuditEntry" });
+export type AuditEntry = z.infer<typeof AuditEntry>;
+
+export const AuditPage = z.object({ entries: z.array(AuditEntry), more: z.boolean() }).meta({ id: "AuditPage" });
+export type AuditPage = z.infer<typeof AuditPage>;

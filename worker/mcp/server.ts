@@ -1,0 +1,70 @@
+import { McpServer } from "@modelcontextprotocol/server";
+import { SkillsExtension } from "@modelcontextprotocol/server/ext/skills";
+import * as z from "zod";
+import type { TeamRecord } from "../../shared/api/records.ts";
+import { textOf } from "../../shared/checks/text-files.ts";
+import { formatBytes, LIMITS } from "../../shared/limits.ts";
+import { foldName } from "../../shared/records/names.ts";
+import { clip, oneLine } from "../../shared/text.ts";
+import type { Store } from "../store/store.ts";
+import { skillSource } from "./skill-source.ts";
+
+const DESCRIPTION_CHARS = 600;
+const instructions =
+  "This server has the team's skills: written procedures for particular tasks. Before a task that one may cover, " +
+  "call skill_search, and follow what skill_read gives for a match.";
+const annotations = { readOnlyHint: true, openWorldHint: false };
+
+const Search = z.object({
+  query: z.string().max(LIMITS.taskChars).describe("The task, or keywords for it"),
+  limit: z.int().min(1).max(50).default(8),
+});
+const Read = z.object({
+  name: z.string(),
+  path: z.string().optional().describe("One of the skill's other files"),
+  version: z.int().positive().optional().describe("By default, the live one"),
+});
+
+const reply = (...texts: string[]) => ({ content: texts.map((text) => ({ type: "text" as const, text })) });
+
+/** The catalog for any MCP client: two tools, and the skills extension for those that know it. */
+export function mcpServer(store: Store, { countsUse }: { countsUse: boolean }): McpServer {
+  const onLoad = ({ name, version }: TeamRecord) =>
+    countsUse && store.usage.count([{ name, version, offered: 0, loaded: 1, named: 0 }]);
+  const extensions = [new SkillsExtension({ source: skillSource(store, onLoad) })];
+  const server = new McpServer({ name: "sluice", version: "1" }, { instructions, extensions });
+
+  server.registerTool(
+    "skill_search",
+    {
+      description: "Search the team's skills. Gives each match's name and description.",
+      inputSchema: Search,
+      annotations,
+    },
+    async ({ query, limit }) => {
+      const lines = (await store.index.rank(query, limit))
+        .filter(({ score }) => score > 0)
+        .map(({ item }) => `${item.name}: ${clip(oneLine(item.description), DESCRIPTION_CHARS)}`);
+      return reply(lines.join("\n") || "No skill matches. Try other words, or go on without one.");
+    },
+  );
+
+  server.registerTool(
+    "skill_read",
+    { description: "Read a skill's instructions, or one of its other files.", inputSchema: Read, annotations },
+    async ({ name, path, version }) => {
+      const record = version ? store.records.at(foldName(name), version) : store.records.get(foldName(name));
+      const files = await store.snapshots.files(record.snapshot);
+      const file = files.find((one) => one.path === (path?.replace(/^\.\//, "") || record.entryFile));
+      const others = files.filter((one) => one !== file).map((one) => one.path);
+      if (!file) throw new Error(`${record.name} has no such file. It has: ${others.join(", ")}`);
+      const text = file.bytes.length <= LIMITS.entryBytes ? textOf(file) : undefined;
+      if (text === undefined)
+        throw new Error(`That is no text of up to ${formatBytes(LIMITS.entryBytes)}. \`sluice pull\` fetches it.`);
+      if (file.path !== record.entryFile) return reply(text);
+      onLoad(record);
+      return reply(text, ...(others.length > 0 ? [`Its other files, which \`path\` reads: ${others.join(", ")}`] : []));
+    },
+  );
+  return server;
+}

@@ -1,0 +1,76 @@
+import { createRoute } from "@hono/zod-openapi";
+import * as z from "zod";
+import { BackupPage, Part, RestoreRequest, SnapshotIds, StageRequest } from "../../shared/api/backup.ts";
+import { CatalogHead, SnapshotId } from "../../shared/api/records.ts";
+import { access, archiveReply, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
+
+export const backup = createRouter();
+
+const restoreId = z.object({ id: z.uuid() });
+
+backup.openapi(
+  createRoute({
+    method: "get",
+    path: "/backup/{part}",
+    summary: "One page of one part of a backup",
+    ...access("admin"),
+    request: { params: z.object({ part: Part }), query: z.object({ after: z.string().optional() }) },
+    responses: { 200: jsonReply("The rows", BackupPage), ...failures },
+  }),
+  (c) => c.json(c.env.store.backup.page(c.req.valid("param").part, c.req.valid("query").after), 200),
+);
+
+backup.openapi(
+  createRoute({
+    method: "get",
+    path: "/backup/snapshots/{id}",
+    summary: "Download any snapshot, even one that is revoked or waits for review",
+    ...access("admin"),
+    request: { params: z.object({ id: SnapshotId }) },
+    responses: { 200: archiveReply, ...failures },
+  }),
+  async (c) => {
+    const { body } = await c.env.store.snapshots.download(c.req.valid("param").id);
+    return c.body(body, 200, { "Content-Type": "application/gzip" });
+  },
+);
+
+backup.openapi(
+  createRoute({
+    method: "post",
+    path: "/backup/missing",
+    summary: "Which of these snapshots the Worker lacks",
+    ...access("admin"),
+    request: { body: jsonBody(SnapshotIds) },
+    responses: { 200: jsonReply("Those to upload", SnapshotIds), ...failures },
+  }),
+  (c) => c.json({ snapshots: c.req.valid("json").snapshots.filter((id) => !c.env.store.snapshots.digestOf(id)) }, 200),
+);
+
+backup.openapi(
+  createRoute({
+    method: "put",
+    path: "/restores/{id}/{part}",
+    summary: "Stage rows for a restore, which changes nothing yet",
+    ...access("admin"),
+    request: { params: restoreId.extend({ part: Part }), body: jsonBody(StageRequest) },
+    responses: { 204: { description: "Staged" }, ...failures },
+  }),
+  (c) => {
+    const { id, part } = c.req.valid("param");
+    c.env.store.backup.stage(id, part, c.req.valid("json"));
+    return c.body(null, 204);
+  },
+);
+
+backup.openapi(
+  createRoute({
+    method: "post",
+    path: "/restores/{id}",
+    summary: "Replace the catalog with what was staged",
+    ...access("admin"),
+    request: { params: restoreId, body: jsonBody(RestoreRequest) },
+    responses: { 200: jsonReply("The new head", CatalogHead), ...failures },
+  }),
+  (c) => c.json(c.env.store.backup.restore(c.req.valid("param").id, c.req.valid("json"), c.get("caller").name), 200),
+);

@@ -1,0 +1,39 @@
+import { Hono } from "hono";
+import { viewFilter } from "../../shared/api/views.ts";
+import { clip } from "../../shared/text.ts";
+import type { ApiEnv } from "../http/router.ts";
+import { isPortable, sharedSkills } from "../store/shared-skills.ts";
+import { noSuchSnapshot } from "../store/snapshots.ts";
+
+const SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
+const DESCRIPTION_CHARS = 1024;
+/** A revoked link must stop working at once, and no search engine should list one. */
+const PRIVATE = { "Cache-Control": "no-store", "X-Robots-Tag": "noindex" };
+
+/** The Agent Skills discovery index of a shared View. The key in the path is all the access that it needs. */
+export const sharedIndex = new Hono<ApiEnv>().basePath("/shared/:key/.well-known/agent-skills");
+
+sharedIndex.get("/index.json", (c) => {
+  const { store } = c.env;
+  const skills = sharedSkills(store, store.shares.viewOf(c.req.param("key"))).map(
+    ({ name, description, snapshot }) => ({
+      name,
+      description: clip(description, DESCRIPTION_CHARS),
+      type: "archive",
+      url: `${name}/${snapshot}.tar.gz`,
+      digest: `sha256:${store.snapshots.digestOf(snapshot)}`,
+    }),
+  );
+  return c.json({ $schema: SCHEMA, skills }, 200, PRIVATE);
+});
+
+sharedIndex.get("/:name/:file", async (c) => {
+  const { key, name, file } = c.req.param();
+  const { views, shares, records, snapshots } = c.env.store;
+  const includes = viewFilter(views.get(shares.viewOf(key)));
+  const record = records.find(name);
+  if (!record || file !== `${record.snapshot}.tar.gz` || !includes(record) || !isPortable(record))
+    throw noSuchSnapshot(file);
+  const { body } = await snapshots.download(record.snapshot);
+  return c.body(body, 200, { ...PRIVATE, "Content-Type": "application/gzip" });
+});

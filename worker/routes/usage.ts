@@ -1,0 +1,32 @@
+import { createRoute } from "@hono/zod-openapi";
+import { UsageBatch, UsageQuery, UsageReport } from "../../shared/api/usage.ts";
+import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
+
+export const usage = createRouter();
+
+usage.openapi(
+  createRoute({
+    method: "post",
+    path: "/usage",
+    summary: "Add a batch of counts",
+    ...access("reader"),
+    request: { body: jsonBody(UsageBatch) },
+    responses: { 204: { description: "Counted" }, ...failures },
+  }),
+  (c) => {
+    c.env.store.usage.add(c.req.valid("json"));
+    return c.body(null, 204);
+  },
+);
+
+usage.openapi(
+  createRoute({
+    method: "get",
+    path: "/usage",
+    summary: "Use by day and by version, and the records that nobody used",
+    ...access("reader"),
+    request: { query: UsageQuery },
+    responses: { 200: jsonReply("The report", UsageReport), ...failures },
+  }),
+  (c) => c.json(c.env.store.usage.report(c.req.valid("query")), 200),
+);

@@ -1,0 +1,105 @@
+import type { RevokeRequest, RollbackRequest, Standing } from "../../shared/api/governance.ts";
+import { SluiceError } from "../../shared/errors.ts";
+import type { Audit } from "./audit.ts";
+import { type Database, now } from "./database.ts";
+import type { History } from "./history.ts";
+import type { Records } from "./records.ts";
+
+/** What an admin does to a record after it is published. */
+export class Governor {
+  readonly #db: Database;
+  readonly #records: Records;
+  readonly #history: History;
+  readonly #audit: Audit;
+
+  constructor(db: Database, records: Records, history: History, audit: Audit) {
+    this.#db = db;
+    this.#records = records;
+    this.#history = history;
+    this.#audit = audit;
+  }
+
+  #standing(name: string): Standing {
+    const live = this.#records.find(name);
+    return { name, version: live?.version ?? null, restores: live?.restores };
+  }
+
+  remove(name: string, actor: string): void {
+    const { version } = this.#records.get(name);
+    this.#records.clear(name, "removed");
+    this.#audit.note(actor, "remove", name, `version ${version}`);
+  }
+
+  /** Publishes earlier content as the next version, so that history only grows and every pin keeps its meaning. */
+  rollback(name: string, { to, reason }: RollbackRequest, actor: string): Standing {
+    const live = to ? this.#records.find(name) : this.#records.get(name);
+    const target = to
+      ? this.#history.get(name, to)
+      : this.#history.lineage(name, live!.version).find(({ snapshot }) => snapshot !== live!.snapshot);
+    if (!target) {
+      throw new SluiceError("conflict", `"${name}" has no earlier version to go back to. Revoke or remove it instead.`);
+    }
+    this.#history.assertNotRevoked(target.snapshot);
+    if (target.snapshot === live?.snapshot) {
+      throw new SluiceError("conflict", `The content of version ${target.version} is already live. Choose another.`);
+    }
+    const restores = target.restores ?? target.version;
+    return this.#db.transaction(() => {
+      const version = this.#history.add({ name, snapshot: target.snapshot, publishedBy: actor, restores });
+      this.#records.set(name, version, live?.upstream);
+      this.#audit.note(actor, "rollback", name, `version ${version} restores ${restores}`, reason);
+      return this.#standing(name);
+    });
+  }
+
+  revoke(name: string, { version, reason }: RevokeRequest, actor: string): Standing {
+    this.#history.get(name, version ?? 1);
+    return this.#db.transaction(() => {
+      this.#db.all(
+        "INSERT OR REPLACE INTO revocations VALUES (?, ?, ?, ?, ?)",
+        name,
+        version ?? 0,
+        reason,
+        now(),
+        actor,
+      );
+      this.#audit.note(actor, "revoke", name, version ? `version ${version}` : "every version", reason);
+      return this.#settle(name);
+    });
+  }
+
+  /** Without a version it lifts the name's own revocation, or else the only one that a version of it has. */
+  unrevoke(name: string, { version, reason }: RevokeRequest, actor: string): Standing {
+    this.#history.get(name, version ?? 1);
+    const held = this.#db
+      .all<{ version: number }>("SELECT version FROM revocations WHERE name = ?", name)
+      .map((row) => row.version);
+    const lifted = version ?? (held.length === 1 ? held[0]! : 0);
+    if (!held.includes(lifted)) {
+      const what = held.map((one) => (one ? `version ${one}` : "the whole name")).join(", ");
+      const message = what ? `What is revoked of "${name}" is ${what}. Say which.` : `Nothing of "${name}" is revoked.`;
+      throw new SluiceError("conflict", message);
+    }
+    return this.#db.transaction(() => {
+      this.#db.all("DELETE FROM revocations WHERE name = ? AND version = ?", name, lifted);
+      this.#audit.note(actor, "unrevoke", name, lifted ? `version ${lifted}` : "every version", reason);
+      return this.#settle(name);
+    });
+  }
+
+  /** Makes the last good version live, for this name and for any that has ever shared its content. */
+  #settle(changed: string): Standing {
+    const affected = this.#db.all<{ name: string; version: number; snapshot: string | null; upstream: string | null }>(
+      `SELECT name, version, snapshot, upstream FROM records WHERE NOT is_removed AND name IN
+       (SELECT theirs.name FROM versions AS ours JOIN versions AS theirs USING (snapshot) WHERE ours.name = ?)`,
+      changed,
+    );
+    for (const { name, version, snapshot, upstream } of affected) {
+      const [good] = this.#history.lineage(name, this.#history.latest(name));
+      if (!good && snapshot) this.#records.clear(name, "revoked");
+      else if (good && (!snapshot || good.version !== version)) this.#records.set(name, good.version, upstream);
+    }
+    this.#records.notePolicyChange();
+    return this.#standing(changed);
+  }
+}

@@ -1,0 +1,24 @@
+import type { ReviewDetail } from "../../shared/api/reviews.ts";
+import type { Caller } from "../../shared/api/tokens.ts";
+import { findKeys } from "../../shared/checks/keys.ts";
+import { contenderOf, findWarnings, theftFindings } from "../../shared/checks/warnings.ts";
+import { changesBetween } from "../../shared/records/changes.ts";
+import { entryIn } from "./snapshots.ts";
+import type { Store } from "./store.ts";
+
+/** A submission with its diff, and the checks run again here, since the submitter's client may have skipped them. */
+export async function reviewDetail(store: Store, id: number, caller: Caller): Promise<ReviewDetail> {
+  const review = store.reviews.get(id, caller);
+  const { name, state, liveVersion, baseVersion } = review;
+  const against = state === "pending" ? liveVersion : baseVersion;
+  const base = against && store.history.get(name, against).snapshot;
+  if (base && caller.role !== "admin") store.history.assertNotRevoked(base);
+  const files = await store.snapshots.files(review.snapshot);
+  const { file, entry } = entryIn(files);
+  const findings = [
+    ...findKeys(files),
+    ...findWarnings(files, file, entry, name),
+    ...theftFindings(await store.thefts.by([contenderOf(name, entry)]), file, entry.lines.description),
+  ];
+  return { ...review, findings, changes: changesBetween(base ? await store.snapshots.files(base) : [], files) };
+}

@@ -1,0 +1,77 @@
+import {
+  USAGE_DAYS_KEPT,
+  type UsageBatch,
+  type UsageCount,
+  type UsageQuery,
+  type UsageReport,
+} from "../../shared/api/usage.ts";
+import type { Database } from "./database.ts";
+
+const DAY_MS = 86_400_000;
+/** How long a batch can be sent again and still count once. */
+const BATCH_DAYS = 7;
+const SUMS = "sum(offered) AS offered, sum(loaded) AS loaded, sum(named) AS named";
+/** A list of days, and not a range, lets one record's rows be found by the key. */
+const IN_PERIOD = "day IN (SELECT value FROM json_each(?1))";
+
+const daysAgo = (days: number): string => new Date(Date.now() - days * DAY_MS).toISOString().slice(0, 10);
+const lastDays = (count: number): string[] => Array.from({ length: count }, (_, at) => daysAgo(count - 1 - at));
+
+/** Counts by day and version. Nothing here says who used a record, or for what. */
+export class Usage {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** A version that was never published is passed over. */
+  count(counts: UsageCount[]): void {
+    this.#db.all(
+      `INSERT INTO usage
+       SELECT ?, name, version, value ->> 'offered', value ->> 'loaded', value ->> 'named'
+       FROM json_each(?) CROSS JOIN versions WHERE name = value ->> 'name' AND version = value ->> 'version'
+       ON CONFLICT DO UPDATE
+       SET offered = offered + excluded.offered, loaded = loaded + excluded.loaded, named = named + excluded.named`,
+      daysAgo(0),
+      JSON.stringify(counts),
+    );
+  }
+
+  add({ id, counts }: UsageBatch): void {
+    const seen = `SELECT 1 FROM usage_batches WHERE ${IN_PERIOD} AND id = ?2`;
+    if (this.#db.first(seen, JSON.stringify(lastDays(BATCH_DAYS)), id)) return;
+    this.#db.transaction(() => {
+      this.#db.all("INSERT INTO usage_batches VALUES (?, ?)", daysAgo(0), id);
+      this.#db.all("DELETE FROM usage_batches WHERE day <= ?", daysAgo(BATCH_DAYS));
+      this.#db.all("DELETE FROM usage WHERE day <= ?", daysAgo(USAGE_DAYS_KEPT));
+      this.count(counts);
+    });
+  }
+
+  report({ days, name, limit }: UsageQuery): UsageReport {
+    const period = lastDays(days);
+    const values = [JSON.stringify(period), ...(name ? [name] : [])];
+    const rows = `FROM usage WHERE ${IN_PERIOD} ${name ? "AND name = ?2" : ""}`;
+    const daily = this.#db.all<UsageReport["days"][number]>(`SELECT day, ${SUMS} ${rows} GROUP BY day`, ...values);
+    const versions = this.#db.all<UsageCount>(
+      `SELECT name, version, ${SUMS} ${rows} GROUP BY name, version
+       ORDER BY sum(loaded + named) DESC, sum(offered) DESC, name, version DESC LIMIT ?`,
+      ...values,
+      limit,
+    );
+    const unused = this.#db.all<{ name: string; offered: number; count: number }>(
+      `SELECT name, coalesce(offered, 0) AS offered, count(*) OVER () AS count
+       FROM records LEFT JOIN (SELECT name, ${SUMS} ${rows} GROUP BY name) USING (name)
+       WHERE snapshot IS NOT NULL AND coalesce(loaded + named, 0) = 0 ${name ? "AND name = ?2" : ""}
+       ORDER BY 2 DESC, name LIMIT ?`,
+      ...values,
+      limit,
+    );
+    return {
+      days: period.map((day) => daily.find((row) => row.day === day) ?? { day, offered: 0, loaded: 0, named: 0 }),
+      versions,
+      unused: { count: unused[0]?.count ?? 0, records: unused.map(({ name, offered }) => ({ name, offered })) },
+    };
+  }
+}
