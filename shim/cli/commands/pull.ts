@@ -1,0 +1,68 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { foldName, RecordName } from "../../../shared/records/names.ts";
+import type { Destination } from "../../pull/folders.ts";
+import type { Choice } from "../../pull/goals.ts";
+import type { PullOptions, PullReport } from "../../pull/pull.ts";
+import { homeOf } from "../../settings/places.ts";
+import { AGENTS } from "../../setup/agents.ts";
+import { JSON_FLAG, lifetime, surroundings, teamClient } from "../context.ts";
+import { EXIT, type JsonOption, print } from "../output.ts";
+import { parseAgent } from "./setup.ts";
+
+type Flags = JsonOption & Destination & Omit<PullOptions, "skills" | "views"> & { view?: string[] };
+
+/** Also takes a prompt's spelling, `$name@team@3`. */
+function addChoice(text: string, earlier: Choice[] = []): Choice[] {
+  const [, word = "", number, latest] = /^([^@]+)(?:@team)?(?:@v?([1-9]\d{0,8})|@(latest))?$/i.exec(text) ?? [];
+  const name = RecordName.safeParse(foldName(word)).data;
+  if (!name) throw new InvalidArgumentError("Write NAME, NAME@3 or NAME@latest.");
+  return [...earlier, { name, version: number ? Number(number) : latest ? "latest" : undefined }];
+}
+
+async function run(skills: Choice[], { view: views, ...flags }: Flags, command: Command): Promise<void> {
+  if (flags.frozen && skills.length > 0) command.error("error: --frozen restores the lockfile, so it takes no names");
+  if (flags.remove && skills.length === 0 && !views) command.error("error: give --remove a skill's name or --view");
+
+  const [{ TeamSource }, { skillsFoldersOf }, { pull }, { describePull, hasFailed }] = await Promise.all([
+    import("../../catalog/team/source.ts"),
+    import("../../pull/folders.ts"),
+    import("../../pull/pull.ts"),
+    import("../../pull/report.ts"),
+  ]);
+  const home = homeOf(surroundings);
+  const team = new TeamSource(teamClient().login, home, lifetime, { countsUse: false });
+  const reports: PullReport[] = [];
+  for (const folder of skillsFoldersOf(surroundings, flags)) {
+    const report = await pull(team, home, folder, { ...flags, skills, views });
+    // At once, since the next folder may fail.
+    if (!flags.json) print(flags, report, describePull);
+    reports.push(report);
+  }
+  if (flags.json) console.log(JSON.stringify(reports, null, 2));
+  if (reports.some(hasFailed)) process.exitCode = EXIT.failed;
+}
+
+export function addPull(program: Command): void {
+  program
+    .command("pull")
+    .summary("copy team skills into an agent's skills folder, with a lockfile")
+    .description(
+      "Copy team skills into a skills folder, and record them in its sluice-lock.json. With no names, update what that records.",
+    )
+    .argument("[skills...]", "NAME follows new versions, NAME@3 pins one, and NAME@latest lifts a pin", addChoice)
+    .option("--view <view>", "a View's skills, now and as it changes; repeatable", (text, earlier: string[] = []) => [
+      ...earlier,
+      foldName(text),
+    ])
+    .option("--agent <agent>", `${AGENTS.join(", ")}: .claude/skills for claude, else .agents/skills`, parseAgent)
+    .option("--global", "your own skills folder, and not the project's")
+    .addOption(new Option("--dir <folder>", "any other skills folder").conflicts(["agent", "global"]))
+    .addOption(
+      new Option("--frozen", "restore exactly what is locked, and leave the lockfile").conflicts(["view", "remove"]),
+    )
+    .option("--remove", "drop these skills or Views")
+    .option("--force", "overwrite or delete local edits")
+    .option("--dry-run", "say what would change, and change nothing")
+    .option(...JSON_FLAG)
+    .action(run);
+}

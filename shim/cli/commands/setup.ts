@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs";
+import { type Command, InvalidArgumentError } from "commander";
+import { loginPathOf } from "../../settings/login.ts";
+import { AGENT_TITLES, AGENTS, type Agent, agentNamed } from "../../setup/agents.ts";
+import type { SetupOptions, SetupReport } from "../../setup/setup.ts";
+import { JSON_FLAG, surroundings } from "../context.ts";
+import { type JsonOption, print } from "../output.ts";
+
+export function parseAgent(text: string): Agent {
+  const agent = agentNamed(text);
+  if (agent) return agent;
+  throw new InvalidArgumentError(`Give one of ${AGENTS.join(", ")}.`);
+}
+
+function describe({ agent, status, path, entry, notes, dryRun }: SetupReport, { remove }: SetupOptions): string[] {
+  const title = AGENT_TITLES[agent];
+  const outcome = {
+    added: `${dryRun ? "Would add" : "Added"} Sluice to ${path}:`,
+    updated: `${dryRun ? "Would update" : "Updated"} Sluice in ${path}:`,
+    removed: `${dryRun ? "Would remove" : "Removed"} Sluice from ${path}.`,
+    unchanged: remove ? `${path} has nothing to remove.` : `${title} is already set up, and ${path} needs no change:`,
+  }[status];
+  const needsLogin = !remove && !surroundings.env.SLUICE_URL && !existsSync(loginPathOf(surroundings));
+  return [
+    outcome,
+    ...(remove ? [] : [`  ${entry}`]),
+    ...notes,
+    ...(needsLogin ? ["For the team's skills, run `sluice login URL`."] : []),
+    ...(status === "unchanged" || dryRun ? [] : [`This takes effect in the next ${title} session.`]),
+  ];
+}
+
+export function addSetup(program: Command): void {
+  program
+    .command("setup")
+    .summary("connect Pi, OMP, Claude Code or Codex to Sluice")
+    .description("Add Sluice to an agent's configuration, keeping what is there. No token is written.")
+    .argument("<agent>", AGENTS.join(", "), parseAgent)
+    .option("--remove", "take Sluice out of it")
+    .option("--dry-run", "say what would change, and change nothing")
+    .option(...JSON_FLAG)
+    .action(async (agent: Agent, options: JsonOption & SetupOptions) => {
+      const { setUp } = await import("../../setup/setup.ts");
+      print(options, setUp(agent, surroundings, options), (report) => describe(report, options));
+    });
+}

@@ -1,0 +1,190 @@
+import fs from "node:fs";
+import path from "node:path";
+import * as fc from "fast-check";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { CLI_ARGV, PACKAGE_ROOT, shellLine } from "../shim/package.ts";
+import { setJsonKey } from "../shim/setup/json-edit.ts";
+import { setUp } from "../shim/setup/setup.ts";
+import { sluice } from "./support/cli.ts";
+import { EXTENSION, prepareHost } from "./support/host-setup.ts";
+import { tree } from "./support/scratch.ts";
+import { HOSTS, openSession } from "./support/sessions.ts";
+
+const FILES = {
+  claude: ".claude/settings.json",
+  codex: ".codex/hooks.json",
+  pi: ".pi/agent/settings.json",
+  omp: ".omp/agent/config.yml",
+};
+const commandFor = (agent) => shellLine([...CLI_ARGV, "hook", "--agent", agent]);
+const group = (command, more) => ({ hooks: [{ type: "command", command, ...more }] });
+
+/** A scratch home folder in which the agent's file has `content`. */
+function machine(agent, content, { files, env = {} } = {}) {
+  const home = tree({ ...(content !== undefined && { [FILES[agent]]: content }), ...files });
+  vi.stubEnv("HOME", home);
+  vi.stubEnv("USERPROFILE", home);
+  const file = path.join(home, FILES[agent]);
+  const text = () => fs.readFileSync(file, "utf8");
+  const run = (options) => setUp(agent, { env, cwd: home, trustsProject: true }, options);
+  return { home, file, run, text, json: () => JSON.parse(text()) };
+}
+afterEach(() => vi.unstubAllEnvs());
+
+test.each(Object.keys(FILES))("%s: a dry run writes nothing, a second run changes nothing", (agent) => {
+  const { home, file, run, text } = machine(agent);
+  expect(run({ remove: true }).status).toBe("unchanged");
+  expect(run({ dryRun: true })).toMatchObject({ status: "added", path: file });
+  expect(fs.readdirSync(home)).toEqual([]);
+  expect([run(), run(), run({ remove: true })].map(({ status }) => status)).toEqual(["added", "unchanged", "removed"]);
+  expect(text()).toBe("{}\n");
+  expect([run(), run()].map(({ status }) => status)).toEqual(["added", "unchanged"]);
+});
+
+test.each([
+  ["claude", "CLAUDE_CONFIG_DIR", "elsewhere/settings.json"],
+  ["codex", "CODEX_HOME", "elsewhere/hooks.json"],
+  ["pi", "PI_CODING_AGENT_DIR", "elsewhere/settings.json"],
+  ["omp", "PI_CODING_AGENT_DIR", "elsewhere/config.yml"],
+  ["omp", "OMP_PROFILE", ".omp/profiles/elsewhere/agent/config.yml"],
+])("%s follows %s", (agent, variable, file) => {
+  const { home, run } = machine(agent, undefined, { env: { [variable]: "elsewhere" } });
+  expect(run().path).toBe(path.join(home, file));
+});
+
+describe("hooks", () => {
+  test("other hooks stay, and every earlier spelling of ours becomes the current one in its place", () => {
+    const other = group("notify-send sluice");
+    const { run, json } = machine("claude", {
+      hooks: {
+        Stop: [other],
+        SessionStart: [group("'/old node/node' '/it'\\''s/bin/sluice.mjs' hook --agent claude", { timeout: 9 }), other],
+        UserPromptSubmit: [{ hooks: [...other.hooks, ...group("sluice hook").hooks] }, group("npx sluice hook")],
+      },
+    });
+    const command = commandFor("claude");
+    expect(run().status).toBe("updated");
+    expect(json().hooks).toEqual({
+      Stop: [other],
+      SessionStart: [group(command, { timeout: 9 }), other],
+      UserPromptSubmit: [{ hooks: [...other.hooks, ...group(command).hooks] }],
+      PostToolUse: [{ matcher: "Read|Bash", ...group(command) }],
+    });
+    run({ remove: true });
+    expect(json().hooks).toEqual({ Stop: [other], SessionStart: [other], UserPromptSubmit: [other] });
+  });
+
+  test("a command of the user's own around the hook is neither replaced nor doubled", () => {
+    const own = [group("SLUICE_HOME=/work sluice hook | tee log")];
+    const { run, json } = machine("codex", { hooks: { SessionStart: own } });
+    expect(run().notes).toEqual([expect.stringContaining("of your own"), expect.stringContaining("trust")]);
+    expect(json().hooks.SessionStart).toEqual(own);
+  });
+});
+
+describe("extensions", () => {
+  test("an entry whose installation has moved is replaced", () => {
+    const { run, json } = machine("pi", {
+      packages: ["npm:other", "/gone/pi-sluice"],
+      extensions: ["/gone/anywhere/shim/sluice.ts", "mine.ts"],
+    });
+    expect(run().status).toBe("updated");
+    expect(json()).toEqual({ packages: ["npm:other"], extensions: [EXTENSION, "mine.ts"] });
+  });
+
+  test.each([PACKAGE_ROOT, { source: "git:example.com/acme/sluice@v1" }])("`pi install` of %j is enough", (item) => {
+    const { run, json } = machine("pi", { packages: [item] });
+    expect([run().status, run({ remove: true }).status, json()]).toEqual(["unchanged", "removed", {}]);
+  });
+
+  test("`omp install` is enough", () => {
+    const files = {
+      ".omp/plugins/node_modules/pi-sluice/package.json": {},
+      ".omp/plugins/omp-plugins.lock.json": { plugins: { "pi-sluice": { enabled: true } } },
+    };
+    expect(machine("omp", "", { files }).run().status).toBe("unchanged");
+  });
+
+  test("no config.yml is made beside settings that OMP has yet to take over", () => {
+    const { run } = machine("omp", undefined, { files: { ".omp/agent/settings.json": { theme: "dark" } } });
+    expect(path.basename(run().path)).toBe("settings.json");
+  });
+
+  test.each(HOSTS)("the real %s loads Sluice from what was written", async (host) => {
+    const root = tree();
+    const { env, cwd } = prepareHost({ host, root, url: "http://127.0.0.1" });
+    vi.stubEnv("HOME", env.HOME);
+    const written = setUp(host, { env, cwd, trustsProject: true }).path;
+    const files = { [path.relative(root, written)]: fs.readFileSync(written) };
+    const { tools } = await (await openSession(host, { root, files, extensions: [] })).ask("hello");
+    expect(tools.filter((tool) => tool.function.name === "context_search")).toHaveLength(1);
+  });
+});
+
+describe("the user's file", () => {
+  test.each([
+    ["claude", '\ufeff{\r\n\t"allow": ["a", "b"],\r\n\t"id": 12345678901234567890,\r\n\t"2": "\\u00e9"\r\n}\r\n'],
+    ["pi", '{"theme":"dark, {not} light"}'],
+    ["omp", "\ufeff# Mine.\r\ntheme:\r\n    dark: x # Why.\r\nextensions:\r\n    # First.\r\n    - a.ts\r\n"],
+    ["omp", "id: 12345678901234567890\nlist:\n- a\nflow: [b, c]\n"],
+  ])("%s: adding and removing gives back every byte of %j", (agent, content) => {
+    const { run, text } = machine(agent, content);
+    expect(run().status).toBe("added");
+    if (content.includes("\r\n")) expect(text()).not.toMatch(/[^\r]\n/);
+    run({ remove: true });
+    expect(text()).toBe(content);
+  });
+
+  test.each([
+    ["claude", ""],
+    ["codex", "\ufeff\r\n"],
+    ["claude", '{"hooks": null}'],
+    ["omp", "# Only a comment.\n"],
+    ["omp", "extensions:\n"],
+    ["omp", "---\n"],
+  ])("%s: %j counts as no settings", (agent, content) => {
+    const { run, text } = machine(agent, content);
+    expect([run().status, run().status]).toEqual(["added", "unchanged"]);
+    if (content.startsWith("#")) expect(text()).toContain(content);
+  });
+
+  test.each([
+    ["claude", '{"env": {"KEY": hunter2}}', "is not valid JSON"],
+    ["claude", '{\n  // hunter2\n  "a": 1\n}', "line 2"],
+    ["codex", '{"hooks": {"SessionStart": {}}}', "hooks.SessionStart"],
+    ["pi", "[]", "is not laid out"],
+    ["pi", Buffer.from("\ufeff{}", "utf16le"), "Save it as UTF-8"],
+    ["omp", "a: [hunter2\nb: 1", "is not valid YAML"],
+    ["omp", "extensions: &list [a.ts]\nother: *list\n", "anchors"],
+  ])("%s: %j is left alone, and not quoted", (agent, content, fault) => {
+    const { file, run } = machine(agent, content);
+    for (const part of [file, fault, /^(?!.*hunter2)/s]) expect(run).toThrow(part);
+    expect(fs.readFileSync(file)).toEqual(Buffer.from(content));
+  });
+
+  test("a link stays a link, and its target keeps its permissions", () => {
+    const { file, run, json } = machine("claude", { link: "../dotfile" }, { files: { dotfile: "{}" } });
+    fs.chmodSync(file, 0o640);
+    run();
+    expect([fs.lstatSync(file).isSymbolicLink(), fs.statSync(file).mode & 0o777]).toEqual([true, 0o640]);
+    expect(json()).toHaveProperty("hooks");
+  });
+
+  test("setting a JSON key changes no other", () => {
+    const object = fc.dictionary(fc.oneof(fc.constant("key"), fc.string()), fc.jsonValue());
+    fc.assert(
+      fc.property(object, fc.option(fc.jsonValue(), { nil: undefined }), fc.nat(4), (before, value, indent) => {
+        const after = setJsonKey(JSON.stringify(before, null, indent), "key", value);
+        expect(JSON.parse(after)).toEqual(JSON.parse(JSON.stringify({ ...before, key: value })));
+      }),
+    );
+  });
+});
+
+test("the command takes claude-code for claude, and writes no token", async () => {
+  const home = tree();
+  const env = { SLUICE_URL: "http://127.0.0.1", SLUICE_TOKEN: "not-for-settings" };
+  const { path: file, ...report } = (await sluice(["setup", "claude-code", "--json"], { home, env })).json();
+  expect(report).toMatchObject({ agent: "claude", status: "added", entry: commandFor("claude") });
+  expect(fs.readFileSync(file, "utf8")).not.toContain(env.SLUICE_TOKEN);
+});
