@@ -10,3 +10,14 @@ export const plural = (count: number, noun: string): string =>
 
 /** Orders by UTF-16 unit. Unlike `localeCompare`, it gives the same order on every machine. */
 export const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** The longest that any of some texts may be, when the short ones pass on what they do not use. */
+export function fairShare(lengths: number[], budget: number): number {
+  let left = budget;
+  for (const [at, length] of lengths.toSorted((a, b) => a - b).entries()) {
+    const share = Math.floor(left / (lengths.length - at));
+    if (length > share) return share;
+    left -= length;
+  }
+  return Infinity;
+}

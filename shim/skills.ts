@@ -3,10 +3,13 @@ import { activate } from "./activation/activate.ts";
 import { type Prepared, prepare } from "./activation/prepare.ts";
 import { logOutcomes, type Outcomes, transcriptOf } from "./activation/reporting.ts";
 import { whyOf } from "./activation/requests.ts";
+import { notesOnStanding } from "./activation/standing.ts";
+import { countPrompt, countReads } from "./activation/usage.ts";
+import type { Catalog } from "./catalog/catalog.ts";
 import type { Wanted } from "./catalog/source.ts";
 import type { Workspace } from "./catalog/workspace.ts";
 import type { Addition } from "./host/host.ts";
-import type { Session } from "./host/session.ts";
+import { MESSAGE_TYPE, type Session } from "./host/session.ts";
 import { Refusal } from "./host/submission.ts";
 import { lazily } from "./lazily.ts";
 import { renderAdvertisement } from "./selection/advertisement.ts";
@@ -16,7 +19,7 @@ import { earlierOffers, type Offer, SkillSelection } from "./selection/select.ts
 import { type Choice, historyOf, MARKER_FORMAT, type Marker } from "./session/marker.ts";
 import type { PathMode } from "./session/paths.ts";
 import type { Services } from "./session/services.ts";
-import { choiceOf, turnOf } from "./session/turn.ts";
+import { choiceOf, type Turn, turnOf } from "./session/turn.ts";
 import { finishesWithin, inBackground } from "./waiting.ts";
 
 const GUIDANCE = `Skills are written procedures for particular tasks. Those that may suit a request are listed after it in \
@@ -60,6 +63,12 @@ export function wireSkills(services: Services, decisions: Decisions): void {
     return { text: texts.join("\n\n"), marker: { format: MARKER_FORMAT, loaded, advertised } satisfies Marker };
   }
 
+  function tellOfStanding(turn: Turn, { team }: Catalog, session: Session): string[] {
+    const notes = notesOnStanding(turn, team);
+    for (const { forUser } of notes) if (forUser) notices.once(session, forUser);
+    return notes.map(({ forModel }) => forModel);
+  }
+
   function log(outcomes: Outcomes, { settings }: Workspace, session: Session): void {
     const problem = logOutcomes(outcomes, settings.values);
     if (problem) notices.once(session, problem);
@@ -81,7 +90,12 @@ export function wireSkills(services: Services, decisions: Decisions): void {
     const selecting = selection.forPrompt(prepared.prose, workspace, session, turn, covered);
     const offers = (await finishesWithin(selecting, leftMs)) ? await selecting : [];
     const loaded = done.loaded.map((one) => choiceOf(one.record, whyOf(one)));
-    return additionOf(blocks, loaded, offers, turn.pathMode);
+    countPrompt(
+      workspace.catalog,
+      done,
+      offers.map(({ item }) => item),
+    );
+    return additionOf([...tellOfStanding(turn, workspace.catalog, session), ...blocks], loaded, offers, turn.pathMode);
   }
 
   host.onSessionStart(async (session) => {
@@ -116,13 +130,22 @@ export function wireSkills(services: Services, decisions: Decisions): void {
       return (current, arriving) => send(prepared, workspace, current, arriving, leftMs);
     },
     async addBetweenTurns(session) {
-      const { values } = (await workspaceOf(session)).settings;
-      return additionOf([], [], selection.betweenTurns(values), values["activation.pathMode"]);
+      const { catalog, settings } = await workspaceOf(session);
+      // A long run is activity too, and must hear of a revocation.
+      await catalog.team?.prepare();
+      const turn = turnOf(session, settings.values);
+      const offers = selection.betweenTurns(settings.values).filter(({ item }) => !catalog.isRevoked(item));
+      countPrompt(
+        catalog,
+        { loaded: [], reused: [] },
+        offers.map(({ item }) => item),
+      );
+      return additionOf(tellOfStanding(turn, catalog, session), [], offers, turn.pathMode);
     },
     async restore(session) {
       const { catalog, settings } = await open(session);
       const turn = turnOf(session, settings.values);
-      const opened = ofRun.flatMap((prepared) => prepared.opened);
+      const opened = ofRun.flatMap((prepared) => prepared.opened).filter(({ record }) => !catalog.isRevoked(record));
       const { blocks, covered } = await activate({ opened, failures: [] }, catalog, turn);
       const lost = earlierOffers(catalog, turn).lost.filter(({ item }) => !covered.has(item.name));
       return additionOf(
@@ -144,7 +167,11 @@ export function wireSkills(services: Services, decisions: Decisions): void {
   });
 
   // A check in the background ends after its prompt has gone, so its outcome is told when the run ends.
-  host.onRunEnd(async (session) => notices.review(session, await workspaceOf(session)));
+  host.onRunEnd(async (session) => {
+    const workspace = await workspaceOf(session);
+    notices.review(session, workspace);
+    tellOfStanding(turnOf(session, workspace.settings.values), workspace.catalog, session);
+  });
 
   // A snapshot may still be on its way, so a tool call that touches one waits for it.
   host.beforeToolCall(async (tool, input, session) => {
@@ -155,6 +182,9 @@ export function wireSkills(services: Services, decisions: Decisions): void {
       : undefined;
     const text = `${path ?? input.path} ${input.command}`.replaceAll("~/", () => `${homedir()}/`);
     for (const source of workspace.catalog.sources) await source.ensureMentioned?.(text);
+    const read = countReads(workspace.catalog, text, () => historyOf(session.markers()));
+    if (read.length > 0)
+      host.remember(MESSAGE_TYPE, { format: MARKER_FORMAT, loaded: [], advertised: [], read } satisfies Marker);
     return path ? { path } : undefined;
   });
 }

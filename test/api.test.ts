@@ -26,7 +26,7 @@ test("every route in the OpenAPI document answers to its least role and to none 
   const least = {};
   for (const [route, methods] of Object.entries(document.paths)) {
     for (const [method, { description }] of Object.entries(methods)) {
-      const call = (token) => team.call(method.toUpperCase(), route.replace(/{.*}/, "absent"), { token });
+      const call = (token) => team.call(method.toUpperCase(), route.replace(/{\w+}/g, "absent"), { token });
       expect(failure(await call(null))).toEqual([401, "unauthorized"]);
       expect(failure(await call("sluice_unknown"))).toEqual([401, "unauthorized"]);
       const statuses = await Promise.all(tokens.map(async (token) => (await call(token)).status));
@@ -37,14 +37,20 @@ test("every route in the OpenAPI document answers to its least role and to none 
     }
   }
   expect(least).toEqual({
-    "post /v1/snapshots": "contributor",
-    "post /v1/publishes": "contributor",
-    "delete /v1/records/{name}": "admin",
-    "put /v1/views/{name}": "admin",
-    "delete /v1/views/{name}": "admin",
-    "post /v1/tokens": "admin",
-    "get /v1/tokens": "admin",
-    "delete /v1/tokens/{name}": "admin",
+    ...Object.fromEntries(
+      ["post snapshots", "post publishes", "post thefts", "get reviews", "get reviews/{id}"].map((route) => [
+        route.replace(" ", " /v1/"),
+        "contributor",
+      ]),
+    ),
+    ...Object.fromEntries(
+      `delete records/{name}, post records/{name}/rollback, post records/{name}/revoke, post records/{name}/unrevoke,
+      post verdicts, get audit, put views/{name}, delete views/{name}, post views/{name}/shares, get shares,
+      delete shares/{id}, post tokens, get tokens, delete tokens/{name}, get backup/{part}, get backup/snapshots/{id},
+      post backup/missing, put restores/{id}/{part}, post restores/{id}`
+        .split(/,\s+/)
+        .map((route) => [route.replace(" ", " /v1/"), "admin"]),
+    ),
   });
   expect(document.components.schemas.DecisionRequest.properties.task.maxLength).toBe(65_536);
 });
@@ -134,6 +140,8 @@ test("the Worker verifies each upload, and takes no name that the front matter c
   ];
   const { records } = await team.client.publish({ base: (await team.client.head()).revision, records: changes });
   expect(records.map(({ error }) => error.code)).toEqual(["invalid_record", "not_found"]);
+  expect(failure(await team.call("GET", `/v1/snapshots/${good.snapshot}`))).toEqual([404, "not_found"]);
+  await team.client.publish({ base: 0, records: [{ name: "honest", snapshot: good.snapshot }] });
   expect((await team.call("GET", `/v1/snapshots/${good.snapshot}`)).bytes).toEqual(good.archive);
 });
 

@@ -45,6 +45,8 @@ test.each([
   ["add an api route and verify it", []],
   ["is the api up?", []],
   ["fix my code", []],
+  ["write docs for this function", []],
+  ["what did eslint say", []],
   ["rename `docs for` to guide", []],
   ["the apex domain is saved", []],
 ])("%j asks for %j", async (prompt, wanted) => {

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { unpackArchive } from "../shared/records/archive.ts";
-import { TeamClient } from "../shim/catalog/team/client.ts";
+import { ApiClient } from "../shim/admin/client.ts";
 import { publishTree } from "../shim/publishing/publish.ts";
 import { fillerSkills, skill } from "./support/files.ts";
 import { faults, startProxy } from "./support/proxy.ts";
@@ -61,7 +61,7 @@ test("a publish outlasts a blip, and an outage still leaves a report of what lan
     const isDown = req.url === "/v1/snapshots" && (++uploads === 1 || req.headers["content-length"] < 5000);
     return isDown ? faults.html(502)(req, res) : pass();
   };
-  const report = await publishTree(new TeamClient({ url: proxy.url, token: ADMIN }), tree(fillerSkills(101)), options);
+  const report = await publishTree(new ApiClient({ url: proxy.url, token: ADMIN }), tree(fillerSkills(101)), options);
   proxy.close();
   expect(report.new).toHaveLength(100);
   expect(report.error).toMatchObject({ code: "unreachable", message: expect.stringMatching(/502.*run it again/) });
@@ -78,7 +78,7 @@ test("a publish that someone got ahead of is refused for that record alone", asy
   const rival = Promise.withResolvers();
   proxy.fault = (req, _, pass) => (req.url === "/v1/snapshots" ? rival.promise.then(pass) : pass());
   const files = { "raced/SKILL.md": skill("raced", "Slow."), "calm/SKILL.md": skill("calm") };
-  const slow = publishTree(new TeamClient({ url: proxy.url, token: ADMIN }), tree(files), options);
+  const slow = publishTree(new ApiClient({ url: proxy.url, token: ADMIN }), tree(files), options);
   await expect.poll(() => proxy.paths).toContain("/v1/snapshots");
   await team.publish({ "raced/SKILL.md": skill("raced", "Quick.") });
   rival.resolve();

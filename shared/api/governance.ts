@@ -3,7 +3,7 @@ import { LIMITS } from "../limits.ts";
 import { RecordName } from "../records/names.ts";
 
 export const Version = z.int().positive();
-export const Reason = z.string().trim().max(1000).default("");
+export const Reason = z.string().trim().max(500).default("");
 
 export const RollbackRequest = z
   .object({ to: Version.optional().describe("By default, the last good version before the live one."), reason: Reason })
@@ -23,14 +23,6 @@ export const Standing = z
   })
   .meta({ id: "Standing" });
 export type Standing = z.infer<typeof Standing>;
-
-export const Revocation = z
-  .object({ name: RecordName, version: Version, snapshot: z.string(), reason: z.string() })
-  .meta({ id: "Revocation" });
-export type Revocation = z.infer<typeof Revocation>;
-
-export const describeRevocation = ({ name, version, reason }: Revocation): string =>
-  `An admin revoked version ${version} of ${name}${reason ? `: ${reason.replace(/\.$/, "")}` : ""}.`;
 
 export const PageQuery = {
   before: z.coerce.number().int().positive().optional().describe("List only ids below this one."),

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { KINDS } from "../records/kinds.ts";
 import { RecordName } from "../records/names.ts";
+import { Revocation } from "../records/revocation.ts";
 import { Traits } from "../records/traits.ts";
-import { Revocation } from "./governance.ts";
 import { Origin } from "./subscriptions.ts";
 import { TeamView } from "./views.ts";
 

@@ -3,7 +3,9 @@ import { LIMITS } from "../limits.ts";
 import { clip } from "../text.ts";
 import { invalidRecord, splitDocument } from "./document.ts";
 import { type FrontMatter, parseFrontMatter } from "./front-matter.ts";
+import { findEntryFile } from "./kinds.ts";
 import { foldName } from "./names.ts";
+import type { SnapshotFile } from "./snapshot.ts";
 import { type Traits, traitsOf } from "./traits.ts";
 
 /** What an entry file (`SKILL.md`, `ROUTER.md` or `PROMPT.md`) says. */
@@ -65,4 +67,12 @@ export function nameOf(entry: Entry, folder: string): string {
     throw invalidRecord(`The name is longer than ${LIMITS.nameBytes} bytes. Shorten it.`);
   }
   return name;
+}
+
+/** The entry file among a snapshot's files. */
+export function entryIn(files: readonly SnapshotFile[]) {
+  const found = findEntryFile(files.map(({ path }) => path));
+  const bytes = files.find(({ path }) => path === found?.file)?.bytes;
+  if (!found || !bytes) throw invalidRecord("The archive has no SKILL.md, ROUTER.md or PROMPT.md at its top level.");
+  return { ...found, entry: parseEntry(bytes) };
 }

@@ -33,7 +33,7 @@ async function openWithin(request: Request, ms: number): Promise<Opened> {
 function failureFor({ query, ruleIds }: Request, error: unknown): Failure {
   if ((error as NodeJS.ErrnoException).code === "ENOENT") return { query, blocks: false, reason: "Its file is gone." };
   const { code, message } = failureOf(error);
-  return { query, blocks: code !== "not_found" && ruleIds.length === 0, reason: message };
+  return { query, blocks: code !== "not_found" && code !== "revoked" && ruleIds.length === 0, reason: message };
 }
 
 interface Options {
@@ -52,6 +52,9 @@ export async function prepare(
   const references = referencesIn(prompt, accepted);
   await revalidate(workspace.catalog, references);
   const { requests, ...rest } = await requestsOf(prompt, workspace, references);
+  const { team } = workspace.catalog;
+  // What a rule loads must not have been revoked either.
+  if (requests.some(({ record, ruleIds }) => record.source === team && ruleIds.length > 0)) await team?.revalidate();
   const prepared: Prepared = { ...rest, opened: [] };
   if (requests.length === 0 || (mayRefuse && rest.failures.some(({ blocks }) => blocks))) return prepared;
 

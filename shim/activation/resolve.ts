@@ -1,3 +1,4 @@
+import type { Revocation } from "../../shared/records/revocation.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { type Resolution, resolve } from "../catalog/lookup.ts";
 import type { Wanted } from "../catalog/source.ts";
@@ -14,6 +15,9 @@ export interface Named {
 
 export const referencesIn = (prompt: string, accepted: Accepted = new Map()): Reference[] =>
   findReferences(prompt).map((reference) => ({ ...reference, ...accepted.get(reference.text) }));
+
+export const revocationFor = ({ name, namespace = "team" }: Wanted, { team }: Catalog): Revocation | undefined =>
+  namespace === "team" ? team?.revocations.findLast((one) => one.name === name) : undefined;
 
 function without(prompt: string, references: Reference[]): string {
   const ends = [0, ...references.map(({ start, text }) => start + text.length)];
@@ -34,7 +38,8 @@ export function resolveReferences(
       resolution: resolve(catalog, reference),
     }));
     const found = tries.find(({ resolution }) => resolution.outcome !== "unknown");
-    byText.set(typed.text, found ?? (typed.id || typed.version ? tries[0] : undefined));
+    const isMeant = typed.id || typed.version || revocationFor(typed, catalog);
+    byText.set(typed.text, found ?? (isMeant ? tries[0] : undefined));
   }
   const spans = references.flatMap(({ text, start }) => {
     const reference = byText.get(text)?.reference;

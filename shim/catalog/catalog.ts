@@ -1,7 +1,9 @@
+import { basename, dirname } from "node:path";
 import { type Cut, decide } from "../../shared/ranking/decide.ts";
 import type { Match } from "../../shared/ranking/rank.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
 import { type Holding, toRecord } from "./holding.ts";
+import { snapshotIn } from "./snapshot-cache.ts";
 import type { CatalogRecord, Source, Summary } from "./source.ts";
 import type { TeamSource } from "./team/source.ts";
 
@@ -50,6 +52,12 @@ export class Catalog {
   get(name: string): CatalogRecord | undefined {
     const source = this.#speakerFor(name);
     return source && toRecord({ source, row: source.get(name)! });
+  }
+
+  /** For a record that was chosen a while ago. */
+  isRevoked({ source, location }: CatalogRecord): boolean {
+    const snapshot = source === this.team && snapshotIn(basename(dirname(location)));
+    return Boolean(snapshot && this.team?.revocationOf(snapshot));
   }
 
   *records(filter: Filter): Generator<CatalogRecord> {

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
@@ -26,6 +26,9 @@ const FOLDER_NAME = new RegExp(String.raw`^[\\/]([\p{L}\p{M}\p{N}-]+)-([0-9a-f]{
 const manifestFile = storedJson(SNAPSHOT_FORMAT, {
   files: z.array(z.object({ path: z.string(), executable: z.boolean(), digest: z.string() })),
 });
+
+/** What a path within the cache, such as `deploy-0123456789ab/SKILL.md`, has of its snapshot's id. */
+export const snapshotIn = (cached: string): string | undefined => FOLDER_NAME.exec(`/${cached}`)?.[2];
 
 export const snapshotRootOf = (home: string): string => join(home, "snapshots");
 
@@ -96,6 +99,11 @@ export class SnapshotCache {
       this.#unpack(record.snapshot, folder).finally(() => this.#downloads.delete(folder));
     this.#downloads.set(folder, download);
     return download;
+  }
+
+  discard(record: SnapshotName): void {
+    const folder = this.folderOf(record);
+    for (const path of [`${folder}.json`, folder]) rmSync(path, { recursive: true, force: true });
   }
 
   async #unpack(id: string, folder: string): Promise<void> {

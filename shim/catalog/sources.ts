@@ -29,7 +29,7 @@ interface Setup {
 
 /** The sources that the settings ask for, in the order in which they speak for a name. */
 export function planSources(values: Settings, { surroundings, login, hostSkills, signal }: Setup): SourcePlan[] {
-  const { skillRoots, discoveryCatalogs, "selection.view": view } = values;
+  const { skillRoots, discoveryCatalogs, "selection.view": view, "usage.enabled": countsUse } = values;
   const home = homeOf(surroundings);
   const scan = {
     maxDepth: values["scan.maxDepth"],
@@ -70,8 +70,8 @@ export function planSources(values: Settings, { surroundings, login, hostSkills,
     ...values.sources.filter(({ enabled }) => enabled).map(configured),
     login && {
       id: "team",
-      config: [login, view],
-      open: async () => new (await loadTeam()).TeamSource(login, home, signal, view),
+      config: [login, view, countsUse],
+      open: async () => new (await loadTeam()).TeamSource(login, home, signal, { view, countsUse }),
     },
     local(BUILTIN, BUILTIN, inFolders([join(PACKAGE_ROOT, "builtin-skills")])),
   ];

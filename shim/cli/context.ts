@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from "commander";
 import { SluiceError } from "../../shared/errors.ts";
+import { ApiClient } from "../admin/client.ts";
 import { describeFailure } from "../catalog/status.ts";
-import { TeamClient } from "../catalog/team/client.ts";
 import { type Workspace, workspaceOpener } from "../catalog/workspace.ts";
 import { findLogin } from "../settings/login.ts";
 import type { Surroundings } from "../settings/places.ts";
@@ -21,9 +21,9 @@ export const wholeNumber =
     throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
   };
 
-export function teamClient(): TeamClient {
+export function teamClient(): ApiClient {
   const login = findLogin(surroundings);
-  if (login) return new TeamClient(login);
+  if (login) return new ApiClient(login);
   throw new SluiceError("no_login", "Not logged in. Run `sluice login URL`, or set SLUICE_URL and SLUICE_TOKEN.");
 }
 

@@ -2,17 +2,24 @@ import { Command, CommanderError } from "commander";
 import { failureOf } from "../../shared/errors.ts";
 import { readManifest } from "../package.ts";
 import { addAllow } from "./commands/allow.ts";
+import { addBackup } from "./commands/backup.ts";
 import { addComplete } from "./commands/complete.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addGather } from "./commands/gather.ts";
+import { addGovernance } from "./commands/govern.ts";
 import { addInspection } from "./commands/inspect.ts";
 import { addLogin } from "./commands/login.ts";
 import { addMigrate } from "./commands/migrate.ts";
 import { addNotion } from "./commands/notion.ts";
 import { addPublish } from "./commands/publish.ts";
+import { addPull } from "./commands/pull.ts";
 import { addRanking } from "./commands/rank.ts";
+import { addReview } from "./commands/review.ts";
 import { addServe } from "./commands/serve.ts";
+import { addSetup } from "./commands/setup.ts";
+import { addShare } from "./commands/share.ts";
 import { addToken } from "./commands/token.ts";
+import { addUsage } from "./commands/usage.ts";
 import { addView } from "./commands/view.ts";
 import { EXIT, fail } from "./output.ts";
 
@@ -34,17 +41,26 @@ export async function main(argv: string[]): Promise<void> {
   const program = new Command("sluice")
     .description("Publish a team's skills, and see what an agent would be given.")
     .version(readManifest().version)
+    // Leaves `--version` after a command to that command.
+    .enablePositionalOptions()
     .showHelpAfterError("Add --help to see the usage.")
     .addHelpText("after", FOOTER)
     .exitOverride();
   for (const add of [
     addServe,
     addLogin,
+    addSetup,
+    addPull,
     addPublish,
     addInspection,
     addRanking,
+    addReview,
+    addGovernance,
+    addUsage,
     addView,
+    addShare,
     addToken,
+    addBackup,
     addDoctor,
     addGather,
     addNotion,
@@ -54,7 +70,10 @@ export async function main(argv: string[]): Promise<void> {
   ])
     add(program);
   // bin/sluice.mjs runs it without coming here.
-  program.command("hook").description("answer one Claude Code or Codex hook event from stdin");
+  program
+    .command("hook")
+    .description("answer one Claude Code or Codex hook event from stdin")
+    .option("--agent <agent>", "claude or codex");
 
   try {
     await program.parseAsync(argv);

@@ -2,10 +2,19 @@ import { formatBytes } from "../../shared/limits.ts";
 import { oneLine, plural } from "../../shared/text.ts";
 import type { MirrorReport } from "../publishing/mirror/mirror.ts";
 import type { PublishReport } from "../publishing/publish.ts";
+import type { Warning } from "../publishing/survey.ts";
 import { paint } from "./output.ts";
 
 /** A longer list of what went well would bury what did not. */
 const LINES_SHOWN = 20;
+
+const NOUNS = {
+  secret: "key",
+  invisible: "invisible-character",
+  link: "broken-link",
+  spec: "specification",
+  theft: "prompt-theft",
+};
 
 export function describeReport(report: PublishReport & Partial<MirrorReport>, verbose: boolean): string[] {
   const some = (lines: string[], noun: string) =>
@@ -17,11 +26,21 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
       report[status].map(({ name, version }) => `${paint("green", status.padEnd(8))} ${name} v${version}`),
       `${status} record`,
     );
-  const finding = (label: string) => (item: { path: string; message: string }) =>
-    `${label}  ${oneLine(`${item.path}: ${item.message}`)}`;
+  const finding =
+    (label: string) =>
+    ({ path, line, message }: Warning) =>
+      `${label}  ${oneLine(`${path}${line ? `:${line}` : ""}: ${message}`)}`;
+  // Each kind is cut apart from the others, so that many of a mild one cannot hide a grave one.
+  const warnings = [...Map.groupBy(report.warnings, ({ check }) => check)].flatMap(([check, list]) =>
+    some(list.map(finding(paint("yellow", "warning"))), check ? `${NOUNS[check]} warning` : "warning"),
+  );
+  const waiting = report.pending.map(
+    ({ name, review }) => `${paint("cyan", "pending ")} ${name}${review ? ` is review ${review}` : ""}`,
+  );
 
   const { gone = [], removed = [] } = report;
   const counts = (["new", "changed", "unchanged", "refused"] as const).map((key) => `${report[key].length} ${key}`);
+  if (waiting.length > 0) counts.splice(2, 0, `${waiting.length} waiting for an admin's approval`);
   const { snapshots, bytes } = report.uploaded;
   const upload =
     snapshots > 0 ? `Uploaded ${plural(snapshots, "snapshot")}, ${formatBytes(bytes)}.` : "Uploaded nothing.";
@@ -33,7 +52,8 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
         ? `${paint("red", "removed ")} ${name}`
         : `${paint("yellow", "gone    ")} ${name} is no longer upstream; --prune removes it`,
     ),
-    ...some(report.warnings.map(finding(paint("yellow", "warning"))), "warning"),
+    ...some(waiting, "pending record"),
+    ...warnings,
     ...report.refused.map(finding(paint("red", "refused"))),
     `${paint("bold", counts.join(", "))}. ${report.dryRun ? "This was a dry run: nothing was published." : upload}`,
   ];

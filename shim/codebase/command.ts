@@ -63,6 +63,7 @@ export async function runCommand(
     ),
     `Global file: ${routerPathOf(workspace.surroundings, "global")}`,
     `Local file: ${routerPathOf(workspace.surroundings, "project")}${workspace.surroundings.trustsProject ? "" : " (ignored: the project is not trusted)"}`,
+    ...workspace.settings.problems,
     ...(mayStillRun ? ["A follow-up that asks for indexing is already queued, and may still run."] : []),
   ]);
 }

@@ -38,7 +38,8 @@ const Details = z
   })
   .catch({});
 
-const BAD_QUERY = /validation|invalid (?:arg|param|input|query)|(?:query|argument|parameter)\S* (?:is required|must)/i;
+const BAD_QUERY =
+  /^validation failed for tool|(?:input|argument|parameter)s? validation|invalid (?:arg|param|query)|(?:query|argument|parameter)\S* (?:is required|must)/i;
 
 function problemInDetails(details: unknown): string | undefined {
   const { indexed, failedChunks, failedBatchesCount, migrationRequired, resetCorruptedIndex, compatibility } =
@@ -64,7 +65,7 @@ export function healthFromUpkeep({ isError, text, details }: IndexReply): Health
 /** What a tool's reply says of the index, if anything. Source code in a result is never read as a diagnosis. */
 export function healthFrom(tool: string, input: Record<string, unknown>, reply: IndexReply): Health | undefined {
   const isOneOf = (names: string[]) => names.some((name) => tool === name || tool.endsWith(`_${name}`));
-  if (reply.isError && BAD_QUERY.test(reply.text)) return undefined;
+  if (reply.isError && !isOneOf(["index_status"]) && BAD_QUERY.test(reply.text)) return undefined;
   if (isOneOf(["index_status", "index_codebase"])) return input.estimateOnly ? undefined : healthFromUpkeep(reply);
   const problem = isOneOf(RETRIEVAL_TOOLS)
     ? (problemInDetails(reply.details) ?? (reply.isError ? "failing" : undefined))

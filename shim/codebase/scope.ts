@@ -16,9 +16,8 @@ const PROJECT_MARKERS = [
   "CMakeLists.txt",
   "mix.exs",
 ];
-/** Nothing in these is indexed, or is anyone's source. */
+/** Nothing in these, or under a name that starts with a dot, is indexed. */
 const NOT_SOURCE_FOLDERS = new Set([
-  ".git",
   "node_modules",
   "dist",
   "build",
@@ -28,11 +27,13 @@ const NOT_SOURCE_FOLDERS = new Set([
   "vendor",
   "tmp",
   "logs",
-  ".venv",
-  ".codebase-index",
+  "venv",
+  "site-packages",
+  "generated",
 ]);
-const NOT_SOURCE_FILE =
-  /\.(?:log|out|err|tmp|pid|lock|bak|csv|tsv|jsonl|bin|gz|zip|tar|png|jpe?g|pdf|wasm|patch|diff)$/i;
+/** Any other file may be a log, a dump or a scratch file. */
+const SOURCE_FILE =
+  /(?<!\.min|[-.]lock)\.(?:[cm]?[jt]sx?|vue|svelte|astro|py|rb|go|rs|java|kts?|scala|swift|[ch](?:pp|xx)?|cc|cs|mm?|php|lua|dart|exs?|erl|hs|ml|clj|zig|r|jl|pl|sh|sql|html|s?css|mdx?|json|ya?ml|toml|tf|proto|graphql)$/i;
 
 function* upwards(folder: string): Generator<string> {
   for (let at = folder; ; at = dirname(at)) {
@@ -68,17 +69,18 @@ export function placeOf(path: string, cwd: string): Place | undefined {
     const [root, full] = [realpathSync(cwd), resolve(cwd, path)];
     const existing = upwards(full).find((at) => lstatSync(at, { throwIfNoEntry: false }))!;
     const real = join(realpathSync(existing), relative(existing, full));
-    if (!isInside(root, real) || NOT_SOURCE_FILE.test(real)) return undefined;
+    if (!isInside(root, real)) return undefined;
     if (
       relative(root, real)
         .split(sep)
-        .some((part) => NOT_SOURCE_FOLDERS.has(part))
+        .some((part) => part.startsWith(".") || NOT_SOURCE_FOLDERS.has(part))
     )
       return undefined;
     if (upwards(real).some((at) => at.length > root.length && isWorktreeTop(at))) return undefined;
-    if (existing !== full) return "new";
-    const stats = statSync(real);
-    return stats.isDirectory() ? "folder" : stats.isFile() ? "file" : undefined;
+    const stats = existing === full ? statSync(real) : undefined;
+    if (stats?.isDirectory()) return "folder";
+    if (!SOURCE_FILE.test(real)) return undefined;
+    return stats ? (stats.isFile() ? "file" : undefined) : "new";
   } catch {
     return undefined;
   }

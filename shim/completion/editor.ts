@@ -1,6 +1,6 @@
+import { blankCode } from "../../shared/blank-code.ts";
 import { clip, oneLine } from "../../shared/text.ts";
 import { isPlainText, parseReference } from "../activation/references.ts";
-import { blankCode } from "../blank-code.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { fullToken, shortToken } from "../catalog/lookup.ts";
 import type { CatalogRecord, Wanted } from "../catalog/source.ts";

@@ -2,6 +2,7 @@ import { messageOf } from "../../shared/errors.ts";
 import { formatBytes, MiB } from "../../shared/limits.ts";
 import { redact } from "../../shared/redaction/redact.ts";
 import { clip, oneLine } from "../../shared/text.ts";
+import { parseJson } from "../files.ts";
 import { run } from "../process.ts";
 import type { Surroundings } from "../settings/places.ts";
 import type { GatherCache } from "./cache.ts";
@@ -9,6 +10,8 @@ import { type Result, resultsIn } from "./results.ts";
 import type { OutsideSource } from "./sources.ts";
 
 const MAX_OUTPUT_BYTES = 2 * MiB;
+
+const PADDED = "the query got a leading space so as not to be an option; put -- before {query} in its command";
 
 export interface Found {
   results: Result[];
@@ -55,17 +58,22 @@ export function providerOf(source: OutsideSource, { cwd, env }: Surroundings, ca
     const results = resultsIn(stdout, source);
     // Search programs exit with 1 when they find nothing.
     if (ending === "exit" && (status === 0 || (status === 1 && `${stdout}${stderr}`.trim() === ""))) {
+      const isPadded = argv.some((word) => word.startsWith(` ${query}`));
+      if (isPadded && results.length === 0) return { results, problem: PADDED };
       if (ttl > 0) cache.set(key, id, results, ttl);
       return { results };
     }
+    // Plain text from a program that failed is its complaint, not an answer.
+    const isComplaint = ending === "exit" && !stderr.trim() && parseJson(stdout) === undefined;
+    const complaint = clip(oneLine(redact(isComplaint ? stdout : stderr)), 200);
     const problems = {
-      exit: `it failed with exit code ${status}${stderr.trim() && `: ${clip(oneLine(redact(stderr)), 200)}`}`,
+      exit: `it failed with exit code ${status}${complaint && `: ${complaint}`}`,
       missing: `${command[0]} cannot be started`,
       timeout: `it timed out after ${timeoutMs / 1000} s`,
       abort: "it was stopped",
       overflow: `its output was cut at ${formatBytes(MAX_OUTPUT_BYTES)}`,
     };
-    return { results, problem: problems[ending] };
+    return { results: isComplaint ? [] : results, problem: problems[ending] };
   }
   return {
     id,

@@ -1,4 +1,4 @@
-import { blankCode } from "../blank-code.ts";
+import { blankCode } from "../../shared/blank-code.ts";
 import { type Pattern, testPatterns } from "../patterns.ts";
 import type { OutsideSource } from "./sources.ts";
 

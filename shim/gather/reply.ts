@@ -1,7 +1,7 @@
 // What was gathered, as one text and as JSON.
 import { shelfOf } from "../../shared/ranking/decide.ts";
 import { rank } from "../../shared/ranking/rank.ts";
-import { clip, oneLine } from "../../shared/text.ts";
+import { clip, fairShare, oneLine } from "../../shared/text.ts";
 import type { Gathered, SourceReply } from "./gather.ts";
 import type { Storage } from "./providers.ts";
 import type { Result } from "./results.ts";
@@ -19,7 +19,10 @@ function merge({ query, replies }: Gathered): Merged[] {
   const distinct = new Map<string, Merged>();
   for (const { source, results } of replies) {
     for (const result of results) {
-      const key = oneLine(result.content || result.title).toLowerCase();
+      const text = oneLine(result.content || result.title).toLowerCase();
+      // Sources title one text differently, but a stock line such as "No description" does not make two results one.
+      const isNamesake = distinct.get(text)?.sources[0] === source && distinct.get(text)?.title !== result.title;
+      const key = isNamesake ? `${result.title}\n${text}` : text;
       const first = distinct.get(key);
       if (!first) distinct.set(key, { ...result, sources: [source] });
       else if (!first.sources.includes(source)) first.sources.push(source);
@@ -42,12 +45,15 @@ const noteOn = ({ source, problem, results, fallback_for }: SourceReply): string
   ...(problem ? [`${source} gave ${results.length > 0 ? "only part of its answer" : "nothing"}: ${problem}.`] : []),
 ];
 
+const shareOf = (results: Result[], budget: number): number =>
+  fairShare(
+    results.map(({ content }) => content.length),
+    budget,
+  );
+
 function textOf(gathered: Gathered, merged: Merged[], maxChars = Infinity): string {
   const shown = maxChars === Infinity ? merged : merged.slice(0, INLINE.results);
-  const share =
-    merged.reduce((total, { content }) => total + content.length, 0) > maxChars
-      ? Math.floor(maxChars / shown.length)
-      : Infinity;
+  const share = shareOf(shown, maxChars);
   const sections = shown.map(
     ({ title, content, sources }) =>
       `## ${clip(oneLine(title), INLINE.titleChars)} [${sources.join(", ")}]\n${clip(content, share)}`,
@@ -79,15 +85,8 @@ function shapeOf(gathered: Gathered, merged: Merged[], isBounded: boolean): obje
         }))
       : reply.results,
   });
-  if (mode === "single") {
-    const fits = merged.reduce((total, { content }) => total + content.length, 0) <= INLINE.textChars;
-    return trimmed(
-      replies[0]!,
-      merged,
-      fits ? Infinity : Math.floor(INLINE.textChars / Math.min(merged.length, INLINE.results)),
-    );
-  }
   const best = merged.slice(0, INLINE.results);
+  if (mode === "single") return trimmed(replies[0]!, best, shareOf(best, INLINE.textChars));
   const sources = replies.map((reply) => [
     reply.source,
     trimmed(

@@ -30,7 +30,7 @@ export async function gatherFor(request: GatherRequest, setting: Setting) {
 
 /** Only these exact words at the start are flags. Anything else, dashes and all, is the query. */
 function parseArguments(args: string): GatherRequest {
-  const [, flags = "", query = ""] = /^((?:--(?:refresh|brief|source=\S+)\s+)*)(.*)$/s.exec(args) ?? [];
+  const [, flags = "", query = ""] = /^((?:--(?:refresh|brief|source=\S+)(?:\s+|$))*)(.*)$/s.exec(args) ?? [];
   const words = flags.split(/\s+/);
   const sources = words.flatMap((word) =>
     word.startsWith("--source=") ? word.slice("--source=".length).split(",") : [],
@@ -44,7 +44,7 @@ export async function runCommand(
   setting: Setting,
   source?: string,
 ): Promise<{ shown: string; forModel?: string }> {
-  if (args === "") return { shown: source ? `Usage: /${source} [--refresh] QUERY` : USAGE };
+  if (parseArguments(args).query === "") return { shown: source ? `Usage: /${source} [--refresh] QUERY` : USAGE };
   if (source) return gatherFor({ ...parseArguments(args), sources: [source] }, setting);
   const cache = cacheOf(setting);
   if (args === "clear") cache.clear();

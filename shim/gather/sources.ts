@@ -18,7 +18,12 @@ const PRESETS: GatherSettings[] = [
     id: "limitless",
     description: "personal memory: meetings, conversations and lifelogs",
     command: ["limitless", "lifelogs", "search", "--limit", "5", "--format", "json", "--", "{query}"],
-    patterns: ["what did \\w+ (discuss|talk|say|mention)", "lifelog|pendant", "(told me|mentioned|said) about"],
+    patterns: [
+      "what did (I|we) (discuss|talk|say|mention)",
+      "(yesterday|last week|today).s (meeting|conversation|call)",
+      "lifelog|pendant",
+      "(told me|mentioned|said) about",
+    ],
     hints: ["meeting", "conversation", "daily", "yesterday", "last week", "recording"],
     timeoutMs: 10_000,
     ttl: 30 * MINUTE,
@@ -30,7 +35,7 @@ const PRESETS: GatherSettings[] = [
     description: "online documentation and fact checks",
     command: ["research", "docs", "-t", "{query}", "--format", "json"],
     patterns: [
-      "(docs|documentation) for",
+      "(?<!(write|add|update|generate|create|improve|fix) (the |some )?)(docs|documentation) for",
       "fact-check|is it true",
       "best practice|implementation guide",
       "pex",
@@ -58,8 +63,6 @@ const PRESETS: GatherSettings[] = [
     briefing: "Find related code I've written about {query}",
   },
 ];
-
-export const PRESET_IDS = PRESETS.map(({ id }) => id);
 
 function isProgram(path: string): boolean {
   try {

@@ -2,8 +2,9 @@ import * as z from "zod";
 import type { Session } from "../host/session.ts";
 import { lazily } from "../lazily.ts";
 import type { Services } from "../session/services.ts";
+import { PRESET_IDS } from "../settings/gather-sources.ts";
 import type { SidecarAccess } from "../sidecar/wire.ts";
-import { describeSources, outsideSources, PRESET_IDS } from "./sources.ts";
+import { describeSources, outsideSources } from "./sources.ts";
 
 const loadGathering = lazily(() => import("./session.ts"));
 
@@ -56,9 +57,10 @@ export function wireGather({ host, workspaceOf, signal: lifetime }: Services, si
   async function command(args: string, session: Session, source?: string): Promise<string> {
     const { id } = session;
     const { runCommand } = await loadGathering();
-    const { shown, forModel } = await session.whileBusy("Gathering", async (stop) =>
-      runCommand(args, await settingOf(session, stop), source),
-    );
+    const { shown, forModel } = await session.whileBusy("Gathering", async (stop) => {
+      const reply = await runCommand(args, await settingOf(session, stop), source);
+      return stop.aborted ? { shown: "Stopped." } : reply;
+    });
     if (forModel) waiting.set(id, [...(waiting.get(id) ?? []), forModel]);
     return forModel ? `${shown}\n\nThe model gets this with your next prompt.` : shown;
   }

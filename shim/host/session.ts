@@ -82,6 +82,7 @@ export class Session {
   markers(): unknown[] {
     return this.ctx.sessionManager.getBranch().flatMap((entry) => {
       if (entry.type === "custom_message" && entry.customType === MESSAGE_TYPE) return entry.details ?? [];
+      if (entry.type === "custom" && entry.customType === MESSAGE_TYPE) return entry.data ?? [];
       return (entry.type === "message" && MESSAGE_TYPE in entry.message && entry.message[MESSAGE_TYPE]) || [];
     });
   }

@@ -1,16 +1,19 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
 import type { Outcome, PublishRequest } from "../../shared/api/publishing.ts";
+import { describeKeys } from "../../shared/checks/keys.ts";
+import { theftFindings } from "../../shared/checks/warnings.ts";
 import { type Failure, failureOf, messageOf } from "../../shared/errors.ts";
-import { LIMITS, MiB } from "../../shared/limits.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import { packArchive } from "../../shared/records/archive.ts";
-import type { TeamClient } from "../catalog/team/client.ts";
-import { type Candidate, type Survey, surveyTree } from "./survey.ts";
+import { inBatches, PARALLEL_BATCHES, persist } from "../admin/batches.ts";
+import type { ApiClient } from "../admin/client.ts";
+import { type Candidate, type Survey, surveyTree, warningOf } from "./survey.ts";
 
 export type Stage = "Reading" | "Publishing";
 
 export interface PublishOptions {
   dryRun: boolean;
+  allowSecrets?: boolean;
   onProgress(stage: Stage, done: number, total: number): void;
 }
 
@@ -19,6 +22,8 @@ export interface PublishReport extends Omit<Survey, "candidates"> {
   new: Landed[];
   changed: Landed[];
   unchanged: Landed[];
+  /** Waiting for an admin. */
+  pending: (Omit<Landed, "version"> & { review?: number })[];
   uploaded: { snapshots: number; bytes: number };
   /** Why the publish stopped part of the way. What the report lists did land. */
   error?: Failure;
@@ -34,44 +39,8 @@ interface Pending extends Candidate {
   needsUpload: boolean;
 }
 
-/** Small enough for several publishers' uploads to fit in the Worker's memory together. */
-const BATCH_BYTES = 4 * MiB;
-/** One batch is packed while the Worker verifies another. */
-const PARALLEL_BATCHES = 3;
-
-const RETRY_DELAYS_MS = [500, 2000];
-
-/** Every call of a publish is safe to repeat, so one dropped connection need not end it. */
-async function persist<T>(call: () => Promise<T>): Promise<T> {
-  for (const delay of RETRY_DELAYS_MS) {
-    try {
-      return await call();
-    } catch (error) {
-      if (!["unreachable", "internal"].includes(failureOf(error).code)) throw error;
-      await sleep(delay);
-    }
-  }
-  return call();
-}
-
-function inBatches<T>(items: T[], maxItems: number, bytesOf: (item: T) => number = () => 0): T[][] {
-  const batches: T[][] = [];
-  let bytes = 0;
-  for (const item of items) {
-    const last = batches.at(-1);
-    bytes += bytesOf(item);
-    if (last && last.length < maxItems && bytes <= BATCH_BYTES) {
-      last.push(item);
-    } else {
-      batches.push([item]);
-      bytes = bytesOf(item);
-    }
-  }
-  return batches;
-}
-
 /** Publishes a record folder or a tree of them. A record that is refused does not hold back the rest. */
-export async function publishTree(client: TeamClient, tree: string, options: PublishOptions): Promise<PublishReport> {
+export async function publishTree(client: ApiClient, tree: string, options: PublishOptions): Promise<PublishReport> {
   // Read before any file is: whatever lands from here on is a conflict, not something to overwrite.
   const { revision: base } = await client.head();
   const survey = await surveyTree(tree, (done, total) => options.onProgress("Reading", done, total));
@@ -79,22 +48,35 @@ export async function publishTree(client: TeamClient, tree: string, options: Pub
 }
 
 export async function publishSurvey(
-  client: TeamClient,
+  client: ApiClient,
   terms: Pick<PublishRequest, "base" | "subscription" | "adopt">,
   { candidates, ...findings }: Survey,
-  { dryRun, onProgress }: PublishOptions,
+  { dryRun, allowSecrets, onProgress }: PublishOptions,
 ): Promise<PublishReport> {
   const uploaded = { snapshots: 0, bytes: 0 };
-  const report: PublishReport = { dryRun, new: [], changed: [], unchanged: [], ...findings, uploaded };
+  const report: PublishReport = {
+    dryRun,
+    new: [],
+    changed: [],
+    unchanged: [],
+    pending: [],
+    ...findings,
+    warnings: [...findings.warnings],
+    uploaded,
+  };
 
   const refuse = ({ name, path }: Candidate, message: string) => report.refused.push({ name, path, message });
   function record(candidate: Candidate, outcome: Outcome): void {
+    const { name, path } = candidate;
     if (outcome.status === "refused") refuse(candidate, outcome.error.message);
-    else report[outcome.status].push({ name: candidate.name, path: candidate.path, version: outcome.version });
+    else if (outcome.status === "pending") report.pending.push({ name, path, review: outcome.review });
+    else report[outcome.status].push({ name, path, version: outcome.version });
   }
   async function submit(batch: Candidate[], isDry: boolean): Promise<[Candidate, Outcome][]> {
     const changes = batch.map(({ name, digest, origin }) => ({ name, snapshot: digest, origin }));
-    const { records } = await persist(() => client.publish({ ...terms, dryRun: isDry, records: changes }));
+    const { records } = await persist(() =>
+      client.publish({ ...terms, allowSecrets, dryRun: isDry, records: changes }),
+    );
     return batch.map((candidate, at) => [candidate, records[at]!]);
   }
 
@@ -121,14 +103,31 @@ export async function publishSurvey(
     return batch.filter(({ digest }) => !faults.has(digest));
   }
 
+  async function warnOfThefts(batch: Candidate[]): Promise<void> {
+    const contenders = batch.flatMap(({ contender }) => contender ?? []);
+    if (contenders.length === 0) return;
+    const thefts = Map.groupBy((await persist(() => client.thefts(contenders))).thefts, ({ name }) => name);
+    for (const { name, path, entryFile, descriptionLine } of batch) {
+      report.warnings.push(...theftFindings(thefts.get(name) ?? [], entryFile, descriptionLine).map(warningOf(path)));
+    }
+  }
+
   const pending: Pending[] = [];
   for (const batch of inBatches(candidates, LIMITS.publishRecords)) {
+    const arriving: Candidate[] = [];
     for (const [candidate, plan] of await submit(batch, true)) {
+      const isArriving = plan.status !== "refused" && plan.status !== "unchanged";
+      // Refused here too, so that a key does not even leave the machine.
+      if (isArriving && candidate.keys.length > 0 && !allowSecrets) {
+        refuse(candidate, describeKeys(candidate.keys));
+        continue;
+      }
+      if (isArriving) arriving.push(candidate);
       // An unchanged record of a mirror is sent all the same, so that the Worker notes its upstream's version.
-      if (dryRun || plan.status === "refused" || (plan.status === "unchanged" && !terms.subscription))
-        record(candidate, plan);
+      if (dryRun || plan.status === "refused" || (!isArriving && !terms.subscription)) record(candidate, plan);
       else pending.push({ ...candidate, needsUpload: !plan.uploaded });
     }
+    await warnOfThefts(arriving);
   }
 
   let done = 0;

@@ -1,4 +1,4 @@
-import { clip } from "../../shared/text.ts";
+import { clip, fairShare } from "../../shared/text.ts";
 import type { CatalogRecord } from "../catalog/source.ts";
 import { attributes, escapeText } from "../session/markup.ts";
 import { type PathMode, showLocation } from "../session/paths.ts";
@@ -11,17 +11,6 @@ const DESCRIPTION_CHARS = { least: 100, most: 600 };
 
 export const listingTagOf = (record: CatalogRecord, mode: PathMode): string =>
   `<skill ${attributes({ name: record.name, location: showLocation(record, mode) })}>`;
-
-/** The longest that any description may be, when the short ones pass on what they do not use. */
-function fairShare(lengths: number[], budget: number): number {
-  let left = budget;
-  for (const [at, length] of lengths.toSorted((a, b) => a - b).entries()) {
-    const share = Math.floor(left / (lengths.length - at));
-    if (length > share) return share;
-    left -= length;
-  }
-  return Infinity;
-}
 
 /** Name, description and location of each record, one to a line. */
 export function renderAdvertisement(records: CatalogRecord[], mode: PathMode): string {

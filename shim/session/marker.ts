@@ -13,13 +13,19 @@ const Choice = z.object({
 export type Choice = z.infer<typeof Choice>;
 
 /** What Sluice chose for one prompt. It is stored in the session with the text, and never sent to the model. */
-const Marker = z.object({ format: z.literal(MARKER_FORMAT), loaded: z.array(Choice), advertised: z.array(Choice) });
+const Marker = z.object({
+  format: z.literal(MARKER_FORMAT),
+  loaded: z.array(Choice),
+  advertised: z.array(Choice) /** The team skills that the model opened by itself. */,
+  read: z.array(Choice).optional(),
+});
 export type Marker = z.infer<typeof Marker>;
 
 export interface History {
   /** By name, with the latest choice last. */
   loaded: Map<string, Choice>;
   advertised: Map<string, Choice>;
+  read: Choice[];
   /** How many markers another release wrote in a format that this one cannot read. */
   unreadable: number;
 }
@@ -37,6 +43,7 @@ export function historyOf(stored: unknown[]): History {
   return {
     loaded: byName(markers.flatMap(({ loaded }) => loaded)),
     advertised: byName(markers.flatMap(({ advertised }) => advertised)),
+    read: markers.flatMap(({ read = [] }) => read),
     unreadable: stored.length - markers.length,
   };
 }

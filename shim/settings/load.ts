@@ -68,6 +68,7 @@ async function readProjectFile(surroundings: Surroundings): Promise<Layer> {
 
 const VARIABLES = {
   skillRoots: "SLUICE_SKILL_ROOTS",
+  "usage.enabled": "SLUICE_USAGE",
   "decision.model": "SLUICE_DECISION_MODEL",
   "decision.baseUrl": "SLUICE_DECISION_BASE_URL",
 } satisfies Partial<Record<SettingKey, string>>;

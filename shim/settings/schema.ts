@@ -38,6 +38,11 @@ export const Settings = z.object({
   "scan.maxSkillBytes": scan.maxSkillBytes,
   "scan.ignore": scan.ignore,
 
+  "usage.enabled": flag
+    .default(true)
+    .describe("Tell the team's Worker how often each skill is used.")
+    .meta({ title: "Usage counts" }),
+
   "activation.requireAutoload": flag
     .default(true)
     .describe("Rules and phrases load only skills with autoload.enabled."),
@@ -157,6 +162,7 @@ export const MACHINE_WIDE: SettingKey[] = [
   "sidecar.retentionDays",
   "sidecar.maxMb",
   "sidecar.folder",
+  "usage.enabled",
 ];
 
 /** The global and the project's list both hold, each for the items of its own scope. */

@@ -18,6 +18,6 @@ export const systemPromptOf = (request) => JSON.stringify([request.messages[0], 
 export function ageChecks(home) {
   for (const file of fs.globSync(path.join(home, "cache/team-*/check-*.json"))) {
     const check = JSON.parse(fs.readFileSync(file, "utf8"));
-    writeAtomic(file, JSON.stringify({ ...check, startedAt: 1, finishedAt: 1 }));
+    writeAtomic(file, JSON.stringify({ ...check, startedAt: 1, finishedAt: 1, succeededAt: 1 }));
   }
 }

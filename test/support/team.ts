@@ -1,16 +1,19 @@
 import { createRequire } from "node:module";
 import { inject } from "vitest";
-import { TeamClient } from "../../shim/catalog/team/client.ts";
+import { ApiClient } from "../../shim/admin/client.ts";
 import { startWorker } from "../../shim/cli/serve/local-worker.ts";
 import { publishTree } from "../../shim/publishing/publish.ts";
 import { tree } from "./scratch.ts";
 
 export const ADMIN = "test-admin-secret";
 
+const publisher = (client) => (files, options) =>
+  publishTree(client, tree(files), { dryRun: false, onProgress() {}, ...options });
+
 /** The real Worker on workerd, with ways to call it. */
 export async function startTeam({ data = tree(), adminToken = ADMIN, port = 0, env } = {}) {
   const worker = await startWorker(createRequire(import.meta.url), inject("bundle"), { port, data, adminToken, env });
-  const client = new TeamClient({ url: worker.url, token: ADMIN });
+  const client = new ApiClient({ url: worker.url, token: ADMIN });
 
   async function call(method, path, { token = ADMIN, body, headers } = {}) {
     const isJson = body?.constructor === Object;
@@ -24,7 +27,8 @@ export async function startTeam({ data = tree(), adminToken = ADMIN, port = 0, e
       },
     });
     const bytes = Buffer.from(await response.arrayBuffer());
-    const json = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(bytes) : undefined;
+    const json =
+      bytes.length > 0 && response.headers.get("Content-Type")?.includes("json") ? JSON.parse(bytes) : undefined;
     return { status: response.status, headers: response.headers, bytes, json };
   }
 
@@ -34,7 +38,13 @@ export async function startTeam({ data = tree(), adminToken = ADMIN, port = 0, e
     client,
     call,
     env: { SLUICE_URL: worker.url, SLUICE_TOKEN: ADMIN },
-    publish: (files, options) => publishTree(client, tree(files), { dryRun: false, onProgress() {}, ...options }),
+    publish: publisher(client),
+    /** The client, the variables and a way to publish, for a new token. */
+    async as(name, role) {
+      const { token } = await client.createToken({ name, role });
+      const own = new ApiClient({ url: worker.url, token });
+      return { token, client: own, env: { SLUICE_URL: worker.url, SLUICE_TOKEN: token }, publish: publisher(own) };
+    },
     token: async (name, role = "reader") => (await client.createToken({ name, role })).token,
   };
 }

@@ -92,7 +92,10 @@ export class Backup {
     if (PARTS.some((part) => count("staged_rows WHERE restore = ? AND part = ?", restore, part) !== counts[part])) {
       throw new SluiceError("conflict", "Not all rows arrived, or another restore started. Run it again.");
     }
-    const missing = count("staged_rows WHERE row ->> 'snapshot' NOT IN (SELECT id FROM snapshots)");
+    const missing = count(
+      "staged_rows WHERE restore = ? AND row ->> 'snapshot' NOT NULL AND row ->> 'snapshot' NOT IN (SELECT id FROM snapshots)",
+      restore,
+    );
     if (missing > 0)
       throw new SluiceError("not_found", `The Worker lacks the snapshots of ${plural(missing, "row")}. Run it again.`);
   }

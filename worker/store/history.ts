@@ -1,6 +1,6 @@
-import { describeRevocation, type Revocation } from "../../shared/api/governance.ts";
 import type { VersionsPage } from "../../shared/api/records.ts";
 import { SluiceError } from "../../shared/errors.ts";
+import { describeRevocation, type Revocation } from "../../shared/records/revocation.ts";
 import { type Database, now } from "./database.ts";
 
 export interface NewVersion {

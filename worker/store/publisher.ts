@@ -1,11 +1,11 @@
 import type { Problem } from "../../shared/api/errors.ts";
-import { describeRevocation } from "../../shared/api/governance.ts";
 import type { Outcome, PublishRequest, PublishResult } from "../../shared/api/publishing.ts";
 import type { VerdictRequest, VerdictResult } from "../../shared/api/reviews.ts";
 import type { Subscription } from "../../shared/api/subscriptions.ts";
 import type { Caller } from "../../shared/api/tokens.ts";
 import { describeKeys } from "../../shared/checks/keys.ts";
 import { SluiceError } from "../../shared/errors.ts";
+import { describeRevocation } from "../../shared/records/revocation.ts";
 import type { Database } from "./database.ts";
 import type { Proposal } from "./reviews.ts";
 import type { Store } from "./store.ts";

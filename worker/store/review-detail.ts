@@ -3,7 +3,7 @@ import type { Caller } from "../../shared/api/tokens.ts";
 import { findKeys } from "../../shared/checks/keys.ts";
 import { contenderOf, findWarnings, theftFindings } from "../../shared/checks/warnings.ts";
 import { changesBetween } from "../../shared/records/changes.ts";
-import { entryIn } from "./snapshots.ts";
+import { entryIn } from "../../shared/records/entry.ts";
 import type { Store } from "./store.ts";
 
 /** A submission with its diff, and the checks run again here, since the submitter's client may have skipped them. */

@@ -5,9 +5,7 @@ import { sha256 } from "../../shared/digest.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { SIGNATURE_VERSION, signatureOf } from "../../shared/ranking/signature.ts";
 import { unpackArchive } from "../../shared/records/archive.ts";
-import { invalidRecord } from "../../shared/records/document.ts";
-import { parseEntry } from "../../shared/records/entry.ts";
-import { findEntryFile } from "../../shared/records/kinds.ts";
+import { entryIn } from "../../shared/records/entry.ts";
 import { SNAPSHOT_FORMAT, type SnapshotFile } from "../../shared/records/snapshot.ts";
 import type { Database } from "./database.ts";
 import type { Records } from "./records.ts";
@@ -23,13 +21,6 @@ const jsonIfAny = (list: unknown[]): string | null => (list.length > 0 ? JSON.st
 
 export const noSuchSnapshot = (id: string): SluiceError =>
   new SluiceError("not_found", `The Worker has no snapshot ${id.slice(0, 12)}. Run \`sluice refresh\`.`);
-
-export function entryIn(files: SnapshotFile[]) {
-  const found = findEntryFile(files.map(({ path }) => path));
-  const bytes = files.find(({ path }) => path === found?.file)?.bytes;
-  if (!found || !bytes) throw invalidRecord("The archive has no SKILL.md, ROUTER.md or PROMPT.md at its top level.");
-  return { ...found, entry: parseEntry(bytes) };
-}
 
 /** Everything that the catalog says of a snapshot is read from its verified bytes, never taken from the client. */
 function rowOf(id: string, files: SnapshotFile[], digest: string): unknown[] {

@@ -6,20 +6,22 @@ import { TeamView } from "../../../shared/api/views.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
+import { describeRevocation, Revocation } from "../../../shared/records/revocation.ts";
 import { storedJson } from "../../files.ts";
 import type { Login } from "../../settings/login.ts";
-import { finishesWithin } from "../../waiting.ts";
+import { finishesWithin, inBackground } from "../../waiting.ts";
 import { Checker } from "../checker.ts";
 import { Listing } from "../listing.ts";
 import { SnapshotCache, type SnapshotName, snapshotRootOf } from "../snapshot-cache.ts";
 import type { Source, SourceStatus, Views } from "../source.ts";
 import { TeamClient } from "./client.ts";
 import { unreachable } from "./transport.ts";
+import { UsageLog } from "./usage-log.ts";
 import { teamViews } from "./views.ts";
 
 const DOWNLOAD_WAIT_MS = 15_000;
 
-const Cursor = CatalogHead.extend({ views: z.array(TeamView) });
+const Cursor = CatalogHead.extend({ views: z.array(TeamView), revocations: z.array(Revocation) });
 const versionFile = storedJson(1, { catalog: z.string(), record: TeamRecord });
 
 const shortHash = (text: string): string => sha256(text).slice(0, 16);
@@ -31,19 +33,22 @@ export class TeamSource implements Source<TeamRecord> {
   readonly isLocal = false;
   readonly client: TeamClient;
   readonly views: Views;
+  /** Absent if the user has opted out. */
+  readonly usage?: UsageLog;
   readonly #signal: AbortSignal;
   readonly #listing: Listing<TeamRecord, z.infer<typeof Cursor>>;
   readonly #folder: string;
   readonly #checker: Checker;
   readonly #snapshots: SnapshotCache;
 
-  constructor(login: Login, home: string, signal: AbortSignal, configuredView?: string) {
+  constructor(login: Login, home: string, signal: AbortSignal, options: { view?: string; countsUse?: boolean } = {}) {
     const folder = join(home, "cache", `team-${shortHash(login.url)}`);
     this.client = new TeamClient(login, signal);
     this.#signal = signal;
     this.#listing = new Listing({ folder, row: TeamRecord, cursor: Cursor, keyOf: ({ name }) => name });
     this.#folder = folder;
-    this.views = teamViews(() => this.#listing.cursor?.views ?? [], configuredView);
+    this.views = teamViews(() => this.#listing.cursor?.views ?? [], options.view);
+    if (options.countsUse) this.usage = new UsageLog(join(folder, "usage-v1"), this.client);
     this.#checker = new Checker({
       logPath: join(folder, `check-${shortHash(login.token)}.json`),
       signal,
@@ -51,7 +56,10 @@ export class TeamSource implements Source<TeamRecord> {
         this.#listing.load();
         return this.#listing.cursor !== undefined;
       },
-      sync: () => this.#sync(),
+      sync: async () => {
+        await this.#sync();
+        inBackground(signal, async () => this.usage?.sendIfDue());
+      },
       tooSlow: (waitedMs) => this.#tooSlow(waitedMs),
     });
     this.#snapshots = new SnapshotCache(snapshotRootOf(home), (id) => this.#download(id));
@@ -65,7 +73,7 @@ export class TeamSource implements Source<TeamRecord> {
 
   async #sync(): Promise<void> {
     const from = this.#listing.cursor;
-    const { head, changes, views, isWhole } = await this.client.changesSince(from);
+    const { head, changes, policy, isWhole } = await this.client.changesSince(from);
     this.#listing.load();
     const held = this.#listing.cursor;
     if (isWhole) {
@@ -76,7 +84,8 @@ export class TeamSource implements Source<TeamRecord> {
     } else if (held.revision >= head.revision) {
       return;
     }
-    this.#listing.apply(changes, { ...head, views: views ?? this.#listing.cursor?.views ?? [] });
+    for (const revocation of policy?.revocations ?? []) this.#snapshots.discard(revocation);
+    this.#listing.apply(changes, { views: [], revocations: [], ...this.#listing.cursor, ...head, ...policy });
   }
 
   #tooSlow(waitedMs: number): SluiceError {
@@ -93,6 +102,20 @@ export class TeamSource implements Source<TeamRecord> {
 
   get isRefused(): boolean {
     return this.#checker.log.isRefused;
+  }
+
+  get revocations(): Revocation[] {
+    return this.#listing.cursor?.revocations ?? [];
+  }
+
+  /** `snapshot` is an id, or as much of one as a cache folder's name has. */
+  revocationOf(snapshot: string): Revocation | undefined {
+    return this.revocations.find((one) => one.snapshot.startsWith(snapshot));
+  }
+
+  #assertNotRevoked(snapshot: string): void {
+    const revocation = this.revocationOf(snapshot);
+    if (revocation) throw new SluiceError("revoked", describeRevocation(revocation));
   }
 
   get(name: string): TeamRecord | undefined {
@@ -147,15 +170,20 @@ export class TeamSource implements Source<TeamRecord> {
   async #ensure(record: SnapshotName): Promise<void> {
     const { failure } = this.#checker.log.last;
     if (failure && this.#checker.log.isRefused) throw new SluiceError(failure.code, failure.message);
+    this.#assertNotRevoked(record.snapshot);
     if (!(await finishesWithin(this.#snapshots.ensure(record), DOWNLOAD_WAIT_MS)))
       throw this.#tooSlow(DOWNLOAD_WAIT_MS);
   }
 
   async ensureMentioned(text: string): Promise<void> {
-    for (const { name, snapshot } of this.#snapshots.mentionedIn(text)) {
+    const mentioned = this.#snapshots.mentionedIn(text);
+    if (mentioned.length > 0) await this.revalidate();
+    for (const { name, snapshot } of mentioned) {
       const live = this.#listing.get(name);
       const id = live?.snapshot.startsWith(snapshot) ? live.snapshot : SnapshotId.safeParse(snapshot).data;
       const advice = live ? `Read the current one at ${this.locate(live)}.` : "Go on without it.";
+      const revocation = this.revocationOf(snapshot);
+      if (revocation) throw new SluiceError("revoked", `${describeRevocation(revocation)} ${advice}`);
       if (!id) throw new SluiceError("not_found", `That version of "${name}" has left the catalog. ${advice}`);
       await this.#ensure({ name, snapshot: id });
     }

@@ -40,7 +40,10 @@ export function addGather(program: Command): void {
     .command("gather")
     .description("ask the context sources at once, and merge their answers")
     .argument("[query...]", "what to look for; put -- before one that starts with a dash")
-    .option("--source <id>", "ask only this source; may be repeated", (id, ids: string[] = []) => [...ids, id])
+    .option("--source <id>", "ask only this source; may be repeated", (id, ids: string[] = []) => [
+      ...ids,
+      ...id.split(","),
+    ])
     .option("--brief", "give a briefing on a topic, to hand to a research skill")
     .option("--refresh", "pass over the cache")
     .option("--session <id>", "whose cache to use, if not this folder's")

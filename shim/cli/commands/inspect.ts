@@ -3,8 +3,10 @@ import type { Command } from "commander";
 import { SluiceError } from "../../../shared/errors.ts";
 import { splitDocument } from "../../../shared/records/document.ts";
 import { foldName } from "../../../shared/records/names.ts";
+import { describeRevocation } from "../../../shared/records/revocation.ts";
 import { compareText, oneLine } from "../../../shared/text.ts";
 import { parseReference } from "../../activation/references.ts";
+import { revocationFor } from "../../activation/resolve.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { readFolder } from "../../catalog/local/read-folder.ts";
 import { folderAt } from "../../catalog/local/walk.ts";
@@ -22,6 +24,8 @@ async function find(catalog: Catalog, reference: string): Promise<CatalogRecord>
     const choices = resolution.choices.map((choice) => shortToken(catalog, choice).slice(1));
     throw new SluiceError("conflict", `Several records have that name. Ask for ${choices.join(" or ")}.`);
   }
+  const revocation = revocationFor(wanted, catalog);
+  if (revocation) throw new SluiceError("revoked", describeRevocation(revocation));
   const near = catalog.search(wanted.name, 3, () => true).map(({ item }) => item.name);
   const advice = near.length > 0 ? `Did you mean ${near.join(", ")}?` : "Find one with `sluice search`.";
   throw new SluiceError("not_found", `No record is named "${reference}". ${advice}`);
@@ -45,7 +49,14 @@ function describe(record: Awaited<ReturnType<typeof inspect>>): string[] {
     item.publishedAt,
     item.publishedBy,
     item.snapshot.slice(0, 12),
-    item.origin ? `${item.origin.location} ${item.origin.ref} ${item.origin.version}` : "",
+    [
+      item.revoked !== undefined && `revoked${item.revoked && `: ${item.revoked}`}`,
+      item.restores && `restores ${item.restores}`,
+      item.approvedBy && `approved by ${item.approvedBy}`,
+      item.origin && `from ${item.origin.location} ${item.origin.ref} ${item.origin.version}`,
+    ]
+      .filter(Boolean)
+      .join("; "),
   ]);
   return [
     `${paint("bold", name)} (${facts.join(", ")})`,
@@ -54,7 +65,7 @@ function describe(record: Awaited<ReturnType<typeof inspect>>): string[] {
     `Location: ${oneLine(location)}`,
     ...(record.id && !record.id.startsWith("local:") ? [`Page: ${record.id}`] : []),
     `Files: ${files.join(", ")}`,
-    ...(versions.length > 0 ? ["", ...table(["VERSION", "PUBLISHED", "BY", "SNAPSHOT", "FROM"], versions)] : []),
+    ...(versions.length > 0 ? ["", ...table(["VERSION", "PUBLISHED", "BY", "SNAPSHOT", "NOTES"], versions)] : []),
     "",
     printable(body),
   ];
@@ -93,7 +104,8 @@ export function addInspection(program: Command): void {
     .description("update this machine's cache now")
     .option(...JSON_FLAG)
     .action(async (options: JsonOption) => {
-      const sources = (await currentWorkspace({ needsEverySource: true })).catalog.configured;
+      const { configured: sources, team } = (await currentWorkspace({ needsEverySource: true })).catalog;
+      await team?.usage?.sendIfDue();
       const statuses = sources.map((source) => ({ source: source.id, ...source.status() }));
       print(options, statuses, () => sources.map(describeSource));
     });

@@ -9,11 +9,15 @@ import { confirm, EXIT, fail, type JsonOption, print, table } from "../output.ts
 import { describeReport } from "../publish-report.ts";
 
 type Options = JsonOption &
-  Partial<Record<"dryRun" | "verbose" | "prune" | "adopt" | "yes", boolean>> & { from?: string; as?: string };
+  Partial<Record<"dryRun" | "verbose" | "prune" | "adopt" | "yes" | "allowSecrets", boolean>> & {
+    from?: string;
+    as?: string;
+  };
 
 const withCommonOptions = (command: Command) =>
   command
     .option("--dry-run", "show what would happen, and change nothing")
+    .option("--allow-secrets", "publish even what looks like a real key")
     .option("--prune", "for a mirror: remove the records that are no longer upstream (admin)")
     .option("--adopt", "for a mirror: take over records of the same name that came from elsewhere")
     .option("--yes", "for a mirror: do not ask after the preview")
@@ -24,9 +28,10 @@ async function publish(what: string | Upstream, options: Options): Promise<void>
   const { dryRun = false, verbose = false, prune = false, adopt = false } = options;
   const client = teamClient();
   const bar = (await import("../progress.ts")).progressBar();
-  const common = { dryRun, onProgress: bar.show };
+  const common = { dryRun, allowSecrets: options.allowSecrets, onProgress: bar.show };
   const agrees = async (preview: MirrorReport) => {
-    const changes = preview.new.length + preview.changed.length + (prune ? preview.gone.length : 0);
+    const changes =
+      preview.new.length + preview.changed.length + preview.pending.length + (prune ? preview.gone.length : 0);
     const summary = `${preview.new.length} new, ${preview.changed.length} changed and ${prune ? preview.gone.length : 0} to remove`;
     return (
       changes === 0 ||
@@ -78,7 +83,7 @@ export function addPublish(program: Command): void {
     .summary("publish record folders, or mirror a repository or a source")
     .description(
       "Publish every folder under <dir> that holds a SKILL.md, ROUTER.md or PROMPT.md, with all its files. " +
-        "Unchanged records are not uploaded. If any is refused, the rest still land and the exit code is 1. " +
+        "A contributor's publish waits for an admin's approval. Unchanged records are not uploaded. If any is refused, the rest still land and the exit code is 1. " +
         "A git URL or --from makes a mirror, which `sluice sync` brings up to date.",
     )
     .argument("[dir]", "a record's folder, a tree of them, or a git URL with an optional #branch")

@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import * as z from "zod";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { plural } from "../../../shared/text.ts";
-import { TeamClient } from "../../catalog/team/client.ts";
+import { ApiClient } from "../../admin/client.ts";
 import { storedJson } from "../../files.ts";
 import { PACKAGE_ROOT } from "../../package.ts";
 import { parseToken } from "../../settings/login.ts";
@@ -25,7 +25,7 @@ function generatedToken(data: string): string {
   return token;
 }
 
-async function publishStarters(client: TeamClient): Promise<void> {
+async function publishStarters(client: ApiClient): Promise<void> {
   if ((await client.head()).revision > 0) return;
   const { publishTree } = await import("../../publishing/publish.ts");
   const report = await publishTree(client, join(PACKAGE_ROOT, "starter-skills"), { dryRun: false, onProgress() {} });
@@ -65,7 +65,7 @@ export function addServe(program: Command): void {
         throw isTaken ? new SluiceError("conflict", `Port ${port} is in use. Choose another with --port.`) : error;
       });
       try {
-        if (options.starter) await publishStarters(new TeamClient({ url: worker.url, token: adminToken }));
+        if (options.starter) await publishStarters(new ApiClient({ url: worker.url, token: adminToken }));
       } catch (error) {
         await worker.stop();
         throw error;

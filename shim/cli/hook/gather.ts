@@ -3,7 +3,7 @@ import { describeSources, outsideSources } from "../../gather/sources.ts";
 import { CLI_ARGV, shellLine } from "../../package.ts";
 import type { Surroundings } from "../../settings/places.ts";
 import type { Settings } from "../../settings/schema.ts";
-import type { HookEvent } from "./main.ts";
+import type { HookEvent } from "./event.ts";
 
 /** A hook has no time to run a source, so it only ever suggests. */
 export async function gatherContext(

@@ -1,33 +1,39 @@
 // `sluice hook`, for Claude Code and Codex. It loads apart from the other commands, since it runs on every prompt.
 import { text } from "node:stream/consumers";
-import * as z from "zod";
+import { parseArgs } from "node:util";
 import { describeIssue, messageOf } from "../../../shared/errors.ts";
 import { parseJson } from "../../files.ts";
-import { loadSettings } from "../../settings/load.ts";
-import { gatherContext } from "./gather.ts";
+import { homeOf } from "../../settings/places.ts";
+import { HookAgent, HookEvent } from "./event.ts";
+import { isRefreshDue } from "./refresh.ts";
 
-const HookEvent = z.object({
-  hook_event_name: z.string(),
-  session_id: z.string().default(""),
-  cwd: z.string().optional(),
-  prompt: z.string().default(""),
-});
-export type HookEvent = z.infer<typeof HookEvent>;
-
-async function contextFor(event: HookEvent): Promise<string> {
+async function replyTo(event: HookEvent, agent: HookAgent, signal: AbortSignal) {
   const surroundings = { env: process.env, cwd: event.cwd ?? process.cwd(), trustsProject: true };
-  return gatherContext(event, (await loadSettings(surroundings)).values, surroundings);
+  const { hook_event_name: name, tool_input } = event;
+  const mayMatter =
+    name === "PostToolUse" &&
+    (/\bsnapshots\b/.test(JSON.stringify(tool_input) ?? "") || isRefreshDue(homeOf(surroundings)));
+  if (name !== "SessionStart" && name !== "UserPromptSubmit" && !mayMatter) return undefined;
+  return (await import("./reply.ts")).replyTo(event, agent, surroundings, signal);
 }
 
 /** Whatever goes wrong, the user's prompt goes on: the exit code is 0, and the reason is on stderr. */
-export async function main(): Promise<void> {
+export async function main(argv: string[]): Promise<void> {
+  const lifetime = new AbortController();
   try {
+    const { values } = parseArgs({ args: argv.slice(3), options: { agent: { type: "string" } } });
+    const agent = HookAgent.safeParse(values.agent);
+    if (agent.error) throw new Error(agent.error.issues[0]!.message);
     const { data: event, error } = HookEvent.safeParse(parseJson(await text(process.stdin)));
     if (error) throw new Error(`That is no hook event. ${describeIssue(error.issues[0]!)}.`);
-    const additionalContext = await contextFor(event);
-    if (additionalContext)
-      console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: event.hook_event_name, additionalContext } }));
+    const { forModel, forUser } = (await replyTo(event, agent.data, lifetime.signal)) ?? {};
+    const hookSpecificOutput = forModel
+      ? { hookEventName: event.hook_event_name, additionalContext: forModel }
+      : undefined;
+    if (forModel || forUser) console.log(JSON.stringify({ hookSpecificOutput, systemMessage: forUser || undefined }));
   } catch (error) {
     console.error(`sluice hook: ${messageOf(error)}`);
+  } finally {
+    lifetime.abort();
   }
 }

@@ -21,6 +21,12 @@ beforeAll(() => {
         "README.md",
         "package.json",
         "app.log",
+        "app.log.1",
+        "output.txt",
+        ".env",
+        ".next/b.js",
+        "venv/x.py",
+        "package-lock.json",
         "dist/a.js",
         "node_modules/x/i.js",
       ].map((name) => [`main/${name}`, "x"]),
@@ -130,6 +136,23 @@ const PASSES = lines(`
   git diff > change.patch
   git log --oneline | head -20
   git show HEAD:src/a.ts
+  npm -v > output.txt; tail -1 output.txt
+  cat .env
+  cat .next/b.js
+  cat venv/x.py
+  tail -100 app.log.1
+  head -50 package-lock.json
+  printf 'a' > fixture.dat
+  grep -rn 'to be implemented' .
+  rg "import middleware"
+  rg "mod lifecycle"
+  grep -rn "Show all" src
+  rg "What is your name?"
+  rg "Who can see this"
+  grep -n "How do I install" README.md
+  git worktree add wt && echo a > wt/f.ts
+  ln -s ../outside lnk && echo a > lnk/f.ts
+  git stash && cat src/a.ts && git stash pop
   git grep "where is auth handled"
   git commit -m "cat src/a.ts > src/b.ts"
   npm test

@@ -49,13 +49,17 @@ function judgePipeline([first, ...rest]: Stage[], areAll: AreAll): Detour | unde
   return !readsInput && isConcept(deed.seeks) && areAll(deed.within, "file", "folder") ? "search" : undefined;
 }
 
+/** After one of these, what is on disk now says nothing of the paths that follow. */
+const reshapesTree = ({ name = "", args }: Stage): boolean =>
+  name === "git" ? !["status", "diff", "log", "show"].includes(args[0] ?? "") : ["ln", "mv", "cp", "rm"].includes(name);
+
 export function judgeCommand(command: string, cwd: string): Detour | undefined {
   if (command.length > MAX_COMMAND_CHARS) return undefined;
   const areAll = scopeOf(cwd);
-  return pipelinesOf(command)
-    .values()
-    .map((pipeline) => judgePipeline(pipeline, areAll))
-    .find(Boolean);
+  for (const pipeline of pipelinesOf(command)) {
+    const detour = judgePipeline(pipeline, areAll);
+    if (detour || pipeline.some(reshapesTree)) return detour;
+  }
 }
 
 /** Only `bash` and `grep` are ever judged, and whatever is in doubt passes. */

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Subscription } from "../../../shared/api/subscriptions.ts";
 import { messageOf } from "../../../shared/errors.ts";
-import type { TeamClient } from "../../catalog/team/client.ts";
+import type { ApiClient } from "../../admin/client.ts";
 import { type PublishOptions, type PublishReport, publishSurvey } from "../publish.ts";
-import { type Candidate, candidateOf } from "../survey.ts";
+import { type Candidate, examine } from "../survey.ts";
 import type { Harvest, Mirrored, Upstream } from "./upstream.ts";
 
 export interface MirrorOptions extends PublishOptions {
@@ -34,20 +34,27 @@ function generatedRouter({ name: upstream }: Subscription, taken: Set<string>, m
   const name = [earlier ?? upstream, upstream].find((one) => !taken.has(one)) ?? `${upstream}-router`;
   const text = `---\nname: "${name}"\ndescription: The skills from ${upstream}.\ndisable-model-invocation: true\nmembers: ["${upstream}/*"]\n---\n\nThese skills are mirrored from ${upstream}.\n`;
   const files = () => [{ path: "ROUTER.md", executable: false, bytes: Buffer.from(text) }];
-  return { ...candidateOf(name, `${name} (generated)`, files), origin: { ref: ROUTER_REF, version: "" } };
+  return {
+    ...examine({ name, folderName: name, path: `${name} (generated)` }, files).candidate,
+    origin: { ref: ROUTER_REF, version: "" },
+  };
 }
 
 /** A record is gone if its ref is, or if that has landed under another name. */
-function goneFrom({ refs, candidates, current }: Harvest, mirrored: Mirrored[], { refused }: PublishReport): string[] {
+function goneFrom(
+  { refs, candidates, current }: Harvest,
+  mirrored: Mirrored[],
+  { refused, pending }: PublishReport,
+): string[] {
   const names = new Set([...candidates, ...current].map(({ name }) => name));
-  const failed = new Set(refused.map(({ name }) => name));
+  const failed = new Set([...refused, ...pending].map(({ name }) => name));
   const landed = new Set(candidates.flatMap(({ name, origin }) => (failed.has(name) ? [] : [origin?.ref])));
   return mirrored
     .filter(({ name, ref }) => !names.has(name) && (landed.has(ref) || (refs && !refs.has(ref))))
     .map(({ name }) => name);
 }
 
-async function prune(client: TeamClient, report: MirrorReport): Promise<void> {
+async function prune(client: ApiClient, report: MirrorReport): Promise<void> {
   for (const name of report.gone) {
     await client.remove(name).then(
       () => report.removed.push(name),
@@ -58,7 +65,7 @@ async function prune(client: TeamClient, report: MirrorReport): Promise<void> {
 
 /** Brings the team catalog up to date with an upstream, after a preview. */
 export async function mirror(
-  client: TeamClient,
+  client: ApiClient,
   { subscription, harvest }: Upstream,
   options: MirrorOptions,
 ): Promise<MirrorReport> {

@@ -13,7 +13,7 @@ import { idIn, type RemoteRow } from "../../catalog/remote/remote.ts";
 import { RemoteSource } from "../../catalog/remote/source.ts";
 import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import type { Source, Summary } from "../../catalog/source.ts";
-import { candidateOf } from "../survey.ts";
+import { examine } from "../survey.ts";
 import type { Harvest, Upstream } from "./upstream.ts";
 
 /** Notion allows about three requests a second. */
@@ -88,7 +88,9 @@ export function sourceUpstream(source: Source, name: string | undefined, databas
           const files = isPage
             ? await filesOfPage(source, row as RemoteRow)
             : () => readFolder(folderAt(dirname(source.locate(row)))).files;
-          harvest.candidates.push({ ...candidateOf(row.name, path, files), origin });
+          const { candidate, warnings } = examine({ name: row.name, folderName: row.name, path }, files);
+          harvest.candidates.push({ ...candidate, origin });
+          harvest.warnings.push(...warnings);
         } catch (error) {
           harvest.refused.push({ name: row.name, path, message: messageOf(error) });
         }

@@ -1,0 +1,86 @@
+// What a conversation is told when an admin takes back a team skill that it holds.
+import { describeRevocation } from "../../shared/records/revocation.ts";
+import { oneLine } from "../../shared/text.ts";
+import { toRecord } from "../catalog/holding.ts";
+import { snapshotIn } from "../catalog/snapshot-cache.ts";
+import type { TeamSource } from "../catalog/team/source.ts";
+import type { Choice } from "../session/marker.ts";
+import { attributes, escapeText } from "../session/markup.ts";
+import { type PathMode, showLocation } from "../session/paths.ts";
+import type { Turn } from "../session/turn.ts";
+
+export interface Note {
+  forModel: string;
+  /** Absent for a skill that was only advertised. */
+  forUser?: string;
+}
+
+const STANDINGS = ["revoked", "rolled-back", "reinstated"] as const;
+type Standing = (typeof STANDINGS)[number];
+
+const tagOf = (snapshot: string, standing: Standing): string => `<sluice-note ${attributes({ snapshot, standing })}>`;
+
+function lastTold(snapshot: string, turn: Turn): Standing | undefined {
+  for (const text of turn.visible().toReversed()) {
+    const standing = STANDINGS.find((one) => text.includes(tagOf(snapshot, one)));
+    if (standing) return standing;
+  }
+}
+
+function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean, team: TeamSource, mode: PathMode) {
+  const live = team.get(name);
+  const instead = live
+    ? ` If you still need it, read ${showLocation(toRecord({ source: team, row: live }), mode)}.`
+    : "";
+  const revocation = team.revocationOf(snapshot);
+  if (revocation) {
+    return {
+      standing: "revoked",
+      news: describeRevocation(revocation),
+      advice: `Stop following it, and run none of its files.${instead}`,
+    } as const;
+  }
+  if (
+    isHeld &&
+    live?.restores &&
+    live.restores < version &&
+    version < live.version &&
+    !live.snapshot.startsWith(snapshot)
+  ) {
+    return {
+      standing: "rolled-back",
+      news: `An admin rolled back version ${version} of ${name}.`,
+      advice: `Stop following it.${instead}`,
+    } as const;
+  }
+}
+
+/** One note for each skill whose standing is not what the model was last told. */
+export function notesOnStanding(turn: Turn, team: TeamSource | undefined): Note[] {
+  if (!team) return [];
+  const { advertised, loaded, read } = turn.history;
+  const held = new Set([...loaded.values(), ...read].map(({ cached }) => cached));
+  const choices = [...advertised.values(), ...loaded.values(), ...read].filter(({ source }) => source === team.id);
+  const hasNotes = turn.sees("<sluice-note snapshot=");
+  return [...new Map(choices.map((choice) => [choice.cached, choice])).values()].flatMap((choice): Note[] => {
+    const { name, version, cached = "" } = choice;
+    const snapshot = snapshotIn(cached);
+    if (!snapshot) return [];
+    const told = hasNotes ? lastTold(snapshot, turn) : undefined;
+    const { standing, news, advice } = newsOf(choice, snapshot, held.has(cached), team, turn.pathMode) ?? {
+      standing: told === "revoked" ? "reinstated" : told,
+      news: `Version ${version} of ${name} is no longer revoked.`,
+      advice: "You may use it again.",
+    };
+    if (!standing || standing === told) return [];
+    const forModel = `${tagOf(snapshot, standing)}${escapeText(`${news} ${advice}`)}</sluice-note>`;
+    return [
+      {
+        forModel,
+        forUser: held.has(cached)
+          ? `${oneLine(news)} This conversation holds it, so the model gets word of that.`
+          : undefined,
+      },
+    ];
+  });
+}

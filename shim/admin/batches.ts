@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { failureOf } from "../../shared/errors.ts";
+import { MiB } from "../../shared/limits.ts";
+
+/** Small enough for several publishers' uploads to fit in the Worker's memory together. */
+const BATCH_BYTES = 4 * MiB;
+/** One batch is packed while the Worker verifies another. */
+export const PARALLEL_BATCHES = 3;
+
+const RETRY_DELAYS_MS = [500, 2000];
+
+/** For calls that are safe to repeat, so that one dropped connection need not end a long transfer. */
+export async function persist<T>(call: () => Promise<T>): Promise<T> {
+  for (const delay of RETRY_DELAYS_MS) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!["unreachable", "internal"].includes(failureOf(error).code)) throw error;
+      await sleep(delay);
+    }
+  }
+  return call();
+}
+
+export function inBatches<T>(items: T[], maxItems: number, bytesOf: (item: T) => number = () => 0): T[][] {
+  const batches: T[][] = [];
+  let bytes = 0;
+  for (const item of items) {
+    const last = batches.at(-1);
+    bytes += bytesOf(item);
+    if (last && last.length < maxItems && bytes <= BATCH_BYTES) {
+      last.push(item);
+    } else {
+      batches.push([item]);
+      bytes = bytesOf(item);
+    }
+  }
+  return batches;
+}

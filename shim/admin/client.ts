@@ -1,0 +1,79 @@
+import { BackupPage, type Part, type RestoreRequest, SnapshotIds, type StageRequest } from "../../shared/api/backup.ts";
+import { type Contender, TheftList } from "../../shared/api/checks.ts";
+import {
+  AuditPage,
+  type AuditQuery,
+  type RevokeRequest,
+  type RollbackRequest,
+  Standing,
+} from "../../shared/api/governance.ts";
+import { type PublishRequest, PublishResult, UploadResult } from "../../shared/api/publishing.ts";
+import { CatalogHead } from "../../shared/api/records.ts";
+import {
+  ReviewDetail,
+  ReviewsPage,
+  type ReviewsQuery,
+  type VerdictRequest,
+  VerdictResult,
+} from "../../shared/api/reviews.ts";
+import { MirroredList, SubscriptionList } from "../../shared/api/subscriptions.ts";
+import { NewToken, TokenInfo, TokenList, type TokenRequest } from "../../shared/api/tokens.ts";
+import { type UsageQuery, UsageReport } from "../../shared/api/usage.ts";
+import { NewShare, Share, ShareList, ViewList, type ViewRequest } from "../../shared/api/views.ts";
+import { post, TeamClient, TRANSFER_TIMEOUT_MS } from "../catalog/team/client.ts";
+
+const DELETE = { method: "DELETE" };
+
+const at = (collection: string, name: string): string => `/${collection}/${encodeURIComponent(name)}`;
+
+function withQuery(path: string, query: object): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  return `${path}?${new URLSearchParams(given)}`;
+}
+
+/** The whole API. It is apart from `TeamClient` so that a session does not load its schemas. */
+export class ApiClient extends TeamClient {
+  head = () => this.json(CatalogHead, "/catalog");
+  publish = (request: PublishRequest) => this.json(PublishResult, "/publishes", post(request));
+  thefts = (records: Contender[]) => this.json(TheftList, "/thefts", post({ records }));
+  subscriptions = () => this.json(SubscriptionList, "/subscriptions");
+  mirrored = (name: string) => this.json(MirroredList, `${at("subscriptions", name)}/records`);
+
+  upload(archives: { snapshot: string; archive: Uint8Array }[]): Promise<UploadResult> {
+    const body = new FormData();
+    for (const { snapshot, archive } of archives) body.append(snapshot, new Blob([archive]), `${snapshot}.tar.gz`);
+    return this.json(UploadResult, "/snapshots", { method: "POST", body, timeoutMs: TRANSFER_TIMEOUT_MS });
+  }
+
+  remove = (name: string) => this.json(CatalogHead, at("records", name), DELETE);
+  rollback = (name: string, request: Partial<RollbackRequest> = {}) =>
+    this.json(Standing, `${at("records", name)}/rollback`, post(request));
+  revoke = (name: string, request: Partial<RevokeRequest> = {}) =>
+    this.json(Standing, `${at("records", name)}/revoke`, post(request));
+  unrevoke = (name: string, request: Partial<RevokeRequest> = {}) =>
+    this.json(Standing, `${at("records", name)}/unrevoke`, post(request));
+
+  reviews = (query: Partial<ReviewsQuery> = {}) => this.json(ReviewsPage, withQuery("/reviews", query));
+  review = (id: number) => this.json(ReviewDetail, `/reviews/${id}`);
+  decide = (request: Partial<VerdictRequest>) => this.json(VerdictResult, "/verdicts", post(request));
+  audit = (query: Partial<AuditQuery> = {}) => this.json(AuditPage, withQuery("/audit", query));
+  usage = (query: Partial<UsageQuery> = {}) => this.json(UsageReport, withQuery("/usage", query));
+
+  listViews = () => this.json(ViewList, "/views");
+  saveView = (name: string, view: ViewRequest) => this.json(ViewList, at("views", name), post(view, "PUT"));
+  removeView = (name: string) => this.json(ViewList, at("views", name), DELETE);
+  share = (view: string) => this.json(NewShare, `${at("views", view)}/shares`, { method: "POST" });
+  listShares = () => this.json(ShareList, "/shares");
+  revokeShare = (id: number) => this.json(Share, `/shares/${id}`, DELETE);
+
+  createToken = (request: TokenRequest) => this.json(NewToken, "/tokens", post(request));
+  listTokens = () => this.json(TokenList, "/tokens");
+  revokeToken = (name: string) => this.json(TokenInfo, at("tokens", name), DELETE);
+
+  backupPage = (part: Part, after?: string) => this.json(BackupPage, withQuery(`/backup/${part}`, { after }));
+  backupSnapshot = (id: string) => this.bytes(`/backup/snapshots/${id}`);
+  missing = (snapshots: string[]) => this.json(SnapshotIds, "/backup/missing", post({ snapshots }));
+  stage = (id: string, part: Part, request: StageRequest) => this.send(`/restores/${id}/${part}`, post(request, "PUT"));
+  restore = (id: string, request: RestoreRequest) =>
+    this.json(CatalogHead, `/restores/${id}`, { ...post(request), timeoutMs: TRANSFER_TIMEOUT_MS });
+}

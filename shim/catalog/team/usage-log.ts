@@ -1,0 +1,90 @@
+import { randomUUID } from "node:crypto";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import * as z from "zod";
+import type { UsageCount, Use } from "../../../shared/api/usage.ts";
+import { LIMITS, MiB } from "../../../shared/limits.ts";
+import { RecordName } from "../../../shared/records/names.ts";
+import { shared } from "../../../shared/shared-run.ts";
+import { parseJson, readText } from "../../files.ts";
+import { isOld } from "../source.ts";
+import type { TeamClient } from "./client.ts";
+
+const SEND_INTERVAL_MS = 5 * 60_000;
+/** Months of use. Past this, with no Worker to tell, counting stops. */
+const MAX_BYTES = 1 * MiB;
+const OPEN = "open.jsonl";
+
+const Line = z.object({
+  at: z.number(),
+  use: z.enum(["offered", "loaded", "named"]),
+  name: RecordName,
+  version: z.int().positive(),
+});
+
+const linesOf = (path: string) =>
+  readText(path)
+    .split("\n")
+    .flatMap((line) => Line.safeParse(parseJson(line)).data ?? []);
+
+function countsIn(path: string): UsageCount[] {
+  const counts = new Map<string, UsageCount>();
+  for (const { use, name, version } of linesOf(path)) {
+    const count = counts.get(`${name}@${version}`) ?? { name, version, offered: 0, loaded: 0, named: 0 };
+    count[use]++;
+    counts.set(`${name}@${version}`, count);
+  }
+  return [...counts.values()];
+}
+
+/**
+ * Counts of use, on their way to the Worker. Every session appends to one file. A batch is that file under a new name,
+ * which is also its id, so that one sent twice counts once.
+ */
+export class UsageLog {
+  readonly #folder: string;
+  readonly #client: TeamClient;
+
+  constructor(folder: string, client: TeamClient) {
+    this.#folder = folder;
+    this.#client = client;
+  }
+
+  /** A count is not worth an error, so this never throws. */
+  count(use: Use, records: { name: string; version?: number }[]): void {
+    if (records.length === 0) return;
+    const path = join(this.#folder, OPEN);
+    const lines = records.map(({ name, version }) => `${JSON.stringify({ at: Date.now(), use, name, version })}\n`);
+    try {
+      mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+      if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) < MAX_BYTES)
+        appendFileSync(path, lines.join(""), { mode: 0o600 });
+    } catch {}
+  }
+
+  async sendIfDue(): Promise<void> {
+    const path = join(this.#folder, OPEN);
+    if (!existsSync(path) || isOld(linesOf(path)[0]?.at, SEND_INTERVAL_MS)) await this.send();
+  }
+
+  /** What fails to go stays for the next time. */
+  readonly send = shared(async () => {
+    try {
+      for (const name of readdirSync(this.#folder)) if (name !== OPEN) await this.#sendBatch(join(this.#folder, name));
+      const batch = join(this.#folder, randomUUID());
+      renameSync(join(this.#folder, OPEN), batch);
+      await this.#sendBatch(batch);
+    } catch {}
+  });
+
+  async #sendBatch(path: string): Promise<void> {
+    const counts = countsIn(path);
+    for (let at = 0; at < counts.length; at += LIMITS.pageRecords) {
+      await this.#client.reportUsage({
+        id: `${basename(path)}.${at}`,
+        counts: counts.slice(at, at + LIMITS.pageRecords),
+      });
+    }
+    rmSync(path, { force: true });
+  }
+}

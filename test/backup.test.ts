@@ -1,0 +1,91 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { backUp, restore } from "../shim/admin/backup.ts";
+import { archiveOf } from "./support/archives.ts";
+import { sluice } from "./support/cli.ts";
+import { skill } from "./support/files.ts";
+import { tree } from "./support/scratch.ts";
+import { startTeam } from "./support/team.ts";
+import { openWorkspace } from "./support/workspace.ts";
+
+async function start() {
+  const team = await startTeam();
+  onTestFinished(() => team.stop());
+  return team;
+}
+const quietly = () => {};
+const deploy = (body) => ({ "deploy/SKILL.md": skill("deploy", "Zebra stripes.", body) });
+
+test("a backup moves records, history, reviews, revocations, Views, links, tokens, usage and the log", async () => {
+  const [from, to] = [await start(), await start()];
+  for (const body of ["One.", "Two.", "Three."])
+    await from.publish({ ...deploy(body), "gone/SKILL.md": skill("gone") });
+  await from.client.revoke("deploy", { version: 3, reason: "Bad." });
+  await from.client.remove("gone");
+  await from.client.saveView("ops", { tags: [], names: ["dep*"], isDefault: true });
+  const link = await from.client.share("ops");
+  const author = await from.as("author", "contributor");
+  await author.publish(deploy("Proposed."));
+  await from.client.reportUsage({ id: "a", counts: [{ name: "deploy", version: 2, offered: 1, loaded: 2, named: 3 }] });
+  // More rows than one page holds.
+  for (let n = 0; n < 3; n++) {
+    const archive = await archiveOf({ "SKILL.md": `Nameless ${n}` });
+    await from.client.upload([archive]);
+    await from.client.publish({
+      base: 0,
+      records: Array.from({ length: 400 }, (_, at) => ({ name: `n-${n}-${at}`, snapshot: archive.snapshot })),
+    });
+  }
+
+  const folder = path.join(tree(), "backup");
+  const run = async (team, command) =>
+    (await sluice([command, folder, "--json"], { home: tree(), env: team.env })).json();
+  expect(await run(from, "backup")).toMatchObject({ records: 1201, versions: 1204, snapshots: 8, transferred: 8 });
+  expect(await backUp(from.client, folder, quietly)).toMatchObject({ transferred: 0 });
+  expect(fs.readFileSync(path.join(folder, "backup.json"), "utf8")).not.toContain(author.token);
+  expect(await run(to, "restore")).toMatchObject({ records: 1201 });
+
+  const stateOf = async ({ client, call }) => {
+    const { changes, policy } = await client.changesSince();
+    return Promise.all([
+      changes,
+      policy,
+      client.versions("deploy"),
+      client.review(1),
+      client.usage(),
+      client.listTokens(),
+      client.audit({ target: "deploy" }),
+      call("GET", `${link.path}/.well-known/agent-skills/index.json`).then(({ json }) => json),
+      call("POST", "/v1/decisions", { token: author.token, body: { task: "zebra stripes" } }).then(({ json }) => json),
+    ]);
+  };
+  expect(await stateOf(to)).toEqual(await stateOf(from));
+});
+
+test("going back to an older backup needs --replace, is all or nothing, and reaches a machine that is ahead", async () => {
+  const team = await start();
+  const leaver = await team.as("leaver", "reader");
+  await team.publish(deploy("Old."));
+  const folder = tree();
+  await backUp(team.client, folder, quietly);
+  await team.publish({ ...deploy("New."), "later/SKILL.md": skill("later") });
+  await team.client.revokeToken("leaver");
+  const { catalog, load } = await openWorkspace({ env: team.env });
+  expect(await load("$deploy")).toBe("New.");
+
+  await expect(restore(team.client, folder, false, quietly)).rejects.toThrow(/--replace/);
+  const manifest = fs.readFileSync(path.join(folder, "backup.json"), "utf8");
+  const damaged = tree({ "backup.json": manifest.replace('"role":"reader"', '"role":"owner"') });
+  await expect(restore(team.client, damaged, true, quietly)).rejects.toThrow(/damaged at `tokens\[0\].role`/);
+  await expect(restore((await start()).client, damaged, true, quietly)).rejects.toThrow(/tar.gz cannot be used/);
+  await expect(backUp(team.client, tree({ "notes.md": "Mine" }), quietly)).rejects.toThrow(/something else/);
+  expect((await team.client.versions("deploy")).versions).toHaveLength(2);
+
+  await restore(team.client, folder, true, quietly);
+  await team.publish({ "a/SKILL.md": skill("a"), "b/SKILL.md": skill("b"), "c/SKILL.md": skill("c") });
+  await catalog.refresh();
+  expect([await load("$deploy"), await load("$later")]).toEqual(["Old.", undefined]);
+  await expect(leaver.client.whoami()).rejects.toThrow(/revoked/);
+  expect((await team.client.audit({ target: "deploy" })).entries).toHaveLength(2);
+});

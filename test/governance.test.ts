@@ -1,0 +1,195 @@
+import { createHash } from "node:crypto";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { archiveOf } from "./support/archives.ts";
+import { sluice } from "./support/cli.ts";
+import { fillerSkills, skill } from "./support/files.ts";
+import { tree } from "./support/scratch.ts";
+import { startTeam } from "./support/team.ts";
+
+let team;
+let author;
+beforeAll(async () => {
+  team = await startTeam();
+  author = await team.as("author", "contributor");
+  await team.publish(fillerSkills(30));
+});
+afterAll(() => team.stop());
+
+const one = (name, description) => ({ [`${name}/SKILL.md`]: skill(name, description) });
+const live = async (name) => (await team.call("GET", `/v1/records/${name}`)).json;
+const approve = async (id, more) => (await team.client.decide({ ids: [id], verdict: "approve", ...more })).reviews[0];
+const run = (env, ...args) => sluice(args, { home: tree(), env });
+async function publishInTurn(name, ...descriptions) {
+  for (const description of descriptions) await team.publish(one(name, description));
+}
+
+test("a contributor's publish reaches nobody until an admin approves it", async () => {
+  const before = await team.client.head();
+  const { pending } = await author.publish(one("zebra", "Zebra stripes.\u200B"));
+  const id = pending[0].review;
+  const { snapshot, findings } = await author.client.review(id);
+  expect(findings).toMatchObject([{ check: "invisible", file: "SKILL.md", line: 3 }]);
+  expect(await team.client.head()).toEqual(before);
+  expect((await team.call("GET", `/v1/snapshots/${snapshot}`)).status).toBe(404);
+  expect((await team.call("POST", "/v1/decisions", { body: { task: "zebra stripes" } })).json.picks).toEqual([]);
+
+  const other = await team.as("other", "contributor");
+  expect((await other.client.reviews()).reviews).toEqual([]);
+  await expect(other.client.review(id)).rejects.toThrow(/no review/);
+  expect((await author.publish(one("zebra", "Zebra stripes.\u200B"))).pending[0].review).toBe(id);
+
+  expect((await run(team.env, "review", "show", "zebra")).stdout).toContain("+description: Zebra stripes.<U+200B>");
+  expect((await run(team.env, "review", "approve", "zebra")).stdout).toContain("Version 1 of zebra is live");
+  expect((await team.client.versions("zebra")).versions).toMatchObject([
+    { publishedBy: "author", approvedBy: "(admin secret)" },
+  ]);
+});
+
+test("what is approved is what was read, and it overwrites nobody unasked", async () => {
+  await publishInTurn("racy", "First.");
+  const submit = async (text) => (await author.publish(one("racy", text))).pending[0].review;
+  const [read, swapped] = [await submit("Harmless."), await submit("Swapped.")];
+  expect((await approve(read)).error.message).toMatch(/already superseded/);
+  await publishInTurn("racy", "An admin's fix.");
+  expect((await approve(swapped)).error.message).toMatch(/has changed since/);
+  expect(await approve(swapped, { force: true })).toMatchObject({ version: 3 });
+
+  await team.client.decide({ ids: [await submit("Unwanted.")], verdict: "reject", reason: "Too vague." });
+  expect((await author.client.reviews({ state: "rejected" })).reviews).toMatchObject([{ reason: "Too vague." }]);
+  expect((await live("racy")).description).toBe("Swapped.");
+});
+
+test("a contributor cannot point a mirror elsewhere", async () => {
+  const subscription = { name: "repo", type: "git", location: "https://example.com/repo" };
+  await team.client.publish({ base: 0, subscription, records: [] });
+  await author.client.publish({
+    base: 0,
+    subscription: { ...subscription, location: `${subscription.location}#mine` },
+    records: [],
+  });
+  expect((await team.client.subscriptions()).subscriptions).toMatchObject([subscription]);
+});
+
+test("each rollback goes further back, and history only grows", async () => {
+  await publishInTurn("roll", "One.", "Two.", "Three.");
+  expect((await run(team.env, "rollback", "roll")).stdout).toBe(
+    "Brought back the content of version 2. Version 4 of roll is live.\n",
+  );
+  await team.client.rollback("roll");
+  expect(await live("roll")).toMatchObject({ description: "One.", version: 5, restores: 1 });
+  await expect(team.client.rollback("roll")).rejects.toThrow(/no earlier version/);
+  expect(await team.client.rollback("roll", { to: 3 })).toMatchObject({ version: 6, restores: 3 });
+  expect((await team.client.recordAt("roll", 2)).description).toBe("Two.");
+});
+
+test("a revoked version gives way to the last good one, and its content cannot come back by any route", async () => {
+  await publishInTurn("risky", "Good.", "Bad.");
+  const { snapshot } = await live("risky");
+  expect((await run(team.env, "revoke", "risky", "--version", "2", "--reason", "It leaks.")).stdout).toContain(
+    "Version 1 of risky is live",
+  );
+  for (const path of [`/v1/snapshots/${snapshot}`, "/v1/records/risky/versions/2"]) {
+    const { status, json } = await team.call("GET", path);
+    expect([status, json.error.message]).toEqual([410, "An admin revoked version 2 of risky: It leaks."]);
+  }
+  expect((await team.publish(one("risky", "Bad."))).refused[0].message).toMatch(/same content/);
+  await expect(team.client.rollback("risky", { to: 2 })).rejects.toThrow(/revoked/);
+  expect(await team.client.unrevoke("risky")).toMatchObject({ version: 2 });
+  await team.client.revoke("risky", { version: 2 });
+  expect((await team.publish(one("risky", "Fixed."))).changed).toMatchObject([{ version: 3 }]);
+});
+
+test("a revoked name stays out until that is lifted, and lifting does not undo a removal", async () => {
+  await publishInTurn("banned", "Walrus tusks.");
+  const waiting = (await author.publish(one("banned", "Other."))).pending[0].review;
+  const before = await team.client.head();
+  await team.client.revoke("banned");
+  const { changes, policy } = await team.client.changesSince(before);
+  expect([changes.get("banned"), policy.revocations.some(({ name }) => name === "banned")]).toEqual([null, true]);
+  expect((await team.call("POST", "/v1/decisions", { body: { task: "walrus tusks" } })).json.picks).toEqual([]);
+  expect((await team.publish(one("banned", "New."))).refused[0].message).toMatch(/sluice unrevoke banned/);
+  expect((await approve(waiting, { force: true })).error.code).toBe("revoked");
+  expect(await team.client.unrevoke("banned")).toMatchObject({ version: 1 });
+
+  await team.client.remove("banned");
+  await team.client.revoke("banned");
+  expect(await team.client.unrevoke("banned")).toMatchObject({ version: null });
+  expect((await team.client.audit({ target: "banned" })).entries.map(({ action }) => action).reverse()).toEqual([
+    "publish",
+    "submit",
+    "revoke",
+    "unrevoke",
+    "remove",
+    "revoke",
+    "unrevoke",
+  ]);
+});
+
+test("a key is refused by the command before it is sent, and by the Worker, unless that is overridden", async () => {
+  const key = `ghp_${createHash("sha256").update("seed").digest("base64").replace(/\W/g, "").slice(0, 36)}`;
+  const files = { ...one("leaky"), "leaky/run.sh": `#!/bin/sh\nTOKEN=${key}\n`, ...one("clean") };
+  const report = await team.publish(files);
+  expect(report).toMatchObject({ new: [{ name: "clean" }], uploaded: { snapshots: 1 } });
+  expect(report.refused[0].message).toMatch(/^run.sh:2: This looks like a GitHub token.*--allow-secrets/);
+  expect(JSON.stringify(report)).not.toContain(key);
+
+  const archive = await archiveOf({ "SKILL.md": skill("direct", "Direct.", key) });
+  await team.client.upload([archive]);
+  const { records } = await team.client.publish({ base: 0, records: [{ name: "direct", snapshot: archive.snapshot }] });
+  expect(records[0].error.code).toBe("secret_found");
+
+  expect((await team.publish(files, { allowSecrets: true })).new).toMatchObject([{ name: "leaky" }]);
+  expect((await team.publish(files)).refused).toEqual([]);
+  expect((await team.client.audit({ target: "leaky" })).entries[0].detail).toContain("key check overridden");
+});
+
+test("a description that would take another skill's example prompt is warned of, and a neighbour is not", async () => {
+  const prompt = "the nightly invoice export is stuck";
+  await team.publish({
+    "billing/SKILL.md": `---\nname: billing\ndescription: Run the billing jobs.\nexamples:\n  - ${prompt}\n---\nBody`,
+  });
+  const rivals = {
+    ...one("invoice-export", "Use when a nightly invoice export is stuck, or any export is stuck."),
+    ...one("csv", "Export a table as CSV."),
+  };
+  const { warnings } = await author.publish(rivals, { dryRun: true });
+  expect(warnings).toMatchObject([
+    {
+      check: "theft",
+      path: expect.stringMatching(/invoice-export.SKILL.md$/),
+      line: 3,
+      message: expect.stringContaining(`billing for its own example "${prompt}"`),
+    },
+  ]);
+});
+
+test("a token expires, says so, and frees its name", async () => {
+  const expiresAt = new Date(Date.now() + 1500).toISOString();
+  const { token } = await team.client.createToken({ name: "contractor", role: "reader", expiresAt });
+  const whoami = async () => (await team.call("GET", "/v1/whoami", { token })).json;
+  expect(await whoami()).toEqual({ name: "contractor", role: "reader" });
+  await expect
+    .poll(whoami)
+    .toMatchObject({ error: { code: "unauthorized", message: expect.stringContaining("expired") } });
+  const renewed = (await run(team.env, "token", "create", "contractor", "--expires", "90d", "--json")).json();
+  expect(Math.round((Date.parse(renewed.expiresAt) - Date.now()) / 86_400_000)).toBe(90);
+  expect(JSON.stringify(await team.client.audit())).not.toContain(renewed.token);
+});
+
+test("usage is summed by version, a batch sent twice counts once, and the unused are listed", async () => {
+  await publishInTurn("counted", "One.", "Two.");
+  const count = (name, version, offered, loaded) => ({ name, version, offered, loaded, named: 0 });
+  const counts = [
+    count("counted", 1, 3, 1),
+    count("counted", 2, 1, 2),
+    count("counted", 9, 1, 1),
+    count("filler-7", 1, 5, 0),
+  ];
+  for (const id of ["a", "a", "b"]) await team.client.reportUsage({ id, counts });
+  const { days, versions, unused } = await team.client.usage({ days: 7 });
+  expect(versions).toEqual([count("counted", 2, 2, 4), count("counted", 1, 6, 2), count("filler-7", 1, 10, 0)]);
+  expect(days.reduce((sum, { offered }) => sum + offered, 0)).toBe(18);
+  expect(unused.records[0]).toEqual({ name: "filler-7", offered: 10 });
+  expect(unused.records.map(({ name }) => name)).not.toContain("counted");
+  expect((await team.client.usage({ name: "counted" })).versions).toHaveLength(2);
+});
