@@ -2,6 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import { Hono } from "hono";
 import { api } from "./api.ts";
 import type { Bindings } from "./bindings.ts";
+import { consoleApp } from "./console/app.ts";
 import { drainUnreadBody } from "./http/drain.ts";
 import { errorResponse, notFound } from "./http/errors.ts";
 import type { ApiEnv } from "./http/router.ts";
@@ -13,6 +14,7 @@ const app = new Hono<ApiEnv>();
 app.use(drainUnreadBody);
 app.route("/", api);
 app.route("/", sharedIndex);
+app.route("/", consoleApp);
 app.notFound(notFound);
 app.onError(errorResponse);
 

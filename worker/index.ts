@@ -2,6 +2,8 @@ import { type Context, Hono } from "hono";
 import { SluiceError } from "../shared/errors.ts";
 import { openApiDocument } from "./api.ts";
 import type { Bindings } from "./bindings.ts";
+import { consoleEdge } from "./console/edge.tsx";
+import { BASE } from "./console/paths.ts";
 import { bearerToken } from "./http/auth.ts";
 import { drainUnreadBody } from "./http/drain.ts";
 import { errorResponse, notFound } from "./http/errors.ts";
@@ -31,6 +33,8 @@ app.all("/v1/*", (c) => {
   return catalog.fetch(c.req.raw);
 });
 app.get("/shared/:key{[0-9a-f]{48}}/*", (c) => catalogOf(c).fetch(c.req.raw));
+app.get("/", (c) => c.redirect(BASE));
+app.route("/", consoleEdge(catalogOf));
 
 app.notFound(notFound);
 app.onError(errorResponse);

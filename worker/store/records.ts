@@ -12,6 +12,14 @@ export interface Slot {
   record?: TeamRecord;
 }
 
+export interface Withdrawn {
+  name: string;
+  /** A live name is listed for a version of it that is revoked. */
+  state: "live" | "revoked" | "removed";
+  /** Of its latest revocation. */
+  reason: string | null;
+}
+
 type Row = Omit<TeamRecord, "snapshot" | "manualOnly" | "upstream" | "restores"> & {
   restores: number | null;
   id: number;
@@ -90,6 +98,38 @@ export class Records {
   alphabetical(after: string, limit: number): TeamRecord[] {
     const slots = this.#slots("WHERE name > ? AND snapshot IS NOT NULL ORDER BY name LIMIT ?", after, limit);
     return slots.map(({ record }) => record!);
+  }
+
+  /** The names of the live records, in order. `containing` is any part of a name. */
+  names({ containing = "", offset = 0, limit = -1 }): string[] {
+    const query =
+      "SELECT name FROM records WHERE instr(name, ?) AND snapshot IS NOT NULL ORDER BY name LIMIT ? OFFSET ?";
+    return this.#db.all<{ name: string }>(query, containing, limit, offset).map(({ name }) => name);
+  }
+
+  /** The live records with a tag, in the order of their names. */
+  tagged(tag: string): { id: number; name: string }[] {
+    return this.#db.all(
+      `SELECT records.id, name FROM records JOIN snapshots ON snapshots.id = snapshot
+       WHERE ? IN (SELECT value FROM json_each(traits, '$.tags')) ORDER BY name`,
+      tag,
+    );
+  }
+
+  /** The names that are removed, or revoked in whole or in part, in order. */
+  withdrawn(containing: string): Withdrawn[] {
+    return this.#db.all<Withdrawn>(
+      `SELECT name, CASE WHEN is_removed THEN 'removed' WHEN snapshot IS NULL THEN 'revoked' ELSE 'live' END AS state,
+         (SELECT reason FROM revocations WHERE name = records.name ORDER BY revoked_at DESC) AS reason
+       FROM records WHERE instr(name, ?) AND (snapshot IS NULL OR name IN (SELECT name FROM revocations))
+       ORDER BY name`,
+      containing,
+    );
+  }
+
+  /** Tells a name that an admin removed from one that has no live version because all are revoked. */
+  isRemoved(name: string): boolean {
+    return this.#db.first("SELECT 1 FROM records WHERE name = ? AND is_removed", name) !== undefined;
   }
 
   count(): number {

@@ -9,6 +9,7 @@ import { Publisher } from "./publisher.ts";
 import { Records } from "./records.ts";
 import { Reviews } from "./reviews.ts";
 import { SearchIndex } from "./search-index.ts";
+import { Sessions } from "./sessions.ts";
 import { Shares } from "./shares.ts";
 import { Snapshots } from "./snapshots.ts";
 import { Subscriptions } from "./subscriptions.ts";
@@ -33,6 +34,7 @@ export class Store {
   readonly index: SearchIndex;
   readonly thefts: Thefts;
   readonly tokens: Tokens;
+  readonly sessions: Sessions;
   readonly shares: Shares;
   readonly views: Views;
   readonly usage: Usage;
@@ -54,6 +56,7 @@ export class Store {
     this.index = new SearchIndex(db, this.records);
     this.thefts = new Thefts(db, this.index);
     this.tokens = new Tokens(db, this.audit, bindings.SLUICE_ADMIN_TOKEN ?? "");
+    this.sessions = new Sessions(db, this.tokens);
     this.shares = new Shares(db, this.audit);
     this.views = new Views(db, this.records, this.shares, this.audit);
     this.usage = new Usage(db);

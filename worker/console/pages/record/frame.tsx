@@ -1,0 +1,92 @@
+import type { PropsWithChildren } from "hono/jsx";
+import { useRequestContext } from "hono/jsx-renderer";
+import type { TeamRecord } from "../../../../shared/api/records.ts";
+import { describeRevocation } from "../../../../shared/records/revocation.ts";
+import type { ApiEnv } from "../../../http/router.ts";
+import { isAdmin } from "../../http/session.ts";
+import { href, recordHref } from "../../paths.ts";
+import { reveal } from "../../text/reveal.ts";
+import { Notice } from "../../ui/notice.tsx";
+import { Heading, Tabs } from "../../ui/page.tsx";
+import { TraitBadges } from "../../ui/record-list.tsx";
+import { Badge } from "../../ui/values.tsx";
+import { lastGoodVersion } from "./access.ts";
+
+interface Props {
+  name: string;
+  tab?: "files" | "history" | "usage";
+  /** The version whose content the page shows. */
+  shown?: TeamRecord;
+}
+
+function Actions({ name }: Props) {
+  const { store } = useRequestContext<ApiEnv>().env;
+  const to = lastGoodVersion(store, name);
+  const isBanned = store.history.banOf(name) !== undefined;
+  return (
+    <>
+      {to && (
+        <a class="button" href={recordHref(name, "rollback", { to })}>
+          {store.records.find(name) ? "Roll back…" : "Restore…"}
+        </a>
+      )}
+      <a class={isBanned ? "button" : "button danger"} href={recordHref(name, isBanned ? "unrevoke" : "revoke")}>
+        {isBanned ? "Unrevoke…" : "Revoke…"}
+      </a>
+    </>
+  );
+}
+
+/** Says so when what is on the page is not what agents get. */
+function StandingNotice({ name, shown, live }: Props & { live?: TeamRecord }) {
+  const { records, history } = useRequestContext<ApiEnv>().env.store;
+  const snapshot = (shown ?? live ?? history.get(name, history.latest(name))).snapshot;
+  const revocation = history.revocationOf(snapshot);
+  if (revocation) return <Notice tone="bad">{reveal(describeRevocation(revocation))} No agent gets it.</Notice>;
+  if (records.isRemoved(name)) return <Notice tone="warn">An admin removed this record. No agent gets it.</Notice>;
+  if (!shown || !live || shown.version === live.version) return null;
+  return (
+    <Notice tone="warn">
+      This is version {shown.version}, and agents get <a href={recordHref(name)}>version {live.version}</a>.{" "}
+      <a href={recordHref(name, "diff", { from: shown.version, to: live.version })}>Compare them</a>.
+    </Notice>
+  );
+}
+
+/** The heading and tabs that a record's pages share. */
+export function RecordFrame({ name, tab, shown, children }: PropsWithChildren<Props>) {
+  const c = useRequestContext<ApiEnv>();
+  const live = c.env.store.records.find(name);
+  const described = shown ?? live;
+  const version = shown?.version === live?.version ? undefined : shown?.version;
+  const tabs = [
+    ...(live || isAdmin(c)
+      ? [
+          { label: "Overview", href: recordHref(name, undefined, { version }), isCurrent: !tab },
+          { label: "Files", href: recordHref(name, "files", { version }), isCurrent: tab === "files" },
+        ]
+      : []),
+    { label: "History", href: recordHref(name, "history"), isCurrent: tab === "history" },
+    { label: "Usage", href: recordHref(name, "usage"), isCurrent: tab === "usage" },
+  ];
+  const title = (
+    <>
+      {name} {live ? <Badge tone="good">v{live.version} live</Badge> : <Badge tone="bad">not live</Badge>}
+      {described && <TraitBadges record={described} />}
+    </>
+  );
+  return (
+    <>
+      <Heading
+        above={<a href={href()}>Catalog</a>}
+        title={title}
+        lead={described?.description && reveal(described.description)}
+      >
+        {isAdmin(c) && <Actions name={name} />}
+      </Heading>
+      <StandingNotice name={name} shown={shown} live={live} />
+      <Tabs label="Record" tabs={tabs} />
+      {children}
+    </>
+  );
+}

@@ -1,0 +1,115 @@
+import { Hono } from "hono";
+import { REVIEW_STATES, type Review, ReviewsQuery } from "../../../../shared/api/reviews.ts";
+import { requireRole } from "../../../http/auth.ts";
+import type { ApiEnv } from "../../../http/router.ts";
+import { type Draft, listOf, query, submit } from "../../http/input.ts";
+import { confirm, isAdmin, type PageContext } from "../../http/session.ts";
+import { href } from "../../paths.ts";
+import { reveal } from "../../text/reveal.ts";
+import { ErrorNotice } from "../../ui/notice.tsx";
+import { Card, Empty, Heading, Tabs } from "../../ui/page.tsx";
+import { LogPager, PAGE_SIZE } from "../../ui/pager.tsx";
+import { Summary } from "../../ui/record-list.tsx";
+import { Time } from "../../ui/values.tsx";
+import { ReviewBadges } from "./badges.tsx";
+import { applyVerdict } from "./verdict.ts";
+import { VerdictFields } from "./verdict-fields.tsx";
+
+const LABELS = { pending: "Waiting", approved: "Approved", rejected: "Rejected", superseded: "Superseded", all: "All" };
+
+/** `selected` is absent where nothing can be decided. */
+const Row = ({ review, selected }: { review: Review; selected?: string[] }) => (
+  <li>
+    {selected && (
+      <input
+        type="checkbox"
+        name="ids"
+        value={review.id}
+        checked={selected.includes(String(review.id))}
+        aria-label={`Select ${review.name}`}
+      />
+    )}
+    <div>
+      <div class="line">
+        <a class="name" href={href(["reviews", review.id])}>
+          {review.name}
+        </a>
+        <ReviewBadges review={review} />
+      </div>
+      <Summary text={review.description} />
+      <p class="quiet">
+        #{review.id} from {review.submittedBy}, <Time at={review.submittedAt} />
+        {review.reason && reveal(` · ${review.decidedBy}: ${review.reason}`)}
+      </p>
+    </div>
+  </li>
+);
+
+const NoReviews = ({ state }: ReviewsQuery) => (
+  <Empty title={state === "pending" ? "Nothing is waiting" : "No such submissions"}>
+    <p>
+      When a contributor runs <code>sluice publish</code>, the change waits here. No agent gets it until an admin
+      approves.
+    </p>
+  </Empty>
+);
+
+function queuePage(c: PageContext, filters: ReviewsQuery, { values, error }: Draft = {}) {
+  const { reviews, more } = c.env.store.reviews.page({ ...filters, limit: PAGE_SIZE }, c.get("caller"));
+  const canDecide = isAdmin(c) && filters.state === "pending" && reviews.length > 0;
+  const tabs = [...REVIEW_STATES, "all" as const].map((state) => ({
+    label: LABELS[state],
+    href: href(["reviews"], { state }),
+    isCurrent: state === filters.state,
+  }));
+  const selectAll = (
+    <label class="check">
+      <input type="checkbox" aria-label="Select all" data-select-all hidden /> Submissions
+    </label>
+  );
+  return c.render(
+    <>
+      <Heading
+        title="Reviews"
+        lead={
+          isAdmin(c)
+            ? "Open a submission to see its diff and what the checks found."
+            : "Your submissions, and what became of them."
+        }
+      />
+      <Tabs label="State" tabs={tabs} />
+      <ErrorNotice error={error} />
+      <form method="post" action={href(["reviews"], { before: filters.before })}>
+        <Card title={canDecide && selectAll}>
+          {reviews.length === 0 && <NoReviews {...filters} />}
+          <ul class="rows">
+            {reviews.map((review) => (
+              <Row review={review} selected={canDecide ? listOf(values?.ids) : undefined} />
+            ))}
+          </ul>
+          {canDecide && (
+            <footer>
+              <VerdictFields reason={values?.reason} suffix=" selected" />
+            </footer>
+          )}
+        </Card>
+      </form>
+      <LogPager more={more} last={reviews.at(-1)?.id} />
+    </>,
+    { title: "Reviews" },
+  );
+}
+
+export const queue = new Hono<ApiEnv>().basePath("/reviews");
+
+queue.get("/", requireRole("contributor"), query(ReviewsQuery), (c) => queuePage(c, c.req.valid("query")));
+
+// There is no forcing in bulk: each submission that is out of date has a diff to be read first.
+queue.post("/", requireRole("admin"), query(ReviewsQuery), (c) =>
+  submit(
+    c,
+    ({ ids, verdict, reason }) =>
+      confirm(c, href(["reviews"]), applyVerdict(c, listOf(ids).map(Number), { verdict, reason })),
+    (draft) => queuePage(c, c.req.valid("query"), draft),
+  ),
+);

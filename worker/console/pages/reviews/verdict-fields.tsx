@@ -1,0 +1,26 @@
+import type { PropsWithChildren } from "hono/jsx";
+import { Field } from "../../ui/form.tsx";
+
+/** The reason is a textarea, in which Enter cannot press Approve for someone who is writing why they reject. */
+export const VerdictFields = ({
+  reason,
+  suffix = "",
+  children,
+}: PropsWithChildren<{ reason?: string; suffix?: string }>) => (
+  <div class="stack padded">
+    <Field label="Reason" hint="Optional. The author sees it, and the audit log keeps it.">
+      <textarea name="reason" rows={2} maxlength={1000}>
+        {reason}
+      </textarea>
+    </Field>
+    {children}
+    <div class="actions">
+      <button type="submit" class="primary" name="verdict" value="approve">
+        Approve{suffix}
+      </button>
+      <button type="submit" class="danger" name="verdict" value="reject">
+        Reject{suffix}
+      </button>
+    </div>
+  </div>
+);

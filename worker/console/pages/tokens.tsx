@@ -1,0 +1,167 @@
+import { Hono } from "hono";
+import * as z from "zod";
+import { type TokenInfo, TokenRequest } from "../../../shared/api/tokens.ts";
+import { plural } from "../../../shared/text.ts";
+import { requireRole } from "../../http/auth.ts";
+import type { ApiEnv } from "../../http/router.ts";
+import { now } from "../../store/database.ts";
+import { type Draft, Ordinal, parse, query, submit } from "../http/input.ts";
+import { confirm, type PageContext } from "../http/session.ts";
+import { href } from "../paths.ts";
+import { type Choices, ConfirmButton, Field, SearchBar, Select } from "../ui/form.tsx";
+import { ErrorNotice } from "../ui/notice.tsx";
+import { Card, Empty, Heading, Table } from "../ui/page.tsx";
+import { PageNumber, Pager, pageOf } from "../ui/pager.tsx";
+import { Badge, Time } from "../ui/values.tsx";
+
+const DAY_MS = 86_400_000;
+const SOON_DAYS = 14;
+const ROLE_CHOICES: Choices = [
+  ["reader", "Reader: uses skills"],
+  ["contributor", "Contributor: also submits"],
+  ["admin", "Admin: changes anything"],
+];
+const LIFETIMES: Choices = [
+  ...[1, 7, 30, 90, 365].map((days) => [String(days), `In ${plural(days, "day")}`] as const),
+  ["never", "Never"],
+];
+
+const Filters = z.object({ q: z.string().trim().default(""), page: PageNumber });
+const Lifetime = z.object({ days: z.union([z.literal("never"), Ordinal.max(3650)]) });
+
+const inDays = (days: number): string => new Date(Date.now() + days * DAY_MS).toISOString();
+const isLive = ({ revokedAt, expiresAt }: TokenInfo): boolean => !revokedAt && (!expiresAt || expiresAt > now());
+
+function Standing(token: TokenInfo) {
+  const { revokedAt, expiresAt } = token;
+  // A token that is renewed after it expires is marked as revoked at that time.
+  if (revokedAt && revokedAt !== expiresAt)
+    return (
+      <Badge tone="bad">
+        revoked <Time at={revokedAt} />
+      </Badge>
+    );
+  if (!expiresAt) return <Badge tone="good">never expires</Badge>;
+  if (!isLive(token))
+    return (
+      <Badge>
+        expired <Time at={expiresAt} />
+      </Badge>
+    );
+  return (
+    <Badge tone={expiresAt < inDays(SOON_DAYS) ? "warn" : "good"}>
+      expires <Time at={expiresAt} />
+    </Badge>
+  );
+}
+
+const Row = ({ token, isOwn }: { token: TokenInfo; isOwn: boolean }) => (
+  <tr>
+    <td>
+      <a class="name" href={href(["audit"], { actor: token.name })} title="What this token has changed">
+        {token.name}
+      </a>
+    </td>
+    <td>{token.role}</td>
+    <td class="quiet">
+      <Time at={token.createdAt} />
+    </td>
+    <td>
+      <Standing {...token} />
+    </td>
+    <td class="number">
+      {isLive(token) && (
+        <ConfirmButton
+          label="Revoke"
+          question={`Revoke ${token.name}?`}
+          action={href(["tokens", token.name, "revoke"])}
+        >
+          {isOwn && "You are signed in with this token. "}
+          Its agents and console sessions lose access, and this cannot be undone.
+        </ConfirmButton>
+      )}
+    </td>
+  </tr>
+);
+
+const NewTokenForm = ({ values, error }: Draft) => (
+  <Card title="New token">
+    <form class="stack padded" method="post" action={href(["tokens"])}>
+      <ErrorNotice error={error} />
+      <div class="fields">
+        <Field label="Name">
+          <input name="name" value={values?.name} placeholder="Who or what holds it" autocomplete="off" required />
+        </Field>
+        <Field label="Role">
+          <Select name="role" choices={ROLE_CHOICES} value={values?.role} />
+        </Field>
+        <Field label="Expires">
+          <Select name="days" choices={LIFETIMES} value={values?.days ?? "90"} />
+        </Field>
+        <button type="submit" class="primary">
+          Create token
+        </button>
+      </div>
+    </form>
+  </Card>
+);
+
+function tokensPage(c: PageContext, { q, page }: z.infer<typeof Filters>, draft?: Draft) {
+  const all = c.env.store.tokens.list();
+  const found = all
+    .filter(({ name, role }) => name.toLowerCase().includes(q.toLowerCase()) || role === q.toLowerCase())
+    .sort((a, b) => Number(isLive(b)) - Number(isLive(a)));
+  return c.render(
+    <>
+      <Heading
+        title="Tokens"
+        lead="Give each person and each CI job their own, so that the audit log can tell them apart."
+      />
+      <NewTokenForm {...draft} />
+      {all.length > 0 && <SearchBar label="Search by name or role" value={q} />}
+      <Card title={plural(found.filter(isLive).length, "live token")}>
+        {found.length === 0 ? (
+          <Empty title={q ? "No token matches" : "No tokens yet"}>
+            {!q && "Make an admin token for yourself, and keep the Worker's admin secret for emergencies."}
+          </Empty>
+        ) : (
+          <Table columns={["Name", "Role", "Created", "Status", ""]} stacked>
+            {pageOf(found, page).map((token) => (
+              <Row token={token} isOwn={token.name === c.get("caller").name} />
+            ))}
+          </Table>
+        )}
+      </Card>
+      <Pager page={page} total={found.length} />
+    </>,
+    { title: "Tokens" },
+  );
+}
+
+export const tokens = new Hono<ApiEnv>().basePath("/tokens");
+
+tokens.use(requireRole("admin"));
+
+tokens.get("/", query(Filters), (c) => tokensPage(c, c.req.valid("query")));
+
+tokens.post("/", (c) =>
+  submit(
+    c,
+    (values) => {
+      const { days } = parse(Lifetime, values);
+      const expiresAt = days === "never" ? undefined : inDays(days);
+      const request = parse(TokenRequest, { name: values.name?.trim(), role: values.role, expiresAt });
+      const { name, role, token } = c.env.store.tokens.create(request, c.get("caller").name);
+      return confirm(c, href(["tokens"]), {
+        message: `Created ${name}, with the ${role} role. Copy the token now: it is not shown again.`,
+        secret: { label: "Token", text: token },
+      });
+    },
+    (draft) => tokensPage(c, Filters.parse({}), draft),
+  ),
+);
+
+tokens.post("/:name/revoke", (c) => {
+  const { name } = c.env.store.tokens.revoke(c.req.param("name"), c.get("caller").name);
+  return confirm(c, href(["tokens"]), { message: `Revoked ${name}.` });
+});

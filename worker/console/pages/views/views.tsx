@@ -1,0 +1,145 @@
+import { Hono } from "hono";
+import * as z from "zod";
+import type { TeamView } from "../../../../shared/api/views.ts";
+import { SluiceError } from "../../../../shared/errors.ts";
+import { foldName } from "../../../../shared/records/names.ts";
+import { clip, plural } from "../../../../shared/text.ts";
+import { requireRole } from "../../../http/auth.ts";
+import type { ApiEnv } from "../../../http/router.ts";
+import { type Draft, query, submit } from "../../http/input.ts";
+import { confirm, isAdmin, type PageContext } from "../../http/session.ts";
+import { href } from "../../paths.ts";
+import { ConfirmButton } from "../../ui/form.tsx";
+import { Card, Empty, Heading } from "../../ui/page.tsx";
+import { PageNumber, Pager, pageOf } from "../../ui/pager.tsx";
+import { RecordList } from "../../ui/record-list.tsx";
+import { Badge, Command } from "../../ui/values.tsx";
+import { ViewEditor, viewFrom } from "./editor.tsx";
+import { ShareList } from "./shares.tsx";
+
+const TERMS_CHARS = 300;
+
+const termsOf = ({ tags, names }: TeamView): string =>
+  clip([...tags.map((tag) => `#${tag}`), ...names].join(", "), TERMS_CHARS) || "No tags or names, so it holds nothing.";
+
+const DefaultBadge = ({ isDefault }: TeamView) => (isDefault ? <Badge tone="good">default</Badge> : null);
+
+function listPage(c: PageContext, draft?: Draft) {
+  const all = c.env.store.views.list();
+  return c.render(
+    <>
+      <Heading
+        title="Views"
+        lead="A View narrows what is offered to the part of the catalog that a team or project needs."
+      />
+      <div class={isAdmin(c) ? "split roomy" : undefined}>
+        <Card title={plural(all.length, "View")}>
+          {all.length === 0 && (
+            <Empty title="No Views yet">Every agent chooses from the whole catalog until an admin makes one.</Empty>
+          )}
+          <ul class="rows">
+            {all.map((view) => (
+              <li>
+                <div>
+                  <div class="line">
+                    <a class="name" href={href(["views", view.name])}>
+                      {view.name}
+                    </a>
+                    <DefaultBadge {...view} />
+                  </div>
+                  <p class="summary">{termsOf(view)}</p>
+                </div>
+              </li>
+            ))}
+          </ul>
+        </Card>
+        {isAdmin(c) && <ViewEditor {...draft} />}
+      </div>
+    </>,
+    { title: "Views" },
+  );
+}
+
+function viewPage(c: PageContext, name: string, page: number, draft?: Draft) {
+  const { views, records, shares } = c.env.store;
+  const view = views.get(name);
+  const members = views.members(name);
+  const title = (
+    <>
+      {name} <DefaultBadge {...view} />
+    </>
+  );
+  return c.render(
+    <>
+      <Heading above={<a href={href(["views"])}>Views</a>} title={title} lead={termsOf(view)}>
+        <a class="button small" href={href(["playground"], { view: name })}>
+          Try a prompt
+        </a>
+        {isAdmin(c) && (
+          <ConfirmButton label="Remove" question={`Remove ${name}?`} action={href(["views", name, "remove"])}>
+            Its shared links stop working. Its records stay in the catalog.
+          </ConfirmButton>
+        )}
+      </Heading>
+      <div class="split roomy aside-first">
+        <div class="stack">
+          <Card title={plural(members.length, "member")} aside={<a href={href([], { view: name })}>Search them</a>}>
+            {members.length === 0 && <Empty title="No members">No live record has one of its tags or names.</Empty>}
+            <RecordList records={pageOf(members, page).map((member) => records.get(member.name))} />
+          </Card>
+          <Pager page={page} total={members.length} />
+        </div>
+        <aside class="stack">
+          {isAdmin(c) && <ViewEditor view={view} {...draft} />}
+          {isAdmin(c) && <ShareList view={name} shares={shares.list().filter((share) => share.view === name)} />}
+          <Command label="Copy its skills into a project">{`sluice pull --view ${name}`}</Command>
+        </aside>
+      </div>
+    </>,
+    { title: `${name} · Views` },
+  );
+}
+
+function save(c: PageContext, view: TeamView): Response {
+  const { views } = c.env.store;
+  views.save(view, c.get("caller").name);
+  const message = `Saved ${view.name}, which holds ${plural(views.members(view.name).length, "record")}.`;
+  return confirm(c, href(["views", view.name]), { message });
+}
+
+export const views = new Hono<ApiEnv>().basePath("/views");
+
+const admin = requireRole("admin");
+
+views.get("/", (c) => listPage(c));
+
+views.post("/", admin, (c) =>
+  submit(
+    c,
+    (values) => {
+      const view = viewFrom(foldName(values.name ?? ""), values);
+      if (!c.env.store.views.list().some(({ name }) => name === view.name)) return save(c, view);
+      throw new SluiceError("conflict", `A View named "${view.name}" exists. Edit it, or choose another name.`);
+    },
+    (draft) => listPage(c, draft),
+  ),
+);
+
+views.get("/:name", query(z.object({ page: PageNumber })), (c) =>
+  viewPage(c, c.req.param("name"), c.req.valid("query").page),
+);
+
+views.post("/:name", admin, (c) => {
+  const { name } = c.env.store.views.get(c.req.param("name"));
+  return submit(
+    c,
+    (values) => save(c, viewFrom(name, values)),
+    (draft) => viewPage(c, name, 1, draft),
+  );
+});
+
+views.post("/:name/remove", admin, (c) => {
+  const { name } = c.req.param();
+  c.env.store.views.remove(name, c.get("caller").name);
+  return confirm(c, href(["views"]), { message: `Removed ${name}.` });
+});

@@ -1,0 +1,84 @@
+import type { FileChange } from "../../../shared/api/reviews.ts";
+import { plural } from "../../../shared/text.ts";
+import { lineBudget } from "../text/excerpt.ts";
+import { reveal } from "../text/reveal.ts";
+import { Notice } from "./notice.tsx";
+import { Card, Empty } from "./page.tsx";
+import { Badge, count } from "./values.tsx";
+
+type Hunk = FileChange["hunks"][number];
+
+const TONES = { added: "good", removed: "bad", changed: "plain" } as const;
+const ROW_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "\\": "remark" };
+
+function HunkRows({ oldStart, newStart, lines }: Hunk) {
+  let [before, after] = [oldStart, newStart];
+  return (
+    <tbody>
+      {lines.map((line) => {
+        const sign = line.charAt(0);
+        return (
+          <tr class={ROW_CLASSES[sign]}>
+            <td class="at">{(sign === " " || sign === "-") && before++}</td>
+            <td class="at">{(sign === " " || sign === "+") && after++}</td>
+            <td class="sign">{sign}</td>
+            <td>{reveal(line.slice(1))}</td>
+          </tr>
+        );
+      })}
+    </tbody>
+  );
+}
+
+function FileDiff({ file, shown, href }: { file: FileChange; shown: Hunk[]; href: string | false }) {
+  const lines = file.hunks.flatMap((hunk) => hunk.lines);
+  const signed = (sign: string) => count(lines.filter((line) => line.startsWith(sign)).length);
+  const omitted = lines.length - shown.flatMap((hunk) => hunk.lines).length;
+  const aside = (
+    <>
+      {file.note && <Badge tone="warn">{file.note}</Badge>}
+      <Badge tone={TONES[file.change]}>{file.change}</Badge>
+      {lines.length > 0 && (
+        <span class="quiet">
+          +{signed("+")} −{signed("-")}
+        </span>
+      )}
+      {href && <a href={href}>Whole file</a>}
+    </>
+  );
+  return (
+    <Card title={<span class="path">{reveal(file.path)}</span>} aside={aside}>
+      <table class="code">
+        {shown.map((hunk) => (
+          <HunkRows {...hunk} />
+        ))}
+      </table>
+      {omitted > 0 && (
+        <Notice tone="warn">This page has no room for {plural(omitted, "line")}. Read the whole file.</Notice>
+      )}
+    </Card>
+  );
+}
+
+/** `hrefOf` gives the page of a file as it is after the change. */
+export function Diff({ changes, hrefOf }: { changes: FileChange[]; hrefOf(path: string): string }) {
+  if (changes.length === 0) {
+    return (
+      <Card>
+        <Empty title="No differences">Both have the same files, byte for byte.</Empty>
+      </Card>
+    );
+  }
+  const take = lineBudget();
+  return (
+    <>
+      {changes.map((file) => (
+        <FileDiff
+          file={file}
+          shown={file.hunks.map((hunk) => ({ ...hunk, lines: take(hunk.lines) }))}
+          href={file.change !== "removed" && hrefOf(file.path)}
+        />
+      ))}
+    </>
+  );
+}

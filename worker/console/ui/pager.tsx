@@ -1,0 +1,59 @@
+import { useRequestContext } from "hono/jsx-renderer";
+import { Ordinal } from "../http/input.ts";
+import { count } from "./values.tsx";
+
+export const PAGE_SIZE = 50;
+export const PageNumber = Ordinal.default(1);
+
+export const offsetOf = (page: number): number => (page - 1) * PAGE_SIZE;
+export const pageOf = <T,>(items: T[], page: number): T[] => items.slice(offsetOf(page), offsetOf(page + 1));
+
+/** A link to this page with one parameter changed. */
+function Step({ param, value, children }: { param: string; value?: number; children: string }) {
+  const { pathname, searchParams } = new URL(useRequestContext().req.url);
+  if (value) searchParams.set(param, String(value));
+  else searchParams.delete(param);
+  return (
+    <a class="button small" href={searchParams.size > 0 ? `${pathname}?${searchParams}` : pathname}>
+      {children}
+    </a>
+  );
+}
+
+export function Pager({ page, total }: { page: number; total: number }) {
+  const pages = Math.max(1, Math.ceil(total / PAGE_SIZE));
+  if (page === 1 && pages === 1) return null;
+  return (
+    <nav class="pager" aria-label="Pages">
+      <span>
+        Page {count(page)} of {count(pages)}
+      </span>
+      {page > 1 && (
+        <Step param="page" value={Math.min(page - 1, pages)}>
+          Previous
+        </Step>
+      )}
+      {page < pages && (
+        <Step param="page" value={page + 1}>
+          Next
+        </Step>
+      )}
+    </nav>
+  );
+}
+
+/** For a log, newest first, where page numbers would shift as it grows. `last` is the id that the next page is before. */
+export function LogPager({ more, last }: { more: boolean; last?: number }) {
+  const isFirst = !useRequestContext().req.query("before");
+  if (isFirst && !more) return null;
+  return (
+    <nav class="pager" aria-label="Pages">
+      {!isFirst && <Step param="before">Newest</Step>}
+      {more && (
+        <Step param="before" value={last}>
+          Older
+        </Step>
+      )}
+    </nav>
+  );
+}

@@ -1,0 +1,46 @@
+import type { TeamRecord } from "../../../shared/api/records.ts";
+import { clip } from "../../../shared/text.ts";
+import { href } from "../paths.ts";
+import { reveal } from "../text/reveal.ts";
+import { Badge, RecordLink } from "./values.tsx";
+
+const SUMMARY_CHARS = 400;
+const TAGS_LISTED = 4;
+
+export const Summary = ({ text }: { text: string }) => (
+  <p class="summary">{text ? reveal(clip(text, SUMMARY_CHARS)) : <i>No description</i>}</p>
+);
+
+export const Tags = ({ tags }: { tags: string[] }) => (
+  <span class="tags">
+    {tags.map((tag) => (
+      <a href={href([], { tag })}>#{tag}</a>
+    ))}
+  </span>
+);
+
+export const TraitBadges = ({ record: { kind, manualOnly, upstream } }: { record: TeamRecord }) => (
+  <>
+    {kind !== "skill" && <Badge>{kind}</Badge>}
+    {manualOnly && <Badge>by name only</Badge>}
+    {upstream && <Badge>mirrored</Badge>}
+  </>
+);
+
+export const RecordList = ({ records }: { records: TeamRecord[] }) => (
+  <ul class="rows">
+    {records.map((record) => (
+      <li>
+        <div>
+          <div class="line">
+            <RecordLink name={record.name} />
+            <TraitBadges record={record} />
+            {record.tags && <Tags tags={record.tags.slice(0, TAGS_LISTED)} />}
+          </div>
+          <Summary text={record.description} />
+        </div>
+        <span class="quiet">v{record.version}</span>
+      </li>
+    ))}
+  </ul>
+);
