@@ -1,0 +1,174 @@
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { consoleApp } from "../worker/console/app.ts";
+import { skill } from "./support/files.ts";
+import { ADMIN, startTeam } from "./support/team.ts";
+
+// The app is imported only for its list of routes, and Vite would run the page's script.
+vi.mock("../worker/console/assets/index.ts", () => ({}));
+
+const ROLES = ["reader", "contributor", "admin"];
+
+let team;
+const members = {};
+
+/** One request as a browser on the console would send it. */
+async function visit(path, { cookie, form, headers } = {}) {
+  const response = await fetch(`${team.url}/console${path}`, {
+    method: form ? "POST" : "GET",
+    body: form && new URLSearchParams(form),
+    headers: { Origin: team.url, ...(cookie && { Cookie: cookie }), ...headers },
+    redirect: "manual",
+  });
+  const { status, headers: answer } = response;
+  return { status, headers: answer, location: answer.get("Location"), html: await response.text() };
+}
+
+const signIn = async (token) => (await visit("/sign-in", { form: { token } })).headers.get("Set-Cookie").split(";")[0];
+const asAdmin = (path, form) => visit(path, { cookie: members.admin.cookie, form });
+
+beforeAll(async () => {
+  team = await startTeam();
+  await team.publish({ "deploy/SKILL.md": skill("deploy", "Ship a release.", "First way.") });
+  await team.publish({ "deploy/SKILL.md": skill("deploy", "Ship a release.", "Second way.") });
+  for (const role of ROLES) {
+    const member = await team.as(role, role);
+    members[role] = { ...member, cookie: await signIn(member.token) };
+  }
+});
+afterAll(() => team.stop());
+
+test("every page and form answers to its least role, to none below it, and to nobody who is not signed in", async () => {
+  const routes = new Set(
+    consoleApp.routes
+      .filter(({ method, path }) => method !== "ALL" && !path.includes("/sign-"))
+      .map(({ method, path }) => `${method} ${path.replace("/console", "")}`),
+  );
+  const least = { reader: [], contributor: [], admin: [] };
+  for (const route of routes) {
+    const [method, pattern] = route.split(" ");
+    const call = (cookie) =>
+      visit(pattern.replace(":name", "absent").replace(":id", "999"), {
+        cookie,
+        form: (method === "POST" && {}) || undefined,
+      });
+    for (const cookie of [undefined, `sluice_session=${"0".repeat(64)}`]) {
+      expect((await call(cookie)).location, route).toMatch(/^\/console\/sign-in/);
+    }
+    const statuses = await Promise.all(ROLES.map(async (role) => (await call(members[role].cookie)).status));
+    const at = statuses.findIndex((status) => status !== 403);
+    expect(
+      statuses.slice(at).filter((status) => status === 403 || status >= 500),
+      route,
+    ).toEqual([]);
+    least[ROLES[at]].push(route);
+  }
+  const listed = (text) => text.split(/,\s+/).sort();
+  expect(least.reader.filter((route) => route.startsWith("POST"))).toEqual(["POST /playground"]);
+  expect(least.contributor.sort()).toEqual(
+    listed("GET /reviews, GET /reviews/:id, GET /reviews/:id/files, GET /reviews/:id/raw"),
+  );
+  expect(least.admin.sort()).toEqual(
+    listed(`GET /records/:name/rollback, POST /records/:name/rollback, GET /records/:name/revoke,
+      POST /records/:name/revoke, GET /records/:name/unrevoke, POST /records/:name/unrevoke, POST /reviews,
+      POST /reviews/:id, POST /views, POST /views/:name, POST /views/:name/remove, POST /views/:name/shares,
+      POST /shares/:id/revoke, GET /tokens, POST /tokens, POST /tokens/:name/revoke, GET /audit`),
+  );
+});
+
+test("the cookie is HttpOnly, holds no token, opens no API route, and ends with its token or a sign-out", async () => {
+  const token = await team.token("leaver");
+  const header = (await visit("/sign-in", { form: { token: ` ${token}\n` } })).headers.get("Set-Cookie");
+  expect(header).toMatch(/HttpOnly; SameSite=Lax/);
+  expect(header).not.toContain(token);
+  const [cookie, other] = [header.split(";")[0], await signIn(token)];
+  expect((await team.call("GET", "/v1/whoami", { token: null, headers: { Cookie: cookie } })).status).toBe(401);
+  expect((await team.call("GET", "/v1/whoami", { token: cookie.split("=")[1] })).status).toBe(401);
+
+  await visit("/sign-out", { cookie, form: {} });
+  expect([(await visit("", { cookie })).status, (await visit("", { cookie: other })).status]).toEqual([303, 200]);
+  await team.client.revokeToken("leaver");
+  expect((await visit("", { cookie: other })).location).toBe("/console/sign-in?ended=1");
+
+  const refused = await visit("/sign-in", { form: { token } });
+  expect([refused.status, refused.headers.get("Set-Cookie"), refused.html.includes(token)]).toEqual([401, null, false]);
+});
+
+test.each([
+  ["/console/usage?days=7", "/console/usage?days=7"],
+  ["https://elsewhere.example/console", "/console"],
+  ["//elsewhere.example", "/console"],
+  ["/console\\@elsewhere.example", "/console"],
+])("signing in on the way to %s leads to %s", async (next, location) => {
+  expect((await visit("/sign-in", { form: { token: ADMIN, next } })).location).toBe(location);
+});
+
+test.each([
+  { Origin: "https://elsewhere.example" },
+  { Origin: "null" },
+  { Origin: "http://127.0.0.1:1", "Sec-Fetch-Site": "same-site" },
+  { Origin: "https://elsewhere.example", "Content-Type": "text/plain" },
+])("a form sent with %j changes nothing", async (headers) => {
+  const { cookie } = members.admin;
+  const { status, html } = await visit("/records/deploy/revoke", { cookie, form: { reason: "x" }, headers });
+  expect([status, html]).toEqual([403, expect.stringContaining("not sent from this console")]);
+  expect((await team.call("GET", "/v1/records/deploy")).status).toBe(200);
+});
+
+test("a file of any type is served as text or as a download, in a sandbox", async () => {
+  const page = "<script>alert(1)</script>";
+  const bytes = Uint8Array.from([0, 255, 1]);
+  await team.publish({
+    "site/SKILL.md": skill("site"),
+    "site/index.html": page,
+    "site/a.svg": page,
+    "site/ü.bin": bytes,
+  });
+  for (const path of ["index.html", "a.svg"]) {
+    const { headers, html } = await asAdmin(`/records/site/raw?path=${path}`);
+    expect([html, headers.get("Content-Type")]).toEqual([page, "text/plain; charset=utf-8"]);
+    expect(headers.get("Content-Security-Policy")).toContain("sandbox");
+    expect(headers.get("X-Content-Type-Options")).toBe("nosniff");
+  }
+  const binary = await asAdmin("/records/site/raw?path=ü.bin");
+  expect(binary.headers.get("Content-Disposition")).toBe("attachment; filename*=UTF-8''%C3%BC.bin");
+});
+
+test("only an admin can still read what is revoked", async () => {
+  await team.publish({ "leak/SKILL.md": skill("leak", "One.", "The withdrawn words.") });
+  await team.publish({ "leak/SKILL.md": skill("leak", "Two.") });
+  await asAdmin("/records/leak/revoke?version=1", { reason: "It was wrong" });
+  for (const path of ["?version=1", "/files?version=1", "/raw?version=1", "/diff?from=1&to=2"]) {
+    const { status, html } = await visit(`/records/leak${path}`, { cookie: members.reader.cookie });
+    expect([status, html.includes("withdrawn words"), html.includes("It was wrong")]).toEqual([410, false, true]);
+    expect((await asAdmin(`/records/leak${path}`)).html).toContain("The withdrawn words.");
+  }
+});
+
+test("a submission is shown to its author and to admins, and forcing holds only for the diff that was read", async () => {
+  await members.contributor.publish({ "deploy/SKILL.md": skill("deploy", "Ship a release.", "Third way.") });
+  const [{ id }] = (await team.client.reviews()).reviews;
+  const stranger = await signIn(await team.token("stranger", "contributor"));
+  expect((await visit(`/reviews/${id}`, { cookie: stranger })).status).toBe(404);
+  expect((await visit(`/reviews/${id}`, { cookie: members.contributor.cookie })).html).toContain("Third way.");
+
+  await team.client.rollback("deploy");
+  const approve = (live) => asAdmin(`/reviews/${id}?live=${live}`, { verdict: "approve", force: "on" });
+  expect((await approve(2)).status).toBe(409);
+  expect((await approve(3)).status).toBe(303);
+  expect((await team.call("GET", "/v1/records/deploy")).json.version).toBe(4);
+});
+
+test("a refused form comes back with the reason and what was typed", async () => {
+  const { status, html } = await asAdmin("/tokens", { name: "reader", role: "admin", days: "30" });
+  expect(status).toBe(409);
+  expect(html).toMatch(/role="alert".*value="reader".*value="admin" selected/s);
+});
+
+test("search finds a record by task and by part of its name, and bad parameters are explained", async () => {
+  for (const q of ["shipping releases", "eplo"]) {
+    expect((await asAdmin(`?q=${q}`)).html).toContain('href="/console/records/deploy"');
+  }
+  expect((await asAdmin("?q=%22%3E%3Cb%3E%25")).html).not.toContain('"><b>%');
+  const { status, html } = await asAdmin("?page=none");
+  expect([status, html]).toEqual([400, expect.stringContaining("page")]);
+});
