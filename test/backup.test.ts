@@ -89,3 +89,26 @@ test("going back to an older backup needs --replace, is all or nothing, and reac
   await expect(leaver.client.whoami()).rejects.toThrow(/revoked/);
   expect((await team.client.audit({ target: "deploy" })).entries).toHaveLength(2);
 });
+
+test("what either side has revoked stays revoked, and a token that loses its name is reported", async () => {
+  const [from, to] = [await start(), await start()];
+  await from.publish({ ...deploy("Good."), "banned/SKILL.md": skill("banned") });
+  await from.publish(deploy("Bad."));
+  const [leaver] = [await from.as("leaver", "admin"), await from.token("ci"), await to.token("ci")];
+  const folder = tree();
+  await backUp(from.client, folder, quietly);
+  expect((await restore(to.client, folder, false, quietly)).problems).toEqual([expect.stringContaining('token "ci"')]);
+
+  await to.client.revoke("banned");
+  await to.client.revoke("deploy", { version: 2 });
+  await from.client.revokeToken("leaver");
+  await backUp(from.client, folder, quietly);
+  expect((await restore(to.client, folder, true, quietly)).problems).toHaveLength(3);
+  expect([...(await to.client.changesSince()).changes].map(([name, record]) => [name, record?.version]).sort()).toEqual(
+    [
+      ["banned", undefined],
+      ["deploy", 1],
+    ],
+  );
+  expect((await to.call("GET", "/v1/whoami", { token: leaver.token })).status).toBe(401);
+});

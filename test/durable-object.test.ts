@@ -70,12 +70,9 @@ test("signatures of another version are recomputed and reach clients, and a newe
 test("a client that knew a replaced catalog is given the whole new one", async () => {
   const team = await start();
   await team.publish(fillerSkills(2));
-  const { catalog } = await team.client.head();
-  for (const from of [
-    { catalog: "another", revision: 1 },
-    { catalog, revision: 9 },
-  ]) {
-    const { isWhole, changes } = await team.client.changesSince(from);
+  const head = await team.client.head();
+  for (const difference of [{ catalog: "another", revision: 1 }, { revision: 9 }, { era: "another" }]) {
+    const { isWhole, changes } = await team.client.changesSince({ ...head, ...difference });
     expect([isWhole, changes.size]).toEqual([true, 2]);
   }
 });

@@ -5,6 +5,7 @@ import { sluice } from "./support/cli.ts";
 import { fillerSkills, skill } from "./support/files.ts";
 import { tree } from "./support/scratch.ts";
 import { startTeam } from "./support/team.ts";
+import { openWorkspace } from "./support/workspace.ts";
 
 let team;
 let author;
@@ -68,6 +69,35 @@ test("a contributor cannot point a mirror elsewhere", async () => {
     records: [],
   });
   expect((await team.client.subscriptions()).subscriptions).toMatchObject([subscription]);
+});
+
+test("a rollback is remembered past the next version, holds against a mirror, and warns a publisher", async () => {
+  await publishInTurn("undo", "Good.", "Bad.");
+  await team.client.rollback("undo");
+  const { snapshot } = await team.client.recordAt("undo", 2);
+  const subscription = { name: "up", type: "git", location: "https://git.example/up.git" };
+  const request = { base: (await team.client.head()).revision, subscription, adopt: true, dryRun: true };
+  expect((await team.client.publish({ ...request, records: [{ name: "undo", snapshot }] })).records).toMatchObject([
+    { status: "refused", error: { message: expect.stringContaining("sluice rollback undo --to 2") } },
+  ]);
+  const { warnings } = await team.publish({ "undo/SKILL.md": skill("undo", "Bad.") }, { dryRun: true });
+  expect(warnings).toMatchObject([{ message: "An admin rolled back this content, which was version 2." }]);
+
+  await publishInTurn("undo", "Fixed.");
+  const { catalog } = await openWorkspace({ env: team.env });
+  expect([1, 2, 3, 4].map((version) => catalog.team.isRolledBack("undo", version))).toEqual([
+    false,
+    true,
+    false,
+    false,
+  ]);
+});
+
+test("revoking a version does not bring back what was removed before it", async () => {
+  await publishInTurn("reborn", "Removed.");
+  await team.client.remove("reborn");
+  await publishInTurn("reborn", "Another.");
+  expect(await team.client.revoke("reborn", { version: 2 })).toMatchObject({ version: null });
 });
 
 test("each rollback goes further back, and history only grows", async () => {

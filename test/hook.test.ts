@@ -64,12 +64,17 @@ test("Claude Code gets each skill once a session, again after compaction, and wo
 });
 
 test("Codex gets a path for what is too long, and nothing twice that it has installed", async () => {
-  const { ask } = agent("codex", tree({ ".agents/skills/deploy/SKILL.md": skill("deploy") }));
+  const { home, ask } = agent("codex", tree({ ".agents/skills/deploy/SKILL.md": skill("deploy") }));
   const { context } = await ask("$huge $deploy $filler-1");
-  const spilled = fs.readFileSync(/<sluice-too-long location="(.*?)"/.exec(context)[1], "utf8");
+  const location = /<sluice-too-long location="(.*?)"/.exec(context)[1];
+  const spilled = fs.readFileSync(location, "utf8");
   expect(["The end.", "Filler text1.", "The body of deploy."].map((text) => spilled.includes(text))).toEqual([
     true,
     true,
     false,
   ]);
+
+  await team.client.revoke("huge");
+  await sluice(["refresh"], { home, env: team.env });
+  expect([(await ask("go on")).context, fs.existsSync(location)]).toEqual([expect.stringContaining("revoked"), false]);
 });

@@ -184,7 +184,8 @@ describe("revocation", () => {
       expect([one.list(), one.lock()]).toEqual([[], lock]);
     }
     expect(await follower.run()).toEqual({ bad: "updated" });
-    expect([await pinner.run(), pinner.list()]).toEqual([{ bad: "removed" }, []]);
+    expect([await pinner.run(), pinner.list()]).toEqual([{ bad: "refused" }, []]);
+    expect(pinner.why("bad")).toContain("sluice pull bad@latest");
     expect(await other.run("bystander")).toEqual({ bad: "removed", bystander: "added" });
     expect([await editor.run(), editor.read("bad/SKILL.md")]).toEqual([{ bad: "refused" }, "Mine."]);
     for (const one of [frozen, fresh, follower, pinner, other, editor]) expect(one.why("bad")).toContain("leaks keys");

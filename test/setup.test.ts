@@ -5,6 +5,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { CLI_ARGV, PACKAGE_ROOT, shellLine } from "../shim/package.ts";
 import { setJsonKey } from "../shim/setup/json-edit.ts";
 import { setUp } from "../shim/setup/setup.ts";
+import { setYamlKey } from "../shim/setup/yaml-edit.ts";
 import { sluice } from "./support/cli.ts";
 import { EXTENSION, prepareHost } from "./support/host-setup.ts";
 import { tree } from "./support/scratch.ts";
@@ -187,4 +188,10 @@ test("the command takes claude-code for claude, and writes no token", async () =
   const { path: file, ...report } = (await sluice(["setup", "claude-code", "--json"], { home, env })).json();
   expect(report).toMatchObject({ agent: "claude", status: "added", entry: commandFor("claude") });
   expect(fs.readFileSync(file, "utf8")).not.toContain(env.SLUICE_TOKEN);
+});
+
+test("comments around a YAML key outlast its filling and its removal", () => {
+  const filled = setYamlKey("# Mine.\nextensions:\n  # - old.ts\nb: 1\n", "extensions", ["a.ts"]);
+  expect(filled).toBe("# Mine.\nextensions:\n  # - old.ts\n  - a.ts\nb: 1\n");
+  expect(setYamlKey(filled, "extensions", undefined)).toBe("# Mine.\n# - old.ts\nb: 1\n");
 });

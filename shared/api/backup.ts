@@ -2,7 +2,7 @@ import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { RecordName } from "../records/names.ts";
 import { Version } from "./governance.ts";
-import { SnapshotId } from "./records.ts";
+import { CatalogHead, SnapshotId } from "./records.ts";
 import { REVIEW_STATES } from "./reviews.ts";
 import { Origin, Subscription } from "./subscriptions.ts";
 import { Role } from "./tokens.ts";
@@ -36,6 +36,7 @@ export const BACKUP_ROWS = {
       origin: jsonOf(Origin).nullable(),
       approved_by: text.nullable(),
       restores: Version.nullable(),
+      follows_removal: bit,
     })
     .refine(({ version, restores }) => (restores ?? 0) < version, "A rollback must restore an earlier version"),
   records: z.object({
@@ -113,6 +114,11 @@ export const RestoreRequest = z
   })
   .meta({ id: "RestoreRequest" });
 export type RestoreRequest = z.infer<typeof RestoreRequest>;
+
+export const RestoreResult = CatalogHead.extend({
+  notes: z.array(text).describe("Where the outcome differs from the backup."),
+}).meta({ id: "RestoreResult" });
+export type RestoreResult = z.infer<typeof RestoreResult>;
 
 export const SnapshotIds = z
   .object({ snapshots: z.array(SnapshotId).max(LIMITS.pageRecords) })

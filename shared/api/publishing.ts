@@ -30,6 +30,7 @@ const Outcome = z.discriminatedUnion("status", [
     status: z.enum(["new", "changed", "unchanged"]),
     version: z.int().positive(),
     uploaded: z.boolean().describe("Whether the Worker holds the snapshot. False only in a dry run."),
+    warning: z.string().optional(),
   }),
   z.object({
     name: RecordName,

@@ -38,7 +38,9 @@ export type TeamRecord = z.infer<typeof TeamRecord>;
 
 const CatalogId = z.string().describe("Changes when the Worker's storage is replaced. Revisions count within it.");
 
-export const CatalogHead = z.object({ catalog: CatalogId, revision: Revision }).meta({ id: "Catalog" });
+const Era = z.string().describe("Tells a revision from one that had its number before the storage was rewound.");
+
+export const CatalogHead = z.object({ catalog: CatalogId, era: Era, revision: Revision }).meta({ id: "Catalog" });
 export type CatalogHead = z.infer<typeof CatalogHead>;
 
 export const RecordsQuery = z.object({
@@ -46,15 +48,24 @@ export const RecordsQuery = z.object({
   limit: z.coerce.number().int().min(1).max(LIMITS.pageRecords).default(LIMITS.pageRecords),
 });
 
+/** What is sent whole whenever any of it has changed. */
+export const Policy = z.object({
+  views: z.array(TeamView),
+  revocations: z.array(Revocation),
+  rollbacks: z.array(z.object({ name: RecordName, version: z.int(), restores: z.int() })),
+});
+export type Policy = z.infer<typeof Policy>;
+
 export const RecordsPage = z
   .object({
     catalog: CatalogId,
+    era: Era,
+    continues: z.string().describe("The era of `since`. A reader who holds another must start again from 0."),
     revision: Revision.describe("What this page brings the reader up to: the next request's `since`."),
     more: z.boolean(),
     records: z.array(TeamRecord),
     removed: z.array(RecordName),
-    views: z.array(TeamView).optional().describe("Every View, if they may have changed after `since`."),
-    revocations: z.array(Revocation).optional().describe("Every revoked version, likewise."),
+    policy: Policy.optional().describe("Every View, revocation and rollback, if any has changed after `since`."),
   })
   .meta({ id: "RecordsPage" });
 export type RecordsPage = z.infer<typeof RecordsPage>;
@@ -84,4 +95,4 @@ export const VersionsPage = z
 export type VersionsPage = z.infer<typeof VersionsPage>;
 
 /** The entity tag of every listing at one state of the catalog. */
-export const etagOf = ({ catalog, revision }: CatalogHead): string => `"${catalog}.${revision}"`;
+export const etagOf = ({ catalog, era, revision }: CatalogHead): string => `"${catalog}.${era}.${revision}"`;

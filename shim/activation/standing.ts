@@ -40,13 +40,7 @@ function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean
       advice: `Stop following it, and run none of its files.${instead}`,
     } as const;
   }
-  if (
-    isHeld &&
-    live?.restores &&
-    live.restores < version &&
-    version < live.version &&
-    !live.snapshot.startsWith(snapshot)
-  ) {
+  if (isHeld && team.isRolledBack(name, version) && !live?.snapshot.startsWith(snapshot)) {
     return {
       standing: "rolled-back",
       news: `An admin rolled back version ${version} of ${name}.`,

@@ -31,7 +31,7 @@ export interface Summary {
   versions: number;
   snapshots: number;
   transferred: number;
-  /** Snapshots that the Worker has lost. */
+  /** Snapshots that a backup lacks, or where a restore differs from its backup. */
   problems: string[];
 }
 
@@ -163,6 +163,6 @@ export async function restore(
     }
   }
   const counts = Object.fromEntries(PARTS.map((part) => [part, parts[part].length])) as Record<Part, number>;
-  await client.restore(id, { format: BACKUP_FORMAT, counts, replace });
-  return summaryOf(parts, missing.length);
+  const { notes } = await client.restore(id, { format: BACKUP_FORMAT, counts, replace });
+  return summaryOf(parts, missing.length, notes);
 }

@@ -1,4 +1,11 @@
-import { BackupPage, type Part, type RestoreRequest, SnapshotIds, type StageRequest } from "../../shared/api/backup.ts";
+import {
+  BackupPage,
+  type Part,
+  type RestoreRequest,
+  RestoreResult,
+  SnapshotIds,
+  type StageRequest,
+} from "../../shared/api/backup.ts";
 import { type Contender, TheftList } from "../../shared/api/checks.ts";
 import {
   AuditPage,
@@ -75,5 +82,5 @@ export class ApiClient extends TeamClient {
   missing = (snapshots: string[]) => this.json(SnapshotIds, "/backup/missing", post({ snapshots }));
   stage = (id: string, part: Part, request: StageRequest) => this.send(`/restores/${id}/${part}`, post(request, "PUT"));
   restore = (id: string, request: RestoreRequest) =>
-    this.json(CatalogHead, `/restores/${id}`, { ...post(request), timeoutMs: TRANSFER_TIMEOUT_MS });
+    this.json(RestoreResult, `/restores/${id}`, { ...post(request), timeoutMs: TRANSFER_TIMEOUT_MS });
 }

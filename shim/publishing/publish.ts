@@ -71,6 +71,7 @@ export async function publishSurvey(
     if (outcome.status === "refused") refuse(candidate, outcome.error.message);
     else if (outcome.status === "pending") report.pending.push({ name, path, review: outcome.review });
     else report[outcome.status].push({ name, path, version: outcome.version });
+    if ("warning" in outcome && outcome.warning) report.warnings.push({ path, message: outcome.warning });
   }
   async function submit(batch: Candidate[], isDry: boolean): Promise<[Candidate, Outcome][]> {
     const changes = batch.map(({ name, digest, origin }) => ({ name, snapshot: digest, origin }));

@@ -98,11 +98,16 @@ async function chosenGoal(team: TeamSource, { name, version }: Choice, locked?: 
 async function followedGoal(team: TeamSource, locked: LockedSkill, isMember: boolean): Promise<Goal> {
   const live = team.get(locked.name);
   const reason = whyRevoked(team, locked);
+  // The pin stays in the lockfile, for when the revocation is lifted.
+  if (locked.follows === "pin" && reason) {
+    const fix = live ? `sluice pull ${locked.name}@latest` : `sluice pull --remove ${locked.name}`;
+    throw new SluiceError("revoked", `${reason} \`${fix}\` ends the pin.`);
+  }
   if (!live) {
     if (!reason) await assertOnceHad(team, locked.name);
     return { action: "remove", reason: reason ?? "It has left the catalog." };
   }
-  if (locked.follows === "pin" && !reason) return { action: "write", target: locked };
+  if (locked.follows === "pin") return { action: "write", target: locked };
   if (live.kind !== "skill") return { action: "remove", reason: reason ?? `It is now a ${live.kind}.` };
   if (locked.follows === "latest") return write(live, "latest", reason);
   if (isMember) return write(live, "view", reason);

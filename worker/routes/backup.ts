@@ -1,7 +1,7 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
-import { BackupPage, Part, RestoreRequest, SnapshotIds, StageRequest } from "../../shared/api/backup.ts";
-import { CatalogHead, SnapshotId } from "../../shared/api/records.ts";
+import { BackupPage, Part, RestoreRequest, RestoreResult, SnapshotIds, StageRequest } from "../../shared/api/backup.ts";
+import { SnapshotId } from "../../shared/api/records.ts";
 import { access, archiveReply, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
 
 export const backup = createRouter();
@@ -70,7 +70,7 @@ backup.openapi(
     summary: "Replace the catalog with what was staged",
     ...access("admin"),
     request: { params: restoreId, body: jsonBody(RestoreRequest) },
-    responses: { 200: jsonReply("The new head", CatalogHead), ...failures },
+    responses: { 200: jsonReply("The new head", RestoreResult), ...failures },
   }),
   (c) => c.json(c.env.store.backup.restore(c.req.valid("param").id, c.req.valid("json"), c.get("caller").name), 200),
 );

@@ -43,8 +43,10 @@ records.openapi(
     if (isNotModified(c, etagOf(records.head()))) return c.body(null, 304);
     // Tagged with how far it goes, so that the tag of a page with more after it is never current.
     const page = records.page(since, limit);
-    const policy = records.hasPolicyChangedSince(since) && { views: views.list(), revocations: history.revocations() };
-    return c.json({ ...page, ...policy }, 200, { ETag: etagOf(page) });
+    const policy = records.hasPolicyChangedSince(since)
+      ? { views: views.list(), revocations: history.revocations(), rollbacks: history.rollbacks() }
+      : undefined;
+    return c.json({ ...page, policy }, 200, { ETag: etagOf(page) });
   },
 );
 

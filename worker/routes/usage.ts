@@ -28,5 +28,9 @@ usage.openapi(
     request: { query: UsageQuery },
     responses: { 200: jsonReply("The report", UsageReport), ...failures },
   }),
-  (c) => c.json(c.env.store.usage.report(c.req.valid("query")), 200),
+  (c) => {
+    const query = c.req.valid("query");
+    if (query.name) c.env.store.history.assertKnown(query.name);
+    return c.json(c.env.store.usage.report(query), 200);
+  },
 );

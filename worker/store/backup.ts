@@ -6,10 +6,10 @@ import {
   PARTS,
   type Part,
   type RestoreRequest,
+  type RestoreResult,
   type Rows,
   type StageRequest,
 } from "../../shared/api/backup.ts";
-import type { CatalogHead } from "../../shared/api/records.ts";
 import { describeIssue, SluiceError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { plural } from "../../shared/text.ts";
@@ -30,17 +30,26 @@ const KEYS: Record<Part, string[]> = {
   usage: ["day", "name", "version"],
 };
 
-/** A restore adds to these and takes nothing away, so it neither revives a revoked token nor erases the log. */
-const MERGED: Part[] = ["tokens", "shares", "audit"];
-
 const columnsOf = (part: Part): string[] => Object.keys(BACKUP_ROWS[part].shape);
+const valuesOf = (part: Part): string[] => columnsOf(part).map((column) => `row ->> '${column}'`);
+
+const EITHER_REVOCATION = "ON CONFLICT (hash) DO UPDATE SET revoked_at = coalesce(revoked_at, excluded.revoked_at)";
+
+/** A restore adds to these parts and takes nothing away, so it neither revives a token nor erases the log. */
+const MERGES: Partial<Record<Part, string>> = {
+  tokens: `ORDER BY at ${EITHER_REVOCATION}`,
+  shares: `ORDER BY at ${EITHER_REVOCATION}`,
+  audit: `AND (${valuesOf("audit")}) NOT IN (SELECT ${columnsOf("audit")} FROM audit) ORDER BY at`,
+};
+
+type Parts = Pick<Store, "records" | "index" | "audit" | "governor">;
 
 /** Reads the whole catalog out in pages, and replaces it in one transaction from pages that were staged. */
 export class Backup {
   readonly #db: Database;
-  readonly #store: Pick<Store, "records" | "index" | "audit">;
+  readonly #store: Parts;
 
-  constructor(db: Database, store: Pick<Store, "records" | "index" | "audit">) {
+  constructor(db: Database, store: Parts) {
     this.#db = db;
     this.#store = store;
   }
@@ -100,29 +109,40 @@ export class Backup {
       throw new SluiceError("not_found", `The Worker lacks the snapshots of ${plural(missing, "row")}. Run it again.`);
   }
 
-  restore(restore: string, request: RestoreRequest, actor: string): CatalogHead {
-    const { records, index, audit } = this.#store;
+  #takeStaged(restore: string): void {
+    for (const part of PARTS) {
+      if (!MERGES[part]) this.#db.all(`DELETE FROM ${part}`);
+      this.#db.all(
+        `INSERT OR IGNORE INTO ${part} (${columnsOf(part)})
+         SELECT ${valuesOf(part)} FROM staged_rows WHERE restore = ? AND part = ? ${MERGES[part] ?? "ORDER BY at"}`,
+        restore,
+        part,
+      );
+    }
+    // Revisions may have gone back, so every client must start again.
+    this.#db.all("UPDATE state SET value = lower(hex(randomblob(8))) WHERE key = 'catalog'");
+    this.#db.all("DELETE FROM eras");
+  }
+
+  restore(restore: string, request: RestoreRequest, actor: string): RestoreResult {
+    const { records, index, audit, governor } = this.#store;
     this.#assertReady(restore, request);
     return this.#db.transaction(() => {
-      for (const part of PARTS) {
-        const columns = columnsOf(part);
-        const values = columns.map((column) => `row ->> '${column}'`);
-        if (!MERGED.includes(part)) this.#db.all(`DELETE FROM ${part}`);
-        const isNew = part === "audit" ? `AND (${values}) NOT IN (SELECT ${columns} FROM audit)` : "";
-        this.#db.all(
-          `INSERT OR IGNORE INTO ${part} (${columns})
-           SELECT ${values} FROM staged_rows WHERE restore = ? AND part = ? ${isNew} ORDER BY at`,
-          restore,
-          part,
-        );
-      }
+      const stillRevoked = governor.keepingRevocations(() => this.#takeStaged(restore));
+      const displaced = this.#db.all<{ name: string }>(
+        `SELECT row ->> 'name' AS name FROM staged_rows
+         WHERE restore = ? AND part = 'tokens' AND row ->> 'hash' NOT IN (SELECT hash FROM tokens)`,
+        restore,
+      );
       this.#db.all("DELETE FROM staged_rows");
-      // Revisions may have gone back, so every client must start again.
-      this.#db.all("UPDATE state SET value = lower(hex(randomblob(8))) WHERE key = 'catalog'");
       records.notePolicyChange();
       index.discard();
       audit.note(actor, "restore", "catalog", plural(request.counts.versions, "version"));
-      return records.head();
+      const notes = [
+        ...stillRevoked.map((name) => `What was revoked here of "${name}" stays so. \`sluice unrevoke\` lifts that.`),
+        ...displaced.map(({ name }) => `The backup's token "${name}" will not work: a live one here has its name.`),
+      ];
+      return { ...records.head(), notes };
     });
   }
 }

@@ -47,6 +47,7 @@ export class Governor {
     return this.#db.transaction(() => {
       const version = this.#history.add({ name, snapshot: target.snapshot, publishedBy: actor, restores });
       this.#records.set(name, version, live?.upstream);
+      this.#records.notePolicyChange();
       this.#audit.note(actor, "rollback", name, `version ${version} restores ${restores}`, reason);
       return this.#standing(name);
     });
@@ -76,8 +77,11 @@ export class Governor {
       .map((row) => row.version);
     const lifted = version ?? (held.length === 1 ? held[0]! : 0);
     if (!held.includes(lifted)) {
-      const what = held.map((one) => (one ? `version ${one}` : "the whole name")).join(", ");
-      const message = what ? `What is revoked of "${name}" is ${what}. Say which.` : `Nothing of "${name}" is revoked.`;
+      const commands = held.map((one) => `\`sluice unrevoke ${name}${one ? `@${one}` : ""}\``).join(" or ");
+      const what = held.map((one) => (one ? `version ${one}` : "the whole name")).join(" and ");
+      const message = what
+        ? `What is revoked of "${name}" is ${what}. Run ${commands}.`
+        : `Nothing of "${name}" is revoked.`;
       throw new SluiceError("conflict", message);
     }
     return this.#db.transaction(() => {
@@ -85,6 +89,25 @@ export class Governor {
       this.#audit.note(actor, "unrevoke", name, lifted ? `version ${lifted}` : "every version", reason);
       return this.#settle(name);
     });
+  }
+
+  /** Runs `replace`, then revokes again the names and content that it brought back. Gives those names. */
+  keepingRevocations(replace: () => void): string[] {
+    const held = this.#db.all(
+      "SELECT name, snapshot, reason, revoked_at, revoked_by FROM revocations LEFT JOIN versions USING (name, version)",
+    );
+    replace();
+    const renewed = this.#db.all<{ name: string }>(
+      `INSERT OR IGNORE INTO revocations
+       SELECT name, iif(value ->> 'snapshot' IS NULL, 0, version), value ->> 'reason', value ->> 'revoked_at', value ->> 'revoked_by'
+       FROM json_each(?) CROSS JOIN versions
+       WHERE snapshot = value ->> 'snapshot' OR (value ->> 'snapshot' IS NULL AND name = value ->> 'name')
+       RETURNING name`,
+      JSON.stringify(held),
+    );
+    const names = [...new Set(renewed.map(({ name }) => name))];
+    for (const name of names) this.#settle(name);
+    return names;
   }
 
   /** Makes the last good version live, for this name and for any that has ever shared its content. */

@@ -1,4 +1,4 @@
-import type { VersionsPage } from "../../shared/api/records.ts";
+import type { Policy, VersionsPage } from "../../shared/api/records.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { describeRevocation, type Revocation } from "../../shared/records/revocation.ts";
 import { type Database, now } from "./database.ts";
@@ -16,6 +16,7 @@ export interface Past {
   version: number;
   snapshot: string;
   restores: number | null;
+  followsRemoval: number;
 }
 
 /** The cross join makes SQLite start from the few revocations. */
@@ -44,7 +45,8 @@ export class History {
   add({ name, snapshot, publishedBy, origin, approvedBy, restores }: NewVersion): number {
     const version = this.latest(name) + 1;
     const row = [name, version, snapshot, now(), publishedBy, origin ?? null, approvedBy ?? null, restores ?? null];
-    this.#db.all("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row);
+    const isRemoved = "EXISTS (SELECT 1 FROM records WHERE name = ?1 AND is_removed)";
+    this.#db.all(`INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ${isRemoved})`, ...row);
     return version;
   }
 
@@ -54,19 +56,20 @@ export class History {
   }
 
   get(name: string, version: number): Past {
-    const query = "SELECT version, snapshot, restores FROM versions WHERE name = ? AND version = ?";
+    const query =
+      "SELECT version, snapshot, restores, follows_removal AS followsRemoval FROM versions WHERE name = ? AND version = ?";
     const past = this.#db.first<Past>(query, name, version);
     if (past) return past;
     this.assertKnown(name);
     throw new SluiceError("not_found", `"${name}" has no version ${version}. Its latest is ${this.latest(name)}.`);
   }
 
-  /** From one version backwards, passing over the revoked and those that a rollback left behind. */
+  /** From one version back to the last removal, passing over the revoked and those that a rollback left behind. */
   *lineage(name: string, from: number): Generator<Past> {
     for (let version = from; version > 0; ) {
       const past = this.get(name, version);
       if (!this.revocationOf(past.snapshot)) yield past;
-      version = past.restores ?? version - 1;
+      version = past.restores ?? (past.followsRemoval ? 0 : version - 1);
     }
   }
 
@@ -96,6 +99,17 @@ export class History {
 
   revocations(): Revocation[] {
     return this.#db.all<Revocation>(`${REVOKED} GROUP BY 1, 2`);
+  }
+
+  rollbacks(): Policy["rollbacks"] {
+    return this.#db.all("SELECT name, version, restores FROM versions WHERE restores IS NOT NULL");
+  }
+
+  /** The version with this content that the rollback in `version` left behind, if there is one. */
+  leftBehind(name: string, version: number, snapshot: string): number | undefined {
+    const { restores } = this.get(name, version);
+    const query = "SELECT version FROM versions WHERE name = ? AND version > ? AND snapshot = ?";
+    return restores ? this.#db.first<Past>(query, name, restores, snapshot)?.version : undefined;
   }
 
   revocationOf(snapshot: string): Revocation | undefined {

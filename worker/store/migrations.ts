@@ -28,6 +28,8 @@ export const MIGRATIONS = [
     -- Tells a removal from a name that has no snapshot because all are revoked.
     is_removed INTEGER NOT NULL
   );
+  -- The revisions after since were made by one run of the object.
+  CREATE TABLE eras (since INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
   CREATE INDEX records_by_upstream ON records (upstream) WHERE upstream IS NOT NULL;
   CREATE TABLE subscriptions (name TEXT PRIMARY KEY, definition TEXT NOT NULL, synced_at TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE versions (
@@ -39,8 +41,11 @@ export const MIGRATIONS = [
     origin TEXT,
     approved_by TEXT,
     restores INTEGER,
+    -- What came before a removal is not fallen back to.
+    follows_removal INTEGER NOT NULL,
     PRIMARY KEY (name, version)
   ) WITHOUT ROWID;
+  CREATE INDEX rollbacks ON versions (restores) WHERE restores IS NOT NULL;
   CREATE INDEX versions_by_snapshot ON versions (snapshot);
   -- Version 0 stands for the name, and so for all of its versions.
   CREATE TABLE revocations (

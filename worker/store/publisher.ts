@@ -69,6 +69,14 @@ export class Publisher {
       claim ?? this.#revocation(change) ?? this.#raceFor(name, current, request) ?? this.#fault(name, stored, request);
     if (error) return { name, status: "refused", error };
 
+    const undone = current?.snapshot ? this.#store.history.leftBehind(name, current.version, snapshot) : undefined;
+    const warning = undone ? `An admin rolled back this content, which was version ${undone}.` : undefined;
+    // A mirror syncs unattended, and would undo the rollback at its next run.
+    if (warning && subscription) {
+      const fix = `Change it upstream, or bring it back with \`sluice rollback ${name} --to ${undone}\`.`;
+      return { name, status: "refused", error: problem("conflict", `${warning} ${fix}`) };
+    }
+
     const uploaded = stored !== undefined;
     const mirror = subscription && { subscription, origin: originOf(change, subscription) };
     const proposal = {
@@ -82,7 +90,7 @@ export class Publisher {
       return { name, status: "pending", review: dryRun ? undefined : this.#store.reviews.submit(proposal), uploaded };
     }
     const version = dryRun ? this.#store.history.latest(name) + 1 : this.#commit(proposal);
-    return { name, status: current?.snapshot ? "changed" : "new", version, uploaded };
+    return { name, status: current?.snapshot ? "changed" : "new", version, uploaded, warning };
   }
 
   #stored(snapshot: string) {

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { CatalogHead, RecordsPage, TeamRecord } from "../../shared/api/records.ts";
 import type { Database } from "./database.ts";
 import { type History, noSuchRecord } from "./history.ts";
@@ -40,6 +41,9 @@ const REVISION = `max(
   coalesce((SELECT max(revision) FROM records), 0),
   coalesce((SELECT value FROM state WHERE key = 'policyRevision'), 0))`;
 
+const eraAt = (revision: string) =>
+  `coalesce((SELECT id FROM eras WHERE since < ${revision} ORDER BY since DESC LIMIT 1), '')`;
+
 const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, restores, ...rest }: Row): Slot => ({
   id,
   revision,
@@ -61,6 +65,8 @@ const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, restores
 export class Records {
   readonly #db: Database;
   readonly #history: History;
+  /** Rewinding the storage restarts the object, so a revision's number is never used twice in one era. */
+  readonly #era = randomBytes(8).toString("hex");
 
   constructor(db: Database, history: History) {
     this.#db = db;
@@ -69,13 +75,24 @@ export class Records {
 
   head(): CatalogHead {
     return this.#db.first<CatalogHead>(
-      `SELECT value AS catalog, ${REVISION} AS revision FROM state WHERE key = 'catalog'`,
+      `SELECT catalog, ${eraAt("revision")} AS era, revision
+       FROM (SELECT value AS catalog, ${REVISION} AS revision FROM state WHERE key = 'catalog')`,
     )!;
   }
 
-  /** Gives the next revision to a change of Views or revocations, which clients then get whole. */
+  #eraAt(revision: number): string {
+    return this.#db.first<{ era: string }>(`SELECT ${eraAt("?")} AS era`, revision)!.era;
+  }
+
+  #nextRevision(): number {
+    const { era, revision } = this.head();
+    if (era !== this.#era) this.#db.all("INSERT OR REPLACE INTO eras VALUES (?, ?)", revision, this.#era);
+    return revision + 1;
+  }
+
+  /** Gives the next revision to a change of Views, revocations or rollbacks, which clients then get whole. */
   notePolicyChange(): void {
-    this.#db.setState("policyRevision", this.head().revision + 1);
+    this.#db.setState("policyRevision", this.#nextRevision());
   }
 
   hasPolicyChangedSince(revision: number): boolean {
@@ -168,7 +185,9 @@ export class Records {
     const slots = this.changedSince(since, limit);
     const revision = slots[limit - 1]?.revision ?? head.revision;
     return {
-      ...head,
+      catalog: head.catalog,
+      era: this.#eraAt(revision),
+      continues: this.#eraAt(since),
       revision,
       more: revision < head.revision,
       records: slots.flatMap(({ record }) => record ?? []),
@@ -180,11 +199,12 @@ export class Records {
   set(name: string, version: number, upstream?: string | null): void {
     this.#db.all(
       `INSERT INTO records (name, version, snapshot, restores, upstream, is_removed, revision)
-       SELECT name, version, snapshot, restores, ?, 0, ${REVISION} + 1 FROM versions WHERE name = ? AND version = ?
+       SELECT name, version, snapshot, restores, ?, 0, ? FROM versions WHERE name = ? AND version = ?
        ON CONFLICT (name) DO UPDATE
        SET version = excluded.version, snapshot = excluded.snapshot, restores = excluded.restores,
          upstream = excluded.upstream, is_removed = 0, revision = excluded.revision`,
       upstream ?? null,
+      this.#nextRevision(),
       name,
       version,
     );
@@ -193,7 +213,11 @@ export class Records {
   /** Leaves a name with no live version. After a removal, lifting a revocation does not bring one back. */
   clear(name: string, why: "removed" | "revoked"): void {
     const removal = why === "removed" ? ", is_removed = 1, upstream = NULL" : "";
-    this.#db.all(`UPDATE records SET snapshot = NULL, revision = ${REVISION} + 1 ${removal} WHERE name = ?`, name);
+    this.#db.all(
+      `UPDATE records SET snapshot = NULL, revision = ? ${removal} WHERE name = ?`,
+      this.#nextRevision(),
+      name,
+    );
   }
 
   /** Makes clients and the index read the records with these snapshots again. */

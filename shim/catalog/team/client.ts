@@ -1,10 +1,15 @@
 import type * as z from "zod";
 import { ScoresReply, type ScoresRequest } from "../../../shared/api/decisions.ts";
-import { type CatalogHead, etagOf, RecordsPage, TeamRecord, VersionsPage } from "../../../shared/api/records.ts";
+import {
+  type CatalogHead,
+  etagOf,
+  type Policy,
+  RecordsPage,
+  TeamRecord,
+  VersionsPage,
+} from "../../../shared/api/records.ts";
 import { Caller } from "../../../shared/api/tokens.ts";
 import type { UsageBatch } from "../../../shared/api/usage.ts";
-import type { TeamView } from "../../../shared/api/views.ts";
-import type { Revocation } from "../../../shared/records/revocation.ts";
 import { parseJson } from "../../files.ts";
 import type { Login } from "../../settings/login.ts";
 import type { Changes } from "../listing.ts";
@@ -15,8 +20,8 @@ export const TRANSFER_TIMEOUT_MS = 300_000;
 export interface Delta {
   head: CatalogHead;
   changes: Changes<TeamRecord>;
-  /** Every View and revocation, if any has changed. */
-  policy?: { views: TeamView[]; revocations: Revocation[] };
+  /** Absent if none of it has changed. */
+  policy?: Policy;
   /** The changes are the whole catalog, and replace what the caller holds. */
   isWhole: boolean;
 }
@@ -75,15 +80,15 @@ export class TeamClient {
       const bytes = await this.send(`/records?since=${head?.revision ?? 0}`, { headers });
       if (!bytes && head) return { head, changes, policy, isWhole: !from };
 
-      const { catalog, revision, more, records, removed, views, revocations = [] } = this.#parse(RecordsPage, bytes);
-      const isReplaced = head && (catalog !== head.catalog || revision < head.revision);
+      const { catalog, era, revision, more, records, removed, ...page } = this.#parse(RecordsPage, bytes);
+      const isReplaced = head && (catalog !== head.catalog || page.continues !== head.era || revision < head.revision);
       if (isReplaced && from) return this.changesSince();
       if (isReplaced || (more && revision === head?.revision)) throw unreachable(this.login.url, "its pages disagree");
 
       for (const name of removed) changes.set(name, null);
       for (const record of records) changes.set(record.name, record);
-      head = { catalog, revision };
-      if (views) policy = { views, revocations };
+      head = { catalog, era, revision };
+      policy = page.policy ?? policy;
       if (!more) return { head, changes, policy, isWhole: !from };
     }
   }

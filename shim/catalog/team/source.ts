@@ -1,12 +1,12 @@
+import { rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import * as z from "zod";
-import { CatalogHead, SnapshotId, TeamRecord } from "../../../shared/api/records.ts";
-import { TeamView } from "../../../shared/api/views.ts";
+import type * as z from "zod";
+import { CatalogHead, Policy, SnapshotId, TeamRecord } from "../../../shared/api/records.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
-import { describeRevocation, Revocation } from "../../../shared/records/revocation.ts";
+import { describeRevocation, type Revocation } from "../../../shared/records/revocation.ts";
 import { storedJson } from "../../files.ts";
 import type { Login } from "../../settings/login.ts";
 import { finishesWithin, inBackground } from "../../waiting.ts";
@@ -21,8 +21,9 @@ import { teamViews } from "./views.ts";
 
 const DOWNLOAD_WAIT_MS = 15_000;
 
-const Cursor = CatalogHead.extend({ views: z.array(TeamView), revocations: z.array(Revocation) });
-const versionFile = storedJson(1, { catalog: z.string(), record: TeamRecord });
+const Cursor = CatalogHead.extend(Policy.shape);
+const NO_POLICY: Policy = { views: [], revocations: [], rollbacks: [] };
+const versionFile = storedJson(1, { record: TeamRecord });
 
 const shortHash = (text: string): string => sha256(text).slice(0, 16);
 
@@ -78,6 +79,8 @@ export class TeamSource implements Source<TeamRecord> {
     const held = this.#listing.cursor;
     if (isWhole) {
       this.#listing.clear();
+      // After a restore, a version's number may stand for other content.
+      rmSync(join(this.#folder, "versions"), { recursive: true, force: true });
     } else if (!from || held?.catalog !== head.catalog || held.revision < from.revision) {
       // The cache was wiped or replaced while we waited, so this delta has nothing to stand on.
       return this.#sync();
@@ -85,7 +88,7 @@ export class TeamSource implements Source<TeamRecord> {
       return;
     }
     for (const revocation of policy?.revocations ?? []) this.#snapshots.discard(revocation);
-    this.#listing.apply(changes, { views: [], revocations: [], ...this.#listing.cursor, ...head, ...policy });
+    this.#listing.apply(changes, { ...NO_POLICY, ...this.#listing.cursor, ...head, ...policy });
   }
 
   #tooSlow(waitedMs: number): SluiceError {
@@ -113,6 +116,12 @@ export class TeamSource implements Source<TeamRecord> {
     return this.revocations.find((one) => one.snapshot.startsWith(snapshot));
   }
 
+  /** Whether a rollback has left this version behind. */
+  isRolledBack(name: string, version: number): boolean {
+    const { rollbacks } = this.#listing.cursor ?? NO_POLICY;
+    return rollbacks.some((one) => one.name === name && one.restores < version && version < one.version);
+  }
+
   #assertNotRevoked(snapshot: string): void {
     const revocation = this.revocationOf(snapshot);
     if (revocation) throw new SluiceError("revoked", describeRevocation(revocation));
@@ -129,11 +138,10 @@ export class TeamSource implements Source<TeamRecord> {
   /** A version never changes, so a pin that has been used once holds offline too. */
   async versionOf({ name }: TeamRecord, version: number): Promise<TeamRecord> {
     const path = join(this.#folder, "versions", `${name}@${version}.json`);
-    const catalog = this.#listing.cursor?.catalog ?? "";
     const stored = versionFile.read(path);
-    if (stored?.catalog === catalog) return stored.record;
+    if (stored) return stored.record;
     const record = await this.client.recordAt(name, version);
-    versionFile.write(path, { catalog, record });
+    versionFile.write(path, { record });
     return record;
   }
 

@@ -37,5 +37,6 @@ export function addBackup(program: Command): void {
       const summary = await restore(teamClient(), dir, options.replace ?? false, bar.show).finally(bar.end);
       await updateCache();
       print(options, summary, () => `Restored ${describe(summary)}.`);
+      for (const problem of summary.problems) warn(problem);
     });
 }

@@ -13,7 +13,7 @@ interface Target {
 /** `name`, or one version as `name@3` or `name@team@3`. */
 function parseTarget(text: string): Target {
   const [, name = "", version] = /^(.*?)(?:@team)?(?:@v?(\d+))?$/s.exec(text)!;
-  return { name: foldName(name), version: version ? Number(version) : undefined };
+  return { name: foldName(name), version: version ? wholeNumber(1, 1e9)(version) : undefined };
 }
 
 const whatIsLive = ({ name, version }: Standing): string =>

@@ -69,6 +69,12 @@ export class Conversation {
     return path;
   }
 
+  /** For when one of them may hold a skill that was taken back. */
+  dropSpills(): void {
+    for (const name of readdirSync(this.#folder))
+      if (name.endsWith(".md")) rmSync(join(this.#folder, name), { force: true });
+  }
+
   save(): void {
     if (this.#hasChanged) stateFile.write(join(this.#folder, "state.json"), this.#state);
   }

@@ -5,13 +5,16 @@ import { isOld } from "../../catalog/source.ts";
 import { describeFailure } from "../../catalog/status.ts";
 import { workspaceOpener } from "../../catalog/workspace.ts";
 import { homeOf, type Surroundings } from "../../settings/places.ts";
+import { finishesWithin } from "../../waiting.ts";
 import { Conversation } from "./conversation.ts";
 import { type HookAgent, type HookEvent, REPLY_BYTES } from "./event.ts";
 import { gatherContext } from "./gather.ts";
 import { isRefreshDue, noteRefresh, startRefresh } from "./refresh.ts";
 
-/** The rest come with the next event. */
+/** Those about skills in use go first, and the rest come with the next event. */
 const NOTES_AT_ONCE = 2;
+/** A hook cannot refuse the read of a revoked skill, so unlike a session it waits a little for an overdue check. */
+const REVALIDATE_WAIT_MS = 500;
 
 /** What one event adds to the model's context, and what the user is told. */
 export async function replyTo(event: HookEvent, agent: HookAgent, surroundings: Surroundings, signal: AbortSignal) {
@@ -28,16 +31,20 @@ export async function replyTo(event: HookEvent, agent: HookAgent, surroundings: 
     conversation.forget(source === "clear" ? "all" : "texts");
   if (isPrompt && hasSkills) await catalog.prepare();
   else catalog.team?.isCached();
+  if (isPrompt && catalog.team) await finishesWithin(catalog.team.revalidate(), REVALIDATE_WAIT_MS);
 
   const read = countReads(catalog, JSON.stringify(event.tool_input) ?? "", () => conversation.turn.history);
   if (read.length > 0) conversation.add([], { read });
 
+  const notes = notesOnStanding(conversation.turn, catalog.team)
+    .sort((a, b) => Number(!a.forUser) - Number(!b.forUser))
+    .slice(0, NOTES_AT_ONCE);
+  if (notes.some(({ forUser }) => forUser)) conversation.dropSpills();
   const suggestion = await gatherContext(event, settings.values, surroundings);
   const skills =
     isPrompt && hasSkills
       ? await (await import("./skills.ts")).skillsFor(event.prompt, agent, workspace, conversation)
       : undefined;
-  const notes = notesOnStanding(conversation.turn, catalog.team).slice(0, NOTES_AT_ONCE);
   const others = [...notes.map(({ forModel }) => forModel), suggestion].filter(Boolean);
   conversation.add(notes.map(({ forModel }) => forModel));
   const fitted = skills?.fit(REPLY_BYTES - Buffer.byteLength(`${others.join("\n\n")}\n\n`)) ?? [];

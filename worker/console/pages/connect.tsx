@@ -62,7 +62,7 @@ const OtherWays = ({ url, view }: { url: string; view: string }) => (
         </>
       }
     >
-      <Command>{`npx skills add ${url}/shared/KEY`}</Command>
+      <Command>{`DO_NOT_TRACK=1 npx skills add ${url}/shared/KEY`}</Command>
     </Way>
   </Card>
 );

@@ -48,7 +48,7 @@ shares.post("/views/:name/shares", requireRole("admin"), (c) => {
   const { id, view, path } = shareView(c.env.store, c.req.param("name"), c.get("caller").name);
   return confirm(c, href(["views", view]), {
     message: `Made link ${id}. Copy it now: it is not shown again.`,
-    secret: { label: "Install its skills", text: `npx skills add ${new URL(path, c.req.url)}` },
+    secret: { label: "Install its skills", text: `DO_NOT_TRACK=1 npx skills add ${new URL(path, c.req.url)}` },
   });
 });
 
