@@ -46,7 +46,14 @@ export class SluiceError extends Error {
   }
 }
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+const NO_ROOM = ["ENOSPC", "EDQUOT", "EFBIG"];
+
+/** Any write can meet a full disk, so its fix is named here. */
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const hasNoRoom = "code" in error && NO_ROOM.includes(String(error.code));
+  return hasNoRoom ? `${error.message}; free some disk space` : error.message;
+}
 
 /** One of zod's complaints, with the place that it is about. */
 export const describeIssue = ({ path, message }: z.core.$ZodIssue, within = ""): string =>

@@ -53,3 +53,10 @@ export async function unpackArchive(archive: Uint8Array, id: string): Promise<Sn
   }
   return files;
 }
+
+/** The Worker verified the archive when it took it, so a fault in a download came about on the way. */
+export const unpackDownload = (archive: Uint8Array, id: string): Promise<SnapshotFile[]> =>
+  unpackArchive(archive, id).catch(({ code, message }: SluiceError) => {
+    const fix = "Try again, and if it stays so, check any proxy in front of the Worker.";
+    throw new SluiceError(code, `The download was damaged or altered on the way. ${message} ${fix}`);
+  });

@@ -8,7 +8,7 @@ import { BACKUP_FORMAT, BackupPage, PARTS, Part, type Rows } from "../../shared/
 import { SnapshotId } from "../../shared/api/records.ts";
 import { failureOf, messageOf, newerFormat, SluiceError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { unpackArchive } from "../../shared/records/archive.ts";
+import { unpackArchive, unpackDownload } from "../../shared/records/archive.ts";
 import { storedJson, writeAtomic } from "../files.ts";
 import { inBatches, PARALLEL_BATCHES, persist } from "./batches.ts";
 import type { ApiClient } from "./client.ts";
@@ -98,7 +98,7 @@ export async function backUp(client: ApiClient, folder: string, onProgress: Prog
     if (await isWhole(archivePath(folder, id), id)) return;
     try {
       const archive = await persist(() => client.backupSnapshot(id));
-      await unpackArchive(archive, id);
+      await unpackDownload(archive, id);
       writeAtomic(archivePath(folder, id), archive);
       transferred++;
     } catch (error) {

@@ -108,6 +108,6 @@ export class SnapshotCache {
 
   async #unpack(id: string, folder: string): Promise<void> {
     const archive = await this.#download(id);
-    writeSnapshot(folder, await (await loadArchiver()).unpackArchive(archive, id));
+    writeSnapshot(folder, await (await loadArchiver()).unpackDownload(archive, id));
   }
 }

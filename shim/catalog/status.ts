@@ -26,7 +26,7 @@ export function describeFailure({ failure, records }: SourceStatus): string | un
     return "The Worker refused your token, so team skills are off. Get a new token from an admin and run `sluice login`.";
   }
   if (failure.code === "storage") {
-    return `The skill cache cannot be kept (${failure.message}). Free some space, or point SLUICE_HOME at a writable folder.`;
+    return `The skill cache cannot be kept (${failure.message}). SLUICE_HOME moves it to another folder.`;
   }
   return `${failure.message} ${records > 0 ? "Cached skills still work." : "Its skills are unavailable until then."}`;
 }

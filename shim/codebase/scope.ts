@@ -1,6 +1,7 @@
 // What the index covers: the working directory, and nothing that only seems to be in it.
 import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { entryFileOf, KINDS } from "../../shared/records/kinds.ts";
 import { isInside } from "../files.ts";
 
 const PROJECT_MARKERS = [
@@ -52,6 +53,9 @@ function isWorktreeTop(folder: string): boolean {
   }
 }
 
+/** A skill says how its own files are to be used. */
+const isSkillFolder = (folder: string): boolean => KINDS.some((kind) => existsSync(join(folder, entryFileOf(kind))));
+
 const gitTopOf = (cwd: string): string | undefined =>
   upwards(realpathSync(cwd)).find((folder) => existsSync(join(folder, ".git")));
 
@@ -76,7 +80,8 @@ export function placeOf(path: string, cwd: string): Place | undefined {
         .some((part) => part.startsWith(".") || NOT_SOURCE_FOLDERS.has(part))
     )
       return undefined;
-    if (upwards(real).some((at) => at.length > root.length && isWorktreeTop(at))) return undefined;
+    if (upwards(real).some((at) => at.length > root.length && (isWorktreeTop(at) || isSkillFolder(at))))
+      return undefined;
     const stats = existing === full ? statSync(real) : undefined;
     if (stats?.isDirectory()) return "folder";
     if (!SOURCE_FILE.test(real)) return undefined;

@@ -1,7 +1,7 @@
 // Brings one skill's folder to its goal, unless that would lose someone's work.
 import { join } from "node:path";
 import { failureOf, SluiceError } from "../../shared/errors.ts";
-import { unpackArchive } from "../../shared/records/archive.ts";
+import { unpackDownload } from "../../shared/records/archive.ts";
 import { manifestOf } from "../../shared/records/snapshot.ts";
 import type { TeamSource } from "../catalog/team/source.ts";
 import { type Copy, compareCopy, findCopy, isEmpty, replaceCopy } from "./copy.ts";
@@ -99,7 +99,7 @@ async function write(job: Job, standing: Standing, target: Target, why: string |
   if (held && compareCopy(findCopy(join(job.folder, target.name), held), held).isExact)
     return recorded(standing, { ...target, files: held }, { reason: why });
 
-  const files = await unpackArchive(await job.team.client.download(target.snapshot), target.snapshot);
+  const files = await unpackDownload(await job.team.client.download(target.snapshot), target.snapshot);
   // Nothing is awaited from here on, so an edit made during the download is seen, and Ctrl-C leaves no half.
   const next = { ...target, files: manifestOf(files) };
   const { copy, match, edits } = examine(job, standing, next);

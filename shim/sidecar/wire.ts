@@ -5,6 +5,7 @@ import { lazily } from "../lazily.ts";
 import type { Services } from "../session/services.ts";
 import { type Operation, REQUESTS } from "./requests.ts";
 import { Sidecar, settingOf } from "./sidecar.ts";
+import { isSpared } from "./spared.ts";
 import { storageOver } from "./storage.ts";
 import type { Task } from "./thread/protocol.ts";
 
@@ -56,9 +57,7 @@ export function wireSidecar({ host, workspaceOf }: Services): SidecarAccess {
 
   host.onToolResult(async (result, session) => {
     const workspace = await workspaceOf(session);
-    // A file that was read is on disk already, and edits and skills need its exact text.
-    const isSpared = result.tool === "read" && !workspace.settings.values["sidecar.captureReads"];
-    return isOn && !isSpared && !host.tools.own.has(result.tool)
+    return isOn && !isSpared(result, workspace.settings.values) && !host.tools.own.has(result.tool)
       ? sidecar.replace(result, workspace, session)
       : undefined;
   });

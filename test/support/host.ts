@@ -5,11 +5,11 @@ import { prepareHost } from "./host-setup.ts";
 import { startMock } from "./model-mock.ts";
 
 /**
- * Starts one session. Takes prepareHost's options plus `script`, `timeoutMs` (per wait) and
+ * Starts one session. Takes prepareHost's options plus `script`, `timeoutMs` (per wait), `launcher` (argv to run it under) and
  * `onDialog(request)`, which returns `{ value }` or `{ confirmed }` (dialogs are cancelled otherwise).
  * Reusing a `root` gives warm caches, and `args: ["--continue"]` resumes.
  */
-export async function startHost({ script, timeoutMs = 60_000, onDialog, ...options }) {
+export async function startHost({ script, timeoutMs = 60_000, onDialog, launcher = [], ...options }) {
   const mock = await startMock(script);
   let launch;
   try {
@@ -33,7 +33,8 @@ export async function startHost({ script, timeoutMs = 60_000, onDialog, ...optio
     exitCode: undefined,
   };
   const spawnedAt = performance.now();
-  const child = spawn(launch.bin, ["--mode", "rpc", ...launch.args], { cwd: launch.cwd, env: launch.env });
+  const [program, ...args] = [...launcher, launch.bin, "--mode", "rpc", ...launch.args];
+  const child = spawn(program, args, { cwd: launch.cwd, env: launch.env });
   const send = (frame) => child.stdin.write(`${JSON.stringify(frame)}\n`);
   const exited = new Promise((done) =>
     child.on("close", (code, signal) => {

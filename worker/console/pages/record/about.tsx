@@ -27,7 +27,9 @@ export function About({ record }: { record: TeamRecord }) {
   return (
     <aside class="stack">
       {live && revoked === undefined && (
-        <Command label="Load it in a prompt">{live.version === version ? `$${name}` : `$${name}@${version}`}</Command>
+        <Command label="Load it in a prompt">
+          {live.version === version ? `$${name}` : `$${name}@team@${version}`}
+        </Command>
       )}
       <Facts
         facts={{
