@@ -67,6 +67,8 @@ export const stampAt = (path: string): string => (existsSync(path) ? stampOf(sta
 
 const Versioned = z.object({ format: z.int() });
 
+export const formatOf = (stored: unknown): number | undefined => Versioned.safeParse(stored).data?.format;
+
 /** One of Sluice's own JSON files, whose `format` key says which release's layout it has. */
 export function storedJson<Shape extends z.ZodRawShape>(format: number, shape: Shape) {
   const schema = z.object(shape);
@@ -80,7 +82,7 @@ export function storedJson<Shape extends z.ZodRawShape>(format: number, shape: S
       } catch {
         return undefined;
       }
-      const found = Versioned.safeParse(json).data?.format;
+      const found = formatOf(json);
       if (found !== undefined && found > format) throw newerFormat(path, found, format);
       return found === format ? schema.safeParse(json).data : undefined;
     },

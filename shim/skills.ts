@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import { newerFormat } from "../shared/errors.ts";
 import { activate } from "./activation/activate.ts";
 import { type Prepared, prepare } from "./activation/prepare.ts";
 import { logOutcomes, type Outcomes, transcriptOf } from "./activation/reporting.ts";
@@ -8,6 +9,7 @@ import { countPrompt, countReads } from "./activation/usage.ts";
 import type { Catalog } from "./catalog/catalog.ts";
 import type { Wanted } from "./catalog/source.ts";
 import type { Workspace } from "./catalog/workspace.ts";
+import { ENTRY_FORMAT } from "./host/entry-format.ts";
 import type { Addition } from "./host/host.ts";
 import { MESSAGE_TYPE, type Session } from "./host/session.ts";
 import { Refusal } from "./host/submission.ts";
@@ -16,7 +18,7 @@ import { renderAdvertisement } from "./selection/advertisement.ts";
 import type { Decisions } from "./selection/decisions.ts";
 import { skillSearchTool } from "./selection/search-tool.ts";
 import { earlierOffers, type Offer, SkillSelection } from "./selection/select.ts";
-import { type Choice, historyOf, MARKER_FORMAT, type Marker } from "./session/marker.ts";
+import { type Choice, historyOf, type Marker } from "./session/marker.ts";
 import type { PathMode } from "./session/paths.ts";
 import type { Services } from "./session/services.ts";
 import { choiceOf, type Turn, turnOf } from "./session/turn.ts";
@@ -60,7 +62,7 @@ export function wireSkills(services: Services, decisions: Decisions): void {
     if (texts.length === 0) return undefined;
     inBackground(signal, () => Promise.allSettled(records.map((record) => record.source.isLocal || record.open())));
     const advertised = offers.map(({ item, why }) => choiceOf(item, why));
-    return { text: texts.join("\n\n"), marker: { format: MARKER_FORMAT, loaded, advertised } satisfies Marker };
+    return { text: texts.join("\n\n"), marker: { format: ENTRY_FORMAT, loaded, advertised } satisfies Marker };
   }
 
   function tellOfStanding(turn: Turn, { team }: Catalog, session: Session): string[] {
@@ -76,8 +78,9 @@ export function wireSkills(services: Services, decisions: Decisions): void {
 
   async function send(prepared: Prepared, workspace: Workspace, session: Session, arriving: string, leftMs: number) {
     const turn = turnOf(session, workspace.settings.values, arriving);
-    if (turn.history.unreadable > 0)
-      notices.once(session, "A newer Sluice made choices in this conversation. Upgrade to keep them.");
+    const format = session.latestFormat();
+    if (format > ENTRY_FORMAT)
+      notices.once(session, newerFormat("A choice stored in this conversation", format, ENTRY_FORMAT).message);
     const { blocks, covered, ...done } = await activate(prepared, workspace.catalog, turn);
     const outcomes = { ...done, failures: prepared.failures };
     ofRun.push(prepared);
@@ -184,7 +187,7 @@ export function wireSkills(services: Services, decisions: Decisions): void {
     for (const source of workspace.catalog.sources) await source.ensureMentioned?.(text);
     const read = countReads(workspace.catalog, text, () => historyOf(session.markers()));
     if (read.length > 0)
-      host.remember(MESSAGE_TYPE, { format: MARKER_FORMAT, loaded: [], advertised: [], read } satisfies Marker);
+      host.remember(MESSAGE_TYPE, { format: ENTRY_FORMAT, loaded: [], advertised: [], read } satisfies Marker);
     return path ? { path } : undefined;
   });
 }

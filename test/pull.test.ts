@@ -10,7 +10,7 @@ import { ROOT, skill, writeTree } from "./support/files.ts";
 import { tree } from "./support/scratch.ts";
 import { ADMIN, startTeam } from "./support/team.ts";
 
-const FIXTURE = path.join(ROOT, "test/fixtures/formats/lockfile/format-1.json");
+const FIXTURE = path.join(ROOT, "test/fixtures/sluice-lock.json");
 const lifetime = new AbortController();
 let team;
 beforeAll(async () => {

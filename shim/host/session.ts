@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { formatOf } from "../files.ts";
 import { showBusy } from "./busy.ts";
 import { splitNativeSkill } from "./native-skills.ts";
 
@@ -93,6 +94,14 @@ export class Session {
     return (where === "branch" ? manager.getBranch() : manager.getEntries()).flatMap((entry) =>
       entry.type === "custom" && entry.customType === type ? [entry.data] : [],
     );
+  }
+
+  /** The highest format among our entries on the active branch. Those of a later release are passed over. */
+  latestFormat(): number {
+    const remembered = this.ctx.sessionManager
+      .getBranch()
+      .flatMap((entry) => (entry.type === "custom" && entry.customType.startsWith(MESSAGE_TYPE) ? [entry.data] : []));
+    return [...this.markers(), ...remembered].reduce<number>((most, entry) => Math.max(most, formatOf(entry) ?? 0), 0);
   }
 
   /** The first prompt on the active branch, once the host has stored one. */

@@ -1,14 +1,14 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
 import { oneLine } from "../../shared/text.ts";
+import { ENTRY_FORMAT } from "./entry-format.ts";
 import type { LoadToolkit } from "./screen/toolkit.ts";
 import type { Session } from "./session.ts";
 
 const ENTRY_TYPE = "sluice-record";
-const FORMAT = 1;
 
 const Entry = z.object({
-  format: z.literal(FORMAT),
+  format: z.literal(ENTRY_FORMAT),
   title: z.string(),
   facts: z.array(z.string()),
   details: z.array(z.string()),
@@ -48,7 +48,7 @@ export class Transcript {
   /** Where they cannot be drawn, they are a notice. */
   flush(session: Session): void {
     const records = this.#waiting.splice(0);
-    for (const record of records) this.#api.appendEntry(ENTRY_TYPE, { format: FORMAT, ...record });
+    for (const record of records) this.#api.appendEntry(ENTRY_TYPE, { format: ENTRY_FORMAT, ...record });
     const lines = records
       .filter(({ isError }) => !isError)
       .map(({ title, facts }) => oneLine([title, ...facts].join(" · ")));

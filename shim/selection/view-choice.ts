@@ -1,11 +1,11 @@
 import * as z from "zod";
 import type { ViewChoices } from "../catalog/views.ts";
+import { ENTRY_FORMAT } from "../host/entry-format.ts";
 import type { Host } from "../host/host.ts";
 import type { Session } from "../host/session.ts";
 
 const ENTRY_TYPE = "sluice-view";
-const FORMAT = 1;
-const Entry = z.object({ format: z.literal(FORMAT), source: z.string(), view: z.string().nullable() });
+const Entry = z.object({ format: z.literal(ENTRY_FORMAT), source: z.string(), view: z.string().nullable() });
 
 /** The Views that the active branch has chosen. */
 export function viewChoicesOf(session: Session): ViewChoices {
@@ -19,4 +19,4 @@ export function viewChoicesOf(session: Session): ViewChoices {
 
 /** Null goes back to the default. */
 export const chooseView = (host: Host, source: string, view: string | null): void =>
-  host.remember(ENTRY_TYPE, { format: FORMAT, source, view });
+  host.remember(ENTRY_TYPE, { format: ENTRY_FORMAT, source, view });

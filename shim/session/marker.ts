@@ -1,6 +1,5 @@
 import * as z from "zod";
-
-export const MARKER_FORMAT = 1;
+import { ENTRY_FORMAT } from "../host/entry-format.ts";
 
 const Choice = z.object({
   name: z.string(),
@@ -14,9 +13,10 @@ export type Choice = z.infer<typeof Choice>;
 
 /** What Sluice chose for one prompt. It is stored in the session with the text, and never sent to the model. */
 const Marker = z.object({
-  format: z.literal(MARKER_FORMAT),
+  format: z.literal(ENTRY_FORMAT),
   loaded: z.array(Choice),
-  advertised: z.array(Choice) /** The team skills that the model opened by itself. */,
+  advertised: z.array(Choice),
+  /** The team skills that the model opened by itself. */
   read: z.array(Choice).optional(),
 });
 export type Marker = z.infer<typeof Marker>;
@@ -26,8 +26,6 @@ export interface History {
   loaded: Map<string, Choice>;
   advertised: Map<string, Choice>;
   read: Choice[];
-  /** How many markers another release wrote in a format that this one cannot read. */
-  unreadable: number;
 }
 
 export function historyOf(stored: unknown[]): History {
@@ -44,6 +42,5 @@ export function historyOf(stored: unknown[]): History {
     loaded: byName(markers.flatMap(({ loaded }) => loaded)),
     advertised: byName(markers.flatMap(({ advertised }) => advertised)),
     read: markers.flatMap(({ read = [] }) => read),
-    unreadable: stored.length - markers.length,
   };
 }

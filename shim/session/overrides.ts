@@ -1,15 +1,15 @@
 import * as z from "zod";
 import type { Workspace } from "../catalog/workspace.ts";
+import { ENTRY_FORMAT } from "../host/entry-format.ts";
 import type { Host } from "../host/host.ts";
 import type { Session } from "../host/session.ts";
 import { Settings } from "../settings/schema.ts";
 
 const ENTRY_TYPE = "sluice-overrides";
-const FORMAT = 1;
 const ORIGIN = "this session";
 
 const Values = z.object({ "codebase.mode": Settings.shape["codebase.mode"].unwrap().optional() });
-const Entry = z.object({ format: z.literal(FORMAT), session: z.string(), values: Values });
+const Entry = z.object({ format: z.literal(ENTRY_FORMAT), session: z.string(), values: Values });
 type Values = z.infer<typeof Values>;
 
 /** Settings for one session. They come back when it is resumed, and do not pass to a fork, which has another id. */
@@ -32,7 +32,7 @@ export class Overrides {
 
   replace(session: Session, values: Values): void {
     this.#held = { session: session.id, values };
-    this.#host.remember(ENTRY_TYPE, { format: FORMAT, ...this.#held });
+    this.#host.remember(ENTRY_TYPE, { format: ENTRY_FORMAT, ...this.#held });
   }
 
   applyTo(workspace: Workspace, values: Values): Workspace {

@@ -3,7 +3,8 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../../shared/digest.ts";
 import { storedJson, writeAtomic } from "../../files.ts";
-import { historyOf, MARKER_FORMAT, type Marker } from "../../session/marker.ts";
+import { ENTRY_FORMAT } from "../../host/entry-format.ts";
+import { historyOf, type Marker } from "../../session/marker.ts";
 import type { Turn } from "../../session/turn.ts";
 
 const KEPT_MS = 30 * 86_400_000;
@@ -43,7 +44,7 @@ export class Conversation {
 
   add(texts: string[], choices?: Partial<Marker>): void {
     this.#state.texts.push(...texts);
-    if (choices) this.#state.markers.push({ format: MARKER_FORMAT, loaded: [], advertised: [], ...choices });
+    if (choices) this.#state.markers.push({ format: ENTRY_FORMAT, loaded: [], advertised: [], ...choices });
     this.#hasChanged ||= texts.length > 0 || choices !== undefined;
   }
 

@@ -1,8 +1,9 @@
 import type { Workspace } from "../../catalog/workspace.ts";
+import { ENTRY_FORMAT } from "../../host/entry-format.ts";
 import type { Host } from "../../host/host.ts";
 import type { Session } from "../../host/session.ts";
 import type { Decisions } from "../decisions.ts";
-import { type Change, LEDGER_FORMAT, LEDGER_TYPE, ledgerOf } from "./ledger.ts";
+import { type Change, LEDGER_TYPE, ledgerOf } from "./ledger.ts";
 import { type Grant, grantAll, namedIn, pickTools } from "./pick.ts";
 import { type Standing, standingOf, type Unit } from "./standing.ts";
 
@@ -23,7 +24,7 @@ export class ToolFilter {
   }
 
   #record(change: Change): void {
-    this.#unsaved.push({ format: LEDGER_FORMAT, ...change });
+    this.#unsaved.push({ format: ENTRY_FORMAT, ...change });
   }
 
   save(): void {

@@ -1,11 +1,11 @@
 import * as z from "zod";
+import { ENTRY_FORMAT } from "../../host/entry-format.ts";
 
 export const LEDGER_TYPE = "sluice-tools";
-export const LEDGER_FORMAT = 1;
 
 /** One change to a branch's tools, as the session stores it. */
 const Entry = z.object({
-  format: z.literal(LEDGER_FORMAT),
+  format: z.literal(ENTRY_FORMAT),
   /** Tools or groups that are enabled from here on. */
   added: z.array(z.object({ name: z.string(), why: z.string() })).optional(),
   /** Tools that we took out of the request, and so may put back. Others are inactive by the user's wish. */
