@@ -63,7 +63,10 @@ export function parseJson(text: string | Buffer): unknown {
 /** Differs once the file has been written or replaced. */
 export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 
-export const stampAt = (path: string): string => (existsSync(path) ? stampOf(statSync(path)) : "missing");
+export function stampAt(path: string): string {
+  const stats = existsSync(path) && statSync(path, { throwIfNoEntry: false });
+  return stats ? stampOf(stats) : "missing";
+}
 
 const Versioned = z.object({ format: z.int() });
 

@@ -27,7 +27,7 @@ import { MirroredList, SubscriptionList } from "../../shared/api/subscriptions.t
 import { NewToken, TokenInfo, TokenList, type TokenRequest } from "../../shared/api/tokens.ts";
 import { type UsageQuery, UsageReport } from "../../shared/api/usage.ts";
 import { NewShare, Share, ShareList, ViewList, type ViewRequest } from "../../shared/api/views.ts";
-import { post, TeamClient, TRANSFER_TIMEOUT_MS } from "../catalog/team/client.ts";
+import { type Delta, post, TeamClient, TRANSFER_TIMEOUT_MS } from "../catalog/team/client.ts";
 
 const DELETE = { method: "DELETE" };
 
@@ -45,6 +45,17 @@ export class ApiClient extends TeamClient {
   thefts = (records: Contender[]) => this.json(TheftList, "/thefts", post({ records }));
   subscriptions = () => this.json(SubscriptionList, "/subscriptions");
   mirrored = (name: string) => this.json(MirroredList, `${at("subscriptions", name)}/records`);
+
+  /** Every page as one. */
+  async changesSince(from?: CatalogHead): Promise<Delta> {
+    const all: Delta = { head: from!, changes: new Map(), isWhole: false };
+    for await (const { head, changes, policy, isWhole } of this.pagesSince(from)) {
+      if (isWhole) Object.assign(all, { changes: new Map(), policy, isWhole });
+      for (const [name, record] of changes) all.changes.set(name, record);
+      Object.assign(all, { head }, policy && { policy });
+    }
+    return all;
+  }
 
   upload(archives: { snapshot: string; archive: Uint8Array }[]): Promise<UploadResult> {
     const body = new FormData();

@@ -22,7 +22,7 @@ const having = (listing, term) =>
     .sort();
 
 test("after any changes by two sessions, a third reads and ranks what a plain map would hold", () => {
-  const change = fc.tuple(fc.nat(250), fc.constantFrom("red", "blue", null));
+  const change = fc.tuple(fc.nat(400), fc.constantFrom("red", "blue", null));
   fc.assert(
     fc.property(fc.array(fc.array(change, { maxLength: 150, size: "max" }), { maxLength: 6 }), (batches) => {
       const folder = tree();
@@ -59,4 +59,24 @@ test("a later release's listing is refused by name and left as it is", () => {
   const folder = tree({ "head.json": { format: 2 } });
   expect(() => open(folder)).toThrow(/head.json has format 2.*Upgrade Sluice/);
   expect(JSON.parse(fs.readFileSync(path.join(folder, "head.json"), "utf8"))).toEqual({ format: 2 });
+});
+
+test("changes rewrite only small parts of a large listing, and the parts do not pile up", () => {
+  const folder = tree();
+  const listing = open(folder);
+  const rows = (first, count, term) =>
+    new Map(Array.from({ length: count }, (_, n) => [`n${first + n}`, row(`n${first + n}`, term)]));
+  const partIds = () => listing.contents.layers.map(({ part }) => part.reference.id);
+  listing.apply(rows(0, 3000, "old"), 0);
+  const [, , untouched] = partIds();
+  for (let round = 0; round < 60; round++) listing.apply(rows((round * 130) % 1870, 130, "red"), round);
+  expect(partIds()).toContain(untouched);
+  expect(partIds().length).toBeLessThanOrEqual(6);
+  const reader = open(folder);
+  expect([reader.size, reader.get("n2999").name, having(reader, "red")]).toEqual([
+    3000,
+    "n2999",
+    having(listing, "red"),
+  ]);
+  expect(rank(reader.shelves(), "red", 3000).filter(({ score }) => score > 0)).toHaveLength(1990);
 });

@@ -22,7 +22,7 @@ export interface Delta {
   changes: Changes<TeamRecord>;
   /** Absent if none of it has changed. */
   policy?: Policy;
-  /** The changes are the whole catalog, and replace what the caller holds. */
+  /** The changes start from nothing, and replace what the caller holds. */
   isWhole: boolean;
 }
 
@@ -71,25 +71,24 @@ export class TeamClient {
     return this.json(ScoresReply, "/scores", { ...post(request), ...limits });
   }
 
-  /** All that changed after `from`, across every page. With no `from`, the whole catalog. */
-  async changesSince(from?: CatalogHead): Promise<Delta> {
-    const changes: Changes<TeamRecord> = new Map();
-    let policy: Delta["policy"];
+  /** What changed after `from`, a page at a time. With no `from`, or one that the Worker has lost, the whole catalog. */
+  async *pagesSince(from?: CatalogHead): AsyncGenerator<Delta> {
     for (let head = from; ; ) {
       const headers = head && { "If-None-Match": etagOf(head) };
       const bytes = await this.send(`/records?since=${head?.revision ?? 0}`, { headers });
-      if (!bytes && head) return { head, changes, policy, isWhole: !from };
+      if (!bytes && head) return;
 
-      const { catalog, era, revision, more, records, removed, ...page } = this.#parse(RecordsPage, bytes);
-      const isReplaced = head && (catalog !== head.catalog || page.continues !== head.era || revision < head.revision);
-      if (isReplaced && from) return this.changesSince();
+      const { catalog, era, revision, more, records, removed, continues, policy } = this.#parse(RecordsPage, bytes);
+      const isReplaced = head && (catalog !== head.catalog || continues !== head.era || revision < head.revision);
+      if (isReplaced && from) return yield* this.pagesSince();
       if (isReplaced || (more && revision === head?.revision)) throw unreachable(this.login.url, "its pages disagree");
 
-      for (const name of removed) changes.set(name, null);
+      const changes: Changes<TeamRecord> = new Map(removed.map((name) => [name, null]));
       for (const record of records) changes.set(record.name, record);
+      const isWhole = !head;
       head = { catalog, era, revision };
-      policy = page.policy ?? policy;
-      if (!more) return { head, changes, policy, isWhole: !from };
+      yield { head, changes, policy, isWhole };
+      if (!more) return;
     }
   }
 }

@@ -73,22 +73,31 @@ export class TeamSource implements Source<TeamRecord> {
   refresh = () => this.#checker.refresh();
 
   async #sync(): Promise<void> {
-    const from = this.#listing.cursor;
-    const { head, changes, policy, isWhole } = await this.client.changesSince(from);
-    this.#listing.load();
-    const held = this.#listing.cursor;
+    const listing = this.#listing;
+    const from = listing.cursor;
+    let { contents } = listing;
+    let cursor = from;
+    let isWhole = false;
+    for await (const page of this.client.pagesSince(from)) {
+      isWhole ||= page.isWhole;
+      contents = listing.stage(page.isWhole ? listing.empty : contents, page.changes);
+      cursor = { ...NO_POLICY, ...(!page.isWhole && cursor), ...page.head, ...page.policy };
+    }
+    if (!cursor || cursor === from) return;
+
+    listing.load();
+    const held = listing.cursor;
     if (isWhole) {
-      this.#listing.clear();
       // After a restore, a version's number may stand for other content.
       rmSync(join(this.#folder, "versions"), { recursive: true, force: true });
-    } else if (!from || held?.catalog !== head.catalog || held.revision < from.revision) {
+    } else if (held?.catalog !== cursor.catalog || held.revision < from!.revision) {
       // The cache was wiped or replaced while we waited, so this delta has nothing to stand on.
       return this.#sync();
-    } else if (held.revision >= head.revision) {
+    } else if (held.revision >= cursor.revision) {
       return;
     }
-    for (const revocation of policy?.revocations ?? []) this.#snapshots.discard(revocation);
-    this.#listing.apply(changes, { ...NO_POLICY, ...this.#listing.cursor, ...head, ...policy });
+    if (cursor.revocations !== from?.revocations) for (const one of cursor.revocations) this.#snapshots.discard(one);
+    listing.commit(contents, cursor);
   }
 
   #tooSlow(waitedMs: number): SluiceError {

@@ -1,0 +1,140 @@
+// What each job costs in one catalog.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { monitorEventLoopDelay } from "node:perf_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
+import { workspaceOpener } from "../../../shim/catalog/workspace.ts";
+import { complete } from "../../../shim/completion/complete.ts";
+import { publishTree } from "../../../shim/publishing/publish.ts";
+import { sluice } from "../../../test/support/cli.ts";
+import { startHost } from "../../../test/support/host.ts";
+import { advertisedIn } from "../../../test/support/shim.ts";
+import { mean, median, timed } from "../measure.ts";
+
+const DELTAS = 40;
+const DELTA_RECORDS = 10;
+
+async function timesOf(items, work) {
+  const times = [];
+  for (const item of items) times.push((await timed(() => work(item))).ms);
+  return times;
+}
+
+const repeat = (count) => Array.from({ length: count }, (_, n) => n);
+
+export const publishQuietly = (client, folder) =>
+  publishTree(client, folder, { dryRun: false, allowSecrets: true, onProgress() {} });
+
+export async function openCatalog(folder, env) {
+  const surroundings = { cwd: folder, env: { ...env, SLUICE_HOME: folder, PI_CODING_AGENT_DIR: folder } };
+  return (await workspaceOpener(new AbortController().signal)(surroundings)).catalog;
+}
+
+/** Starts real Pi and sends one prompt. The memory is the most that its process has held, as Linux reports it. */
+export async function firstPrompt(root, prompt, options) {
+  const session = await startHost({ host: "pi", root, ...options });
+  const { firstRequestMs, requests } = await session.step(prompt);
+  const kilobytes = /VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${session.pid}/status`, "utf8"))[1];
+  await session.close();
+  return { ms: session.run.startupMs + firstRequestMs, megabytes: (kilobytes * 1024) / 1e6, request: requests[0] };
+}
+
+async function measureSync({ worker, corpus, size, at }) {
+  let catalog;
+  const holds = monitorEventLoopDelay();
+  holds.enable();
+  const firstSync = await timesOf(repeat(3), async (n) => {
+    catalog = await openCatalog(at(`machine-${n}`), worker.env);
+    await catalog.team.refresh();
+  });
+  await sleep(50);
+  holds.disable();
+  assert.equal(catalog.team.status().records, size);
+
+  const deltas = [];
+  for (const n of repeat(DELTAS)) {
+    const change = { first: Math.floor((n * size) / DELTAS), count: DELTA_RECORDS, edition: 1 };
+    await publishQuietly(worker.client, corpus.write(at(`delta-${n}`), change));
+    deltas.push((await timed(() => catalog.team.refresh())).ms);
+    assert.equal(catalog.team.get(corpus.nameOf(change.first)).version, 2);
+  }
+  await worker.settle();
+  const unchanged = await timesOf(repeat(300), () => catalog.team.refresh());
+  return {
+    catalog,
+    firstSync: median(firstSync),
+    syncHold: holds.max / 1e6,
+    delta: mean(deltas),
+    unchanged: median(unchanged),
+  };
+}
+
+async function measureWorker({ worker, prompts }) {
+  const { SLUICE_TOKEN: token } = worker.env;
+  const form = {
+    method: "POST",
+    body: new URLSearchParams({ token }),
+    headers: { Origin: worker.url },
+    redirect: "manual",
+  };
+  const Cookie = (await fetch(`${worker.url}/console/sign-in`, form)).headers.get("Set-Cookie").split(";")[0];
+  async function ask(route, init) {
+    const response = await fetch(worker.url + route, { ...init, redirect: "manual" });
+    assert.equal(response.status, 200, await response.text());
+  }
+  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
+  const decide = (task) => ask("/v1/decisions", { method: "POST", headers, body: JSON.stringify({ task }) });
+  const search = (text) => ask(`/console?${new URLSearchParams({ q: text.slice(0, 60) })}`, { headers: { Cookie } });
+
+  await worker.ask("evict");
+  let wake;
+  const rowsOnWaking = await worker.rowsOf(async () => {
+    wake = (await timed(() => decide(prompts[0]))).ms;
+  });
+  return {
+    wake,
+    rowsOnWaking,
+    decision: median(await timesOf(prompts, decide)),
+    search: median(await timesOf(prompts, search)),
+  };
+}
+
+async function measureStart({ worker: { env }, prompts, at }) {
+  const runs = [];
+  // The first has no cache, and syncs.
+  for (const _ of repeat(6)) runs.push(await firstPrompt(at("pi"), prompts[0], { env }));
+  const [cold, ...warm] = runs;
+  assert.ok(warm.every(({ request }) => advertisedIn(request).length > 0));
+  return {
+    start: median(warm.map(({ ms }) => ms)),
+    coldMegabytes: cold.megabytes,
+    warmMegabytes: median(warm.map((run) => run.megabytes)),
+  };
+}
+
+export async function measureCatalog({ worker, corpus, size, prompts, folder }) {
+  const at = (name) => path.join(folder, name);
+  const job = { worker, corpus, size, prompts, at };
+  corpus.write(at("skills"), { count: size });
+  // The command then syncs its own cache, which is counted here too.
+  const publish = await timed(() =>
+    sluice(["publish", at("skills"), "--json", "--allow-secrets"], { home: folder, env: worker.env }),
+  );
+  assert.equal(publish.value.json().new.length, size, publish.value.stderr);
+  fs.rmSync(at("skills"), { recursive: true });
+  await worker.settle();
+
+  const { catalog, ...sync } = await measureSync(job);
+  const keystrokes = ["$", "$p", "$pos", "$postgres", "$idempotent", "$pull-request", "$zzqxjv"].flatMap((text) =>
+    Array(5).fill(text),
+  );
+  return {
+    publish: publish.ms,
+    ...sync,
+    pick: median(await timesOf(prompts, (task) => catalog.rank(task, { limit: 12, threshold: 0.375 }, () => true))),
+    completion: mean(await timesOf(keystrokes, (text) => complete(catalog, text))),
+    ...(await measureWorker(job)),
+    ...(await measureStart(job)),
+  };
+}

@@ -1,0 +1,102 @@
+// Measures the whole product at two sizes of catalog, then under load, and works out what it costs to run.
+import { createRequire } from "node:module";
+import path from "node:path";
+import { bundleWorker } from "../../../shim/cli/serve/local-worker.ts";
+import { writeTree } from "../../../test/support/files.ts";
+import { dataFolder, readRows, readSkills } from "../data.ts";
+import { figure, median, scratchFolder, verdict } from "../measure.ts";
+import { corpusOf } from "./corpus.ts";
+import { reportCosts } from "./costs.ts";
+import { firstPrompt, measureCatalog } from "./growth.ts";
+import { measureLoad } from "./load.ts";
+import { startProbedWorker, WORKER_MEGABYTES } from "./probed-worker.ts";
+
+const [SMALL, LARGE] = [4000, 40_000];
+const GROWING = {
+  publish: "publish",
+  firstSync: "first sync",
+  start: "start-up and first prompt",
+  pick: "a pick",
+  decision: "a decision by the Worker",
+  completion: "completion",
+  search: "console search",
+};
+const LEVEL = { delta: "a delta of 10, on average", unchanged: "an unchanged check" };
+/** What counts as the same, on a shared machine. */
+const NOISE = 1.5;
+
+const data = dataFolder();
+const scratch = scratchFolder();
+const corpus = corpusOf(readSkills(data));
+const labelled = readRows(data, "queries").filter(
+  ({ set, relevant }) => !set.startsWith("toole") && relevant.length > 0,
+);
+const prompts = Array.from({ length: 100 }, (_, n) => labelled[Math.floor((n * labelled.length) / 100)].query);
+const bundle = await bundleWorker(createRequire(import.meta.url));
+
+async function inCatalog(size, work) {
+  const folder = path.join(scratch, String(size));
+  const worker = await startProbedWorker(bundle, path.join(folder, "server"));
+  return work({ worker, corpus, size, prompts, folder }).finally(worker.stop);
+}
+
+async function measurePi(name, args) {
+  const runs = [];
+  for (let n = 0; n < 5; n++)
+    runs.push(await firstPrompt(path.join(scratch, name), prompts[0], { extensions: [], args }));
+  return { ms: median(runs.map(({ ms }) => ms)), megabytes: median(runs.map(({ megabytes }) => megabytes)) };
+}
+
+function compare(small, large) {
+  for (const [jobs, target] of [
+    [GROWING, 12],
+    [LEVEL, NOISE],
+  ]) {
+    for (const [key, label] of Object.entries(jobs)) {
+      const ratio = large[key] / small[key];
+      verdict(
+        ratio <= target,
+        `${label}: ${figure(small[key])} ms, then ${figure(large[key])} ms, ${figure(ratio)} times; the target is ${target}`,
+      );
+    }
+  }
+  const { read, written } = large.rowsOnWaking;
+  verdict(
+    written === 0 && read < LARGE / 50,
+    `waking for a decision: ${figure(large.wake)} ms, ${read} rows read and ${written} written`,
+  );
+  console.log(`       a first sync holds the event loop for at most ${figure(large.syncHold)} ms`);
+}
+
+async function compareWithPi(large) {
+  const real = readRows(data, "skills").map(({ id, text }) => [`${id}/SKILL.md`, text]);
+  const native = await measurePi("native", [
+    "--skill",
+    writeTree(path.join(scratch, "real"), Object.fromEntries(real)),
+  ]);
+  verdict(
+    large.start < native.ms,
+    `start-up and first prompt: ${figure(large.start / native.ms)} of the ${figure(native.ms)} ms of Pi with ${figure(real.length)} skills`,
+  );
+  const { megabytes } = await measurePi("bare", []);
+  const [warm, cold] = [large.warmMegabytes - megabytes, large.coldMegabytes - megabytes];
+  verdict(
+    Math.max(warm, cold) <= 150,
+    `the shim adds ${figure(warm)} MB to Pi's ${figure(megabytes)}, and ${figure(cold)} MB during a first sync; the target is 150`,
+  );
+}
+
+const small = await inCatalog(SMALL, measureCatalog);
+await inCatalog(LARGE, async (job) => {
+  const large = await measureCatalog(job);
+  compare(small, large);
+  await compareWithPi(large);
+  await measureLoad(job);
+  const peak = job.worker.takePeakMegabytes();
+  verdict(
+    peak > 0 && peak < WORKER_MEGABYTES,
+    `the Worker's memory: at most ${figure(peak)} MB through all of that; the limit is ${WORKER_MEGABYTES}`,
+  );
+  console.log(`       its database holds ${figure((await job.worker.ask("size")) / 1e6)} MB`);
+  await reportCosts(job);
+});
