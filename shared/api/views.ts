@@ -2,7 +2,7 @@ import * as z from "zod";
 import { foldName, nameMatcher, RecordName } from "../records/names.ts";
 
 /** What users choose to see everything, and to go back to their default. */
-export const RESERVED_VIEWS = ["all", "default"];
+const RESERVED_VIEWS = ["all", "default"];
 export const MAX_VIEWS = 200;
 
 const terms = z.array(z.string().min(1).max(200)).max(1000).default([]);

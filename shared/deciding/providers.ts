@@ -33,7 +33,7 @@ const levelsOf = (answers: [string, z.infer<typeof Level>][]): Map<string, numbe
   new Map(answers.flatMap(([id, answer]) => (answer ? [[id, answer.score]] : [])));
 
 /** Reads a reply whose answers are by id. */
-export function readAnswers(reply: unknown, provider: string): Map<string, number> {
+function readAnswers(reply: unknown, provider: string): Map<string, number> {
   const { data } = KeyedReply.safeParse(reply);
   if (!data) throw unreadable(provider);
   return levelsOf(Object.entries(data.answers));

@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-export const RETRIEVAL_TOOLS = [
+const RETRIEVAL_TOOLS = [
   "codebase_context",
   "codebase_edit_context",
   "architecture_context",

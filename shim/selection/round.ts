@@ -23,7 +23,7 @@ export type Decide = <T extends Candidate>(question: Question<T>) => Promise<Ver
 /** Enough for the next few rounds of tool calls. */
 const LEAST_RANKED = 50;
 
-export const loadScorer = lazily(() => import("./scorer.ts"));
+const loadScorer = lazily(() => import("./scorer.ts"));
 
 export const usesModel = (settings: Settings): boolean => parseModelName(settings["decision.model"]).backend !== "none";
 

@@ -26,7 +26,7 @@ const repeat = (count) => Array.from({ length: count }, (_, n) => n);
 export const publishQuietly = (client, folder) =>
   publishTree(client, folder, { dryRun: false, allowSecrets: true, onProgress() {} });
 
-export async function openCatalog(folder, env) {
+async function openCatalog(folder, env) {
   const surroundings = { cwd: folder, env: { ...env, SLUICE_HOME: folder, PI_CODING_AGENT_DIR: folder } };
   return (await workspaceOpener(new AbortController().signal)(surroundings)).catalog;
 }

@@ -27,7 +27,7 @@ const Property = z.object({
 });
 export type Property = z.infer<typeof Property> & { name: string };
 
-export const Properties = z
+const Properties = z
   .record(z.string(), Property)
   .transform((byName) => Object.entries(byName).map(([name, one]): Property => ({ ...one, name })));
 

@@ -28,7 +28,7 @@ const filled = <T>(fields: Record<string, T>) =>
 export const query = <T extends z.ZodType>(schema: T) => validator("query", (value) => parse(schema, filled(value)));
 
 /** The text fields of a form. One that repeats has a line for each value. */
-export async function readForm(c: Context): Promise<NonNullable<Draft["values"]>> {
+async function readForm(c: Context): Promise<NonNullable<Draft["values"]>> {
   const body = await c.req.parseBody({ all: true }).catch(() => {
     throw new SluiceError("invalid_request", "The form could not be read. Send it again.");
   });
