@@ -83,6 +83,8 @@ test.each([
   [`your API key is: «${run(20)}»`, "key"],
   ['\x1b[34m"password"\x1b[0m: \x1b[32m"«hunter2»"\x1b[0m', "password"],
   [`«ghp_\x1b[01;31m${run(8)}\x1b[m${run(28)}»`, "github-token"],
+  ["\x1b]0;DB_PASSWORD=«hunter2»\x07$ ", "password"],
+  ["see \x1b]8;;https://app:«hunter2»@example.com\x1b\\this\x1b]8;;\x1b\\", "url-password"],
 ])("%j loses only its secret", (marked, kind) => {
   expect(redact(marked.replace(/[«»]/g, ""))).toBe(marked.replace(/«.*»/, `[REDACTED:${kind}]`));
 });

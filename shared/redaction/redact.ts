@@ -4,11 +4,9 @@ import { findByFormat } from "./formats.ts";
 import { LONGEST_MATCH, type Secret } from "./secret.ts";
 
 /** In order and without overlaps. Where two overlap, the first names both. */
-function findInPlainText(text: string): Secret[] {
+function merge(secrets: Secret[]): Secret[] {
   const merged: Secret[] = [];
-  for (const secret of findByFormat(text)
-    .concat(findByName(text))
-    .sort((a, b) => a.start - b.start)) {
+  for (const secret of secrets.sort((a, b) => a.start - b.start)) {
     const last = merged.at(-1);
     if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);
     else merged.push(secret);
@@ -16,11 +14,22 @@ function findInPlainText(text: string): Secret[] {
   return merged;
 }
 
+const findInPlainText = (text: string): Secret[] => merge(findByFormat(text).concat(findByName(text)));
+
+/** Only what the terminal's commands carry, such as a title or a link's address, each at its own offset. */
+function commandsIn(text: string): string {
+  let carried = "";
+  for (const { 0: code, index } of text.matchAll(ANSI)) {
+    if (code[1] === "]") carried = carried.padEnd(index + 2, "\n") + code.slice(2, code.endsWith("\\") ? -2 : -1);
+  }
+  return carried;
+}
+
 /** Colour codes must not hide a secret, as they do in `grep --color` and `jq` output, so the search ignores them. */
 function findSecrets(text: string): Secret[] {
   const plain = stripAnsi(text);
   const secrets = findInPlainText(plain);
-  if (plain.length === text.length || secrets.length === 0) return secrets;
+  if (plain.length === text.length) return secrets;
 
   const codes = text.matchAll(ANSI);
   let code = codes.next().value;
@@ -29,7 +38,8 @@ function findSecrets(text: string): Secret[] {
     for (; code && code.index - skipped <= position; code = codes.next().value) skipped += code[0].length;
     return position + skipped;
   };
-  return secrets.map(({ start, end, kind }) => ({ start: original(start), end: original(end - 1) + 1, kind }));
+  const shown = secrets.map(({ start, end, kind }) => ({ start: original(start), end: original(end - 1) + 1, kind }));
+  return merge(shown.concat(findInPlainText(commandsIn(text))));
 }
 
 function mask(text: string, secrets: Secret[], from: number, to: number): string {
