@@ -39,7 +39,8 @@ async function takeThread(): Promise<Worker> {
 async function runUntilStuck(patterns: Pattern[], text: string, end: number): Promise<number[]> {
   const thread = await takeThread();
   const results = new Int8Array(new SharedArrayBuffer(patterns.length));
-  const done = once(thread, "message").catch(() => {});
+  // A pattern that overflows the engine's stack ends the thread, which then looks stuck on that pattern.
+  const done = new Promise((resolve) => thread.once("message", resolve));
   thread.postMessage({ text, patterns, results });
   for (let reached = -1; !(await finishesWithin(done, PATTERN_DEADLINE_MS)); ) {
     const now = results.indexOf(PENDING);

@@ -23,6 +23,12 @@ test("a pattern that would run for ever is given up on, and the rules around it 
   expect(await matchRules(rules, `${"a".repeat(100)}!`)).toEqual({ fired: [rules[0], rules[2]], tooSlow: [rules[1]] });
 });
 
+test("a pattern that overflows the engine's stack costs no other rule, then or later", async () => {
+  const rules = [rule({ regex: `^(?:${"()".repeat(200)}a)*$` }), rule({ regex: "^a" })];
+  expect(await matchRules(rules, "a".repeat(1e6))).toEqual({ fired: [rules[1]], tooSlow: [rules[0]] });
+  expect((await matchRules(rules, "a")).fired).toEqual([rules[1]]);
+});
+
 test("a phrase counts only as the whole prompt", () => {
   const phrases = ["skill: pdf", "Use pdf skill", "use skill pdf", "使用 pdf 技能", "please use pdf skill today"];
   expect(phrases.map(nameInPhrase)).toEqual(["pdf", "pdf", "pdf", "pdf", undefined]);
