@@ -349,3 +349,11 @@ test("no text makes the guard throw, and a change of folder lifts it from any co
   );
   expect(judgeCommand("$(".repeat(20_000), cwd)).toBeUndefined();
 });
+
+test.each(["<<E", "<<$[", "$(}", "<(\\)"])("a command full of unclosed %s passes without being parsed", (opener) => {
+  expect(judgeCommand(`cat ${opener.repeat(300_000)}`, cwd)).toBeUndefined();
+});
+
+test("a long here-document of code is still judged", () => {
+  expect(judgeCommand(`cat > src/a.ts <<'E'\n${"f(a[0], { b });\n".repeat(50_000)}E`, cwd)).toBe("write");
+});

@@ -24,6 +24,7 @@ export interface Stage {
 }
 
 const MAX_DEPTH = 32;
+const MAX_CHARS_REREAD = 2 ** 25;
 
 /** After these, a relative path may mean anything. */
 const MOVES = new Set(["cd", "pushd", "popd", "chdir", "eval", "source", ".", "builtin", "command", "exec", "alias"]);
@@ -87,9 +88,13 @@ function isTooDeep(command: string): boolean {
   return false;
 }
 
+/** At each here-document or substitution, the parser may read all the rest in search of its end. */
+const isTooTangled = (command: string): boolean =>
+  (command.match(/<<|[$<>]\(|\$[{[]/g)?.length ?? 0) * command.length > MAX_CHARS_REREAD;
+
 /** A command's top-level pipelines. None if it cannot be parsed, or may change its directory. */
 export function pipelinesOf(command: string): Stage[][] {
-  if (isTooDeep(command)) return [];
+  if (isTooDeep(command) || isTooTangled(command)) return [];
   try {
     const script = parse(command);
     if (script.errors?.length || mayMove(script)) return [];
