@@ -1,4 +1,5 @@
 import { stem } from "porter2";
+import { fairShare } from "../../../shared/text.ts";
 import { splitHumps, wordsOf } from "./words.ts";
 
 /** Consecutive words. With `isOpen`, the last may be only the start of one. */
@@ -18,6 +19,8 @@ export interface Clause {
 }
 
 const MAX_CLAUSES = 24;
+/** SQLite walks every occurrence of every word of a phrase, so past this many in all, phrases lose their ends. */
+const MAX_WORDS = 128;
 const PART = /["“]([^"“”]*)["”](\*?)|[^\s"“”]+/g;
 
 function familyOf(word: string): Clause["family"] {
@@ -44,6 +47,14 @@ function clauseOf(text: string, isQuoted: boolean, isOpen: boolean): Clause | un
   };
 }
 
+function withinMaxWords(clauses: Clause[]): Clause[] {
+  const lengths = clauses.flatMap(({ phrases }) => phrases.map(({ words }) => words.length));
+  const share = fairShare(lengths, MAX_WORDS);
+  const cut = (phrase: Phrase): Phrase =>
+    phrase.words.length > share ? { words: phrase.words.slice(0, share), isOpen: false } : phrase;
+  return clauses.map((clause) => ({ ...clause, phrases: clause.phrases.map(cut) }));
+}
+
 /** Any text is a query. Quotes make a phrase and a closing `*` a prefix; nothing else is syntax. */
 export function parseQuery(query: string): Clause[] {
   const clauses = [...query.matchAll(PART)].flatMap(([whole, quoted, star]) => {
@@ -55,7 +66,7 @@ export function parseQuery(query: string): Clause[] {
   });
   const meant = clauses.filter(({ text }) => text !== "AND" && text !== "OR");
   const distinct = new Map((meant.length > 0 ? meant : clauses).map((clause) => [clause.text, clause]));
-  return [...distinct.values()].slice(0, MAX_CLAUSES);
+  return withinMaxWords([...distinct.values()].slice(0, MAX_CLAUSES));
 }
 
 /** Finds something in any folded text that a clause could match, and is far cheaper than indexing that text. */

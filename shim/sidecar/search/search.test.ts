@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { tree } from "../../../test/support/scratch.ts";
 import { logOf, sidecarAt } from "../../../test/support/sidecar.ts";
+import { parseQuery } from "./query.ts";
 
 const LINES = {
   150: "the pool retried three connections",
@@ -96,6 +97,11 @@ test("replies stay within 50 KiB and 2,000 lines", async () => {
     expect(Buffer.byteLength(reply)).toBeLessThanOrEqual(50 * 1024);
     expect(reply.split("\n").length).toBeLessThanOrEqual(2000);
   }
+});
+
+test("a very long phrase is looked for by its start, and leaves the other words whole", () => {
+  const phrases = parseQuery(`${"文".repeat(900)} "disk quota"`).flatMap((clause) => clause.phrases);
+  expect(phrases.map(({ words }) => words.length)).toEqual([126, 2]);
 });
 
 test("no query is a syntax error", () => {
