@@ -173,7 +173,7 @@ describe("the user's file", () => {
 
   test("setting a JSON key changes no other", () => {
     const object = fc.dictionary(fc.oneof(fc.constant("key"), fc.string()), fc.jsonValue());
-    fc.assert(
+    return fc.assert(
       fc.property(object, fc.option(fc.jsonValue(), { nil: undefined }), fc.nat(4), (before, value, indent) => {
         const after = setJsonKey(JSON.stringify(before, null, indent), "key", value);
         expect(JSON.parse(after)).toEqual(JSON.parse(JSON.stringify({ ...before, key: value })));

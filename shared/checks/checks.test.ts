@@ -76,7 +76,7 @@ test("a diff accounts for every line that was added or taken out", () => {
   const text = fc
     .array(fc.constantFrom("a", "b", "c", ""), { maxLength: 20 })
     .map((lines) => lines.map((line) => `${line}\n`).join(""));
-  fc.assert(
+  return fc.assert(
     fc.property(text, text, (before, after) => {
       const lines = changesBetween(filesOf({ f: before }), filesOf({ f: after })).flatMap(({ hunks }) =>
         hunks.flatMap((hunk) => hunk.lines),

@@ -85,7 +85,7 @@ test("scores do not depend on how documents are split into segments, or on stori
     },
   );
   const stored = (items) => ({ segment: openSegment(shelfOf(items).segment.bytes.slice()), itemOf: (at) => items[at] });
-  fc.assert(
+  return fc.assert(
     fc.property(documents, fc.nat(12), text, (items, cut, task) => {
       expect(rank([stored(items.slice(0, cut)), stored(items.slice(cut))], task, 5)).toEqual(
         rank([shelfOf(items)], task, 5),

@@ -113,7 +113,7 @@ test("any text is read or refused, and never crashes the parser", () => {
     "\r",
     "? ",
   );
-  fc.assert(
+  return fc.assert(
     fc.property(fc.array(piece, { maxLength: 25 }), (pieces) => {
       try {
         expect(typeof withFields(pieces.join("")).description).toBe("string");
@@ -126,5 +126,5 @@ test("any text is read or refused, and never crashes the parser", () => {
 });
 
 test("a folded name folds to itself", () => {
-  fc.assert(fc.property(fc.string({ unit: "binary" }), (text) => foldName(foldName(text)) === foldName(text)));
+  return fc.assert(fc.property(fc.string({ unit: "binary" }), (text) => foldName(foldName(text)) === foldName(text)));
 });

@@ -145,5 +145,5 @@ test("a stream cut anywhere gives what the whole text gives", () => {
       expect(redactor.count).toBe(parts.length);
     },
   );
-  fc.assert(property, { numRuns: 40 });
+  return fc.assert(property, { numRuns: 40 });
 });

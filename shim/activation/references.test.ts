@@ -40,7 +40,7 @@ test.each([
 
 test("every reference is where it says it is, and blanking moves nothing", () => {
   const piece = fc.constantFrom("$", "a", "B", "`", "```", "~~~", "\n", " ", "@", ".", "\\", "😀", "文", "-");
-  fc.assert(
+  return fc.assert(
     fc.property(fc.array(piece, { maxLength: 40 }), (pieces) => {
       const prompt = pieces.join("");
       expect(blankCode(prompt)).toHaveLength(prompt.length);

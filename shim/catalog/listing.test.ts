@@ -23,7 +23,7 @@ const having = (listing, term) =>
 
 test("after any changes by two sessions, a third reads and ranks what a plain map would hold", () => {
   const change = fc.tuple(fc.nat(400), fc.constantFrom("red", "blue", null));
-  fc.assert(
+  return fc.assert(
     fc.property(fc.array(fc.array(change, { maxLength: 150, size: "max" }), { maxLength: 6 }), (batches) => {
       const folder = tree();
       const writers = [open(folder), open(folder)];

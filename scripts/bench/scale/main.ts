@@ -79,11 +79,16 @@ async function compareWithPi(large) {
     `start-up and first prompt: ${figure(large.start / native.ms)} of the ${figure(native.ms)} ms of Pi with ${figure(real.length)} skills`,
   );
   const { megabytes } = await measurePi("bare", []);
-  const [warm, cold] = [large.warmMegabytes - megabytes, large.coldMegabytes - megabytes];
-  verdict(
-    Math.max(warm, cold) <= 150,
-    `the shim adds ${figure(warm)} MB to Pi's ${figure(megabytes)}, and ${figure(cold)} MB during a first sync; the target is 150`,
-  );
+  for (const [when, peak] of [
+    ["with its cache", large.warmMegabytes],
+    ["in its first sync", large.coldMegabytes],
+  ]) {
+    const added = peak - megabytes;
+    verdict(
+      added <= 150,
+      `the shim, ${when}, adds ${figure(added)} MB to Pi's ${figure(megabytes)}; the target is 150`,
+    );
+  }
 }
 
 const small = await inCatalog(SMALL, measureCatalog);

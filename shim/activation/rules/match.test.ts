@@ -36,7 +36,7 @@ test("a phrase counts only as the whole prompt", () => {
 
 test("a name with stars matches what the same regular expression would", () => {
   const text = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 6 });
-  fc.assert(
+  return fc.assert(
     fc.property(text("a", "b", "*"), text("a", "b"), (pattern, name) => {
       expect(nameMatcher(pattern)(name)).toBe(new RegExp(`^${pattern.replaceAll("*", ".*")}$`).test(name));
     }),

@@ -340,7 +340,7 @@ test("no text makes the guard throw, and a change of folder lifts it from any co
     " ",
     "sed -i ",
   );
-  fc.assert(
+  return fc.assert(
     fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
       expect([undefined, "read", "write"]).toContain(judgeCommand(pieces.join(""), cwd));
       expect(judgeCommand(`cd x\n${pieces.join("")}`, cwd)).toBeUndefined();

@@ -24,7 +24,7 @@ function age({ folder }, { sourceId }, days) {
 
 test("chunks are the whole text, of at most 4 KiB, and split no character", () => {
   const piece = fc.tuple(fc.constantFrom("é", "語", "😀", "word ", "a\n", "\n\n"), fc.nat(3000));
-  fc.assert(
+  return fc.assert(
     fc.property(fc.array(piece, { maxLength: 6 }), (pieces) => {
       const texts = pieces.map(([unit, count]) => unit.repeat(count));
       const chunks = [];
