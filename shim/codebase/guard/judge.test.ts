@@ -340,6 +340,7 @@ test("no text makes the guard throw, and a change of folder lifts it from any co
     " ",
     "sed -i ",
   );
+  expect(judgeCommand("$(".repeat(20_000), cwd)).toBeUndefined();
   return fc.assert(
     fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
       expect([undefined, "read", "write"]).toContain(judgeCommand(pieces.join(""), cwd));
@@ -347,7 +348,6 @@ test("no text makes the guard throw, and a change of folder lifts it from any co
     }),
     { numRuns: 1000 },
   );
-  expect(judgeCommand("$(".repeat(20_000), cwd)).toBeUndefined();
 });
 
 test.each(["<<E", "<<$[", "$(}", "<(\\)"])("a command full of unclosed %s passes without being parsed", (opener) => {
