@@ -1,6 +1,3 @@
-import { createJiti } from "jiti";
+import { load } from "./load.mjs";
 
-// Node does not strip types under node_modules, and jiti does.
-const jiti = createJiti(import.meta.url, { interopDefault: false });
-
-export const { createRanker, providerModel, workersAiModel } = await jiti.import("../shared/library.ts");
+export const { createRanker, providerModel, workersAiModel } = await load("shared/library.ts");

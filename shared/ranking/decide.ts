@@ -31,5 +31,7 @@ export function cutMatches<M extends { score: number }>(matches: M[], cut: Cut):
 export const decide = <T>(shelves: readonly Shelf<T>[], task: string, cut: Cut): Match<T>[] =>
   cutMatches(rank(shelves, task, cut.limit), cut);
 
-export const whyOf = ({ words }: Match<unknown>): string =>
-  words.length > 0 ? `matches ${words.join(", ")}` : "no word in common";
+export function whyOf(match: Match<unknown>): string {
+  const words = match.words();
+  return words.length > 0 ? `matches ${words.join(", ")}` : "no word in common";
+}

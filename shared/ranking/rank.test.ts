@@ -33,7 +33,7 @@ const names = (task, cut = { limit: 12, threshold: 0.01 }) =>
 test("a word counts most in the name, then the description, then the body", () => {
   const matches = rank([shelfOf(skills)], "No: rollbacks", 3);
   expect(matches.map(({ item }) => item.name)).toEqual(["rollback", "releases", "operations"]);
-  expect(matches[0].words).toEqual(["rollbacks"]);
+  expect(matches[0].words()).toEqual(["rollbacks"]);
 });
 
 test.each([
@@ -87,9 +87,8 @@ test("scores do not depend on how documents are split into segments, or on stori
   const stored = (items) => ({ segment: openSegment(shelfOf(items).segment.bytes.slice()), itemOf: (at) => items[at] });
   return fc.assert(
     fc.property(documents, fc.nat(12), text, (items, cut, task) => {
-      expect(rank([stored(items.slice(0, cut)), stored(items.slice(cut))], task, 5)).toEqual(
-        rank([shelfOf(items)], task, 5),
-      );
+      const explained = (shelves) => rank(shelves, task, 5).map((match) => ({ ...match, words: match.words() }));
+      expect(explained([stored(items.slice(0, cut)), stored(items.slice(cut))])).toEqual(explained([shelfOf(items)]));
     }),
   );
 });

@@ -15,8 +15,8 @@ export interface Match<T> {
   item: T;
   /** From 0 to 1, and comparable between pools of different sizes. */
   score: number;
-  /** The task's words that earned the score, strongest first. */
-  words: string[];
+  /** The task's words that earned the score, strongest first. Most matches are never asked for them. */
+  words(): string[];
 }
 
 /** A term of the task that some shelf has. */
@@ -114,6 +114,6 @@ export function rank<T>(shelves: readonly Shelf<T>[], task: string, limit: numbe
   return best.map(({ item, evidence, shelf, document }) => ({
     item,
     score: evidence / (evidence + HALF_SCORE_EVIDENCE),
-    words: explain(segments[shelf]!, shelf, document, lookups),
+    words: () => explain(segments[shelf]!, shelf, document, lookups),
   }));
 }

@@ -28,23 +28,23 @@ function lastTold(snapshot: string, turn: Turn): Standing | undefined {
 }
 
 function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean, team: TeamSource, mode: PathMode) {
-  const live = team.get(name);
-  const instead = live
-    ? ` If you still need it, read ${showLocation(toRecord({ source: team, row: live }), mode)}.`
-    : "";
+  const instead = () => {
+    const row = team.get(name);
+    return row ? ` If you still need it, read ${showLocation(toRecord({ source: team, row }), mode)}.` : "";
+  };
   const revocation = team.revocationOf(snapshot);
   if (revocation) {
     return {
       standing: "revoked",
       news: describeRevocation(revocation),
-      advice: `Stop following it, and run none of its files.${instead}`,
+      advice: `Stop following it, and run none of its files.${instead()}`,
     } as const;
   }
-  if (isHeld && team.isRolledBack(name, version) && !live?.snapshot.startsWith(snapshot)) {
+  if (isHeld && team.isRolledBack(name, version) && !team.get(name)?.snapshot.startsWith(snapshot)) {
     return {
       standing: "rolled-back",
       news: `An admin rolled back version ${version} of ${name}.`,
-      advice: `Stop following it.${instead}`,
+      advice: `Stop following it.${instead()}`,
     } as const;
   }
 }

@@ -60,9 +60,16 @@ export class Catalog {
     return Boolean(snapshot && this.team?.revocationOf(snapshot));
   }
 
-  *records(filter: Filter): Generator<CatalogRecord> {
+  withRules(): Generator<CatalogRecord> {
+    return this.records(
+      (row) => row.rules !== undefined,
+      (source) => source.rowsWithRules?.() ?? source.rows(),
+    );
+  }
+
+  *records(filter: Filter, rowsOf = (source: Source): Iterable<Summary> => source.rows()): Generator<CatalogRecord> {
     for (const source of this.usable) {
-      for (const row of source.rows()) {
+      for (const row of rowsOf(source)) {
         if (filter(row, source) && this.#speakerFor(row.name) === source) yield toRecord({ source, row });
       }
     }

@@ -1,5 +1,5 @@
 import { readFileSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
 import {
@@ -68,7 +68,8 @@ export class SnapshotCache {
   }
 
   folderOf({ name, snapshot }: SnapshotName): string {
-    return join(this.#root, `${name}-${snapshot.slice(0, ID_CHARS_IN_PATH)}`);
+    // Every prompt asks this for each match and each earlier offer, and `join` is slow.
+    return `${this.#root}${sep}${name}-${snapshot.slice(0, ID_CHARS_IN_PATH)}`;
   }
 
   /** The cache folders that a path or a command line mentions. `snapshot` is the whole id if one was unpacked there. */

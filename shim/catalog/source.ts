@@ -93,6 +93,8 @@ export interface Source<Row extends Summary = Summary> {
 
   get(name: string): Row | undefined;
   rows(): Iterable<Row>;
+  /** Those that carry rules, where there are too many rows to look through on every prompt. */
+  rowsWithRules?(): Row[];
   /** Rows that lost a name to another, or to a tie. They are reached by their id. */
   rivals?(): Row[];
   /** The row tied to its current snapshot, where that is known only by asking. */

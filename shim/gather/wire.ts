@@ -1,9 +1,11 @@
 import * as z from "zod";
+import { isOld } from "../catalog/source.ts";
 import type { Session } from "../host/session.ts";
 import { lazily } from "../lazily.ts";
 import type { Services } from "../session/services.ts";
 import { PRESET_IDS } from "../settings/gather-sources.ts";
 import type { SidecarAccess } from "../sidecar/wire.ts";
+import type { OutsideSource } from "./sources.ts";
 import { describeSources, outsideSources } from "./sources.ts";
 
 const loadGathering = lazily(() => import("./session.ts"));
@@ -13,6 +15,8 @@ export function wireGather({ host, workspaceOf, signal: lifetime }: Services, si
   /** By session, what a command found and the model has not been given. */
   const waiting = new Map<string, string[]>();
   let hasTool = false;
+  /** The PATH is not searched again for every prompt. */
+  let found: { settings: unknown; at: number; sources: OutsideSource[] } | undefined;
 
   async function settingOf(session: Session, stop?: AbortSignal) {
     const workspace = await workspaceOf(session);
@@ -22,7 +26,10 @@ export function wireGather({ host, workspaceOf, signal: lifetime }: Services, si
 
   async function installedIn(session: Session) {
     const { settings, surroundings } = await workspaceOf(session);
-    const installed = outsideSources(settings.values, surroundings.env).filter(({ isInstalled }) => isInstalled);
+    if (found?.settings !== settings || isOld(found.at)) {
+      found = { settings, at: Date.now(), sources: outsideSources(settings.values, surroundings.env) };
+    }
+    const installed = found.sources.filter(({ isInstalled }) => isInstalled);
     if (installed.length === 0 || hasTool) return installed;
     hasTool = true;
     host.addTool({

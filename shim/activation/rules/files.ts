@@ -65,7 +65,7 @@ export async function rulesOf(workspace: Workspace): Promise<RuleSet> {
     all.problems.push(...problems);
   }
 
-  for (const { name, kind, source, rules = [] } of workspace.catalog.records((row) => row.rules !== undefined)) {
+  for (const { name, kind, source, rules = [] } of workspace.catalog.withRules()) {
     const origin = `${name}@${source.id}`;
     const itself = [`${kind === "router" ? "router:" : ""}${origin}`];
     all.rules.push(

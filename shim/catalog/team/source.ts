@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import type * as z from "zod";
 import { CatalogHead, Policy, SnapshotId, TeamRecord } from "../../../shared/api/records.ts";
 import { sha256 } from "../../../shared/digest.ts";
@@ -41,6 +41,7 @@ export class TeamSource implements Source<TeamRecord> {
   readonly #folder: string;
   readonly #checker: Checker;
   readonly #snapshots: SnapshotCache;
+  #ruled?: { contents: unknown; rows: TeamRecord[] };
 
   constructor(login: Login, home: string, signal: AbortSignal, options: { view?: string; countsUse?: boolean } = {}) {
     const folder = join(home, "cache", `team-${shortHash(login.url)}`);
@@ -144,6 +145,13 @@ export class TeamSource implements Source<TeamRecord> {
     return this.#listing.rows();
   }
 
+  rowsWithRules(): TeamRecord[] {
+    const { contents } = this.#listing;
+    if (this.#ruled?.contents !== contents)
+      this.#ruled = { contents, rows: [...contents.rows()].filter((row) => row.rules) };
+    return this.#ruled.rows;
+  }
+
   /** A version never changes, so a pin that has been used once holds offline too. */
   async versionOf({ name }: TeamRecord, version: number): Promise<TeamRecord> {
     const path = join(this.#folder, "versions", `${name}@${version}.json`);
@@ -176,7 +184,7 @@ export class TeamSource implements Source<TeamRecord> {
   }
 
   locate(record: TeamRecord): string {
-    return join(this.#snapshots.folderOf(record), record.entryFile);
+    return this.#snapshots.folderOf(record) + sep + record.entryFile;
   }
 
   async open(record: TeamRecord): Promise<Uint8Array> {
