@@ -112,3 +112,16 @@ test("what either side has revoked stays revoked, and a token that loses its nam
   );
   expect((await to.call("GET", "/v1/whoami", { token: leaver.token })).status).toBe(401);
 });
+
+test("a submission that was approved and then revoked does not come back as waiting", async () => {
+  const team = await start();
+  await (await team.as("author", "contributor")).publish(deploy("Leaky."));
+  const folder = tree();
+  await backUp(team.client, folder, quietly);
+  await team.client.decide({ ids: [1], verdict: "approve" });
+  await team.client.revoke("deploy", { version: 1 });
+  expect((await restore(team.client, folder, true, quietly)).problems).toEqual([
+    expect.stringContaining("is rejected"),
+  ]);
+  expect((await team.client.review(1)).state).toBe("rejected");
+});

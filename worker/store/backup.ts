@@ -128,7 +128,7 @@ export class Backup {
     const { records, index, audit, governor } = this.#store;
     this.#assertReady(restore, request);
     return this.#db.transaction(() => {
-      const stillRevoked = governor.keepingRevocations(() => this.#takeStaged(restore));
+      const { revoked, rejected } = governor.keepingRevocations(() => this.#takeStaged(restore));
       const displaced = this.#db.all<{ name: string }>(
         `SELECT row ->> 'name' AS name FROM staged_rows
          WHERE restore = ? AND part = 'tokens' AND row ->> 'hash' NOT IN (SELECT hash FROM tokens)`,
@@ -139,7 +139,8 @@ export class Backup {
       index.discard();
       audit.note(actor, "restore", "catalog", plural(request.counts.versions, "version"));
       const notes = [
-        ...stillRevoked.map((name) => `What was revoked here of "${name}" stays so. \`sluice unrevoke\` lifts that.`),
+        ...rejected.map((name) => `The submission of "${name}" is rejected, since it was revoked here.`),
+        ...revoked.map((name) => `What was revoked here of "${name}" stays so. \`sluice unrevoke\` lifts that.`),
         ...displaced.map(({ name }) => `The backup's token "${name}" will not work: a live one here has its name.`),
       ];
       return { ...records.head(), notes };

@@ -5,6 +5,9 @@ import { type Database, now } from "./database.ts";
 import type { History } from "./history.ts";
 import type { Records } from "./records.ts";
 
+/** Whether a row is what a revocation, given as JSON in `value`, was about: its content, or with none its name. */
+const IS_HELD = "(snapshot = value ->> 'snapshot' OR (value ->> 'snapshot' IS NULL AND name = value ->> 'name'))";
+
 /** What an admin does to a record after it is published. */
 export class Governor {
   readonly #db: Database;
@@ -91,8 +94,8 @@ export class Governor {
     });
   }
 
-  /** Runs `replace`, then revokes again the names and content that it brought back. Gives those names. */
-  keepingRevocations(replace: () => void): string[] {
+  /** Runs `replace`, then revokes again the names and content that it brought back, and rejects them if they are waiting. */
+  keepingRevocations(replace: () => void): { revoked: string[]; rejected: string[] } {
     const held = this.#db.all(
       "SELECT name, snapshot, reason, revoked_at, revoked_by FROM revocations LEFT JOIN versions USING (name, version)",
     );
@@ -101,13 +104,20 @@ export class Governor {
       `INSERT OR IGNORE INTO revocations
        SELECT name, iif(value ->> 'snapshot' IS NULL, 0, version), value ->> 'reason', value ->> 'revoked_at', value ->> 'revoked_by'
        FROM json_each(?) CROSS JOIN versions
-       WHERE snapshot = value ->> 'snapshot' OR (value ->> 'snapshot' IS NULL AND name = value ->> 'name')
+       WHERE ${IS_HELD}
        RETURNING name`,
       JSON.stringify(held),
     );
-    const names = [...new Set(renewed.map(({ name }) => name))];
+    // The backup may be from before that content was approved.
+    const rejected = this.#db.all<{ name: string }>(
+      `UPDATE reviews SET state = 'rejected', reason = 'It was revoked after this backup was taken.',
+         decided_at = value ->> 'revoked_at', decided_by = value ->> 'revoked_by'
+       FROM json_each(?) WHERE state = 'pending' AND ${IS_HELD} RETURNING name`,
+      JSON.stringify(held),
+    );
+    const names = new Set(renewed.map(({ name }) => name));
     for (const name of names) this.#settle(name);
-    return names;
+    return { revoked: [...names], rejected: rejected.map(({ name }) => name) };
   }
 
   /** Makes the last good version live, for this name and for any that has ever shared its content. */
