@@ -39,6 +39,14 @@ async function behindProxy() {
   return { proxy, env: { SLUICE_URL: proxy.url, SLUICE_TOKEN: ADMIN } };
 }
 
+/** Has the Worker answer in pages of 60, and gives each page after the first to `later`. */
+const inPages = (later) => (req, res, pass) => {
+  const isLater = /since=[1-9]/.test(req.url);
+  if (req.url.includes("since=")) req.url += "&limit=60";
+  return isLater ? later(req, res, pass) : pass();
+};
+const cacheFiles = (home, pattern) => fs.globSync(path.join(home, "cache/team-*", pattern));
+
 test("kill -9 of the server during a publish loses nothing that it acknowledged, and a second run ends the job", async () => {
   const [data, folder] = [tree(), tree(fillerSkills(450))];
   const server = spawn(process.execPath, [SLUICE, "serve", "--port", "0", "--data", data, "--json"], {
@@ -67,24 +75,49 @@ test("kill -9 of the server during a publish loses nothing that it acknowledged,
   expect([rest.unchanged.length, rest.new.length]).toEqual([changes.size, 450 - changes.size]);
 });
 
-test("kill -9 of the host while it writes its first sync leaves the next session whole", async () => {
+test("kill -9 of the host halfway through its first sync leaves the next session whole", async () => {
   const { proxy, env } = await behindProxy();
-  const asked = Promise.withResolvers();
-  proxy.fault = (_req, _res, pass) => asked.resolve(pass);
+  const halfway = Promise.withResolvers();
+  proxy.fault = inPages(halfway.resolve);
   const doomed = await openSession("pi", { env });
-  const answer = await asked.promise;
-  const [cache] = fs.globSync(path.join(doomed.home, "cache/team-*"));
-  const writing = once(fs.watch(cache).unref(), "change");
-  answer();
-  await writing;
+  await halfway.promise;
   process.kill(doomed.pid, "SIGKILL");
   expect((await doomed.close()).exitCode).toBe("SIGKILL");
+  expect(["part-*.rows", "head.json"].map((pattern) => cacheFiles(doomed.home, pattern).length)).toEqual([1, 0]);
 
   proxy.fault = undefined;
   const session = await openSession("pi", { env, root: doomed.root });
   const request = await session.ask(`$deploy and ${TASK}`);
   expect([namesIn(request), textOf(request).includes("The body of deploy.")]).toEqual([["postgres"], true]);
   expect(session.notices()).toEqual([]);
+});
+
+test("a sync that fails halfway leaves no part behind", async () => {
+  const { proxy, env } = await behindProxy();
+  proxy.fault = inPages(faults.html(502));
+  const { catalog, cwd } = await openWorkspace({ env });
+  expect([catalog.team.status().records, cacheFiles(path.join(cwd, "home"), "part-*")]).toEqual([0, []]);
+});
+
+test("a slow sync does not put an older catalog over the one that another session has since written", async () => {
+  const own = await startTeam();
+  const proxy = await startProxy(own.url);
+  onTestFinished(() => Promise.all([proxy.close(), own.stop()]));
+  await own.publish(fillerSkills(3));
+  const stale = (await own.call("GET", "/v1/records")).bytes;
+  const asked = Promise.withResolvers();
+  proxy.fault = (_, res) => asked.resolve(res);
+  const [env, cwd] = [{ ...own.env, SLUICE_URL: proxy.url }, tree()];
+  const slow = openWorkspace({ env, cwd });
+  const reply = await asked.promise;
+
+  proxy.fault = undefined;
+  await own.client.revoke("filler-1");
+  await openWorkspace({ env, cwd });
+  reply.end(stale);
+  for (const { catalog } of [await slow, await openWorkspace({ env, cwd })]) {
+    expect([catalog.team.status().records, catalog.team.revocations.length]).toEqual([2, 1]);
+  }
 });
 
 test("a bad download or a failing Worker sends the model nothing, names the fix, and leaves the agent usable", async () => {

@@ -73,6 +73,10 @@ export function savePart<Row>(folder: string, part: Part<Row>): PartReference {
   return part.reference;
 }
 
+export function removePart(folder: string, { id, checksums }: PartReference): void {
+  for (const file of Object.keys(checksums)) rmSync(pathOf(folder, id, file), { force: true });
+}
+
 /** Starts the grace of the parts that have just left the head, and deletes older ones and what a killed writer left. */
 export function sweepParts(folder: string, before: PartReference[], after: PartReference[]): void {
   const [wasKept, isKept] = [before, after].map((parts) => new Set(parts.map(({ id }) => `part-${id}`)));

@@ -5,7 +5,7 @@ import { type Rankable, SEGMENT_FORMAT } from "../../shared/ranking/segment.ts";
 import { SIGNATURE_VERSION } from "../../shared/ranking/signature.ts";
 import { stampAt, storedJson } from "../files.ts";
 import { type Changes, Contents } from "./listing-contents.ts";
-import { PartReference, readPart, savePart, sweepParts } from "./listing-part.ts";
+import { PartReference, readPart, removePart, savePart, sweepParts } from "./listing-part.ts";
 
 export type { Changes };
 
@@ -101,6 +101,13 @@ export class Listing<Row extends Rankable, Cursor> {
       // `commit` tries again, and reports it.
     }
     return staged;
+  }
+
+  /** Deletes what was staged on top of `base`. */
+  abandon(staged: Contents<Row>, base: Contents<Row>): void {
+    const kept = new Set(base.layers.map(({ part }) => part));
+    for (const { part } of staged.layers)
+      if (part.reference && !kept.has(part)) removePart(this.#options.folder, part.reference);
   }
 
   /** Changes the rows in memory first, so that a full disk costs this session nothing but the error. */

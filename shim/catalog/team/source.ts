@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, sep } from "node:path";
 import type * as z from "zod";
-import { CatalogHead, Policy, SnapshotId, TeamRecord } from "../../../shared/api/records.ts";
+import { CatalogHead, etagOf, Policy, SnapshotId, TeamRecord } from "../../../shared/api/records.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
@@ -75,28 +75,27 @@ export class TeamSource implements Source<TeamRecord> {
 
   async #sync(): Promise<void> {
     const listing = this.#listing;
-    const from = listing.cursor;
-    let { contents } = listing;
-    let cursor = from;
-    let isWhole = false;
-    for await (const page of this.client.pagesSince(from)) {
-      isWhole ||= page.isWhole;
-      contents = listing.stage(page.isWhole ? listing.empty : contents, page.changes);
-      cursor = { ...NO_POLICY, ...(!page.isWhole && cursor), ...page.head, ...page.policy };
+    const { cursor: from, contents: base } = listing;
+    let [cursor, contents, isWhole] = [from, base, false];
+    try {
+      for await (const page of this.client.pagesSince(from)) {
+        isWhole ||= page.isWhole;
+        contents = listing.stage(page.isWhole ? listing.empty : contents, page.changes);
+        cursor = { ...NO_POLICY, ...(!page.isWhole && cursor), ...page.head, ...page.policy };
+      }
+      if (!cursor || cursor === from) return;
+      listing.load();
+    } catch (error) {
+      listing.abandon(contents, base);
+      throw error;
     }
-    if (!cursor || cursor === from) return;
-
-    listing.load();
-    const held = listing.cursor;
-    if (isWhole) {
-      // After a restore, a version's number may stand for other content.
-      rmSync(join(this.#folder, "versions"), { recursive: true, force: true });
-    } else if (held?.catalog !== cursor.catalog || held.revision < from!.revision) {
-      // The cache was wiped or replaced while we waited, so this delta has nothing to stand on.
+    // Another session synced while we waited, or the cache was wiped. What is held now may be newer than what we got.
+    if ((listing.cursor && etagOf(listing.cursor)) !== (from && etagOf(from))) {
+      listing.abandon(contents, base);
       return this.#sync();
-    } else if (held.revision >= cursor.revision) {
-      return;
     }
+    // After a restore, a version's number may stand for other content.
+    if (isWhole) rmSync(join(this.#folder, "versions"), { recursive: true, force: true });
     if (cursor.revocations !== from?.revocations) for (const one of cursor.revocations) this.#snapshots.discard(one);
     listing.commit(contents, cursor);
   }
