@@ -173,7 +173,14 @@ export function wireSkills(services: Services, decisions: Decisions): void {
   host.onRunEnd(async (session) => {
     const workspace = await workspaceOf(session);
     notices.review(session, workspace);
-    tellOfStanding(turnOf(session, workspace.settings.values), workspace.catalog, session);
+    const turn = turnOf(session, workspace.settings.values);
+    tellOfStanding(turn, workspace.catalog, session);
+    if (turn.history.loaded.size + turn.history.read.length === 0) return;
+    // A quick answer can come before the check has.
+    inBackground(signal, async () => {
+      await workspace.catalog.team?.revalidate();
+      tellOfStanding(turn, workspace.catalog, session);
+    });
   });
 
   // A snapshot may still be on its way, so a tool call that touches one waits for it.

@@ -54,7 +54,9 @@ test.each(HOSTS)(
     ]);
 
     await session.ask(`$${named}`);
-    await later(team.client.revoke(named));
+    await later(team.client.revoke(named, { reason: "Retired." }));
+    await session.ask("thanks");
+    await expect.poll(() => session.notices().at(-1)).toContain("Retired.");
     await session.ask(`$${named}`);
     await later(team.client.unrevoke(named));
     expect(textOf(await session.ask(`$${named}`))).toContain("is no longer revoked");
