@@ -1,5 +1,6 @@
 export const KiB = 1024;
 export const MiB = 1024 * KiB;
+export const DAY_MS = 86_400_000;
 
 /** Every limit on what a user or a client may send. The manual's table of limits lists the same figures. */
 export const LIMITS = {

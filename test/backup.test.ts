@@ -1,24 +1,19 @@
 import fs from "node:fs";
 import path from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { backUp, restore } from "../shim/admin/backup.ts";
 import { archiveOf } from "./support/archives.ts";
 import { sluice } from "./support/cli.ts";
 import { skill } from "./support/files.ts";
 import { tree } from "./support/scratch.ts";
-import { startTeam } from "./support/team.ts";
+import { openTeam } from "./support/team.ts";
 import { openWorkspace } from "./support/workspace.ts";
 
-async function start() {
-  const team = await startTeam();
-  onTestFinished(() => team.stop());
-  return team;
-}
 const quietly = () => {};
 const deploy = (body) => ({ "deploy/SKILL.md": skill("deploy", "Zebra stripes.", body) });
 
 test("a backup moves records, history, reviews, revocations, Views, links, tokens, usage and the log", async () => {
-  const [from, to] = [await start(), await start()];
+  const [from, to] = [await openTeam(), await openTeam()];
   for (const body of ["One.", "Two.", "Three."])
     await from.publish({ ...deploy(body), "gone/SKILL.md": skill("gone") });
   await from.client.revoke("deploy", { version: 3, reason: "Bad." });
@@ -64,7 +59,7 @@ test("a backup moves records, history, reviews, revocations, Views, links, token
 });
 
 test("going back to an older backup needs --replace, is all or nothing, and reaches a machine that is ahead", async () => {
-  const team = await start();
+  const team = await openTeam();
   const leaver = await team.as("leaver", "reader");
   await team.publish(deploy("Old."));
   const folder = tree();
@@ -78,7 +73,7 @@ test("going back to an older backup needs --replace, is all or nothing, and reac
   const manifest = fs.readFileSync(path.join(folder, "backup.json"), "utf8");
   const damaged = tree({ "backup.json": manifest.replace('"role":"reader"', '"role":"owner"') });
   await expect(restore(team.client, damaged, true, quietly)).rejects.toThrow(/damaged at `tokens\[0\].role`/);
-  await expect(restore((await start()).client, damaged, true, quietly)).rejects.toThrow(/tar.gz cannot be used/);
+  await expect(restore((await openTeam()).client, damaged, true, quietly)).rejects.toThrow(/tar.gz cannot be used/);
   await expect(backUp(team.client, tree({ "notes.md": "Mine" }), quietly)).rejects.toThrow(/something else/);
   expect((await team.client.versions("deploy")).versions).toHaveLength(2);
 
@@ -91,7 +86,7 @@ test("going back to an older backup needs --replace, is all or nothing, and reac
 });
 
 test("what either side has revoked stays revoked, and a token that loses its name is reported", async () => {
-  const [from, to] = [await start(), await start()];
+  const [from, to] = [await openTeam(), await openTeam()];
   await from.publish({ ...deploy("Good."), "banned/SKILL.md": skill("banned") });
   await from.publish(deploy("Bad."));
   const [leaver] = [await from.as("leaver", "admin"), await from.token("ci"), await to.token("ci")];
@@ -114,7 +109,7 @@ test("what either side has revoked stays revoked, and a token that loses its nam
 });
 
 test("a submission that was approved and then revoked does not come back as waiting", async () => {
-  const team = await start();
+  const team = await openTeam();
   await (await team.as("author", "contributor")).publish(deploy("Leaky."));
   const folder = tree();
   await backUp(team.client, folder, quietly);

@@ -1,15 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { fillerSkills, skill } from "./support/files.ts";
-import { startTeam } from "./support/team.ts";
-
-async function start(options) {
-  const team = await startTeam(options);
-  onTestFinished(() => team.stop().catch(() => {}));
-  return team;
-}
+import { openTeam } from "./support/team.ts";
 
 /** Runs SQL on the object's own database file, behind the Worker's back. */
 function sql(data, query) {
@@ -29,7 +23,7 @@ const picksFor = async (team, task) =>
 const indexedRevision = ({ data }) => sql(data, "SELECT value FROM state WHERE key = 'indexedRevision'").value;
 
 test("changes rank at once, are merged in the background, and the stored index serves after a restart", async () => {
-  const team = await start();
+  const team = await openTeam();
   await team.publish({
     ...fillerSkills(30),
     "a/SKILL.md": skill("first", "Zebra stripes."),
@@ -47,28 +41,28 @@ test("changes rank at once, are merged in the background, and the stored index s
 
   // An index rebuilt from the rows would now find nothing.
   sql(team.data, "UPDATE snapshots SET description = ''");
-  expect(await answers(await start({ data: team.data }))).toEqual([[], [], ["first"]]);
+  expect(await answers(await openTeam({ data: team.data }))).toEqual([[], [], ["first"]]);
 });
 
 test("signatures of another version are recomputed and reach clients, and a newer database is refused", async () => {
-  const team = await start();
+  const team = await openTeam();
   await team.publish({ "a/SKILL.md": skill("a", "Plain.", "Zebra zebra.") });
   const before = await team.client.head();
   await team.stop();
   sql(team.data, "UPDATE snapshots SET signature = 'old:1', signature_version = 0");
   sql(team.data, "INSERT OR REPLACE INTO state VALUES ('signatureVersion', 0)");
 
-  const upgraded = await start({ data: team.data });
+  const upgraded = await openTeam({ data: team.data });
   const changed = async () => (await upgraded.client.changesSince(before)).changes.get("a");
   await expect.poll(changed).toMatchObject({ version: 1, signature: "zebra:4" });
   await upgraded.stop();
 
   sql(team.data, "UPDATE state SET value = 99 WHERE key = 'format'");
-  await expect((await start({ data: team.data })).client.head()).rejects.toThrow(/has format 99.*Upgrade Sluice/);
+  await expect((await openTeam({ data: team.data })).client.head()).rejects.toThrow(/has format 99.*Upgrade Sluice/);
 });
 
 test("a client that knew a replaced catalog is given the whole new one", async () => {
-  const team = await start();
+  const team = await openTeam();
   await team.publish(fillerSkills(2));
   const head = await team.client.head();
   for (const difference of [{ catalog: "another", revision: 1 }, { revision: 9 }, { era: "another" }]) {

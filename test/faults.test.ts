@@ -16,7 +16,7 @@ import { tree } from "./support/scratch.ts";
 import { openAgent, openSession } from "./support/sessions.ts";
 import { ageChecks, namesIn } from "./support/shim.ts";
 import { logOf } from "./support/sidecar.ts";
-import { ADMIN, startTeam } from "./support/team.ts";
+import { ADMIN, behindProxy, startTeam } from "./support/team.ts";
 import { openWorkspace } from "./support/workspace.ts";
 
 const TASK = "a slow Postgres query";
@@ -32,12 +32,6 @@ beforeAll(async () => {
   });
 });
 afterAll(() => team.stop());
-
-async function behindProxy() {
-  const proxy = await startProxy(team.url);
-  onTestFinished(proxy.close);
-  return { proxy, env: { SLUICE_URL: proxy.url, SLUICE_TOKEN: ADMIN } };
-}
 
 /** Has the Worker answer in pages of 60, and gives each page after the first to `later`. */
 const inPages = (later) => (req, res, pass) => {
@@ -76,7 +70,7 @@ test("kill -9 of the server during a publish loses nothing that it acknowledged,
 });
 
 test("kill -9 of the host halfway through its first sync leaves the next session whole", async () => {
-  const { proxy, env } = await behindProxy();
+  const { proxy, env } = await behindProxy(team);
   const halfway = Promise.withResolvers();
   proxy.fault = inPages(halfway.resolve);
   const doomed = await openSession("pi", { env });
@@ -93,7 +87,7 @@ test("kill -9 of the host halfway through its first sync leaves the next session
 });
 
 test("a sync that fails halfway leaves no part behind", async () => {
-  const { proxy, env } = await behindProxy();
+  const { proxy, env } = await behindProxy(team);
   proxy.fault = inPages(faults.html(502));
   const { catalog, cwd } = await openWorkspace({ env });
   expect([catalog.team.status().records, cacheFiles(path.join(cwd, "home"), "part-*")]).toEqual([0, []]);
@@ -121,7 +115,7 @@ test("a slow sync does not put an older catalog over the one that another sessio
 });
 
 test("a bad download or a failing Worker sends the model nothing, names the fix, and leaves the agent usable", async () => {
-  const { proxy, env } = await behindProxy();
+  const { proxy, env } = await behindProxy(team);
   const config = { activation: { timeoutMs: 500 } };
   const session = await openSession("pi", { env, files: { "home/.sluice/config.yml": config } });
   await session.ask("hello");
@@ -157,7 +151,7 @@ test.each([
   ["an error page", faults.html(502), /HTTP 502.*Cached skills still work/],
   ["half a page", (_, res) => res.end('{"catalog":"x","records":['), /not one that Sluice gives/],
 ])("%s in place of a listing leaves the cache as it was", async (_, fault, message) => {
-  const { proxy, env } = await behindProxy();
+  const { proxy, env } = await behindProxy(team);
   const { catalog, load } = await openWorkspace({ env });
   await load("$deploy");
   proxy.fault = fault;

@@ -14,7 +14,7 @@ import { faults, startProxy } from "./support/proxy.ts";
 import { tree } from "./support/scratch.ts";
 import { openAgent } from "./support/sessions.ts";
 import { sidecarAt } from "./support/sidecar.ts";
-import { startTeam } from "./support/team.ts";
+import { openTeam } from "./support/team.ts";
 import { openWorkspace } from "./support/workspace.ts";
 
 const FIXTURES = path.join(ROOT, "test/fixtures/formats");
@@ -22,12 +22,6 @@ const REFUSAL = /has format 99, and this release of Sluice reads up to format \d
 
 const edit = (file, change) => fs.writeFileSync(file, change(fs.readFileSync(file, "utf8")));
 const asNewer = (text) => text.replace(/(format"?: ?)\d+/, "$199");
-
-async function start(options) {
-  const team = await startTeam(options);
-  onTestFinished(() => team.stop());
-  return team;
-}
 
 describe.each(fs.readdirSync(FIXTURES))("what release %s stored", (release) => {
   /** A copy of it, logged in to a Worker that is down, so that only what is stored can answer. */
@@ -49,7 +43,7 @@ describe.each(fs.readdirSync(FIXTURES))("what release %s stored", (release) => {
     const { at } = await unpack();
     const data = tree();
     if (what !== "a backup") execFileSync("tar", ["xzf", at("server.tar.gz"), "-C", data]);
-    const { client, call } = await start({ data });
+    const { client, call } = await openTeam({ data });
     if (what === "a backup") await restore(client, at("backup"), false, () => {});
 
     const { changes, policy } = await client.changesSince();

@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { fillerSkills, skill } from "./support/files.ts";
 import { textOf } from "./support/model-mock.ts";
-import { faults, startProxy } from "./support/proxy.ts";
+import { faults } from "./support/proxy.ts";
 import { tree } from "./support/scratch.ts";
 import { HOSTS, openSession } from "./support/sessions.ts";
 import { advertisedIn, ageChecks, namesIn } from "./support/shim.ts";
-import { startTeam } from "./support/team.ts";
+import { behindProxy, startTeam } from "./support/team.ts";
 
 let team;
 beforeAll(async () => {
@@ -20,15 +20,9 @@ beforeAll(async () => {
 });
 afterAll(() => team.stop());
 
-async function behindProxy(token = team.env.SLUICE_TOKEN) {
-  const proxy = await startProxy(team.url);
-  onTestFinished(proxy.close);
-  return { proxy, env: { SLUICE_URL: proxy.url, SLUICE_TOKEN: token } };
-}
-
 describe.each(HOSTS)("on %s", (host) => {
   test("with the Worker down, what is cached works and the user is told once", async () => {
-    const { proxy, env } = await behindProxy();
+    const { proxy, env } = await behindProxy(team);
     const online = await openSession(host, { env });
     await online.ask("$deploy");
     await online.close();
@@ -50,7 +44,7 @@ describe.each(HOSTS)("on %s", (host) => {
 });
 
 test("a warm prompt calls nobody, and does not wait for a check that hangs", async () => {
-  const { proxy, env } = await behindProxy();
+  const { proxy, env } = await behindProxy(team);
   const session = await openSession("pi", { env });
   await session.ask("$deploy");
   const calls = proxy.paths.length;
@@ -67,7 +61,7 @@ test("a warm prompt calls nobody, and does not wait for a check that hangs", asy
 });
 
 test("the Worker's refusal of a token turns the cache off, and a proxy's 403 does not", async () => {
-  const { proxy, env } = await behindProxy(await team.token("leaver"));
+  const { proxy, env } = await behindProxy(team, await team.token("leaver"));
   const session = await openSession("pi", { env });
   await session.ask("$deploy");
 
@@ -94,7 +88,7 @@ test("sessions that start together share one cache, and see a new version and a 
     "moving/SKILL.md": skill("moving", "Changes.", "Version one."),
     "gone/SKILL.md": skill("gone"),
   });
-  const { proxy, env } = await behindProxy();
+  const { proxy, env } = await behindProxy(team);
   const home = tree();
   const sessions = await Promise.all([1, 2, 3].map(() => openSession("pi", { env: { ...env, SLUICE_HOME: home } })));
   const askAll = (prompt) => Promise.all(sessions.map(async (session) => textOf(await session.ask(prompt))));

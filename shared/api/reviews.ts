@@ -27,6 +27,10 @@ export const Review = z
   .meta({ id: "Review" });
 export type Review = z.infer<typeof Review>;
 
+/** Whether approving would undo a change that its author never saw. */
+export const isStale = ({ state, baseVersion, liveVersion }: Review): boolean =>
+  state === "pending" && baseVersion !== liveVersion;
+
 export const ReviewsQuery = z.object({
   ...PageQuery,
   state: z.enum([...REVIEW_STATES, "all"]).default("pending"),

@@ -17,7 +17,7 @@ export const referencesIn = (prompt: string, accepted: Accepted = new Map()): Re
   findReferences(prompt).map((reference) => ({ ...reference, ...accepted.get(reference.text) }));
 
 export const revocationFor = ({ name, namespace = "team" }: Wanted, { team }: Catalog): Revocation | undefined =>
-  namespace === "team" ? team?.revocations.findLast((one) => one.name === name) : undefined;
+  namespace === "team" ? team?.revocationNamed(name) : undefined;
 
 function without(prompt: string, references: Reference[]): string {
   const ends = [0, ...references.map(({ start, text }) => start + text.length)];

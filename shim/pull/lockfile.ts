@@ -7,7 +7,7 @@ import { describeIssue, messageOf, newerFormat, SluiceError } from "../../shared
 import { RecordName } from "../../shared/records/names.ts";
 import { assertSafePaths, type ManifestItem, snapshotId } from "../../shared/records/snapshot.ts";
 import { compareText } from "../../shared/text.ts";
-import { parseJson, readText, writeUserFile } from "../files.ts";
+import { formatOf, parseJson, readText, writeUserFile } from "../files.ts";
 
 const FORMAT = 1;
 const FILE_LINE = /^([0-9a-f]{64}) (644|755) (.+)$/s;
@@ -31,7 +31,6 @@ const LockedSkill = z.object({
 });
 export type LockedSkill = z.infer<typeof LockedSkill>;
 
-const Versioned = z.object({ format: z.int() });
 const Lockfile = z.object({ format: z.literal(FORMAT), views: z.array(RecordName), skills: z.array(LockedSkill) });
 
 export interface Lock {
@@ -60,7 +59,7 @@ export function readLock(path: string): Lock | undefined {
   if (!existsSync(path)) return undefined;
   const text = readText(path);
   const json = parseJson(text);
-  const found = Versioned.safeParse(json).data?.format;
+  const found = formatOf(json);
   if (found !== undefined && found > FORMAT) throw newerFormat(path, found, FORMAT);
   try {
     if (json === undefined) throw new Error(/^<{7}/m.test(text) ? "It has a merge conflict." : "It is not UTF-8 JSON.");

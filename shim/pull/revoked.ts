@@ -6,6 +6,6 @@ export function whyRevoked(
   team: TeamSource,
   { name, snapshot }: { name: string; snapshot?: string },
 ): string | undefined {
-  const found = snapshot ? team.revocationOf(snapshot) : team.revocations.findLast((one) => one.name === name);
+  const found = snapshot ? team.revocationOf(snapshot) : team.revocationNamed(name);
   return found && describeRevocation(found);
 }

@@ -9,5 +9,3 @@ export const SIDECAR_LIMITS = {
   inputSummaryChars: 500,
   queryChars: 1000,
 } as const;
-
-export const DAY_MS = 86_400_000;

@@ -1,8 +1,9 @@
 import { createRequire } from "node:module";
-import { inject } from "vitest";
+import { inject, onTestFinished } from "vitest";
 import { ApiClient } from "../../shim/admin/client.ts";
 import { startWorker } from "../../shim/cli/serve/local-worker.ts";
 import { publishTree } from "../../shim/publishing/publish.ts";
+import { startProxy } from "./proxy.ts";
 import { tree } from "./scratch.ts";
 
 export const ADMIN = "test-admin-secret";
@@ -47,4 +48,23 @@ export async function startTeam({ data = tree(), adminToken = ADMIN, port = 0, e
     },
     token: async (name, role = "reader") => (await client.createToken({ name, role })).token,
   };
+}
+
+/** A Worker that ends with the test, if the test has not stopped it. */
+export async function openTeam(options) {
+  const team = await startTeam(options);
+  let stopping;
+  function stop() {
+    stopping ??= team.stop();
+    return stopping;
+  }
+  onTestFinished(stop);
+  return { ...team, stop };
+}
+
+/** A proxy in front of a Worker until the test ends, and the variables that log in through it. */
+export async function behindProxy(team, token = ADMIN) {
+  const proxy = await startProxy(team.url);
+  onTestFinished(proxy.close);
+  return { proxy, env: { SLUICE_URL: proxy.url, SLUICE_TOKEN: token } };
 }

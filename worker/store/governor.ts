@@ -36,9 +36,7 @@ export class Governor {
   /** Publishes earlier content as the next version, so that history only grows and every pin keeps its meaning. */
   rollback(name: string, { to, reason }: RollbackRequest, actor: string): Standing {
     const live = to ? this.#records.find(name) : this.#records.get(name);
-    const target = to
-      ? this.#history.get(name, to)
-      : this.#history.lineage(name, live!.version).find(({ snapshot }) => snapshot !== live!.snapshot);
+    const target = to ? this.#history.get(name, to) : this.#history.lastGood(name, live);
     if (!target) {
       throw new SluiceError("conflict", `"${name}" has no earlier version to go back to. Revoke or remove it instead.`);
     }
@@ -128,7 +126,7 @@ export class Governor {
       changed,
     );
     for (const { name, version, snapshot, upstream } of affected) {
-      const [good] = this.#history.lineage(name, this.#history.latest(name));
+      const good = this.#history.lastGood(name);
       if (!good && snapshot) this.#records.clear(name, "revoked");
       else if (good && (!snapshot || good.version !== version)) this.#records.set(name, good.version, upstream);
     }

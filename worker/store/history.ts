@@ -65,12 +65,17 @@ export class History {
   }
 
   /** From one version back to the last removal, passing over the revoked and those that a rollback left behind. */
-  *lineage(name: string, from: number): Generator<Past> {
+  *#lineage(name: string, from: number): Generator<Past> {
     for (let version = from; version > 0; ) {
       const past = this.get(name, version);
       if (!this.revocationOf(past.snapshot)) yield past;
       version = past.restores ?? (past.followsRemoval ? 0 : version - 1);
     }
+  }
+
+  /** What a rollback goes to unless told otherwise: the nearest good version whose content is not the live one's. */
+  lastGood(name: string, live?: { version: number; snapshot: string }): Past | undefined {
+    return this.#lineage(name, live?.version ?? this.latest(name)).find(({ snapshot }) => snapshot !== live?.snapshot);
   }
 
   page(name: string, { before = Number.MAX_SAFE_INTEGER, limit }: { before?: number; limit: number }): VersionsPage {

@@ -5,9 +5,9 @@ import {
   type UsageQuery,
   type UsageReport,
 } from "../../shared/api/usage.ts";
+import { DAY_MS } from "../../shared/limits.ts";
 import type { Database } from "./database.ts";
 
-const DAY_MS = 86_400_000;
 /** How long a batch can be sent again and still count once. */
 const BATCH_DAYS = 7;
 const SUMS = "sum(offered) AS offered, sum(loaded) AS loaded, sum(named) AS named";

@@ -125,6 +125,11 @@ export class TeamSource implements Source<TeamRecord> {
     return this.revocations.find((one) => one.snapshot.startsWith(snapshot));
   }
 
+  /** Of the highest revoked version of a name. */
+  revocationNamed(name: string): Revocation | undefined {
+    return this.revocations.findLast((one) => one.name === name);
+  }
+
   /** Whether a rollback has left this version behind. */
   isRolledBack(name: string, version: number): boolean {
     const { rollbacks } = this.#listing.cursor ?? NO_POLICY;

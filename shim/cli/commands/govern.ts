@@ -31,6 +31,16 @@ export function addGovernance(program: Command): void {
       .argument("<name>", "the record's name, or name@3 for one version", parseTarget)
       .option("--reason <text>", "why, for the audit log and for those who are told")
       .option(...JSON_FLAG);
+  const revoking =
+    (verb: "revoke" | "unrevoke", done: string) =>
+    async ({ name, ...target }: Target, options: Options) => {
+      const { version = target.version, reason } = options;
+      await show(
+        options,
+        await teamClient()[verb](name, { version, reason }),
+        `${done} ${whatWas({ name, version })}.`,
+      );
+    };
   async function show(options: Options, standing: Standing, done: string): Promise<void> {
     await updateCache();
     print(options, standing, () => `${done} ${whatIsLive(standing)}`);
@@ -54,25 +64,11 @@ export function addGovernance(program: Command): void {
       "If the live version is revoked, the last good one takes its place.",
   )
     .option(...VERSION_FLAG)
-    .action(async ({ name, ...target }: Target, options: Options) => {
-      const { version = target.version, reason } = options;
-      await show(
-        options,
-        await teamClient().revoke(name, { version, reason }),
-        `Revoked ${whatWas({ name, version })}.`,
-      );
-    });
+    .action(revoking("revoke", "Revoked"));
 
   changing("unrevoke", "lift a revocation", "Lift the revocation of a record or of one version.")
     .option(...VERSION_FLAG)
-    .action(async ({ name, ...target }: Target, options: Options) => {
-      const { version = target.version, reason } = options;
-      await show(
-        options,
-        await teamClient().unrevoke(name, { version, reason }),
-        `Lifted the revocation of ${whatWas({ name, version })}.`,
-      );
-    });
+    .action(revoking("unrevoke", "Lifted the revocation of"));
 
   program
     .command("audit")

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import {
   type FileChange,
+  isStale,
   REVIEW_STATES,
   type Review,
   type ReviewDetail,
@@ -52,15 +53,14 @@ const describeChange = ({ path, change, note, hunks }: FileChange): string[] => 
 ];
 
 function describe({ findings, changes, ...review }: ReviewDetail): string[] {
-  const { id, name, state, submittedBy, submittedAt, upstream, baseVersion, liveVersion, decidedBy, reason } = review;
-  const isStale = state === "pending" && baseVersion !== liveVersion;
+  const { id, name, state, submittedBy, submittedAt, upstream, decidedBy, reason } = review;
   return [
     paint(
       "bold",
       `Review ${id}: ${name}, ${state}${decidedBy ? ` by ${decidedBy}` : ""}${reason && `: ${oneLine(reason)}`}`,
     ),
     `Submitted by ${submittedBy} at ${submittedAt}${upstream ? `, from ${oneLine(upstream)}` : ""}.`,
-    ...(isStale ? ["The record has changed since. The diff is against what is live now."] : []),
+    ...(isStale(review) ? ["The record has changed since. The diff is against what is live now."] : []),
     ...findings.map(
       ({ file, line, message }) => `${paint("yellow", "warning")}  ${revealed(`${file}:${line}: ${message}`)}`,
     ),

@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import * as z from "zod";
 import { ROLES, type Role } from "../../../shared/api/tokens.ts";
+import { DAY_MS } from "../../../shared/limits.ts";
 import { JSON_FLAG, teamClient } from "../context.ts";
 import { type JsonOption, print, table } from "../output.ts";
 
-const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 7 * 86_400_000 };
+const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 
 function parseExpiry(text: string): string {
   const [, count, unit] = /^(\d{1,5})([smhdw])$/.exec(text.toLowerCase()) ?? [];

@@ -2,12 +2,13 @@ import { readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../../shared/digest.ts";
+import { DAY_MS } from "../../../shared/limits.ts";
 import { storedJson, writeAtomic } from "../../files.ts";
 import { ENTRY_FORMAT } from "../../host/entry-format.ts";
 import { historyOf, type Marker } from "../../session/marker.ts";
 import type { Turn } from "../../session/turn.ts";
 
-const KEPT_MS = 30 * 86_400_000;
+const KEPT_MS = 30 * DAY_MS;
 
 const stateFile = storedJson(1, {
   texts: z.array(z.string()),

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
-import { DAY_MS } from "../limits.ts";
+import { DAY_MS } from "../../../shared/limits.ts";
 import { FILES, type Meta, metaFile, SOURCE_ID, type Source } from "./source.ts";
 
 export interface Policy {

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { SluiceError } from "../../../shared/errors.ts";
+import { DAY_MS } from "../../../shared/limits.ts";
 import { clip } from "../../../shared/text.ts";
-import { DAY_MS } from "../limits.ts";
 import type { Request, Scope } from "../requests.ts";
 import type { Indexes } from "../search/indexes.ts";
 import type { Source } from "../store/source.ts";

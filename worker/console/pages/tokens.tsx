@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import * as z from "zod";
 import { type TokenInfo, TokenRequest } from "../../../shared/api/tokens.ts";
+import { DAY_MS } from "../../../shared/limits.ts";
 import { plural } from "../../../shared/text.ts";
 import { requireRole } from "../../http/auth.ts";
 import type { ApiEnv } from "../../http/router.ts";
@@ -14,7 +15,6 @@ import { Card, Empty, Heading, Table } from "../ui/page.tsx";
 import { PageNumber, Pager, pageOf } from "../ui/pager.tsx";
 import { Badge, Time } from "../ui/values.tsx";
 
-const DAY_MS = 86_400_000;
 const SOON_DAYS = 14;
 const ROLE_CHOICES: Choices = [
   ["reader", "Reader: uses skills"],

@@ -10,7 +10,6 @@ import { Notice } from "../../ui/notice.tsx";
 import { Heading, Tabs } from "../../ui/page.tsx";
 import { TraitBadges } from "../../ui/record-list.tsx";
 import { Badge } from "../../ui/values.tsx";
-import { lastGoodVersion } from "./access.ts";
 
 interface Props {
   name: string;
@@ -21,13 +20,14 @@ interface Props {
 
 function Actions({ name }: Props) {
   const { store } = useRequestContext<ApiEnv>().env;
-  const to = lastGoodVersion(store, name);
+  const live = store.records.find(name);
+  const to = store.history.lastGood(name, live)?.version;
   const isBanned = store.history.banOf(name) !== undefined;
   return (
     <>
       {to && (
         <a class="button" href={recordHref(name, "rollback", { to })}>
-          {store.records.find(name) ? "Roll back…" : "Restore…"}
+          {live ? "Roll back…" : "Restore…"}
         </a>
       )}
       <a class={isBanned ? "button" : "button danger"} href={recordHref(name, isBanned ? "unrevoke" : "revoke")}>

@@ -13,7 +13,6 @@ import { Diff } from "../../ui/diff.tsx";
 import { Field } from "../../ui/form.tsx";
 import { ErrorNotice } from "../../ui/notice.tsx";
 import { Card, Heading } from "../../ui/page.tsx";
-import { lastGoodVersion } from "./access.ts";
 
 interface FormProps extends Draft {
   name: string;
@@ -73,9 +72,9 @@ function done(c: PageContext, what: string, { name, version, restores }: Standin
 async function rollbackPage(c: PageContext, name: string, chosen: number | undefined, draft?: Draft) {
   const { records, history, snapshots } = c.env.store;
   history.assertKnown(name);
-  const to = chosen ?? lastGoodVersion(c.env.store, name);
-  if (!to) throw new SluiceError("conflict", `"${name}" has no earlier version to go back to. Revoke it instead.`);
   const live = records.find(name);
+  const to = chosen ?? history.lastGood(name, live)?.version;
+  if (!to) throw new SluiceError("conflict", `"${name}" has no earlier version to go back to. Revoke it instead.`);
   const restored = await snapshots.files(history.get(name, to).snapshot);
   const changes = changesBetween(live ? await snapshots.files(live.snapshot) : [], restored);
   const title = `Roll back to version ${to}`;

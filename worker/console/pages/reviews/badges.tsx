@@ -1,11 +1,7 @@
-import type { Review } from "../../../../shared/api/reviews.ts";
+import { isStale, type Review } from "../../../../shared/api/reviews.ts";
 import { Badge } from "../../ui/values.tsx";
 
 const TONES = { pending: "warn", approved: "good", rejected: "bad", superseded: "plain" } as const;
-
-/** Whether approving would undo a change that its author never saw. */
-export const isStale = ({ state, baseVersion, liveVersion }: Review): boolean =>
-  state === "pending" && baseVersion !== liveVersion;
 
 export const ReviewBadges = ({ review }: { review: Review }) => (
   <>

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import type { PropsWithChildren } from "hono/jsx";
 import type { Finding } from "../../../../shared/api/checks.ts";
-import type { Review } from "../../../../shared/api/reviews.ts";
+import { isStale, type Review } from "../../../../shared/api/reviews.ts";
 import { SluiceError } from "../../../../shared/errors.ts";
 import { entryIn } from "../../../../shared/records/entry.ts";
 import { plural } from "../../../../shared/text.ts";
@@ -19,7 +19,7 @@ import { Checkbox } from "../../ui/form.tsx";
 import { ErrorNotice, Message, Notice } from "../../ui/notice.tsx";
 import { Card, Heading, Tabs } from "../../ui/page.tsx";
 import { Badge, Time } from "../../ui/values.tsx";
-import { isStale, ReviewBadges } from "./badges.tsx";
+import { ReviewBadges } from "./badges.tsx";
 import { applyVerdict } from "./verdict.ts";
 import { VerdictFields } from "./verdict-fields.tsx";
 
