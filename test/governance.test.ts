@@ -100,6 +100,15 @@ test("revoking a version does not bring back what was removed before it", async 
   expect(await team.client.revoke("reborn", { version: 2 })).toMatchObject({ version: null });
 });
 
+test("a submission that was approved and then revoked is shown to an admin, and not to its author", async () => {
+  const author = await team.as("leaker", "contributor");
+  const [{ review }] = (await author.publish({ "recalled/SKILL.md": skill("recalled") })).pending;
+  await team.client.decide({ ids: [review], verdict: "approve" });
+  await team.client.revoke("recalled");
+  await expect(author.client.review(review)).rejects.toThrow(/revoked/);
+  expect((await team.client.review(review)).changes).toHaveLength(1);
+});
+
 test("each rollback goes further back, and history only grows", async () => {
   await publishInTurn("roll", "One.", "Two.", "Three.");
   expect((await run(team.env, "rollback", "roll")).stdout).toBe(

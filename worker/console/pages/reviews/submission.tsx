@@ -7,7 +7,7 @@ import { entryIn } from "../../../../shared/records/entry.ts";
 import { plural } from "../../../../shared/text.ts";
 import { requireRole } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
-import { reviewDetail } from "../../../store/review-detail.ts";
+import { readableReview, reviewDetail } from "../../../store/review-detail.ts";
 import { type Draft, Ordinal, parse, query, submit } from "../../http/input.ts";
 import { fileAt, rawFile } from "../../http/raw-file.ts";
 import { confirm, isAdmin, type PageContext } from "../../http/session.ts";
@@ -27,12 +27,8 @@ const CHECKS = { secret: "key", invisible: "invisible text", link: "link", spec:
 
 const sourceHref = (id: number, path: string) => href(["reviews", id, "files"], { path, source: 1 });
 
-function readReview(c: PageContext): Review {
-  const { reviews, history } = c.env.store;
-  const review = reviews.get(parse(Ordinal, c.req.param("id")), c.get("caller"));
-  if (!isAdmin(c)) history.assertNotRevoked(review.snapshot);
-  return review;
-}
+const idOf = (c: PageContext): number => parse(Ordinal, c.req.param("id"));
+const readReview = (c: PageContext): Review => readableReview(c.env.store, idOf(c), c.get("caller"));
 
 function Frame({ review, tab, children }: PropsWithChildren<{ review: Review; tab?: "files" }>) {
   const { id, name, state, submittedBy, submittedAt, upstream, decidedAt, decidedBy, reason, liveVersion } = review;
@@ -114,7 +110,7 @@ const VerdictForm = ({ review, reason }: { review: Review; reason?: string }) =>
 );
 
 async function changesPage(c: PageContext, { values, error }: Draft = {}) {
-  const review = await reviewDetail(c.env.store, readReview(c).id, c.get("caller"));
+  const review = await reviewDetail(c.env.store, idOf(c), c.get("caller"));
   return c.render(
     <Frame review={review}>
       <ErrorNotice error={error} />
