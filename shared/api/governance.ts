@@ -3,7 +3,8 @@ import { LIMITS } from "../limits.ts";
 import { RecordName } from "../records/names.ts";
 
 export const Version = z.int().positive();
-export const Reason = z.string().trim().max(500).default("");
+export const REASON_CHARS = 500;
+export const Reason = z.string().trim().max(REASON_CHARS).default("");
 
 export const RollbackRequest = z
   .object({ to: Version.optional().describe("By default, the last good version before the live one."), reason: Reason })

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import type { Child, PropsWithChildren } from "hono/jsx";
 import * as z from "zod";
-import { RevokeRequest, RollbackRequest, type Standing } from "../../../../shared/api/governance.ts";
+import { REASON_CHARS, RevokeRequest, RollbackRequest, type Standing } from "../../../../shared/api/governance.ts";
 import { SluiceError } from "../../../../shared/errors.ts";
 import { changesBetween } from "../../../../shared/records/changes.ts";
 import { requireRole } from "../../../http/auth.ts";
@@ -42,7 +42,7 @@ const ReasonPage = ({
       <form class="stack padded" method="post" action={action}>
         <ErrorNotice error={error} />
         <Field label="Reason" hint={hint}>
-          <input name="reason" value={values?.reason} maxlength={1000} autocomplete="off" required autofocus />
+          <input name="reason" value={values?.reason} maxlength={REASON_CHARS} autocomplete="off" required autofocus />
         </Field>
         <div class="actions">
           <button type="submit" class={isDangerous ? "primary danger" : "primary"}>

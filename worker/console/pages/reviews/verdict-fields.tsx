@@ -1,4 +1,5 @@
 import type { PropsWithChildren } from "hono/jsx";
+import { REASON_CHARS } from "../../../../shared/api/governance.ts";
 import { Field } from "../../ui/form.tsx";
 
 /** The reason is a textarea, in which Enter cannot press Approve for someone who is writing why they reject. */
@@ -9,7 +10,7 @@ export const VerdictFields = ({
 }: PropsWithChildren<{ reason?: string; suffix?: string }>) => (
   <div class="stack padded">
     <Field label="Reason" hint="Optional. The author sees it, and the audit log keeps it.">
-      <textarea name="reason" rows={2} maxlength={1000}>
+      <textarea name="reason" rows={2} maxlength={REASON_CHARS}>
         {reason}
       </textarea>
     </Field>
