@@ -50,6 +50,14 @@ test.each(HOSTS)("on %s, the guard steers while the index works, and lets go whe
     .toMatch(/implementation_lookup.*\nSymbol: parseConfig/);
 });
 
+test("the settings screen shows the mode in force and the state of the index", async () => {
+  const titles = [];
+  const session = await openAgent("pi", { extensions, files, onDialog: ({ title }) => void titles.push(title) });
+  await session.use("codebase_search", {});
+  await session.step("/cbrouter-settings");
+  expect(titles).toEqual([expect.stringContaining("index: enforce, not current: failing")]);
+});
+
 test("without the index tools nothing is added or blocked, and router.json keeps its other keys", async () => {
   const session = await openAgent("pi", { files: { ...files, "project/.codebase-index/router.json": { theirs: 1 } } });
   expect(await session.use("bash", { command: "cat a.ts" }, "fix the bug in a.ts")).toContain("the source");

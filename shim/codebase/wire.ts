@@ -24,6 +24,10 @@ export function wireCodebase(services: Services): void {
   host.onSessionStart(async (session) => (await routerIfInUse(session))?.onSessionStart(session));
   host.onPrompt({ prepare: (_, session) => routerIfInUse(session).then(() => undefined) });
 
+  services.settingsScreen.addHints(async (session) => ({
+    "codebase.mode": { status: async () => (await startRouter()).describe(await workspaceOf(session)) },
+  }));
+
   const command = async (args: string, session: Session) =>
     (await loadCommand()).runCommand(args, session, services, await startRouter());
   const subcommands = ["off", "on", "toggle", "warn", "enforce", "status", "reset", "local", "global", "settings"];

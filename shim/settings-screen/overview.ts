@@ -77,6 +77,7 @@ export async function showOverview(editor: Editor, tabs: Tab[], first: Tab): Pro
     const snapshot = await editor.read();
     const act = await editor.screen.choose<Action>({
       title: "Sluice settings",
+      notes: await Promise.all(tab.fields.flatMap(({ key }) => editor.hints[key]?.status?.() ?? [])),
       problem,
       place: places.get(tab)!,
       tabs: tabs.map((one) => ({

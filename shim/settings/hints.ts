@@ -9,6 +9,8 @@ export interface Hint {
   fold?(item: string): string;
   /** Why a flag cannot be turned on now, if it cannot. */
   obstacle?(): string | undefined;
+  /** How things stand now, for the top of its tab. */
+  status?(): Promise<string>;
 }
 
 export type Hints = Partial<Record<SettingKey, Hint>>;
