@@ -17,6 +17,7 @@ import {
 } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import * as z from "zod";
+import { decode } from "../shared/decode.ts";
 import { newerFormat } from "../shared/errors.ts";
 
 /** Readers see the old file or the new one and never a part, so sessions share files without a lock. */
@@ -50,13 +51,12 @@ export function writeUserFile(path: string, text: string, newMode?: number): voi
   if (mode !== undefined) chmodSync(target, mode);
 }
 
-/** Drops a byte order mark, which `readFileSync(path, "utf8")` keeps. */
-export const readText = (path: string): string => new TextDecoder().decode(readFileSync(path));
+export const readText = (path: string): string => decode(readFileSync(path));
 
 /** Nothing if the text is not JSON. */
-export function parseJson(text: string | Buffer): unknown {
+export function parseJson(text: string | Uint8Array): unknown {
   try {
-    return JSON.parse(text.toString());
+    return JSON.parse(typeof text === "string" ? text : decode(text));
   } catch {}
 }
 

@@ -1,6 +1,7 @@
 // The one way that Sluice runs another program: from an argv and never through a shell, so an argument stays one.
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
+import { decode } from "../shared/decode.ts";
 import { KiB } from "../shared/limits.ts";
 
 export interface Launch {
@@ -97,6 +98,6 @@ export async function run(
   });
   child.stdin.end(options.input);
   const outcome = await ended;
-  const stdout = new TextDecoder().decode(Buffer.concat(chunks).subarray(0, options.maxBytes));
+  const stdout = decode(Buffer.concat(chunks).subarray(0, options.maxBytes));
   return { ...outcome, ending: size > options.maxBytes ? ("overflow" as const) : outcome.ending, stdout };
 }

@@ -52,6 +52,7 @@ export const RecordsQuery = z.object({
 export const Policy = z.object({
   views: z.array(TeamView),
   revocations: z.array(Revocation),
+  unrevoked: z.array(SnapshotId).default([]).describe("Content whose revocation an admin has lifted."),
   rollbacks: z.array(z.object({ name: RecordName, version: z.int(), restores: z.int() })),
 });
 export type Policy = z.infer<typeof Policy>;

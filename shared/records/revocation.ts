@@ -7,6 +7,7 @@ export const Revocation = z
     version: z.int().positive(),
     snapshot: z.string().regex(/^[0-9a-f]{64}$/),
     reason: z.string(),
+    erased: z.boolean().optional().describe("Its files are gone for good."),
   })
   .meta({ id: "Revocation" });
 export type Revocation = z.infer<typeof Revocation>;

@@ -59,6 +59,12 @@ function mask(text: string, secrets: Secret[], from: number, to: number): string
  */
 export const redact = (text: string): string => mask(text, findSecrets(text), 0, text.length);
 
+/** Replaces only the keys whose format is unmistakable, so it is safe on text of any kind. */
+export const redactKeys = (text: string): string => mask(text, merge(findByFormat(text)), 0, text.length);
+
+/** Each marker that redaction leaves, such as `[REDACTED:password]`. */
+export const markersIn = (text: string): string[] => text.match(/\[REDACTED:[a-z-]+\]/g) ?? [];
+
 /** Enough of what came before to hold a value's name. */
 const CONTEXT_CHARS = 1024;
 

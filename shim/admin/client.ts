@@ -17,6 +17,7 @@ import {
 import { type PublishRequest, PublishResult, UploadResult } from "../../shared/api/publishing.ts";
 import { CatalogHead } from "../../shared/api/records.ts";
 import {
+  Review,
   ReviewDetail,
   ReviewsPage,
   type ReviewsQuery,
@@ -74,6 +75,7 @@ export class ApiClient extends TeamClient {
   reviews = (query: Partial<ReviewsQuery> = {}) => this.json(ReviewsPage, withQuery("/reviews", query));
   review = (id: number) => this.json(ReviewDetail, `/reviews/${id}`);
   decide = (request: Partial<VerdictRequest>) => this.json(VerdictResult, "/verdicts", post(request));
+  withdraw = (id: number) => this.json(Review, `/reviews/${id}/withdraw`, { method: "POST" });
   audit = (query: Partial<AuditQuery> = {}) => this.json(AuditPage, withQuery("/audit", query));
   usage = (query: Partial<UsageQuery> = {}) => this.json(UsageReport, withQuery("/usage", query));
 

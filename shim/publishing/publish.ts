@@ -14,6 +14,7 @@ export type Stage = "Reading" | "Publishing";
 export interface PublishOptions {
   dryRun: boolean;
   allowSecrets?: boolean;
+  includeIgnored?: boolean;
   onProgress(stage: Stage, done: number, total: number): void;
 }
 
@@ -43,7 +44,10 @@ interface Pending extends Candidate {
 export async function publishTree(client: ApiClient, tree: string, options: PublishOptions): Promise<PublishReport> {
   // Read before any file is: whatever lands from here on is a conflict, not something to overwrite.
   const { revision: base } = await client.head();
-  const survey = await surveyTree(tree, (done, total) => options.onProgress("Reading", done, total));
+  const survey = await surveyTree(tree, {
+    includeIgnored: options.includeIgnored,
+    onProgress: (done, total) => options.onProgress("Reading", done, total),
+  });
   return publishSurvey(client, { base }, survey, options);
 }
 

@@ -85,7 +85,10 @@ function examineFolder({ folder, entryPath: path }: Discovery["found"][number], 
 }
 
 /** Reads a record folder, or a tree of them, without the network. What cannot be read is set aside with its path. */
-export async function surveyTree(path: string, onProgress?: (done: number, total: number) => void): Promise<Survey> {
+export async function surveyTree(
+  path: string,
+  { onProgress }: { includeIgnored?: boolean; onProgress?(done: number, total: number): void } = {},
+): Promise<Survey> {
   const tree = treeAt(path);
   const boundary = folderAt(tree).real;
   const { found, unreadable, doubts } = discover(tree, { confined: true });

@@ -31,6 +31,8 @@ export interface LoadedSettings {
   layers: ValidLayer[];
   /** What the project asks to run, and the user has not allowed. */
   asks: Ask[];
+  /** Whether the user may have set a key to something that could not be read. Its default must then delete and send nothing. */
+  isUnreadable(key: SettingKey): boolean;
   /** Every file that was looked for, and how it stood. */
   stamps: Record<string, string>;
   problems: string[];
@@ -144,6 +146,7 @@ export async function loadSettings(surroundings: Surroundings): Promise<LoadedSe
     origins: {},
     layers: [],
     asks: [],
+    isUnreadable: () => false,
     stamps: { [consent]: stampAt(consent) },
     problems: [],
   };

@@ -44,7 +44,7 @@ records.openapi(
     // Tagged with how far it goes, so that the tag of a page with more after it is never current.
     const page = records.page(since, limit);
     const policy = records.hasPolicyChangedSince(since)
-      ? { views: views.list(), revocations: history.revocations(), rollbacks: history.rollbacks() }
+      ? { views: views.list(), revocations: history.revocations(), unrevoked: [], rollbacks: history.rollbacks() }
       : undefined;
     return c.json({ ...page, policy }, 200, { ETag: etagOf(page) });
   },

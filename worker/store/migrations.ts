@@ -1,3 +1,5 @@
+import { REVIEWS_STEP } from "./migration-reviews.ts";
+
 /** Step `n` takes the database from format `n` to `n + 1`. A released step is never edited; add another. */
 export const MIGRATIONS = [
   `
@@ -119,5 +121,8 @@ export const MIGRATIONS = [
   CREATE INDEX model_scores_by_age ON model_scores (stored_at);
   CREATE TABLE model_rates (caller TEXT PRIMARY KEY, since INTEGER NOT NULL, calls INTEGER NOT NULL) WITHOUT ROWID;
   INSERT INTO state VALUES ('catalog', lower(hex(randomblob(8))));
+  `,
+  `
+  ${REVIEWS_STEP}
   `,
 ];

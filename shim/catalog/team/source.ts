@@ -22,7 +22,7 @@ import { teamViews } from "./views.ts";
 const DOWNLOAD_WAIT_MS = 15_000;
 
 const Cursor = CatalogHead.extend(Policy.shape);
-const NO_POLICY: Policy = { views: [], revocations: [], rollbacks: [] };
+const NO_POLICY: Policy = { views: [], revocations: [], unrevoked: [], rollbacks: [] };
 const versionFile = storedJson(1, { record: TeamRecord });
 
 const shortHash = (text: string): string => sha256(text).slice(0, 16);

@@ -71,6 +71,18 @@ export function addGovernance(program: Command): void {
     .action(revoking("unrevoke", "Lifted the revocation of"));
 
   program
+    .command("remove")
+    .summary("take a record out of the team catalog (admin)")
+    .description("Take a record out of the team catalog. Its history stays, and publishing it again brings it back.")
+    .argument("<name>", "the record's name", foldName)
+    .option(...JSON_FLAG)
+    .action(async (name: string, options: JsonOption) => {
+      const { revision } = await teamClient().remove(name);
+      await updateCache();
+      print(options, { name, revision }, () => `Removed ${name}.`);
+    });
+
+  program
     .command("audit")
     .description("list changes, newest first (admin)")
     .argument("[target]", "only those of this record, View or token")

@@ -9,7 +9,7 @@ import { confirm, EXIT, fail, type JsonOption, print, table } from "../output.ts
 import { describeReport } from "../publish-report.ts";
 
 type Options = JsonOption &
-  Partial<Record<"dryRun" | "verbose" | "prune" | "adopt" | "yes" | "allowSecrets", boolean>> & {
+  Partial<Record<"dryRun" | "verbose" | "prune" | "adopt" | "yes" | "allowSecrets" | "includeIgnored", boolean>> & {
     from?: string;
     as?: string;
   };
@@ -18,6 +18,7 @@ const withCommonOptions = (command: Command) =>
   command
     .option("--dry-run", "show what would happen, and change nothing")
     .option("--allow-secrets", "publish even what looks like a real key")
+    .option("--include-ignored", "take the files that git ignores too")
     .option("--prune", "for a mirror: remove the records that are no longer upstream (admin)")
     .option("--adopt", "for a mirror: take over records of the same name that came from elsewhere")
     .option("--yes", "for a mirror: do not ask after the preview")
@@ -28,7 +29,12 @@ async function publish(what: string | Upstream, options: Options): Promise<void>
   const { dryRun = false, verbose = false, prune = false, adopt = false } = options;
   const client = teamClient();
   const bar = (await import("../progress.ts")).progressBar();
-  const common = { dryRun, allowSecrets: options.allowSecrets, onProgress: bar.show };
+  const common = {
+    dryRun,
+    allowSecrets: options.allowSecrets,
+    includeIgnored: options.includeIgnored,
+    onProgress: bar.show,
+  };
   const agrees = async (preview: MirrorReport) => {
     const changes =
       preview.new.length + preview.changed.length + preview.pending.length + (prune ? preview.gone.length : 0);
@@ -102,16 +108,4 @@ export function addPublish(program: Command): void {
     .description("bring a mirror up to date, or list the mirrors")
     .argument("[name]", "the subscription's name", foldName);
   withCommonOptions(syncing).action(sync);
-
-  program
-    .command("remove")
-    .summary("take a record out of the team catalog (admin)")
-    .description("Take a record out of the team catalog. Its history stays, and publishing it again brings it back.")
-    .argument("<name>", "the record's name", foldName)
-    .option(...JSON_FLAG)
-    .action(async (name: string, options: JsonOption) => {
-      const { revision } = await teamClient().remove(name);
-      await updateCache();
-      print(options, { name, revision }, () => `Removed ${name}.`);
-    });
 }

@@ -1,0 +1,1 @@
+export const REVIEWS_STEP = `SELECT 1;`;
