@@ -4,13 +4,18 @@ import { RecordName } from "../records/names.ts";
 
 export const Finding = z
   .object({
-    check: z.enum(["secret", "invisible", "link", "spec", "theft"]),
+    check: z.enum(["secret", "password", "invisible", "hidden", "unshown", "link", "spec", "theft"]),
     file: z.string(),
     line: z.int().positive(),
     message: z.string(),
   })
   .meta({ id: "Finding" });
 export type Finding = z.infer<typeof Finding>;
+
+const SERIOUS: Finding["check"][] = ["secret", "password", "invisible", "hidden", "unshown"];
+
+/** A credential, or something that a model could read and a reviewer could miss. */
+export const isSerious = (finding: Finding): boolean => SERIOUS.includes(finding.check);
 
 const Contender = z.object({
   name: RecordName,
