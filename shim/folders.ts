@@ -1,0 +1,93 @@
+// Whole folders, replaced or removed so that nobody sees a part of one. No link is ever followed.
+import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, type Stats } from "node:fs";
+import { basename, dirname, join } from "node:path";
+
+const SCRATCH = /^\.(.+)\.swap-\w{6}$/;
+
+export const lstatOf = (path: string): Stats | undefined => lstatSync(path, { throwIfNoEntry: false });
+
+/** Emptying a folder, or moving it to another parent, takes the right to write to it. False for anything else. */
+function openUp(path: string): boolean {
+  const stats = lstatOf(path);
+  if (!stats?.isDirectory()) return false;
+  if ((stats.mode & 0o700) !== 0o700) chmodSync(path, stats.mode | 0o700);
+  return true;
+}
+
+function openUpTree(folder: string): void {
+  if (!openUp(folder)) return;
+  for (const entry of readdirSync(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) openUpTree(join(folder, entry.name));
+}
+
+/** Removes whatever is at `path`, read-only subfolders too. It is no error if nothing is. */
+export function removeTree(path: string): void {
+  try {
+    openUpTree(path);
+  } catch {
+    // Another process may be removing it too. If something really is in the way, the removal says what.
+  }
+  rmSync(path, { recursive: true, force: true });
+}
+
+function scratchFor(path: string, aside: string): string {
+  mkdirSync(aside, { recursive: true, mode: 0o700 });
+  return mkdtempSync(join(aside, `.${basename(path)}.swap-`));
+}
+
+function moveAway(path: string, scratch: string): void {
+  openUp(path);
+  if (lstatOf(path)) renameSync(path, join(scratch, "old"));
+}
+
+/** Undoes a swap that got half way, and removes its scratch folder. False if the old folder's place has been taken. */
+function cleanUp(scratch: string, path: string): boolean {
+  if (lstatOf(join(scratch, "new")) && lstatOf(join(scratch, "old"))) {
+    if (lstatOf(path)) return false;
+    renameSync(join(scratch, "old"), path);
+  }
+  removeTree(scratch);
+  return true;
+}
+
+/**
+ * `build` fills an empty folder, hidden in `aside` on the same file system, which then takes the place of `path`.
+ * If it throws, nothing has changed. No portable call exchanges two folders, so `path` is absent between two renames;
+ * `recoverFolders` undoes a kill there.
+ * @example replaceFolder(folder, (fresh) => writeFileSync(join(fresh, "SKILL.md"), text));
+ */
+export function replaceFolder(path: string, build: (fresh: string) => void, aside = dirname(path)): void {
+  const scratch = scratchFor(path, aside);
+  const fresh = join(scratch, "new");
+  try {
+    mkdirSync(fresh);
+    build(fresh);
+    moveAway(path, scratch);
+    renameSync(fresh, path);
+  } finally {
+    cleanUp(scratch, path);
+  }
+}
+
+/** Like `removeTree`, but the folder leaves its place in one step. */
+export function discardFolder(path: string, aside = dirname(path)): void {
+  const scratch = scratchFor(path, aside);
+  try {
+    moveAway(path, scratch);
+  } finally {
+    removeTree(scratch);
+  }
+}
+
+/**
+ * Cleans up after processes that were killed while changing folders of `parent`. No other may be at work there.
+ * Returns the old folders that it could not put back, because something else has taken their place.
+ */
+export function recoverFolders(parent: string, aside = parent): string[] {
+  if (!lstatOf(aside)) return [];
+  return readdirSync(aside, { withFileTypes: true }).flatMap((entry) => {
+    const name = entry.isDirectory() && SCRATCH.exec(entry.name)?.[1];
+    const scratch = join(aside, entry.name);
+    return !name || cleanUp(scratch, join(parent, name)) ? [] : join(scratch, "old");
+  });
+}
