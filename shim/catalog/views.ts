@@ -1,5 +1,6 @@
 import { messageOf } from "../../shared/errors.ts";
 import { foldName } from "../../shared/records/names.ts";
+import { UNREADABLE_VIEW } from "../settings/fail-safe.ts";
 import { type Catalog, type Filter, isOffered } from "./catalog.ts";
 import type { Source, Summary, View, Views } from "./source.ts";
 
@@ -30,9 +31,11 @@ export function findView(views: View[], text: string): View | "all" | undefined 
 async function activeView(source: Source, views: Views, chosen: string | undefined): Promise<ActiveView> {
   const wanted = chosen ?? views.configured;
   let origin = chosen ? "this session" : "your settings";
+  if (wanted === UNREADABLE_VIEW) origin = "settings that cannot be read";
   try {
     let view: ActiveView["view"] | undefined;
-    if (wanted) view = findView(await views.list(), wanted);
+    if (wanted === UNREADABLE_VIEW) view = (await views.list()).length > 0 ? "none" : "all";
+    else if (wanted) view = findView(await views.list(), wanted);
     else ({ view, origin } = await views.fallback());
     if (!view) throw new Error(`It has no View "${wanted}", which ${origin} chose. See /sluice views.`);
     const includes = typeof view === "string" ? () => view === "all" : await views.filterOf(view);

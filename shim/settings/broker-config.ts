@@ -1,25 +1,29 @@
 // pi-context-broker's configuration file and variables.
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { type Layer, Mapping, readLayer } from "./layer.ts";
+import { type Layer, Mapping, mayExist, readLayer } from "./layer.ts";
 import { agentFoldersOf, expandPath, type Surroundings } from "./places.ts";
+import { KEYS, type Settings } from "./schema.ts";
 
 const FILE_NAMES = ["config.yml", "config.yaml", "config.json"];
 const LISTS = ["skillRoots", "extraSkillRoots", "discoveryCatalogs", "extraDiscoveryCatalogs", "ruleRoots", "sources"];
 const SCALARS = ["requireAutoload", "pathMode", "logPaths"];
 const KNOWN = [...LISTS, ...SCALARS, "scan", "debug", "exposeBundlesAsSkills", "$schema"];
 /** Where its defaults are not ours, they hold for those who have its file. */
-const DEFAULTS = { "activation.pathMode": "home-relative", "scan.ignore": ["dist", "build", "coverage"] };
+const DEFAULTS: Partial<Settings> = {
+  "activation.pathMode": "home-relative",
+  "scan.ignore": ["dist", "build", "coverage"],
+};
 
 /** The file that holds, or would, in each folder that counts. */
 function configFiles(surroundings: Surroundings): string[] {
   const { env, cwd, host } = surroundings;
   const named = env.CONTEXT_BROKER_CONFIG && expandPath(env.CONTEXT_BROKER_CONFIG, cwd);
-  if (named && existsSync(named)) return [named];
+  if (named && mayExist(named)) return [named];
   const chosen = (["pi", "omp"] as const).find((name) => name === env.CONTEXT_BROKER_HOST?.toLowerCase());
   return agentFoldersOf({ ...surroundings, host: chosen ?? host }).map((folder) => {
     const paths = FILE_NAMES.map((name) => join(folder, "context-broker", name));
-    return paths.find(existsSync) ?? paths[0]!;
+    return paths.find(mayExist) ?? paths[0]!;
   });
 }
 
@@ -34,7 +38,7 @@ const pathList = (value: string | undefined) => (value ? value.split(delimiter).
 export async function readBrokerConfig(surroundings: Surroundings): Promise<Layer> {
   const { env, cwd } = surroundings;
   const files = await Promise.all(configFiles(surroundings).map((path) => readLayer(path, cwd)));
-  const found = files.filter(({ origin }) => existsSync(origin));
+  const found = files.filter(({ origin }) => mayExist(origin));
   const listed = (key: string) => files.flatMap(({ values }) => values[key] ?? []);
   const scalar = (key: string) => files.find(({ values }) => key in values)?.values[key];
   const paths = (key: string, extraKey: string, variable: string) => [
@@ -61,20 +65,19 @@ export async function readBrokerConfig(surroundings: Surroundings): Promise<Laye
     ...scan.map(([key, value]) => [`scan.${key}`, value]),
     ["activation.logFile", env.CONTEXT_BROKER_LOG_FILE || undefined],
   ];
-  const strangers = files.flatMap(({ origin, values }) =>
-    Object.keys(values)
-      .filter((key) => !KNOWN.includes(key))
-      .map((key) => `${origin}: \`${key}\` is not a setting. See docs/settings.md.`),
-  );
+  const strangers = files.flatMap(({ values }) => Object.entries(values).filter(([key]) => !KNOWN.includes(key)));
   return {
     origin: found.map(({ origin }) => origin).join(" and ") || "the CONTEXT_BROKER variables",
     base: cwd,
-    values: {
-      ...(found.length > 0 && DEFAULTS),
-      ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
-    },
+    values: Object.fromEntries(given.filter(([, value]) => value !== undefined)),
+    defaults: found.length > 0 ? DEFAULTS : {},
     spellings: Object.fromEntries(SCALARS.map((key) => [`activation.${key}`, key])),
     stamps: Object.assign({}, ...files.map(({ stamps }) => stamps)),
-    problems: [...files.flatMap(({ problems }) => problems), ...strangers],
+    problems: files.flatMap(({ problems }) => problems),
+    fault: files.find(({ fault }) => fault)?.fault,
+    strangers: Object.fromEntries(strangers),
+    canSet: KEYS.filter(
+      (key) => LISTS.includes(key) || /^scan\./.test(key) || SCALARS.includes(key.replace("activation.", "")),
+    ),
   };
 }

@@ -34,6 +34,11 @@ export async function readContextJson(surroundings: Surroundings): Promise<Layer
     ...layer,
     values: Object.fromEntries(given.map(([key, name]) => [key, read(name)])),
     spellings: Object.fromEntries(given.map(([key, name]) => [key, name])),
+    canSet: NAMES.map(([key]) => key),
+    strangers: Object.fromEntries(
+      Object.entries(layer.values).filter(([one]) => !NAMES.some(([, name]) => name === one)),
+    ),
+    isShared: true,
   };
 }
 

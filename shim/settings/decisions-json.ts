@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { type Layer, Mapping, readLayer } from "./layer.ts";
 import { agentFoldersOf, type Surroundings } from "./places.ts";
-import { ALLOW_LISTS, KEYS, type SettingKey, Settings } from "./schema.ts";
+import { ALLOW_LISTS, KEYS, type SettingKey } from "./schema.ts";
 
 const capitalized = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 const under = (group: string) => KEYS.filter((key) => key.startsWith(`${group}.`));
@@ -58,7 +58,9 @@ function combine(key: SettingKey, earlier: unknown, later: unknown): unknown {
 
 function translate(file: Layer, accepts: (key: SettingKey) => boolean): Layer {
   const spellings: Record<string, string> = {};
-  const layer: Layer = { ...file, values: {}, spellings };
+  const strangers: Record<string, unknown> = {};
+  const canSet = KEYS.filter((key) => key in NAMES || SAME_NAME.includes(key)).filter(accepts);
+  const layer: Layer = { ...file, values: {}, spellings, strangers, canSet };
   const { enabled, ...others } = file.values;
   const entries = Object.entries(others).flatMap(([name, value]): [string, unknown][] => {
     const group = name !== "backend" && Mapping.safeParse(value).data;
@@ -81,7 +83,7 @@ function translate(file: Layer, accepts: (key: SettingKey) => boolean): Layer {
       );
       spellings[key] = name;
     } else {
-      layer.problems.push(`${file.origin}: \`${name}\` is not a setting. See docs/selection.md.`);
+      strangers[name] = value;
     }
   }
   if (enabled === false && accepts("selection.enabled"))
@@ -94,12 +96,7 @@ async function readFolder(folder: string, cwd: string): Promise<Layer[]> {
     translate(await readLayer(join(folder, "pi-context-decisions", name), cwd), () => true);
   const [settings, lists] = await Promise.all([read("settings.json"), read("allowlists.json")]);
   for (const key of ALLOW_LISTS) lists.values[key] &&= combine(key, settings.values[key], lists.values[key]);
-  const failMode = settings.values["decision.failMode"];
-  if (failMode !== undefined && !Settings.shape["decision.failMode"].safeParse(failMode).success) {
-    settings.values["decision.failMode"] = "closed";
-    settings.problems.push(`${settings.origin}: \`failMode\` is taken as closed. Use closed or open.`);
-  }
-  return [settings, lists];
+  return [settings, { ...lists, canSet: [...ALLOW_LISTS] }];
 }
 
 export const readDecisionSettings = async (surroundings: Surroundings): Promise<Layer[]> =>

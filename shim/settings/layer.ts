@@ -1,9 +1,11 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, lstatSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import * as z from "zod";
 import { messageOf, newerFormat } from "../../shared/errors.ts";
 import { formatBytes, MiB } from "../../shared/limits.ts";
 import { readText, stampAt } from "../files.ts";
 import { lazily } from "../lazily.ts";
+import type { SettingKey, Settings } from "./schema.ts";
 
 /** What one file or the environment says, by dotted key, before it is validated. */
 export interface Layer {
@@ -11,11 +13,21 @@ export interface Layer {
   /** What its relative paths start from. */
   base: string;
   values: Record<string, unknown>;
+  /** What holds where `values` says nothing. */
+  defaults?: Partial<Settings>;
   /** What the user called a key, where that is not its name here. */
   spellings?: Record<string, string>;
   /** The files that it looked for, and how each stood. */
   stamps?: Record<string, string>;
   problems: string[];
+  /** The one of those problems that kept a whole file from being read. */
+  fault?: string;
+  /** The keys that it could give, if not all. */
+  canSet?: SettingKey[];
+  /** The keys of an older tool's file that mean nothing to us, with their values. */
+  strangers?: Record<string, unknown>;
+  /** Whether other programs keep keys in it too, which are no mistake. */
+  isShared?: boolean;
 }
 
 export const loadYaml = lazily(() => import("yaml"));
@@ -23,27 +35,41 @@ export const loadYaml = lazily(() => import("yaml"));
 const MAX_FILE_BYTES = 1 * MiB;
 export const Mapping = z.record(z.string(), z.unknown(), "it is not a list of `key: value` lines");
 
+/** Unlike `existsSync`, true too where a file may be: behind a link that leads nowhere, or in a folder that is locked. */
+export function mayExist(path: string): boolean {
+  try {
+    if (lstatSync(path, { throwIfNoEntry: false })) return true;
+    return !existsSync(dirname(path)) && dirname(path) !== path && mayExist(dirname(path));
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== "ENOTDIR";
+  }
+}
+
+const broken = (layer: Layer, fault: string): Layer => ({ ...layer, values: {}, problems: [fault], fault });
+
 /** Reads a YAML or JSON file. One that is missing is empty, and one that is broken is empty with a problem. */
 export async function readLayer(path: string, base: string): Promise<Layer> {
   const layer: Layer = { origin: path, base, values: {}, stamps: { [path]: stampAt(path) }, problems: [] };
-  if (!existsSync(path)) return layer;
+  if (!mayExist(path)) return layer;
   try {
-    if (statSync(path).size > MAX_FILE_BYTES) throw new Error(`it is over ${formatBytes(MAX_FILE_BYTES)}`);
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) throw new Error("a link to it leads nowhere");
+    if (!stats.isFile()) throw new Error("it is not a plain file");
+    if (stats.size > MAX_FILE_BYTES) throw new Error(`it is over ${formatBytes(MAX_FILE_BYTES)}`);
     const text = readText(path);
     if (/[\0\ufffd]/.test(text)) throw new Error("it is not UTF-8 text");
     const { parse } = await loadYaml();
     const { data, error } = Mapping.safeParse(parse(text.replace(/\r\n?/g, "\n"), { logLevel: "error" }) ?? {});
     if (error) throw new Error(error.issues[0]?.message);
-    layer.values = data;
+    return { ...layer, values: data };
   } catch (error) {
-    layer.problems.push(`${path} is ignored: ${messageOf(error).split(/:?\n/)[0]}. Correct the file.`);
+    return broken(layer, `${path} is ignored: ${messageOf(error).split(/:?\n/)[0]}. Correct the file.`);
   }
-  return layer;
 }
 
 /** The layer without the key that gives its format, or emptied if that is a later release's. */
 export function withinFormat(layer: Layer, key: string, known: number): Layer {
   const { [key]: format = known, ...values } = layer.values;
   if (!(Number(format) > known)) return { ...layer, values };
-  return { ...layer, values: {}, problems: [newerFormat(layer.origin, Number(format), known).message] };
+  return broken(layer, newerFormat(layer.origin, Number(format), known).message);
 }

@@ -1,15 +1,15 @@
 import { delimiter, dirname, join } from "node:path";
-import * as z from "zod";
 import { stampAt } from "../files.ts";
 import { readBrokerConfig } from "./broker-config.ts";
 import { type Ask, consentPathOf, withholdUnallowed } from "./consent.ts";
 import { readContextJson, readContextVariables } from "./context-json.ts";
 import { readDecisionSettings, readProjectAllowLists } from "./decisions-json.ts";
+import { failSafe, type Unreadable, withPauses } from "./fail-safe.ts";
 import { type Layer, Mapping, readLayer, withinFormat } from "./layer.ts";
-import { expandCommand, expandPath, homeOf, type Surroundings } from "./places.ts";
+import { homeOf, type Surroundings } from "./places.ts";
 import { readRouterJson, readRouterVariables } from "./router-json.ts";
 import { type AllowListKey, KEYS, MACHINE_WIDE, type SettingKey, Settings } from "./schema.ts";
-import { PRESETS } from "./sidecar-presets.ts";
+import { validate } from "./validate.ts";
 
 export const SETTINGS_FORMAT = 1;
 
@@ -31,7 +31,7 @@ export interface LoadedSettings {
   layers: ValidLayer[];
   /** What the project asks to run, and the user has not allowed. */
   asks: Ask[];
-  /** Whether the user may have set a key to something that could not be read. Its default must then delete and send nothing. */
+  /** Whether the user may have set a key to something that could not be read. `values` then has its safe value. */
   isUnreadable(key: SettingKey): boolean;
   /** Every file that was looked for, and how it stood. */
   stamps: Record<string, string>;
@@ -65,7 +65,7 @@ async function readProjectFile(surroundings: Surroundings): Promise<Layer> {
     delete layer.values[key];
     layer.problems.push(`${layer.origin}: \`${key}\` affects every project, so set it in your own config.yml.`);
   }
-  return layer;
+  return { ...layer, canSet: KEYS.filter((key) => !MACHINE_WIDE.includes(key)) };
 }
 
 const VARIABLES = {
@@ -81,48 +81,7 @@ function readEnvironment({ env, cwd }: Surroundings): Layer {
   return { origin: "the environment", base: cwd, values, spellings: VARIABLES, problems: [] };
 }
 
-/** A wrong value is dropped alone, and so is a wrong item of a list. */
-function validate({ origin, base, values, spellings }: Layer, problems: string[]): Partial<Settings> {
-  const valid: Record<string, unknown> = {};
-  for (const [name, value] of Object.entries(values)) {
-    const key = KEYS.find((known) => known === name);
-    if (!key) problems.push(`${origin}: \`${name}\` is not a setting. See docs/settings.md.`);
-    if (!key || value === null) continue;
-
-    const schema: z.ZodType = Settings.shape[key];
-    const { data, error } = schema.safeParse(value);
-    for (const { path, message } of error?.issues ?? []) {
-      problems.push(`${origin}: \`${spellings?.[key] ?? key}${z.core.toDotPath(path)}\` is ignored. ${message}.`);
-    }
-    const isGood = (_: unknown, at: number) => !error?.issues.some(({ path }) => path[0] === at);
-    const kept = error && Array.isArray(value) ? schema.safeParse(value.filter(isGood)).data : data;
-    if (kept !== undefined) valid[key] = kept;
-  }
-
-  const settings: Partial<Settings> = valid;
-  const expand = (paths: string[]) => paths.map((path) => expandPath(path, base));
-  for (const key of ["skillRoots", "discoveryCatalogs", "ruleRoots"] as const) settings[key] &&= expand(settings[key]);
-  settings.sources &&= settings.sources.map((source) =>
-    source.type === "filesystem"
-      ? { ...source, roots: expand(source.roots) }
-      : {
-          ...source,
-          cacheDir: source.cacheDir && expandPath(source.cacheDir, base),
-          command: source.command && expandCommand(source.command, base),
-        },
-  );
-  for (const key of ["sidecar.folder", "activation.logFile", "codebase.indexBin"] as const)
-    settings[key] &&= expandPath(settings[key], base);
-  settings["gather.sources"] &&= settings["gather.sources"].map((source) => ({
-    ...source,
-    command: source.command && expandCommand(source.command, base),
-  }));
-  // A preset fills in what its own layer leaves out.
-  const preset = settings["sidecar.preset"] ?? "custom";
-  return preset === "custom" ? settings : { ...PRESETS[preset], ...settings };
-}
-
-/** Never throws: what cannot be used is reported, and the next layer down answers in its place. */
+/** Never throws: what cannot be used is reported, and the next layer down answers in its place where that is safe. */
 export async function loadSettings(surroundings: Surroundings): Promise<LoadedSettings> {
   const ifTrusted = (read: (surroundings: Surroundings) => Promise<Layer>) =>
     surroundings.trustsProject ? [["project", read(surroundings)] as const] : [];
@@ -141,19 +100,20 @@ export async function loadSettings(surroundings: Surroundings): Promise<LoadedSe
   ] as const;
 
   const consent = consentPathOf(surroundings);
+  const unreadable: Unreadable = new Map();
   const loaded: LoadedSettings = {
     values: Settings.parse({}),
     origins: {},
     layers: [],
     asks: [],
-    isUnreadable: () => false,
+    isUnreadable: (key) => unreadable.has(key),
     stamps: { [consent]: stampAt(consent) },
     problems: [],
   };
   for (const [scope, reading] of weakestFirst) {
     const layer = await reading;
-    loaded.problems.push(...layer.problems);
-    const values = validate(layer, loaded.problems);
+    const { values, ...found } = await validate(layer);
+    loaded.problems.push(...found.problems);
     const asks = scope === "project" ? withholdUnallowed(values, surroundings) : [];
     loaded.asks.push(...asks);
     if (asks.length > 0) {
@@ -167,7 +127,14 @@ export async function loadSettings(surroundings: Surroundings): Promise<LoadedSe
     const gatherSources = [...loaded.values["gather.sources"], ...(values["gather.sources"] ?? [])];
     Object.assign(loaded.values, values, { "gather.sources": gatherSources });
     Object.assign(loaded.stamps, layer.stamps);
-    for (const key of KEYS) if (key in values) loaded.origins[key] = layer.origin;
+    for (const key of KEYS.filter((one) => one in values)) {
+      loaded.origins[key] = layer.origin;
+      if (key !== "gather.sources") unreadable.delete(key);
+    }
+    for (const [key, problem] of found.unreadable) unreadable.set(key, problem);
   }
-  return loaded;
+
+  const { values, paused } = failSafe(loaded.values, unreadable);
+  for (const key of paused.keys()) loaded.origins[key] = "a pause for settings that cannot be read";
+  return { ...loaded, values, problems: loaded.problems.map((problem) => withPauses(problem, paused)) };
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { type Layer, readLayer } from "./layer.ts";
 import type { Scope } from "./load.ts";
 import { expandPath, type Surroundings } from "./places.ts";
+import { KEYS } from "./schema.ts";
 
 const VARIABLES = {
   mode: "PI_CODEBASE_ROUTER_MODE",
@@ -33,7 +34,14 @@ export const routerPathOf = ({ env, cwd }: Surroundings, scope: Scope): string =
 /** Keys that are not ours are other programs', and are passed over. */
 export async function readRouterJson(surroundings: Surroundings, scope: Scope): Promise<Layer> {
   const file = await readLayer(routerPathOf(surroundings, scope), surroundings.cwd);
-  return { ...file, values: byKey((name) => file.values[name]), spellings: byKey((name) => name) };
+  return {
+    ...file,
+    values: byKey((name) => file.values[name]),
+    spellings: byKey((name) => name),
+    canSet: KEYS.filter((key) => key.startsWith("codebase.")),
+    strangers: Object.fromEntries(Object.entries(file.values).filter(([name]) => !(name in VARIABLES))),
+    isShared: true,
+  };
 }
 
 export const readRouterVariables = ({ env, cwd }: Surroundings): Layer => ({

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { type Document, isMap, parseDocument, type Scalar, type Tags } from "yaml";
+import { decode } from "../../shared/decode.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { writeUserFile } from "../files.ts";
 import { change, valuesOf } from "./document.ts";
@@ -39,8 +41,11 @@ async function open(surroundings: Surroundings, scope: Scope) {
   assertWritable(surroundings, scope);
   const path = settingsPathOf(surroundings, scope);
   const [problem] = withinFormat(await readLayer(path, dirname(path)), "format", SETTINGS_FORMAT).problems;
-  if (problem) throw new SluiceError("conflict", problem);
-  return { path, text: existsSync(path) ? readFileSync(path, "utf8") : NEW_FILE };
+  // A link to a file that is not there yet has nothing to lose.
+  if (problem && existsSync(path)) throw new SluiceError("conflict", problem);
+  const bytes = existsSync(path) ? readFileSync(path) : Buffer.from(NEW_FILE);
+  // UTF-16 is written back as UTF-8, which the editors that make it tell by the mark.
+  return { path, text: (getBOMEncoding(bytes) ? BOM : "") + decode(bytes) };
 }
 
 /** Writes the document in the manner of the text that it came from. */

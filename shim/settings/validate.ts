@@ -1,0 +1,95 @@
+import * as z from "zod";
+import { lazily } from "../lazily.ts";
+import type { Unreadable } from "./fail-safe.ts";
+import type { Layer } from "./layer.ts";
+import { expandCommand, expandPath } from "./places.ts";
+import { KEYS, type SettingKey, Settings } from "./schema.ts";
+import { PRESETS } from "./sidecar-presets.ts";
+
+const loadMisspelling = lazily(() => import("./misspelling.ts"));
+
+const PRESET_KEYS = KEYS.filter((key) => key in PRESETS.default);
+const Identified = z.object({ id: z.string() });
+
+interface Validated {
+  values: Partial<Settings>;
+  unreadable: Unreadable;
+  problems: string[];
+}
+
+function expandPaths(settings: Partial<Settings>, base: string): void {
+  const expand = (paths: string[]) => paths.map((path) => expandPath(path, base));
+  for (const key of ["skillRoots", "discoveryCatalogs", "ruleRoots"] as const) settings[key] &&= expand(settings[key]);
+  settings.sources &&= settings.sources.map((source) =>
+    source.type === "filesystem"
+      ? { ...source, roots: expand(source.roots) }
+      : {
+          ...source,
+          cacheDir: source.cacheDir && expandPath(source.cacheDir, base),
+          command: source.command && expandCommand(source.command, base),
+        },
+  );
+  for (const key of ["sidecar.folder", "activation.logFile", "codebase.indexBin"] as const)
+    settings[key] &&= expandPath(settings[key], base);
+  settings["gather.sources"] &&= settings["gather.sources"].map((source) => ({
+    ...source,
+    command: source.command && expandCommand(source.command, base),
+  }));
+}
+
+/** What is left of a list without its wrong items. */
+function withoutWrongItems(key: SettingKey, items: unknown[], { issues }: z.ZodError): unknown {
+  const wrong = new Set(issues.map(({ path }) => path[0]));
+  const kept = Settings.shape[key].safeParse(items.filter((_, at) => !wrong.has(at))).data;
+  if (key !== "gather.sources" || !Array.isArray(kept)) return kept;
+  // A wrong change to a preset may have been meant to turn it off.
+  const changed = items.flatMap((item, at) => (wrong.has(at) && Identified.safeParse(item).data) || []);
+  const off = changed.flatMap(({ id }) => Settings.shape[key].safeParse([{ id, enabled: false }]).data ?? []);
+  return [...kept, ...off];
+}
+
+/** A wrong value is dropped alone, and so is a wrong item of a list. */
+export async function validate(layer: Layer): Promise<Validated> {
+  const { origin, base, spellings, fault, canSet = KEYS } = layer;
+  const valid: Record<string, unknown> = {};
+  const unreadable: Unreadable = new Map();
+  const problems = [...layer.problems];
+  const blame = (keys: SettingKey[], problem: string) => {
+    const filled = keys.includes("sidecar.preset") ? PRESET_KEYS : [];
+    for (const key of [...keys, ...filled]) if (canSet.includes(key)) unreadable.set(key, problem);
+  };
+
+  const strangers = Object.entries(layer.strangers ?? {});
+  for (const [name, value] of Object.entries(layer.values)) {
+    const key = KEYS.find((known) => known === name);
+    if (!key) strangers.push([name, value]);
+    if (!key || value === null) continue;
+
+    const schema: z.ZodType = Settings.shape[key];
+    const { data, error } = schema.safeParse(value);
+    for (const { path, message } of error?.issues ?? []) {
+      problems.push(`${origin}: \`${spellings?.[key] ?? key}${z.core.toDotPath(path)}\` is ignored. ${message}.`);
+    }
+    const kept = error && Array.isArray(value) ? withoutWrongItems(key, value, error) : data;
+    if (kept === undefined) blame([key], problems.at(-1)!);
+    else valid[key] = kept;
+  }
+  for (const [name, value] of strangers) {
+    const problem = `${origin}: \`${name}\` is not a setting. See docs/settings.md.`;
+    const meant = (await loadMisspelling()).keysMeantBy(name, value).filter((key) => canSet.includes(key));
+    if (meant.length > 0 || !layer.isShared) problems.push(problem);
+    blame(meant, problem);
+  }
+  for (const key of KEYS) if (key in valid) unreadable.delete(key);
+  if (fault) blame(canSet, fault);
+
+  const values: Partial<Settings> = valid;
+  expandPaths(values, base);
+  // A preset fills in what its own layer leaves out.
+  const preset = values["sidecar.preset"] ?? "custom";
+  return {
+    values: { ...layer.defaults, ...(preset !== "custom" && PRESETS[preset]), ...values },
+    unreadable,
+    problems,
+  };
+}
