@@ -2,10 +2,14 @@ import { randomUUID } from "node:crypto";
 import {
   accessSync,
   chmodSync,
+  closeSync,
   constants,
   existsSync,
+  fsyncSync,
   lstatSync,
   mkdirSync,
+  openSync,
+  readdirSync,
   readFileSync,
   readlinkSync,
   realpathSync,
@@ -15,29 +19,76 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import * as z from "zod";
 import { decode } from "../shared/decode.ts";
 import { newerFormat } from "../shared/errors.ts";
 
-/** Readers see the old file or the new one and never a part, so sessions share files without a lock. */
-export function writeAtomic(path: string, data: Uint8Array | string, mode = 0o600): void {
-  const temporary = join(dirname(path), `.${randomUUID()}.tmp`);
+type Content = Uint8Array | string;
+
+function writeThrough(temporary: string, path: string, data: Content, options: { mode: number; flush?: boolean }) {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
-    writeFileSync(temporary, data, { mode });
+    writeFileSync(temporary, data, options);
     renameSync(temporary, path);
   } finally {
     rmSync(temporary, { force: true });
   }
 }
 
+/** Readers see the old file or the new one and never a part, so sessions share files without a lock. */
+export function writeAtomic(path: string, data: Content, mode = 0o600): void {
+  writeThrough(join(dirname(path), `.${randomUUID()}.tmp`), path, data, { mode });
+}
+
+const LEFTOVER = /^\.sluice-(\d+)-[0-9a-f-]{36}\.tmp$/;
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+/** Removes the temporary files of processes that were killed during a `writeDurable`. */
+export function removeLeftovers(folder: string): void {
+  for (const name of readdirSync(folder)) {
+    const pid = LEFTOVER.exec(name)?.[1];
+    if (pid && !isRunning(Number(pid))) rmSync(join(folder, name), { force: true });
+  }
+}
+
+function flushFolder(folder: string): void {
+  const handle = openSync(folder, "r");
+  try {
+    fsyncSync(handle);
+  } finally {
+    closeSync(handle);
+  }
+}
+
+/** `writeAtomic` for a file that cannot be fetched again. It waits for the disk, so a power cut leaves it whole too. */
+export function writeDurable(path: string, data: Content, mode = 0o600): void {
+  const folder = dirname(path);
+  writeThrough(join(folder, `.sluice-${process.pid}-${randomUUID()}.tmp`), path, data, { mode, flush: true });
+  try {
+    removeLeftovers(folder);
+    flushFolder(folder);
+  } catch {
+    // The file is in place. Windows and some network drives cannot flush a folder.
+  }
+}
+
 /** Where a write to `path` belongs. Unlike `realpath`, it follows a link to a file that is not there yet. */
-function targetOf(path: string): string {
+export function targetOf(path: string): string {
   // `stat` throws on a loop of links, which ends the recursion.
-  if (statSync(path, { throwIfNoEntry: false })) return realpathSync(path);
-  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink ? targetOf(resolve(realpathSync(dirname(path)), readlinkSync(path))) : path;
+  if (statSync(path, { throwIfNoEntry: false })) return realpathSync.native(path);
+  if (dirname(path) === path) return path;
+  const parent = targetOf(dirname(path));
+  const entry = join(parent, basename(path));
+  const isLink = lstatSync(entry, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? targetOf(resolve(parent, readlinkSync(entry))) : entry;
 }
 
 /** Writes a file that the user owns, keeping its permissions and any link to it. `newMode` is for a new file. */
@@ -46,7 +97,7 @@ export function writeUserFile(path: string, text: string, newMode?: number): voi
   const mode = existsSync(target) ? statSync(target).mode & 0o777 : undefined;
   // A rename would replace even a read-only file.
   if (mode !== undefined) accessSync(target, constants.W_OK);
-  writeAtomic(target, text, mode ?? newMode);
+  writeDurable(target, text, mode ?? newMode);
   // The umask may have taken bits away.
   if (mode !== undefined) chmodSync(target, mode);
 }
@@ -72,8 +123,11 @@ const Versioned = z.object({ format: z.int() });
 
 export const formatOf = (stored: unknown): number | undefined => Versioned.safeParse(stored).data?.format;
 
-/** One of Sluice's own JSON files, whose `format` key says which release's layout it has. */
-export function storedJson<Shape extends z.ZodRawShape>(format: number, shape: Shape) {
+/**
+ * One of Sluice's own JSON files, whose `format` key says which release's layout it has.
+ * For one that cannot be fetched again, `write` is `writeDurable`.
+ */
+export function storedJson<Shape extends z.ZodRawShape>(format: number, shape: Shape, write = writeAtomic) {
   const schema = z.object(shape);
   type Value = z.infer<typeof schema>;
   return {
@@ -89,7 +143,7 @@ export function storedJson<Shape extends z.ZodRawShape>(format: number, shape: S
       if (found !== undefined && found > format) throw newerFormat(path, found, format);
       return found === format ? schema.safeParse(json).data : undefined;
     },
-    write: (path: string, value: Value): void => writeAtomic(path, JSON.stringify({ format, ...value })),
+    write: (path: string, value: Value): void => write(path, JSON.stringify({ format, ...value })),
   };
 }
 

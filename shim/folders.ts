@@ -1,8 +1,18 @@
 // Whole folders, replaced or removed so that nobody sees a part of one. No link is ever followed.
-import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, type Stats } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  type Stats,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 
-const SCRATCH = /^\.(.+)\.swap-\w{6}$/;
+const SCRATCH = /^\.(?!\.\.?\.swap-)(.+)\.swap-\w{6}$/;
 
 export const lstatOf = (path: string): Stats | undefined => lstatSync(path, { throwIfNoEntry: false });
 
@@ -37,12 +47,29 @@ function scratchFor(path: string, aside: string): string {
 
 function moveAway(path: string, scratch: string): void {
   openUp(path);
-  if (lstatOf(path)) renameSync(path, join(scratch, "old"));
+  try {
+    if (lstatOf(path)) renameSync(path, join(scratch, "old"));
+  } catch (error) {
+    // A container cannot rename a folder that came with its image.
+    if ((error as NodeJS.ErrnoException).code !== "EXDEV") throw error;
+    cpSync(path, join(scratch, "copying"), { recursive: true, verbatimSymlinks: true });
+    renameSync(join(scratch, "copying"), join(scratch, "copied"));
+    removeTree(path);
+  }
+}
+
+function restoreMissing(from: string, to: string): void {
+  const there = lstatOf(to);
+  if (!there) renameSync(from, to);
+  else if (there.isDirectory() && lstatOf(from)?.isDirectory())
+    for (const name of readdirSync(from)) restoreMissing(join(from, name), join(to, name));
 }
 
 /** Undoes a swap that got half way, and removes its scratch folder. False if the old folder's place has been taken. */
 function cleanUp(scratch: string, path: string): boolean {
-  if (lstatOf(join(scratch, "new")) && lstatOf(join(scratch, "old"))) {
+  const has = (name: string) => lstatOf(join(scratch, name));
+  if (has("new") && has("copied")?.isDirectory()) restoreMissing(join(scratch, "copied"), path);
+  if (has("new") && has("old")) {
     if (lstatOf(path)) return false;
     renameSync(join(scratch, "old"), path);
   }

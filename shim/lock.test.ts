@@ -1,25 +1,18 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { expect, onTestFinished, test } from "vitest";
-import { removeTree } from "./folders.ts";
+import { expect, test } from "vitest";
+import { tree } from "../test/support/scratch.ts";
 import { withLock } from "./lock.ts";
 
-function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), "sluice-lock-"));
-  onTestFinished(() => removeTree(folder));
-  return folder;
-}
-
 test("processes on Node and Bun take turns, starting from a lock whose holder was killed", async () => {
-  const folder = scratch();
+  const folder = tree();
   const path = join(folder, "count");
   writeFileSync(path, "0");
   mkdirSync(`${path}.lock`);
   utimesSync(`${path}.lock`, 1, 1);
-  const script = join(scratch(), "count.mjs");
+  const script = join(tree(), "count.mjs");
   writeFileSync(
     script,
     `import { readFile, writeFile } from "node:fs/promises";
@@ -37,7 +30,7 @@ test("processes on Node and Bun take turns, starting from a lock whose holder wa
 });
 
 test("a wait has a limit, and work that fails frees the lock", async () => {
-  const path = join(scratch(), "not", "there");
+  const path = join(tree(), "not", "there");
   const nested = withLock(path, () => withLock(path, async () => {}, 50));
   await expect(nested).rejects.toThrow(`Another Sluice process has been using ${path}`);
   expect(await withLock(path, async () => "free", 0)).toBe("free");
