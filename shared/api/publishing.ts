@@ -17,12 +17,21 @@ export const PublishRequest = z
     subscription: Subscription.optional().describe("The upstream that these records mirror."),
     adopt: z.boolean().optional().describe("Lets a mirror take over records that came from elsewhere."),
     allowSecrets: z.boolean().optional().describe("Publishes records that hold what looks like a key."),
+    force: z.boolean().optional().describe("Publishes older content although that undoes a later change or rollback."),
+    prune: z
+      .array(RecordName)
+      .max(LIMITS.publishRecords)
+      .optional()
+      .describe("Records of the mirror that have left its upstream. They are removed until they return. Admins only."),
     records: z
       .array(z.object({ name: RecordName, snapshot: SnapshotId, origin: Origin.optional() }))
-      .max(LIMITS.publishRecords),
+      .max(LIMITS.publishRecords)
+      .refine((records) => new Set(records.map(({ name }) => name)).size === records.length, "Give each name once"),
   })
   .meta({ id: "PublishRequest" });
 export type PublishRequest = z.infer<typeof PublishRequest>;
+
+const Warning = z.string().optional().describe("The earlier decisions that this goes against.");
 
 const Outcome = z.discriminatedUnion("status", [
   z.object({
@@ -30,17 +39,33 @@ const Outcome = z.discriminatedUnion("status", [
     status: z.enum(["new", "changed", "unchanged"]),
     version: z.int().positive(),
     uploaded: z.boolean().describe("Whether the Worker holds the snapshot. False only in a dry run."),
-    warning: z.string().optional(),
+    warning: Warning,
+    withdrawn: z.int().optional().describe("The caller's submission that publishing the live content takes back."),
   }),
   z.object({
     name: RecordName,
     status: z.literal("pending"),
     review: z.int().optional().describe("The id under which it waits for an admin. A dry run may have none."),
     uploaded: z.boolean(),
+    warning: Warning,
   }),
-  z.object({ name: RecordName, status: z.literal("refused"), error: Problem }),
+  z.object({
+    name: RecordName,
+    status: z.literal("refused"),
+    error: Problem,
+    held: z.literal(true).optional().describe("An admin keeps it out of the mirror, so the sync has not failed."),
+  }),
 ]);
 export type Outcome = z.infer<typeof Outcome>;
 
-export const PublishResult = z.object({ revision: Revision, records: z.array(Outcome) }).meta({ id: "PublishResult" });
+export const PublishResult = z
+  .object({
+    revision: Revision,
+    records: z.array(Outcome),
+    pruned: z
+      .array(RecordName)
+      .optional()
+      .describe("Those of `prune` that were still the mirror's, and unchanged since `base`."),
+  })
+  .meta({ id: "PublishResult" });
 export type PublishResult = z.infer<typeof PublishResult>;

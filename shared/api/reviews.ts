@@ -6,7 +6,10 @@ import { Problem } from "./errors.ts";
 import { PageQuery, Reason, Version } from "./governance.ts";
 import { SnapshotId } from "./records.ts";
 
-export const REVIEW_STATES = ["pending", "approved", "rejected", "superseded"] as const;
+export const REVIEW_STATES = ["pending", "approved", "rejected", "superseded", "withdrawn"] as const;
+
+export const FindingCount = z.object({ check: Finding.shape.check, count: z.int(), serious: z.boolean() });
+export type FindingCount = z.infer<typeof FindingCount>;
 
 export const Review = z
   .object({
@@ -23,6 +26,14 @@ export const Review = z
     decidedAt: z.iso.datetime().nullable(),
     decidedBy: z.string().nullable(),
     reason: z.string(),
+    replaces: z.int().nullable().describe("The one before it, if that was superseded or withdrawn."),
+    nextVersion: Version.nullable().describe("What would be live if it were approved now."),
+    warnings: z.array(z.string()).describe("The earlier decisions that approving it would go against."),
+    findingCounts: z
+      .array(FindingCount)
+      .nullable()
+      .describe("What the checks find in its files, if they have run. Prompt theft is only in the detail."),
+    erased: z.boolean(),
   })
   .meta({ id: "Review" });
 export type Review = z.infer<typeof Review>;
@@ -30,6 +41,35 @@ export type Review = z.infer<typeof Review>;
 /** Whether approving would undo a change that its author never saw. */
 export const isStale = ({ state, baseVersion, liveVersion }: Review): boolean =>
   state === "pending" && baseVersion !== liveVersion;
+
+/** Why a submission cannot be approved among others, as words to follow its name. */
+export function whySingly({ findingCounts, warnings }: Review): string | undefined {
+  if (!findingCounts) return "could not be checked";
+  if (findingCounts.some(({ serious }) => serious)) return "has serious findings";
+  if (warnings.length > 0) return "goes against an earlier decision";
+}
+
+const CHECK_LABELS: Record<Finding["check"], string> = {
+  secret: "key",
+  password: "password",
+  invisible: "invisible text",
+  hidden: "hidden text",
+  unshown: "not shown",
+  link: "link",
+  spec: "spec",
+  theft: "prompt theft",
+};
+
+export const labelOf = ({ check, count = 1 }: { check: Finding["check"]; count?: number }): string =>
+  count > 1 ? `${CHECK_LABELS[check]} ×${count}` : CHECK_LABELS[check];
+
+/** What approving a waiting submission would do. */
+export function describeApproval({ name, liveVersion, nextVersion }: Review): string {
+  if (!nextVersion) return "It cannot be approved, since it is revoked.";
+  if (nextVersion === liveVersion)
+    return `Approving changes nothing: version ${liveVersion} of ${name} has this content.`;
+  return `Approving makes it live as version ${nextVersion} of ${name}${liveVersion ? `, in place of version ${liveVersion}` : ""}.`;
+}
 
 export const ReviewsQuery = z.object({
   ...PageQuery,
@@ -56,6 +96,7 @@ export const ReviewDetail = z
     ...Review.shape,
     findings: z.array(Finding),
     changes: z.array(FileChange).describe("Against the live version, or once decided, against `baseVersion`."),
+    noDiff: z.string().optional().describe("Why `changes` is empty, when one of the two sides is erased."),
   })
   .meta({ id: "ReviewDetail" });
 export type ReviewDetail = z.infer<typeof ReviewDetail>;
@@ -66,6 +107,10 @@ export const VerdictRequest = z
     verdict: z.enum(["approve", "reject"]),
     reason: Reason,
     force: z.boolean().default(false).describe("Approve even if the record has changed since the submission."),
+    bulk: z
+      .boolean()
+      .default(false)
+      .describe("Approves none that has serious findings or warnings. It always holds for several ids."),
   })
   .meta({ id: "VerdictRequest" });
 export type VerdictRequest = z.infer<typeof VerdictRequest>;

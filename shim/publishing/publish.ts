@@ -15,6 +15,8 @@ export interface PublishOptions {
   dryRun: boolean;
   allowSecrets?: boolean;
   includeIgnored?: boolean;
+  /** Publish older content although that undoes someone's later choice. */
+  force?: boolean;
   onProgress(stage: Stage, done: number, total: number): void;
 }
 
@@ -25,6 +27,8 @@ export interface PublishReport extends Omit<Survey, "candidates"> {
   unchanged: Landed[];
   /** Waiting for an admin. */
   pending: (Omit<Landed, "version"> & { review?: number })[];
+  /** The names that an admin keeps out of a mirror. Each has a warning that says why. */
+  held: string[];
   uploaded: { snapshots: number; bytes: number };
   /** Why the publish stopped part of the way. What the report lists did land. */
   error?: Failure;
@@ -55,7 +59,7 @@ export async function publishSurvey(
   client: ApiClient,
   terms: Pick<PublishRequest, "base" | "subscription" | "adopt">,
   { candidates, ...findings }: Survey,
-  { dryRun, allowSecrets, onProgress }: PublishOptions,
+  { dryRun, allowSecrets, force, onProgress }: PublishOptions,
 ): Promise<PublishReport> {
   const uploaded = { snapshots: 0, bytes: 0 };
   const report: PublishReport = {
@@ -64,6 +68,7 @@ export async function publishSurvey(
     changed: [],
     unchanged: [],
     pending: [],
+    held: [],
     ...findings,
     warnings: [...findings.warnings],
     uploaded,
@@ -72,15 +77,22 @@ export async function publishSurvey(
   const refuse = ({ name, path }: Candidate, message: string) => report.refused.push({ name, path, message });
   function record(candidate: Candidate, outcome: Outcome): void {
     const { name, path } = candidate;
-    if (outcome.status === "refused") refuse(candidate, outcome.error.message);
+    const warn = (message: string) => report.warnings.push({ path, message });
+    if (outcome.status === "refused" && outcome.held) {
+      report.held.push(name);
+      warn(outcome.error.message);
+    } else if (outcome.status === "refused") refuse(candidate, outcome.error.message);
     else if (outcome.status === "pending") report.pending.push({ name, path, review: outcome.review });
     else report[outcome.status].push({ name, path, version: outcome.version });
-    if ("warning" in outcome && outcome.warning) report.warnings.push({ path, message: outcome.warning });
+    if ("warning" in outcome && outcome.warning) warn(outcome.warning);
+    if ("withdrawn" in outcome && outcome.withdrawn) {
+      warn(`This is what is live, so your review ${outcome.withdrawn} ${dryRun ? "would be" : "is"} withdrawn.`);
+    }
   }
   async function submit(batch: Candidate[], isDry: boolean): Promise<[Candidate, Outcome][]> {
     const changes = batch.map(({ name, digest, origin }) => ({ name, snapshot: digest, origin }));
     const { records } = await persist(() =>
-      client.publish({ ...terms, allowSecrets, dryRun: isDry, records: changes }),
+      client.publish({ ...terms, allowSecrets, force, dryRun: isDry, records: changes }),
     );
     return batch.map((candidate, at) => [candidate, records[at]!]);
   }
@@ -128,8 +140,9 @@ export async function publishSurvey(
         continue;
       }
       if (isArriving) arriving.push(candidate);
-      // An unchanged record of a mirror is sent all the same, so that the Worker notes its upstream's version.
-      if (dryRun || plan.status === "refused" || (!isArriving && !terms.subscription)) record(candidate, plan);
+      // An unchanged record is sent all the same if the Worker has its upstream's version to note, or a submission to withdraw.
+      const isSent = isArriving || terms.subscription || ("withdrawn" in plan && plan.withdrawn);
+      if (dryRun || plan.status === "refused" || !isSent) record(candidate, plan);
       else pending.push({ ...candidate, needsUpload: !plan.uploaded });
     }
     await warnOfThefts(arriving);

@@ -1,10 +1,20 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
-import { ReviewDetail, ReviewsPage, ReviewsQuery, VerdictRequest, VerdictResult } from "../../shared/api/reviews.ts";
+import {
+  Review,
+  ReviewDetail,
+  ReviewsPage,
+  ReviewsQuery,
+  VerdictRequest,
+  VerdictResult,
+} from "../../shared/api/reviews.ts";
 import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
-import { reviewDetail } from "../store/review-detail.ts";
+import { assess, reviewDetail, reviewsPage } from "../store/review-detail.ts";
+import { decide } from "../store/verdicts.ts";
 
 export const reviews = createRouter();
+
+const params = z.object({ id: z.coerce.number().int() });
 
 reviews.openapi(
   createRoute({
@@ -15,7 +25,7 @@ reviews.openapi(
     request: { query: ReviewsQuery },
     responses: { 200: jsonReply("One page", ReviewsPage), ...failures },
   }),
-  (c) => c.json(c.env.store.reviews.page(c.req.valid("query"), c.get("caller")), 200),
+  async (c) => c.json(await reviewsPage(c.env.store, c.req.valid("query"), c.get("caller")), 200),
 );
 
 reviews.openapi(
@@ -24,7 +34,7 @@ reviews.openapi(
     path: "/reviews/{id}",
     summary: "A submission, with its diff and what the checks find",
     ...access("contributor"),
-    request: { params: z.object({ id: z.coerce.number().int() }) },
+    request: { params },
     responses: { 200: jsonReply("The submission", ReviewDetail), ...failures },
   }),
   async (c) => c.json(await reviewDetail(c.env.store, c.req.valid("param").id, c.get("caller")), 200),
@@ -39,5 +49,17 @@ reviews.openapi(
     request: { body: jsonBody(VerdictRequest) },
     responses: { 200: jsonReply("The outcome for each, in the order sent", VerdictResult), ...failures },
   }),
-  (c) => c.json(c.env.store.publisher.decide(c.req.valid("json"), c.get("caller").name), 200),
+  async (c) => c.json(await decide(c.env.store, c.req.valid("json"), c.get("caller")), 200),
+);
+
+reviews.openapi(
+  createRoute({
+    method: "post",
+    path: "/reviews/{id}/withdraw",
+    summary: "Take back a submission that is waiting",
+    ...access("contributor"),
+    request: { params },
+    responses: { 200: jsonReply("The submission", Review), ...failures },
+  }),
+  (c) => c.json(assess(c.env.store, c.env.store.reviews.withdraw(c.req.valid("param").id, c.get("caller"))), 200),
 );

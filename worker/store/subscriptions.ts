@@ -3,6 +3,10 @@ import { SluiceError } from "../../shared/errors.ts";
 import type { Audit } from "./audit.ts";
 import { type Database, now } from "./database.ts";
 
+/** An upstream's address, whatever the branch. */
+const placeOf = ({ location, database }: Pick<Subscription, "location" | "database">) =>
+  database ?? location.split("#")[0];
+
 /** The upstreams that records are mirrored from. */
 export class Subscriptions {
   readonly #db: Database;
@@ -32,12 +36,26 @@ export class Subscriptions {
     });
   }
 
+  /** Whether any version of a record came from this upstream, or with `version`, that one did. */
+  hasBrought(subscription: Subscription, name: string, version?: number): boolean {
+    const query = `SELECT DISTINCT origin ->> 'location' AS location FROM versions
+      WHERE name = ? AND version = coalesce(?, version) AND location IS NOT NULL`;
+    const place = placeOf({ location: subscription.database ?? subscription.location });
+    return this.#db.all<{ location: string }>(query, name, version ?? null).some((from) => placeOf(from) === place);
+  }
+
+  /** A removal ends a record's tie to its mirror, and restoring one of the mirror's versions renews it. */
+  owns(subscription: Subscription, name: string, live: { upstream: string | null; restores: number | null }): boolean {
+    if (live.upstream) return live.upstream === subscription.name;
+    return live.restores !== null && this.hasBrought(subscription, name, live.restores);
+  }
+
   /** Two upstreams under one name would remove each other's records. */
-  assertUnclaimed({ name, type, location, database }: Subscription): void {
+  assertUnclaimed(subscription: Subscription): void {
+    const { name, type } = subscription;
     const stored = this.#db.first<{ definition: string }>("SELECT definition FROM subscriptions WHERE name = ?", name);
     const other: Subscription | undefined = stored && JSON.parse(stored.definition);
-    const isSame =
-      other?.type === type && (other.database ?? other.location.split("#")[0]) === (database ?? location.split("#")[0]);
+    const isSame = other?.type === type && placeOf(other) === placeOf(subscription);
     if (!other || isSame || this.mirrored(name).length === 0) return;
     throw new SluiceError(
       "conflict",

@@ -9,7 +9,9 @@ import { confirm, EXIT, fail, type JsonOption, print, table } from "../output.ts
 import { describeReport } from "../publish-report.ts";
 
 type Options = JsonOption &
-  Partial<Record<"dryRun" | "verbose" | "prune" | "adopt" | "yes" | "allowSecrets" | "includeIgnored", boolean>> & {
+  Partial<
+    Record<"dryRun" | "verbose" | "prune" | "adopt" | "force" | "yes" | "allowSecrets" | "includeIgnored", boolean>
+  > & {
     from?: string;
     as?: string;
   };
@@ -19,6 +21,7 @@ const withCommonOptions = (command: Command) =>
     .option("--dry-run", "show what would happen, and change nothing")
     .option("--allow-secrets", "publish even what looks like a real key")
     .option("--include-ignored", "take the files that git ignores too")
+    .option("--force", "publish older content although that undoes a later change or a rollback")
     .option("--prune", "for a mirror: remove the records that are no longer upstream (admin)")
     .option("--adopt", "for a mirror: take over records of the same name that came from elsewhere")
     .option("--yes", "for a mirror: do not ask after the preview")
@@ -33,6 +36,7 @@ async function publish(what: string | Upstream, options: Options): Promise<void>
     dryRun,
     allowSecrets: options.allowSecrets,
     includeIgnored: options.includeIgnored,
+    force: options.force,
     onProgress: bar.show,
   };
   const agrees = async (preview: MirrorReport) => {

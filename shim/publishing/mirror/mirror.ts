@@ -1,8 +1,11 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { PublishRequest } from "../../../shared/api/publishing.ts";
 import type { Subscription } from "../../../shared/api/subscriptions.ts";
 import { messageOf } from "../../../shared/errors.ts";
+import { LIMITS } from "../../../shared/limits.ts";
+import { inBatches } from "../../admin/batches.ts";
 import type { ApiClient } from "../../admin/client.ts";
 import { type PublishOptions, type PublishReport, publishSurvey } from "../publish.ts";
 import { type Candidate, examine } from "../survey.ts";
@@ -44,22 +47,32 @@ function generatedRouter({ name: upstream }: Subscription, taken: Set<string>, m
 function goneFrom(
   { refs, candidates, current }: Harvest,
   mirrored: Mirrored[],
-  { refused, pending }: PublishReport,
+  { refused, pending, held }: PublishReport,
 ): string[] {
   const names = new Set([...candidates, ...current].map(({ name }) => name));
-  const failed = new Set([...refused, ...pending].map(({ name }) => name));
+  const failed = new Set([...held, ...[...refused, ...pending].map(({ name }) => name)]);
   const landed = new Set(candidates.flatMap(({ name, origin }) => (failed.has(name) ? [] : [origin?.ref])));
   return mirrored
     .filter(({ name, ref }) => !names.has(name) && (landed.has(ref) || (refs && !refs.has(ref))))
     .map(({ name }) => name);
 }
 
-async function prune(client: ApiClient, report: MirrorReport): Promise<void> {
-  for (const name of report.gone) {
-    await client.remove(name).then(
-      () => report.removed.push(name),
-      (error: unknown) => report.refused.push({ name, path: name, message: `It was not removed. ${messageOf(error)}` }),
-    );
+async function prune(
+  client: ApiClient,
+  terms: Pick<PublishRequest, "base" | "subscription">,
+  { gone, removed, refused }: MirrorReport,
+): Promise<void> {
+  const keep = (name: string, why: string) => refused.push({ name, path: name, message: `It was not removed. ${why}` });
+  for (const names of inBatches(gone, LIMITS.publishRecords)) {
+    try {
+      const { pruned = [] } = await client.publish({ ...terms, dryRun: false, records: [], prune: names });
+      for (const name of names) {
+        if (pruned.includes(name)) removed.push(name);
+        else keep(name, "Someone changed it during the sync; sync again.");
+      }
+    } catch (error) {
+      for (const name of names) keep(name, messageOf(error));
+    }
   }
 }
 
@@ -95,7 +108,7 @@ export async function mirror(
     const preview = await publish(true);
     if (options.dryRun || !(await options.confirm(preview))) return preview;
     const report = await publish(false);
-    if (options.prune && !report.error) await prune(client, report);
+    if (options.prune && !report.error) await prune(client, { base, subscription }, report);
     return report;
   } finally {
     process.off("exit", cleanUp);

@@ -15,9 +15,13 @@ for (const button of document.querySelectorAll("[data-copy]")) {
 }
 
 for (const toggle of document.querySelectorAll("[data-select-all]")) {
+  const boxes = [...toggle.form.querySelectorAll("[name=ids]:enabled")];
   toggle.hidden = false;
-  toggle.addEventListener("change", () => {
-    for (const box of toggle.form.querySelectorAll("[name=ids]")) box.checked = toggle.checked;
+  // Ticks are kept by id, so that after Back each is on the submission that it was given to.
+  for (const box of boxes) box.checked ||= history.state?.ticked.includes(box.value);
+  toggle.form.addEventListener("change", ({ target }) => {
+    if (target === toggle) for (const box of boxes) box.checked = toggle.checked;
+    history.replaceState({ ticked: boxes.filter((box) => box.checked).map((box) => box.value) }, "");
   });
 }
 

@@ -1,12 +1,21 @@
-import { isStale, type Review } from "../../../../shared/api/reviews.ts";
+import { isStale, labelOf, type Review } from "../../../../shared/api/reviews.ts";
 import { Badge } from "../../ui/values.tsx";
 
-const TONES = { pending: "warn", approved: "good", rejected: "bad", superseded: "plain" } as const;
+const TONES = { pending: "warn", approved: "good", rejected: "bad", superseded: "plain", withdrawn: "plain" } as const;
 
 export const ReviewBadges = ({ review }: { review: Review }) => (
   <>
     <Badge tone={TONES[review.state]}>{review.state}</Badge>
     <Badge>{review.baseVersion ? `changes v${review.baseVersion}` : "new"}</Badge>
     {isStale(review) && <Badge tone="bad">out of date</Badge>}
+    {review.erased && <Badge tone="bad">erased</Badge>}
+  </>
+);
+
+export const FindingBadges = ({ review }: { review: Review }) => (
+  <>
+    {review.findingCounts?.map((found) => (
+      <Badge tone={found.serious ? "bad" : "warn"}>{labelOf(found)}</Badge>
+    ))}
   </>
 );

@@ -1,21 +1,32 @@
 import { Hono } from "hono";
-import { REVIEW_STATES, type Review, ReviewsQuery } from "../../../../shared/api/reviews.ts";
+import { isStale, REVIEW_STATES, type Review, ReviewsQuery, whySingly } from "../../../../shared/api/reviews.ts";
 import { requireRole } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
+import { reviewsPage } from "../../../store/review-detail.ts";
 import { type Draft, listOf, query, submit } from "../../http/input.ts";
 import { confirm, isAdmin, type PageContext } from "../../http/session.ts";
 import { href } from "../../paths.ts";
 import { reveal } from "../../text/reveal.ts";
-import { ErrorNotice } from "../../ui/notice.tsx";
+import { ErrorNotice, Message } from "../../ui/notice.tsx";
 import { Card, Empty, Heading, Tabs } from "../../ui/page.tsx";
 import { LogPager, PAGE_SIZE } from "../../ui/pager.tsx";
 import { Summary } from "../../ui/record-list.tsx";
 import { Time } from "../../ui/values.tsx";
-import { ReviewBadges } from "./badges.tsx";
+import { FindingBadges, ReviewBadges } from "./badges.tsx";
 import { applyVerdict } from "./verdict.ts";
 import { VerdictFields } from "./verdict-fields.tsx";
 
-const LABELS = { pending: "Waiting", approved: "Approved", rejected: "Rejected", superseded: "Superseded", all: "All" };
+const LABELS = {
+  pending: "Waiting",
+  approved: "Approved",
+  rejected: "Rejected",
+  superseded: "Superseded",
+  withdrawn: "Withdrawn",
+  all: "All",
+};
+
+/** Why the queue leaves a submission to its own page. */
+const whyApart = (review: Review) => whySingly(review) ?? (isStale(review) ? "is out of date" : undefined);
 
 /** `selected` is absent where nothing can be decided. */
 const Row = ({ review, selected }: { review: Review; selected?: string[] }) => (
@@ -25,7 +36,8 @@ const Row = ({ review, selected }: { review: Review; selected?: string[] }) => (
         type="checkbox"
         name="ids"
         value={review.id}
-        checked={selected.includes(String(review.id))}
+        checked={!whyApart(review) && selected.includes(String(review.id))}
+        disabled={Boolean(whyApart(review))}
         aria-label={`Select ${review.name}`}
       />
     )}
@@ -35,11 +47,19 @@ const Row = ({ review, selected }: { review: Review; selected?: string[] }) => (
           {review.name}
         </a>
         <ReviewBadges review={review} />
+        <FindingBadges review={review} />
       </div>
       <Summary text={review.description} />
+      {review.warnings.map((warning) => (
+        <p class="caution">
+          <Message text={warning} />
+        </p>
+      ))}
       <p class="quiet">
         #{review.id} from {review.submittedBy}, <Time at={review.submittedAt} />
         {review.reason && reveal(` · ${review.decidedBy}: ${review.reason}`)}
+        {review.nextVersion && ` · v${review.nextVersion} will be live if it is approved`}
+        {selected && whyApart(review) && ` · It ${whyApart(review)}, so open it to decide`}
       </p>
     </div>
   </li>
@@ -54,8 +74,8 @@ const NoReviews = ({ state }: ReviewsQuery) => (
   </Empty>
 );
 
-function queuePage(c: PageContext, filters: ReviewsQuery, { values, error }: Draft = {}) {
-  const { reviews, more } = c.env.store.reviews.page({ ...filters, limit: PAGE_SIZE }, c.get("caller"));
+async function queuePage(c: PageContext, filters: ReviewsQuery, { values, error }: Draft = {}) {
+  const { reviews, more } = await reviewsPage(c.env.store, { ...filters, limit: PAGE_SIZE }, c.get("caller"));
   const canDecide = isAdmin(c) && filters.state === "pending" && reviews.length > 0;
   const tabs = [...REVIEW_STATES, "all" as const].map((state) => ({
     label: LABELS[state],
@@ -79,7 +99,8 @@ function queuePage(c: PageContext, filters: ReviewsQuery, { values, error }: Dra
       />
       <Tabs label="State" tabs={tabs} />
       <ErrorNotice error={error} />
-      <form method="post" action={href(["reviews"], { before: filters.before })}>
+      {/* After Back a browser restores ticks by position, and the rows may have moved. */}
+      <form method="post" action={href(["reviews"], { before: filters.before })} autocomplete="off">
         <Card title={canDecide && selectAll}>
           {reviews.length === 0 && <NoReviews {...filters} />}
           <ul class="rows">
@@ -108,8 +129,8 @@ queue.get("/", requireRole("contributor"), query(ReviewsQuery), (c) => queuePage
 queue.post("/", requireRole("admin"), query(ReviewsQuery), (c) =>
   submit(
     c,
-    ({ ids, verdict, reason }) =>
-      confirm(c, href(["reviews"]), applyVerdict(c, listOf(ids).map(Number), { verdict, reason })),
+    async (values) =>
+      confirm(c, href(["reviews"]), await applyVerdict(c, listOf(values.ids).map(Number), values, { bulk: true })),
     (draft) => queuePage(c, c.req.valid("query"), draft),
   ),
 );

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import type { PropsWithChildren } from "hono/jsx";
-import type { Finding } from "../../../../shared/api/checks.ts";
-import { isStale, type Review } from "../../../../shared/api/reviews.ts";
+import { type Finding, isSerious } from "../../../../shared/api/checks.ts";
+import { describeApproval, isStale, labelOf, type Review } from "../../../../shared/api/reviews.ts";
 import { SluiceError } from "../../../../shared/errors.ts";
 import { entryIn } from "../../../../shared/records/entry.ts";
 import { plural } from "../../../../shared/text.ts";
@@ -15,22 +15,20 @@ import { href, recordHref } from "../../paths.ts";
 import { reveal } from "../../text/reveal.ts";
 import { Diff } from "../../ui/diff.tsx";
 import { FileBrowser, FileQuery, type Folder } from "../../ui/files.tsx";
-import { Checkbox } from "../../ui/form.tsx";
+import { Checkbox, ConfirmButton } from "../../ui/form.tsx";
 import { ErrorNotice, Message, Notice } from "../../ui/notice.tsx";
-import { Card, Heading, Tabs } from "../../ui/page.tsx";
+import { Card, Empty, Heading, Tabs } from "../../ui/page.tsx";
 import { Badge, Time } from "../../ui/values.tsx";
 import { ReviewBadges } from "./badges.tsx";
 import { applyVerdict } from "./verdict.ts";
 import { VerdictFields } from "./verdict-fields.tsx";
-
-const CHECKS = { secret: "key", invisible: "invisible text", link: "link", spec: "spec", theft: "prompt theft" };
 
 const sourceHref = (id: number, path: string) => href(["reviews", id, "files"], { path, source: 1 });
 
 const idOf = (c: PageContext): number => parse(Ordinal, c.req.param("id"));
 const readReview = (c: PageContext): Review => readableReview(c.env.store, idOf(c), c.get("caller"));
 
-function Frame({ review, tab, children }: PropsWithChildren<{ review: Review; tab?: "files" }>) {
+function Frame({ c, review, tab, children }: PropsWithChildren<{ c: PageContext; review: Review; tab?: "files" }>) {
   const { id, name, state, submittedBy, submittedAt, upstream, decidedAt, decidedBy, reason, liveVersion } = review;
   const title = (
     <>
@@ -55,10 +53,20 @@ function Frame({ review, tab, children }: PropsWithChildren<{ review: Review; ta
             See live v{liveVersion}
           </a>
         )}
+        {state === "pending" && submittedBy === c.get("caller").name && (
+          <ConfirmButton label="Withdraw" question={`Withdraw ${name}?`} action={href(["reviews", id, "withdraw"])}>
+            It leaves the queue, and what is live stays. You can submit it again by publishing.
+          </ConfirmButton>
+        )}
+        {isAdmin(c) && !review.erased && (
+          <a class="button danger" href={href(["reviews", id, "erase"])}>
+            Erase…
+          </a>
+        )}
       </Heading>
       {decidedAt && (
         <Notice tone="plain">
-          {decidedBy} {state} this <Time at={decidedAt} />
+          {decidedBy} {state === "withdrawn" ? "withdrew" : state} this <Time at={decidedAt} />
           {reason ? reveal(`: ${reason}`) : "."}
         </Notice>
       )}
@@ -68,7 +76,12 @@ function Frame({ review, tab, children }: PropsWithChildren<{ review: Review; ta
           approving would undo.
         </Notice>
       )}
-      <Tabs label="Submission" tabs={tabs} />
+      {review.warnings.map((warning) => (
+        <Notice tone="warn">
+          <Message text={warning} />
+        </Notice>
+      ))}
+      {!review.erased && <Tabs label="Submission" tabs={tabs} />}
       {children}
     </>
   );
@@ -76,21 +89,23 @@ function Frame({ review, tab, children }: PropsWithChildren<{ review: Review; ta
 
 const Findings = ({ id, findings }: { id: number; findings: Finding[] }) =>
   findings.length === 0 ? (
-    <Notice tone="good">The checks found no keys, invisible text, broken links, spec faults or prompt theft.</Notice>
+    <Notice tone="good">
+      The checks found no credentials, hidden text, broken links, spec faults or prompt theft.
+    </Notice>
   ) : (
     <Card title={plural(findings.length, "finding")}>
       <ul class="rows">
-        {findings.map(({ check, file, line, message }) => (
+        {findings.map((finding) => (
           <li>
             <div>
               <div class="line">
-                <Badge tone={check === "secret" || check === "invisible" ? "bad" : "warn"}>{CHECKS[check]}</Badge>
-                <a class="path" href={`${sourceHref(id, file)}#L${line}`}>
-                  {reveal(file)}:{line}
+                <Badge tone={isSerious(finding) ? "bad" : "warn"}>{labelOf(finding)}</Badge>
+                <a class="path" href={`${sourceHref(id, finding.file)}#L${finding.line}`}>
+                  {reveal(finding.file)}:{finding.line}
                 </a>
               </div>
               <p>
-                <Message text={message} />
+                <Message text={finding.message} />
               </p>
             </div>
           </li>
@@ -101,8 +116,9 @@ const Findings = ({ id, findings }: { id: number; findings: Finding[] }) =>
 
 const VerdictForm = ({ review, reason }: { review: Review; reason?: string }) => (
   <Card title="Verdict">
-    <form method="post" action={href(["reviews", review.id], { live: review.liveVersion })}>
+    <form method="post" action={href(["reviews", review.id], { live: review.liveVersion })} autocomplete="off">
       <VerdictFields reason={reason}>
+        <p>{describeApproval(review)}</p>
         {isStale(review) && <Checkbox name="force">Approve it although the record has changed</Checkbox>}
       </VerdictFields>
     </form>
@@ -112,10 +128,16 @@ const VerdictForm = ({ review, reason }: { review: Review; reason?: string }) =>
 async function changesPage(c: PageContext, { values, error }: Draft = {}) {
   const review = await reviewDetail(c.env.store, idOf(c), c.get("caller"));
   return c.render(
-    <Frame review={review}>
+    <Frame c={c} review={review}>
       <ErrorNotice error={error} />
-      <Findings id={review.id} findings={review.findings} />
-      <Diff changes={review.changes} hrefOf={(path) => sourceHref(review.id, path)} />
+      {!review.erased && <Findings id={review.id} findings={review.findings} />}
+      {review.noDiff ? (
+        <Card>
+          <Empty title="No diff">{review.noDiff}</Empty>
+        </Card>
+      ) : (
+        <Diff changes={review.changes} hrefOf={(path) => sourceHref(review.id, path)} />
+      )}
       {isAdmin(c) && review.state === "pending" && <VerdictForm review={review} reason={values?.reason} />}
     </Frame>,
     { title: `Review of ${review.name}` },
@@ -124,6 +146,7 @@ async function changesPage(c: PageContext, { values, error }: Draft = {}) {
 
 async function openFiles(c: PageContext, chosen?: string) {
   const review = readReview(c);
+  if (review.erased) c.env.store.history.assertNotRevoked(review.snapshot);
   const files = await c.env.store.snapshots.files(review.snapshot);
   const folder: Folder = { files, hrefOf: (page, query) => href(["reviews", review.id, page], query) };
   return { review, folder, path: chosen ?? entryIn(files).file };
@@ -136,24 +159,29 @@ const contributor = requireRole("contributor");
 submission.get("/", contributor, (c) => changesPage(c));
 
 submission.post("/", requireRole("admin"), (c) => {
-  const { id, liveVersion } = readReview(c);
   return submit(
     c,
-    (values) => {
+    async (values) => {
+      const { id, liveVersion } = readReview(c);
       // Forcing holds only for the diff that was read.
       if (values.force && values.verdict === "approve" && c.req.query("live") !== liveVersion?.toString()) {
         throw new SluiceError("conflict", "The record has changed again. Read the new diff, then decide.");
       }
-      return confirm(c, href(["reviews"]), applyVerdict(c, [id], values));
+      return confirm(c, href(["reviews"]), await applyVerdict(c, [id], values, { force: Boolean(values.force) }));
     },
     (draft) => changesPage(c, draft),
   );
 });
 
+submission.post("/withdraw", contributor, (c) => {
+  const { id, name } = c.env.store.reviews.withdraw(idOf(c), c.get("caller"));
+  return confirm(c, href(["reviews"]), { message: `Withdrew review ${id} of ${name}.` });
+});
+
 submission.get("/files", contributor, query(FileQuery), async (c) => {
   const { review, folder, path } = await openFiles(c, c.req.valid("query").path);
   return c.render(
-    <Frame review={review} tab="files">
+    <Frame c={c} review={review} tab="files">
       <FileBrowser folder={folder} path={path} asSource={c.req.valid("query").source} />
     </Frame>,
     { title: `Files · Review of ${review.name}` },

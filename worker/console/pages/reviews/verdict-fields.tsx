@@ -2,7 +2,7 @@ import type { PropsWithChildren } from "hono/jsx";
 import { REASON_CHARS } from "../../../../shared/api/governance.ts";
 import { Field } from "../../ui/form.tsx";
 
-/** The reason is a textarea, in which Enter cannot press Approve for someone who is writing why they reject. */
+/** Enter on a checkbox presses a form's first button, so that is one which does nothing outside a dialog. */
 export const VerdictFields = ({
   reason,
   suffix = "",
@@ -16,6 +16,7 @@ export const VerdictFields = ({
     </Field>
     {children}
     <div class="actions">
+      <button type="submit" formmethod="dialog" hidden />
       <button type="submit" class="primary" name="verdict" value="approve">
         Approve{suffix}
       </button>
