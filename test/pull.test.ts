@@ -1,11 +1,14 @@
+import { execFile } from "node:child_process";
 import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import path from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { TeamSource } from "../shim/catalog/team/source.ts";
-import { lockPathOf, skillsFoldersOf } from "../shim/pull/folders.ts";
+import { assertInProject, lockPathOf, skillsFoldersOf } from "../shim/pull/folders.ts";
 import { printLock, readLock } from "../shim/pull/lockfile.ts";
 import { pull } from "../shim/pull/pull.ts";
-import { sluice } from "./support/cli.ts";
+import { describePull } from "../shim/pull/report.ts";
+import { SLUICE, sluice } from "./support/cli.ts";
 import { ROOT, skill, writeTree } from "./support/files.ts";
 import { tree } from "./support/scratch.ts";
 import { ADMIN, startTeam } from "./support/team.ts";
@@ -32,12 +35,17 @@ const setView = (name, ...names) => team.client.saveView(name, { names, tags: []
 
 /** A developer's skills folder. `run` gives each skill's status, and keeps the rest in `last`. */
 function developer(files = {}) {
-  const [home, folder] = [tree(), tree(files)];
+  const root = tree();
+  const [home, folder] = [path.join(root, "home"), writeTree(path.join(root, "project/skills"), files)];
+  fs.mkdirSync(folder, { recursive: true });
   const source = new TeamSource(team.client.login, home, lifetime.signal, { countsUse: false });
   const at = (name) => path.join(folder, name);
   const self = {
+    root,
     folder,
     at,
+    /** For the real command. */
+    launch: { home: root, env: { ...team.env, SLUICE_HOME: home } },
     read: (name) => fs.readFileSync(at(name), "utf8"),
     list: (name = "") => fs.readdirSync(at(name)).filter((item) => item !== "sluice-lock.json"),
     lock: () => self.read("sluice-lock.json"),
@@ -53,6 +61,13 @@ function developer(files = {}) {
   };
   return self;
 }
+const filesIn = (folder) =>
+  fs
+    .readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => path.relative(folder, path.join(entry.parentPath, entry.name)));
+const contentsOf = (folder) =>
+  Object.fromEntries(filesIn(folder).map((name) => [name, fs.readFileSync(path.join(folder, name), "utf8")]));
 const isExecutable = (file) => (fs.statSync(file).mode & 0o100) !== 0;
 
 test("named skills follow the catalog, a pin holds, and --frozen restores the lockfile anywhere", async () => {
@@ -192,6 +207,21 @@ describe("revocation", () => {
     expect([await pinner.run("bad@2"), pinner.list()]).toEqual([{ bad: "refused" }, []]);
   });
 
+  test("only the user's own files stay of a revoked copy, whatever is read-only", async () => {
+    await publish("mixed");
+    const me = developer();
+    await me.run("mixed");
+    me.write({ "mixed/notes.md": "Mine.", "mixed/bin/.env": "KEY=1" });
+    for (const folder of ["mixed/bin", "mixed"]) fs.chmodSync(me.at(folder), 0o555);
+    await team.client.revoke("mixed", { reason: "Red\x1b[31m" });
+    expect(await me.run()).toEqual({ mixed: "refused" });
+    expect(contentsOf(me.at("mixed"))).toEqual({ "notes.md": "Mine.", "bin/.env": "KEY=1" });
+    expect(describePull(me.last).join()).toContain("Red<U+001B>[31m");
+
+    fs.rmSync(me.at("mixed/notes.md"));
+    expect([await me.run(), JSON.parse(me.lock()).skills]).toEqual([{ mixed: "removed" }, []]);
+  });
+
   test("revoking a name reaches a pin of an earlier version", async () => {
     await publish("banned");
     await publish("banned", "Two.");
@@ -203,6 +233,147 @@ describe("revocation", () => {
       { banned: "refused" },
       expect.stringContaining("Withdrawn"),
     ]);
+  });
+});
+
+describe("a pull that is cut short", () => {
+  /** Copies of all that is on disk, as a kill before each of the pull's writes to the project would leave it. */
+  async function killPoints(me, words) {
+    const copies = [];
+    const spies = ["renameSync", "writeFileSync", "linkSync", "rmSync"].map((name) => {
+      const real = fs[name];
+      return vi.spyOn(fs, name).mockImplementation((...args) => {
+        if (/\/(project|pulled)\//.test(args[0])) {
+          copies.push(tree());
+          fs.cpSync(me.root, copies.at(-1), { recursive: true });
+        }
+        return real(...args);
+      });
+    });
+    syncBuiltinESMExports();
+    await me.run(words).finally(() => {
+      for (const spy of spies) spy.mockRestore();
+      syncBuiltinESMExports();
+    });
+    return copies.map((copy) => () => {
+      fs.rmSync(me.root, { recursive: true });
+      fs.cpSync(copy, me.root, { recursive: true });
+      // Spares the wait for the lock to go stale.
+      fs.utimesSync(me.at(".sluice.lock"), 1, 1);
+    });
+  }
+  const publishCut = (name, body) => publish(name, body, { [`${name}/${body}md`]: body });
+
+  test("at any moment leaves one whole version, and the next pull finishes though the catalog has moved on", async () => {
+    await publishCut("cut", "One.");
+    const me = developer();
+    await me.run("cut");
+    const own = { ".env": "KEY=1", "node_modules/x/index.js": "Mine." };
+    writeTree(me.at("cut"), own);
+    const before = contentsOf(me.at("cut"));
+    await publishCut("cut", "Two.");
+    const points = await killPoints(me, "");
+    const after = contentsOf(me.at("cut"));
+    await publishCut("cut", "Three.");
+
+    const seen = new Set();
+    for (const rewind of points) {
+      rewind();
+      const found = fs.existsSync(me.at("cut")) ? contentsOf(me.at("cut")) : undefined;
+      expect([before, undefined, after]).toContainEqual(found);
+      seen.add(JSON.stringify(found));
+      expect(filesIn(me.folder).filter((name) => name.includes("/") && !name.startsWith("cut/"))).toEqual([]);
+
+      expect(await me.run()).toEqual({ cut: "updated" });
+      expect(contentsOf(me.at("cut"))).toMatchObject({ ...own, "Three.md": "Three." });
+      expect([me.list().filter((name) => !name.includes(`-${process.pid}-`)), me.list("..")]).toEqual([
+        ["cut"],
+        ["skills"],
+      ]);
+    }
+    expect(seen.size).toBe(3);
+  });
+
+  test("before there is a lockfile still has its copies recorded, so that a revocation reaches them", async () => {
+    await publish("first");
+    const me = developer();
+    const points = await killPoints(me, "first");
+    await team.client.revoke("first", { reason: "Withdrawn" });
+    let reached = 0;
+    for (const rewind of points) {
+      rewind();
+      if (!fs.existsSync(me.at("first"))) continue;
+      expect([await me.run(), fs.existsSync(me.at("first"))]).toEqual([{ first: "removed" }, false]);
+      reached++;
+    }
+    expect(reached).toBeGreaterThan(2);
+  });
+
+  test("by a full disk keeps the old version, and says why", async () => {
+    await publish("full");
+    const me = developer();
+    await me.run("full");
+    const before = contentsOf(me.folder);
+    await publish("full", "Two.", { "full/zz.md": "Long. ".repeat(50_000) });
+    const args = ["-c", 'ulimit -f 200; exec "$@"', "sh", process.execPath, SLUICE, "pull", "--dir", me.folder];
+    const output = await new Promise((resolve) =>
+      execFile("sh", args, { env: me.launch.env }, (_, out) => resolve(out)),
+    );
+    expect(output).toMatch(/refused +full: .*free some disk space/);
+    expect([contentsOf(me.folder), me.list("..")]).toEqual([before, ["skills"]]);
+    expect(await me.run()).toEqual({ full: "updated" });
+  });
+});
+
+test("four pulls at once are all recorded, so that revocations reach all four", async () => {
+  const names = ["at-a", "at-b", "at-c", "at-d"];
+  await Promise.all(names.map((name) => publish(name)));
+  const me = developer();
+  const results = await Promise.all(names.map((name) => sluice(["pull", name, "--dir", me.folder], me.launch)));
+  expect(results.map(({ code }) => code)).toEqual([0, 0, 0, 0]);
+  expect(JSON.parse(me.lock()).skills.map(({ name }) => name)).toEqual(names);
+  for (const name of names) await team.client.revoke(name, { reason: "Withdrawn" });
+  await me.run();
+  expect(me.list()).toEqual([]);
+});
+
+describe("links that a repository brings", () => {
+  const project = (links) => {
+    const root = tree({ "outside/file": "", "project/.git/HEAD": "", "project/.claude/settings.json": "" });
+    for (const [name, link] of Object.entries(links)) writeTree(root, { [`project/${name}`]: { link } });
+    return path.join(root, "project");
+  };
+
+  test.each([
+    { ".agents": "../outside" },
+    { ".agents/skills": "../../outside" },
+    { ".agents/skills": "../../outside/not/yet" },
+    { ".agents/skills": "../hop/..", hop: "../outside" },
+    { ".agents/skills": "../.git" },
+    { ".agents/skills": ".." },
+    { ".agents/skills/sluice-lock.json": "../../../outside/file" },
+    { ".agents/skills/sluice-lock.json": "../../../outside/new" },
+  ])("are refused as %j, unless the user names the folder", (links) => {
+    const cwd = project(links);
+    const folder = path.join(cwd, ".agents/skills");
+    expect(() => assertInProject({ cwd }, {}, folder)).toThrow("not among the project's own files");
+    assertInProject({ cwd }, { dir: folder }, folder);
+  });
+
+  test("work inside the project, and one that leads out is not followed", async () => {
+    await publish("inside");
+    const cwd = project({
+      ".claude/skills": "../.agents/skills",
+      ".agents/.skills.sluice-staging": "../../outside",
+    });
+    const run = () => sluice(["pull", "inside", "--agent", "claude"], { home: tree(), env: team.env, cwd });
+    expect((await run()).code).toBe(0);
+    expect(fs.readdirSync(`${cwd}/.agents/skills`)).toEqual(["inside", "sluice-lock.json"]);
+
+    fs.rmSync(`${cwd}/.claude/skills`);
+    fs.symlinkSync("../../outside", `${cwd}/.claude/skills`);
+    expect(await run()).toMatchObject({ code: 1, stderr: expect.stringContaining("--dir") });
+    expect(fs.readdirSync(`${cwd}/../outside`)).toEqual(["file"]);
   });
 });
 
@@ -255,4 +426,22 @@ test("the command exits with 1 if any skill is refused, and the rest still land"
   const result = await sluice(["pull", "By_Hand@1", "missing", "--global", "--json"], { home, env: team.env });
   expect([result.code, result.json()[0].skills.map(({ status }) => status)]).toEqual([1, ["added", "refused"]]);
   expect(fs.existsSync(path.join(home, ".agents/skills/by-hand/SKILL.md"))).toBe(true);
+});
+
+// Last, since it rewinds the catalog.
+test("a pin whose snapshot a restore has lost is refused, though its number has been used again", async () => {
+  const me = developer();
+  await publish("pin");
+  expect((await sluice(["backup", "saved"], me.launch)).code).toBe(0);
+  await publish("pin", "Two.");
+  await me.run("pin@2");
+  expect((await sluice(["restore", "saved", "--replace"], me.launch)).code).toBe(0);
+  await publish("pin", "Another two.");
+
+  for (const options of [{}, { frozen: true }]) {
+    expect(await me.run("", options)).toEqual({ pin: "refused" });
+    expect(me.why("pin")).toContain("The catalog lacks the snapshot");
+  }
+  expect(await me.run("pin@latest")).toEqual({ pin: "updated" });
+  expect(me.read("pin/SKILL.md")).toContain("Another two.");
 });

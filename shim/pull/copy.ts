@@ -1,11 +1,11 @@
-// One skill's folder on disk: how it differs from a snapshot, and how it is replaced. No link is ever followed.
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, type Stats } from "node:fs";
-import { dirname, join } from "node:path";
+// One skill's folder on disk: how it differs from a snapshot. No link is ever followed.
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { sha256 } from "../../shared/digest.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import type { ManifestItem, SnapshotFile } from "../../shared/records/snapshot.ts";
+import type { ManifestItem } from "../../shared/records/snapshot.ts";
 import { folderAt, type Item, itemsIn } from "../catalog/local/walk.ts";
-import { writeAtomic } from "../files.ts";
+import { lstatOf } from "../folders.ts";
 
 export interface Copy {
   folder: string;
@@ -20,9 +20,9 @@ export interface Difference {
   edits: string[];
   /** Line ends and executable bits are right too. A git checkout alters those, so they are no edits. */
   isExact: boolean;
+  /** The files that are still the snapshot's. */
+  unedited: string[];
 }
-
-const statOf = (path: string): Stats | undefined => lstatSync(path, { throwIfNoEntry: false });
 
 /** The folders on the way to a file, outermost first. */
 const foldersAbove = (folder: string, path: string): string[] =>
@@ -36,7 +36,7 @@ const pathsIn = (folder: Item, prefix = ""): string[] =>
 
 /** `expected` are the files of the snapshots that it may be or become, which count whatever their names. */
 export function findCopy(folder: string, expected: readonly ManifestItem[]): Copy {
-  const stats = statOf(folder);
+  const stats = lstatOf(folder);
   if (!stats?.isDirectory()) return { folder, isBlocked: stats !== undefined, paths: new Set() };
   const paths = new Set(pathsIn(folderAt(folder)));
   // macOS may spell a name with other accents or capitals than it was written with.
@@ -44,9 +44,9 @@ export function findCopy(folder: string, expected: readonly ManifestItem[]): Cop
   const listed = new Set([...paths].map(fold));
   for (const { path } of expected) {
     if (listed.has(fold(path))) continue;
-    const end = [...foldersAbove(folder, path), join(folder, path)].findIndex((at) => !statOf(at)?.isDirectory());
+    const end = [...foldersAbove(folder, path), join(folder, path)].findIndex((at) => !lstatOf(at)?.isDirectory());
     const found = path.split("/").slice(0, end).join("/");
-    if (end > 0 && statOf(join(folder, found))) paths.add(found);
+    if (end > 0 && lstatOf(join(folder, found))) paths.add(found);
   }
   return { folder, isBlocked: false, paths };
 }
@@ -71,29 +71,12 @@ export function compareCopy({ folder, paths }: Copy, manifest: readonly Manifest
   const unmatched = new Set(paths);
   const states = manifest.map((item) => {
     const path = [item.path, item.path.normalize("NFD")].find((spelling) => unmatched.delete(spelling));
-    return { path: item.path, state: path ? compareFile(join(folder, path), item) : "deleted" };
+    return { path: path ?? item.path, state: path ? compareFile(join(folder, path), item) : "deleted" };
   });
   const edits = [
     ...states.flatMap(({ path, state }) => (state === "changed" || state === "deleted" ? `${state} ${path}` : [])),
     ...[...unmatched].map((path) => `added ${path}`),
   ];
-  return { edits, isExact: edits.length === 0 && states.every(({ state }) => state === "exact") };
-}
-
-function removeEmptyFolders(folder: string): void {
-  for (const item of itemsIn(folderAt(folder))) if (item.isFolder && !item.isLink) removeEmptyFolders(item.path);
-  if (readdirSync(folder).length === 0) rmdirSync(folder);
-}
-
-/** Makes the folder hold `files`. With none, it goes. */
-export function replaceCopy({ folder, isBlocked, paths }: Copy, files: readonly SnapshotFile[]): void {
-  if (isBlocked) rmSync(folder);
-  const staying = new Set(files.map(({ path }) => path));
-  for (const path of paths) if (!staying.has(path)) rmSync(join(folder, path));
-  if (statOf(folder)) removeEmptyFolders(folder);
-  for (const { path, bytes, executable } of files) {
-    // The user's umask decides who may read these, as it does for the rest of a project.
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeAtomic(join(folder, path), bytes, executable ? 0o777 : 0o666);
-  }
+  const unedited = states.flatMap(({ path, state }) => (state === "exact" || state === "converted" ? path : []));
+  return { edits, unedited, isExact: edits.length === 0 && states.every(({ state }) => state === "exact") };
 }

@@ -1,7 +1,9 @@
 // Which skills folders a pull is about.
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
+import { SluiceError } from "../../shared/errors.ts";
+import { isInside, targetOf } from "../files.ts";
 import { expandPath, type Surroundings } from "../settings/places.ts";
 import { type Agent, configFolderOf } from "../setup/agents.ts";
 
@@ -39,4 +41,17 @@ export function skillsFoldersOf(surroundings: Surroundings, { agent, global, dir
   const inUse = [shared, claude].filter(hasLock);
   // One is often a link to the other.
   return new Set(inUse.map((folder) => realpathSync(folder))).size > 1 ? inUse : [inUse[0] ?? shared];
+}
+
+/** A repository can bring links, so a folder that the user did not name must be the project's, and its lockfile too. */
+export function assertInProject({ cwd }: Surroundings, { global, dir }: Destination, folder: string): void {
+  const project = targetOf(projectOf(cwd));
+  if (global || dir !== undefined || project === targetOf(homedir())) return;
+  for (const path of [folder, lockPathOf(folder)]) {
+    const target = targetOf(path);
+    const isGits = relative(project, target).toLowerCase().split(sep).includes(".git");
+    if (target !== project && isInside(project, target) && !isGits) continue;
+    const fix = `Remove the link or, if it is your own, name the folder with --dir ${folder}.`;
+    throw new SluiceError("conflict", `${path} leads to ${target}, which is not among the project's own files. ${fix}`);
+  }
 }

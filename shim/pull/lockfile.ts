@@ -1,6 +1,5 @@
 // What a skills folder should hold. The file is committed, so it has nothing of one machine, and is not trusted.
-import { existsSync, mkdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync } from "node:fs";
 import * as z from "zod";
 import { SnapshotId } from "../../shared/api/records.ts";
 import { describeIssue, messageOf, newerFormat, SluiceError } from "../../shared/errors.ts";
@@ -40,6 +39,9 @@ export interface Lock {
 
 export const emptyLock = (): Lock => ({ views: [], skills: new Map() });
 
+export const byName = (skills: (LockedSkill | undefined)[]): Lock["skills"] =>
+  new Map(skills.filter((skill) => skill !== undefined).map((skill) => [skill.name, skill]));
+
 function parseLock(json: unknown): Lock {
   const { data, error } = Lockfile.safeParse(json);
   if (error) throw new Error(`${describeIssue(error.issues[0]!)}.`);
@@ -62,7 +64,7 @@ export function readLock(path: string): Lock | undefined {
   const found = formatOf(json);
   if (found !== undefined && found > FORMAT) throw newerFormat(path, found, FORMAT);
   try {
-    if (json === undefined) throw new Error(/^<{7}/m.test(text) ? "It has a merge conflict." : "It is not UTF-8 JSON.");
+    if (json === undefined) throw new Error(/^<{7}/m.test(text) ? "It has a merge conflict." : "It is not JSON.");
     return parseLock(json);
   } catch (error) {
     const fix = "Restore it from version control, or delete it and name the skills again.";
@@ -85,8 +87,4 @@ export function printLock({ views, skills }: Lock): string {
   return `${JSON.stringify(json, null, 2)}\n`;
 }
 
-export function writeLock(path: string, lock: Lock): void {
-  // Left to `writeUserFile`, the folder would be private.
-  mkdirSync(dirname(path), { recursive: true });
-  writeUserFile(path, printLock(lock), 0o666);
-}
+export const writeLock = (path: string, lock: Lock): void => writeUserFile(path, printLock(lock), 0o666);

@@ -1,7 +1,7 @@
-import { oneLine } from "../../shared/text.ts";
+import { markedLine } from "../../shared/marks.ts";
 import { paint } from "../cli/output.ts";
+import type { Outcome } from "./apply.ts";
 import type { PullReport } from "./pull.ts";
-import type { Outcome } from "./settle.ts";
 
 /** In the order shown, so that what needs attention comes last. */
 const COLOURS = {
@@ -22,7 +22,7 @@ function describeOutcome({ name, status, version, from, reason, edits }: Outcome
   const why = [reason, status !== "refused" && edits && `Its local edits go (${edits.join(", ")}).`]
     .filter(Boolean)
     .join(" ");
-  return `${paint(COLOURS[status], status.padEnd(9))} ${name}${versions}${why && `: ${oneLine(why)}`}`;
+  return `${paint(COLOURS[status], status.padEnd(9))} ${name}${versions}${why && `: ${markedLine(why)}`}`;
 }
 
 export function describePull({ folder, lockfile, lockfileChanged, dryRun, skills, problems }: PullReport): string[] {
@@ -33,7 +33,7 @@ export function describePull({ folder, lockfile, lockfileChanged, dryRun, skills
       .flat()
       .filter(({ status, reason }) => status !== "unchanged" || reason)
       .map(describeOutcome),
-    ...problems.map((problem) => `${paint("red", "problem  ")} ${problem}`),
+    ...problems.map((problem) => `${paint("red", "problem  ")} ${markedLine(problem)}`),
     `${paint("bold", counts.join(", ") || "No skills")} in ${folder}.`,
     ...(dryRun ? ["This was a dry run: nothing was written."] : lockfileChanged ? [`Wrote ${lockfile}.`] : []),
   ];

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { foldName, RecordName } from "../../../shared/records/names.ts";
 import type { Destination } from "../../pull/folders.ts";
-import type { Choice } from "../../pull/goals.ts";
+import type { SkillSpec } from "../../pull/plan.ts";
 import type { PullOptions, PullReport } from "../../pull/pull.ts";
 import { homeOf } from "../../settings/places.ts";
 import { AGENTS } from "../../setup/agents.ts";
@@ -12,27 +12,29 @@ import { parseAgent } from "./setup.ts";
 type Flags = JsonOption & Destination & Omit<PullOptions, "skills" | "views"> & { view?: string[] };
 
 /** Also takes a prompt's spelling, `$name@team@3`. */
-function addChoice(text: string, earlier: Choice[] = []): Choice[] {
+function addSpec(text: string, earlier: SkillSpec[] = []): SkillSpec[] {
   const [, word = "", number, latest] = /^([^@]+)(?:@team)?(?:@v?([1-9]\d{0,8})|@(latest))?$/i.exec(text) ?? [];
   const name = RecordName.safeParse(foldName(word)).data;
   if (!name) throw new InvalidArgumentError("Write NAME, NAME@3 or NAME@latest.");
   return [...earlier, { name, version: number ? Number(number) : latest ? "latest" : undefined }];
 }
 
-async function run(skills: Choice[], { view: views, ...flags }: Flags, command: Command): Promise<void> {
+async function run(skills: SkillSpec[], { view: views, ...flags }: Flags, command: Command): Promise<void> {
   if (flags.frozen && skills.length > 0) command.error("error: --frozen restores the lockfile, so it takes no names");
   if (flags.remove && skills.length === 0 && !views) command.error("error: give --remove a skill's name or --view");
 
-  const [{ TeamSource }, { skillsFoldersOf }, { pull }, { describePull, hasFailed }] = await Promise.all([
-    import("../../catalog/team/source.ts"),
-    import("../../pull/folders.ts"),
-    import("../../pull/pull.ts"),
-    import("../../pull/report.ts"),
-  ]);
+  const [{ TeamSource }, { assertInProject, skillsFoldersOf }, { pull }, { describePull, hasFailed }] =
+    await Promise.all([
+      import("../../catalog/team/source.ts"),
+      import("../../pull/folders.ts"),
+      import("../../pull/pull.ts"),
+      import("../../pull/report.ts"),
+    ]);
   const home = homeOf(surroundings);
   const team = new TeamSource(teamClient().login, home, lifetime, { countsUse: false });
   const reports: PullReport[] = [];
   for (const folder of skillsFoldersOf(surroundings, flags)) {
+    assertInProject(surroundings, flags, folder);
     const report = await pull(team, home, folder, { ...flags, skills, views });
     // At once, since the next folder may fail.
     if (!flags.json) print(flags, report, describePull);
@@ -49,7 +51,7 @@ export function addPull(program: Command): void {
     .description(
       "Copy team skills into a skills folder, and record them in its sluice-lock.json. With no names, update what that records.",
     )
-    .argument("[skills...]", "NAME follows new versions, NAME@3 pins one, and NAME@latest lifts a pin", addChoice)
+    .argument("[skills...]", "NAME follows new versions, NAME@3 pins one, and NAME@latest lifts a pin", addSpec)
     .option("--view <view>", "a View's skills, now and as it changes; repeatable", (text, earlier: string[] = []) => [
       ...earlier,
       foldName(text),

@@ -6,14 +6,14 @@ import { findView } from "../catalog/views.ts";
 import type { Lock, LockedSkill } from "./lockfile.ts";
 import { whyRevoked } from "./revoked.ts";
 
-export interface Choice {
+export interface SkillSpec {
   name: string;
   /** Without one, a pin that the lockfile has holds. */
   version?: number | "latest";
 }
 
 export interface PullRequest {
-  skills?: Choice[];
+  skills?: SkillSpec[];
   views?: string[];
   /** Drops these skills and Views instead of adding them. */
   remove?: boolean;
@@ -22,25 +22,25 @@ export interface PullRequest {
 
 export type Target = Omit<LockedSkill, "files">;
 
-export type Goal =
-  { action: "write"; target: Target; reason?: string } | { action: "remove"; reason: string } | { action: "leave" };
+export type Action =
+  { type: "write"; target: Target; reason?: string } | { type: "remove"; reason: string } | { type: "leave" };
 
 export interface Plan {
   views: string[];
-  /** Every skill that may have a goal. */
+  /** Every skill that may need an action. */
   names: string[];
   /** Throws if that skill cannot be had. */
-  goalOf(name: string): Promise<Goal>;
+  actionFor(name: string): Promise<Action>;
   problems: string[];
 }
 
 export const isWhole = ({ skills = [], views = [] }: PullRequest): boolean => skills.length + views.length === 0;
 
-const LEAVE: Goal = { action: "leave" };
-const UNLISTED: Goal = { action: "remove", reason: "The lockfile no longer lists it." };
+const LEAVE: Action = { type: "leave" };
+const UNLISTED: Action = { type: "remove", reason: "The lockfile no longer lists it." };
 
-function write({ name, kind, version, snapshot }: TeamRecord, follows: Target["follows"], reason?: string): Goal {
-  if (kind === "skill") return { action: "write", target: { name, follows, version, snapshot }, reason };
+function write({ name, kind, version, snapshot }: TeamRecord, follows: Target["follows"], reason?: string): Action {
+  if (kind === "skill") return { type: "write", target: { name, follows, version, snapshot }, reason };
   throw new SluiceError("invalid_request", `It is a ${kind}, and a skills folder holds only skills.`);
 }
 
@@ -87,15 +87,15 @@ function liveRecord(team: TeamSource, name: string): TeamRecord {
   throw new SluiceError("not_found", revoked ?? "The team has no skill of that name. Find one with `sluice search`.");
 }
 
-async function chosenGoal(team: TeamSource, { name, version }: Choice, locked?: LockedSkill): Promise<Goal> {
+async function namedAction(team: TeamSource, { name, version }: SkillSpec, locked?: LockedSkill): Promise<Action> {
   const live = liveRecord(team, name);
   if (typeof version === "number") return write(await team.client.recordAt(name, version), "pin");
   if (version || locked?.follows !== "pin") return write(live, "latest");
-  return { action: "write", target: locked, reason: `It is pinned. \`sluice pull ${name}@latest\` lifts the pin.` };
+  return { type: "write", target: locked, reason: `It is pinned. \`sluice pull ${name}@latest\` lifts the pin.` };
 }
 
 /** What a skill in the lockfile becomes when nobody has named it. */
-async function followedGoal(team: TeamSource, locked: LockedSkill, isMember: boolean): Promise<Goal> {
+async function followedAction(team: TeamSource, locked: LockedSkill, isMember: boolean): Promise<Action> {
   const live = team.get(locked.name);
   const reason = whyRevoked(team, locked);
   // The pin stays in the lockfile, for when the revocation is lifted.
@@ -105,53 +105,52 @@ async function followedGoal(team: TeamSource, locked: LockedSkill, isMember: boo
   }
   if (!live) {
     if (!reason) await assertOnceHad(team, locked.name);
-    return { action: "remove", reason: reason ?? "It has left the catalog." };
+    return { type: "remove", reason: reason ?? "It has left the catalog." };
   }
-  if (locked.follows === "pin") return { action: "write", target: locked };
-  if (live.kind !== "skill") return { action: "remove", reason: reason ?? `It is now a ${live.kind}.` };
+  if (locked.follows === "pin") return { type: "write", target: locked };
+  if (live.kind !== "skill") return { type: "remove", reason: reason ?? `It is now a ${live.kind}.` };
   if (locked.follows === "latest") return write(live, "latest", reason);
   if (isMember) return write(live, "view", reason);
-  return { action: "remove", reason: reason ?? "It is in none of the lockfile's Views." };
+  return { type: "remove", reason: reason ?? "It is in none of the lockfile's Views." };
 }
 
-function droppedGoal(team: TeamSource, name: string, locked: LockedSkill | undefined, isMember: boolean): Goal {
+function droppedAction(team: TeamSource, name: string, locked: LockedSkill | undefined, isMember: boolean): Action {
   if (!locked) throw new SluiceError("not_found", "The lockfile does not list it.");
-  if (!isMember) return { action: "remove", reason: "You dropped it." };
+  if (!isMember) return { type: "remove", reason: "You dropped it." };
   if (locked.follows !== "view") return write(liveRecord(team, name), "view", "A View still holds it.");
   throw new SluiceError("conflict", "It comes with a View. Drop that with `sluice pull --remove --view VIEW`.");
 }
 
 function frozenPlan({ views, skills }: Lock): Plan {
-  const goalOf = async (name: string): Promise<Goal> => {
+  const actionFor = async (name: string): Promise<Action> => {
     const target = skills.get(name);
-    return target ? { action: "write", target } : UNLISTED;
+    return target ? { type: "write", target } : UNLISTED;
   };
-  return { views, names: [...skills.keys()], goalOf, problems: [] };
+  return { views, names: [...skills.keys()], actionFor, problems: [] };
 }
 
 /** A request that names skills or Views is about those alone, so `--force` cannot reach further than was meant. */
 export async function planPull(team: TeamSource, lock: Lock, request: PullRequest): Promise<Plan> {
   if (request.frozen) return frozenPlan(lock);
-  const choices = new Map(request.skills?.map((choice) => [choice.name, choice]));
+  const specs = new Map(request.skills?.map((spec) => [spec.name, spec]));
   const { views, gone, members, askedMembers } = await planViews(team, lock, request);
 
-  async function goalOf(name: string): Promise<Goal> {
-    const [choice, locked, isMember] = [choices.get(name), lock.skills.get(name), members.has(name)];
-    if (choice) return request.remove ? droppedGoal(team, name, locked, isMember) : chosenGoal(team, choice, locked);
+  async function actionFor(name: string): Promise<Action> {
+    const [spec, locked, isMember] = [specs.get(name), lock.skills.get(name), members.has(name)];
+    if (spec) return request.remove ? droppedAction(team, name, locked, isMember) : namedAction(team, spec, locked);
 
     const isAdrift = locked?.follows === "view" && !isMember;
     // It may have come with the View that is gone, which says nothing about the skill.
     if (isAdrift && gone.length > 0) return LEAVE;
-    if (isAdrift && request.remove && request.views?.length)
-      return { action: "remove", reason: "You dropped its View." };
+    if (isAdrift && request.remove && request.views?.length) return { type: "remove", reason: "You dropped its View." };
     const isAsked = !request.remove && (askedMembers.has(name) || (isAdrift && request.views?.length));
     if (!isWhole(request) && !isAsked) return LEAVE;
-    if (locked) return followedGoal(team, locked, isMember);
+    if (locked) return followedAction(team, locked, isMember);
     return isMember ? write(liveRecord(team, name), "view") : UNLISTED;
   }
 
   const problems = (isWhole(request) ? gone : []).map(
     (id) => `The team has no View "${id}" now. Its skills stay until \`sluice pull --remove --view ${id}\`.`,
   );
-  return { views, names: [...lock.skills.keys(), ...choices.keys(), ...members], goalOf, problems };
+  return { views, names: [...lock.skills.keys(), ...specs.keys(), ...members], actionFor, problems };
 }
