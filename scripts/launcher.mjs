@@ -44,8 +44,12 @@ function fetchNode() {
 }
 
 /** Runs a program in this one's place: signals reach it, and its exit ends this process with the same code. */
-export function becomeProcess(command, args, options = {}) {
-  const child = spawn(command, args, { stdio: "inherit", ...options });
+export function becomeProcess(command, args, { env }) {
+  // A Node script gets a channel, by which `relaunchOnOldNode` learns that this process is gone.
+  const options = /^node(\.exe)?$/.test(basename(command))
+    ? { stdio: ["inherit", "inherit", "inherit", "ipc"], env: { ...env, [RELAUNCHED]: "1" } }
+    : { stdio: "inherit", env };
+  const child = spawn(command, args, options);
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
   return new Promise((_, reject) => {
     child.on("error", reject);
@@ -56,18 +60,18 @@ export function becomeProcess(command, args, options = {}) {
 /** Returns at once on a Node that is new enough. On an older one, runs `script` again on a Node that is. */
 export async function relaunchOnOldNode(script) {
   if (isNewEnough()) {
-    if (process.env[RELAUNCHED] && process.channel) {
+    if (process.env[RELAUNCHED] && process.send) {
       // The channel closes when the launcher is killed outright, which no signal handler would see.
-      process.on("disconnect", () => process.kill(process.pid, "SIGTERM"));
-      process.channel.unref();
+      const end = () => process.kill(process.pid, "SIGTERM");
+      if (!process.connected) end();
+      process.on("disconnect", end);
+      process.channel?.unref();
     }
     delete process.env[RELAUNCHED];
     return;
   }
   const bin = join(FETCHED, "bin");
   if (!existsSync(join(bin, "node"))) fetchNode();
-  await becomeProcess(join(bin, "node"), [script, ...process.argv.slice(2)], {
-    stdio: ["inherit", "inherit", "inherit", "ipc"],
-    env: { ...process.env, PATH: `${bin}${delimiter}${process.env.PATH}`, [RELAUNCHED]: "1" },
-  });
+  const env = { ...process.env, PATH: `${bin}${delimiter}${process.env.PATH}` };
+  await becomeProcess(join(bin, "node"), [script, ...process.argv.slice(2)], { env });
 }

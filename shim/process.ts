@@ -22,7 +22,7 @@ export interface Running {
 }
 
 const KILL_AFTER_MS = 1000;
-const STDERR_CHARS = 4 * KiB;
+const STDERR_BYTES = 4 * KiB;
 
 /** For a host that exits without waiting. */
 const groups = new Set<number>();
@@ -44,7 +44,7 @@ export function start([command = "", ...args]: readonly string[], { cwd, env, ti
   const child = spawn(command, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true });
   const { pid } = child;
   let ending: Ending | undefined;
-  let stderr = "";
+  let stderr = Buffer.alloc(0);
   if (pid && groups.add(pid).size === 1) process.prependListener("exit", killAll);
 
   function forget(): void {
@@ -68,8 +68,8 @@ export function start([command = "", ...args]: readonly string[], { cwd, env, ti
   if (signal?.aborted) abort();
   signal?.addEventListener("abort", abort);
   child.stdin.on("error", () => {});
-  child.stderr.setEncoding("utf8").on("data", (text) => {
-    stderr = (stderr + text).slice(-STDERR_CHARS);
+  child.stderr.on("data", (chunk: Buffer) => {
+    stderr = Buffer.concat([stderr, chunk]).subarray(-STDERR_BYTES);
   });
   child.on("exit", () => stop("exit"));
 
@@ -78,7 +78,7 @@ export function start([command = "", ...args]: readonly string[], { cwd, env, ti
     .then(() => {
       clearTimeout(deadline);
       signal?.removeEventListener("abort", abort);
-      return { ending: ending ?? "exit", status: child.exitCode, stderr };
+      return { ending: ending ?? "exit", status: child.exitCode, stderr: decode(stderr) };
     });
   return { child, stop, ended };
 }

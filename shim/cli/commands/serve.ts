@@ -6,17 +6,19 @@ import * as z from "zod";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { plural } from "../../../shared/text.ts";
 import { ApiClient } from "../../admin/client.ts";
-import { storedJson } from "../../files.ts";
+import { storedJson, writeDurable } from "../../files.ts";
 import { PACKAGE_ROOT } from "../../package.ts";
 import { parseToken } from "../../settings/login.ts";
 import { homeOf } from "../../settings/places.ts";
 import { JSON_FLAG, surroundings, wholeNumber } from "../context.ts";
 import { type JsonOption, print } from "../output.ts";
+import { lockData } from "../serve/data-lock.ts";
 import { bundleWorker, startWorker } from "../serve/local-worker.ts";
 import { findRuntime } from "../serve/runtime.ts";
+import { watchWorkerd } from "../serve/watchdog.ts";
 import { welcome } from "../serve/welcome.ts";
 
-const tokenFile = storedJson(1, { token: z.string() });
+const tokenFile = storedJson(1, { token: z.string() }, writeDurable);
 
 function generatedToken(data: string): string {
   const path = join(data, "admin-token.json");
@@ -52,10 +54,14 @@ export function addServe(program: Command): void {
       const data = resolve(options.data ?? join(home, "server"));
       mkdirSync(data, { recursive: true, mode: 0o700 });
       const given = surroundings.env.SLUICE_ADMIN_TOKEN;
-      const adminToken = given ? parseToken(given) : generatedToken(data);
+      const ownToken = given && parseToken(given);
 
       const runtime = await findRuntime(home);
-      const worker = await startWorker(runtime, await bundleWorker(runtime), {
+      // A killed server's lock goes stale while the Worker is bundled.
+      const [bundle] = await Promise.all([bundleWorker(runtime), lockData(data)]);
+      const adminToken = ownToken || generatedToken(data);
+      watchWorkerd();
+      const worker = await startWorker(runtime, bundle, {
         port,
         data,
         adminToken,

@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { V4WorkerOptions } from "miniflare";
 import { MODEL_VARIABLES } from "../../../shared/deciding/backends.ts";
+import { readText } from "../../files.ts";
 import { PACKAGE_ROOT } from "../../package.ts";
 import { NO_CALL_OUTS } from "./runtime.ts";
 
@@ -33,7 +34,7 @@ export async function bundleWorker(require: NodeJS.Require): Promise<Bundle> {
     await bundling;
     // Rules say how to find modules on disk, and the bundle has only the one.
     const { modulesRules: _, ...options } = workerOptions;
-    return { script: readFileSync(join(folder, "index.js"), "utf8"), options };
+    return { script: readText(join(folder, "index.js")), options };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
