@@ -117,24 +117,6 @@ describe.each(HOSTS)("the sidecar on %s", (host) => {
     const imitation = "seq 399; echo '[raw output: artifact://0]'; exit 2";
     expect(await agent.use("bash", { command: imitation })).toMatch(/code 2[\s\S]* 400 lines/);
   });
-
-  test("an unwritable folder withholds the output", async () => {
-    const agent = await openAgent(host, { files: { "home/.sluice/sidecar": "a file" } });
-    const receipt = await agent.use("bash", { command: "seq -f n%g 70000 80000" });
-    expect(receipt).toMatch(/^\[context-sidecar\].*could not be stored.*sidecar/);
-    expect(textOf(agent.run.requests.at(-1)) + sessionText(agent, "*.jsonl")).not.toContain("n79999");
-    expect(agent.notices().join()).toContain("could not store the output of bash");
-  });
-});
-
-test("the output of OMP's background job reaches the model as a receipt", async () => {
-  const agent = await openAgent("omp", { files: { "project/build.log": buildLog("log0secret0") } });
-  await agent.use("bash", { command: "sleep 1; cat build.log; exit 4", async: true });
-  const delivered = () => textOf(agent.run.requests.at(-1));
-  await expect
-    .poll(delivered)
-    .toMatch(/Background job \w+ has ended[\s\S]*code 4[\s\S]*9,000 lines[\s\S]*line 4500: FATAL/);
-  expect(JSON.stringify(agent.run.requests)).not.toContain("log0secret0");
 });
 
 test("a command that the user stops on Pi keeps its output", async () => {

@@ -4,6 +4,13 @@ import { basename, dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
+import { isInside } from "../files.ts";
+
+/** The host's closing words are within this much of an output's end. */
+export const FOOTER_CHARS = 1000;
+const ENDING = /^\[?(Command (?:exited with code|timed out|aborted|cancelled|terminated)[^\n\]]{0,200})/gm;
+
+export const endingOf = (footer: string): string | undefined => [...footer.matchAll(ENDING)].at(-1)?.[1];
 
 const Artifact = z.object({ artifactId: z.string().optional() }).optional().catch(undefined);
 const Details = z
@@ -18,7 +25,15 @@ const PI_FOOTER = /Full output: ([^\n]+pi-bash-\w+\.log)\]\n\nCommand [^\n]+$/;
 /** OMP shortens the output of the commands that it knows, and names the original only here. */
 const OMP_FOOTER = /^\[raw output: artifact:\/\/(\d+)\]$/m;
 
-const statsOf = (file?: string) => (file ? statSync(file, { throwIfNoEntry: false }) : undefined);
+function statsOf(file?: string) {
+  try {
+    return file ? statSync(file, { throwIfNoEntry: false }) : undefined;
+  } catch {}
+}
+
+/** Any tool can name any file as its full output, and one that the user keeps must not be changed. */
+const isTemporary = (file: string, cwd: string): boolean =>
+  dirname(file) === tmpdir() || (isInside(tmpdir(), file) && !isInside(cwd, file));
 
 export async function artifactPath(id: string | undefined, ctx: ExtensionContext): Promise<string | undefined> {
   const artifacts = ctx.sessionManager as { getArtifactPath?(id: string): Promise<string | null> };
@@ -47,12 +62,14 @@ export async function findFullOutput(
   footer: string,
   since: number,
   ctx: ExtensionContext,
-): Promise<string[]> {
+): Promise<{ fullOutputFile?: string; copies: string[] }> {
   const { fullOutputPath, meta } = Details.parse(details);
   const piFile = PI_FOOTER.exec(footer)?.[1];
   const named = piFile ? join(tmpdir(), basename(piFile)) : await artifactPath(OMP_FOOTER.exec(footer)?.[1], ctx);
   const spilled = await artifactPath(meta?.truncation?.artifactId ?? meta?.limits?.columnTruncated?.artifactId, ctx);
   const original = (statsOf(named)?.mtimeMs ?? -1) >= since ? named : undefined;
   const files = [original, fullOutputPath, spilled, ...(original && !piFile ? await twinsOf(original, since) : [])];
-  return [...new Set(files)].filter((file): file is string => statsOf(file) !== undefined);
+  const found = [...new Set(files)].filter((file): file is string => statsOf(file)?.isFile() === true);
+  const copies = found.filter((file) => file !== fullOutputPath || isTemporary(file, ctx.cwd));
+  return { fullOutputFile: found[0], copies };
 }

@@ -4,6 +4,7 @@ import { messageOf } from "../../shared/errors.ts";
 import type { HostName } from "../settings/places.ts";
 import { type Addition, interceptPrompts, type PromptHooks } from "./prompts.ts";
 import { MESSAGE_TYPE, Session, textOf } from "./session.ts";
+import { interceptMessages } from "./stored-messages.ts";
 import { Subagents } from "./subagents.ts";
 import { ToolList } from "./tool-list.ts";
 import { interceptResults, type ResultHandler } from "./tool-results.ts";
@@ -93,9 +94,10 @@ export class Host {
     this.#api.on("session_shutdown", (_, ctx) => handler(new Session(ctx)));
   }
 
-  /** Lets `handler` replace what the model, and the session file, get of a tool's result. */
+  /** Lets `handler` replace what the model, and the session file, get of a tool's result or a command's output. */
   onToolResult(handler: ResultHandler): void {
     interceptResults(this.#api, this.name, handler);
+    interceptMessages(this.#api, this.name, handler);
   }
 
   onPrompt(hooks: PromptHooks): void {

@@ -1,9 +1,13 @@
-import { readFile } from "node:fs/promises";
-import type { ExtensionAPI, ExtensionContext, ToolResultEvent } from "@earendil-works/pi-coding-agent";
+import type {
+  ExtensionAPI,
+  ExtensionContext,
+  ToolResultEvent,
+  ToolResultEventResult,
+} from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
 import type { HostName } from "../settings/places.ts";
-import { artifactPath, findFullOutput } from "./full-output.ts";
-import { Session, textOf } from "./session.ts";
+import { endingOf, FOOTER_CHARS, findFullOutput } from "./full-output.ts";
+import { Session } from "./session.ts";
 import { isNested } from "./tool-rounds.ts";
 
 export type Content = ToolResultEvent["content"];
@@ -15,44 +19,43 @@ export interface ToolResult {
   /** The text in `content`, without the host's own closing words. */
   texts: string[];
   details: unknown;
+  structuredContent?: unknown;
+  /** Text that was written for the model, such as a subagent's answer, and so is never captured. */
+  isReport?: boolean;
   /** How a call that failed ended, such as "Command exited with code 2". */
   failure?: string;
   /** Where the host put the whole output, if it cut what is in `content`. */
   fullOutputFile?: string;
-  /** The host's files of this output that nothing needs once it is stored. */
+  /** The host's files of this output, the most complete first. Nothing needs them once it is stored. */
   copies: string[];
+  /** The host's files of the outputs that this one was made from. */
+  others?: string[];
   /** Aborted when the user stops the run, or just before the host would go on without us. */
   signal: AbortSignal;
 }
 
-/** It must not throw: the host would then let the original through. */
-export type ResultHandler = (
-  result: ToolResult,
-  session: Session,
-) => Promise<{ content: Content; details: unknown } | undefined>;
+export interface Replacement extends Pick<ToolResult, "content" | "details" | "structuredContent"> {
+  /** The text is new, and not the host's own with some words changed. */
+  isRewritten?: boolean;
+}
 
-/** OMP gives a handler 30 s. Pi has no limit, and one of ours ends a thread that hangs. */
-const DEADLINE_MS = { omp: 27_000, pi: 180_000 };
+/** It must not throw: the host would then let the original through. */
+export type ResultHandler = (result: ToolResult, session: Session) => Promise<Replacement | undefined>;
+
+/** OMP gives a handler 30 s, and a failure needs some to clear up. Pi has no limit, and ours ends a thread that hangs. */
+export const DEADLINE_MS = { omp: 25_000, pi: 180_000 };
 /** The output of a command that the user has just stopped is worth this short a wait. */
 const AFTER_STOP_MS = 2000;
-const FOOTER_CHARS = 1000;
 /** A file's time can lag the clock by a tick. */
 const CLOCK_SLACK_MS = 20;
 
-const ENDING = /^\[?(Command (?:exited with code|timed out|aborted|cancelled|terminated)[^\n\]]{0,200})/gm;
 const CLOSING_WORDS = /(?:\n\nWall time: [\d.]+ seconds)?(?:\n\nCommand exited with code \d+)?$/;
 const MAY_BE_CUT = ". The host may have kept only the end of its output";
 
 const Wrapper = z.object({ xdev: z.object({ tool: z.string() }) });
-const Delivery = z.object({
-  customType: z.literal("async-result"),
-  timestamp: z.number(),
-  details: z.object({
-    jobs: z.tuple([z.looseObject({ type: z.literal("bash"), jobId: z.string(), label: z.string().optional() })]),
-  }),
-});
-
-const endingOf = (footer: string): string | undefined => [...footer.matchAll(ENDING)].at(-1)?.[1];
+/** OMP's `hub` gives the output of the jobs that it waited for. */
+const Jobs = z.object({ jobs: z.array(z.unknown()) }).catch({ jobs: [] });
+const SCRIPT_TOOLS = ["codemode", "eval"];
 
 function withoutClosingWords(text: string): string {
   return text.slice(0, text.length - CLOSING_WORDS.exec(text.slice(-FOOTER_CHARS))![0].length);
@@ -63,76 +66,44 @@ function signalFor({ signal }: ExtensionContext, host: HostName): AbortSignal {
   return signal && !signal.aborted ? AbortSignal.any([signal, deadline]) : deadline;
 }
 
-/** OMP sends the output of a slow command as a message. That cannot be changed in the session, only in each request. */
-function interceptBackgroundJobs(api: ExtensionAPI, handler: ResultHandler): void {
-  const replacements = new Map<number, Promise<Content | undefined>>();
-
-  async function replace(
-    text: string,
-    job: { jobId: string; label?: string },
-    ctx: ExtensionContext,
-  ): Promise<Content | undefined> {
-    const spill = await artifactPath(/^Full output: artifact:\/\/(\d+)/m.exec(text.slice(-FOOTER_CHARS))?.[1], ctx);
-    const footer = (spill ? await readFile(spill, "utf8").catch(() => text) : text).slice(-FOOTER_CHARS);
-    const [fullOutputFile = spill] = await findFullOutput(job, footer, 0, ctx);
-    const output = { content: [], texts: [text], fullOutputFile, failure: endingOf(footer) };
-    // The files stay as they are, since a resumed session makes its receipt from them again.
-    const result = { ...output, tool: "bash", input: { command: job.label }, details: {}, copies: [] };
-    const replaced = await handler({ ...result, signal: signalFor(ctx, "omp") }, new Session(ctx));
-    return replaced && [{ type: "text", text: `Background job ${job.jobId} has ended.` }, ...replaced.content];
-  }
-
-  api.on("context", async ({ messages }, ctx) => {
-    let changed: typeof messages | undefined;
-    for (const [at, message] of messages.entries()) {
-      const delivery = message.role === "custom" && Delivery.safeParse(message).data;
-      if (!delivery) continue;
-      const { timestamp, details } = delivery;
-      if (!replacements.has(timestamp)) replacements.set(timestamp, replace(textOf(message), details.jobs[0], ctx));
-      const content = await replacements.get(timestamp);
-      if (content) changed = (changed ?? messages).with(at, { ...message, content });
-    }
-    return changed && { messages: changed };
-  });
-}
-
 export function interceptResults(api: ExtensionAPI, host: HostName, handler: ResultHandler): void {
   const starts = new Map<string, number>();
+  /** The files of the calls that a running script has made. */
+  const nestedFiles: string[] = [];
   api.on("tool_call", ({ toolName, toolCallId }) => {
     if (toolName === "bash") starts.set(toolCallId, Date.now() - CLOCK_SLACK_MS);
   });
 
   api.on("tool_result", async (event, ctx) => {
-    const { toolName, toolCallId, input, content, details, isError } = event;
+    const { toolName, toolCallId, input, content, details, structuredContent, isError } = event;
     const since = starts.get(toolCallId) ?? Infinity;
     starts.delete(toolCallId);
+    const whole = content.flatMap((part) => (part.type === "text" ? part.text : []));
+    const footer = whole.at(-1)?.slice(-FOOTER_CHARS) ?? "";
+    const files = await findFullOutput(details, footer, since, ctx);
     // A script that called the tool needs its data. What the script then returns is judged like any result.
-    if (isNested(event)) return;
+    if (isNested(event)) return void nestedFiles.push(...files.copies);
 
+    const others = SCRIPT_TOOLS.includes(toolName) ? nestedFiles.splice(0) : [];
+    for (const job of toolName === "hub" ? Jobs.parse(details).jobs : []) {
+      const jobFooter = String(Object(job).resultText ?? Object(job).errorText).slice(-FOOTER_CHARS);
+      others.push(...(await findFullOutput(job, jobFooter, 0, ctx)).copies);
+    }
     // OMP reaches an indirect tool through `write`, and gives us its result under both names.
     const tool = (toolName === "write" && Wrapper.safeParse(details).data?.xdev.tool) || toolName;
     const isShell = toolName === "bash";
-    const whole = content.flatMap((part) => (part.type === "text" ? part.text : []));
-    const footer = whole.at(-1)?.slice(-FOOTER_CHARS) ?? "";
-    const copies = await findFullOutput(details, footer, since, ctx);
-    const mayBeCut = isShell && host === "omp" && copies.length === 0;
+    const mayBeCut = isShell && host === "omp" && !files.fullOutputFile;
     const ending = endingOf(`${whole[0]?.slice(0, FOOTER_CHARS)}\n${footer}`);
     const failure = isError
       ? (ending ?? "The tool failed") + (mayBeCut && !/exited/.test(ending ?? "") ? MAY_BE_CUT : "")
       : undefined;
-    const output = {
-      content,
-      texts: isShell ? whole.map(withoutClosingWords) : whole,
-      fullOutputFile: copies[0],
-      copies,
-    };
+    const texts = isShell ? whole.map(withoutClosingWords) : whole;
+    const output = { content, texts, details, structuredContent, ...files, others };
     const replacement = await handler(
-      { tool, input, details, failure, ...output, signal: signalFor(ctx, host) },
+      { tool, input, failure, ...output, signal: signalFor(ctx, host) },
       new Session(ctx),
     );
     // OMP forgets that a replaced result was an error unless it is told again.
-    return replacement && { ...replacement, isError };
+    return replacement && ({ ...replacement, isError } as ToolResultEventResult);
   });
-
-  if (host === "omp") interceptBackgroundJobs(api, handler);
 }

@@ -1,7 +1,9 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { formatBytes } from "../../shared/limits.ts";
 import { plural } from "../../shared/text.ts";
+import { readText } from "../files.ts";
 import type { Settings } from "../settings/schema.ts";
+import { readable } from "./readable.ts";
 import { countLineBreaks } from "./store/chunker.ts";
 
 /** The limit that an output passes, in words, or nothing if it may stay in the conversation. */
@@ -13,11 +15,11 @@ export function limitPassed(
   const kind = tool.startsWith("mcp__") ? "mcp" : "capture";
   const [maxBytes, maxLines] = [settings[`sidecar.${kind}MaxBytes`], settings[`sidecar.${kind}MaxLines`]];
   const { file, texts } = output;
-  // A character is at least a byte, so a huge output is known for one without being read.
-  const leastBytes = file ? statSync(file).size : texts.reduce((total, { length }) => total + length, 0);
-  if (leastBytes > maxBytes) return formatBytes(maxBytes);
+  // Even UTF-16 only halves as UTF-8, so a huge output is known for one without being read.
+  const size = file ? statSync(file).size : texts.reduce((total, { length }) => total + length, 0);
+  if (size > 2 * maxBytes) return formatBytes(maxBytes);
 
-  const text = file ? readFileSync(file, "utf8") : texts.join("\n");
+  const text = readable(file ? readText(file) : texts.join("\n"));
   if (Buffer.byteLength(text) > maxBytes) return formatBytes(maxBytes);
   return countLineBreaks(text) + (text.endsWith("\n") ? 0 : 1) > maxLines ? plural(maxLines, "line") : undefined;
 }

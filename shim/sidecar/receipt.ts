@@ -1,38 +1,14 @@
-import { stripAnsi } from "../../shared/ansi.ts";
 import { formatBytes } from "../../shared/limits.ts";
 import { plural } from "../../shared/text.ts";
 import { SIDECAR_LIMITS } from "./limits.ts";
-import { headWithin } from "./reply.ts";
 import type { Capture } from "./requests.ts";
 import type { ErrorLines } from "./store/error-lines.ts";
 import { chunkId, readChunks, type Source } from "./store/source.ts";
+import { LINES_AT_EACH_END, tailOf, take, tidy } from "./tail.ts";
 
-const LINES_AT_EACH_END = 20;
 const ERRORS_SHOWN = 10;
-const LINE_BYTES = 240;
 /** Enough chunks to hold more than a preview can show of either end. */
 const CHUNKS_AT_EACH_END = 3;
-
-function tidy(line: string, { keepEnd = false } = {}): string {
-  // A progress bar redraws its line after each carriage return, and only the last drawing counts.
-  const plain = stripAnsi(line)
-    .trimEnd()
-    .split("\r")
-    .at(-1)!
-    .replace(/[^\P{Cc}\t]/gu, " ");
-  const head = headWithin(plain, LINE_BYTES);
-  if (head === plain) return plain;
-  return keepEnd ? `…${plain.slice(-head.length).toWellFormed()}` : `${head}…`;
-}
-
-function take(lines: string[], budget: number): string[] {
-  let left = budget;
-  const end = lines.findIndex((line) => {
-    left -= Buffer.byteLength(line) + 1;
-    return left < 0;
-  });
-  return end < 0 ? lines : lines.slice(0, end);
-}
 
 const sizeOf = (lines: string[]): number => Buffer.byteLength(lines.join("\n"));
 
@@ -58,19 +34,16 @@ function preview(source: Source, errors: ErrorLines): string[] {
     opening.map((line) => tidy(line)),
     (budget - sizeOf(shown)) / 2,
   );
-  const closing = linesOf(Math.max(0, count - CHUNKS_AT_EACH_END), count).reverse();
+  const closing = linesOf(Math.max(0, count - CHUNKS_AT_EACH_END), count);
   const wanted = Math.max(1, Math.min(LINES_AT_EACH_END, source.lines - head.length));
-  const tail = take(
-    closing.slice(0, wanted).map((line, at) => tidy(line, { keepEnd: at === 0 })),
-    budget - sizeOf(shown) - sizeOf(head),
-  );
+  const tail = tailOf(closing, budget - sizeOf(shown) - sizeOf(head), wanted);
   const missing = source.lines - head.length - tail.length;
 
   return [
     "--- start ---",
     ...head,
     `--- ${missing > 0 ? `${plural(missing, "line")} not shown; ` : ""}end ---`,
-    ...tail.reverse(),
+    ...tail,
     ...(shown.length > 0
       ? [`--- lines that look like errors (${errors.total.toLocaleString("en-US")} in all) ---`, ...shown]
       : []),

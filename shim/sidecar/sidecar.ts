@@ -1,47 +1,30 @@
 import { join } from "node:path";
-import * as z from "zod";
 import { messageOf } from "../../shared/errors.ts";
 import { MiB } from "../../shared/limits.ts";
 import { clip, oneLine } from "../../shared/text.ts";
 import type { Workspace } from "../catalog/workspace.ts";
+import { messageDetails } from "../host/output-messages.ts";
 import type { Session } from "../host/session.ts";
-import type { Content, ToolResult } from "../host/tool-results.ts";
+import type { Replacement, ToolResult } from "../host/tool-results.ts";
 import { lazily } from "../lazily.ts";
 import { homeOf } from "../settings/places.ts";
-import { limitPassed } from "./oversize.ts";
+import { Settings } from "../settings/schema.ts";
+import { type Depth, redactFile } from "./host-files.ts";
+import { asErrorReceipt, asKeyless, asReceipt, receiptIn } from "./replacement.ts";
 import type { SidecarThread } from "./thread/client.ts";
 import type { Answer, Setting, Task } from "./thread/protocol.ts";
+import { treatmentOf } from "./treatment.ts";
 
 const loadClient = lazily(() => import("./thread/client.ts"));
 
-const Stamp = z.object({ contextSidecar: z.object({ version: z.literal(1), sourceId: z.string() }) });
-/** OMP reaches an indirect tool through `write`, whose details then wrap the tool's own. */
-const Stamped = z.union([Stamp, z.object({ xdev: z.object({ inner: Stamp }) }).transform(({ xdev }) => xdev.inner)]);
-
-/** Only structured details make a receipt. Text that looks like one counts for nothing. */
-const receiptIn = (details: unknown): string | undefined => Stamped.safeParse(details).data?.contextSidecar.sourceId;
-
 /** Arguments longer than this are cut before they are redacted, well past what is kept of them. */
 const INPUT_CHARS = 100_000;
+/** After a failure, a file that takes longer than this to redact is emptied. */
+const CLEAR_UP_MS = 3000;
 
-/** The receipt takes the place of the first text, and images keep theirs. */
-function withReceipt(content: Content, text: string): Content {
-  const first = Math.max(
-    0,
-    content.findIndex((part) => part.type === "text"),
-  );
-  return [
-    ...content.slice(0, first),
-    { type: "text", text },
-    ...content.slice(first).filter((part) => part.type !== "text"),
-  ];
-}
-
-/** Text in a result's details is saved with the session, and may be a copy of the output. Flags and numbers stay. */
-const withoutText = (details: unknown): Record<string, unknown> =>
-  Object.fromEntries(
-    Object.entries(details ?? {}).filter(([, value]) => typeof value === "number" || typeof value === "boolean"),
-  );
+/** Each file ends up redacted or emptied, so a failure here needs no more. */
+const redactFiles = (files: string[], depth: Depth, signal: AbortSignal) =>
+  Promise.allSettled(files.map((file) => redactFile(file, depth, signal)));
 
 function summaryOf(input: unknown): string {
   const values = Object.values(input ?? {});
@@ -51,10 +34,15 @@ function summaryOf(input: unknown): string {
   );
 }
 
-export function settingOf({ settings: { values }, surroundings }: Workspace, scope: Setting["scope"]): Setting {
+export function settingOf({ settings, surroundings }: Workspace, scope: Setting["scope"]): Setting {
+  const { values } = settings;
   return {
     folder: values["sidecar.folder"] ?? join(homeOf(surroundings), "sidecar"),
-    policy: { retentionDays: values["sidecar.retentionDays"], maxBytes: values["sidecar.maxMb"] * MiB },
+    policy: {
+      retentionDays: values["sidecar.retentionDays"],
+      maxBytes: values["sidecar.maxMb"] * MiB,
+      isRetentionUnreadable: settings.isUnreadable("sidecar.retentionDays"),
+    },
     scope,
   };
 }
@@ -69,8 +57,8 @@ export class Sidecar {
     session: Session,
     options?: Parameters<SidecarThread["run"]>[2],
   ): Promise<Answer> {
-    const receipts =
-      task.name === "capture" ? [] : session.toolDetails().flatMap((details) => receiptIn(details) ?? []);
+    const held = task.name === "capture" ? [] : [...session.toolDetails(), ...messageDetails(session)];
+    const receipts = held.flatMap((details) => receiptIn(details) ?? []);
     const setting = settingOf(workspace, { project: session.cwd, session: session.id, receipts });
     this.#thread ??= loadClient().then(({ SidecarThread }) => new SidecarThread());
     return (await this.#thread).run(task, setting, options);
@@ -83,28 +71,37 @@ export class Sidecar {
     return source_id !== undefined && isInScope();
   }
 
-  /** What replaces an oversized result. If it cannot be stored it is withheld all the same, since it is not redacted. */
-  async replace(result: ToolResult, workspace: Workspace, session: Session) {
-    const { tool, content, texts, fullOutputFile: file, copies, failure, signal } = result;
-    const replacement = (text: string, stamp: object) => ({
-      content: withReceipt(content, text),
-      details: { ...withoutText(result.details), contextSidecar: { version: 1, ...stamp } },
-    });
+  async #capture(result: ToolResult, reason: string, workspace: Workspace, session: Session) {
+    if (await this.#isReceipt(result, workspace, session)) return asKeyless(result);
+    const { tool, texts, fullOutputFile: file, copies, failure, signal } = result;
+    const request = { tool, input: summaryOf(result.input), file, copies, reason, outcome: failure };
+    const { text, sourceId } = await this.run({ name: "capture", request }, workspace, session, { signal, texts });
+    return asReceipt(result, text, sourceId);
+  }
+
+  /**
+   * The one step between any output and the model. Without a workspace, nothing is captured.
+   * What can be neither stored nor checked is withheld.
+   */
+  async replace(result: ToolResult, session: Session, opening?: Promise<Workspace>): Promise<Replacement | undefined> {
+    const { tool, copies, others = [], signal } = result;
     try {
-      const reason = limitPassed(tool, { file, texts }, workspace.settings.values);
-      if (!reason || (await this.#isReceipt(result, workspace, session))) return undefined;
-      const request = { tool, input: summaryOf(result.input), file, copies, reason, outcome: failure };
-      const { text, sourceId } = await this.run({ name: "capture", request }, workspace, session, { signal, texts });
-      return replacement(text, { kind: "receipt", sourceId });
+      const settings = await opening?.then(
+        ({ settings }) => settings.values,
+        () => Settings.parse({}),
+      );
+      const treatment = treatmentOf(result, settings);
+      if (treatment.kind === "exact") return undefined;
+      await redactFiles(others, treatment.kind === "capture" ? "secrets" : "keys", signal);
+      return await (treatment.kind === "capture"
+        ? this.#capture(result, treatment.reason, await opening!, session)
+        : asKeyless(result));
     } catch (error) {
+      await redactFiles(copies, "secrets", AbortSignal.timeout(CLEAR_UP_MS));
       const cause = clip(oneLine(messageOf(error)), 300);
-      const advice = "Run it again with less output, or send the output to a file and read parts of that.";
       if (!signal.aborted)
         session.tell(`Sluice could not store the output of ${tool}: ${cause}. See /sidecar settings.`, "warning");
-      return replacement(
-        `[context-sidecar] The output of ${tool} is too large to show, and could not be stored: ${cause}. ${advice}${failure ? `\nOutcome: ${failure}` : ""}`,
-        { kind: "error" },
-      );
+      return asErrorReceipt(result, cause);
     }
   }
 

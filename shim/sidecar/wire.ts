@@ -1,11 +1,12 @@
 import type { Workspace } from "../catalog/workspace.ts";
 import type { Storage } from "../gather/providers.ts";
+import { changesIn } from "../host/file-changes.ts";
 import type { Session } from "../host/session.ts";
 import { lazily } from "../lazily.ts";
 import type { Services } from "../session/services.ts";
+import { refusalOf } from "./marker-guard.ts";
 import { type Operation, REQUESTS } from "./requests.ts";
 import { Sidecar, settingOf } from "./sidecar.ts";
-import { isSpared } from "./spared.ts";
 import { storageOver } from "./storage.ts";
 import type { Task } from "./thread/protocol.ts";
 
@@ -55,11 +56,14 @@ export function wireSidecar({ host, workspaceOf }: Services): SidecarAccess {
     }
   });
 
-  host.onToolResult(async (result, session) => {
-    const workspace = await workspaceOf(session);
-    return isOn && !isSpared(result, workspace.settings.values) && !host.tools.own.has(result.tool)
-      ? sidecar.replace(result, workspace, session)
-      : undefined;
+  // These two hold whether or not capture is on.
+  host.onToolResult((result, session) =>
+    sidecar.replace(result, session, isOn && !host.tools.own.has(result.tool) ? workspaceOf(session) : undefined),
+  );
+  host.beforeToolCall(async (tool, input, { cwd }) => {
+    const refusal = refusalOf(changesIn(tool, input, cwd));
+    if (refusal) throw new Error(refusal);
+    return undefined;
   });
 
   host.onShutdown(async (session) => {

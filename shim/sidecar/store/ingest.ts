@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
 import { open } from "node:fs/promises";
+import type { Pieces } from "../../../shared/decode-stream.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import { formatBytes } from "../../../shared/limits.ts";
 import { Redactor } from "../../../shared/redaction/redact.ts";
 import { SIDECAR_LIMITS } from "../limits.ts";
+import { readablePieces } from "../readable.ts";
 import { Chunker } from "./chunker.ts";
 import { ErrorLines } from "./error-lines.ts";
 
@@ -12,15 +14,8 @@ export function assertOutputSize(bytes: number): void {
   throw new SluiceError("too_large", `it is over the sidecar's limit of ${formatBytes(SIDECAR_LIMITS.outputBytes)}`);
 }
 
-/**
- * Redacts, writes, hashes, chunks and scans an output in one pass, holding only a piece of it at a time.
- * The text is handled as one char a byte, so offsets are byte offsets and bytes that are not UTF-8 survive.
- */
-export async function ingest(
-  pieces: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-  path: string,
-  signal: AbortSignal,
-) {
+/** Redacts, writes, hashes, chunks and scans an output in one pass, holding only a piece of it at a time. */
+export async function ingest(pieces: Pieces, path: string, signal: AbortSignal) {
   const errors = new ErrorLines();
   const chunker = new Chunker((chunk, position, firstLine) => errors.scan(chunk, position, firstLine));
   const redactor = new Redactor();
@@ -38,10 +33,10 @@ export async function ingest(
 
   try {
     let received = 0;
-    for await (const { buffer, byteOffset, length } of pieces) {
-      received += length;
+    for await (const piece of readablePieces(pieces)) {
+      received += piece.length;
       assertOutputSize(received);
-      await keep(redactor.write(Buffer.from(buffer, byteOffset, length).toString("latin1")));
+      await keep(redactor.write(piece));
     }
     await keep(redactor.end());
   } finally {

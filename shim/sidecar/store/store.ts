@@ -9,6 +9,8 @@ export interface Policy {
   /** 0 lifts either. */
   retentionDays: number;
   maxBytes: number;
+  /** The user's own period may be longer than any default. */
+  isRetentionUnreadable?: boolean;
 }
 
 /** A folder that nobody has written to for this long belongs to a process that was killed. */

@@ -50,6 +50,9 @@ export function stats({ global }: Request<"stats">, context: Context): string {
 
 export function purge({ expired, ...filters }: Request<"purge">, context: Context): string {
   const { store, policy } = context;
+  const isByRetention = expired || (filters.older_than_days === undefined && !filters.source_id);
+  if (isByRetention && policy.isRetentionUnreadable)
+    return "Nothing was purged, since the retention period in the settings cannot be read. Run `sluice doctor`.";
   if (expired && !policy.retentionDays) return "Nothing expires, since retention is off. Give older_than_days instead.";
   const usualDays = filters.source_id ? 0 : policy.retentionDays || DEFAULT_PURGE_DAYS;
   const days = expired ? policy.retentionDays : (filters.older_than_days ?? usualDays);

@@ -1,0 +1,26 @@
+import { stripAnsi } from "../../shared/ansi.ts";
+import { redactKeys } from "../../shared/redaction/redact.ts";
+import { readable } from "./readable.ts";
+
+/** Neither NULs nor colour codes hide a key. The colours go only from a text that has one. */
+export function textWithoutKeys(raw: string): string {
+  const text = redactKeys(readable(raw));
+  const plain = stripAnsi(text);
+  const redacted = plain === text ? text : redactKeys(plain);
+  return redacted === plain ? text : redacted;
+}
+
+/** Redacts every text in a value. It gives the value itself if there was nothing to change. */
+export function withoutKeys<Value>(value: Value): Value {
+  if (typeof value === "string") return textWithoutKeys(value) as Value;
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
+  // Base64 can look like a key by chance.
+  if ("type" in value && value.type === "image") return value;
+  const before = Object.entries(value);
+  const after = before.map(([name, inner]) => [
+    Array.isArray(value) ? name : textWithoutKeys(name),
+    withoutKeys(inner),
+  ]);
+  if (after.every(([name, inner], at) => name === before[at]![0] && Object.is(inner, before[at]![1]))) return value;
+  return Array.isArray(value) ? (after.map(([, inner]) => inner) as Value) : Object.fromEntries(after);
+}
