@@ -1,3 +1,4 @@
+import { decode } from "../decode.ts";
 import { MiB } from "../limits.ts";
 import { readWithin } from "../streams.ts";
 import { type Deadline, ModelError } from "./model.ts";
@@ -68,7 +69,7 @@ export async function postJson(endpoint: Endpoint, json: unknown, { signal, ends
     const response = await fetch(url, request).catch(() => undefined);
     signal.throwIfAborted();
     if (response?.ok) {
-      const parse = (bytes: Uint8Array) => JSON.parse(new TextDecoder().decode(bytes));
+      const parse = (bytes: Uint8Array) => JSON.parse(decode(bytes));
       return readWithin(response, MAX_REPLY_BYTES)
         .then(parse)
         .catch(() => undefined);

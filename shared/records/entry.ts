@@ -4,6 +4,7 @@ import { clip } from "../text.ts";
 import { invalidRecord, splitDocument } from "./document.ts";
 import { type FrontMatter, parseFrontMatter } from "./front-matter.ts";
 import { findEntryFile } from "./kinds.ts";
+import { isManualOnly } from "./manual-only.ts";
 import { foldName } from "./names.ts";
 import type { SnapshotFile } from "./snapshot.ts";
 import { type Traits, traitsOf } from "./traits.ts";
@@ -21,8 +22,6 @@ export interface Entry extends FrontMatter {
   body: string;
 }
 
-const flag = z.union([z.boolean(), z.stringbool()]).catch(false);
-
 /** A list, or text with one item a line, which is all that the specification allows under `metadata`. */
 const lines = z.union([z.array(z.string()), z.string().transform((text) => text.split("\n"))]).catch([]);
 
@@ -36,23 +35,19 @@ const Fields = z.object({
     .nullish(),
   examples: lines,
   metadata: z.object({ examples: lines }).catch({ examples: [] }),
-  "disable-model-invocation": flag,
-  // OMP's two other spellings.
-  disablemodelinvocation: flag,
-  hide: flag,
 });
 
 /** Reads an entry file, or throws an error that says what to change in it. */
 export function parseEntry(bytes: Uint8Array): Entry {
   const { frontMatter, body } = splitDocument(bytes);
-  const parsed = frontMatter ? parseFrontMatter(frontMatter) : { fields: {}, repaired: [], lines: {} };
+  const parsed = frontMatter ? parseFrontMatter(frontMatter) : { fields: {}, repaired: [], respaced: [], lines: {} };
   const { data, error } = Fields.safeParse(parsed.fields);
   if (error) throw invalidRecord(error.issues.map((issue) => issue.message).join(" "));
   return {
     ...parsed,
     declaredName: foldName(data.name ?? "") || undefined,
     description: clip(data.description?.trim() ?? "", LIMITS.descriptionChars),
-    manualOnly: data["disable-model-invocation"] || data.disablemodelinvocation || data.hide,
+    manualOnly: isManualOnly(parsed.fields),
     examples: [...data.examples, ...data.metadata.examples].filter((example) => example.trim()),
     traits: traitsOf(parsed.fields),
     body,

@@ -8,6 +8,8 @@ export interface FrontMatter {
   fields: Record<string, unknown>;
   /** Keys whose value is not YAML for a plain value, and was read as plain text. */
   repaired: string[];
+  /** Keys with a no-break space or the like beside their colon, which was read as a space. */
+  respaced: string[];
   /** By key in lower case, the line of the file that it is on. */
   lines: Record<string, number>;
 }
@@ -49,6 +51,15 @@ function quoteProse(text: string, repaired: string[], isBroken: boolean): string
   });
 }
 
+/** Text from a web page or a Mac's keyboard has spaces that are letters to YAML. */
+function plainSpaces(text: string, respaced: string[]): string {
+  return text.replace(/^([\w-]+)[\t\p{Zs}\p{Cf}]*:[\t\p{Zs}\p{Cf}]*/gmu, (start, key: string) => {
+    if (/^[\w-]+[ \t]*:(?:[ \t]|$)/.test(start)) return start;
+    respaced.push(key);
+    return `${key}: `;
+  });
+}
+
 function toFields(document: Document): Record<string, unknown> {
   if (document.contents === null) return {};
   if (!isMap(document.contents)) throw invalidRecord("The front matter is not a list of `key: value` lines.");
@@ -66,18 +77,20 @@ function toFields(document: Document): Record<string, unknown> {
 }
 
 /** Parses the YAML between an entry file's `---` lines, which starts on line `line` of the file. */
-export function parseFrontMatter({ text, line }: { text: string; line: number }): FrontMatter {
-  if (text.length > LIMITS.frontMatterChars) {
+export function parseFrontMatter({ text: typed, line }: { text: string; line: number }): FrontMatter {
+  if (typed.length > LIMITS.frontMatterChars) {
     const limit = LIMITS.frontMatterChars.toLocaleString("en-US");
     throw new SluiceError("too_large", `The front matter is over ${limit} characters. Move the detail into the body.`);
   }
   const repaired: string[] = [];
+  const respaced: string[] = [];
+  const text = plainSpaces(typed, respaced);
   const strict = parse(text);
   const quoted = quoteProse(text, repaired, strict.errors.length > 0);
   const lenient = quoted === text ? strict : parse(quoted);
   const [error] = lenient.errors;
   const keys = text.split("\n").map((row, at) => [/^["']?([^\s:"']*)/.exec(row)![1]!.toLowerCase(), line + at]);
-  if (!error) return { fields: toFields(lenient), repaired, lines: Object.fromEntries(keys) };
+  if (!error) return { fields: toFields(lenient), repaired, respaced, lines: Object.fromEntries(keys) };
 
   // A quote or bracket left open is noticed past the last line.
   const at = line + quoted.trimEnd().slice(0, error.pos[0]).split("\n").length - 1;

@@ -1,4 +1,5 @@
 import type { Entry } from "./entry.ts";
+import { manualFlagsIn } from "./manual-only.ts";
 
 /** The Agent Skills keys, and the others that Sluice acts on. */
 const KNOWN_KEYS = new Set([
@@ -25,7 +26,10 @@ const isStringMap = (value: unknown): boolean =>
 export const isSpecName = (name: string): boolean => name.length <= 64 && /^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name);
 
 /** Where an entry departs from the Agent Skills specification. None of these stops it from loading. */
-export function specWarnings({ fields, repaired }: Entry, folder: string): { key: string; message: string }[] {
+export function specWarnings(
+  { fields, repaired, respaced }: Entry,
+  folder: string,
+): { key: string; message: string }[] {
   const { name, description, metadata, compatibility, "allowed-tools": allowedTools } = fields;
   const unknownKeys = Object.keys(fields).filter((key) => !KNOWN_KEYS.has(key));
   const hasName = typeof name === "string" && name !== "";
@@ -34,6 +38,10 @@ export function specWarnings({ fields, repaired }: Entry, folder: string): { key
   return [
     repaired.flatMap((key) =>
       about(key, true, "was read as plain text, which strict YAML would not do; put it in quotes"),
+    ),
+    respaced.flatMap((key) => about(key, true, "has a no-break or invisible space beside its colon; type a plain one")),
+    manualFlagsIn(fields).flatMap(({ key, value }) =>
+      about(key, value === undefined, "is neither true nor false, so the record loads only when named"),
     ),
     about("name", !hasName, "is missing, so the folder's name is used"),
     about("name", hasName && name !== folder, "differs from the folder's name"),

@@ -3,7 +3,7 @@ import { clip, plural } from "../../shared/text.ts";
 import { BUILTIN, type Catalog } from "../catalog/catalog.ts";
 import type { CatalogRecord } from "../catalog/source.ts";
 import { CLI_ARGV } from "../package.ts";
-import { attributes, escapeText } from "../session/markup.ts";
+import { attributes, escapeIndexTags, escapeOurTags, escapeText } from "../session/markup.ts";
 import { hidesPaths, type PathMode, showLocation, showPath } from "../session/paths.ts";
 import { type IndexedMember, membersOf } from "./members.ts";
 import type { Opened } from "./prepare.ts";
@@ -52,7 +52,7 @@ export async function renderRecord({ record, body }: Opened, catalog: Catalog, m
   const members = record.kind === "router" ? await membersOf(record, catalog) : [];
   return [
     openingTagOf(record, mode),
-    body,
+    escapeOurTags(record.kind === "router" ? escapeIndexTags(body) : body),
     ...(members.length > 0 ? [renderIndex(members, mode)] : []),
     ...(record.source.id === BUILTIN ? [renderInstallation(catalog, mode)] : []),
     "</sluice-loaded>",
@@ -63,4 +63,4 @@ export const renderFailure = ({ query, reason }: Failure): string =>
   `<sluice-not-loaded ${attributes({ reference: query })}>Not loaded. ${escapeText(reason)}</sluice-not-loaded>`;
 
 export const renderSuccession = ({ name }: CatalogRecord): string =>
-  `<sluice-note>This version of ${name} replaces the one loaded earlier.</sluice-note>`;
+  `<sluice-note>This version of ${escapeText(name)} replaces the one loaded earlier.</sluice-note>`;

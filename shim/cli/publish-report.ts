@@ -1,5 +1,6 @@
 import { formatBytes } from "../../shared/limits.ts";
-import { oneLine, plural } from "../../shared/text.ts";
+import { markedLine, markedProse } from "../../shared/marks.ts";
+import { plural } from "../../shared/text.ts";
 import type { MirrorReport } from "../publishing/mirror/mirror.ts";
 import type { PublishReport } from "../publishing/publish.ts";
 import type { Warning } from "../publishing/survey.ts";
@@ -10,7 +11,10 @@ const LINES_SHOWN = 20;
 
 const NOUNS = {
   secret: "key",
+  password: "password",
   invisible: "invisible-character",
+  hidden: "hidden-text",
+  unshown: "unreadable-file",
   link: "broken-link",
   spec: "specification",
   theft: "prompt-theft",
@@ -29,7 +33,7 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
   const finding =
     (label: string) =>
     ({ path, line, message }: Warning) =>
-      `${label}  ${oneLine(`${path}${line ? `:${line}` : ""}: ${message}`)}`;
+      `${label}  ${markedLine(path)}${line ? `:${line}` : ""}: ${markedProse(message)}`;
   // Each kind is cut apart from the others, so that many of a mild one cannot hide a grave one.
   const warnings = [...Map.groupBy(report.warnings, ({ check }) => check)].flatMap(([check, list]) =>
     some(list.map(finding(paint("yellow", "warning"))), check ? `${NOUNS[check]} warning` : "warning"),

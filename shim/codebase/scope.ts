@@ -1,8 +1,8 @@
 // What the index covers: the working directory, and nothing that only seems to be in it.
-import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { entryFileOf, KINDS } from "../../shared/records/kinds.ts";
-import { isInside } from "../files.ts";
+import { isInside, readText } from "../files.ts";
 
 const PROJECT_MARKERS = [
   "package.json",
@@ -46,7 +46,7 @@ function* upwards(folder: string): Generator<string> {
 /** Both a linked worktree and a submodule have a `.git` file, and only the worktree's names a folder with `commondir`. */
 function isWorktreeTop(folder: string): boolean {
   try {
-    const gitdir = /^gitdir: *(.+?)\s*$/m.exec(readFileSync(join(folder, ".git"), "utf8"))?.[1];
+    const gitdir = /^gitdir: *(.+?)\s*$/m.exec(readText(join(folder, ".git")))?.[1];
     return gitdir !== undefined && existsSync(join(resolve(folder, gitdir), "commondir"));
   } catch {
     return false;

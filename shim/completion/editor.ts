@@ -1,5 +1,6 @@
 import { blankCode } from "../../shared/blank-code.ts";
-import { clip, oneLine } from "../../shared/text.ts";
+import { markedProse } from "../../shared/marks.ts";
+import { clip } from "../../shared/text.ts";
 import { isPlainText, parseReference } from "../activation/references.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { fullToken, shortToken } from "../catalog/lookup.ts";
@@ -31,7 +32,7 @@ export function referenceCompleter(catalogOf: () => Promise<Catalog>, accepted: 
       const items = [...offered].map(([value, { name, kind, source, description }]) => ({
         value,
         label: value.includes("%") ? `$${name}@${source.id}` : value,
-        description: clip(`${kind === "skill" ? "" : `[${kind}] `}${oneLine(description)}`, DESCRIPTION_CHARS),
+        description: clip(`${kind === "skill" ? "" : `[${kind}] `}${markedProse(description)}`, DESCRIPTION_CHARS),
       }));
       return { prefix, items };
     },

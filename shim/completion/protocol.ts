@@ -1,7 +1,7 @@
 // Completion protocol v1, for editors outside the host. Offsets are UTF-16 units.
 import * as z from "zod";
+import { markedProse } from "../../shared/marks.ts";
 import { entryFileOf } from "../../shared/records/kinds.ts";
-import { oneLine } from "../../shared/text.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { fullToken } from "../catalog/lookup.ts";
 import type { CatalogRecord } from "../catalog/source.ts";
@@ -38,7 +38,7 @@ function itemOf(record: CatalogRecord) {
     ref: `skill://${name}/${entryFileOf(kind)}`,
     value: fullToken(record),
     label: `$${name} [${kind}]`,
-    description: oneLine(description) || undefined,
+    description: markedProse(description) || undefined,
   };
 }
 

@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { marked, markedLine } from "../../shared/marks.ts";
 import { formatOf } from "../files.ts";
 import { showBusy } from "./busy.ts";
 import { splitNativeSkill } from "./native-skills.ts";
@@ -58,25 +59,25 @@ export class Session {
   /** Gives a setter that stays safe to call after this event. */
   statusLine(key: string): (text: string) => void {
     const { ui, hasUI } = this.ctx;
-    return (text) => hasUI && ui.setStatus(key, text);
+    return (text) => hasUI && ui.setStatus(key, markedLine(text));
   }
 
   /** Shows that `work` is under way. Escape aborts its signal. */
   async whileBusy<T>(text: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const stop = new AbortController();
-    const { end } = showBusy(this.ctx, text, () => stop.abort());
+    const { end } = showBusy(this.ctx, markedLine(text), () => stop.abort());
     return work(stop.signal).finally(end);
   }
 
   /** With nobody to ask, the answer is no. */
   async confirm(title: string, message: string): Promise<boolean> {
-    return this.ctx.hasUI && this.ctx.ui.confirm(title, message);
+    return this.ctx.hasUI && this.ctx.ui.confirm(markedLine(title), marked(message));
   }
 
   /** Shows text to the user and not to the model. */
   tell(text: string, level: "info" | "warning"): void {
-    if (this.ctx.hasUI) this.ctx.ui.notify(text, level);
-    else process.stderr.write(`${text}\n`);
+    if (this.ctx.hasUI) this.ctx.ui.notify(marked(text), level);
+    else process.stderr.write(`${marked(text)}\n`);
   }
 
   /** The markers of our additions on the active branch, oldest first, those that compaction has hidden included. */

@@ -1,6 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
-import { oneLine } from "../../shared/text.ts";
+import { markedLine, markedProse } from "../../shared/marks.ts";
 import { ENTRY_FORMAT } from "./entry-format.ts";
 import type { LoadToolkit } from "./screen/toolkit.ts";
 import type { Session } from "./session.ts";
@@ -34,8 +34,8 @@ export class Transcript {
       const record = Entry.safeParse(data).data;
       if (!record) return undefined;
       const mark = record.isError ? theme.fg("error", "✗") : theme.fg("success", "✓");
-      const line = `${mark} ${oneLine(record.title)} ${theme.fg("dim", record.facts.map((fact) => `· ${oneLine(fact)}`).join(" "))}`;
-      const details = expanded ? record.details.map((detail) => theme.fg("dim", `  ${oneLine(detail)}`)) : [];
+      const line = `${mark} ${markedLine(record.title)} ${theme.fg("dim", record.facts.map((fact) => `· ${markedLine(fact)}`).join(" "))}`;
+      const details = expanded ? record.details.map((detail) => theme.fg("dim", `  ${markedProse(detail)}`)) : [];
       return new Text([line, ...details].join("\n"), 1, 0);
     });
   }
@@ -51,7 +51,7 @@ export class Transcript {
     for (const record of records) this.#api.appendEntry(ENTRY_TYPE, { format: ENTRY_FORMAT, ...record });
     const lines = records
       .filter(({ isError }) => !isError)
-      .map(({ title, facts }) => oneLine([title, ...facts].join(" · ")));
+      .map(({ title, facts }) => markedLine([title, ...facts].join(" · ")));
     if (lines.length > 0 && !(this.#canRender && session.isInteractive)) session.tell(lines.join("\n"), "info");
   }
 }

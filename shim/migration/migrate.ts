@@ -2,6 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { extname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isMap, isScalar, isSeq, parseDocument } from "yaml";
+import { firstBadLine } from "../../shared/bad-bytes.ts";
+import { decode } from "../../shared/decode.ts";
 import { messageOf, SluiceError } from "../../shared/errors.ts";
 import { isFields } from "./catalogs.ts";
 import { convert } from "./convert.ts";
@@ -69,10 +71,11 @@ export function migrate(input: string, output: string): { changed: boolean } {
   const converter = CONVERTERS.get(extname(input).toLowerCase());
   if (!converter) throw new SluiceError("invalid_request", `${input} must end in .yml, .yaml, .json or .jsonl.`);
   const bytes = readFileSync(input);
-  let text: string;
+  const text = decode(bytes);
   let converted: string;
   try {
-    text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    const line = firstBadLine(bytes);
+    if (line) throw new Error(`line ${line}: It is not UTF-8 text. Save the file as UTF-8.`);
     converted = converter(text);
   } catch (error) {
     throw new SluiceError("invalid_request", `${input}: ${messageOf(error).replace(/\.$/, "")}. Nothing was written.`);

@@ -1,4 +1,4 @@
-import { oneLine } from "../../shared/text.ts";
+import { markedProse } from "../../shared/marks.ts";
 import { describeFailure, describeSource } from "../catalog/status.ts";
 import type { Workspace } from "../catalog/workspace.ts";
 import type { Choice, History } from "./marker.ts";
@@ -6,7 +6,7 @@ import type { Choice, History } from "./marker.ts";
 const PROBLEMS_SHOWN = 20;
 
 export function section(title: string, lines: string[]): string {
-  return [title, ...(lines.length > 0 ? lines : ["none"]).map((line) => `  ${oneLine(line)}`)].join("\n");
+  return [title, ...(lines.length > 0 ? lines : ["none"]).map((line) => `  ${markedProse(line)}`)].join("\n");
 }
 
 export const describeChoice = ({ name, source, version, why }: Choice): string =>

@@ -1,8 +1,10 @@
 // An agent's own configuration file, which is changed only if all of it is understood.
+import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseYaml } from "yaml";
 import type * as z from "zod";
+import { decode } from "../../shared/decode.ts";
 import { describeIssue, messageOf, SluiceError } from "../../shared/errors.ts";
 import { parseJson } from "../files.ts";
 import { setJsonKey } from "./json-edit.ts";
@@ -41,19 +43,13 @@ function faultIn(error: unknown): string {
   return first.replace(/, (?:\.\.\.)?".*$/, "").replace(/:$/, "");
 }
 
-function readUtf8(path: string): string {
-  if (!existsSync(path)) return "";
-  const bytes = readFileSync(path);
-  const text = bytes.toString();
-  if (!bytes.equals(Buffer.from(text))) throw refusal(path, "is not UTF-8 text", "Save it as UTF-8");
-  return text;
-}
-
 /** `schema` covers only the keys that may change. A missing or empty file has none. */
 export function openConfig<Values>(path: string, schema: z.ZodType<Values>): ConfigFile<Values> {
-  const whole = readUtf8(path);
-  const bom = whole.startsWith(BOM) ? BOM : "";
-  const content = whole.slice(bom.length);
+  const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
+  // It is written back as UTF-8, which would change any other file throughout.
+  if (!isUtf8(bytes)) throw refusal(path, "is not UTF-8 text", "Save it as UTF-8");
+  const bom = bytes.indexOf(BOM) === 0 ? BOM : "";
+  const content = decode(bytes);
   // JSON is YAML too, and should stay JSON.
   const syntax = path.endsWith(".json") || parseJson(content) ? JSON_SYNTAX : YAML_SYNTAX;
   const text = content.trim() ? content : syntax.empty;

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
+import { decode } from "../../../shared/decode.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import { assertWithinLimits, type SnapshotFile } from "../../../shared/records/snapshot.ts";
 import { parseJson } from "../../files.ts";
@@ -44,12 +45,9 @@ export function verifyExport(folder: string, exported: Exported, read: Read): Sn
     return { path, bytes, executable: (mode & 0o100) !== 0 };
   });
 
-  const textAt = (path: string) => files.find((file) => file.path === path)?.bytes.toString();
-  const manifest = Manifest.safeParse(parseJson(textAt(MANIFEST) ?? "")).data;
-  check(
-    manifest?.kind === read.record.kind &&
-      manifest.main === read.entrypoint &&
-      textAt(read.entrypoint) === read.content,
-  );
+  const [listing, entry] = [MANIFEST, read.entrypoint].map((path) => files.find((file) => file.path === path)?.bytes);
+  const manifest = Manifest.safeParse(parseJson(listing ?? "")).data;
+  check(manifest?.kind === read.record.kind && manifest.main === read.entrypoint);
+  check(entry && decode(entry) === decode(Buffer.from(read.content)));
   return files.filter(({ path }) => path !== MANIFEST);
 }

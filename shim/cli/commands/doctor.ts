@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { oneLine } from "../../../shared/text.ts";
+import { markedProse } from "../../../shared/marks.ts";
 import { diagnose } from "../../diagnostics/diagnose.ts";
 import { JSON_FLAG, workspace } from "../context.ts";
 import { EXIT, type JsonOption, paint, print } from "../output.ts";
@@ -17,7 +17,7 @@ export function addDoctor(program: Command): void {
       print(options, { ok, checks }, () =>
         checks.map(
           ({ status, topic, message }) =>
-            `${paint(COLOURS[status], status.padEnd(8))} ${topic.padEnd(10)} ${oneLine(message)}`,
+            `${paint(COLOURS[status], status.padEnd(8))} ${topic.padEnd(10)} ${markedProse(message)}`,
         ),
       );
       if (!ok) process.exitCode = EXIT.failed;

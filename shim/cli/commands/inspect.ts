@@ -1,10 +1,11 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
 import { SluiceError } from "../../../shared/errors.ts";
+import { markedLine, markedProse } from "../../../shared/marks.ts";
 import { splitDocument } from "../../../shared/records/document.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { describeRevocation } from "../../../shared/records/revocation.ts";
-import { compareText, oneLine } from "../../../shared/text.ts";
+import { compareText } from "../../../shared/text.ts";
 import { parseReference } from "../../activation/references.ts";
 import { revocationFor } from "../../activation/resolve.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
@@ -14,7 +15,7 @@ import { atVersion, resolve, shortToken } from "../../catalog/lookup.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
 import { describeSource } from "../../catalog/status.ts";
 import { currentWorkspace, JSON_FLAG, teamClient } from "../context.ts";
-import { type JsonOption, paint, print, printable, table } from "../output.ts";
+import { type JsonOption, paint, print, table } from "../output.ts";
 
 async function find(catalog: Catalog, reference: string): Promise<CatalogRecord> {
   const wanted = parseReference(reference) ?? { name: foldName(reference), version: undefined };
@@ -60,14 +61,14 @@ function describe(record: Awaited<ReturnType<typeof inspect>>): string[] {
   ]);
   return [
     `${paint("bold", name)} (${facts.join(", ")})`,
-    oneLine(description),
+    markedProse(description),
     "",
-    `Location: ${oneLine(location)}`,
-    ...(record.id && !record.id.startsWith("local:") ? [`Page: ${record.id}`] : []),
-    `Files: ${files.join(", ")}`,
+    `Location: ${markedLine(location)}`,
+    ...(record.id && !record.id.startsWith("local:") ? [`Page: ${markedLine(record.id)}`] : []),
+    `Files: ${markedLine(files.join(", "))}`,
     ...(versions.length > 0 ? ["", ...table(["VERSION", "PUBLISHED", "BY", "SNAPSHOT", "NOTES"], versions)] : []),
     "",
-    printable(body),
+    body,
   ];
 }
 
@@ -82,7 +83,12 @@ export function addInspection(program: Command): void {
         .filter((record) => record !== null)
         .map(({ name, kind, description, version }) => ({ name, kind, description, version }))
         .sort((a, b) => compareText(a.name, b.name));
-      const rows = records.map(({ name, kind, version, description }) => [name, kind, version, description]);
+      const rows = records.map(({ name, kind, version, description }) => [
+        name,
+        kind,
+        version,
+        markedProse(description),
+      ]);
       print(options, records, () =>
         rows.length > 0
           ? table(["NAME", "KIND", "VERSION", "DESCRIPTION"], rows)

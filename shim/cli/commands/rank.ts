@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { markedProse } from "../../../shared/marks.ts";
 import { whyOf } from "../../../shared/ranking/decide.ts";
 import { requestsOf, whyOf as whyLoaded } from "../../activation/requests.ts";
 import { referencesIn } from "../../activation/resolve.ts";
@@ -29,7 +30,7 @@ export function addRanking(program: Command): void {
       const { catalog } = await currentWorkspace();
       const matches = catalog.search(words.join(" "), options.limit, () => true);
       const found = matches.map((match) => summarize(match.item, match.score, whyOf(match)));
-      const rows = found.map(({ name, source, description }) => [name, source, description]);
+      const rows = found.map(({ name, source, description }) => [name, source, markedProse(description)]);
       print(options, found, () =>
         rows.length > 0 ? table(["NAME", "SOURCE", "DESCRIPTION"], rows) : "Nothing matches.",
       );

@@ -1,7 +1,8 @@
 // `sluice hook`, for Claude Code and Codex. It loads apart from the other commands, since it runs on every prompt.
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { parseArgs } from "node:util";
 import { describeIssue, messageOf } from "../../../shared/errors.ts";
+import { marked } from "../../../shared/marks.ts";
 import { parseJson } from "../../files.ts";
 import { homeOf } from "../../settings/places.ts";
 import { HookAgent, HookEvent } from "./event.ts";
@@ -24,15 +25,16 @@ export async function main(argv: string[]): Promise<void> {
     const { values } = parseArgs({ args: argv.slice(3), options: { agent: { type: "string" } } });
     const agent = HookAgent.safeParse(values.agent);
     if (agent.error) throw new Error(agent.error.issues[0]!.message);
-    const { data: event, error } = HookEvent.safeParse(parseJson(await text(process.stdin)));
+    const { data: event, error } = HookEvent.safeParse(parseJson(await buffer(process.stdin)));
     if (error) throw new Error(`That is no hook event. ${describeIssue(error.issues[0]!)}.`);
     const { forModel, forUser } = (await replyTo(event, agent.data, lifetime.signal)) ?? {};
     const hookSpecificOutput = forModel
       ? { hookEventName: event.hook_event_name, additionalContext: forModel }
       : undefined;
-    if (forModel || forUser) console.log(JSON.stringify({ hookSpecificOutput, systemMessage: forUser || undefined }));
+    const systemMessage = forUser ? marked(forUser) : undefined;
+    if (forModel || forUser) console.log(JSON.stringify({ hookSpecificOutput, systemMessage }));
   } catch (error) {
-    console.error(`sluice hook: ${messageOf(error)}`);
+    console.error(`sluice hook: ${marked(messageOf(error))}`);
   } finally {
     lifetime.abort();
   }

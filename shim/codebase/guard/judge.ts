@@ -1,3 +1,6 @@
+import { isUtf8 } from "node:buffer";
+import { readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { MiB } from "../../../shared/limits.ts";
 import { type Place, placeOf } from "../scope.ts";
 import { isConcept } from "./concept.ts";
@@ -8,12 +11,28 @@ import { deedOf } from "./programs.ts";
 export type Detour = "search" | "read" | "write";
 
 const MAX_COMMAND_CHARS = 4 * MiB;
+const MAX_FILE_BYTES = 16 * MiB;
 
 type AreAll = (paths: Word[], ...places: Place[]) => boolean;
 
+/** `read` and `edit` take every file for UTF-8, so they would garble any other. */
+function suitsTools(file: string): boolean {
+  try {
+    const bytes = statSync(file).size <= MAX_FILE_BYTES && readFileSync(file);
+    return bytes && isUtf8(bytes) && !bytes.includes(0);
+  } catch {
+    return false;
+  }
+}
+
+function placeForTools(path: string, cwd: string): Place | undefined {
+  const place = placeOf(path, cwd);
+  return place === "file" && !suitsTools(resolve(cwd, path)) ? undefined : place;
+}
+
 function scopeOf(cwd: string): AreAll {
   const known = new Map<string, Place | undefined>();
-  const lookUp = (path: string) => (known.has(path) ? known : known.set(path, placeOf(path, cwd))).get(path);
+  const lookUp = (path: string) => (known.has(path) ? known : known.set(path, placeForTools(path, cwd))).get(path);
   return (paths, ...places) =>
     paths.length > 0 && paths.every((path) => path !== undefined && path !== "-" && places.includes(lookUp(path)!));
 }
