@@ -27,7 +27,7 @@ export function firstBadLine(bytes: Uint8Array): number | undefined {
 const MAX_BAD_BYTES = 10_000;
 
 /** What `decodeMarked` puts in place of a byte. */
-export const BAD_BYTE = /\uFFFD\(0x([0-9A-F]{2})\)/g;
+export const BAD_BYTE = /\uFFFD\(0x[0-9A-F]{2}\)/g;
 
 /** The text with each bad byte spelt out, as in `caf�(0xE9)`. Nothing if there are too many. */
 export function decodeMarked(bytes: Uint8Array): string | undefined {

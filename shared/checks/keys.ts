@@ -1,4 +1,6 @@
 import type { Finding } from "../api/checks.ts";
+import { isUtf16 } from "../bad-bytes.ts";
+import { decode } from "../decode.ts";
 import type { SnapshotFile } from "../records/snapshot.ts";
 import { FINDINGS_PER_FILE, lineCounter } from "./text-files.ts";
 
@@ -33,27 +35,38 @@ const ANY_KEY = new RegExp(FORMATS.map(([, source]) => source).join("|"), "g");
 const STAND_IN = /example|placeholder|redacted|your[_-]|123456|abcdef|x{5}|0{6}/i;
 
 /** What a person typed to show the format has words, runs or few distinct characters. A generated key has none. */
-const isPlaceholder = (key: string): boolean =>
+export const isPlaceholder = (key: string): boolean =>
   STAND_IN.test(key) || new Set(key).size < 8 || /^[a-z_-]+$|^[A-Z]+(?:_[A-Z]+)+$/.test(key);
 
-/** Where files hold a credential. A finding never quotes it. */
-export function findKeys(files: readonly SnapshotFile[]): Finding[] {
-  return files.flatMap(({ path, bytes }) => {
-    const text = new TextDecoder().decode(bytes);
-    const lineAt = lineCounter(text);
-    return text
-      .matchAll(ANY_KEY)
-      .flatMap((match): Finding[] => {
-        const group = match.findIndex((key, at) => at > 0 && key !== undefined);
-        const isInsideWord = /(?<!\\)[A-Za-z0-9]$/.test(text.slice(Math.max(0, match.index - 2), match.index));
-        if (isInsideWord || isPlaceholder(match[group]!)) return [];
-        const message = `This looks like ${FORMATS[group - 1]![0]}`;
-        return [{ check: "secret", file: path, line: lineAt(match.index), message }];
-      })
-      .take(FINDINGS_PER_FILE)
-      .toArray();
-  });
+export function keysIn(file: string, text: string): Finding[] {
+  const lineAt = lineCounter(text);
+  return text
+    .matchAll(ANY_KEY)
+    .flatMap((match): Finding[] => {
+      const group = match.findIndex((key, at) => at > 0 && key !== undefined);
+      const isInsideWord = /(?<!\\)[A-Za-z0-9]$/.test(text.slice(Math.max(0, match.index - 2), match.index));
+      if (isInsideWord || isPlaceholder(match[group]!)) return [];
+      const message = `This looks like ${FORMATS[group - 1]![0]}`;
+      return [{ check: "secret", file, line: lineAt(match.index), message }];
+    })
+    .take(FINDINGS_PER_FILE)
+    .toArray();
 }
+
+/** Every key is ASCII, so without the zeros it shows in any encoding, even where the byte order mark is missing or wrong. */
+function asciiOf(bytes: Uint8Array): string {
+  const ascii = new Uint8Array(bytes.length);
+  let length = 0;
+  for (const byte of bytes) if (byte > 0) ascii[length++] = byte < 0x80 ? byte : 0x20;
+  return decode(ascii.subarray(0, length));
+}
+
+/** Where files hold a credential. A finding never quotes it. */
+export const findKeys = (files: readonly SnapshotFile[]): Finding[] =>
+  files.flatMap(({ path, bytes }) => {
+    const keys = keysIn(path, decode(bytes));
+    return keys.length === 0 && (isUtf16(bytes) || bytes.includes(0)) ? keysIn(path, asciiOf(bytes)) : keys;
+  });
 
 export const describeKeys = (keys: Finding[]): string =>
   `${keys

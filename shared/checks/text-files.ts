@@ -1,9 +1,26 @@
 import { isUtf8 } from "node:buffer";
+import { decodeMarked, isUtf16 } from "../bad-bytes.ts";
+import { decode } from "../decode.ts";
+import { KiB, MiB } from "../limits.ts";
 import type { SnapshotFile } from "../records/snapshot.ts";
 
-/** A file's text with the line ends that it was saved with. Nothing if it is binary. */
+/** A file's text, if it is plain UTF-8 and so can stand for the bytes. */
 export const textOf = ({ bytes }: SnapshotFile): string | undefined =>
-  isUtf8(bytes) && !bytes.includes(0) ? new TextDecoder().decode(bytes) : undefined;
+  isUtf8(bytes) && !bytes.includes(0) ? decode(bytes) : undefined;
+
+/** A file's text for a reader, with its own line ends and any bad byte spelt out. Nothing if it is binary. */
+export function shownTextOf({ bytes }: SnapshotFile): string | undefined {
+  const text = bytes.includes(0) && !isUtf16(bytes) ? undefined : decodeMarked(bytes);
+  return text?.includes("\0") ? undefined : text;
+}
+
+/** What one page of the console shows of files. It is built in the memory that all requests share. */
+export const SHOWN = { lines: 10_000, chars: 400 * KiB };
+/** What one diff shows of each side. */
+export const DIFF_CHARS = 2 * MiB;
+
+export const fitsPage = (text: string): boolean =>
+  text.length <= SHOWN.chars && text.trimEnd().split(/\r\n?|\n/, SHOWN.lines + 1).length <= SHOWN.lines;
 
 /** Gives the line of each position, which must come in ascending order. */
 export function lineCounter(text: string): (position: number) => number {

@@ -1,12 +1,19 @@
 import type { Contender, Finding, Theft } from "../api/checks.ts";
+import { isUtf16 } from "../bad-bytes.ts";
 import { LIMITS } from "../limits.ts";
+import { isMarkdown } from "../markdown.ts";
 import type { Entry } from "../records/entry.ts";
 import type { SnapshotFile } from "../records/snapshot.ts";
 import { specWarnings } from "../records/spec-warnings.ts";
 import { clip, oneLine } from "../text.ts";
+import { findHidden } from "./hidden.ts";
 import { findInvisible } from "./invisible.ts";
 import { findBrokenLinks, placesOf } from "./links.ts";
-import { FINDINGS_PER_FILE, textOf } from "./text-files.ts";
+import { findPasswords } from "./passwords.ts";
+import { FINDINGS_PER_FILE } from "./text-files.ts";
+import { fileReader } from "./unshown.ts";
+
+const NOT_UTF8 = "The file is UTF-16, which Sluice loads but an agent's own tools garble; save it as UTF-8";
 
 /** What an author should look at, though it stops nothing. */
 export function findWarnings(
@@ -19,11 +26,20 @@ export function findWarnings(
   const departures = specWarnings(entry, folder).map(
     ({ key, message }): Finding => ({ check: "spec", file: entryFile, line: entry.lines[key] ?? 1, message }),
   );
+  const read = fileReader();
   return departures.concat(
     files.flatMap((file) => {
-      const text = textOf(file) ?? "";
-      const links = /\.(?:md|markdown)$/i.test(file.path) ? findBrokenLinks(file.path, text, places) : [];
-      return [...findInvisible(file.path, text), ...links];
+      const { path, bytes } = file;
+      const { text = "", isWhole, findings } = read(file);
+      if (path === entryFile && isUtf16(bytes))
+        findings.push({ check: "spec", file: path, line: 1, message: NOT_UTF8 });
+      return [
+        ...findings,
+        ...findPasswords(path, text),
+        ...findInvisible(path, text),
+        ...(isMarkdown(path) && isWhole ? findHidden(path, text) : []),
+        ...(isMarkdown(path) ? findBrokenLinks(path, text, places) : []),
+      ];
     }),
   );
 }

@@ -1,13 +1,12 @@
 import { structuredPatch } from "diff";
 import type { FileChange } from "../api/reviews.ts";
-import { textOf } from "../checks/text-files.ts";
-import { formatBytes, MiB } from "../limits.ts";
+import { DIFF_CHARS, shownTextOf } from "../checks/text-files.ts";
+import { formatBytes } from "../limits.ts";
 import { compareText } from "../text.ts";
 import type { SnapshotFile } from "./snapshot.ts";
 
 /** Comparing costs the square of the edits, so a file with more is shown as rewritten. */
 const MAX_EDITS = 1000;
-const SHOWN_CHARS = 2 * MiB;
 
 function hunksOf(before: string, after: string): FileChange["hunks"] {
   const patch =
@@ -21,7 +20,8 @@ function hunksOf(before: string, after: string): FileChange["hunks"] {
 /** What differs between two snapshots, file by file. */
 export function changesBetween(before: readonly SnapshotFile[], after: readonly SnapshotFile[]): FileChange[] {
   const [olds, news] = [before, after].map((files) => new Map(files.map((file) => [file.path, file])));
-  let room = SHOWN_CHARS;
+  // Each side has room of its own, so that what is taken out cannot crowd out what comes in.
+  const room = { old: DIFF_CHARS, new: DIFF_CHARS };
   return [...new Set([...olds!.keys(), ...news!.keys()])].sort(compareText).flatMap((path): FileChange[] => {
     const [from, to] = [olds!.get(path), news!.get(path)];
     const change = !from ? "added" : !to ? "removed" : "changed";
@@ -33,12 +33,15 @@ export function changesBetween(before: readonly SnapshotFile[], after: readonly 
     if (from && to && Buffer.compare(from.bytes, to.bytes) === 0) return isModeNew ? noting([]) : [];
 
     const size = formatBytes((to ?? from)!.bytes.length);
-    const [old, text] = [from, to].map((file) => (file ? textOf(file)?.replaceAll("\r\n", "\n") : ""));
+    const [old, text] = [from, to].map((file) => (file ? shownTextOf(file)?.replaceAll("\r\n", "\n") : ""));
     if (text === undefined) return noting([`binary, ${size}`]);
-    if (text === old) return noting([from && to ? "only line ends or the byte order mark differ" : "empty"]);
-    const length = text.length + (old?.length ?? 0);
-    if (length > room) return noting([`${size}, too much to show`]);
-    room -= length;
-    return noting([], hunksOf(old ?? "", text));
+    if (text === old) return noting([from && to ? "only line ends or the encoding differ" : "empty"]);
+    const isOldShown = old !== undefined && old.length <= room.old;
+    if (text.length > room.new || (!to && old !== undefined && !isOldShown))
+      return noting([`${size}, too much to show`]);
+    room.new -= text.length;
+    if (!isOldShown) return noting([to ? "what it replaces is not shown" : `binary, ${size}`], hunksOf("", text));
+    room.old -= old.length;
+    return noting([], hunksOf(old, text));
   });
 }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Context } from "hono";
-import { textOf } from "../../../shared/checks/text-files.ts";
+import { shownTextOf } from "../../../shared/checks/text-files.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import type { SnapshotFile } from "../../../shared/records/snapshot.ts";
 
@@ -12,7 +12,7 @@ export function fileAt(files: SnapshotFile[], path: string): SnapshotFile {
 
 /** A file's exact bytes, as plain text or a download whatever its name, so that no browser runs it. */
 export function rawFile(c: Context, file: SnapshotFile): Response {
-  const isText = textOf(file) !== undefined;
+  const isText = shownTextOf(file) !== undefined;
   const name = encodeURIComponent(posix.basename(file.path)).replaceAll("'", "%27");
   return c.body(file.bytes as Uint8Array<ArrayBuffer>, 200, {
     "Content-Type": isText ? "text/plain; charset=utf-8" : "application/octet-stream",

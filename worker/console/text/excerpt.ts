@@ -1,7 +1,4 @@
-import { KiB } from "../../../shared/limits.ts";
-
-/** What one page shows of files. It is built in the memory that all requests share. */
-export const SHOWN = { lines: 10_000, chars: 400 * KiB };
+import { SHOWN } from "../../../shared/checks/text-files.ts";
 
 /** Gives a function that passes lines until, over all its calls, they would overfill a page. */
 export function lineBudget(): (lines: string[]) => string[] {

@@ -1,8 +1,8 @@
 import { html, raw } from "hono/html";
-import { codePointOf, INVISIBLE, isSpelling } from "../../../shared/checks/invisible.ts";
+import { BAD_BYTE } from "../../../shared/bad-bytes.ts";
+import { codePointOf } from "../../../shared/checks/invisible.ts";
+import { replaceUnseen } from "../../../shared/marks.ts";
 
-/** Control characters and line separators draw nothing either. */
-const UNSEEN = new RegExp(`${INVISIBLE.source}|(?:(?![\\t\\n])[\\p{Cc}\\p{Zl}\\p{Zp}])+`, "gu");
 /** Tag characters mirror ASCII, and a model reads them as such. */
 const TAGS = /[\u{E0020}-\u{E007E}]/gu;
 const TAG_OFFSET = 0xe0000;
@@ -20,12 +20,8 @@ function describe(run: string): string {
   ].join(" ");
 }
 
+const markOf = (label: string): string => `<mark class="unseen">${escapeHtml(label)}</mark>`;
+
 /** An author's text as HTML, with a mark in place of what a model would read and a person would not see. */
-export function reveal(text: string) {
-  const escaped = escapeHtml(text);
-  return raw(
-    escaped.replace(UNSEEN, (run, index: number) =>
-      isSpelling(escaped, run, index) ? run : `<mark class="unseen">${escapeHtml(describe(run))}</mark>`,
-    ),
-  );
-}
+export const reveal = (text: string) =>
+  raw(replaceUnseen(escapeHtml(text), (run) => markOf(describe(run))).replace(BAD_BYTE, markOf));

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { placesOf } from "../../../shared/checks/links.ts";
-import { textOf } from "../../../shared/checks/text-files.ts";
+import { fitsPage, SHOWN, shownTextOf } from "../../../shared/checks/text-files.ts";
 import { formatBytes } from "../../../shared/limits.ts";
-import { splitDocument } from "../../../shared/records/document.ts";
+import { isMarkdown, splitMarkdown } from "../../../shared/markdown.ts";
 import type { SnapshotFile } from "../../../shared/records/snapshot.ts";
 import type { Query } from "../paths.ts";
-import { lineBudget, SHOWN } from "../text/excerpt.ts";
+import { lineBudget } from "../text/excerpt.ts";
 import { renderMarkdown } from "../text/markdown.ts";
 import { reveal } from "../text/reveal.ts";
 import { Notice } from "./notice.tsx";
@@ -42,23 +42,14 @@ function Source({ text }: { text: string }) {
   );
 }
 
-/** Only an entry file has been checked on its way in, so any other may not split. */
-function documentOf(file: SnapshotFile, text: string) {
-  try {
-    return splitDocument(file.bytes);
-  } catch {
-    return { body: text };
-  }
-}
-
 function Rendered({ folder, file, text }: { folder: Folder; file: SnapshotFile; text: string }) {
-  const { frontMatter, body } = documentOf(file, text);
+  const { frontMatter, body } = splitMarkdown(text);
   const places = placesOf(folder.files.map(({ path }) => path));
   const hrefOf = (path: string) => (places.has(path) ? folder.hrefOf("files", { path }) : undefined);
   return (
     <>
       {frontMatter && (
-        <details class="front-matter">
+        <details class="front-matter" open>
           <summary>Front matter</summary>
           <pre>{reveal(frontMatter.text)}</pre>
         </details>
@@ -78,9 +69,8 @@ export function FileView({
   asSource?: boolean;
 }) {
   const { path, bytes, executable } = file;
-  const text = textOf(file);
-  const canRender =
-    text && /\.(?:md|markdown)$/i.test(path) && text.length <= SHOWN.chars && linesOf(text).length <= SHOWN.lines;
+  const text = shownTextOf(file);
+  const canRender = text && isMarkdown(path) && fitsPage(text);
   const isRendered = canRender && !asSource;
   const tabs = [
     ...(canRender ? [{ label: "Rendered", href: folder.hrefOf("files", { path }), isCurrent: !asSource }] : []),

@@ -14,7 +14,7 @@ export const Summary = ({ text }: { text: string }) => (
 export const Tags = ({ tags }: { tags: string[] }) => (
   <span class="tags">
     {tags.map((tag) => (
-      <a href={href([], { tag })}>#{tag}</a>
+      <a href={href([], { tag })}>#{reveal(tag)}</a>
     ))}
   </span>
 );

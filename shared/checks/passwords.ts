@@ -1,0 +1,29 @@
+import type { Finding } from "../api/checks.ts";
+import { findByName } from "../redaction/assignments.ts";
+import { findByFormat } from "../redaction/formats.ts";
+import { isPlaceholder, keysIn } from "./keys.ts";
+import { FINDINGS_PER_FILE, lineCounter } from "./text-files.ts";
+
+const WORD = /[A-Z]?[a-z]{3,}|[A-Z]{4,}/g;
+const TEMPLATE = /\s|\.\.\.|\{\{|\$\{|\$[A-Z_]{4}|<[a-z_-]{3,}>/;
+const HAS_VOWEL = /[aeiouy]/i;
+
+/** Skills are full of made-up values, and those are mostly words. */
+function looksGenerated(value: string): boolean {
+  if (value.length < 10 || TEMPLATE.test(value) || isPlaceholder(value)) return false;
+  const inWords = (value.match(WORD) ?? []).filter((word) => HAS_VOWEL.test(word)).join("").length;
+  return inWords < 0.6 * value.length && /[A-Za-z]/.test(value);
+}
+
+/** What redaction would take for a secret, if its value looks generated too. A finding never quotes it. */
+export function findPasswords(file: string, text: string): Finding[] {
+  const secrets = [...findByName(text), ...findByFormat(text)]
+    .filter(({ start, end }) => looksGenerated(text.slice(start, end)))
+    .sort((a, b) => a.start - b.start);
+  if (secrets.length === 0) return [];
+  const lineAt = lineCounter(text);
+  const lines = new Set(secrets.map(({ start }) => lineAt(start)));
+  for (const { line } of keysIn(file, text)) lines.delete(line);
+  const message = "This looks like a real password or token; if it is, take it out and change it";
+  return [...lines].slice(0, FINDINGS_PER_FILE).map((line) => ({ check: "password", file, line, message }));
+}
