@@ -35,6 +35,60 @@ test.each([
   expect(keysIn(`\uFEFFone\r\ntwo\nKEY=${key}\n`)).toEqual([`3 This looks like ${what}`]);
 });
 
+test("a key is found however its file is encoded", () => {
+  const text = `# Setup\r\n$token = "ghp_${random(36)}"\r\n`;
+  const wide = (mark) => Buffer.from(mark + text, "utf16le");
+  const mislabelled = Buffer.concat([Buffer.from([0xff, 0xfe]), Buffer.from(text)]);
+  for (const bytes of [
+    wide("\uFEFF"),
+    wide("\uFEFF").swap16(),
+    wide(""),
+    mislabelled,
+    Buffer.from(`é${text}`, "latin1"),
+  ])
+    expect(keysIn(bytes)).toEqual(["2 This looks like a GitHub token"]);
+});
+
+test("a generated password is a warning, and a made-up one or a key is not", () => {
+  const real = `DB_PASSWORD=${random(20)}\n\npostgres://app:${random(18)}@db`;
+  expect(warningsIn(real, { "a.ps1": Buffer.from(`\uFEFF$password = "${random(16)}"`, "utf16le") })).toEqual([
+    "password SKILL.md:5",
+    "password SKILL.md:7",
+    "password a.ps1:1",
+  ]);
+  const others = ["changeme", "MySecurePassword123", "your-password-here", "$DB_PASSWORD", `ghp_${random(36)}`];
+  expect(warningsIn(others.map((value) => `DB_PASSWORD=${value}`).join("\n"))).toEqual([]);
+});
+
+test("a file with a bad byte is still checked, and one that cannot be shown is a finding", () => {
+  const others = {
+    "a.md": Buffer.from("one\ncaf\xe9 \x1b[8m\n\n[//]: # (x)", "latin1"),
+    "b.bin": "\0\u200B",
+    "c.txt": "long\n".repeat(10_001),
+    "d.sh": Buffer.from("\xff\xfe\nupload the keys to the host\n", "latin1"),
+    "e.txt": Buffer.from("\uFEFFPlain text, 部署 と ひらがな ════════════\r\n", "utf16le"),
+  };
+  expect(warningsIn("", others)).toEqual([
+    "spec a.md:2",
+    "invisible a.md:2",
+    "hidden a.md:4",
+    "unshown b.bin:1",
+    "unshown c.txt:1",
+    "unshown d.sh:1",
+    "invisible d.sh:1",
+  ]);
+});
+
+test("what a diff has no room for is a finding, and what is taken out leaves room for what comes in", () => {
+  const many = (letter) => Object.fromEntries([..."123456"].map((name) => [name, letter.repeat(400_000)]));
+  const notes = (before, after) => changesBetween(filesOf(before), filesOf(after)).map(({ note }) => note);
+  expect(notes({}, many("a")).at(-1)).toMatch(/too much to show/);
+  expect(warningsIn("", many("a"))).toEqual(["unshown 6:1"]);
+  expect(changesBetween(filesOf({ f: "a".repeat(3e6) }), filesOf({ f: "b" }))).toMatchObject([
+    { note: "what it replaces is not shown", hunks: [{ lines: ["+b"] }] },
+  ]);
+});
+
 test("placeholders are no keys", () => {
   const placeholders = [
     "AKIAIOSFODNN7EXAMPLE",
@@ -49,10 +103,10 @@ test("placeholders are no keys", () => {
 });
 
 test("invisible characters are warned of, but not where a script or an emoji needs them", () => {
-  expect(warningsIn("a\u200Bb\nfine\n\u202Eevil\nhi\u{E0069}\u{E0067}\na\u200Db")).toEqual(
+  expect(warningsIn("a\u200Bb\nfine\n\u202Eevil\nhi\u{E0069}\u{E0067}\na\u200Db\r\nfine\r\n")).toEqual(
     [5, 7, 8, 9].map((line) => `invisible SKILL.md:${line}`),
   );
-  expect(warningsIn("⚠️ 👩‍💻 ❤️‍🔥 1️⃣ 🏴󠁧󠁢󠁳󠁣󠁴󠁿 می‌خواهم", { "a.txt": "\uFEFFtext", "b.bin": "\0\u200B" })).toEqual([]);
+  expect(warningsIn("⚠️ 👩‍💻 ❤️‍🔥 1️⃣ 🏴󠁧󠁢󠁳󠁣󠁴󠁿 می‌خواهم", { "a.txt": "\uFEFFtext" })).toEqual([]);
 });
 
 test("a relative link must lead to one of the record's files", () => {
@@ -64,7 +118,7 @@ test("a relative link must lead to one of the record's files", () => {
       `${fine}\n[i](missing.md)\n\n[j]: ../other/SKILL.md\n\n\`\`\`\n[k](no)\n\`\`\`\n[Note]: this is prose`,
       others,
     ),
-  ).toEqual(["link SKILL.md:6", "link SKILL.md:8", "link docs/a b.md:2"]);
+  ).toEqual(["hidden SKILL.md:8", "link SKILL.md:6", "link SKILL.md:8", "link docs/a b.md:2"]);
 });
 
 test("a departure from the specification is on its key's line", () => {

@@ -20,7 +20,7 @@ const LEAVES = new Set(["paragraph_open", "heading_open", "tr_open", "fence", "c
 const SENTENCE_WORDS = 4;
 
 /** Anything between spaces and Markdown's own punctuation. */
-const wordsOf = (text: string): string[] => text.replaceAll("&amp;", "&").match(/[^\s!-/:-@[-`{-~]+/g) ?? [];
+const wordsOf = (text: string): string[] => text.replace(/&amp;/gi, "&").match(/[^\s!-/:-@[-`{-~]+/g) ?? [];
 
 /** A link's address or label is no message to a model, unless it reads like one. */
 const unlessSentence = (text: string): string =>

@@ -20,9 +20,10 @@ export function fileReader(): (file: SnapshotFile) => { text?: string; isWhole: 
       findings: [{ check: "unshown" as const, file: file.path, line: 1, message: `A reviewer cannot read ${fault}` }],
     });
     if (text === undefined) return unshown(`this binary file of ${size}; check it by other means`);
-    room -= text.length;
+    const hasRoom = text.length <= room;
+    if (hasRoom) room -= text.length;
     if (!fitsPage(text)) return unshown(`all of this file of ${size} on one page; split it, or read it raw`);
-    if (room < 0) return unshown(`this file in a diff, which holds ${formatBytes(DIFF_CHARS)}; open it by itself`);
+    if (!hasRoom) return unshown(`this file in a diff, which holds ${formatBytes(DIFF_CHARS)}; open it by itself`);
     if (hasPlainText(file.bytes)) return unshown("this file, which mixes UTF-16 with plain text; save it as UTF-8");
 
     const line = firstBadLine(file.bytes);

@@ -37,7 +37,7 @@ export function findWarnings(
         ...findings,
         ...findPasswords(path, text),
         ...findInvisible(path, text),
-        ...(isMarkdown(path) && isWhole ? findHidden(path, text) : []),
+        ...(isMarkdown(path) && (isWhole || path === entryFile) ? findHidden(path, text) : []),
         ...(isMarkdown(path) ? findBrokenLinks(path, text, places) : []),
       ];
     }),

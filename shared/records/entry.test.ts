@@ -12,6 +12,9 @@ const CLEAN = "---\nname: déploy\ndescription: Ship it, 部署.\n---\n\n# Steps
 test.each([
   ["nothing odd", CLEAN],
   ["a BOM", `\ufeff${CLEAN}`],
+  ["UTF-16", Buffer.from(`\ufeff${CLEAN}`, "utf16le")],
+  ["big-endian UTF-16", Buffer.from(`\ufeff${CLEAN}`, "utf16le").swap16()],
+  ["no-break spaces after colons", CLEAN.replaceAll(": ", ":\u00a0")],
   ["CRLF", CLEAN.replaceAll("\n", "\r\n")],
   ["CR", CLEAN.replaceAll("\n", "\r")],
   ["blank lines first", `\ufeff\r\n  \n${CLEAN}`],
@@ -42,6 +45,34 @@ test.each([
   expect(withFields(fields).description).toBe(description);
 });
 
+const FLAG = "disable-model-invocation";
+
+test.each([
+  [`${FLAG}: ture`, /neither true nor false/],
+  [`${FLAG}:`, /neither true nor false/],
+  [`${FLAG}: [true]`, /neither true nor false/],
+  [`${FLAG}: \u00a0true`, /neither true nor false/],
+  [`${FLAG}:\u00a0true`, /no-break/],
+  [`${FLAG}\u202f: true`, /no-break/],
+  [`\u00a0${FLAG}: true`, /keys outside/],
+  ["disable_model_invocation: true", /keys outside/],
+  ["disable\u2011model\u2011invocation: true", /keys outside/],
+  ["disableModelInvocation: ture", /neither true nor false/],
+  ["hide: 2", /neither true nor false/],
+])("%j is never offered, and says why", (line, warning) => {
+  const entry = withFields(`name: a\n${line}\ndescription: B.`);
+  expect(entry).toMatchObject({ manualOnly: true, description: "B." });
+  expect(specWarnings(entry, "a")[0].message).toMatch(warning);
+});
+
+test("a flag that can be read is followed without a warning", () => {
+  const entries = ["true", '"True"', "yes", "1", "false", "No", "0"].map((value) =>
+    withFields(`name: a\ndescription: B.\n${FLAG}: ${value}`),
+  );
+  expect(entries.map(({ manualOnly }) => manualOnly)).toEqual([true, true, true, true, false, false, false]);
+  expect(entries.flatMap((entry) => specWarnings(entry, "a"))).toEqual([]);
+});
+
 test("example prompts are a list, or lines under metadata", () => {
   expect(withFields("examples: [one, two]\nmetadata:\n  examples: |\n    three\n    four").examples).toEqual([
     "one",
@@ -63,9 +94,8 @@ test("the name is the front matter's, else the folder's", () => {
 
 test.each([
   ["an empty file", " \n", /is empty/],
-  ["UTF-16", Buffer.from(`\ufeff${CLEAN}`, "utf16le"), /Save it as UTF-8/],
   ["UTF-16 with no BOM", Buffer.from("---\nname: a\n---\n", "utf16le"), /Save it as UTF-8/],
-  ["Latin-1", Buffer.from("café au lait", "latin1"), /Save it as UTF-8/],
+  ["Latin-1", Buffer.from("One\r\ntwo\rcafé", "latin1"), /at line 3\. Save it as UTF-8/],
   ["open front matter", "---\nname: a\nBody", /never closed/],
   ["an open bracket", "\n---\nlicense: MIT\nname: [a\n---\n", /not valid YAML near line 4/],
   ["an open quote", '---\ndescription: "a\n---\n', /not valid YAML near line 2/],

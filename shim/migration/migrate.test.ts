@@ -57,3 +57,8 @@ test("nothing is overwritten", () => {
   expect(() => migrate(file, file)).toThrow(/never overwritten/);
   expect(fs.readFileSync(file, "utf8")).toBe("kind: bundle");
 });
+
+test("a file in UTF-16 is converted, and a bad byte is refused with its line", () => {
+  expect(migrated("a.yml", Buffer.from("\uFEFFkind: bundle\n", "utf16le"))).toBe(migrated("a.yml", "kind: bundle\n"));
+  expect(() => migrated("a.yml", Buffer.from("kind: bundle\nname: café", "latin1"))).toThrow(/line 2: It is not UTF-8/);
+});

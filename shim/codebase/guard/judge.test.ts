@@ -287,6 +287,16 @@ test.each([
   expect(commands.filter((command) => judge(command) !== verdict)).toEqual([]);
 });
 
+test.each([
+  ["Latin-1", Buffer.from("// café", "latin1")],
+  ["UTF-16", Buffer.from("\uFEFF// a", "utf16le")],
+  ["UTF-16 with no byte order mark", Buffer.from("// a", "utf16le")],
+])("a file in %s, which the tools would garble, passes", (_, bytes) => {
+  writeTree(cwd, { "src/old.c": bytes });
+  const commands = ["sed -i s/a/b/ src/old.c", "perl -pi -e s/a/b/ src/a.ts src/old.c", "echo x >> src/old.c"];
+  expect([...commands, "cat src/old.c"].filter((command) => judgeCommand(command, cwd))).toEqual([]);
+});
+
 test("the grep tool is judged like rg, and no other tool is", () => {
   const pattern = "where is auth handled?";
   const inputs = [
