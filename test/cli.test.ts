@@ -39,7 +39,7 @@ test("from login to pick", async () => {
   expect(listed).toHaveLength(31);
   expect(listed.at(-1)).toEqual({ name: "pg", kind: "skill", description: "Tune slow \u001b[31mqueries.", version: 1 });
   expect((await run("show", "PG")).stdout).toMatch(
-    /^pg \(skill, team, version 1\)\nTune slow \[31mqueries[\s\S]*Use EXPLAIN/,
+    /^pg \(skill, team, version 1\)\nTune slow <U\+001B>\[31mqueries[\s\S]*Use EXPLAIN/,
   );
   expect((await run("search", "explain", "--json")).json()).toMatchObject([{ name: "pg" }]);
   expect((await run("pick", "$filler-3 tune this slow thing")).stdout).toMatch(

@@ -58,6 +58,7 @@ test.each([
   ["disable_model_invocation: true", /keys outside/],
   ["disable\u2011model\u2011invocation: true", /keys outside/],
   ["disableModelInvocation: ture", /neither true nor false/],
+  [`\x1b[1m${FLAG}: true\x1b[0m`, /neither true nor false/],
   ["hide: 2", /neither true nor false/],
 ])("%j is never offered, and says why", (line, warning) => {
   const entry = withFields(`name: a\n${line}\ndescription: B.`);

@@ -1,4 +1,5 @@
 import { type Document, isMap, isScalar, parseDocument } from "yaml";
+import { stripAnsi } from "../ansi.ts";
 import { messageOf, SluiceError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { invalidRecord } from "./document.ts";
@@ -70,7 +71,9 @@ function toFields(document: Document): Record<string, unknown> {
       value.value = value.source;
   }
   try {
-    return Object.fromEntries(Object.entries(document.toJS()).map(([key, value]) => [key.toLowerCase(), value]));
+    return Object.fromEntries(
+      Object.entries(document.toJS()).map(([key, value]) => [stripAnsi(key).toLowerCase(), value]),
+    );
   } catch (error) {
     throw invalidRecord(`The front matter is not valid YAML: ${messageOf(error)}. Put the value in quotes.`);
   }
