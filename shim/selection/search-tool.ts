@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { markedProse } from "../../shared/marks.ts";
 import { isOffered } from "../catalog/catalog.ts";
 import type { Workspace } from "../catalog/workspace.ts";
 import type { Tool } from "../host/host.ts";
@@ -23,7 +24,8 @@ export const skillSearchTool = (
     const matches = catalog.search(query, limit, isOffered);
     if (matches.length === 0) return "No skill matches. Try other words, or go on without one.";
     return renderAdvertisement(
-      matches.map(({ item }) => item),
+      // The host draws a tool's result in the terminal.
+      matches.map(({ item }) => ({ ...item, description: markedProse(item.description) })),
       settings.values["activation.pathMode"],
     );
   },
