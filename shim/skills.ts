@@ -1,12 +1,14 @@
 import { homedir } from "node:os";
 import { newerFormat } from "../shared/errors.ts";
+import { markedLine } from "../shared/marks.ts";
 import { activate } from "./activation/activate.ts";
-import { type Prepared, prepare } from "./activation/prepare.ts";
+import { type Prepared, prepare, rechecked } from "./activation/prepare.ts";
 import { logOutcomes, type Outcomes, transcriptOf } from "./activation/reporting.ts";
 import { whyOf } from "./activation/requests.ts";
-import { notesOnStanding } from "./activation/standing.ts";
 import { countPrompt, countReads } from "./activation/usage.ts";
+import { withdrawalNotes } from "./activation/withdrawals.ts";
 import type { Catalog } from "./catalog/catalog.ts";
+import { snapshotsIn } from "./catalog/snapshot-cache.ts";
 import type { Wanted } from "./catalog/source.ts";
 import type { Workspace } from "./catalog/workspace.ts";
 import { ENTRY_FORMAT } from "./host/entry-format.ts";
@@ -40,7 +42,7 @@ export function wireSkills(services: Services, decisions: Decisions): void {
   const selection = new SkillSelection(services, decisions);
   const accepted = new Map<string, Wanted>();
   /** What the prompts of the current run have loaded, in case it is compacted. */
-  let ofRun: Prepared[] = [];
+  let ofRun: Prepared["opened"] = [];
   let isInUse = false;
   let hasCompleter = false;
   let hasHostSkills = false;
@@ -51,8 +53,14 @@ export function wireSkills(services: Services, decisions: Decisions): void {
     hasHostSkills ||= host.skillPaths().length > 0;
     if (!isInUse && (hasHostSkills || workspace.catalog.configured.some(({ id }) => id !== "host"))) {
       isInUse = true;
-      host.addTool(skillSearchTool(workspaceOf));
+      host.addTool(skillSearchTool(workspaceForSearch));
     }
+    return workspace;
+  }
+
+  async function workspaceForSearch(session: Session): Promise<Workspace> {
+    const workspace = await workspaceOf(session);
+    await workspace.catalog.team?.checkBefore("offer");
     return workspace;
   }
 
@@ -65,8 +73,8 @@ export function wireSkills(services: Services, decisions: Decisions): void {
     return { text: texts.join("\n\n"), marker: { format: ENTRY_FORMAT, loaded, advertised } satisfies Marker };
   }
 
-  function tellOfStanding(turn: Turn, { team }: Catalog, session: Session): string[] {
-    const notes = notesOnStanding(turn, team);
+  function tellOfWithdrawals(turn: Turn, { team }: Catalog, session: Session): string[] {
+    const notes = withdrawalNotes(turn, team);
     for (const { forUser } of notes) if (forUser) notices.once(session, forUser);
     return notes.map(({ forModel }) => forModel);
   }
@@ -76,21 +84,23 @@ export function wireSkills(services: Services, decisions: Decisions): void {
     if (problem) notices.once(session, problem);
   }
 
-  async function send(prepared: Prepared, workspace: Workspace, session: Session, arriving: string, leftMs: number) {
+  async function send(ready: Prepared, workspace: Workspace, session: Session, arriving: string, leftMs: number) {
+    const prepared = await rechecked(ready, workspace.catalog);
+    notices.review(session, workspace);
     const turn = turnOf(session, workspace.settings.values, arriving);
     const format = session.latestFormat();
     if (format > ENTRY_FORMAT)
       notices.once(session, newerFormat("A choice stored in this conversation", format, ENTRY_FORMAT).message);
     const { blocks, covered, ...done } = await activate(prepared, workspace.catalog, turn);
     const outcomes = { ...done, failures: prepared.failures };
-    ofRun.push(prepared);
+    ofRun.push(...prepared.opened);
     for (const { query, reason } of prepared.failures)
-      session.tell(`Sluice: ${query} was not loaded. ${reason}`, "warning");
+      session.tell(`Sluice: ${query} was not loaded. ${markedLine(reason)}`, "warning");
     host.transcript.add(transcriptOf(outcomes, turn.pathMode));
     log(outcomes, workspace, session);
 
     // What the user named must not be lost to a slow choice of what they did not.
-    const selecting = selection.forPrompt(prepared.prose, workspace, session, turn, covered);
+    const selecting = selection.forPrompt(ready.prose, workspace, session, turn, covered);
     const offers = (await finishesWithin(selecting, leftMs)) ? await selecting : [];
     const loaded = done.loaded.map((one) => choiceOf(one.record, whyOf(one)));
     countPrompt(
@@ -98,7 +108,12 @@ export function wireSkills(services: Services, decisions: Decisions): void {
       done,
       offers.map(({ item }) => item),
     );
-    return additionOf([...tellOfStanding(turn, workspace.catalog, session), ...blocks], loaded, offers, turn.pathMode);
+    return additionOf(
+      [...tellOfWithdrawals(turn, workspace.catalog, session), ...blocks],
+      loaded,
+      offers,
+      turn.pathMode,
+    );
   }
 
   host.onSessionStart(async (session) => {
@@ -126,7 +141,7 @@ export function wireSkills(services: Services, decisions: Decisions): void {
       const failures = prepared.failures.filter(({ blocks }) => blocks);
       if (failures.length > 0 && mayRefuse) {
         log({ failures }, workspace, session);
-        throw new Refusal(failures.map(({ query, reason }) => `${query}: ${reason}`).join("\n"));
+        throw new Refusal(failures.map(({ query, reason }) => `${query}: ${markedLine(reason)}`).join("\n"));
       }
       accepted.clear();
       const leftMs = Math.max(LEAST_SELECTION_MS, endsAt - Date.now());
@@ -136,19 +151,21 @@ export function wireSkills(services: Services, decisions: Decisions): void {
       const { catalog, settings } = await workspaceOf(session);
       // A long run is activity too, and must hear of a revocation.
       await catalog.team?.prepare();
+      const nextBest = selection.betweenTurns(settings.values);
+      if (nextBest.length > 0) await catalog.team?.checkBefore("offer");
       const turn = turnOf(session, settings.values);
-      const offers = selection.betweenTurns(settings.values).filter(({ item }) => !catalog.isRevoked(item));
+      const offers = nextBest.filter(({ item }) => !catalog.objectionTo(item));
       countPrompt(
         catalog,
         { loaded: [], reused: [] },
         offers.map(({ item }) => item),
       );
-      return additionOf(tellOfStanding(turn, catalog, session), [], offers, turn.pathMode);
+      return additionOf(tellOfWithdrawals(turn, catalog, session), [], offers, turn.pathMode);
     },
     async restore(session) {
       const { catalog, settings } = await open(session);
       const turn = turnOf(session, settings.values);
-      const opened = ofRun.flatMap((prepared) => prepared.opened).filter(({ record }) => !catalog.isRevoked(record));
+      const { opened } = await rechecked({ opened: ofRun, failures: [] }, catalog);
       const { blocks, covered } = await activate({ opened, failures: [] }, catalog, turn);
       const lost = earlierOffers(catalog, turn).lost.filter(({ item }) => !covered.has(item.name));
       return additionOf(
@@ -174,12 +191,12 @@ export function wireSkills(services: Services, decisions: Decisions): void {
     const workspace = await workspaceOf(session);
     notices.review(session, workspace);
     const turn = turnOf(session, workspace.settings.values);
-    tellOfStanding(turn, workspace.catalog, session);
+    tellOfWithdrawals(turn, workspace.catalog, session);
     if (turn.history.loaded.size + turn.history.read.length === 0) return;
     // A quick answer can come before the check has.
     inBackground(signal, async () => {
       await workspace.catalog.team?.revalidate();
-      tellOfStanding(turn, workspace.catalog, session);
+      tellOfWithdrawals(turn, workspace.catalog, session);
     });
   });
 
@@ -192,6 +209,7 @@ export function wireSkills(services: Services, decisions: Decisions): void {
       : undefined;
     const text = `${path ?? input.path} ${input.command}`.replaceAll("~/", () => `${homedir()}/`);
     for (const source of workspace.catalog.sources) await source.ensureMentioned?.(text);
+    if (snapshotsIn(text).length > 0) notices.review(session, workspace);
     const read = countReads(workspace.catalog, text, () => historyOf(session.markers()));
     if (read.length > 0)
       host.remember(MESSAGE_TYPE, { format: ENTRY_FORMAT, loaded: [], advertised: [], read } satisfies Marker);

@@ -1,5 +1,6 @@
 import { failureOf, SluiceError } from "../../shared/errors.ts";
 import { splitDocument } from "../../shared/records/document.ts";
+import type { Catalog } from "../catalog/catalog.ts";
 import { atVersion, revalidate } from "../catalog/lookup.ts";
 import type { Workspace } from "../catalog/workspace.ts";
 import { finishesWithin } from "../waiting.ts";
@@ -36,6 +37,35 @@ function failureFor({ query, ruleIds }: Request, error: unknown): Failure {
   return { query, blocks: code !== "not_found" && code !== "revoked" && ruleIds.length === 0, reason: message };
 }
 
+type Loads = Pick<Prepared, "opened" | "failures">;
+
+const isTeams = ({ record }: Request, { team }: Catalog): boolean => record.source === team;
+
+/** For what was prepared a while ago, as for a queued prompt: whatever has been withdrawn since becomes a failure. */
+export async function rechecked(prepared: Loads, catalog: Catalog): Promise<Loads> {
+  await catalog.team?.checkBefore(prepared.opened.some((one) => isTeams(one, catalog)) ? "load" : "offer");
+  const current: Loads = { opened: [], failures: [...prepared.failures] };
+  for (const one of prepared.opened) {
+    const objection = catalog.objectionTo(one.record);
+    if (objection) current.failures.push(failureFor(one, objection));
+    else current.opened.push(one);
+  }
+  return current;
+}
+
+/** What a prompt asks for, by a catalog that is as current as that calls for. */
+async function checkedRequests(prompt: string, workspace: Workspace, accepted?: Accepted): Promise<Requests> {
+  const { catalog } = workspace;
+  const { team } = catalog;
+  const references = referencesIn(prompt, accepted);
+  await Promise.all([revalidate(catalog, references), team?.checkBefore("offer")]);
+  const tag = team?.tag;
+  const all = await requestsOf(prompt, workspace, references);
+  if (!all.requests.some((request) => isTeams(request, catalog))) return all;
+  await team?.checkBefore("load");
+  return team?.tag === tag ? all : requestsOf(prompt, workspace, references);
+}
+
 interface Options {
   accepted?: Accepted;
   progress?(text: string): void;
@@ -49,12 +79,7 @@ export async function prepare(
   workspace: Workspace,
   { accepted, progress, mayRefuse, endsAt = Infinity }: Options = {},
 ): Promise<Prepared> {
-  const references = referencesIn(prompt, accepted);
-  await revalidate(workspace.catalog, references);
-  const { requests, ...rest } = await requestsOf(prompt, workspace, references);
-  const { team } = workspace.catalog;
-  // What a rule loads must not have been revoked either.
-  if (requests.some(({ record, ruleIds }) => record.source === team && ruleIds.length > 0)) await team?.revalidate();
+  const { requests, ...rest } = await checkedRequests(prompt, workspace, accepted);
   const prepared: Prepared = { ...rest, opened: [] };
   if (requests.length === 0 || (mayRefuse && rest.failures.some(({ blocks }) => blocks))) return prepared;
 

@@ -1,12 +1,11 @@
 // What a prompt asks to have loaded, before anything is fetched.
 
 import { blankCode } from "../../shared/blank-code.ts";
-import { describeRevocation } from "../../shared/records/revocation.ts";
 import { shortToken } from "../catalog/lookup.ts";
 import type { CatalogRecord, Wanted } from "../catalog/source.ts";
 import type { Workspace } from "../catalog/workspace.ts";
 import type { Reference } from "./references.ts";
-import { resolveReferences, revocationFor } from "./resolve.ts";
+import { objectionToName, resolveReferences } from "./resolve.ts";
 import { rulesOf } from "./rules/files.ts";
 import { matchRules, nameInPhrase } from "./rules/match.ts";
 import { targetOf } from "./rules/targets.ts";
@@ -59,12 +58,9 @@ function addNamed(all: Requests, prompt: string, { catalog }: Workspace, referen
       const tokens = choices.slice(0, CHOICES_SHOWN).map((choice) => shortToken(catalog, choice));
       all.failures.push({ query, choices, blocks: true, reason: `It is ambiguous. Write ${tokens.join(" or ")}.` });
     } else {
-      const revocation = revocationFor(reference, catalog);
-      all.failures.push({
-        query,
-        blocks: false,
-        reason: revocation ? describeRevocation(revocation) : "It is no longer available.",
-      });
+      const objection = objectionToName(reference, catalog);
+      const blocks = objection?.code === "unauthorized";
+      all.failures.push({ query, blocks, reason: objection?.message ?? "It is no longer available." });
     }
   }
 }

@@ -1,4 +1,5 @@
-import type { Revocation } from "../../shared/records/revocation.ts";
+import { SluiceError } from "../../shared/errors.ts";
+import { describeRevocation, type Revocation } from "../../shared/records/revocation.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { type Resolution, resolve } from "../catalog/lookup.ts";
 import type { Wanted } from "../catalog/source.ts";
@@ -19,6 +20,13 @@ export const referencesIn = (prompt: string, accepted: Accepted = new Map()): Re
 export const revocationFor = ({ name, namespace = "team" }: Wanted, { team }: Catalog): Revocation | undefined =>
   namespace === "team" ? team?.revocationNamed(name) : undefined;
 
+/** Why the team's catalog lacks a name that it once had. */
+export function objectionToName(wanted: Wanted, catalog: Catalog): SluiceError | undefined {
+  const revocation = revocationFor(wanted, catalog);
+  if (revocation) return new SluiceError("revoked", describeRevocation(revocation));
+  return (wanted.namespace ?? "team") === "team" ? catalog.team?.refusalOf(wanted.name) : undefined;
+}
+
 function without(prompt: string, references: Reference[]): string {
   const ends = [0, ...references.map(({ start, text }) => start + text.length)];
   return ends.map((end, at) => prompt.slice(end, references[at]?.start)).join(" ");
@@ -38,8 +46,8 @@ export function resolveReferences(
       resolution: resolve(catalog, reference),
     }));
     const found = tries.find(({ resolution }) => resolution.outcome !== "unknown");
-    const isMeant = typed.id || typed.version || revocationFor(typed, catalog);
-    byText.set(typed.text, found ?? (isMeant ? tries[0] : undefined));
+    const isMeant = () => typed.id || typed.version || objectionToName(typed, catalog);
+    byText.set(typed.text, found ?? (isMeant() ? tries[0] : undefined));
   }
   const spans = references.flatMap(({ text, start }) => {
     const reference = byText.get(text)?.reference;

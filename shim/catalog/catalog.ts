@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import type { SluiceError } from "../../shared/errors.ts";
 import { type Cut, decide } from "../../shared/ranking/decide.ts";
 import type { Match } from "../../shared/ranking/rank.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
@@ -54,10 +55,10 @@ export class Catalog {
     return source && toRecord({ source, row: source.get(name)! });
   }
 
-  /** For a record that was chosen a while ago. */
-  isRevoked({ source, location }: CatalogRecord): boolean {
+  /** Why a record that was chosen a while ago must no longer be used, if it must not. */
+  objectionTo({ source, location }: CatalogRecord): SluiceError | undefined {
     const snapshot = source === this.team && snapshotIn(basename(dirname(location)));
-    return Boolean(snapshot && this.team?.revocationOf(snapshot));
+    return snapshot ? this.team?.objectionTo(snapshot) : undefined;
   }
 
   withRules(): Generator<CatalogRecord> {

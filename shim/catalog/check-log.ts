@@ -1,15 +1,23 @@
+import { accessSync, constants, existsSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
 import * as z from "zod";
 import { ERROR_CODES, failureOf } from "../../shared/errors.ts";
 import { storedJson } from "../files.ts";
+import { tryEach } from "../leftovers.ts";
 
 const shape = {
   startedAt: z.number().optional(),
   finishedAt: z.number().optional(),
   succeededAt: z.number().optional(),
+  /** When the refusal that still stands began. */
+  refusedAt: z.number().optional(),
   failure: z.object({ code: z.enum(ERROR_CODES), message: z.string() }).optional(),
 };
 const checkFile = storedJson(1, shape);
 type Check = z.infer<z.ZodObject<typeof shape>>;
+
+const isRefusal = (failure: Check["failure"]): boolean =>
+  failure?.code === "unauthorized" || failure?.code === "source_refused";
 
 /** How the last check with one token went. It is on disk so that a machine checks once for all its sessions. */
 export class CheckLog {
@@ -26,7 +34,18 @@ export class CheckLog {
   }
 
   get isRefused(): boolean {
-    return this.last.failure?.code === "unauthorized" || this.last.failure?.code === "source_refused";
+    return isRefusal(this.last.failure);
+  }
+
+  /** Whether the cache on disk is as new as `last` says. Where nothing can be written, a later check left no trace. */
+  get isReliable(): boolean {
+    if (!this.#isSaved || this.last.failure?.code === "storage") return false;
+    return tryEach([dirname(this.#path)], (folder) => accessSync(folder, constants.W_OK)).length === 0;
+  }
+
+  /** Whether the cache has been deleted under a check, as by a logout. */
+  get isDeleted(): boolean {
+    return this.#isSaved && !existsSync(this.#path);
   }
 
   #save(change: Check): void {
@@ -36,6 +55,8 @@ export class CheckLog {
       this.#isSaved = true;
     } catch {
       this.#isSaved = false;
+      // On a full disk, the old file would tell other sessions that all is well.
+      tryEach([this.#path], rmSync);
     }
   }
 
@@ -49,11 +70,19 @@ export class CheckLog {
   }
 
   succeeded(): void {
-    this.#save({ finishedAt: Date.now(), succeededAt: Date.now(), failure: undefined });
+    this.#save({ finishedAt: Date.now(), succeededAt: Date.now(), failure: undefined, refusedAt: undefined });
+  }
+
+  /** The token has been accepted elsewhere, so the next prompt checks as for a new one. */
+  doubtRefusal(): void {
+    this.load();
+    if (this.isRefused) this.#save({ startedAt: undefined, finishedAt: undefined, succeededAt: undefined });
   }
 
   /** An outage does not undo a refusal: only an accepted check does. */
   failed(error: unknown): void {
-    this.#save({ finishedAt: Date.now(), failure: this.isRefused ? this.last.failure : failureOf(error) });
+    const failure = this.isRefused ? this.last.failure : failureOf(error);
+    const refusedAt = isRefusal(failure) ? (this.last.refusedAt ?? Date.now()) : undefined;
+    this.#save({ finishedAt: Date.now(), failure, refusedAt });
   }
 }

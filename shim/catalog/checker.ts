@@ -1,11 +1,14 @@
-import type { SluiceError } from "../../shared/errors.ts";
+import { failureOf, type SluiceError } from "../../shared/errors.ts";
 import { shared } from "../../shared/shared-run.ts";
 import { finishesWithin, inBackground } from "../waiting.ts";
 import { CheckLog } from "./check-log.ts";
 import { isOld } from "./source.ts";
 
 export const FIRST_SYNC_WAIT_MS = 10_000;
-const REVALIDATE_WAIT_MS = 1000;
+
+/** How long an overdue check is waited for: before a record is loaded, a name is called unknown, or anything is offered. */
+const WAIT_MS = { load: 5000, lookup: 1000, offer: 300 };
+export type Purpose = keyof typeof WAIT_MS;
 
 export interface CheckerOptions {
   logPath: string;
@@ -23,6 +26,10 @@ export class Checker {
   readonly #options: CheckerOptions;
   /** The first sync failed or is slow. One prompt has paid for that, and the next ones do not. */
   #gaveUpWaiting = false;
+  /** When this process last had an answer, whether or not it could store it. */
+  #answeredAt?: number;
+  /** When the check under way was first waited for. Waits for one check do not add up. */
+  #waitingSince?: number;
 
   constructor(options: CheckerOptions) {
     this.#options = options;
@@ -45,7 +52,7 @@ export class Checker {
   }
 
   async prepare(): Promise<void> {
-    const hasAnswer = this.isCached() && this.log.last.finishedAt !== undefined;
+    const hasAnswer = (this.isCached() || this.log.isRefused) && this.log.last.finishedAt !== undefined;
     if (hasAnswer) this.#gaveUpWaiting = false;
     if (hasAnswer || this.#gaveUpWaiting) {
       if (this.#isDue("startedAt")) inBackground(this.#options.signal, () => this.#refreshUnlessClaimed());
@@ -61,8 +68,30 @@ export class Checker {
     if (this.#isDue("startedAt")) await this.refresh();
   }
 
-  async revalidate(): Promise<void> {
-    if (this.#isDue("finishedAt")) await finishesWithin(this.refresh(), REVALIDATE_WAIT_MS);
+  /** Whether a check has succeeded lately. One that failed, or has only started, says nothing of the cache. */
+  #isCurrent(): boolean {
+    if (!this.isCached() || this.log.isRefused) return false;
+    return !isOld(this.log.isReliable ? this.log.last.succeededAt : this.#answeredAt, this.#options.maxAgeMs);
+  }
+
+  /** Whether a check that was waited for is still under way. */
+  get isAwaited(): boolean {
+    return this.#waitingSince !== undefined;
+  }
+
+  /** Whether the source has lately failed to answer, or refused to. */
+  get isDown(): boolean {
+    const { failure } = this.log.last;
+    return failure !== undefined && failure.code !== "storage" && !this.#isDue("finishedAt");
+  }
+
+  /** Waits for a check if one is overdue. If a load has to go on without, that counts as a failure, which the user is told of. */
+  async checkBefore(purpose: Purpose): Promise<void> {
+    if (this.#isCurrent() || this.isDown) return;
+    this.#waitingSince ??= performance.now();
+    const leftMs = this.#waitingSince + WAIT_MS[purpose] - performance.now();
+    const finished = await finishesWithin(this.refresh(), Math.max(0, leftMs));
+    if (!finished && purpose === "load" && !this.#isCurrent()) this.log.failed(this.#options.tooSlow(WAIT_MS.load));
   }
 
   readonly refresh = shared(async () => {
@@ -70,10 +99,14 @@ export class Checker {
     this.log.started();
     try {
       await this.#options.sync();
+      this.#answeredAt = Date.now();
       this.log.succeeded();
     } catch (error) {
+      if (failureOf(error).code === "storage") this.#answeredAt = Date.now();
       if (this.#options.signal.aborted) this.log.abandoned();
       else this.log.failed(error);
+    } finally {
+      this.#waitingSince = undefined;
     }
   });
 }

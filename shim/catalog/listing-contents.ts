@@ -76,6 +76,17 @@ export class Contents<Row extends Rankable> {
     return this.#shelves;
   }
 
+  /** With each part built again that still has the text of a dropped row that `isUnwanted` picks. */
+  compacted(isUnwanted: (row: Row) => boolean): Contents<Row> {
+    const layers = this.layers.map((layer) =>
+      layer.dropped.values().some((at) => isUnwanted(layer.part.rows[at]!))
+        ? { part: buildPart(signedRows(layer)), dropped: new Set<number>() }
+        : layer,
+    );
+    const isSame = layers.every((layer, at) => layer === this.layers[at]);
+    return isSame ? this : new Contents(this.#keyOf, layers, [...this.fresh.values()]);
+  }
+
   /** Throws if a part that it has to merge is damaged. */
   with(changes: Changes<Row>): Contents<Row> {
     const keys = [...changes.keys()];

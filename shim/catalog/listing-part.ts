@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import { readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import * as z from "zod";
+import { decode } from "../../shared/decode.ts";
 import { buildSegment, openSegment, type Rankable, type Segment } from "../../shared/ranking/segment.ts";
-import { writeAtomic } from "../files.ts";
+import { readText, writeAtomic } from "../files.ts";
+import { modifiedAt, namesIn, tryEach } from "../leftovers.ts";
 
 /** Time for a session that has just read the old head to open the files that it names. */
 const GRACE_MS = 60_000;
@@ -46,11 +48,11 @@ function readFile(folder: string, { id, checksums }: PartReference, file: File):
 }
 
 const signatureReader = (folder: string, reference: PartReference) => (): string[] =>
-  JSON.parse(readFile(folder, reference, "signatures").toString());
+  JSON.parse(decode(readFile(folder, reference, "signatures")));
 
 export const readPart = <Row>(folder: string, reference: PartReference): Part<Row> => ({
   reference,
-  rows: JSON.parse(readFile(folder, reference, "rows").toString()),
+  rows: JSON.parse(decode(readFile(folder, reference, "rows"))),
   segment: openSegment(readFile(folder, reference, "index")),
   signatures: signatureReader(folder, reference),
 });
@@ -77,14 +79,36 @@ export function removePart(folder: string, { id, checksums }: PartReference): vo
   for (const file of Object.keys(checksums)) rmSync(pathOf(folder, id, file), { force: true });
 }
 
+const stemOf = (name: string): string => name.split(".")[0]!;
+const stemsOf = (parts: PartReference[]) => new Set(parts.map(({ id }) => `part-${id}`));
+
+/** The files of all other parts, and temporary files. */
+function straysIn(folder: string, parts: PartReference[]): string[] {
+  const kept = stemsOf(parts);
+  return namesIn(folder).filter((name) => /^part-|\.tmp$/.test(name) && !kept.has(stemOf(name)));
+}
+
 /** Starts the grace of the parts that have just left the head, and deletes older ones and what a killed writer left. */
 export function sweepParts(folder: string, before: PartReference[], after: PartReference[]): void {
-  const [wasKept, isKept] = [before, after].map((parts) => new Set(parts.map(({ id }) => `part-${id}`)));
-  for (const name of readdirSync(folder)) {
-    const [path, stem] = [join(folder, name), name.split(".")[0]!];
-    if (!/^part-|\.tmp$/.test(name) || isKept!.has(stem)) continue;
-    const modified = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-    if (modified && wasKept!.has(stem)) utimesSync(path, new Date(), new Date());
-    else if (modified && Date.now() - modified > GRACE_MS) rmSync(path, { force: true });
-  }
+  const wasKept = stemsOf(before);
+  tryEach(straysIn(folder, after), (name) => {
+    const path = join(folder, name);
+    if (wasKept.has(stemOf(name))) utimesSync(path, new Date(), new Date());
+    else if (Date.now() - modifiedAt(path) > GRACE_MS) rmSync(path, { force: true });
+  });
+}
+
+/** Deletes, with no grace, the strays that were written by `time` or that have a row that `isUnwanted` picks. */
+export function purgeParts<Row>(
+  folder: string,
+  kept: PartReference[],
+  isUnwanted: (row: Row) => boolean,
+  time: number,
+): void {
+  const files = Map.groupBy(straysIn(folder, kept), (name) => stemOf(name) || name);
+  tryEach(files, ([stem, names]) => {
+    const isOld = names.every((name) => modifiedAt(join(folder, name)) <= time);
+    if (isOld || JSON.parse(readText(join(folder, `${stem}.rows`))).some(isUnwanted))
+      for (const name of names) rmSync(join(folder, name), { force: true });
+  });
 }

@@ -5,7 +5,7 @@ import { type Rankable, SEGMENT_FORMAT } from "../../shared/ranking/segment.ts";
 import { SIGNATURE_VERSION } from "../../shared/ranking/signature.ts";
 import { stampAt, storedJson } from "../files.ts";
 import { type Changes, Contents } from "./listing-contents.ts";
-import { PartReference, readPart, removePart, savePart, sweepParts } from "./listing-part.ts";
+import { PartReference, purgeParts, readPart, removePart, savePart, sweepParts } from "./listing-part.ts";
 
 export type { Changes };
 
@@ -28,16 +28,18 @@ export class Listing<Row extends Rankable, Cursor> {
   /** How far the source had got when it last wrote. Absent when there is no listing. */
   cursor?: Cursor;
   contents: Contents<Row>;
+  /** False while the rows in memory are ahead of those on disk. */
+  isSaved = true;
   readonly empty: Contents<Row>;
+  readonly headPath: string;
   readonly #options: ListingOptions<Row, Cursor>;
-  readonly #headPath: string;
   readonly #headFile;
   #headStamp = "missing";
 
   constructor(options: ListingOptions<Row, Cursor>) {
     this.#options = options;
     this.contents = this.empty = new Contents(options.keyOf);
-    this.#headPath = join(options.folder, "head.json");
+    this.headPath = join(options.folder, "head.json");
     this.#headFile = storedJson(FORMAT, {
       ranker: z.literal(RANKER),
       cursor: options.cursor,
@@ -56,13 +58,14 @@ export class Listing<Row extends Rankable, Cursor> {
 
   /** Takes up what another session has written. When nothing has, it costs a `stat`. */
   load(): void {
-    const stamp = stampAt(this.#headPath);
+    const stamp = stampAt(this.headPath);
     if (stamp === this.#headStamp) return;
-    const head = this.#headFile.read(this.#headPath);
+    const head = this.#headFile.read(this.headPath);
     this.#headStamp = stamp;
     const { folder, keyOf } = this.#options;
     const held = new Map(this.contents.layers.map(({ part }) => [part.reference?.id, part]));
     this.clear();
+    this.isSaved = true;
     if (!head) return;
     try {
       const layers = head.parts.map(({ dropped, ...reference }) => ({
@@ -72,7 +75,8 @@ export class Listing<Row extends Rankable, Cursor> {
       this.contents = new Contents(keyOf, layers, head.fresh);
       this.cursor = head.cursor;
     } catch {
-      // A damaged part leaves the listing cleared.
+      // A damaged part leaves the listing cleared. One that another session has just purged has a successor.
+      this.load();
     }
   }
 
@@ -82,19 +86,30 @@ export class Listing<Row extends Rankable, Cursor> {
     this.cursor = undefined;
   }
 
-  #changed(contents: Contents<Row>, changes: Changes<Row>): Contents<Row> {
+  #rebuilt(build: () => Contents<Row>): Contents<Row> {
     try {
-      return contents.with(changes);
+      return build();
     } catch (error) {
       this.clear();
-      rmSync(this.#headPath, { force: true });
+      rmSync(this.headPath, { force: true });
       throw error;
     }
   }
 
+  /** A changed or removed row stays in its part. This gives contents without those that `isUnwanted` picks. */
+  compact(contents: Contents<Row>, isUnwanted: (row: Row) => boolean): Contents<Row> {
+    return this.#rebuilt(() => contents.compacted(isUnwanted));
+  }
+
+  /** Deletes the files that the head does not name, if they were written by `time` or have an unwanted row. */
+  purge(isUnwanted: (row: Row) => boolean, time: number): void {
+    const head = this.#headFile.read(this.headPath);
+    purgeParts(this.#options.folder, head?.parts ?? [], isUnwanted, time);
+  }
+
   /** One step of a long change, which nobody sees until `commit`. Its parts go to disk at once, to spare memory. */
   stage(contents: Contents<Row>, changes: Changes<Row>): Contents<Row> {
-    const staged = this.#changed(contents, changes);
+    const staged = this.#rebuilt(() => contents.with(changes));
     try {
       for (const { part } of staged.layers) savePart(this.#options.folder, part);
     } catch {
@@ -115,14 +130,19 @@ export class Listing<Row extends Rankable, Cursor> {
     const { folder } = this.#options;
     this.contents = contents;
     this.cursor = cursor;
+    this.isSaved = false;
     // Throws rather than overwrite the work of a later release.
-    const replaced = this.#headFile.read(this.#headPath);
+    const replaced = this.#headFile.read(this.headPath);
     const parts = contents.layers.map(({ part, dropped }) => ({ ...savePart(folder, part), dropped: [...dropped] }));
-    this.#headFile.write(this.#headPath, { ranker: RANKER, cursor, parts, fresh: [...contents.fresh.values()] });
+    this.#headFile.write(this.headPath, { ranker: RANKER, cursor, parts, fresh: [...contents.fresh.values()] });
+    this.isSaved = true;
     sweepParts(folder, replaced?.parts ?? [], parts);
   }
 
   apply(changes: Changes<Row>, cursor: Cursor): void {
-    this.commit(this.#changed(this.contents, changes), cursor);
+    this.commit(
+      this.#rebuilt(() => this.contents.with(changes)),
+      cursor,
+    );
   }
 }

@@ -1,5 +1,5 @@
-import { readFileSync, rmSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, statSync, utimesSync } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
 import {
@@ -10,7 +10,9 @@ import {
   snapshotId,
 } from "../../shared/records/snapshot.ts";
 import { storedJson, writeAtomic } from "../files.ts";
+import { removeTree } from "../folders.ts";
 import { lazily } from "../lazily.ts";
+import { tryEach } from "../leftovers.ts";
 
 const loadArchiver = lazily(() => import("../../shared/records/archive.ts"));
 
@@ -29,6 +31,15 @@ const manifestFile = storedJson(SNAPSHOT_FORMAT, {
 
 /** What a path within the cache, such as `deploy-0123456789ab/SKILL.md`, has of its snapshot's id. */
 export const snapshotIn = (cached: string): string | undefined => FOLDER_NAME.exec(`/${cached}`)?.[2];
+
+/** The same, for each path in a text. */
+export const snapshotsIn = (text: string): string[] =>
+  text
+    .split(/\bsnapshots[\\/]+/)
+    .slice(1)
+    .flatMap((rest) => snapshotIn(rest) ?? []);
+
+export const shortIdOf = (snapshot: string): string => snapshot.slice(0, ID_CHARS_IN_PATH);
 
 export const snapshotRootOf = (home: string): string => join(home, "snapshots");
 
@@ -50,10 +61,32 @@ export function verifiedManifest(folder: string, id?: string): ManifestItem[] | 
     : undefined;
 }
 
-/** Sessions that race here write the same bytes, and the manifest comes last. */
+/** Keeps a snapshot from eviction, which goes by the time of its manifest. */
+export const noteUse = (folder: string): void =>
+  void tryEach([`${folder}.json`], (manifest) => utimesSync(manifest, new Date(), new Date()));
+
+/**
+ * A new folder appears in one step. One that is there is mended file by file, since a script may be at work in it.
+ * Sessions that race here write the same bytes.
+ */
 export function writeSnapshot(folder: string, files: SnapshotFile[]): void {
-  for (const { path, bytes, executable } of files) writeAtomic(join(folder, path), bytes, executable ? 0o700 : 0o600);
-  manifestFile.write(`${folder}.json`, { files: manifestOf(files) });
+  mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
+  const scratch = mkdtempSync(join(dirname(folder), `.${basename(folder)}.swap-`));
+  const fresh = join(scratch, "new");
+  const fill = (target: string) => {
+    for (const { path, bytes, executable } of files) writeAtomic(join(target, path), bytes, executable ? 0o700 : 0o600);
+  };
+  try {
+    manifestFile.write(`${fresh}.json`, { files: manifestOf(files) });
+    fill(existsSync(folder) ? folder : fresh);
+    renameSync(`${fresh}.json`, `${folder}.json`);
+    if (existsSync(fresh)) renameSync(fresh, folder);
+  } catch (error) {
+    // Another session may have got there first.
+    if (!verifiedManifest(folder, snapshotId(manifestOf(files)))) throw error;
+  } finally {
+    removeTree(scratch);
+  }
 }
 
 /** Snapshots unpacked into real folders. Files that a skill's own scripts add to one are left alone. */
@@ -69,7 +102,7 @@ export class SnapshotCache {
 
   folderOf({ name, snapshot }: SnapshotName): string {
     // Every prompt asks this for each match and each earlier offer, and `join` is slow.
-    return `${this.#root}${sep}${name}-${snapshot.slice(0, ID_CHARS_IN_PATH)}`;
+    return `${this.#root}${sep}${name}-${shortIdOf(snapshot)}`;
   }
 
   /** The cache folders that a path or a command line mentions. `snapshot` is the whole id if one was unpacked there. */
@@ -93,18 +126,13 @@ export class SnapshotCache {
   /** Checks every file against the snapshot's id, and fetches the snapshot if any is missing or altered. */
   async ensure(record: SnapshotName): Promise<void> {
     const folder = this.folderOf(record);
-    if (verifiedManifest(folder, record.snapshot)) return;
+    if (verifiedManifest(folder, record.snapshot)) return noteUse(folder);
 
     const download =
       this.#downloads.get(folder) ??
       this.#unpack(record.snapshot, folder).finally(() => this.#downloads.delete(folder));
     this.#downloads.set(folder, download);
     return download;
-  }
-
-  discard(record: SnapshotName): void {
-    const folder = this.folderOf(record);
-    for (const path of [`${folder}.json`, folder]) rmSync(path, { recursive: true, force: true });
   }
 
   async #unpack(id: string, folder: string): Promise<void> {

@@ -28,5 +28,5 @@ export function describeFailure({ failure, records }: SourceStatus): string | un
   if (failure.code === "storage") {
     return `The skill cache cannot be kept (${failure.message}). SLUICE_HOME moves it to another folder.`;
   }
-  return `${failure.message} ${records > 0 ? "Cached skills still work." : "Its skills are unavailable until then."}`;
+  return `${failure.message} ${records > 0 ? "Cached skills still work, but are unchecked: one may have been withdrawn." : "Its skills are unavailable until then."}`;
 }

@@ -23,8 +23,12 @@ export const wholeNumber =
 
 export function teamClient(): ApiClient {
   const login = findLogin(surroundings);
-  if (login) return new ApiClient(login);
-  throw new SluiceError("no_login", "Not logged in. Run `sluice login URL`, or set SLUICE_URL and SLUICE_TOKEN.");
+  if (!login)
+    throw new SluiceError("no_login", "Not logged in. Run `sluice login URL`, or set SLUICE_URL and SLUICE_TOKEN.");
+  const client = new ApiClient(login);
+  // The check is refused too, which takes the team's text off this machine.
+  client.onRefusal = updateCache;
+  return client;
 }
 
 export const workspace = (): Promise<Workspace> => workspaceOpener(lifetime)(surroundings);

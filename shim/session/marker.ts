@@ -12,7 +12,7 @@ const Choice = z.object({
 export type Choice = z.infer<typeof Choice>;
 
 /** What Sluice chose for one prompt. It is stored in the session with the text, and never sent to the model. */
-const Marker = z.object({
+export const Marker = z.object({
   format: z.literal(ENTRY_FORMAT),
   loaded: z.array(Choice),
   advertised: z.array(Choice),

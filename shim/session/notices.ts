@@ -1,3 +1,4 @@
+import { marked } from "../../shared/marks.ts";
 import { plural } from "../../shared/text.ts";
 import { describeFailure } from "../catalog/status.ts";
 import type { Workspace } from "../catalog/workspace.ts";
@@ -16,7 +17,8 @@ export class Notices {
   once(session: Session, message: string, key = message): void {
     if (this.#told.has(key)) return;
     this.#told.add(key);
-    if (!this.#subagents.tellParent(session, message)) session.tell(`Sluice: ${message}`, "warning");
+    const text = marked(message);
+    if (!this.#subagents.tellParent(session, text)) session.tell(`Sluice: ${text}`, "warning");
   }
 
   /** What recovers and fails again is news again. */
@@ -29,9 +31,11 @@ export class Notices {
     for (const source of catalog.sources) {
       const status = source.status();
       const failure = describeFailure(status);
-      const key = `${source.id} is failing`;
-      if (failure) this.once(session, failure, status.failure?.code === "unauthorized" ? failure : key);
-      else this.forget(key);
+      const [outage, storage] = [`${source.id} is failing`, `${source.id} cannot be stored`];
+      const code = status.failure?.code;
+      if (failure)
+        this.once(session, failure, code === "unauthorized" ? failure : code === "storage" ? storage : outage);
+      else for (const key of [outage, storage]) this.forget(key);
 
       const [first, ...others] = status.problems;
       const more = others.length > 0 ? ` /sluice lists ${plural(others.length, "more problem")}.` : "";

@@ -5,7 +5,7 @@ import { sha256 } from "../../../shared/digest.ts";
 import { entryFileOf } from "../../../shared/records/kinds.ts";
 import { assertSafePaths, assertWithinLimits, manifestOf, snapshotId } from "../../../shared/records/snapshot.ts";
 import { storedJson } from "../../files.ts";
-import { verifiedManifest, writeSnapshot } from "../snapshot-cache.ts";
+import { noteUse, verifiedManifest, writeSnapshot } from "../snapshot-cache.ts";
 import { hasCode, SourceError } from "./errors.ts";
 import type { Policy, Remote, RemoteRow } from "./remote.ts";
 
@@ -65,6 +65,7 @@ export class Pages {
     const held = heldFile.read(this.#pathOf(row));
     const heldFolder = join(this.#root, held?.folder ?? "");
     const manifest = held && verifiedManifest(heldFolder, held.snapshot);
+    if (manifest) noteUse(heldFolder);
     const isSameRow = held?.stamp === stampOf(row);
     if (manifest && isSameRow && (policy.offline || held.checkedAt > since)) return heldFolder;
 

@@ -8,9 +8,11 @@ import type { Shelf } from "../../../shared/ranking/rank.ts";
 import { entryFileOf } from "../../../shared/records/kinds.ts";
 import { storedJson } from "../../files.ts";
 import type { RemoteSettings } from "../../settings/sources.ts";
+import { inBackground } from "../../waiting.ts";
 import { Checker } from "../checker.ts";
 import { type Changes, Listing } from "../listing.ts";
 import { snapshotRootOf, verifiedManifest } from "../snapshot-cache.ts";
+import { sweepSnapshots } from "../snapshot-sweep.ts";
 import type { Source, SourceStatus, Views } from "../source.ts";
 import { SourceError } from "./errors.ts";
 import { Pages } from "./pages.ts";
@@ -74,7 +76,10 @@ export class RemoteSource implements Source<Row> {
         this.#listing.load();
         return this.#listing.cursor !== undefined;
       },
-      sync: () => this.#sync(this.#isForced ? { ...policy, maxAgeMs: 0 } : policy),
+      sync: async () => {
+        await this.#sync(this.#isForced ? { ...policy, maxAgeMs: 0 } : policy);
+        inBackground(signal, async () => sweepSnapshots(this.#root));
+      },
       tooSlow: () => new SourceError("TIMEOUT"),
     });
   }
@@ -82,13 +87,14 @@ export class RemoteSource implements Source<Row> {
   #forcedAt = (): number => forcedFile.read(this.#forcedPath)?.at ?? 0;
 
   prepare = () => this.#checker.prepare();
-  revalidate = () => this.#checker.revalidate();
+  revalidate = () => this.#checker.checkBefore("lookup");
 
   /** Also makes each snapshot and View due for a check when it is next used. */
   async refresh(): Promise<void> {
     this.#isForced = true;
     await this.#checker.refresh();
     this.#isForced = false;
+    sweepSnapshots(this.#root);
     if (!this.#checker.log.last.failure) forcedFile.write(this.#forcedPath, { at: Date.now() });
   }
 

@@ -10,6 +10,7 @@ import {
 } from "../../../shared/api/records.ts";
 import { Caller } from "../../../shared/api/tokens.ts";
 import type { UsageBatch } from "../../../shared/api/usage.ts";
+import { failureOf } from "../../../shared/errors.ts";
 import { parseJson } from "../../files.ts";
 import type { Login } from "../../settings/login.ts";
 import type { Changes } from "../listing.ts";
@@ -35,6 +36,8 @@ export const post = (json: unknown, method = "POST"): Call => ({
 /** What a session needs of the Worker's API, with every reply validated. */
 export class TeamClient {
   readonly login: Login;
+  /** Runs when the Worker refuses the token, before the call throws. */
+  onRefusal?: (error: unknown) => unknown;
   readonly #signal?: AbortSignal;
 
   constructor(login: Login, signal?: AbortSignal) {
@@ -49,7 +52,10 @@ export class TeamClient {
   }
 
   protected send(path: string, call: Call = {}): Promise<Buffer | undefined> {
-    return send(this.login, path, call, this.#signal);
+    return send(this.login, path, call, this.#signal).catch(async (error: unknown) => {
+      if (failureOf(error).code === "unauthorized") await this.onRefusal?.(error);
+      throw error;
+    });
   }
 
   protected async json<T>(schema: z.ZodType<T>, path: string, call?: Call): Promise<T> {
@@ -69,6 +75,17 @@ export class TeamClient {
 
   score(request: ScoresRequest, limits: Pick<Call, "timeoutMs" | "signal">) {
     return this.json(ScoresReply, "/scores", { ...post(request), ...limits });
+  }
+
+  /** The whole id of the version of a record whose id starts so. */
+  async findSnapshot(name: string, start: string): Promise<string | undefined> {
+    for (let query = ""; ; ) {
+      const { versions, more } = await this.json(VersionsPage, `/records/${encodeURIComponent(name)}/versions${query}`);
+      const found = versions.find(({ snapshot }) => snapshot.startsWith(start));
+      const next = `?before=${versions.at(-1)?.version}`;
+      if (found || !more || next === query) return found?.snapshot;
+      query = next;
+    }
   }
 
   /** What changed after `from`, a page at a time. With no `from`, or one that the Worker has lost, the whole catalog. */

@@ -1,31 +1,23 @@
-import { rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, sep } from "node:path";
-import type * as z from "zod";
-import { CatalogHead, etagOf, Policy, SnapshotId, TeamRecord } from "../../../shared/api/records.ts";
-import { sha256 } from "../../../shared/digest.ts";
-import { SluiceError } from "../../../shared/errors.ts";
+import { etagOf, SnapshotId, type TeamRecord } from "../../../shared/api/records.ts";
+import { failureOf, SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
 import { describeRevocation, type Revocation } from "../../../shared/records/revocation.ts";
-import { storedJson } from "../../files.ts";
 import type { Login } from "../../settings/login.ts";
 import { finishesWithin, inBackground } from "../../waiting.ts";
-import { Checker } from "../checker.ts";
-import { Listing } from "../listing.ts";
+import { Checker, type Purpose } from "../checker.ts";
 import { SnapshotCache, type SnapshotName, snapshotRootOf } from "../snapshot-cache.ts";
+import { sweepSnapshots } from "../snapshot-sweep.ts";
 import type { Source, SourceStatus, Views } from "../source.ts";
+import { TeamCache } from "./cache.ts";
 import { TeamClient } from "./client.ts";
+import { checkPathOf, purgeIdleTeams } from "./purge.ts";
 import { unreachable } from "./transport.ts";
 import { UsageLog } from "./usage-log.ts";
 import { teamViews } from "./views.ts";
 
 const DOWNLOAD_WAIT_MS = 15_000;
-
-const Cursor = CatalogHead.extend(Policy.shape);
-const NO_POLICY: Policy = { views: [], revocations: [], unrevoked: [], rollbacks: [] };
-const versionFile = storedJson(1, { record: TeamRecord });
-
-const shortHash = (text: string): string => sha256(text).slice(0, 16);
 
 /** The team's catalog, served from the machine's cache and kept current in the background. */
 export class TeamSource implements Source<TeamRecord> {
@@ -37,67 +29,61 @@ export class TeamSource implements Source<TeamRecord> {
   /** Absent if the user has opted out. */
   readonly usage?: UsageLog;
   readonly #signal: AbortSignal;
-  readonly #listing: Listing<TeamRecord, z.infer<typeof Cursor>>;
-  readonly #folder: string;
+  readonly #home: string;
+  readonly #cache: TeamCache;
   readonly #checker: Checker;
   readonly #snapshots: SnapshotCache;
   #ruled?: { contents: unknown; rows: TeamRecord[] };
 
   constructor(login: Login, home: string, signal: AbortSignal, options: { view?: string; countsUse?: boolean } = {}) {
-    const folder = join(home, "cache", `team-${shortHash(login.url)}`);
     this.client = new TeamClient(login, signal);
     this.#signal = signal;
-    this.#listing = new Listing({ folder, row: TeamRecord, cursor: Cursor, keyOf: ({ name }) => name });
-    this.#folder = folder;
-    this.views = teamViews(() => this.#listing.cursor?.views ?? [], options.view);
+    this.#home = home;
+    this.#cache = new TeamCache(home, this.client);
+    const { folder, listing } = this.#cache;
+    this.views = teamViews(() => this.#cache.policy.views, options.view);
     if (options.countsUse) this.usage = new UsageLog(join(folder, "usage-v1"), this.client);
     this.#checker = new Checker({
-      logPath: join(folder, `check-${shortHash(login.token)}.json`),
+      logPath: checkPathOf(folder, login.token),
       signal,
       load: () => {
-        this.#listing.load();
-        return this.#listing.cursor !== undefined;
+        listing.load();
+        return listing.cursor !== undefined;
       },
       sync: async () => {
-        await this.#sync();
+        await this.#cache.sync(() => this.#assertNotLoggedOut());
         inBackground(signal, async () => this.usage?.sendIfDue());
+        inBackground(signal, async () => this.#sweep());
       },
       tooSlow: (waitedMs) => this.#tooSlow(waitedMs),
     });
     this.#snapshots = new SnapshotCache(snapshotRootOf(home), (id) => this.#download(id));
+    this.client.onRefusal = (error) => {
+      const { log } = this.#checker;
+      log.failed(error);
+      this.#cache.forget(log.last.refusedAt ?? Date.now());
+    };
   }
 
   /** Whether this machine has synced this catalog before. */
   isCached = () => this.#checker.isCached();
   prepare = () => this.#checker.prepare();
-  revalidate = () => this.#checker.revalidate();
-  refresh = () => this.#checker.refresh();
+  checkBefore = (purpose: Purpose) => this.#checker.checkBefore(purpose);
+  revalidate = () => this.checkBefore("lookup");
 
-  async #sync(): Promise<void> {
-    const listing = this.#listing;
-    const { cursor: from, contents: base } = listing;
-    let [cursor, contents, isWhole] = [from, base, false];
-    try {
-      for await (const page of this.client.pagesSince(from)) {
-        isWhole ||= page.isWhole;
-        contents = listing.stage(page.isWhole ? listing.empty : contents, page.changes);
-        cursor = { ...NO_POLICY, ...(!page.isWhole && cursor), ...page.head, ...page.policy };
-      }
-      if (!cursor || cursor === from) return;
-      listing.load();
-    } catch (error) {
-      listing.abandon(contents, base);
-      throw error;
-    }
-    // Another session synced while we waited, or the cache was wiped. What is held now may be newer than what we got.
-    if ((listing.cursor && etagOf(listing.cursor)) !== (from && etagOf(from))) {
-      listing.abandon(contents, base);
-      return this.#sync();
-    }
-    // After a restore, a version's number may stand for other content.
-    if (isWhole) rmSync(join(this.#folder, "versions"), { recursive: true, force: true });
-    if (cursor.revocations !== from?.revocations) for (const one of cursor.revocations) this.#snapshots.discard(one);
-    listing.commit(contents, cursor);
+  async refresh(): Promise<void> {
+    await this.#checker.refresh();
+    this.#sweep();
+  }
+
+  #sweep(): void {
+    sweepSnapshots(snapshotRootOf(this.#home));
+    purgeIdleTeams(this.#home);
+  }
+
+  /** An answer that was on its way during a logout must not put the team's text back. */
+  #assertNotLoggedOut(): void {
+    if (this.#checker.log.isDeleted) throw new SluiceError("conflict", "The cache was deleted meanwhile. Try again.");
   }
 
   #tooSlow(waitedMs: number): SluiceError {
@@ -105,19 +91,46 @@ export class TeamSource implements Source<TeamRecord> {
   }
 
   async #download(id: string): Promise<Uint8Array> {
-    return this.client.download(id).catch((error: unknown) => {
-      const isAboutWorker = error instanceof SluiceError && ["unauthorized", "unreachable"].includes(error.code);
-      if (isAboutWorker && !this.#signal.aborted) this.#checker.log.failed(error);
+    const archive = await this.client.download(id).catch((error: unknown) => {
+      if (failureOf(error).code === "unreachable" && !this.#signal.aborted) this.#checker.log.failed(error);
       throw error;
     });
+    this.#assertNotLoggedOut();
+    this.isCached();
+    this.#assertUsable(id);
+    return archive;
   }
 
   get isRefused(): boolean {
     return this.#checker.log.isRefused;
   }
 
+  /** Differs once the catalog has changed. */
+  get tag(): string | undefined {
+    const { cursor } = this.#cache.listing;
+    return cursor && etagOf(cursor);
+  }
+
+  get isChecking(): boolean {
+    return this.#checker.isAwaited;
+  }
+
+  get isDown(): boolean {
+    return this.#checker.isDown;
+  }
+
+  get #refusal(): SluiceError | undefined {
+    const { failure } = this.#checker.log.last;
+    return failure && this.isRefused ? new SluiceError(failure.code, failure.message) : undefined;
+  }
+
+  /** The Worker's refusal of the token, if that is why this name is unknown. */
+  refusalOf(name: string): SluiceError | undefined {
+    return this.isRefused && this.#cache.onceHad(name) ? this.#refusal : undefined;
+  }
+
   get revocations(): Revocation[] {
-    return this.#listing.cursor?.revocations ?? [];
+    return this.#cache.policy.revocations;
   }
 
   /** `snapshot` is an id, or as much of one as a cache folder's name has. */
@@ -130,44 +143,51 @@ export class TeamSource implements Source<TeamRecord> {
     return this.revocations.findLast((one) => one.name === name);
   }
 
+  /** Whether an admin has lifted a revocation. One that is merely absent may have been lost in a restore. */
+  isUnrevoked(snapshot: string): boolean {
+    return this.#cache.policy.unrevoked.some((id) => id.startsWith(snapshot));
+  }
+
   /** Whether a rollback has left this version behind. */
   isRolledBack(name: string, version: number): boolean {
-    const { rollbacks } = this.#listing.cursor ?? NO_POLICY;
+    const { rollbacks } = this.#cache.policy;
     return rollbacks.some((one) => one.name === name && one.restores < version && version < one.version);
   }
 
-  #assertNotRevoked(snapshot: string): void {
+  /** Why a snapshot must not be used, if it must not. */
+  objectionTo(snapshot: string): SluiceError | undefined {
     const revocation = this.revocationOf(snapshot);
-    if (revocation) throw new SluiceError("revoked", describeRevocation(revocation));
+    return revocation ? new SluiceError("revoked", describeRevocation(revocation)) : this.#refusal;
+  }
+
+  #assertUsable(snapshot: string): void {
+    const objection = this.objectionTo(snapshot);
+    if (objection) throw objection;
   }
 
   get(name: string): TeamRecord | undefined {
-    return this.#listing.get(name);
+    return this.#cache.listing.get(name);
   }
 
   rows(): Iterable<TeamRecord> {
-    return this.#listing.rows();
+    return this.#cache.listing.rows();
   }
 
   rowsWithRules(): TeamRecord[] {
-    const { contents } = this.#listing;
+    const { contents } = this.#cache.listing;
     if (this.#ruled?.contents !== contents)
       this.#ruled = { contents, rows: [...contents.rows()].filter((row) => row.rules) };
     return this.#ruled.rows;
   }
 
-  /** A version never changes, so a pin that has been used once holds offline too. */
-  async versionOf({ name }: TeamRecord, version: number): Promise<TeamRecord> {
-    const path = join(this.#folder, "versions", `${name}@${version}.json`);
-    const stored = versionFile.read(path);
-    if (stored) return stored.record;
-    const record = await this.client.recordAt(name, version);
-    versionFile.write(path, { record });
-    return record;
+  async versionOf(live: TeamRecord, version: number): Promise<TeamRecord> {
+    const revocation = this.revocations.find((one) => one.name === live.name && one.version === version);
+    if (revocation) this.#assertUsable(revocation.snapshot);
+    return this.#cache.pins.get(live, version, this.#cache.listing.cursor?.base, this.isDown);
   }
 
   shelves(): Shelf<TeamRecord>[] {
-    return this.#listing.shelves();
+    return this.#cache.listing.shelves();
   }
 
   idOf(): undefined {}
@@ -175,8 +195,8 @@ export class TeamSource implements Source<TeamRecord> {
   status(): SourceStatus {
     return {
       origin: this.client.login.url,
-      records: this.#checker.log.isRefused ? 0 : this.#listing.size,
-      revision: this.#listing.cursor?.revision,
+      records: this.#checker.log.isRefused ? 0 : this.#cache.listing.size,
+      revision: this.#cache.listing.cursor?.revision,
       checkedAt: this.#checker.log.last.succeededAt,
       failure: this.#checker.log.last.failure,
       problems: [],
@@ -197,24 +217,26 @@ export class TeamSource implements Source<TeamRecord> {
   }
 
   async #ensure(record: SnapshotName): Promise<void> {
-    const { failure } = this.#checker.log.last;
-    if (failure && this.#checker.log.isRefused) throw new SluiceError(failure.code, failure.message);
-    this.#assertNotRevoked(record.snapshot);
+    this.#assertUsable(record.snapshot);
     if (!(await finishesWithin(this.#snapshots.ensure(record), DOWNLOAD_WAIT_MS)))
       throw this.#tooSlow(DOWNLOAD_WAIT_MS);
   }
 
+  /** As `ensureMentioned` for one snapshot, with no check. `snapshot` may be as much of an id as a folder's name has. */
+  async restore({ name, snapshot }: SnapshotName): Promise<void> {
+    const live = this.get(name);
+    const advice = live ? `Read the current one at ${this.locate(live)}.` : "Go on without it.";
+    const objection = this.objectionTo(snapshot);
+    if (objection) throw new SluiceError(objection.code, `${objection.message} ${advice}`);
+    const known = live?.snapshot.startsWith(snapshot) ? live.snapshot : SnapshotId.safeParse(snapshot).data;
+    const id = known ?? (live && (await this.client.findSnapshot(name, snapshot)));
+    if (!id) throw new SluiceError("not_found", `That version of "${name}" has left the catalog. ${advice}`);
+    await this.#ensure({ name, snapshot: id });
+  }
+
   async ensureMentioned(text: string): Promise<void> {
     const mentioned = this.#snapshots.mentionedIn(text);
-    if (mentioned.length > 0) await this.revalidate();
-    for (const { name, snapshot } of mentioned) {
-      const live = this.#listing.get(name);
-      const id = live?.snapshot.startsWith(snapshot) ? live.snapshot : SnapshotId.safeParse(snapshot).data;
-      const advice = live ? `Read the current one at ${this.locate(live)}.` : "Go on without it.";
-      const revocation = this.revocationOf(snapshot);
-      if (revocation) throw new SluiceError("revoked", `${describeRevocation(revocation)} ${advice}`);
-      if (!id) throw new SluiceError("not_found", `That version of "${name}" has left the catalog. ${advice}`);
-      await this.#ensure({ name, snapshot: id });
-    }
+    if (mentioned.length > 0) await this.checkBefore("load");
+    for (const one of mentioned) await this.restore(one);
   }
 }

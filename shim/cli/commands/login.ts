@@ -2,8 +2,11 @@ import { rmSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { SluiceError } from "../../../shared/errors.ts";
+import { CheckLog } from "../../catalog/check-log.ts";
 import { TeamClient } from "../../catalog/team/client.ts";
+import { checkPathOf, purgeOtherTeams, purgeTeams, teamFolderOf } from "../../catalog/team/purge.ts";
 import { loginPathOf, parseToken, parseWorkerUrl, saveLogin } from "../../settings/login.ts";
+import { homeOf } from "../../settings/places.ts";
 import { JSON_FLAG, surroundings } from "../context.ts";
 import { type JsonOption, print, warn } from "../output.ts";
 
@@ -30,17 +33,26 @@ export function addLogin(program: Command): void {
       const token = parseToken(options.token ?? ((!isOtherWorker && SLUICE_TOKEN) || (await askForToken())));
       const caller = await new TeamClient({ url, token }).whoami();
       saveLogin(surroundings, { url, token });
+      const home = homeOf(surroundings);
+      new CheckLog(checkPathOf(teamFolderOf(home, url), token)).doubtRefusal();
+      const [problem] = purgeOtherTeams(home, url);
+      if (problem) warn(`Some of another Worker's skills are still in ${home}: ${problem}. Delete them by hand.`);
       if (isOtherWorker) warn("SLUICE_URL names another Worker, and outranks this login until you unset it.");
       print(options, { url, ...caller }, ({ name, role }) => `Logged in to ${url} as ${name}, with the ${role} role.`);
     });
 
   program
     .command("logout")
-    .description("forget the saved login")
+    .description("forget the saved login, and delete the cached team skills")
     .option(...JSON_FLAG)
     .action((options: JsonOption) => {
       const path = loginPathOf(surroundings);
       rmSync(path, { force: true });
+      const [problem] = purgeTeams(homeOf(surroundings));
+      if (problem) {
+        const fix = "Make it writable, and run `sluice logout` again.";
+        throw new SluiceError("storage", `Logged out, but a cached team skill was not deleted: ${problem}. ${fix}`);
+      }
       print(options, { removed: path }, () => "Logged out. The token works until an admin revokes it.");
     });
 }

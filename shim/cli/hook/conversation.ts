@@ -1,51 +1,59 @@
-import { readdirSync, rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import * as z from "zod";
 import { sha256 } from "../../../shared/digest.ts";
 import { DAY_MS } from "../../../shared/limits.ts";
-import { storedJson, writeAtomic } from "../../files.ts";
+import { writeAtomic } from "../../files.ts";
+import { removeTree } from "../../folders.ts";
 import { ENTRY_FORMAT } from "../../host/entry-format.ts";
+import { modifiedAt, pathsIn, tryEach } from "../../leftovers.ts";
+import {
+  digestOf,
+  type HookState,
+  outlineOf,
+  readState,
+  sessionsFolderOf,
+  withoutReasons,
+  writeState,
+} from "../../session/hook-state.ts";
 import { historyOf, type Marker } from "../../session/marker.ts";
 import type { Turn } from "../../session/turn.ts";
 
 const KEPT_MS = 30 * DAY_MS;
 
-const stateFile = storedJson(1, {
-  texts: z.array(z.string()),
-  markers: z.array(z.unknown()),
-  told: z.array(z.string()),
-});
-
 /** What another agent's session has been given. Its own transcript is not ours to read, so this stands in for it. */
 export class Conversation {
   readonly #folder: string;
-  readonly #state;
+  readonly #state: HookState;
   #hasChanged = false;
 
   constructor(home: string, id: string) {
-    this.#folder = join(home, "hook", "sessions", sha256(id).slice(0, 32));
+    this.#folder = join(sessionsFolderOf(home), digestOf(id));
     // Without an id nothing can be known to be in view.
-    this.#state = (id ? stateFile.read(join(this.#folder, "state.json")) : undefined) ?? {
+    this.#state = (id ? readState(this.#folder) : undefined) ?? {
       texts: [],
       markers: [],
       told: [],
     };
   }
 
-  /** These agents know no `skill://`, so paths are always whole. */
+  /** These agents know no `skill://`, so paths are always whole. It sees whole texts and their tags, and no other part. */
   get turn(): Turn {
     const texts = [...this.#state.texts];
     return {
       history: historyOf(this.#state.markers),
       pathMode: "absolute",
       visible: () => texts,
-      sees: (text) => texts.some((seen) => seen.includes(text)),
+      sees(text) {
+        const digest = digestOf(text);
+        return texts.some((seen) => seen.startsWith(digest) || seen.includes(text));
+      },
     };
   }
 
   add(texts: string[], choices?: Partial<Marker>): void {
-    this.#state.texts.push(...texts);
-    if (choices) this.#state.markers.push({ format: ENTRY_FORMAT, loaded: [], advertised: [], ...choices });
+    this.#state.texts.push(...texts.map(outlineOf));
+    if (choices)
+      this.#state.markers.push(withoutReasons({ format: ENTRY_FORMAT, loaded: [], advertised: [], ...choices }));
     this.#hasChanged ||= texts.length > 0 || choices !== undefined;
   }
 
@@ -56,12 +64,27 @@ export class Conversation {
     this.#hasChanged = true;
   }
 
+  hasTold(message: string): boolean {
+    return this.#state.told.includes(digestOf(message));
+  }
+
   /** Those of the messages that the user has not had yet. */
   news(messages: string[]): string[] {
-    const fresh = [...new Set(messages)].filter((message) => !this.#state.told.includes(message));
-    this.#state.told.push(...fresh);
+    const fresh = [...new Set(messages)].filter((message) => !this.hasTold(message));
+    this.#state.told.push(...fresh.map(digestOf));
     this.#hasChanged ||= fresh.length > 0;
     return fresh;
+  }
+
+  /** Whether a source's failure is news. One that has recovered and fails again is. */
+  isNewFailure(source: string, failure: string | undefined): boolean {
+    const prefix = `${digestOf(source)} `;
+    const last = this.#state.told.find((entry) => entry.startsWith(prefix));
+    const now = failure && prefix + failure;
+    if (now === last) return false;
+    this.#state.told = [...this.#state.told.filter((entry) => entry !== last), ...(now ? [now] : [])];
+    this.#hasChanged = true;
+    return now !== undefined;
   }
 
   /** Keeps text that is too long for a reply, and gives its path. */
@@ -73,20 +96,18 @@ export class Conversation {
 
   /** For when one of them may hold a skill that was taken back. */
   dropSpills(): void {
-    for (const name of readdirSync(this.#folder))
-      if (name.endsWith(".md")) rmSync(join(this.#folder, name), { force: true });
+    tryEach(pathsIn(this.#folder), (path) => path.endsWith(".md") && rmSync(path));
   }
 
   save(): void {
-    if (this.#hasChanged) stateFile.write(join(this.#folder, "state.json"), this.#state);
+    if (this.#hasChanged) writeState(this.#folder, this.#state);
   }
 
   /** Deletes the sessions that have been idle for a month. */
   sweep(): void {
-    const root = dirname(this.#folder);
-    for (const name of statSync(root, { throwIfNoEntry: false }) ? readdirSync(root) : []) {
-      const changedAt = statSync(join(root, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-      if (Date.now() - changedAt > KEPT_MS) rmSync(join(root, name), { recursive: true, force: true });
-    }
+    tryEach(
+      pathsIn(dirname(this.#folder)),
+      (folder) => Date.now() - modifiedAt(folder) > KEPT_MS && removeTree(folder),
+    );
   }
 }

@@ -1,20 +1,30 @@
 import { messageOf } from "../../../shared/errors.ts";
-import { notesOnStanding } from "../../activation/standing.ts";
+import { marked } from "../../../shared/marks.ts";
 import { countReads } from "../../activation/usage.ts";
+import { withdrawalNotes } from "../../activation/withdrawals.ts";
+import { snapshotRootOf, snapshotsIn } from "../../catalog/snapshot-cache.ts";
+import { surplusIn } from "../../catalog/snapshot-sweep.ts";
 import { isOld } from "../../catalog/source.ts";
 import { describeFailure } from "../../catalog/status.ts";
-import { workspaceOpener } from "../../catalog/workspace.ts";
+import { type Workspace, workspaceOpener } from "../../catalog/workspace.ts";
 import { homeOf, type Surroundings } from "../../settings/places.ts";
-import { finishesWithin } from "../../waiting.ts";
 import { Conversation } from "./conversation.ts";
 import { type HookAgent, type HookEvent, REPLY_BYTES } from "./event.ts";
 import { gatherContext } from "./gather.ts";
+import { objectionToRead, restoreHeld } from "./held.ts";
 import { isRefreshDue, noteRefresh, startRefresh } from "./refresh.ts";
 
 /** Those about skills in use go first, and the rest come with the next event. */
 const NOTES_AT_ONCE = 2;
-/** A hook cannot refuse the read of a revoked skill, so unlike a session it waits a little for an overdue check. */
-const REVALIDATE_WAIT_MS = 500;
+
+/** Leaves to `sluice refresh` a check that is due or that this process will not see the end of, and eviction. */
+function refreshIfDue({ catalog, surroundings }: Workspace, home: string): void {
+  const isCutShort = catalog.team?.isChecking;
+  if (!isCutShort && !isRefreshDue(home)) return;
+  noteRefresh(home);
+  const isStale = catalog.configured.some((one) => isOld(one.status().checkedAt));
+  if (isCutShort || isStale || surplusIn(snapshotRootOf(home)).length > 0) startRefresh(surroundings.cwd);
+}
 
 /** What one event adds to the model's context, and what the user is told. */
 export async function replyTo(event: HookEvent, agent: HookAgent, surroundings: Surroundings, signal: AbortSignal) {
@@ -31,42 +41,46 @@ export async function replyTo(event: HookEvent, agent: HookAgent, surroundings: 
     conversation.forget(source === "clear" ? "all" : "texts");
   if (isPrompt && hasSkills) await catalog.prepare();
   else catalog.team?.isCached();
-  if (isPrompt && catalog.team) await finishesWithin(catalog.team.revalidate(), REVALIDATE_WAIT_MS);
 
-  const read = countReads(catalog, JSON.stringify(event.tool_input) ?? "", () => conversation.turn.history);
+  const call = JSON.stringify(event.tool_input) ?? "";
+  const read = countReads(catalog, call, () => conversation.turn.history);
   if (read.length > 0) conversation.add([], { read });
-
-  const notes = notesOnStanding(conversation.turn, catalog.team)
-    .sort((a, b) => Number(!a.forUser) - Number(!b.forUser))
-    .slice(0, NOTES_AT_ONCE);
-  if (notes.some(({ forUser }) => forUser)) conversation.dropSpills();
-  const suggestion = await gatherContext(event, settings.values, surroundings);
+  const objection = await objectionToRead(call, catalog);
   const skills =
     isPrompt && hasSkills
       ? await (await import("./skills.ts")).skillsFor(event.prompt, agent, workspace, conversation)
       : undefined;
+  if (isPrompt) await restoreHeld(conversation, catalog, home);
+
+  // After the waits above, which may have brought word of a revocation.
+  const withdrawals = withdrawalNotes(conversation.turn, catalog.team)
+    .sort((a, b) => Number(!a.forUser) - Number(!b.forUser))
+    .slice(0, NOTES_AT_ONCE);
+  const notes = withdrawals.length === 0 && objection ? [objection] : withdrawals;
+  if (notes.some(({ forUser }) => forUser)) conversation.dropSpills();
+  const suggestion = await gatherContext(event, settings.values, surroundings);
   const others = [...notes.map(({ forModel }) => forModel), suggestion].filter(Boolean);
   conversation.add(notes.map(({ forModel }) => forModel));
   const fitted = skills?.fit(REPLY_BYTES - Buffer.byteLength(`${others.join("\n\n")}\n\n`)) ?? [];
 
+  const failing = (isPrompt || snapshotsIn(call).length > 0 ? catalog.configured : []).flatMap((one) => {
+    const status = one.status();
+    return (conversation.isNewFailure(one.id, status.failure?.code) && describeFailure(status)) || [];
+  });
   const news = conversation.news([
     ...workspace.problems,
-    ...(isPrompt ? catalog.configured.flatMap((one) => describeFailure(one.status()) ?? []) : []),
     ...notes.flatMap(({ forUser }) => forUser ?? []),
     ...(skills?.warnings ?? []),
   ]);
-  const warnings = [...news, ...(skills?.failures ?? [])];
+  const warnings = [...failing, ...news, ...(skills?.failures ?? [])];
   try {
     conversation.save();
-    if (isRefreshDue(home)) {
-      noteRefresh(home);
-      if (catalog.configured.some((one) => isOld(one.status().checkedAt))) startRefresh(surroundings.cwd);
-    }
+    refreshIfDue(workspace, home);
   } catch (error) {
     warnings.push(`This session's state was not saved, so skills may be repeated. ${messageOf(error)}`);
   }
   return {
     forModel: [...others, ...fitted].join("\n\n"),
-    forUser: warnings.map((warning) => `Sluice: ${warning}`).join("\n"),
+    forUser: warnings.map((warning) => `Sluice: ${marked(warning)}`).join("\n"),
   };
 }

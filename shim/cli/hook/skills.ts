@@ -1,6 +1,7 @@
 // `$name` and automatic selection for an agent that takes only a short text from its hook.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { markedLine } from "../../../shared/marks.ts";
 import { activate } from "../../activation/activate.ts";
 import { prepare } from "../../activation/prepare.ts";
 import { whyOf } from "../../activation/requests.ts";
@@ -19,13 +20,11 @@ import { configFolderOf } from "../../setup/agents.ts";
 import { finishesWithin } from "../../waiting.ts";
 import type { Conversation } from "./conversation.ts";
 import type { HookAgent } from "./event.ts";
+import { FETCH_WAIT_MS } from "./held.ts";
 
 const GUIDANCE = `Skills are written procedures for particular tasks. Those that may suit a request are listed in \
 <sluice-skills>: if one fits, read the file at its location before you start. A <sluice-loaded> block holds a skill in \
 full: follow it. Paths in a skill are relative to the folder of its location.`;
-
-/** These agents cannot wait for a file, so a skill is offered only once it is on disk. */
-const FETCH_WAIT_MS = 1000;
 
 const bytesOf = (texts: string[]): number => Buffer.byteLength(texts.join("\n\n"));
 
@@ -114,6 +113,6 @@ export async function skillsFor(prompt: string, agent: HookAgent, workspace: Wor
   return {
     fit,
     warnings: [...prepared.warnings, ...warnings],
-    failures: prepared.failures.map(({ query, reason }) => `${query} was not loaded. ${reason}`),
+    failures: prepared.failures.map(({ query, reason }) => `${query} was not loaded. ${markedLine(reason)}`),
   };
 }

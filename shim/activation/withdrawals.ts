@@ -1,6 +1,6 @@
 // What a conversation is told when an admin takes back a team skill that it holds.
+import { markedLine } from "../../shared/marks.ts";
 import { describeRevocation } from "../../shared/records/revocation.ts";
-import { oneLine } from "../../shared/text.ts";
 import { toRecord } from "../catalog/holding.ts";
 import { snapshotIn } from "../catalog/snapshot-cache.ts";
 import type { TeamSource } from "../catalog/team/source.ts";
@@ -15,15 +15,16 @@ export interface Note {
   forUser?: string;
 }
 
-const STANDINGS = ["revoked", "rolled-back", "reinstated"] as const;
-type Standing = (typeof STANDINGS)[number];
+const STATUSES = ["revoked", "rolled-back", "reinstated"] as const;
+type Status = (typeof STATUSES)[number];
 
-const tagOf = (snapshot: string, standing: Standing): string => `<sluice-note ${attributes({ snapshot, standing })}>`;
+const tagOf = (snapshot: string, status: Status): string =>
+  `<sluice-note ${attributes({ snapshot, standing: status })}>`;
 
-function lastTold(snapshot: string, turn: Turn): Standing | undefined {
+function lastTold(snapshot: string, turn: Turn): Status | undefined {
   for (const text of turn.visible().toReversed()) {
-    const standing = STANDINGS.find((one) => text.includes(tagOf(snapshot, one)));
-    if (standing) return standing;
+    const status = STATUSES.find((one) => text.includes(tagOf(snapshot, one)));
+    if (status) return status;
   }
 }
 
@@ -35,22 +36,22 @@ function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean
   const revocation = team.revocationOf(snapshot);
   if (revocation) {
     return {
-      standing: "revoked",
+      status: "revoked",
       news: describeRevocation(revocation),
       advice: `Stop following it, and run none of its files.${instead()}`,
     } as const;
   }
   if (isHeld && team.isRolledBack(name, version) && !team.get(name)?.snapshot.startsWith(snapshot)) {
     return {
-      standing: "rolled-back",
+      status: "rolled-back",
       news: `An admin rolled back version ${version} of ${name}.`,
       advice: `Stop following it.${instead()}`,
     } as const;
   }
 }
 
-/** One note for each skill whose standing is not what the model was last told. */
-export function notesOnStanding(turn: Turn, team: TeamSource | undefined): Note[] {
+/** One note for each skill whose status is not what the model was last told. */
+export function withdrawalNotes(turn: Turn, team: TeamSource | undefined): Note[] {
   if (!team) return [];
   const { advertised, loaded, read } = turn.history;
   const held = new Set([...loaded.values(), ...read].map(({ cached }) => cached));
@@ -61,18 +62,18 @@ export function notesOnStanding(turn: Turn, team: TeamSource | undefined): Note[
     const snapshot = snapshotIn(cached);
     if (!snapshot) return [];
     const told = hasNotes ? lastTold(snapshot, turn) : undefined;
-    const { standing, news, advice } = newsOf(choice, snapshot, held.has(cached), team, turn.pathMode) ?? {
-      standing: told === "revoked" ? "reinstated" : told,
+    const { status, news, advice } = newsOf(choice, snapshot, held.has(cached), team, turn.pathMode) ?? {
+      status: told === "revoked" && team.isUnrevoked(snapshot) ? "reinstated" : told,
       news: `Version ${version} of ${name} is no longer revoked.`,
       advice: "You may use it again.",
     };
-    if (!standing || standing === told) return [];
-    const forModel = `${tagOf(snapshot, standing)}${escapeText(`${news} ${advice}`)}</sluice-note>`;
+    if (!status || status === told) return [];
+    const forModel = `${tagOf(snapshot, status)}${escapeText(`${news} ${advice}`)}</sluice-note>`;
     return [
       {
         forModel,
         forUser: held.has(cached)
-          ? `${oneLine(news)} This conversation holds it, so the model gets word of that.`
+          ? `${markedLine(news)} This conversation holds it, so the model gets word of that.`
           : undefined,
       },
     ];

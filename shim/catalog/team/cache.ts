@@ -1,0 +1,116 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { CatalogHead, etagOf, Policy, TeamRecord } from "../../../shared/api/records.ts";
+import { storedJson } from "../../files.ts";
+import { modifiedAt, tryEach } from "../../leftovers.ts";
+import { Listing } from "../listing.ts";
+import { shortIdOf, snapshotRootOf } from "../snapshot-cache.ts";
+import { removeTeamSnapshots } from "../snapshot-sweep.ts";
+import type { TeamClient } from "./client.ts";
+import { Pins } from "./pins.ts";
+import { purgeCopies, purgeRefused, shortHash, teamFolderOf } from "./purge.ts";
+
+const Cursor = CatalogHead.extend({
+  ...Policy.shape,
+  /** The catalog's tag when it was last fetched whole. */
+  base: z.string().optional(),
+});
+const NO_POLICY: Policy = { views: [], revocations: [], unrevoked: [], rollbacks: [] };
+
+/** A digest of the revocations whose text is known to be gone. */
+const purgedFile = storedJson(1, { revocations: z.string() });
+/** Digests of the names that a refused token could once load. */
+const namesFile = storedJson(1, { names: z.array(z.string()) });
+
+/** What this machine holds of one Worker's catalog. It holds nothing that the Worker has withdrawn. */
+export class TeamCache {
+  readonly folder: string;
+  readonly listing: Listing<TeamRecord, z.infer<typeof Cursor>>;
+  readonly pins: Pins;
+  readonly #home: string;
+  readonly #client: TeamClient;
+
+  constructor(home: string, client: TeamClient) {
+    this.folder = teamFolderOf(home, client.login.url);
+    this.listing = new Listing({ folder: this.folder, row: TeamRecord, cursor: Cursor, keyOf: ({ name }) => name });
+    this.pins = new Pins(this.folder, client);
+    this.#home = home;
+    this.#client = client;
+  }
+
+  get policy(): Policy {
+    return this.listing.cursor ?? NO_POLICY;
+  }
+
+  /** Takes up the Worker's changes. `assertWanted` throws if they must no longer be stored. */
+  async sync(assertWanted: () => void): Promise<void> {
+    const { listing } = this;
+    const startedAt = Date.now();
+    const { cursor: from, contents: held } = listing;
+    let [cursor, contents] = [from, held];
+    /** Whether another session has synced while we waited. What it wrote may be newer than what we got. */
+    const isOvertaken = () => {
+      assertWanted();
+      listing.load();
+      return (listing.cursor && etagOf(listing.cursor)) !== (from && etagOf(from));
+    };
+    try {
+      for await (const page of this.#client.pagesSince(from)) {
+        if (isOvertaken()) break;
+        contents = listing.stage(page.isWhole ? listing.empty : contents, page.changes);
+        const before = page.isWhole ? { base: etagOf(page.head) } : cursor;
+        cursor = { ...NO_POLICY, ...before, ...page.head, ...page.policy };
+      }
+      if (!cursor || isOvertaken()) {
+        listing.abandon(contents, held);
+        return this.sync(assertWanted);
+      }
+    } catch (error) {
+      listing.abandon(contents, held);
+      throw error;
+    }
+
+    const names = new Set(cursor.revocations.map(({ name }) => name));
+    const ids = new Set(cursor.revocations.map(({ snapshot }) => shortIdOf(snapshot)));
+    // A record's other versions have much the same words.
+    const isRevoked = ({ name, snapshot }: TeamRecord) => names.has(name) || ids.has(shortIdOf(snapshot));
+    try {
+      contents = listing.compact(contents, isRevoked);
+      if (cursor !== from || contents !== held || !listing.isSaved) listing.commit(contents, cursor);
+    } finally {
+      tryEach([ids], () => this.#purge(ids, isRevoked, startedAt));
+    }
+  }
+
+  /** A revocation holds whether or not this succeeds, and the next check tries again. */
+  #purge(ids: Set<string>, isRevoked: (row: TeamRecord) => boolean, before: number): void {
+    const { listing } = this;
+    const isUnwanted = (id: string) => ids.has(id);
+    this.pins.purge(
+      listing.cursor?.base,
+      ({ name, snapshot }) => isUnwanted(shortIdOf(snapshot)) || !listing.get(name),
+    );
+    if (ids.size === 0) return;
+    listing.purge(isRevoked, before);
+
+    const path = join(this.folder, "purged.json");
+    const revocations = shortHash([...ids].join());
+    // Going through the hook's sessions is too slow for every check.
+    if (purgedFile.read(path)?.revocations === revocations) removeTeamSnapshots(snapshotRootOf(this.#home), isUnwanted);
+    else if (purgeCopies(this.#home, isUnwanted, before).length === 0) purgedFile.write(path, { revocations });
+  }
+
+  /** For a token that has been refused since `refusedAt`. What another token has synced since then is that one's. */
+  forget(refusedAt: number): void {
+    if (modifiedAt(this.listing.headPath) > refusedAt) return;
+    const names = [...this.listing.rows()].flatMap(({ name, aliases = [] }) => [name, ...aliases]).map(shortHash);
+    if (names.length > 0) tryEach([names], () => namesFile.write(join(this.folder, "names.json"), { names }));
+    tryEach([this.folder], (folder) => purgeRefused(this.#home, folder));
+    this.listing.load();
+  }
+
+  /** Whether the listing had this name when it was forgotten. */
+  onceHad(name: string): boolean {
+    return namesFile.read(join(this.folder, "names.json"))?.names.includes(shortHash(name)) ?? false;
+  }
+}
