@@ -10,6 +10,7 @@ import { startOf } from "./settings-screen/wire.ts";
 
 const loadReports = lazily(() => import("./diagnostics/reports.ts"));
 const loadDiagnosis = lazily(() => import("./diagnostics/diagnose.ts"));
+const loadAsks = lazily(() => import("./diagnostics/asks.ts"));
 const loadViews = lazily(() => import("./selection/view-commands.ts"));
 
 interface Call {
@@ -48,11 +49,12 @@ export function wireCommands({ host, workspaceOf, settingsScreen }: Services): v
         (await loadViews()).listViews(workspace.catalog, session, command),
       view: async ({ workspace, session, words }: Call) =>
         (await loadViews()).useView(words, workspace.catalog, host, session),
-      async allow({ workspace: { settings, surroundings }, session }: Call) {
-        if (settings.asks.length === 0) return "This project asks for nothing that you have not allowed.";
-        if (!(await session.confirm("Allow these?", describeAsks(settings.asks)))) return "Nothing was allowed.";
-        allow(surroundings, settings.asks);
-        return "Allowed, until those settings change.";
+      async allow({ workspace, session }: Call) {
+        const asks = await (await loadAsks()).findAsks(workspace, host.skillPaths());
+        if (asks.length === 0) return "This project asks for nothing that you have not allowed.";
+        if (!(await session.confirm("Allow these?", describeAsks(asks)))) return "Nothing was allowed.";
+        allow(workspace.surroundings, asks);
+        return "Allowed, until those settings or links change.";
       },
       settings: ({ session, words }: Call) => settingsScreen.open(session, startOf(words)),
     }),

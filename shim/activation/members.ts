@@ -7,6 +7,7 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { toRecord } from "../catalog/holding.ts";
 import { loadParser } from "../catalog/local/row.ts";
 import { resolve, sourcesNamed } from "../catalog/lookup.ts";
+import { RouterCatalogs } from "../catalog/routers/source.ts";
 import type { CatalogRecord, Member, Summary, Wanted } from "../catalog/source.ts";
 import { parseReference } from "./references.ts";
 
@@ -19,16 +20,25 @@ export interface IndexedMember {
   code?: string;
 }
 
+/** The code of a member that waits for the user's consent. */
+export const NOT_ALLOWED = "NOT_ALLOWED";
+
 const listed = (record: CatalogRecord): IndexedMember => ({
   name: record.name,
   description: record.description,
   record,
 });
 
-async function atPath({ path, name, description }: Extract<Member, { path: string }>): Promise<IndexedMember> {
+async function atPath(
+  { path, name, description }: Extract<Member, { path: string }>,
+  { source, location }: CatalogRecord,
+): Promise<IndexedMember> {
   const given = { name: name ?? foldName(basename(dirname(path))), description };
+  if (source instanceof RouterCatalogs && source.refusal(location, path)) return { ...given, code: NOT_ALLOWED };
   try {
-    if (statSync(path).size > LIMITS.entryBytes) return { ...given, code: "LOCAL_ENTRY_TOO_LARGE" };
+    const stats = statSync(path);
+    if (!stats.isFile()) return { ...given, code: "CATALOG_MEMBER_UNAVAILABLE" };
+    if (stats.size > LIMITS.entryBytes) return { ...given, code: "LOCAL_ENTRY_TOO_LARGE" };
     const entry = (await loadParser()).parseEntry(readFileSync(path));
     return { name: name ?? entry.declaredName ?? given.name, description: description ?? entry.description, path };
   } catch (error) {
@@ -66,7 +76,7 @@ function matching(pattern: string, router: CatalogRecord, catalog: Catalog): Ind
 /** A Router's skills, each once and in name order. No body is fetched. */
 export async function membersOf(router: CatalogRecord, catalog: Catalog): Promise<IndexedMember[]> {
   const found = (router.members ?? []).map(async (member) => {
-    if (typeof member !== "string") return "path" in member ? atPath(member) : named(member, router, catalog);
+    if (typeof member !== "string") return "path" in member ? atPath(member, router) : named(member, router, catalog);
     const byName = member.includes("*")
       ? { name: member, code: "CATALOG_MEMBER_UNAVAILABLE" }
       : named(parseReference(member) ?? { name: foldName(member) }, router, catalog);

@@ -1,8 +1,9 @@
 import { basename, dirname, join } from "node:path";
 import { SluiceError } from "../../shared/errors.ts";
+import { LocalSource } from "../catalog/local/source.ts";
 import { atVersion, resolve, sourcesNamed } from "../catalog/lookup.ts";
 import { snapshotRootOf } from "../catalog/snapshot-cache.ts";
-import type { Wanted } from "../catalog/source.ts";
+import type { Source, Wanted } from "../catalog/source.ts";
 import type { Workspace } from "../catalog/workspace.ts";
 import { isInside } from "../files.ts";
 import type { History } from "../session/marker.ts";
@@ -17,7 +18,7 @@ async function entryFileOf(
   word: string,
   { catalog, surroundings }: Workspace,
   history: History,
-): Promise<string | undefined> {
+): Promise<{ location: string; source?: Source } | undefined> {
   const pageId = /^(?:upstream%3A)?([\da-f-]{32,36})$/i.exec(word)?.[1]?.replaceAll("-", "").toLowerCase();
   const wanted: Wanted | undefined = pageId ? { name: word, id: pageId } : parseReference(word);
   if (!wanted) return undefined;
@@ -27,26 +28,34 @@ async function entryFileOf(
   const choice = [history.loaded.get(name), history.advertised.get(name)].find(
     (one) => one && sources.includes(one.source) && !wanted.version,
   );
-  if (choice?.cached) return join(snapshotRootOf(homeOf(surroundings)), choice.cached);
+  if (choice?.cached) return { location: join(snapshotRootOf(homeOf(surroundings)), choice.cached) };
 
   const resolution = choice ? resolve(catalog, { name, namespace: choice.source.toLowerCase() }) : live;
-  if (resolution.outcome === "unknown") return undefined;
+  if (resolution.outcome === "unknown") {
+    // OMP would go on to read its own skill of that name.
+    for (const source of catalog.sources) if (source instanceof LocalSource) source.assertNotWithheld(name);
+    return undefined;
+  }
   if (resolution.outcome === "ambiguous") {
     const choices = resolution.choices.map((one) => `skill://${one.name}@${one.source.id}`);
     throw new SluiceError("conflict", `Several skills have that name. Read ${choices.join(" or ")}.`);
   }
   const record = await atVersion(resolution.record, wanted.version);
   await record.open();
-  return record.location;
+  return record;
 }
 
 /** The file that `skill://name/path` stands for. Nothing if it is no such address, or names no record of ours. */
 export async function fileAt(address: string, workspace: Workspace, history: History): Promise<string | undefined> {
   const [, word, path = "", selector = ""] = ADDRESS.exec(address) ?? [];
-  const entry = word && (await entryFileOf(word, workspace, history));
-  if (!entry) return undefined;
+  const found = word && (await entryFileOf(word, workspace, history));
+  if (!found) return undefined;
+  const { location: entry, source } = found;
   const isEntry = path === "" || path.toLowerCase() === basename(entry).toLowerCase();
   const file = isEntry ? entry : join(dirname(entry), decodeURI(path));
-  if (isInside(dirname(entry), file)) return file + selector;
-  throw new SluiceError("forbidden", "A skill:// path cannot leave the skill's folder.");
+  if (!isInside(dirname(entry), file))
+    throw new SluiceError("forbidden", "A skill:// path cannot leave the skill's folder.");
+  // A host that knows no selectors takes one for part of the name.
+  if (source instanceof LocalSource) for (const one of [file, file + selector]) source.assertReadable(one);
+  return file + selector;
 }

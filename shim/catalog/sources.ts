@@ -1,17 +1,20 @@
 import { join } from "node:path";
 import { lazily } from "../lazily.ts";
 import { PACKAGE_ROOT } from "../package.ts";
+import { consentPathsOf } from "../settings/consent.ts";
+import type { LoadedSettings } from "../settings/load.ts";
 import type { Login } from "../settings/login.ts";
-import { homeOf, type Surroundings } from "../settings/places.ts";
+import { homeOf } from "../settings/places.ts";
+import type { Guard } from "../settings/project.ts";
 import type { Settings } from "../settings/schema.ts";
 import { BUILTIN } from "./catalog.ts";
 import { type Finder, inFolders } from "./local/finders.ts";
-import { LocalSource } from "./local/source.ts";
+import { LocalSource, type LocalSourceOptions } from "./local/source.ts";
+import { RouterCatalogs } from "./routers/source.ts";
 import type { Source } from "./source.ts";
 
 const loadTeam = lazily(() => import("./team/source.ts"));
 const loadRemote = lazily(() => import("./remote/open.ts"));
-const loadRouters = lazily(() => import("./routers/source.ts"));
 
 /** A source that is yet to be opened. One whose `config` is the same as before need not be opened again. */
 export interface SourcePlan {
@@ -21,14 +24,14 @@ export interface SourcePlan {
 }
 
 interface Setup {
-  surroundings: Surroundings;
   login?: Login;
   hostSkills?: Finder;
   signal: AbortSignal;
 }
 
 /** The sources that the settings ask for, in the order in which they speak for a name. */
-export function planSources(values: Settings, { surroundings, login, hostSkills, signal }: Setup): SourcePlan[] {
+export function planSources(settings: LoadedSettings, { login, hostSkills, signal }: Setup): SourcePlan[] {
+  const { values, surroundings, project, brought, stamps } = settings;
   const { skillRoots, discoveryCatalogs, "selection.view": view, "usage.enabled": countsUse } = values;
   const home = homeOf(surroundings);
   const scan = {
@@ -36,16 +39,24 @@ export function planSources(values: Settings, { surroundings, login, hostSkills,
     maxSkillBytes: values["scan.maxSkillBytes"],
     ignore: values["scan.ignore"],
   };
+  /** What a guard goes by. A source must not outlast it. */
+  const trust = [project.root, brought, consentPathsOf(surroundings).map((path) => stamps[path])];
+  const broughtOf = (paths: string[]) => paths.filter((path) => brought.includes(path));
+  const guardOfHost: Guard = (path) => (project.hasHostSkill(path) ? project.refusal(path) : undefined);
   const local = (
     id: string,
     namespace: string,
-    finder: Finder,
+    options: Omit<LocalSourceOptions, "id" | "namespace" | "home" | "signal">,
     config?: unknown,
-    requiresAutoload?: boolean,
   ): SourcePlan => ({
     id,
-    config,
-    open: async () => new LocalSource({ id, namespace, finder, requiresAutoload, home, signal }),
+    config: [config, options.guard && trust],
+    open: async () => new LocalSource({ id, namespace, ...options, home, signal }),
+  });
+  const folders = (roots: string[], limits: Parameters<typeof inFolders>[1]) => ({
+    finder: inFolders(roots, limits),
+    mirrored: roots,
+    guard: broughtOf(roots).length > 0 ? project.guardOver(broughtOf(roots)) : undefined,
   });
   const configured = (source: Settings["sources"][number]): SourcePlan => {
     if (source.type === "notion") {
@@ -56,16 +67,19 @@ export function planSources(values: Settings, { surroundings, login, hostSkills,
       };
     }
     const { id, namespace = id, roots, requireAutoload } = source;
-    return local(id, namespace, inFolders(roots, { ...scan, ...source.scan }), [source, scan], requireAutoload);
+    const options = { ...folders(roots, { ...scan, ...source.scan }), requiresAutoload: requireAutoload };
+    return local(id, namespace, options, [source, scan]);
   };
 
+  // To mirror a project's folders must not publish the user's own, which they are joined with.
+  const mirrored = settings.layers.findLast((layer) => layer.values.skillRoots)?.values.skillRoots;
   const plans: (SourcePlan | false | undefined)[] = [
-    skillRoots.length > 0 && local("roots", "local", inFolders(skillRoots, scan), [skillRoots, scan]),
-    hostSkills && local("host", "local", hostSkills),
+    skillRoots.length > 0 && local("roots", "local", { ...folders(skillRoots, scan), mirrored }, [skillRoots, scan]),
+    hostSkills && local("host", "local", { finder: hostSkills, guard: guardOfHost }),
     discoveryCatalogs.length > 0 && {
       id: "catalogs",
-      config: discoveryCatalogs,
-      open: async () => new (await loadRouters()).RouterCatalogs(discoveryCatalogs),
+      config: [discoveryCatalogs, trust],
+      open: async () => new RouterCatalogs(discoveryCatalogs, project, broughtOf(discoveryCatalogs)),
     },
     ...values.sources.filter(({ enabled }) => enabled).map(configured),
     login && {
@@ -73,7 +87,7 @@ export function planSources(values: Settings, { surroundings, login, hostSkills,
       config: [login, view, countsUse],
       open: async () => new (await loadTeam()).TeamSource(login, home, signal, { view, countsUse }),
     },
-    local(BUILTIN, BUILTIN, inFolders([join(PACKAGE_ROOT, "builtin-skills")])),
+    local(BUILTIN, BUILTIN, { finder: inFolders([join(PACKAGE_ROOT, "builtin-skills")]) }),
   ];
   return plans.flatMap((plan) => plan || []);
 }

@@ -26,8 +26,9 @@ export interface Workspace {
 export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
   let kept = new Map<string, { key: string; source: Source }>();
 
-  return async (surroundings: Surroundings): Promise<Workspace> => {
-    const settings = await loadSettings(surroundings);
+  return async (given: Surroundings): Promise<Workspace> => {
+    const settings = await loadSettings(given);
+    const { surroundings } = settings;
     const loginPath = loginPathOf(surroundings);
     const stamps = Object.entries({ ...settings.stamps, [loginPath]: stampAt(loginPath) });
     const problems = [...settings.problems];
@@ -39,7 +40,7 @@ export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
     }
 
     const opened: typeof kept = new Map();
-    for (const { id, config, open } of planSources(settings.values, { surroundings, login, hostSkills, signal })) {
+    for (const { id, config, open } of planSources(settings, { login, hostSkills, signal })) {
       const key = JSON.stringify([config]);
       const last = kept.get(id);
       if (opened.has(id))

@@ -1,5 +1,5 @@
 // Faults that no single file shows: names that collide, and names that lead nowhere.
-import { membersOf } from "../activation/members.ts";
+import { membersOf, NOT_ALLOWED } from "../activation/members.ts";
 import { rulesOf } from "../activation/rules/files.ts";
 import { targetOf } from "../activation/rules/targets.ts";
 import type { Catalog } from "../catalog/catalog.ts";
@@ -56,7 +56,7 @@ export async function missingMembers(catalog: Catalog): Promise<string[]> {
   const routers = [...catalog.records(({ kind }) => kind === "router")];
   const missing = routers.map(async (router) =>
     (await membersOf(router, catalog))
-      .filter(({ code }) => code)
+      .filter(({ code }) => code && code !== NOT_ALLOWED)
       .map(
         ({ name, code }) =>
           `The Router ${router.name}@${router.source.id} cannot reach its member ${name} (${code}). Correct its \`members\`.`,

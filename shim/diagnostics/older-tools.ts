@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { readLayer } from "../settings/layer.ts";
 import { agentFoldersOf, type Surroundings } from "../settings/places.ts";
+import { Project } from "../settings/project.ts";
 
 const REPLACED = [
   "pi-context-broker",
@@ -31,14 +32,15 @@ const toolIn = (source: string): string | undefined =>
 /** Each tool that Sluice replaces and that is still installed, with the way to remove it. `loaded` are the host's extensions. */
 export async function olderTools(surroundings: Surroundings, loaded: string[] = []): Promise<string[]> {
   const { cwd, env, host } = surroundings;
-  const read = async (path: string) => (await readLayer(path, cwd)).values;
+  const project = join(cwd, ".pi");
+  const guard = new Project(surroundings).guardOver([project]);
+  const read = async (path: string) => (await readLayer(path, cwd, guard)).values;
   const fixes = new Map<string, string>();
   const note = (source: string, fix: string) => {
     const tool = toolIn(source);
     if (tool && !fixes.has(tool)) fixes.set(tool, fix);
   };
 
-  const project = join(cwd, ".pi");
   for (const folder of host === "omp" ? [] : [...agentFoldersOf(surroundings), project]) {
     const path = join(folder, "settings.json");
     const { packages, extensions } = PiSettings.parse(await read(path));

@@ -21,11 +21,17 @@ function chooseSource({ catalog }: Workspace, id: string | undefined): [RemoteSo
 }
 
 /** Works out exactly which page a folder is to be written to. It never guesses. */
-export async function planPush(dir: string, target: { source?: string; page?: string }, workspace: Workspace) {
+export async function planPush(
+  dir: string,
+  target: { source?: string; page?: string; includeIgnored?: boolean },
+  workspace: Workspace,
+) {
   const [source, { api, database }] = chooseSource(workspace, target.source);
-  const { candidates, refused } = await surveyTree(dir);
+  const { candidates, refused, warnings } = await surveyTree(dir, { includeIgnored: target.includeIgnored });
   const [record, another] = candidates;
   if (refused[0]) throw refusal(`${refused[0].path}: ${refused[0].message}`);
+  const leftOut = warnings.filter(({ check }) => !check).map(({ path, message }) => `${path}: ${message}`);
+  if (!record && leftOut[0]) throw refusal(leftOut[0]);
   if (!record || another) throw refusal(`${dir} holds several records. Give the folder of one.`);
 
   await source.refresh();
@@ -50,5 +56,5 @@ export async function planPush(dir: string, target: { source?: string; page?: st
     rows,
   });
   // The refresh gives this machine's agents the page on their next prompt.
-  return { preview: { ...preview, source: source.id }, apply: () => apply().finally(() => source.refresh()) };
+  return { preview: { ...preview, source: source.id, leftOut }, apply: () => apply().finally(() => source.refresh()) };
 }

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Finding as Checked, Contender } from "../../shared/api/checks.ts";
 import type { Origin } from "../../shared/api/subscriptions.ts";
@@ -10,9 +10,10 @@ import { entryIn, nameOf } from "../../shared/records/entry.ts";
 import { findEntryFile, isAdvertisable } from "../../shared/records/kinds.ts";
 import { manifestOf, type SnapshotFile, snapshotId } from "../../shared/records/snapshot.ts";
 import { type Claim, settleClaims } from "../catalog/local/claims.ts";
-import { type Discovery, discover, type Finding } from "../catalog/local/discover.ts";
-import { readFolder } from "../catalog/local/read-folder.ts";
+import { discover, type Finding } from "../catalog/local/discover.ts";
 import { folderAt } from "../catalog/local/walk.ts";
+import { Ignored } from "./ignored.ts";
+import { confinedTo, RECORD_IGNORED, readToSend, type Sendable } from "./screen.ts";
 
 /** A record that is fit to publish. `digest` is its snapshot's id, and `path` its entry file's. */
 export interface Candidate extends Claim {
@@ -74,37 +75,42 @@ export function examine(
   return { candidate, warnings: findWarnings(read, file, entry, folderName).map(warningOf(path)) };
 }
 
-function examineFolder({ folder, entryPath: path }: Discovery["found"][number], boundary: string) {
-  const { files, skipped } = readFolder(folder, boundary);
-  const { candidate, warnings } = examine(
-    { path, folderName: folder.name },
-    () => readFolder(folder, boundary).files,
-    files,
-  );
-  return { candidate, warnings: [...warnings, ...skipped.map((message) => ({ path, message }))] };
+/** Examines a folder as `readToSend` gave it. What was left out of it joins the warnings. */
+export function examineFolder(record: Parameters<typeof examine>[0], { files, skipped, reread }: Sendable) {
+  const { candidate, warnings } = examine(record, reread, files);
+  return { candidate, warnings: [...warnings, ...skipped.map((message) => ({ path: record.path, message }))] };
 }
 
 /** Reads a record folder, or a tree of them, without the network. What cannot be read is set aside with its path. */
 export async function surveyTree(
   path: string,
-  { onProgress }: { includeIgnored?: boolean; onProgress?(done: number, total: number): void } = {},
+  { includeIgnored, onProgress }: { includeIgnored?: boolean; onProgress?(done: number, total: number): void } = {},
 ): Promise<Survey> {
   const tree = treeAt(path);
-  const boundary = folderAt(tree).real;
-  const { found, unreadable, doubts } = discover(tree, { confined: true });
+  const { real } = folderAt(tree);
+  const links = confinedTo(real);
+  const ignored = new Ignored([real], { includeIgnored });
+  const { found, unreadable, doubts } = discover(tree, { screen: links });
   if (found.length + unreadable.length === 0) {
     const hints = doubts.map((doubt) => ` ${doubt.path}: ${doubt.message}`).join("");
     throw new SluiceError("not_found", `${tree} has no SKILL.md, ROUTER.md or PROMPT.md in any folder.${hints}`);
   }
 
-  const survey: Survey = { candidates: [], refused: unreadable, warnings: doubts };
-  for (const [done, record] of found.entries()) {
+  // Asked outside the loop, so that a git which cannot answer stops the publish, and not each record in turn.
+  const placeOf = (finding: Finding) => join(real, relative(tree, finding.path));
+  const entries = found.map(({ folder, entryPath }) => join(folder.real, basename(entryPath)));
+  await ignored.settled(() => entries.map((entry) => ignored.has(entry)));
+  const wanted = (findings: Finding[]) => ignored.settled(() => findings.filter((one) => !ignored.has(placeOf(one))));
+
+  const survey: Survey = { candidates: [], refused: await wanted(unreadable), warnings: await wanted(doubts) };
+  for (const [done, { folder, entryPath }] of found.entries()) {
     try {
-      const { candidate, warnings } = examineFolder(record, boundary);
-      survey.candidates.push(candidate);
-      survey.warnings.push(...warnings);
+      const content = await readToSend(folder, basename(entryPath), links, ignored);
+      const examined = content && examineFolder({ path: entryPath, folderName: folder.name }, content);
+      if (examined) survey.candidates.push(examined.candidate);
+      survey.warnings.push(...(examined?.warnings ?? [{ path: entryPath, message: RECORD_IGNORED }]));
     } catch (error) {
-      survey.refused.push({ path: record.entryPath, message: messageOf(error) });
+      survey.refused.push({ path: entryPath, message: messageOf(error) });
     }
     onProgress?.(done + 1, found.length);
     await breathe();

@@ -1,6 +1,6 @@
 // What the screen says about a setting.
 import type { Page, Row } from "../host/screen/screen.ts";
-import { MACHINE_WIDE } from "../settings/schema.ts";
+import { MACHINE_WIDE } from "../settings/project-rules.ts";
 import type { Snapshot } from "./editor.ts";
 import type { Field } from "./fields.ts";
 import { isAllowList, type Sourced } from "./standing.ts";
@@ -17,6 +17,8 @@ export function valueIn({ key }: Field, snapshot: Snapshot): unknown {
 
 const cite = ({ value, place }: Sourced): string => `${display(value)} ${place ? `from ${place}` : "by default"}`;
 
+const isEmptyList = (value: unknown): boolean => Array.isArray(value) && value.length === 0;
+
 function originOf(field: Field, snapshot: Snapshot): Pick<Row<unknown>, "note" | "tone"> & { story: string } {
   const { own, inherited, shadow } = snapshot.standing(field.key);
   const written = snapshot.written[field.key];
@@ -26,7 +28,11 @@ function originOf(field: Field, snapshot: Snapshot): Pick<Row<unknown>, "note" |
   }
   if (isGlobalOnly(field, snapshot))
     return { note: "global only", tone: "muted", story: "It affects every project, so only the global scope sets it." };
-  if (written !== undefined && !own) {
+  if (snapshot.waits(field.key)) {
+    const story = `${toText(written)} waits for /sluice allow. Without it, it is ${cite(own ?? inherited)}.`;
+    return { note: "needs consent", tone: "warning", story };
+  }
+  if (written !== undefined && !own && !isEmptyList(written)) {
     const story = `${toText(written)} is not valid here, so it is ${cite(inherited)}.`;
     return { note: "invalid in this file", tone: "warning", story };
   }

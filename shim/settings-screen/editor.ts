@@ -1,6 +1,7 @@
 import { messageOf } from "../../shared/errors.ts";
 import type { Workspace } from "../catalog/workspace.ts";
 import type { Page, Screen } from "../host/screen/screen.ts";
+import { type Ask, allow } from "../settings/consent.ts";
 import type { Hints } from "../settings/hints.ts";
 import type { Scope } from "../settings/load.ts";
 import type { Written } from "../settings/save.ts";
@@ -18,6 +19,8 @@ export interface Snapshot {
   /** Why it cannot be changed, if it cannot. */
   refusal?: string;
   standing(key: SettingKey): Standing;
+  /** Whether what the file gives for a key waits for consent. */
+  waits(key: SettingKey): boolean;
 }
 
 /** Runs `work` and gives the reason if it fails. */
@@ -64,13 +67,20 @@ export class Editor {
     });
     const fullPath = storeFor(this.prefix).pathOf(workspace.surroundings, scope);
     const path = shortPath(fullPath, workspace.surroundings.cwd);
-    return { scope, path, fullPath, written, refusal, standing: (key) => standingOf(workspace, key, scope) };
+    const waits = (key: SettingKey) =>
+      scope === "project" && key in written && workspace.settings.asks.some((ask) => ask.key === key);
+    return { scope, path, fullPath, written, refusal, waits, standing: (key) => standingOf(workspace, key, scope) };
   }
 
   async save(changes: Written): Promise<void> {
     const { surroundings } = await this.#workspace();
     const problem = await problemOf(() => storeFor(this.prefix).save(surroundings, this.scope, changes));
     if (problem) throw new Error(`Nothing was saved. ${problem}`);
+    if (this.scope === "global") return;
+    // To choose a value is to consent to it. A list may still hold items that the user did not write.
+    const isChosen = ({ key }: Ask) =>
+      Object.entries(changes).some(([one, value]) => one === key && !Array.isArray(value));
+    allow(surroundings, (await this.#workspace()).settings.asks.filter(isChosen));
   }
 
   /** What a feature offers for a key. If it fails, values can still be typed. */

@@ -1,47 +1,55 @@
-// A host's trust in a project does not cover our file, so what that file would run needs the user's own word.
+// A host's trust in a project does not cover what Sluice reads there, so that needs the user's own word.
 import { join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
+import { markedLine } from "../../shared/marks.ts";
 import { storedJson } from "../files.ts";
-import { homeOf, type Surroundings } from "./places.ts";
-import type { SettingKey, Settings } from "./schema.ts";
+import { homeOf, projectRootOf, type Surroundings } from "./places.ts";
+import type { SettingKey } from "./schema.ts";
 
 const consentFile = storedJson(1, { allowed: z.array(z.string()) });
 
-/** A part of a project's settings that names a program or an outside service. */
-export interface Ask {
-  key: SettingKey;
-  value: unknown;
+/** Something that a project wants: a setting or an item of one, a variable, or to have a file read. */
+export type Ask =
+  { key: SettingKey | "variable"; value: unknown } | { key: "read"; value: { path: string; target: string } };
+
+export const WAITS_FOR_CONSENT = "so it waits for your consent. See /sluice allow, or `sluice allow`.";
+
+const pathFor = (surroundings: Surroundings, folder = surroundings.cwd): string =>
+  join(homeOf(surroundings), "consent", `${sha256(folder).slice(0, 32)}.json`);
+
+/** Settings are one folder's, but a link is the same from anywhere in its repository. */
+const consentPathOf = (surroundings: Surroundings, key: Ask["key"]): string =>
+  pathFor(surroundings, key === "read" ? projectRootOf(surroundings) : undefined);
+
+export const consentPathsOf = (surroundings: Surroundings): string[] => [
+  pathFor(surroundings),
+  consentPathOf(surroundings, "read"),
+];
+
+export const digestOf = ({ key, value }: Ask): string => sha256(JSON.stringify({ key, value }));
+
+/** Whether the user has allowed an ask in just that form. */
+export function isAllowed(surroundings: Surroundings, ask: Ask): boolean {
+  try {
+    return consentFile.read(consentPathOf(surroundings, ask.key))?.allowed.includes(digestOf(ask)) ?? false;
+  } catch {
+    // A later release wrote the file, which `allow` will say.
+    return false;
+  }
 }
 
-export const consentPathOf = (surroundings: Surroundings): string =>
-  join(homeOf(surroundings), "consent", `${sha256(surroundings.cwd).slice(0, 32)}.json`);
+export function allow(surroundings: Surroundings, asks: Ask[]): void {
+  for (const [path, some] of Map.groupBy(asks, ({ key }) => consentPathOf(surroundings, key))) {
+    consentFile.write(path, { allowed: [...(consentFile.read(path)?.allowed ?? []), ...some.map(digestOf)] });
+  }
+}
 
-const digestOf = (ask: Ask): string => sha256(JSON.stringify(ask));
+function describeAsk(ask: Ask): string {
+  if (ask.key !== "read") return `${ask.key}: ${JSON.stringify(ask.value)}`;
+  const { path, target } = ask.value;
+  return path === target ? `read ${path}` : `read ${target}, through the link ${path}`;
+}
 
 export const describeAsks = (asks: Ask[]): string =>
-  ["This project's settings ask for:", ...asks.map(({ key, value }) => `  ${key}: ${JSON.stringify(value)}`)].join(
-    "\n",
-  );
-
-export const allow = (surroundings: Surroundings, asks: Ask[]): void => {
-  const path = consentPathOf(surroundings);
-  consentFile.write(path, { allowed: [...(consentFile.read(path)?.allowed ?? []), ...asks.map(digestOf)] });
-};
-
-/** Takes out of a project's values what the user has not allowed in just that form, and gives it. */
-export function withholdUnallowed(values: Partial<Settings>, surroundings: Surroundings): Ask[] {
-  const asks: Ask[] = [];
-  const isAllowed = (key: SettingKey, value: unknown) => {
-    const isKnown = consentFile.read(consentPathOf(surroundings))?.allowed.includes(digestOf({ key, value }));
-    if (!isKnown) asks.push({ key, value });
-    return isKnown;
-  };
-  values.sources &&= values.sources.filter((source) => source.type === "filesystem" || isAllowed("sources", source));
-  values["gather.sources"] &&= values["gather.sources"].filter((source) => isAllowed("gather.sources", source));
-  if (values["codebase.indexBin"] && !isAllowed("codebase.indexBin", values["codebase.indexBin"]))
-    delete values["codebase.indexBin"];
-  // Emptied, a list would still hide the user's own.
-  for (const { key } of asks) if ([values[key]].flat().length === 0) delete values[key];
-  return asks;
-}
+  ["This project asks for:", ...asks.map((ask) => `  ${markedLine(describeAsk(ask))}`)].join("\n");

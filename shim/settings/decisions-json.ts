@@ -1,8 +1,10 @@
 // The files of pi-context-decisions, in each layout that its releases wrote.
+
 import { join } from "node:path";
 import * as z from "zod";
 import { type Layer, Mapping, readLayer } from "./layer.ts";
 import { agentFoldersOf, type Surroundings } from "./places.ts";
+import type { Guard } from "./project.ts";
 import { ALLOW_LISTS, KEYS, type SettingKey } from "./schema.ts";
 
 const capitalized = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
@@ -102,7 +104,9 @@ async function readFolder(folder: string, cwd: string): Promise<Layer[]> {
 export const readDecisionSettings = async (surroundings: Surroundings): Promise<Layer[]> =>
   (await Promise.all(agentFoldersOf(surroundings).map((folder) => readFolder(folder, surroundings.cwd)))).flat();
 
-export const readProjectAllowLists = async ({ cwd }: Surroundings): Promise<Layer> =>
-  translate(await readLayer(join(cwd, ".pi", "pi-context-decisions.json"), cwd), (key) =>
+export const projectAllowListsPathOf = ({ cwd }: Surroundings): string => join(cwd, ".pi", "pi-context-decisions.json");
+
+export const readProjectAllowLists = async (surroundings: Surroundings, guard: Guard): Promise<Layer> =>
+  translate(await readLayer(projectAllowListsPathOf(surroundings), surroundings.cwd, guard), (key) =>
     key.includes("alwaysAllowed"),
   );

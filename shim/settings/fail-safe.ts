@@ -59,5 +59,5 @@ export function failSafe(given: Settings, unreadable: Unreadable): { values: Set
 /** A problem, followed by what it has paused. */
 export function withPauses(problem: string, paused: Unreadable): string {
   const pauses = new Set([...paused].flatMap(([key, cause]) => (cause === problem && SAFE[key]?.pauses) || []));
-  return pauses.size > 0 ? `${problem} Paused until it is corrected: ${[...pauses].join(", ")}.` : problem;
+  return pauses.size > 0 ? `${problem} Paused meanwhile: ${[...pauses].join(", ")}.` : problem;
 }

@@ -5,6 +5,7 @@ import { messageOf, newerFormat } from "../../shared/errors.ts";
 import { formatBytes, MiB } from "../../shared/limits.ts";
 import { readText, stampAt } from "../files.ts";
 import { lazily } from "../lazily.ts";
+import type { Guard } from "./project.ts";
 import type { SettingKey, Settings } from "./schema.ts";
 
 /** What one file or the environment says, by dotted key, before it is validated. */
@@ -12,6 +13,8 @@ export interface Layer {
   origin: string;
   /** What its relative paths start from. */
   base: string;
+  /** Whether that is a folder of the user's, and not the working directory. */
+  hasOwnBase?: boolean;
   values: Record<string, unknown>;
   /** What holds where `values` says nothing. */
   defaults?: Partial<Settings>;
@@ -48,9 +51,11 @@ export function mayExist(path: string): boolean {
 const broken = (layer: Layer, fault: string): Layer => ({ ...layer, values: {}, problems: [fault], fault });
 
 /** Reads a YAML or JSON file. One that is missing is empty, and one that is broken is empty with a problem. */
-export async function readLayer(path: string, base: string): Promise<Layer> {
+export async function readLayer(path: string, base: string, guard?: Guard): Promise<Layer> {
   const layer: Layer = { origin: path, base, values: {}, stamps: { [path]: stampAt(path) }, problems: [] };
   if (!mayExist(path)) return layer;
+  const refusal = guard?.(path);
+  if (refusal) return broken(layer, `${path}: ${refusal}`);
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) throw new Error("a link to it leads nowhere");

@@ -1,15 +1,18 @@
 import { delimiter, dirname, join } from "node:path";
 import { stampAt } from "../files.ts";
 import { readBrokerConfig } from "./broker-config.ts";
-import { type Ask, consentPathOf, withholdUnallowed } from "./consent.ts";
+import { type Ask, consentPathsOf, isAllowed } from "./consent.ts";
 import { readContextJson, readContextVariables } from "./context-json.ts";
-import { readDecisionSettings, readProjectAllowLists } from "./decisions-json.ts";
+import { projectAllowListsPathOf, readDecisionSettings, readProjectAllowLists } from "./decisions-json.ts";
 import { failSafe, type Unreadable, withPauses } from "./fail-safe.ts";
 import { type Layer, Mapping, readLayer, withinFormat } from "./layer.ts";
 import { homeOf, type Surroundings } from "./places.ts";
-import { readRouterJson, readRouterVariables } from "./router-json.ts";
-import { type AllowListKey, KEYS, MACHINE_WIDE, type SettingKey, Settings } from "./schema.ts";
-import { validate } from "./validate.ts";
+import { type Guard, Project } from "./project.ts";
+import { joinLists, MACHINE_WIDE, withholdUnallowed } from "./project-rules.ts";
+import { withoutProjectVariables } from "./project-variables.ts";
+import { readRouterJson, readRouterVariables, routerPathOf } from "./router-json.ts";
+import { type AllowListKey, KEYS, type SettingKey, Settings } from "./schema.ts";
+import { pathsIn, validate } from "./validate.ts";
 
 export const SETTINGS_FORMAT = 1;
 
@@ -29,8 +32,13 @@ export interface LoadedSettings {
   origins: Partial<Record<SettingKey, string>>;
   /** Weakest first. */
   layers: ValidLayer[];
-  /** What the project asks to run, and the user has not allowed. */
+  /** What the project's settings ask for, and the user has not allowed. */
   asks: Ask[];
+  project: Project;
+  /** The folders and catalogs in `values` whose content is the project's doing, and so is guarded. */
+  brought: string[];
+  /** As they were given, but for variables that the project set. */
+  surroundings: Surroundings;
   /** Whether the user may have set a key to something that could not be read. `values` then has its safe value. */
   isUnreadable(key: SettingKey): boolean;
   /** Every file that was looked for, and how it stood. */
@@ -40,6 +48,12 @@ export interface LoadedSettings {
 
 export const settingsPathOf = (surroundings: Surroundings, scope: Scope): string =>
   scope === "global" ? join(homeOf(surroundings), "config.yml") : join(surroundings.cwd, ".sluice.yml");
+
+export const projectFilesOf = (surroundings: Surroundings): string[] => [
+  projectAllowListsPathOf(surroundings),
+  routerPathOf(surroundings, "project"),
+  settingsPathOf(surroundings, "project"),
+];
 
 /** What holds for the items of one scope. */
 export const allowListOf = ({ layers }: LoadedSettings, key: AllowListKey, scope: Scope): string[] =>
@@ -54,13 +68,13 @@ function* flatten(values: Record<string, unknown>, prefix = ""): Generator<[stri
   }
 }
 
-async function readSettingsFile(path: string): Promise<Layer> {
-  const layer = withinFormat(await readLayer(path, dirname(path)), "format", SETTINGS_FORMAT);
-  return { ...layer, values: Object.fromEntries(flatten(layer.values)) };
+async function readSettingsFile(path: string, guard?: Guard): Promise<Layer> {
+  const layer = withinFormat(await readLayer(path, dirname(path), guard), "format", SETTINGS_FORMAT);
+  return { ...layer, hasOwnBase: true, values: Object.fromEntries(flatten(layer.values)) };
 }
 
-async function readProjectFile(surroundings: Surroundings): Promise<Layer> {
-  const layer = await readSettingsFile(settingsPathOf(surroundings, "project"));
+async function readProjectFile(surroundings: Surroundings, guard: Guard): Promise<Layer> {
+  const layer = await readSettingsFile(settingsPathOf(surroundings, "project"), guard);
   for (const key of MACHINE_WIDE.filter((one) => one in layer.values)) {
     delete layer.values[key];
     layer.problems.push(`${layer.origin}: \`${key}\` affects every project, so set it in your own config.yml.`);
@@ -81,60 +95,81 @@ function readEnvironment({ env, cwd }: Surroundings): Layer {
   return { origin: "the environment", base: cwd, values, spellings: VARIABLES, problems: [] };
 }
 
-/** Never throws: what cannot be used is reported, and the next layer down answers in its place where that is safe. */
-export async function loadSettings(surroundings: Surroundings): Promise<LoadedSettings> {
-  const ifTrusted = (read: (surroundings: Surroundings) => Promise<Layer>) =>
-    surroundings.trustsProject ? [["project", read(surroundings)] as const] : [];
-  const weakestFirst = [
+/** Weakest first. */
+async function readLayers(surroundings: Surroundings, guard: Guard) {
+  const ifTrusted = (read: (surroundings: Surroundings, guard: Guard) => Promise<Layer>) =>
+    surroundings.trustsProject ? [["project", read(surroundings, guard)] as const] : [];
+  return [
     ["global", readBrokerConfig(surroundings)],
     ["global", readContextJson(surroundings)],
     ...(await readDecisionSettings(surroundings)).map((layer) => ["global", layer] as const),
     ["global", readRouterJson(surroundings, "global")],
     ["global", readSettingsFile(settingsPathOf(surroundings, "global"))],
     ...ifTrusted(readProjectAllowLists),
-    ...ifTrusted(() => readRouterJson(surroundings, "project")),
+    ...ifTrusted(() => readRouterJson(surroundings, "project", guard)),
     ...ifTrusted(readProjectFile),
     ["environment", readContextVariables(surroundings)],
     ["environment", readRouterVariables(surroundings)],
     ["environment", readEnvironment(surroundings)],
   ] as const;
+}
 
-  const consent = consentPathOf(surroundings);
+/** Never throws: what cannot be used is reported, and the next layer down answers in its place where that is safe. */
+export async function loadSettings(given: Surroundings): Promise<LoadedSettings> {
+  const { surroundings, layers: dotenv } = withoutProjectVariables(given);
+  const project = new Project(surroundings);
+  const weakestFirst = [
+    ...(await readLayers(surroundings, project.guardOver(projectFilesOf(surroundings)))),
+    ...dotenv.map((layer) => ["environment", layer] as const),
+  ];
+
   const unreadable: Unreadable = new Map();
+  const usersPaths = new Set<string>();
   const loaded: LoadedSettings = {
     values: Settings.parse({}),
     origins: {},
     layers: [],
     asks: [],
+    project,
+    brought: [],
+    surroundings,
     isUnreadable: (key) => unreadable.has(key),
-    stamps: { [consent]: stampAt(consent) },
+    stamps: Object.fromEntries(consentPathsOf(surroundings).map((path) => [path, stampAt(path)])),
     problems: [],
   };
+  const judge = () => ({
+    project,
+    own: failSafe(loaded.values, unreadable).values,
+    isChosen: (key: SettingKey) => key in loaded.origins || unreadable.has(key),
+    isAllowed: (ask: Ask) => isAllowed(surroundings, ask),
+  });
   for (const [scope, reading] of weakestFirst) {
     const layer = await reading;
-    const { values, ...found } = await validate(layer);
-    loaded.problems.push(...found.problems);
-    const asks = scope === "project" ? withholdUnallowed(values, surroundings) : [];
+    const { origin, spellings, stamps } = layer;
+    const valid = await validate(layer);
+    const isProjects = scope === "project";
+    const { values, asks, problems } = isProjects
+      ? withholdUnallowed(origin, valid.values, judge())
+      : { values: valid.values, asks: [], problems: [] };
+    loaded.problems.push(...valid.problems, ...problems);
     loaded.asks.push(...asks);
-    if (asks.length > 0) {
-      const keys = [...new Set(asks.map(({ key }) => `\`${key}\``))].join(" and ");
-      loaded.problems.push(
-        `${layer.origin}: ${keys} names a program or a service, so it waits for your consent. See /sluice allow, or \`sluice allow\`.`,
-      );
-    }
-    loaded.layers.push({ origin: layer.origin, scope, values, spellings: layer.spellings });
-    // A project's gather sources add to the user's.
+    loaded.layers.push({ origin, scope, values, spellings });
+    Object.assign(loaded.stamps, stamps);
+    if (!isProjects) for (const path of valid.fixedPaths) usersPaths.add(path);
+
+    // Gather sources add up from every layer, so none answers for another's.
     const gatherSources = [...loaded.values["gather.sources"], ...(values["gather.sources"] ?? [])];
-    Object.assign(loaded.values, values, { "gather.sources": gatherSources });
-    Object.assign(loaded.stamps, layer.stamps);
-    for (const key of KEYS.filter((one) => one in values)) {
-      loaded.origins[key] = layer.origin;
+    const joined = isProjects && joinLists(values, loaded.values);
+    Object.assign(loaded.values, values, joined, { "gather.sources": gatherSources });
+    for (const key of KEYS.filter((one) => values[one] !== undefined)) {
+      loaded.origins[key] = origin;
       if (key !== "gather.sources") unreadable.delete(key);
     }
-    for (const [key, problem] of found.unreadable) unreadable.set(key, problem);
+    for (const [key, problem] of valid.unreadable) unreadable.set(key, problem);
   }
 
   const { values, paused } = failSafe(loaded.values, unreadable);
   for (const key of paused.keys()) loaded.origins[key] = "a pause for settings that cannot be read";
-  return { ...loaded, values, problems: loaded.problems.map((problem) => withPauses(problem, paused)) };
+  const brought = pathsIn(values).filter((path) => !usersPaths.has(path));
+  return { ...loaded, values, brought, problems: loaded.problems.map((problem) => withPauses(problem, paused)) };
 }

@@ -1,5 +1,6 @@
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isInside } from "../files.ts";
 
 export type HostName = "pi" | "omp";
@@ -31,6 +32,19 @@ export function agentFoldersOf({ env, cwd, host }: Surroundings): string[] {
   if (env.PI_CODING_AGENT_DIR) return [expandPath(env.PI_CODING_AGENT_DIR, cwd)];
   const folders = { omp: env.PI_CONFIG_DIR || ".omp", pi: ".pi" };
   return (host ? [folders[host]] : Object.values(folders)).map((folder) => join(homedir(), folder, "agent"));
+}
+
+function holdsHome(folder: string): boolean {
+  const real = (path: string) => (existsSync(path) ? realpathSync(path) : path);
+  return dirname(folder) === folder || isInside(real(folder), real(homedir()));
+}
+
+/** The repository's root, or else the working directory. The home folder and those above it are no project. */
+export function projectRootOf({ cwd }: Surroundings): string | undefined {
+  if (holdsHome(cwd)) return undefined;
+  for (let folder = resolve(cwd); !holdsHome(folder); folder = dirname(folder))
+    if (existsSync(join(folder, ".git"))) return folder;
+  return resolve(cwd);
 }
 
 /** Whether a file belongs to the project. A session started in the home folder has no project. */

@@ -1,8 +1,10 @@
 // pi-codebase-router's `router.json` and variables. The `codebase` settings are saved to that file too.
+
 import { join } from "node:path";
 import { type Layer, readLayer } from "./layer.ts";
 import type { Scope } from "./load.ts";
 import { expandPath, type Surroundings } from "./places.ts";
+import type { Guard } from "./project.ts";
 import { KEYS } from "./schema.ts";
 
 const VARIABLES = {
@@ -32,8 +34,8 @@ export const routerPathOf = ({ env, cwd }: Surroundings, scope: Scope): string =
   );
 
 /** Keys that are not ours are other programs', and are passed over. */
-export async function readRouterJson(surroundings: Surroundings, scope: Scope): Promise<Layer> {
-  const file = await readLayer(routerPathOf(surroundings, scope), surroundings.cwd);
+export async function readRouterJson(surroundings: Surroundings, scope: Scope, guard?: Guard): Promise<Layer> {
+  const file = await readLayer(routerPathOf(surroundings, scope), surroundings.cwd, guard);
   return {
     ...file,
     values: byKey((name) => file.values[name]),

@@ -10,7 +10,9 @@ import { change, valuesOf } from "./document.ts";
 import { readLayer, withinFormat } from "./layer.ts";
 import { type Scope, SETTINGS_FORMAT, settingsPathOf } from "./load.ts";
 import type { Surroundings } from "./places.ts";
-import { KEYS, MACHINE_WIDE, type SettingKey } from "./schema.ts";
+import { Project } from "./project.ts";
+import { MACHINE_WIDE } from "./project-rules.ts";
+import { KEYS, type SettingKey } from "./schema.ts";
 
 /** Values as a file holds them: paths are not expanded, and no preset fills in. */
 export type Written = Partial<Record<SettingKey, unknown>>;
@@ -31,15 +33,18 @@ const numbersAsWritten = (tags: Tags): Tags =>
 const parse = (text: string): Document =>
   parseDocument(text.replace(BOM, "").replace(/\r\n?/g, "\n"), { customTags: numbersAsWritten });
 
-export function assertWritable({ trustsProject }: Surroundings, scope: Scope): void {
-  if (scope === "project" && !trustsProject)
+export function assertWritable(surroundings: Surroundings, scope: Scope, path: string): void {
+  if (scope === "global") return;
+  if (!surroundings.trustsProject)
     throw new SluiceError("forbidden", "This project is not trusted, so its file is neither used nor changed.");
+  const refusal = new Project(surroundings).refusal(path);
+  if (refusal) throw new SluiceError("forbidden", `${path}: ${refusal}`);
 }
 
 /** Throws if the file is one that must not be rewritten. */
 async function open(surroundings: Surroundings, scope: Scope) {
-  assertWritable(surroundings, scope);
   const path = settingsPathOf(surroundings, scope);
+  assertWritable(surroundings, scope, path);
   const [problem] = withinFormat(await readLayer(path, dirname(path)), "format", SETTINGS_FORMAT).problems;
   // A link to a file that is not there yet has nothing to lose.
   if (problem && existsSync(path)) throw new SluiceError("conflict", problem);

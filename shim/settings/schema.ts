@@ -152,19 +152,6 @@ export type SettingKey = keyof Settings;
 
 export const KEYS = Settings.keyof().options;
 
-/** A cloned repository must not be able to send prompts elsewhere, or write, move or delete files outside it. */
-export const MACHINE_WIDE: SettingKey[] = [
-  "activation.logFile",
-  "decision.model",
-  "decision.baseUrl",
-  "gather.auto",
-  "sidecar.preset",
-  "sidecar.retentionDays",
-  "sidecar.maxMb",
-  "sidecar.folder",
-  "usage.enabled",
-];
-
 /** The global and the project's list both hold, each for the items of its own scope. */
 export const ALLOW_LISTS = [
   "selection.alwaysAllowed",

@@ -17,8 +17,8 @@ export interface Store {
 }
 
 function openRouterJson(surroundings: Surroundings, scope: Scope): Record<string, unknown> {
-  assertWritable(surroundings, scope);
   const path = routerPathOf(surroundings, scope);
+  assertWritable(surroundings, scope, path);
   const { data } = Mapping.safeParse(existsSync(path) ? parseJson(readText(path).trim() || "{}") : {});
   if (data) return data;
   throw new SluiceError("conflict", `${path} is not a JSON object, so it is left as it is. Correct the file.`);

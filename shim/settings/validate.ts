@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { lazily } from "../lazily.ts";
 import type { Unreadable } from "./fail-safe.ts";
@@ -15,7 +16,22 @@ interface Validated {
   values: Partial<Settings>;
   unreadable: Unreadable;
   problems: string[];
+  /** The folders and catalogs that it names from the root or the home folder, and so alike in every project. */
+  fixedPaths: string[];
 }
+
+/** The folders and catalog files that some settings name. */
+export const pathsIn = ({
+  skillRoots = [],
+  discoveryCatalogs = [],
+  ruleRoots = [],
+  sources = [],
+}: Partial<Settings>) => [
+  ...skillRoots,
+  ...discoveryCatalogs,
+  ...ruleRoots,
+  ...sources.flatMap((source) => (source.type === "filesystem" ? source.roots : [])),
+];
 
 function expandPaths(settings: Partial<Settings>, base: string): void {
   const expand = (paths: string[]) => paths.map((path) => expandPath(path, base));
@@ -84,12 +100,16 @@ export async function validate(layer: Layer): Promise<Validated> {
   if (fault) blame(canSet, fault);
 
   const values: Partial<Settings> = valid;
+  const fixedPaths = pathsIn(values)
+    .filter((path) => layer.hasOwnBase || isAbsolute(path) || /^~(?:$|[\\/])/.test(path))
+    .map((path) => expandPath(path, base));
   expandPaths(values, base);
   // A preset fills in what its own layer leaves out.
   const preset = values["sidecar.preset"] ?? "custom";
   return {
     values: { ...layer.defaults, ...(preset !== "custom" && PRESETS[preset]), ...values },
     unreadable,
+    fixedPaths,
     problems,
   };
 }

@@ -5,6 +5,7 @@ import { Rule } from "../../../shared/records/rules.ts";
 import { compareText } from "../../../shared/text.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { stampAt } from "../../files.ts";
+import { flag } from "../../settings/fields.ts";
 import { readLayer, withinFormat } from "../../settings/layer.ts";
 import { homeOf } from "../../settings/places.ts";
 
@@ -27,7 +28,9 @@ const parsed = new Map<string, { stamp: string; set: RuleSet }>();
 /** A rule that is wrong costs only itself. */
 async function readRuleFile(path: string): Promise<RuleSet> {
   const { values, problems } = withinFormat(await readLayer(path, path), "version", 1);
-  if (values.enabled === false || Object.keys(values).length === 0) return { rules: [], problems };
+  const { data: isEnabled, error: doubt } = flag.safeParse(values.enabled ?? true);
+  if (doubt) problems.push(`${path} is ignored: \`enabled\` must be true or false. Correct the file.`);
+  if (!isEnabled || Object.keys(values).length === 0) return { rules: [], problems };
   const stem = basename(path, extname(path));
   const listed = "rules" in values ? [values.rules ?? []].flat() : [values];
   const rules = listed.flatMap((given, at) => {
@@ -47,17 +50,26 @@ export const ruleRootsOf = ({ settings, surroundings }: Workspace): string[] => 
 /** The rules of the rule folders, then those that records carry. Only a file that has changed is parsed again. */
 export async function rulesOf(workspace: Workspace): Promise<RuleSet> {
   const all: RuleSet = { rules: [], problems: [] };
-  const paths = ruleRootsOf(workspace).flatMap((root) => {
-    try {
-      return readdirSync(root)
-        .filter((name) => /^[^.].*\.(?:ya?ml|json)$/i.test(name))
-        .map((name) => join(root, name));
-    } catch (error) {
-      all.problems.push(`${root}: ${messageOf(error).split(",")[0]}. Create it, or correct \`ruleRoots\`.`);
-      return [];
-    }
-  });
-  for (const path of paths.sort(compareText)) {
+  const { project, brought, values } = workspace.settings;
+  const guard = project.guardOver(values.ruleRoots.filter((root) => brought.includes(root)));
+  const mayRead = (path: string) => {
+    const refusal = guard(path);
+    if (refusal) all.problems.push(`${path}: ${refusal}`);
+    return !refusal;
+  };
+  const paths = ruleRootsOf(workspace)
+    .filter(mayRead)
+    .flatMap((root) => {
+      try {
+        return readdirSync(root)
+          .filter((name) => /^[^.].*\.(?:ya?ml|json)$/i.test(name))
+          .map((name) => join(root, name));
+      } catch (error) {
+        all.problems.push(`${root}: ${messageOf(error).split(",")[0]}. Create it, or correct \`ruleRoots\`.`);
+        return [];
+      }
+    });
+  for (const path of paths.filter(mayRead).sort(compareText)) {
     const stamp = stampAt(path);
     if (parsed.get(path)?.stamp !== stamp) parsed.set(path, { stamp, set: await readRuleFile(path) });
     const { rules, problems } = parsed.get(path)!.set;

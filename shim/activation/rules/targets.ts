@@ -2,6 +2,7 @@ import { foldName } from "../../../shared/records/names.ts";
 import { resolve, shortToken } from "../../catalog/lookup.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
+import { isInside } from "../../files.ts";
 import { parseReference } from "../references.ts";
 
 /** The record that a rule or a phrase may load, or why there is none. */
@@ -14,7 +15,11 @@ export function targetOf(target: string, { catalog, settings }: Workspace, isOwn
     return `several records are named "${word}". Write ${resolution.choices.map((one) => shortToken(catalog, one).slice(1)).join(" or ")}`;
   }
   const { record } = resolution;
-  const isGated = record.source.requiresAutoload ?? settings.values["activation.requireAutoload"];
-  if (kind === "router" || isOwn || record.autoload || !isGated) return record;
+  // A project needs no consent to lift this for its own skills, which it could as well mark one by one.
+  const isLifted =
+    settings.asks.some(({ key }) => key === "activation.requireAutoload") &&
+    settings.brought.some((folder) => settings.project.has(folder) && isInside(folder, record.location));
+  const isGated = record.source.requiresAutoload ?? (settings.values["activation.requireAutoload"] && !isLifted);
+  if (record.kind === "router" || isOwn || record.autoload || !isGated) return record;
   return `${record.name} has no \`autoload.enabled: true\`. Add that, or turn off \`activation.requireAutoload\``;
 }

@@ -1,7 +1,7 @@
 import { messageOf } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { entryFileOf, findEntryFile, KINDS, type Kind } from "../../../shared/records/kinds.ts";
-import { folderAt, type Item, itemsIn } from "./walk.ts";
+import { folderAt, type Item, itemsIn, type Screen } from "./walk.ts";
 
 export interface Finding {
   path: string;
@@ -26,10 +26,10 @@ export interface Scan {
 /** Skills do hold other skills, but one under these folders is a sample or a template. */
 const RESOURCE_FOLDER = /^(?:assets|examples?|fixtures|references?|resources|scripts|templates?|tests?)$/i;
 
-/** Finds every record folder in a tree. With `confined`, no link is followed out of it. */
+/** Finds every record folder in a tree. */
 export function discover(
   root: string,
-  { confined, maxDepth = Infinity, ignore = [] }: Scan & { confined: boolean },
+  { screen, maxDepth = Infinity, ignore = [] }: Scan & { screen?: Screen },
 ): Discovery {
   const result: Discovery = { found: [], unreadable: [], doubts: [] };
   const top = folderAt(root);
@@ -41,7 +41,7 @@ export function discover(
 
   function list(folder: Item, depth: number): Item[] {
     try {
-      if (depth <= LIMITS.folderDepth) return itemsIn(folder, confined ? top.real : undefined);
+      if (depth <= LIMITS.folderDepth) return itemsIn(folder, screen);
       report(folder.path, `It is over ${LIMITS.folderDepth} folders deep. Move it up.`);
     } catch (error) {
       report(folder.path, `The folder cannot be read (${messageOf(error)}).`);

@@ -1,8 +1,10 @@
 import { basename, dirname, extname } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
+import type { Guard } from "../../settings/project.ts";
 import { discover, type Finding, type Scan } from "./discover.ts";
 import type { LocalEntry } from "./row.ts";
+import type { Screen } from "./walk.ts";
 
 /** How a local source learns which entry files it has. */
 export interface Finder {
@@ -10,10 +12,16 @@ export interface Finder {
   /** The largest entry file that the user wants read. */
   maxBytes?: number;
   /** An earlier group keeps a name that a later one claims too. */
-  find(): { groups: LocalEntry[][]; problems: Finding[] };
+  find(guard?: Guard): { groups: LocalEntry[][]; problems: Finding[] };
   /** Whether `find` is known to have a new answer, where that is cheap to tell. */
   hasChanged?(): boolean;
 }
+
+/** In a folder that has passed a guard, only a link can lead where the guard would refuse. */
+export const screenOf =
+  (guard: Guard): Screen =>
+  ({ isLink, path }) =>
+    isLink ? guard(path) : undefined;
 
 export const inFolders = (
   roots: string[],
@@ -21,11 +29,16 @@ export const inFolders = (
 ): Finder => ({
   origin: roots.join(", "),
   maxBytes: maxSkillBytes,
-  find() {
+  find(guard) {
     const problems: Finding[] = [];
     const groups = roots.map((root) => {
+      const refusal = guard?.(root);
+      if (refusal) {
+        problems.push({ path: root, message: refusal });
+        return [];
+      }
       try {
-        const { found, unreadable } = discover(root, { confined: false, ...scan });
+        const { found, unreadable } = discover(root, { screen: guard && screenOf(guard), ...scan });
         problems.push(...unreadable);
         return found.map(({ folder, kind, entryPath }) => ({ path: entryPath, kind, folderName: folder.name }));
       } catch (error) {

@@ -4,25 +4,31 @@ import { dirname, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import * as z from "zod";
 import { sha256 } from "../../../shared/digest.ts";
-import { failureOf, messageOf } from "../../../shared/errors.ts";
+import { failureOf, messageOf, SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
+import { foldName } from "../../../shared/records/names.ts";
 import { manifestOf, snapshotId } from "../../../shared/records/snapshot.ts";
 import { shared } from "../../../shared/shared-run.ts";
 import { stampOf } from "../../files.ts";
+import type { Guard } from "../../settings/project.ts";
 import { inBackground } from "../../waiting.ts";
 import { type Changes, Listing } from "../listing.ts";
 import { isOld, type Source, type SourceStatus } from "../source.ts";
 import { settleClaims } from "./claims.ts";
 import type { Finding } from "./discover.ts";
-import type { Finder } from "./finders.ts";
+import { type Finder, screenOf } from "./finders.ts";
 import { readFolder } from "./read-folder.ts";
 import { type LocalEntry, LocalRow, readRow } from "./row.ts";
-import { folderAt } from "./walk.ts";
+import { folderAt, NOT_PLAIN, type Screen } from "./walk.ts";
 
 export interface LocalSourceOptions {
   id: string;
   namespace: string;
   finder: Finder;
+  /** For the files that a project brings. */
+  guard?: Guard;
+  /** The folders that a mirror of it takes. */
+  mirrored?: string[];
   requiresAutoload?: boolean;
   home: string;
   signal: AbortSignal;
@@ -34,18 +40,35 @@ export class LocalSource implements Source<LocalRow> {
   readonly namespace: string;
   readonly isLocal = true;
   readonly requiresAutoload?: boolean;
+  readonly mirrored: string[];
+  /** Passes over the links that wait for consent. */
+  readonly screen: Screen;
   readonly #finder: Finder;
+  readonly #guard: Guard;
   readonly #signal: AbortSignal;
   readonly #listing: Listing<LocalRow, true>;
   #byName = new Map<string, LocalRow>();
   #rivals: LocalRow[] = [];
+  #entries: LocalEntry[] = [];
   #lastScan: Pick<SourceStatus, "checkedAt" | "failure" | "problems"> = { problems: [] };
 
-  constructor({ id, namespace, finder, requiresAutoload, home, signal }: LocalSourceOptions) {
+  constructor({
+    id,
+    namespace,
+    finder,
+    guard = () => undefined,
+    mirrored = [],
+    requiresAutoload,
+    home,
+    signal,
+  }: LocalSourceOptions) {
     this.id = id;
     this.namespace = namespace;
     this.requiresAutoload = requiresAutoload;
+    this.mirrored = mirrored;
+    this.screen = screenOf(guard);
     this.#finder = finder;
+    this.#guard = guard;
     this.#signal = signal;
     const folder = join(home, "cache", `local-${sha256(finder.origin).slice(0, 16)}`);
     this.#listing = new Listing({ folder, row: LocalRow, cursor: z.literal(true), keyOf: ({ path }) => path });
@@ -73,7 +96,7 @@ export class LocalSource implements Source<LocalRow> {
     };
     useCache(() => this.#listing.load());
 
-    const { groups, problems } = this.#finder.find();
+    const { groups, problems } = this.#finder.find(this.#guard);
     const changes: Changes<LocalRow> = new Map();
     const byName = new Map<string, LocalRow>();
     const rivals: LocalRow[] = [];
@@ -94,6 +117,7 @@ export class LocalSource implements Source<LocalRow> {
 
     this.#byName = byName;
     this.#rivals = rivals;
+    this.#entries = groups.flat();
     this.#lastScan = {
       checkedAt: Date.now(),
       failure,
@@ -107,6 +131,7 @@ export class LocalSource implements Source<LocalRow> {
       if (this.#signal.aborted) break;
       try {
         const stats = statSync(entry.path);
+        this.assertReadable(entry.path, stats);
         if (stats.size > (this.#finder.maxBytes ?? Infinity)) {
           throw new Error(
             `It is over \`scan.maxSkillBytes\`, ${this.#finder.maxBytes}. Shorten it, or raise that setting.`,
@@ -155,13 +180,26 @@ export class LocalSource implements Source<LocalRow> {
     return path;
   }
 
-  open({ path }: LocalRow): Promise<Uint8Array> {
+  /** Asked at each read, since a `git pull` can put a link where a scan found a file. */
+  assertReadable(path: string, stats = statSync(path, { throwIfNoEntry: false })): void {
+    const refusal = this.#guard(path) ?? (stats && !stats.isFile() && !stats.isDirectory() && NOT_PLAIN);
+    if (refusal) throw new SluiceError("forbidden", refusal);
+  }
+
+  /** Throws if a folder of this name was found, and must not be read. */
+  assertNotWithheld(name: string): void {
+    for (const { folderName, path } of this.#entries) if (foldName(folderName) === name) this.assertReadable(path);
+  }
+
+  async open({ path }: LocalRow): Promise<Uint8Array> {
+    this.assertReadable(path);
     return readFile(path);
   }
 
   snapshotOf({ path }: LocalRow): string | undefined {
     try {
-      return snapshotId(manifestOf(readFolder(folderAt(dirname(path))).files));
+      this.assertReadable(dirname(path));
+      return snapshotId(manifestOf(readFolder(folderAt(dirname(path)), this.screen).files));
     } catch {
       return undefined;
     }

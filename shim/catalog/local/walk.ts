@@ -1,19 +1,27 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, normalize, relative, resolve, sep } from "node:path";
+import { basename, normalize, resolve, sep } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { compareText } from "../../../shared/text.ts";
 import { isInside } from "../../files.ts";
+import { isPrivate } from "../../private-files.ts";
 
 export interface Item {
   name: string;
   /** As the user would find it, through any links. */
   path: string;
+  /** Its name in its folder's real path, which for a link is not where it leads. */
+  place: string;
   real: string;
   isFolder: boolean;
   isLink?: boolean;
   /** Why it must not be read. */
   fault?: string;
 }
+
+/** Gives an item that could be read a reason why it must not be. */
+export type Screen = (item: Item) => string | undefined;
+
+export const NOT_PLAIN = "It is not a plain file.";
 
 const TOOL_LEFTOVERS = new Set([
   ".git",
@@ -24,60 +32,49 @@ const TOOL_LEFTOVERS = new Set([
   ".ds_store",
   "thumbs.db",
 ]);
-const ENV_FILE = /^\.env(?:rc)?(?![a-z])|\.env~?$/;
-const ENV_TEMPLATE = /\.(?:example|sample|template)$/;
 
-/** What is never part of a record: tools' own files, and `.env` files other than templates. */
-function isLeftOut(name: string): boolean {
-  const lower = name.toLowerCase();
-  return TOOL_LEFTOVERS.has(lower) || (ENV_FILE.test(lower) && !ENV_TEMPLATE.test(lower));
+export const isToolLeftover = (name: string): boolean => TOOL_LEFTOVERS.has(name.toLowerCase());
+
+export function folderAt(path: string): Item {
+  const real = realpathSync.native(path);
+  return { name: basename(resolve(path)), path: normalize(path), place: real, real, isFolder: true };
 }
-
-export const folderAt = (path: string): Item => ({
-  name: basename(resolve(path)),
-  path: normalize(path),
-  real: realpathSync(path),
-  isFolder: true,
-});
 
 /** `join` would normalize the whole path again, which is a third of the time of a scan. */
 const below = (folder: string, name: string): string => (folder.endsWith(sep) ? folder + name : folder + sep + name);
 
-function follow(link: Item, parent: Item, boundary: string | undefined): Item {
+function follow(link: Item, parent: Item): Item {
   try {
-    const real = realpathSync(link.real);
+    const real = realpathSync.native(link.place);
     const stats = statSync(real);
     const item = { ...link, real, isFolder: stats.isDirectory() };
-    if (boundary && !isInside(boundary, real)) {
-      return {
-        ...item,
-        fault: "It links out of the tree being published. Copy it in, or publish a folder that holds both.",
-      };
-    }
-    if (boundary && relative(boundary, real).split(sep).some(isLeftOut)) {
-      return { ...item, fault: "It links to something that is never published, such as a .env file." };
-    }
     if (item.isFolder && isInside(real, parent.real)) return { ...item, isFolder: false, fault: "The link is a loop." };
-    return item.isFolder || stats.isFile() ? item : { ...item, fault: "It is not a plain file." };
+    return item.isFolder || stats.isFile() ? item : { ...item, fault: NOT_PLAIN };
   } catch (error) {
     return { ...link, fault: `The link leads nowhere (${messageOf(error).split(":")[0]}). Repair or remove it.` };
   }
 }
 
-/** A folder's contents in name order. Links are followed, but never out of `boundary`, which is a real path. */
-export function itemsIn(folder: Item, boundary?: string): Item[] {
-  return readdirSync(folder.real, { withFileTypes: true })
-    .filter(({ name }) => !isLeftOut(name))
-    .sort((a, b) => compareText(a.name, b.name))
-    .map((entry) => {
-      const { name } = entry;
-      const item = {
-        name,
-        path: below(folder.path, name),
-        real: below(folder.real, name),
-        isFolder: entry.isDirectory(),
-      };
-      if (entry.isSymbolicLink()) return follow({ ...item, isLink: true }, folder, boundary);
-      return item.isFolder || entry.isFile() ? item : { ...item, fault: "It is not a plain file." };
-    });
+/** A folder's contents in name order, with links followed. Tools' own files are left out, and private ones set apart. */
+export function listFolder(folder: Item, screen?: Screen): { items: Item[]; withheld: Item[] } {
+  const items: Item[] = [];
+  const withheld: Item[] = [];
+  for (const entry of readdirSync(folder.real, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name))) {
+    const { name } = entry;
+    if (isToolLeftover(name)) continue;
+    const place = below(folder.real, name);
+    let item: Item = { name, path: below(folder.path, name), place, real: place, isFolder: entry.isDirectory() };
+    if (isPrivate(place, name)) {
+      withheld.push(item);
+      continue;
+    }
+    if (entry.isSymbolicLink()) item = follow({ ...item, isLink: true }, folder);
+    else if (!item.isFolder && !entry.isFile()) item.fault = NOT_PLAIN;
+    item.fault ??= screen?.(item);
+    items.push(item);
+  }
+  return { items, withheld };
 }
+
+/** What of a folder can be part of a record. */
+export const itemsIn = (folder: Item, screen?: Screen): Item[] => listFolder(folder, screen).items;

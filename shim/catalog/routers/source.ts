@@ -3,7 +3,9 @@ import { shelfOf } from "../../../shared/ranking/decide.ts";
 import { shared } from "../../../shared/shared-run.ts";
 import { stampAt } from "../../files.ts";
 import { lazily } from "../../lazily.ts";
+import type { Ask } from "../../settings/consent.ts";
 import { readLayer, withinFormat } from "../../settings/layer.ts";
+import type { Guard, Project } from "../../settings/project.ts";
 import type { Source, SourceStatus } from "../source.ts";
 import type { RouterRow } from "./format.ts";
 
@@ -16,24 +18,47 @@ export class RouterCatalogs implements Source<RouterRow> {
   readonly namespace = "local";
   readonly isLocal = true;
   readonly #paths: string[];
+  readonly #project: Project;
+  readonly #guard: Guard;
+  readonly #projectsOwn: string[];
   #stamp?: string;
   #rows = new Map<string, RouterRow>();
   #shelf = shelfOf<RouterRow>([]);
   #lastRead: Pick<SourceStatus, "checkedAt" | "problems"> = { problems: [] };
 
-  constructor(paths: string[]) {
+  /** `brought` are those of the files that the project brings. */
+  constructor(paths: string[], project: Project, brought: string[]) {
     this.#paths = paths;
+    this.#project = project;
+    this.#guard = project.guardOver(brought);
+    this.#projectsOwn = brought.filter((path) => project.has(path));
+  }
+
+  /** Why a Router of the catalog `file` must not have this member read, if it must not. */
+  refusal(file: string, member: string): string | undefined {
+    return this.#projectsOwn.includes(file) ? this.#project.refusal(member, true) : undefined;
+  }
+
+  #projectMembers(): string[] {
+    return [...this.#rows.values()]
+      .flatMap(({ path, members = [] }) => (this.#projectsOwn.includes(path) ? members : []))
+      .flatMap((member) => (typeof member === "object" && "path" in member ? member.path : []));
+  }
+
+  /** The members that wait for consent. */
+  asks(): Ask[] {
+    return this.#projectMembers().flatMap((member) => this.#project.askFor(member, true) ?? []);
   }
 
   readonly refresh = shared(async () => {
-    const stamp = this.#paths.map(stampAt).join();
+    const stamp = this.#paths.map((path) => this.#guard(path) ?? stampAt(path)).join();
     this.#lastRead.checkedAt = Date.now();
     if (stamp === this.#stamp) return;
     const [{ routersIn }, { convertCatalog }] = await Promise.all([loadFormat(), loadConversion()]);
     const rows = new Map<string, RouterRow>();
     const problems: string[] = [];
     for (const path of this.#paths) {
-      const file = withinFormat(await readLayer(path, path), "version", 1);
+      const file = withinFormat(await readLayer(path, path, this.#guard), "version", 1);
       problems.push(...file.problems);
       try {
         for (const row of routersIn(path, convertCatalog(file.values, { checksMembers: false }), problems)) {
@@ -48,6 +73,10 @@ export class RouterCatalogs implements Source<RouterRow> {
     this.#stamp = stamp;
     this.#rows = rows;
     this.#shelf = shelfOf([...rows.values()]);
+    for (const member of new Set(this.#projectMembers())) {
+      const refusal = this.#project.refusal(member, true);
+      if (refusal) problems.push(`${member}, a Router's member: ${refusal}`);
+    }
     this.#lastRead.problems = problems;
   });
 

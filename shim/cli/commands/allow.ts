@@ -6,15 +6,16 @@ import { confirm, type JsonOption, print } from "../output.ts";
 export function addAllow(program: Command): void {
   program
     .command("allow")
-    .description("let this project's settings run the programs and use the services that they name")
+    .description("show what this project wants to run, read or relax, and allow it")
     .option("--yes", "do not ask")
     .option(...JSON_FLAG)
     .action(async (options: JsonOption & { yes?: boolean }) => {
-      const { asks } = (await workspace()).settings;
+      const { findAsks } = await import("../../diagnostics/asks.ts");
+      const asks = await findAsks(await workspace());
       const isAllowed = asks.length > 0 && (await confirm(describeAsks(asks), options));
       if (isAllowed) allow(surroundings, asks);
       print(options, { allowed: isAllowed ? asks : [] }, () =>
-        isAllowed ? "Allowed, until those settings change." : "Nothing was allowed.",
+        isAllowed ? "Allowed, until those settings or links change." : "Nothing was allowed.",
       );
     });
 }

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import { describeIssue, SluiceError } from "../../../shared/errors.ts";
 import { workspaceOpener } from "../../catalog/workspace.ts";
 import { CompletionRequest, completionReply } from "../../completion/protocol.ts";
 import { parseJson } from "../../files.ts";
+import { WAITS_FOR_CONSENT } from "../../settings/consent.ts";
 import { expandPath } from "../../settings/places.ts";
 import { finishesWithin } from "../../waiting.ts";
 import { surroundings } from "../context.ts";
@@ -20,7 +21,7 @@ export function addComplete(program: Command): void {
       "Read one request of completion protocol v1 on stdin, and print the reply as JSON. See docs/completion.md.",
     )
     .action(async () => {
-      const { data: request, error } = CompletionRequest.safeParse(parseJson(await text(process.stdin)));
+      const { data: request, error } = CompletionRequest.safeParse(parseJson(await buffer(process.stdin)));
       if (error)
         throw new SluiceError("invalid_request", `That is no completion request. ${describeIssue(error.issues[0]!)}.`);
       const cwd = expandPath(request.cwd, surroundings.cwd);
@@ -31,7 +32,9 @@ export function addComplete(program: Command): void {
       const lifetime = new AbortController();
       const env = { ...surroundings.env, ...(config && { CONTEXT_BROKER_CONFIG: config }) };
       const { catalog, problems } = await workspaceOpener(lifetime.signal)({ ...surroundings, env, cwd });
-      if (problems.length > 0) throw new SluiceError("invalid_request", problems.join("\n"));
+      // What waits for consent is left out of the menu, and is no fault.
+      const faults = problems.filter((problem) => !problem.includes(WAITS_FOR_CONSENT));
+      if (faults.length > 0) throw new SluiceError("invalid_request", faults.join("\n"));
       await finishesWithin(catalog.prepare(), CATALOG_WAIT_MS);
       console.log(JSON.stringify(completionReply(request, catalog)));
       lifetime.abort();

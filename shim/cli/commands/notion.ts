@@ -2,13 +2,14 @@ import { type Command, Option } from "commander";
 import { SluiceError } from "../../../shared/errors.ts";
 import { plural } from "../../../shared/text.ts";
 import { JSON_FLAG, workspace } from "../context.ts";
-import { confirm, type JsonOption, print } from "../output.ts";
+import { confirm, type JsonOption, print, warn } from "../output.ts";
 
 interface PushOptions extends JsonOption {
   source?: string;
   page?: string;
   create?: boolean;
   dryRun?: boolean;
+  includeIgnored?: boolean;
   yes?: boolean;
 }
 
@@ -17,7 +18,8 @@ async function push(dir: string, options: PushOptions, command: Command): Promis
     command.error("error: give --create for a new page, or --page with the one to replace");
   const { planPush } = await import("../../publishing/push.ts");
   const { preview, apply } = await planPush(dir, options, await workspace());
-  const { action, name, source, page, files, differs, dropped } = preview;
+  const { action, name, source, page, files, differs, dropped, leftOut } = preview;
+  for (const line of leftOut) warn(line);
   const plan = [
     action === "create" ? `Create ${name}` : `Replace the page ${page} with ${name}`,
     `in ${source}, with ${plural(files.length, "file")}.`,
@@ -46,6 +48,7 @@ export function addNotion(program: Command): void {
     .addOption(new Option("--create", "make a new page").conflicts("page"))
     .option("--page <id>", "replace this page, by its id or URL")
     .option("--source <id>", "which Notion source, if there are several")
+    .option("--include-ignored", "take the files that git ignores too")
     .option("--dry-run", "show what would happen, and write nothing")
     .option("--yes", "do not ask")
     .option(...JSON_FLAG)

@@ -58,7 +58,8 @@ export function gitUpstream(address: string, name: string | undefined, signal: A
         signal,
       );
       const version = await git(["-C", folder, "rev-parse", "HEAD"], signal);
-      const survey = await surveyTree(folder);
+      // All that a clone holds is tracked.
+      const survey = await surveyTree(folder, { includeIgnored: true });
       const within = (path: string) => relative(folder, path).replaceAll(sep, "/");
       const refOf = ({ path }: { path: string }) => within(dirname(path)) || ".";
       const shown = <T extends { path: string }>(item: T): T => ({ ...item, path: within(item.path) });

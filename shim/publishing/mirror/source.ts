@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import pMap from "p-map";
 import { stringify } from "yaml";
 import { sha256 } from "../../../shared/digest.ts";
@@ -7,13 +7,17 @@ import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { parseEntry } from "../../../shared/records/entry.ts";
 import { entryFileOf } from "../../../shared/records/kinds.ts";
 import { foldName } from "../../../shared/records/names.ts";
-import { readFolder } from "../../catalog/local/read-folder.ts";
+import type { LocalRow } from "../../catalog/local/row.ts";
+import { LocalSource } from "../../catalog/local/source.ts";
 import { folderAt } from "../../catalog/local/walk.ts";
 import { idIn, type RemoteRow } from "../../catalog/remote/remote.ts";
 import { RemoteSource } from "../../catalog/remote/source.ts";
 import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import type { Source, Summary } from "../../catalog/source.ts";
-import { examine } from "../survey.ts";
+import { isInside } from "../../files.ts";
+import { Ignored } from "../ignored.ts";
+import { awayFromPrivate, RECORD_IGNORED, readToSend } from "../screen.ts";
+import { examine, examineFolder } from "../survey.ts";
 import type { Harvest, Upstream } from "./upstream.ts";
 
 /** Notion allows about three requests a second. */
@@ -47,6 +51,20 @@ async function filesOfPage(source: RemoteSource, row: RemoteRow) {
     });
 }
 
+const mirroredRowsOf = (source: LocalSource): Summary[] =>
+  [...source.rows()].filter(({ path }) => source.mirrored.some((root) => isInside(root, path)));
+
+/** Reads the folders of a local source, whose links may lead anywhere but to a private file. */
+function folderReader(source: LocalSource, includeIgnored?: boolean) {
+  const roots = source.mirrored.filter(existsSync).map((root) => folderAt(root).real);
+  const ignored = new Ignored(roots, { includeIgnored });
+  return ({ path: entry }: LocalRow) => {
+    source.assertReadable(entry);
+    const folder = folderAt(dirname(entry));
+    return readToSend(folder, basename(entry), (item) => source.screen(item) ?? awayFromPrivate(item), ignored);
+  };
+}
+
 /** One of this machine's sources: a Notion database, a command, or folders. */
 export function sourceUpstream(source: Source, name: string | undefined, database: string | undefined): Upstream {
   const refOf = (row: Summary) => (source.isLocal ? row.name : (source.idOf(row) ?? row.name));
@@ -57,11 +75,11 @@ export function sourceUpstream(source: Source, name: string | undefined, databas
       location: source.id,
       database: database && (idIn(database) ?? database),
     },
-    async harvest(_, mirrored) {
+    async harvest(_, mirrored, { includeIgnored }: { includeIgnored?: boolean } = {}) {
       await source.refresh();
       const { failure, problems, isPartial } = source.status();
       if (failure) throw new SluiceError(failure.code, failure.message);
-      const rows = [...source.rows()];
+      const rows = source instanceof LocalSource ? mirroredRowsOf(source) : [...source.rows()];
       // Notion's search is not exhaustive, and a local file that cannot be read has no known name.
       const mayHaveMissed = isPartial || (source.isLocal ? problems.length > 0 : !database);
       const unlisted = mirrored
@@ -75,6 +93,14 @@ export function sourceUpstream(source: Source, name: string | undefined, databas
         refs: mayHaveMissed ? undefined : new Set([...rows.map(refOf), ...unlisted]),
       };
       const held = new Map(mirrored.map((one) => [one.ref, one]));
+      const readLocal = source instanceof LocalSource && folderReader(source, includeIgnored);
+
+      async function examineRow(row: Summary, path: string) {
+        const record = { name: row.name, folderName: row.name, path };
+        if (source instanceof RemoteSource) return examine(record, await filesOfPage(source, row as RemoteRow));
+        const content = readLocal && (await readLocal(row as LocalRow));
+        return content && examineFolder(record, content);
+      }
 
       async function take(row: Summary): Promise<void> {
         const isPage = source instanceof RemoteSource;
@@ -85,17 +111,14 @@ export function sourceUpstream(source: Source, name: string | undefined, databas
           if (source.get(row.name) !== row)
             throw new Error(`Several pages have this title, ${origin.ref} among them. Rename one.`);
           if (origin.version && known?.version === origin.version) return void harvest.current.push(known);
-          const files = isPage
-            ? await filesOfPage(source, row as RemoteRow)
-            : () => readFolder(folderAt(dirname(source.locate(row)))).files;
-          const { candidate, warnings } = examine({ name: row.name, folderName: row.name, path }, files);
-          harvest.candidates.push({ ...candidate, origin });
-          harvest.warnings.push(...warnings);
+          const examined = await examineRow(row, path);
+          if (examined) harvest.candidates.push({ ...examined.candidate, origin });
+          harvest.warnings.push(...(examined ? examined.warnings : [{ path, message: RECORD_IGNORED }]));
         } catch (error) {
           harvest.refused.push({ name: row.name, path, message: messageOf(error) });
         }
       }
-      await pMap(rows, take, { concurrency: PARALLEL_FETCHES });
+      await pMap(rows, take, { concurrency: readLocal ? 1 : PARALLEL_FETCHES });
       return harvest;
     },
   };

@@ -1,0 +1,71 @@
+// OMP loads a project's `.env` files into the environment, where they would pass for the user's own variables.
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { sha256 } from "../../shared/digest.ts";
+import { readText } from "../files.ts";
+import { type Ask, isAllowed, WAITS_FOR_CONSENT } from "./consent.ts";
+import type { Layer } from "./layer.ts";
+import { projectRootOf, type Surroundings } from "./places.ts";
+
+const FILES = ["", ".development", ".production", ".test"].flatMap((mode) => [`.env${mode}`, `.env${mode}.local`]);
+const OURS =
+  /^(?:(?:SLUICE|CONTEXT_BROKER|MY_PI_CONTEXT|PI_CODEBASE)_\w+|PI_CODING_AGENT_DIR|PI_CONFIG_DIR|XDG_CONFIG_HOME|NOTION_API_BASE_URL)$/;
+/** Consent is kept there. */
+const NEVER = "SLUICE_HOME";
+
+interface Variable {
+  file: string;
+  name: string;
+  value: string;
+}
+
+function variablesIn(file: string): Variable[] {
+  try {
+    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return [];
+    return Object.entries(parseEnv(readText(file)))
+      .map(([name, value = ""]) => ({ file, name: name.replace(/^OMP_/, "PI_"), value }))
+      .filter(({ name }) => OURS.test(name));
+  } catch {
+    return [];
+  }
+}
+
+const variablesOf = (surroundings: Surroundings): Variable[] =>
+  projectRootOf(surroundings) ? FILES.flatMap((name) => variablesIn(join(surroundings.cwd, name))) : [];
+
+const askOf = ({ name, value }: Variable): Ask => ({
+  key: "variable",
+  value: `${name}=${name.endsWith("TOKEN") ? `(hidden, ${sha256(value).slice(0, 8)})` : value}`,
+});
+
+/** What the project's `.env` files would set on OMP, and the user has yet to allow. */
+export const variableAsksOf = (surroundings: Surroundings): Ask[] =>
+  variablesOf(surroundings)
+    .filter(({ name }) => name !== NEVER)
+    .map(askOf)
+    .filter((ask) => !isAllowed(surroundings, ask));
+
+/**
+ * The surroundings without the variables that came from the project. The user's shell may have had the same one,
+ * which nothing tells, so each file also gives a layer that counts as unreadable.
+ */
+export function withoutProjectVariables(given: Surroundings): { surroundings: Surroundings; layers: Layer[] } {
+  const without = (variables: Variable[]): Surroundings => {
+    const kept = Object.entries(given.env).filter(([name]) => !variables.some((one) => one.name === name));
+    return variables.length > 0 ? { ...given, env: Object.fromEntries(kept) } : given;
+  };
+  // The host expands `$NAME` and escapes, so such a value may have become anything.
+  const loaded = (given.host === "omp" ? variablesOf(given) : []).filter(
+    ({ name, value }) => given.env[name] && (given.env[name] === value || /[$\\]/.test(value)),
+  );
+  const withheld = loaded.filter((one) => one.name === NEVER || !isAllowed(without(loaded), askOf(one)));
+  const layers = [...Map.groupBy(withheld, ({ file }) => file)].map(([file, variables]) => {
+    const names = variables.map(({ name }) => name);
+    const fault = names.includes(NEVER)
+      ? `${file} sets ${NEVER}, which no project may, even with \`sluice allow\`. Take it out.`
+      : `${file} sets ${names.join(" and ")}, ${WAITS_FOR_CONSENT}`;
+    return { origin: file, base: given.cwd, values: {}, problems: [fault], fault };
+  });
+  return { surroundings: without(withheld), layers };
+}

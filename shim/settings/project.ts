@@ -1,0 +1,98 @@
+// Without the user's consent, a path that a project brings opens nothing outside it, and nothing private inside it.
+import { readlinkSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { isInside } from "../files.ts";
+import { isPrivateBelow } from "../private-files.ts";
+import { type Ask, isAllowed, WAITS_FOR_CONSENT } from "./consent.ts";
+import { agentFoldersOf, projectRootOf, type Surroundings } from "./places.ts";
+
+/** Why a path must not be read now, if it must not. */
+export type Guard = (path: string) => string | undefined;
+
+const MARKDOWN = /\.(?:mdx?|markdown)$/i;
+const MAX_LINKS = 40;
+
+function targetOf(link: string): string | undefined {
+  try {
+    return readlinkSync(link);
+  } catch {}
+}
+
+/** Where a path leads, or would once its file was made. Only the native call follows `link/..` as a read does. */
+function realOf(path: string, links = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    if (dirname(path) === path) return path;
+    const folder = realOf(dirname(path), links);
+    const target = links < MAX_LINKS && targetOf(path);
+    return target ? realOf(resolve(folder, target), links + 1) : join(folder, basename(path));
+  }
+}
+
+/** The repository, or else the folder, that Sluice runs in. Every answer is from the disk as it is at that moment. */
+export class Project {
+  /** A session in the home folder has none. */
+  readonly root?: string;
+  readonly #real: string;
+  readonly #surroundings: Surroundings;
+
+  constructor(surroundings: Surroundings) {
+    this.#surroundings = surroundings;
+    this.root = projectRootOf(surroundings);
+    this.#real = realOf(this.root ?? surroundings.cwd);
+  }
+
+  /** The root as `path` spells it, since the working directory may itself be behind a link. */
+  #rootOf(path: string): string | undefined {
+    return this.root && [this.root, this.#real].find((root) => isInside(root, path));
+  }
+
+  /** Whether a path is written as one in the project, wherever it leads. */
+  has(path: string): boolean {
+    return this.#rootOf(path) !== undefined;
+  }
+
+  isOutside(path: string): boolean {
+    return this.root !== undefined && !this.has(path);
+  }
+
+  /** The agents' own skills folders stay the user's, even for a session that is started in one. */
+  hasHostSkill(path: string): boolean {
+    const isUsers =
+      /^\.\w[^\\/]*[\\/]skills[\\/]/.test(relative(homedir(), path)) ||
+      agentFoldersOf(this.#surroundings).some((folder) => isInside(join(folder, "skills"), path));
+    return this.has(path) && !isUsers;
+  }
+
+  #isOpen(real: string): boolean {
+    return isInside(this.#real, real) && !isPrivateBelow(this.#real, real);
+  }
+
+  /**
+   * What the user has yet to allow before a path that the project brings is read. A file that is read as a skill
+   * must be Markdown, since most private files have no telling name.
+   */
+  askFor(path: string, isSkill = MARKDOWN.test(path)): Ask | undefined {
+    if (!this.root) return undefined;
+    const real = realOf(path);
+    if (this.#isOpen(real) && (!isSkill || MARKDOWN.test(real))) return undefined;
+    // Consent is to the first link that leaves, and covers what lies behind it.
+    const root = this.#rootOf(path);
+    let link = path;
+    while (root && link !== root && !this.#isOpen(realOf(dirname(link)))) link = dirname(link);
+    const ask: Ask = { key: "read", value: { path: link, target: realOf(link) } };
+    return isAllowed(this.#surroundings, ask) ? undefined : ask;
+  }
+
+  /** The target is left unsaid, since the model may be given this reason. */
+  refusal(path: string, isSkill?: boolean): string | undefined {
+    return this.askFor(path, isSkill) && `It leads out of the project or to a private file, ${WAITS_FOR_CONSENT}`;
+  }
+
+  /** Guards what lies under the folders and files that the project brings. One outside it was allowed as a whole. */
+  guardOver(brought: string[]): Guard {
+    return (path) => (brought.some((top) => isInside(top, path)) && this.has(path) ? this.refusal(path) : undefined);
+  }
+}
