@@ -38,14 +38,19 @@ test("every route in the OpenAPI document answers to its least role and to none 
   }
   expect(least).toEqual({
     ...Object.fromEntries(
-      ["post snapshots", "post publishes", "post thefts", "get reviews", "get reviews/{id}"].map((route) => [
-        route.replace(" ", " /v1/"),
-        "contributor",
-      ]),
+      [
+        "post snapshots",
+        "post publishes",
+        "post thefts",
+        "get reviews",
+        "get reviews/{id}",
+        "post reviews/{id}/withdraw",
+      ].map((route) => [route.replace(" ", " /v1/"), "contributor"]),
     ),
     ...Object.fromEntries(
       `delete records/{name}, post records/{name}/rollback, post records/{name}/revoke, post records/{name}/unrevoke,
-      post verdicts, get audit, put views/{name}, delete views/{name}, post views/{name}/shares, get shares,
+      post records/{name}/remove, post records/{name}/erase, post reviews/{id}/erase, post previews,
+      post views/{name}/preview, post verdicts, get audit, put views/{name}, delete views/{name}, post views/{name}/shares, get shares,
       delete shares/{id}, post tokens, get tokens, delete tokens/{name}, get backup/{part}, get backup/snapshots/{id},
       post backup/missing, put restores/{id}/{part}, post restores/{id}`
         .split(/,\s+/)

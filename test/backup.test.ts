@@ -1,9 +1,12 @@
+import { execFile } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { backUp, restore } from "../shim/admin/backup.ts";
 import { archiveOf } from "./support/archives.ts";
-import { sluice } from "./support/cli.ts";
+import { SLUICE, sluice } from "./support/cli.ts";
 import { skill } from "./support/files.ts";
 import { tree } from "./support/scratch.ts";
 import { openTeam } from "./support/team.ts";
@@ -119,4 +122,67 @@ test("a submission that was approved and then revoked does not come back as wait
     expect.stringContaining("is rejected"),
   ]);
   expect((await team.client.review(1)).state).toBe("rejected");
+});
+
+test("a restore keeps the revocations of what it drops, ends the links to it, and frees no number", async () => {
+  const team = await openTeam();
+  const author = await team.as("author", "contributor");
+  await team.publish(deploy("One."));
+  const folder = tree();
+  await backUp(team.client, folder, quietly);
+  await team.publish({ ...deploy("Two."), "later/SKILL.md": skill("later") });
+  await team.client.revoke("deploy", { version: 2, reason: "Bad." });
+  await team.client.revoke("later");
+  await author.publish(deploy("Proposed."));
+  const share = () => team.client.saveView("ops", { tags: [], names: ["*"] });
+  const link = await share().then(() => team.client.share("ops"));
+  const { revocations } = (await team.client.changesSince()).policy;
+
+  expect((await restore(team.client, folder, true, quietly)).problems).toHaveLength(3);
+  await share();
+  expect((await team.call("GET", `${link.path}/.well-known/agent-skills/index.json`)).status).toBe(404);
+
+  await backUp(team.client, folder, quietly);
+  const fresh = await openTeam();
+  await restore(fresh.client, folder, false, quietly);
+  for (const { client, publish, as } of [team, fresh]) {
+    expect((await client.changesSince()).policy).toMatchObject({ revocations, unrevoked: [] });
+    expect((await publish({ ...deploy("Two."), "later/SKILL.md": skill("later", "New.") })).refused).toHaveLength(2);
+    expect((await publish(deploy("Three."))).changed).toMatchObject([{ version: 3 }]);
+    await expect(client.recordAt("deploy", 2)).rejects.toThrow(/lacks version 2/);
+    expect((await (await as("other", "contributor")).publish(deploy("Four."))).pending).toMatchObject([{ review: 2 }]);
+    await client.unrevoke("later");
+  }
+});
+
+test("a folder keeps to one catalog, and a backup that fails, is killed or comes later loses nothing", async () => {
+  const [team, empty] = [await openTeam(), await openTeam()];
+  const [folder, first] = [tree(), tree()];
+  const manifest = () => fs.readFileSync(path.join(folder, "backup.json"), "utf8");
+  await team.publish(deploy("One."));
+  await Promise.all([folder, folder, first].map((one) => backUp(team.client, one, quietly)));
+  const before = manifest();
+  await expect(backUp(empty.client, folder, quietly)).rejects.toThrow(/backup of another catalog/);
+
+  await team.publish({ ...deploy("Two."), "deploy/noise.bin": randomBytes(200_000) });
+  const options = { env: { ...team.env, PATH: process.env.PATH, HOME: tree() } };
+  const command = ["-c", 'ulimit -f 64; exec "$@"', "sh", process.execPath, SLUICE, "backup", folder];
+  await expect(promisify(execFile)("sh", command, options)).rejects.toThrow(/free some disk space/);
+  expect(manifest()).toBe(before);
+
+  // What a kill leaves: its lock, and part of an archive.
+  fs.mkdirSync(path.join(folder, ".backup.lock"));
+  fs.utimesSync(path.join(folder, ".backup.lock"), 0, 0);
+  fs.writeFileSync(path.join(folder, "snapshots/.part.tmp"), "Half");
+  await backUp(team.client, folder, quietly);
+  expect(fs.readdirSync(path.join(folder, "snapshots"))).toHaveLength(2);
+  expect(fs.readFileSync(path.join(folder, "backup.previous.json"), "utf8")).toBe(before);
+
+  await restore(team.client, first, true, quietly);
+  for (const body of ["Three.", "Four."])
+    await team.publish(deploy(body)).then(() => backUp(team.client, folder, quietly));
+  const [kept] = fs.globSync(path.join(folder, "backup.until-*.json"));
+  await restore(empty.client, kept, false, quietly);
+  expect((await empty.client.versions("deploy")).versions.map(({ version }) => version)).toEqual([2, 1]);
+  expect((await empty.publish(deploy("Five."))).changed).toMatchObject([{ version: 5 }]);
 });

@@ -65,12 +65,13 @@ test("every page and form answers to its least role, to none below it, and to no
   const listed = (text) => text.split(/,\s+/).sort();
   expect(least.reader.filter((route) => route.startsWith("POST"))).toEqual(["POST /playground"]);
   expect(least.contributor.sort()).toEqual(
-    listed("GET /reviews, GET /reviews/:id, GET /reviews/:id/files, GET /reviews/:id/raw"),
+    listed("GET /reviews, GET /reviews/:id, GET /reviews/:id/files, GET /reviews/:id/raw, POST /reviews/:id/withdraw"),
   );
   expect(least.admin.sort()).toEqual(
     listed(`GET /records/:name/rollback, POST /records/:name/rollback, GET /records/:name/revoke,
       POST /records/:name/revoke, GET /records/:name/unrevoke, POST /records/:name/unrevoke, POST /reviews,
-      POST /reviews/:id, POST /views, POST /views/:name, POST /views/:name/remove, POST /views/:name/shares,
+      GET /records/:name/remove, POST /records/:name/remove, GET /records/:name/erase, POST /records/:name/erase,
+      GET /reviews/:id/erase, POST /reviews/:id/erase, POST /reviews/:id, POST /views, POST /views/:name, POST /views/:name/remove, POST /views/:name/shares,
       POST /shares/:id/revoke, GET /tokens, POST /tokens, POST /tokens/:name/revoke, GET /audit`),
   );
 });
@@ -171,4 +172,50 @@ test("search finds a record by task and by part of its name, and bad parameters 
   expect((await asAdmin("?q=%22%3E%3Cb%3E%25")).html).not.toContain('"><b>%');
   const { status, html } = await asAdmin("?page=none");
   expect([status, html]).toEqual([400, expect.stringContaining("page")]);
+});
+
+test("a form says first what will be live, and each Unrevoke button lifts only what it names", async () => {
+  for (const body of ["One.", "Two."]) await team.publish({ "form/SKILL.md": skill("form", "Form.", body) });
+  expect((await asAdmin("/records/form/rollback")).html).toContain("Version 3 of form will be live, with the content");
+  await asAdmin("/records/form/rollback?to=1", { reason: "Back" });
+  expect((await asAdmin("/records/form/revoke?version=1")).html).toContain(
+    "Versions 1 and 3 of form will be revoked. No version of form will be live.",
+  );
+  expect((await team.client.audit({ target: "form" })).entries).toHaveLength(3);
+
+  await team.client.revoke("form", { version: 2 });
+  await team.client.revoke("form", { reason: "All wrong" });
+  const { html } = await asAdmin("/records/form/history");
+  expect(html).toContain("An admin revoked every version of form: All wrong.");
+  expect(html.match(/form\/unrevoke[^"]*/g)).toEqual(["form/unrevoke", "form/unrevoke?version=2"]);
+  expect((await asAdmin("/records/form/unrevoke?version=2")).html).toContain("The revocation of form still holds.");
+});
+
+test("a version and a submission are erased once the box is ticked, and their pages go on opening", async () => {
+  await team.publish({ "spill/SKILL.md": skill("spill", "Spilled words.") });
+  const [{ review }] = (await members.contributor.publish({ "spill/SKILL.md": skill("spill", "More.") })).pending;
+  for (const path of ["/records/spill/erase?version=1", `/reviews/${review}/erase`]) {
+    expect((await asAdmin(path, { reason: "A key" })).status).toBe(400);
+    expect((await asAdmin(path)).html).not.toContain("done already");
+    expect((await asAdmin(path, { reason: "A key", isSure: "on" })).status).toBe(303);
+    expect((await asAdmin(path)).html).toContain("done already");
+  }
+  for (const path of ["/records/spill/history", "/withdrawn", "/reviews?state=all", "/audit"]) {
+    const { status, html } = await asAdmin(path);
+    expect([status, html.includes("spill"), html.includes("Spilled")], path).toEqual([200, true, false]);
+  }
+  expect((await asAdmin("/records/spill/raw")).status).toBe(410);
+});
+
+test("a View with a live link is saved only after the form has said what the link will serve", async () => {
+  await team.client.saveView("public", { tags: [], names: ["deploy"] });
+  const { id } = await team.client.share("public");
+  const saved = async () => (await team.client.listViews()).views.find(({ name }) => name === "public").names;
+  const { html } = await asAdmin("/views/public", { names: "s*" });
+  expect(html).toMatch(new RegExp(`Link ${id} will serve 1 skill to anyone.*New to it: site\\.`));
+  const [, shown] = /name="shown" value="(\w+)"/.exec(html);
+  await asAdmin("/views/public", { names: "*", shown });
+  expect(await saved()).toEqual(["deploy"]);
+  await asAdmin("/views/public", { names: "s*", shown });
+  expect(await saved()).toEqual(["s*"]);
 });

@@ -1,22 +1,7 @@
-import fs from "node:fs";
-import path from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { fillerSkills, skill } from "./support/files.ts";
+import { sql } from "./support/storage.ts";
 import { openTeam } from "./support/team.ts";
-
-/** Runs SQL on the object's own database file, behind the Worker's back. */
-function sql(data, query) {
-  const [file] = fs
-    .globSync(path.join(data, "**/*Catalog*/*.sqlite"))
-    .filter((name) => !name.endsWith("metadata.sqlite"));
-  const db = new DatabaseSync(file, { readOnly: query.startsWith("SELECT"), timeout: 5000 });
-  try {
-    return db.prepare(query).get();
-  } finally {
-    db.close();
-  }
-}
 
 const picksFor = async (team, task) =>
   (await team.call("POST", "/v1/decisions", { body: { task } })).json.picks.map(({ name }) => name);

@@ -14,6 +14,7 @@ import { faults, startProxy } from "./support/proxy.ts";
 import { tree } from "./support/scratch.ts";
 import { openAgent } from "./support/sessions.ts";
 import { sidecarAt } from "./support/sidecar.ts";
+import { sql } from "./support/storage.ts";
 import { openTeam } from "./support/team.ts";
 import { openWorkspace } from "./support/workspace.ts";
 
@@ -65,6 +66,19 @@ describe.each(fs.readdirSync(FIXTURES))("what release %s stored", (release) => {
     expect((await client.audit({ target: "deploy" })).entries).toHaveLength(5);
     expect((await client.decide({ ids: [1], verdict: "approve" })).reviews).toMatchObject([{ version: 4 }]);
   });
+
+  test.runIf(release === "1")(
+    "an upgrade keeps a name's revocation, and puts right what was live by mistake",
+    async () => {
+      const { at } = await unpack();
+      const data = tree();
+      execFileSync("tar", ["xzf", at("server.tar.gz"), "-C", data]);
+      sql(data, "INSERT INTO revocations VALUES ('postgres', 0, 'Old', '2026-01-01T00:00:00.000Z', 'admin')");
+      const { client } = await openTeam({ data });
+      expect((await client.changesSince()).changes.get("postgres")).toBeNull();
+      expect(await client.unrevoke("postgres")).toMatchObject({ version: 1 });
+    },
+  );
 
   const resume = ({ root, at }) =>
     openAgent("pi", {

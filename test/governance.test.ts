@@ -80,8 +80,8 @@ test("a rollback is remembered past the next version, holds against a mirror, an
   expect((await team.client.publish({ ...request, records: [{ name: "undo", snapshot }] })).records).toMatchObject([
     { status: "refused", error: { message: expect.stringContaining("sluice rollback undo --to 2") } },
   ]);
-  const { warnings } = await team.publish({ "undo/SKILL.md": skill("undo", "Bad.") }, { dryRun: true });
-  expect(warnings).toMatchObject([{ message: "An admin rolled back this content, which was version 2." }]);
+  const { warnings } = await team.publish(one("undo", "Bad."), { dryRun: true, force: true });
+  expect(warnings).toMatchObject([{ message: expect.stringContaining("rolled back this content") }]);
 
   await publishInTurn("undo", "Fixed.");
   const { catalog } = await openWorkspace({ env: team.env });
@@ -133,7 +133,7 @@ test("a revoked version gives way to the last good one, and its content cannot c
   }
   expect((await team.publish(one("risky", "Bad."))).refused[0].message).toMatch(/same content/);
   await expect(team.client.rollback("risky", { to: 2 })).rejects.toThrow(/revoked/);
-  expect(await team.client.unrevoke("risky")).toMatchObject({ version: 2 });
+  expect(await team.client.unrevoke("risky", { version: 2 })).toMatchObject({ version: 2 });
   await team.client.revoke("risky", { version: 2 });
   expect((await team.publish(one("risky", "Fixed."))).changed).toMatchObject([{ version: 3 }]);
 });
@@ -162,6 +162,54 @@ test("a revoked name stays out until that is lifted, and lifting does not undo a
     "revoke",
     "unrevoke",
   ]);
+});
+
+test("a repeated request changes nothing, and a first reason stays", async () => {
+  await publishInTurn("twice", "One.", "Two.", "Three.");
+  const state = async () => [await team.client.head(), await team.client.audit({ limit: 1 })];
+  for (const request of [
+    (reason) => team.client.rollback("twice", { to: 2, reason }),
+    (reason) => team.client.revoke("twice", { version: 2, reason }),
+    (reason) => team.client.revoke("twice", { reason }),
+    (reason) => team.client.unrevoke("twice", { reason }),
+    (reason) => team.client.remove("twice", { reason }),
+  ]) {
+    await request("First.");
+    const before = await state();
+    await request("Second.").catch(({ code }) => expect(["conflict", "not_found"]).toContain(code));
+    expect(await state()).toEqual(before);
+  }
+  const { versions } = await team.client.versions("twice");
+  expect(versions.map(({ revoked }) => revoked)).toEqual(["First.", undefined, "First.", undefined]);
+  await expect(team.client.unrevoke("twice")).rejects.toThrow("run `sluice unrevoke twice@2`");
+});
+
+test("a removed record's files are not served, though its history names them", async () => {
+  await publishInTurn("hidden", "One.");
+  const { snapshot } = await live("hidden");
+  expect((await run(team.env, "remove", "hidden")).stderr).toBe("No version of hidden will be live.\n");
+  expect((await team.call("GET", `/v1/snapshots/${snapshot}`)).status).toBe(404);
+  await expect(team.client.rollback("hidden")).rejects.toThrow("sluice rollback hidden --to 1");
+  await team.client.rollback("hidden", { to: 1 });
+  expect((await team.call("GET", `/v1/snapshots/${snapshot}`)).status).toBe(200);
+});
+
+test("a record that shares revoked files is named first, in the log, and to machines", async () => {
+  await team.publish({ "twin-a/SKILL.md": "Shared words.", "twin-b/SKILL.md": "Shared words." });
+  const { snapshot } = await live("twin-b");
+  const { stderr } = await run(team.env, "revoke", "twin-a", "--reason", "Wrong.");
+  expect(stderr).toContain("Version 1 of twin-b, with the same files, will be revoked too. No version of twin-b");
+  expect((await team.client.audit({ target: "twin-b" })).entries[0]).toMatchObject({
+    action: "revoke",
+    detail: "version 1, with the same files as twin-a; Wrong.",
+  });
+  const told = async () => {
+    const { revocations, unrevoked } = (await team.client.changesSince()).policy;
+    return [revocations.flatMap((one) => (one.snapshot === snapshot ? one.name : [])), unrevoked.includes(snapshot)];
+  };
+  expect(await told()).toEqual([["twin-a", "twin-b"], false]);
+  expect((await team.client.unrevoke("twin-a")).others).toMatchObject([{ name: "twin-b", version: 1 }]);
+  expect(await told()).toEqual([[], true]);
 });
 
 test("a key is refused by the command before it is sent, and by the Worker, unless that is overridden", async () => {

@@ -69,3 +69,10 @@ test("a bundled skill gives the real command, and what that publishes loads on t
   const next = textOf(await session.ask("$saved $ntn-skills $ntn-skills-sync@builtin"));
   expect(next).toMatch(/The body of saved\.[\s\S]*name="sluice" source="builtin"[\s\S]*name="sluice-sync"/);
 });
+
+test("`view set` says first what a live link will serve", async () => {
+  await put("public", { names: ["css"] });
+  await team.client.share("public");
+  const { stderr } = await sluice(["view", "set", "public", "--name", "css", "tf-*"], { home: tree(), env: team.env });
+  expect(stderr).toMatch(/^Link 1 will serve 2 skills to anyone, with no token.* New to it: tf-plan\.\n$/);
+});

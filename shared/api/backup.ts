@@ -8,7 +8,7 @@ import { Origin, Subscription } from "./subscriptions.ts";
 import { Role } from "./tokens.ts";
 import { ViewName, ViewRequest } from "./views.ts";
 
-export const BACKUP_FORMAT = 1;
+export const BACKUP_FORMAT = 2;
 
 const time = z.iso.datetime();
 const text = z.string();
@@ -48,7 +48,23 @@ export const BACKUP_ROWS = {
     restores: Version.nullable(),
     is_removed: bit,
   }),
-  revocations: z.object({ name: RecordName, version: count, reason: text, revoked_at: time, revoked_by: text }),
+  dropped_versions: z.object({ name: RecordName, version: Version, snapshot: SnapshotId }),
+  revocations: z.object({
+    name: RecordName,
+    version: count,
+    snapshot: SnapshotId,
+    reason: text,
+    revoked_at: time,
+    revoked_by: text,
+  }),
+  erasures: z.object({
+    snapshot: SnapshotId,
+    name: RecordName,
+    version: Version.nullable(),
+    reason: text,
+    erased_at: time,
+    erased_by: text,
+  }),
   reviews: z.object({
     id: Version,
     name: RecordName,
@@ -62,6 +78,7 @@ export const BACKUP_ROWS = {
     decided_by: text.nullable(),
     reason: text,
   }),
+  last_ids: z.object({ name: z.literal("reviews"), seq: count }),
   subscriptions: z.object({ name: RecordName, definition: jsonOf(Subscription), synced_at: time }),
   views: z.object({ name: ViewName, filter: jsonOf(ViewRequest), is_default: bit }),
   shares: z.object({ hash: text, view: text, created_at: time, created_by: text, revoked_at: time.nullable() }),

@@ -16,14 +16,45 @@ export const RevokeRequest = z
   .meta({ id: "RevokeRequest" });
 export type RevokeRequest = z.infer<typeof RevokeRequest>;
 
-export const Standing = z
-  .object({
-    name: RecordName,
-    version: Version.nullable().describe("The live version after the change, if there is one."),
-    restores: Version.optional().describe("The version whose content a rollback brought back."),
-  })
-  .meta({ id: "Standing" });
-export type Standing = z.infer<typeof Standing>;
+export const ReasonRequest = z.object({ reason: Reason }).meta({ id: "ReasonRequest" });
+export type ReasonRequest = z.infer<typeof ReasonRequest>;
+
+export const EraseRequest = z.object({ version: Version, reason: Reason }).meta({ id: "EraseRequest" });
+
+export const Action = z.enum(["rollback", "revoke", "unrevoke", "remove", "erase"]);
+export type Action = z.infer<typeof Action>;
+
+/** What an admin does to a record or to a submission. A rollback's `version` is the one to go back to. */
+export const Change = z
+  .union([
+    z.object({ action: Action, name: RecordName, version: Version.optional() }),
+    z.object({ action: z.literal("erase"), review: z.int() }),
+  ])
+  .meta({ id: "Change" });
+export type Change = z.infer<typeof Change>;
+
+const LiveVersion = z.object({
+  name: RecordName,
+  version: Version.nullable().describe("The live version after the change, if there is one."),
+  restores: Version.optional().describe("The version whose content a rollback brought back."),
+});
+export type LiveVersion = z.infer<typeof LiveVersion>;
+
+const Effect = LiveVersion.extend({
+  before: Version.nullable().describe("The live version before the change."),
+  versions: z.array(Version).describe("Those whose content the change revokes, erases or lets be served again."),
+});
+export type Effect = z.infer<typeof Effect>;
+
+export const Outcome = Effect.extend({
+  others: z.array(Effect).describe("The other records that have that content."),
+  reviews: z.array(z.int()).describe("The waiting submissions that an erasure rejects."),
+  remaining: z
+    .array(z.object({ name: RecordName, version: Version.nullable() }))
+    .describe("The revocations that still hold for content that was unrevoked."),
+  isRepeat: z.boolean().describe("It was done already, and nothing changes."),
+}).meta({ id: "Standing" });
+export type Outcome = z.infer<typeof Outcome>;
 
 export const PageQuery = {
   before: z.coerce.number().int().positive().optional().describe("List only ids below this one."),

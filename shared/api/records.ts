@@ -51,7 +51,7 @@ export const RecordsQuery = z.object({
 /** What is sent whole whenever any of it has changed. */
 export const Policy = z.object({
   views: z.array(TeamView),
-  revocations: z.array(Revocation),
+  revocations: z.array(Revocation).describe("Revoked content, under each name and version that has had it."),
   unrevoked: z.array(SnapshotId).default([]).describe("Content whose revocation an admin has lifted."),
   rollbacks: z.array(z.object({ name: RecordName, version: z.int(), restores: z.int() })),
 });
@@ -87,6 +87,7 @@ export const VersionsPage = z
         approvedBy: z.string().optional(),
         restores: z.int().optional().describe("The version whose content a rollback brought back."),
         revoked: z.string().optional().describe("The reason, if it is revoked."),
+        erased: z.boolean().optional().describe("Its files are gone for good."),
         origin: Origin.extend({ location: z.string() }).optional().describe("Where a mirrored version came from."),
       }),
     ),

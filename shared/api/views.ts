@@ -50,4 +50,13 @@ export const NewShare = z
   .meta({ id: "NewShare" });
 export type NewShare = z.infer<typeof NewShare>;
 
+export const ViewPreview = z
+  .object({
+    links: z.array(z.int()).describe("The View's live links, if its tags or names would change."),
+    served: z.int().describe("How many skills a link would serve."),
+    added: z.array(RecordName).describe("Those of them that it does not serve now."),
+  })
+  .meta({ id: "ViewPreview" });
+export type ViewPreview = z.infer<typeof ViewPreview>;
+
 export const ShareList = z.object({ shares: z.array(Share) }).meta({ id: "Shares" });

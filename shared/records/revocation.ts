@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { markedLine } from "../marks.ts";
 import { RecordName } from "./names.ts";
 
 export const Revocation = z
@@ -12,5 +13,10 @@ export const Revocation = z
   .meta({ id: "Revocation" });
 export type Revocation = z.infer<typeof Revocation>;
 
-export const describeRevocation = ({ name, version, reason }: Revocation): string =>
-  `An admin revoked version ${version} of ${name}${reason ? `: ${reason.replace(/\.$/, "")}` : ""}.`;
+/** Why content is not served. A submission that was erased before it went live has no version. */
+export type Withdrawal = Omit<Revocation, "version"> & { version?: number };
+
+export function describeRevocation({ name, version, reason, erased }: Withdrawal): string {
+  const what = `${erased ? "erased" : "revoked"} ${version ? `version ${version}` : "a submission"} of ${name}`;
+  return `An admin ${what}${reason ? `: ${markedLine(reason.replace(/\.$/, ""))}` : ""}.`;
+}

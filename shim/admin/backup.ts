@@ -1,29 +1,18 @@
-// A backup is a folder: `backup.json` with every row, and `snapshots/` with one archive for each snapshot.
 import { randomUUID } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import pMap from "p-map";
-import * as z from "zod";
-import { BACKUP_FORMAT, BackupPage, PARTS, Part, type Rows } from "../../shared/api/backup.ts";
-import { SnapshotId } from "../../shared/api/records.ts";
+import { BACKUP_FORMAT, PARTS, type Part, type Rows } from "../../shared/api/backup.ts";
 import { failureOf, messageOf, newerFormat, SluiceError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { unpackArchive, unpackDownload } from "../../shared/records/archive.ts";
-import { storedJson, writeAtomic } from "../files.ts";
+import { writeDurable } from "../files.ts";
+import { archivePath, openBackup, type Parts, snapshotsOf, updateFolder } from "./backup-folder.ts";
 import { inBatches, PARALLEL_BATCHES, persist } from "./batches.ts";
 import type { ApiClient } from "./client.ts";
 
 const READ_ATTEMPTS = 5;
 const PARALLEL_DOWNLOADS = 6;
-const MANIFEST = "backup.json";
-const ARCHIVES = "snapshots";
 
-const manifestFile = storedJson(BACKUP_FORMAT, {
-  createdAt: z.iso.datetime(),
-  parts: z.record(Part, z.array(BackupPage.shape.rows.element)),
-});
-
-type Parts = Record<Part, Rows>;
 type Progress = (stage: string, done: number, total: number) => void;
 
 export interface Summary {
@@ -34,12 +23,6 @@ export interface Summary {
   /** Snapshots that a backup lacks, or where a restore differs from its backup. */
   problems: string[];
 }
-
-const archivePath = (folder: string, id: string): string => join(folder, ARCHIVES, `${id}.tar.gz`);
-
-const snapshotsOf = ({ versions, reviews }: Parts): string[] => [
-  ...new Set([...versions, ...reviews].flatMap(({ snapshot }) => SnapshotId.safeParse(snapshot).data ?? [])),
-];
 
 const summaryOf = (parts: Parts, transferred: number, problems: string[] = []): Summary => ({
   records: parts.records.filter(({ snapshot }) => snapshot).length,
@@ -59,6 +42,11 @@ async function readParts(client: ApiClient): Promise<Parts | undefined> {
     do {
       const page = await persist(() => client.backupPage(part, after));
       if (page.format > BACKUP_FORMAT) throw newerFormat("The Worker's backup", page.format, BACKUP_FORMAT);
+      if (page.format < BACKUP_FORMAT)
+        throw new SluiceError(
+          "unsupported_format",
+          "The Worker is older than this command. Deploy this release first.",
+        );
       if (marks.add(page.mark).size > 1) return undefined;
       rows.push(...page.rows);
       after = page.next;
@@ -68,62 +56,59 @@ async function readParts(client: ApiClient): Promise<Parts | undefined> {
   return parts as Parts;
 }
 
-async function readOneState(client: ApiClient): Promise<Parts> {
-  for (let attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
-    const parts = await readParts(client);
-    if (parts) return parts;
-  }
-  throw new SluiceError(
-    "conflict",
-    "The catalog kept changing while it was read. Try again when no publish is running.",
-  );
-}
-
 const isWhole = async (path: string, id: string): Promise<boolean> =>
   existsSync(path) && unpackArchive(readFileSync(path), id).then(Boolean, () => false);
 
-export async function backUp(client: ApiClient, folder: string, onProgress: Progress): Promise<Summary> {
-  const names = existsSync(folder) ? (statSync(folder).isDirectory() ? readdirSync(folder) : [folder]) : [];
-  if (names.some((name) => !name.startsWith(".")) && !names.includes(MANIFEST) && !names.includes(ARCHIVES))
-    throw new SluiceError("conflict", `${folder} is something else already. Give a new folder, or an earlier backup.`);
-  // Throws rather than overwrite the work of a later release.
-  manifestFile.read(join(folder, MANIFEST));
-
-  const parts = await readOneState(client);
+/** Nothing if a snapshot was erased meanwhile, since the rows then lack its tombstone. */
+async function saveArchives(client: ApiClient, folder: string, parts: Parts, onProgress: Progress) {
   const ids = snapshotsOf(parts);
   const problems: string[] = [];
-  let [done, transferred] = [0, 0];
+  let [done, transferred, isOutdated] = [0, 0, false];
   async function save(id: string): Promise<void> {
     onProgress("Saving", ++done, ids.length);
     if (await isWhole(archivePath(folder, id), id)) return;
     try {
       const archive = await persist(() => client.backupSnapshot(id));
       await unpackDownload(archive, id);
-      writeAtomic(archivePath(folder, id), archive);
+      writeDurable(archivePath(folder, id), archive);
       transferred++;
     } catch (error) {
-      if (failureOf(error).code !== "not_found") throw error;
-      problems.push(`The Worker has lost the snapshot ${id}, so this backup cannot be restored until it is added.`);
+      const { code } = failureOf(error);
+      if (code === "revoked") isOutdated = true;
+      else if (code !== "not_found") throw error;
+      else
+        problems.push(`The Worker has lost the snapshot ${id}, so this backup cannot be restored until it is added.`);
     }
   }
   await pMap(ids, save, { concurrency: PARALLEL_DOWNLOADS });
-  // Last, so that an interrupted run leaves the earlier backup whole.
-  manifestFile.write(join(folder, MANIFEST), { createdAt: new Date().toISOString(), parts });
-  return summaryOf(parts, transferred, problems);
+  return isOutdated ? undefined : summaryOf(parts, transferred, problems);
 }
+
+export const backUp = (client: ApiClient, folder: string, onProgress: Progress): Promise<Summary> =>
+  updateFolder(folder, async ({ assertSameCatalog, commit }) => {
+    for (let attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+      const parts = await readParts(client);
+      if (!parts) continue;
+      assertSameCatalog(parts);
+      const summary = await saveArchives(client, folder, parts, onProgress);
+      if (!summary) continue;
+      // Last, so that an interrupted run leaves the earlier backup whole.
+      commit(parts);
+      return summary;
+    }
+    throw new SluiceError(
+      "conflict",
+      "The catalog kept changing while it was read. Try again when no publish is running.",
+    );
+  });
 
 export async function restore(
   client: ApiClient,
-  folder: string,
+  path: string,
   replace: boolean,
   onProgress: Progress,
 ): Promise<Summary> {
-  const { parts } = manifestFile.read(join(folder, MANIFEST)) ?? {};
-  if (!parts)
-    throw new SluiceError(
-      "not_found",
-      `${join(folder, MANIFEST)} is missing or damaged. Give what \`sluice backup\` wrote.`,
-    );
+  const { folder, parts } = openBackup(path);
   // The Worker checks this too, but only after all has been uploaded.
   if (!replace && (await client.head()).revision > 0)
     throw new SluiceError("conflict", "This catalog is not empty. Back it up, then restore with --replace.");

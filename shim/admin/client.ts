@@ -10,9 +10,11 @@ import { type Contender, TheftList } from "../../shared/api/checks.ts";
 import {
   AuditPage,
   type AuditQuery,
+  type Change,
+  Outcome,
+  type ReasonRequest,
   type RevokeRequest,
   type RollbackRequest,
-  Standing,
 } from "../../shared/api/governance.ts";
 import { type PublishRequest, PublishResult, UploadResult } from "../../shared/api/publishing.ts";
 import { CatalogHead } from "../../shared/api/records.ts";
@@ -27,7 +29,7 @@ import {
 import { MirroredList, SubscriptionList } from "../../shared/api/subscriptions.ts";
 import { NewToken, TokenInfo, TokenList, type TokenRequest } from "../../shared/api/tokens.ts";
 import { type UsageQuery, UsageReport } from "../../shared/api/usage.ts";
-import { NewShare, Share, ShareList, ViewList, type ViewRequest } from "../../shared/api/views.ts";
+import { NewShare, Share, ShareList, ViewList, ViewPreview, type ViewRequest } from "../../shared/api/views.ts";
 import { type Delta, post, TeamClient, TRANSFER_TIMEOUT_MS } from "../catalog/team/client.ts";
 
 const DELETE = { method: "DELETE" };
@@ -64,13 +66,18 @@ export class ApiClient extends TeamClient {
     return this.json(UploadResult, "/snapshots", { method: "POST", body, timeoutMs: TRANSFER_TIMEOUT_MS });
   }
 
-  remove = (name: string) => this.json(CatalogHead, at("records", name), DELETE);
-  rollback = (name: string, request: Partial<RollbackRequest> = {}) =>
-    this.json(Standing, `${at("records", name)}/rollback`, post(request));
-  revoke = (name: string, request: Partial<RevokeRequest> = {}) =>
-    this.json(Standing, `${at("records", name)}/revoke`, post(request));
-  unrevoke = (name: string, request: Partial<RevokeRequest> = {}) =>
-    this.json(Standing, `${at("records", name)}/unrevoke`, post(request));
+  #change =
+    <Request>(action: Change["action"]) =>
+    (name: string, request: Partial<Request> = {}) =>
+      this.json(Outcome, `${at("records", name)}/${action}`, post(request));
+  remove = this.#change<ReasonRequest>("remove");
+  rollback = this.#change<RollbackRequest>("rollback");
+  revoke = this.#change<RevokeRequest>("revoke");
+  unrevoke = this.#change<RevokeRequest>("unrevoke");
+  erase = this.#change<RevokeRequest>("erase");
+  eraseReview = (id: number, request: Partial<ReasonRequest> = {}) =>
+    this.json(Outcome, `/reviews/${id}/erase`, post(request));
+  preview = (change: Change) => this.json(Outcome, "/previews", post(change));
 
   reviews = (query: Partial<ReviewsQuery> = {}) => this.json(ReviewsPage, withQuery("/reviews", query));
   review = (id: number) => this.json(ReviewDetail, `/reviews/${id}`);
@@ -81,6 +88,7 @@ export class ApiClient extends TeamClient {
 
   listViews = () => this.json(ViewList, "/views");
   saveView = (name: string, view: ViewRequest) => this.json(ViewList, at("views", name), post(view, "PUT"));
+  previewView = (name: string, view: ViewRequest) => this.json(ViewPreview, `${at("views", name)}/preview`, post(view));
   removeView = (name: string) => this.json(ViewList, at("views", name), DELETE);
   share = (view: string) => this.json(NewShare, `${at("views", view)}/shares`, { method: "POST" });
   listShares = () => this.json(ShareList, "/shares");

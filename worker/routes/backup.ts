@@ -39,12 +39,16 @@ backup.openapi(
   createRoute({
     method: "post",
     path: "/backup/missing",
-    summary: "Which of these snapshots the Worker lacks",
+    summary: "Which of these snapshots the Worker lacks and has not erased",
     ...access("admin"),
     request: { body: jsonBody(SnapshotIds) },
     responses: { 200: jsonReply("Those to upload", SnapshotIds), ...failures },
   }),
-  (c) => c.json({ snapshots: c.req.valid("json").snapshots.filter((id) => !c.env.store.snapshots.digestOf(id)) }, 200),
+  (c) => {
+    const { snapshots } = c.env.store;
+    const isMissing = (id: string) => !snapshots.digestOf(id) && !snapshots.isErased(id);
+    return c.json({ snapshots: c.req.valid("json").snapshots.filter(isMissing) }, 200);
+  },
 );
 
 backup.openapi(
@@ -58,7 +62,7 @@ backup.openapi(
   }),
   (c) => {
     const { id, part } = c.req.valid("param");
-    c.env.store.backup.stage(id, part, c.req.valid("json"));
+    c.env.store.restorer.stage(id, part, c.req.valid("json"));
     return c.body(null, 204);
   },
 );
@@ -72,5 +76,10 @@ backup.openapi(
     request: { params: restoreId, body: jsonBody(RestoreRequest) },
     responses: { 200: jsonReply("The new head", RestoreResult), ...failures },
   }),
-  (c) => c.json(c.env.store.backup.restore(c.req.valid("param").id, c.req.valid("json"), c.get("caller").name), 200),
+  async (c) => {
+    const { store } = c.env;
+    const result = store.restorer.restore(c.req.valid("param").id, c.req.valid("json"), c.get("caller").name);
+    await store.archives.sweep();
+    return c.json(result, 200);
+  },
 );

@@ -1,50 +1,79 @@
 import { createRoute } from "@hono/zod-openapi";
+import type { Context } from "hono";
 import * as z from "zod";
-import { AuditPage, AuditQuery, RevokeRequest, RollbackRequest, Standing } from "../../shared/api/governance.ts";
+import {
+  AuditPage,
+  AuditQuery,
+  Change,
+  EraseRequest,
+  Outcome,
+  ReasonRequest,
+  RevokeRequest,
+  RollbackRequest,
+} from "../../shared/api/governance.ts";
 import { RecordName } from "../../shared/records/names.ts";
-import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
+import { type ApiEnv, access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
 
 export const governance = createRouter();
 
 const params = z.object({ name: RecordName });
-const standing = jsonReply("What is live now", Standing);
+const responses = { 200: jsonReply("What is live after the change", Outcome), ...failures };
 
-governance.openapi(
+const changing = <Body extends z.ZodType>(action: string, summary: string, body: Body) =>
   createRoute({
     method: "post",
-    path: "/records/{name}/rollback",
-    summary: "Publish an earlier version again",
+    path: `/records/{name}/${action}`,
+    summary,
     ...access("admin"),
-    request: { params, body: jsonBody(RollbackRequest) },
-    responses: { 200: standing, ...failures },
-  }),
-  (c) =>
-    c.json(c.env.store.governor.rollback(c.req.valid("param").name, c.req.valid("json"), c.get("caller").name), 200),
+    request: { params, body: jsonBody(body) },
+    responses,
+  });
+
+const make = async (c: Context<ApiEnv>, change: Change, reason: string) =>
+  c.json(await c.env.store.governor.make(change, reason, c.get("caller").name), 200);
+
+governance.openapi(changing("rollback", "Publish an earlier version again", RollbackRequest), (c) => {
+  const { to, reason } = c.req.valid("json");
+  return make(c, { action: "rollback", ...c.req.valid("param"), version: to }, reason);
+});
+
+for (const [action, summary, body] of [
+  ["revoke", "Stop serving a name or one version, and tell the sessions that hold it", RevokeRequest],
+  ["unrevoke", "Lift a revocation", RevokeRequest],
+  ["erase", "Delete a version's files for good", EraseRequest],
+] as const) {
+  governance.openapi(changing(action, summary, body), (c) => {
+    const { version, reason } = c.req.valid("json");
+    return make(c, { action, ...c.req.valid("param"), version }, reason);
+  });
+}
+
+governance.openapi(changing("remove", "Remove a record, with a reason", ReasonRequest), (c) =>
+  make(c, { action: "remove", ...c.req.valid("param") }, c.req.valid("json").reason),
 );
 
 governance.openapi(
   createRoute({
     method: "post",
-    path: "/records/{name}/revoke",
-    summary: "Stop serving a name or one version, and tell the sessions that hold it",
+    path: "/reviews/{id}/erase",
+    summary: "Delete a submission's files for good",
     ...access("admin"),
-    request: { params, body: jsonBody(RevokeRequest) },
-    responses: { 200: standing, ...failures },
+    request: { params: z.object({ id: z.coerce.number().int() }), body: jsonBody(ReasonRequest) },
+    responses,
   }),
-  (c) => c.json(c.env.store.governor.revoke(c.req.valid("param").name, c.req.valid("json"), c.get("caller").name), 200),
+  (c) => make(c, { action: "erase", review: c.req.valid("param").id }, c.req.valid("json").reason),
 );
 
 governance.openapi(
   createRoute({
     method: "post",
-    path: "/records/{name}/unrevoke",
-    summary: "Lift a revocation",
+    path: "/previews",
+    summary: "What one of those changes would do, without making it",
     ...access("admin"),
-    request: { params, body: jsonBody(RevokeRequest) },
-    responses: { 200: standing, ...failures },
+    request: { body: jsonBody(Change) },
+    responses,
   }),
-  (c) =>
-    c.json(c.env.store.governor.unrevoke(c.req.valid("param").name, c.req.valid("json"), c.get("caller").name), 200),
+  (c) => c.json(c.env.store.governor.preview(c.req.valid("json")), 200),
 );
 
 governance.openapi(

@@ -39,12 +39,12 @@ records.openapi(
   }),
   (c) => {
     const { since, limit } = c.req.valid("query");
-    const { records, views, history } = c.env.store;
+    const { records, views, history, revocations } = c.env.store;
     if (isNotModified(c, etagOf(records.head()))) return c.body(null, 304);
     // Tagged with how far it goes, so that the tag of a page with more after it is never current.
     const page = records.page(since, limit);
     const policy = records.hasPolicyChangedSince(since)
-      ? { views: views.list(), revocations: history.revocations(), unrevoked: [], rollbacks: history.rollbacks() }
+      ? { views: views.list(), ...revocations.policy(), rollbacks: history.rollbacks() }
       : undefined;
     return c.json({ ...page, policy }, 200, { ETag: etagOf(page) });
   },

@@ -68,7 +68,7 @@ snapshots.openapi(
   createRoute({
     method: "get",
     path: "/snapshots/{id}",
-    summary: "Download a snapshot that is published and not revoked",
+    summary: "Download a snapshot of a live record, unless it is revoked",
     ...access("reader"),
     request: { params: z.object({ id: SnapshotId }) },
     responses: {
@@ -79,10 +79,10 @@ snapshots.openapi(
   }),
   async (c) => {
     const { id } = c.req.valid("param");
-    const { history, snapshots } = c.env.store;
-    // What waits for review, or was only uploaded, is for no agent to see.
-    if (!history.isPublished(id)) throw noSuchSnapshot(id);
+    const { history, records, snapshots } = c.env.store;
     history.assertNotRevoked(id);
+    // What was removed, waits for review, or was only uploaded, is for no agent to see.
+    if (!records.serves(id)) throw noSuchSnapshot(id);
     const archive = await snapshots.download(id);
     if (!isNotModified(c, `"${id}"`)) return c.body(archive.body, 200, { "Content-Type": "application/gzip" });
     await archive.body.cancel();

@@ -1,9 +1,9 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
-import { NewShare, Share, ShareList, ViewList, ViewName, ViewRequest } from "../../shared/api/views.ts";
+import { NewShare, Share, ShareList, ViewList, ViewName, ViewPreview, ViewRequest } from "../../shared/api/views.ts";
 import { KiB } from "../../shared/limits.ts";
 import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
-import { shareView } from "../store/shared-skills.ts";
+import { previewView, shareView } from "../store/shared-skills.ts";
 
 export const views = createRouter();
 
@@ -29,6 +29,18 @@ views.openapi(
       { views: c.env.store.views.save({ ...c.req.valid("param"), ...c.req.valid("json") }, c.get("caller").name) },
       200,
     ),
+);
+
+views.openapi(
+  createRoute({
+    method: "post",
+    path: "/views/{name}/preview",
+    summary: "What a View's links would serve if it were saved so",
+    ...access("admin", 64 * KiB),
+    request: { params, body: jsonBody(ViewRequest) },
+    responses: { 200: jsonReply("What they would serve", ViewPreview), ...failures },
+  }),
+  (c) => c.json(previewView(c.env.store, { ...c.req.valid("param"), ...c.req.valid("json") }), 200),
 );
 
 views.openapi(

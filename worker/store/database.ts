@@ -11,6 +11,8 @@ interface State {
   signatureVersion: number;
   /** The revision of the last change to a View or a revocation. */
   policyRevision: number;
+  /** Set by a migration after which another version may be the live one. */
+  isUnsettled: number;
 }
 
 export const now = (): string => new Date().toISOString();
@@ -41,6 +43,20 @@ export class Database {
 
   transaction<T>(work: () => T): T {
     return this.#storage.transactionSync(work);
+  }
+
+  /** What `work` would give. Nothing that it writes is kept. */
+  rehearse<T>(work: () => T): T {
+    const undo: { result?: T } = {};
+    try {
+      return this.transaction(() => {
+        undo.result = work();
+        throw undo;
+      });
+    } catch (error) {
+      if (error !== undo) throw error;
+      return undo.result as T;
+    }
   }
 
   state<Key extends keyof State>(key: Key): State[Key] | undefined {

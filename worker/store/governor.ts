@@ -1,136 +1,174 @@
-import type { RevokeRequest, RollbackRequest, Standing } from "../../shared/api/governance.ts";
+import type { Action, Change, Effect, Outcome } from "../../shared/api/governance.ts";
 import { SluiceError } from "../../shared/errors.ts";
-import type { Audit } from "./audit.ts";
+import { originalOf } from "../../shared/records/live.ts";
+import { listed } from "../../shared/records/outcome.ts";
 import { type Database, now } from "./database.ts";
-import type { History } from "./history.ts";
-import type { Records } from "./records.ts";
+import type { Target } from "./revocations.ts";
+import type { Store } from "./store.ts";
 
-/** Whether a row is what a revocation, given as JSON in `value`, was about: its content, or with none its name. */
-const IS_HELD = "(snapshot = value ->> 'snapshot' OR (value ->> 'snapshot' IS NULL AND name = value ->> 'name'))";
+type Parts = Pick<Store, "records" | "history" | "revocations" | "snapshots" | "reviews" | "audit" | "purge">;
 
-/** What an admin does to a record after it is published. */
+interface Author {
+  actor: string;
+  reason: string;
+}
+
+const detailOf = ({ version }: Target): string => (version ? `version ${version}` : "every version");
+
+const alone = (effect: Effect): Outcome => ({ ...effect, others: [], reviews: [], remaining: [], isRepeat: false });
+
+/** What an admin does to a record after it is published, or to a submission's files. */
 export class Governor {
   readonly #db: Database;
-  readonly #records: Records;
-  readonly #history: History;
-  readonly #audit: Audit;
+  readonly #store: Parts;
 
-  constructor(db: Database, records: Records, history: History, audit: Audit) {
+  constructor(db: Database, store: Parts) {
     this.#db = db;
-    this.#records = records;
-    this.#history = history;
-    this.#audit = audit;
+    this.#store = store;
   }
 
-  #standing(name: string): Standing {
-    const live = this.#records.find(name);
-    return { name, version: live?.version ?? null, restores: live?.restores };
+  async make(change: Change, reason: string, actor: string): Promise<Outcome> {
+    const outcome = this.#db.transaction(() => this.#apply(change, { actor, reason }));
+    if (change.action === "erase") await this.#store.purge();
+    return outcome;
   }
 
-  remove(name: string, actor: string): void {
-    const { version } = this.#records.get(name);
-    this.#records.clear(name, "removed");
-    this.#audit.note(actor, "remove", name, `version ${version}`);
+  /** The change is made and undone, so what is said beforehand cannot differ from what happens. */
+  preview(change: Change): Outcome {
+    return this.#db.rehearse(() => this.#apply(change, { actor: "", reason: "" }));
+  }
+
+  /** Brings every record in line with its revocations, after a restore or a migration. */
+  settleAll(): void {
+    const { records, revocations } = this.#store;
+    this.#db.transaction(() => {
+      for (const name of new Set(revocations.policy().revocations.map(({ name }) => name))) records.settle(name);
+      records.notePolicyChange();
+      this.#db.setState("isUnsettled", 0);
+    });
+  }
+
+  #apply(change: Change, by: Author): Outcome {
+    if ("review" in change) {
+      const { name, snapshot } = this.#store.reviews.get(change.review, { name: by.actor, role: "admin" });
+      const version = this.#store.history.servedAs(snapshot).find((one) => one.name === name)?.version ?? null;
+      return this.#erase({ name, version }, snapshot, `review ${change.review}`, by);
+    }
+    const { action, name, version = null } = change;
+    const target = { name, version };
+    if (action === "remove") return this.remove(name, by.actor, by.reason);
+    if (action === "rollback") return this.#rollback(target, by);
+    if (action === "revoke") return this.#revoke(target, by);
+    if (action === "unrevoke") return this.#unrevoke(target, by);
+    if (!version) throw new SluiceError("invalid_request", `Say which version to erase, as in ${name}@3.`);
+    return this.#erase(target, this.#store.history.snapshotsOf(name, version)[0]!, detailOf(target), by);
+  }
+
+  /** Runs `work`, and says what that did to a name. */
+  #effect(name: string, versions: number[] = [], work?: () => void): Effect {
+    const before = this.#store.records.find(name)?.version ?? null;
+    work?.();
+    const live = this.#store.records.find(name);
+    return { name, version: live?.version ?? null, restores: live?.restores, before, versions };
+  }
+
+  remove(name: string, actor: string, reason = ""): Outcome {
+    const { records, history, audit } = this.#store;
+    const { version } = records.find(name) ?? history.last(name);
+    if (records.isRemoved(name)) throw new SluiceError("not_found", `"${name}" is removed already.`);
+    audit.note(actor, "remove", name, `version ${version}`, reason);
+    return alone(this.#effect(name, [], () => records.clear(name, "removed")));
   }
 
   /** Publishes earlier content as the next version, so that history only grows and every pin keeps its meaning. */
-  rollback(name: string, { to, reason }: RollbackRequest, actor: string): Standing {
-    const live = to ? this.#records.find(name) : this.#records.get(name);
-    const target = to ? this.#history.get(name, to) : this.#history.lastGood(name, live);
+  #rollback({ name, version: to }: Target, { actor, reason }: Author): Outcome {
+    const { records, history, audit } = this.#store;
+    const target = to ? history.get(name, to) : history.rollbackTarget(name);
+    if (!to && target && records.isRemoved(name)) {
+      const fix = `Bring it back with \`sluice rollback ${name} --to ${target.version}\`.`;
+      throw new SluiceError("not_found", `"${name}" is removed. ${fix}`);
+    }
+    const live = to ? records.find(name) : records.get(name);
     if (!target) {
       throw new SluiceError("conflict", `"${name}" has no earlier version to go back to. Revoke or remove it instead.`);
     }
-    this.#history.assertNotRevoked(target.snapshot);
+    history.assertNotRevoked(target.snapshot);
     if (target.snapshot === live?.snapshot) {
       throw new SluiceError("conflict", `The content of version ${target.version} is already live. Choose another.`);
     }
-    const restores = target.restores ?? target.version;
-    return this.#db.transaction(() => {
-      const version = this.#history.add({ name, snapshot: target.snapshot, publishedBy: actor, restores });
-      this.#records.set(name, version, live?.upstream);
-      this.#records.notePolicyChange();
-      this.#audit.note(actor, "rollback", name, `version ${version} restores ${restores}`, reason);
-      return this.#standing(name);
-    });
+    const restores = originalOf(target);
+    const version = history.add({ name, snapshot: target.snapshot, publishedBy: actor, restores });
+    audit.note(actor, "rollback", name, `version ${version} restores ${restores}`, reason);
+    const effect = this.#effect(name, [], () => records.set(name, version, records.upstreamOf(name)));
+    records.notePolicyChange();
+    return alone(effect);
   }
 
-  revoke(name: string, { version, reason }: RevokeRequest, actor: string): Standing {
-    this.#history.get(name, version ?? 1);
-    return this.#db.transaction(() => {
-      this.#db.all(
-        "INSERT OR REPLACE INTO revocations VALUES (?, ?, ?, ?, ?)",
-        name,
-        version ?? 0,
-        reason,
-        now(),
+  #revoke(target: Target, by: Author): Outcome {
+    const { history, revocations, snapshots } = this.#store;
+    const all = history.snapshotsOf(target.name, target.version ?? undefined);
+    const served = all.filter((snapshot) => !history.isRevoked(snapshot));
+    const isErased = target.version && snapshots.isErased(all[0]!);
+    if (isErased || !revocations.add(target, all, by.reason, by.actor)) return this.#repeat(target);
+    return this.#spread("revoke", target.name, detailOf(target), served, by);
+  }
+
+  #unrevoke(target: Target, by: Author): Outcome {
+    const { history, revocations } = this.#store;
+    const all = revocations.snapshotsOf(target);
+    revocations.lift(target);
+    const freed = all.filter((snapshot) => !history.isRevoked(snapshot));
+    const remaining = revocations.holding(all.filter((snapshot) => !this.#store.snapshots.isErased(snapshot)));
+    return { ...this.#spread("unrevoke", target.name, detailOf(target), freed, by), remaining };
+  }
+
+  #erase(target: Target, snapshot: string, detail: string, by: Author): Outcome {
+    const { snapshots, audit } = this.#store;
+    if (snapshots.isErased(snapshot)) return this.#repeat(target);
+    const row = [snapshot, target.name, target.version, by.reason, now(), by.actor];
+    this.#db.all("INSERT INTO erasures VALUES (?, ?, ?, ?, ?, ?)", ...row);
+    snapshots.erase(snapshot);
+    const outcome = this.#spread("erase", target.name, detail, [snapshot], by);
+    const why = "Its files were erased.";
+    const rejected = this.#db.all<{ id: number; name: string; author: string }>(
+      `UPDATE reviews SET state = 'rejected', decided_at = ?, decided_by = ?, reason = ?
+       WHERE snapshot = ? AND state = 'pending' RETURNING id, name, submitted_by AS author`,
+      now(),
+      by.actor,
+      why,
+      snapshot,
+    );
+    for (const { id, name, author } of rejected)
+      audit.note(by.actor, "reject", name, `review ${id} from ${author}`, why);
+    return { ...outcome, reviews: rejected.map(({ id }) => id) };
+  }
+
+  #repeat({ name }: Target): Outcome {
+    return { ...alone(this.#effect(name)), isRepeat: true };
+  }
+
+  /** Settles and logs every name that has had the content which was withdrawn or given back. */
+  #spread(action: Action, name: string, detail: string, snapshots: string[], { actor, reason }: Author): Outcome {
+    const { records, history, audit } = this.#store;
+    const served = snapshots.flatMap((snapshot) => history.servedAs(snapshot)).sort((a, b) => a.version - b.version);
+    const byName = Map.groupBy(served, (one) => one.name);
+    const settle = (one: string) =>
+      this.#effect(one, byName.get(one)?.map(({ version }) => version) ?? [], () => records.settle(one));
+    audit.note(actor, action, name, detail, reason);
+    const own = settle(name);
+    const others = [...byName.keys()]
+      .filter((one) => one !== name)
+      .sort()
+      .map(settle);
+    for (const other of others)
+      audit.note(
         actor,
+        action,
+        other.name,
+        `version ${listed(other.versions)}, with the same files as ${name}`,
+        reason,
       );
-      this.#audit.note(actor, "revoke", name, version ? `version ${version}` : "every version", reason);
-      return this.#settle(name);
-    });
-  }
-
-  /** Without a version it lifts the name's own revocation, or else the only one that a version of it has. */
-  unrevoke(name: string, { version, reason }: RevokeRequest, actor: string): Standing {
-    this.#history.get(name, version ?? 1);
-    const held = this.#db
-      .all<{ version: number }>("SELECT version FROM revocations WHERE name = ?", name)
-      .map((row) => row.version);
-    const lifted = version ?? (held.length === 1 ? held[0]! : 0);
-    if (!held.includes(lifted)) {
-      const commands = held.map((one) => `\`sluice unrevoke ${name}${one ? `@${one}` : ""}\``).join(" or ");
-      const what = held.map((one) => (one ? `version ${one}` : "the whole name")).join(" and ");
-      const message = what
-        ? `What is revoked of "${name}" is ${what}. Run ${commands}.`
-        : `Nothing of "${name}" is revoked.`;
-      throw new SluiceError("conflict", message);
-    }
-    return this.#db.transaction(() => {
-      this.#db.all("DELETE FROM revocations WHERE name = ? AND version = ?", name, lifted);
-      this.#audit.note(actor, "unrevoke", name, lifted ? `version ${lifted}` : "every version", reason);
-      return this.#settle(name);
-    });
-  }
-
-  /** Runs `replace`, then revokes again the names and content that it brought back, and rejects them if they are waiting. */
-  keepingRevocations(replace: () => void): { revoked: string[]; rejected: string[] } {
-    const held = this.#db.all(
-      "SELECT name, snapshot, reason, revoked_at, revoked_by FROM revocations LEFT JOIN versions USING (name, version)",
-    );
-    replace();
-    const renewed = this.#db.all<{ name: string }>(
-      `INSERT OR IGNORE INTO revocations
-       SELECT name, iif(value ->> 'snapshot' IS NULL, 0, version), value ->> 'reason', value ->> 'revoked_at', value ->> 'revoked_by'
-       FROM json_each(?) CROSS JOIN versions
-       WHERE ${IS_HELD}
-       RETURNING name`,
-      JSON.stringify(held),
-    );
-    // The backup may be from before that content was approved.
-    const rejected = this.#db.all<{ name: string }>(
-      `UPDATE reviews SET state = 'rejected', reason = 'It was revoked after this backup was taken.',
-         decided_at = value ->> 'revoked_at', decided_by = value ->> 'revoked_by'
-       FROM json_each(?) WHERE state = 'pending' AND ${IS_HELD} RETURNING name`,
-      JSON.stringify(held),
-    );
-    const names = new Set(renewed.map(({ name }) => name));
-    for (const name of names) this.#settle(name);
-    return { revoked: [...names], rejected: rejected.map(({ name }) => name) };
-  }
-
-  /** Makes the last good version live, for this name and for any that has ever shared its content. */
-  #settle(changed: string): Standing {
-    const affected = this.#db.all<{ name: string; version: number; snapshot: string | null; upstream: string | null }>(
-      `SELECT name, version, snapshot, upstream FROM records WHERE NOT is_removed AND name IN
-       (SELECT theirs.name FROM versions AS ours JOIN versions AS theirs USING (snapshot) WHERE ours.name = ?)`,
-      changed,
-    );
-    for (const { name, version, snapshot, upstream } of affected) {
-      const good = this.#history.lastGood(name);
-      if (!good && snapshot) this.#records.clear(name, "revoked");
-      else if (good && (!snapshot || good.version !== version)) this.#records.set(name, good.version, upstream);
-    }
-    this.#records.notePolicyChange();
-    return this.#standing(changed);
+    records.notePolicyChange();
+    return { ...alone(own), others };
   }
 }

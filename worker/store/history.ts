@@ -1,6 +1,7 @@
 import type { Policy, VersionsPage } from "../../shared/api/records.ts";
 import { SluiceError } from "../../shared/errors.ts";
-import { describeRevocation, type Revocation } from "../../shared/records/revocation.ts";
+import { liveVersion, type PastVersion, type RecordHistory, rollbackTarget } from "../../shared/records/live.ts";
+import { describeRevocation, type Withdrawal } from "../../shared/records/revocation.ts";
 import { type Database, now } from "./database.ts";
 
 export interface NewVersion {
@@ -12,16 +13,18 @@ export interface NewVersion {
   origin?: string;
 }
 
-export interface Past {
+/** A version that machines may hold, even if a restore has since taken it out of the history. */
+export interface Served {
+  name: string;
   version: number;
   snapshot: string;
-  restores: number | null;
-  followsRemoval: number;
 }
 
-/** The cross join makes SQLite start from the few revocations. */
-const REVOKED = `SELECT revocations.name, versions.version, snapshot, reason FROM revocations CROSS JOIN versions
-  ON versions.name = revocations.name AND revocations.version IN (0, versions.version)`;
+type Row = Omit<PastVersion, "followsRemoval"> & { followsRemoval: number };
+
+const SELECT_PAST = "SELECT version, snapshot, restores, follows_removal AS followsRemoval FROM versions";
+
+const toPast = (row: Row): PastVersion => ({ ...row, followsRemoval: row.followsRemoval === 1 });
 
 const withoutNulls = <T>(row: object): T =>
   Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)) as T;
@@ -34,12 +37,11 @@ export class History {
     this.#db = db;
   }
 
-  /** 0 if the name has never been published. */
+  /** The highest number that the name has had, which a restore may have dropped. 0 if it was never published. */
   latest(name: string): number {
-    return (
-      this.#db.first<{ last: number | null }>("SELECT max(version) AS last FROM versions WHERE name = ?", name)!.last ??
-      0
-    );
+    const highest = (table: string) => `coalesce((SELECT max(version) FROM ${table} WHERE name = ?1), 0)`;
+    const query = `SELECT max(${highest("versions")}, ${highest("dropped_versions")}) AS latest`;
+    return this.#db.first<{ latest: number }>(query, name)!.latest;
   }
 
   add({ name, snapshot, publishedBy, origin, approvedBy, restores }: NewVersion): number {
@@ -50,32 +52,65 @@ export class History {
     return version;
   }
 
-  /** Throws unless the name has been published. */
+  /** The newest version in the history, of those below `before`. */
+  newest(name: string, before = Number.MAX_SAFE_INTEGER): PastVersion | undefined {
+    const query = `${SELECT_PAST} WHERE name = ? AND version < ? ORDER BY version DESC LIMIT 1`;
+    return this.#db.all<Row>(query, name, before).map(toPast)[0];
+  }
+
+  /** The newest version. Throws unless the name has a history. */
+  last(name: string): PastVersion {
+    const last = this.newest(name);
+    if (last) return last;
+    throw noSuchRecord(name);
+  }
+
   assertKnown(name: string): void {
-    if (this.latest(name) === 0) throw noSuchRecord(name);
+    this.last(name);
   }
 
-  get(name: string, version: number): Past {
-    const query =
-      "SELECT version, snapshot, restores, follows_removal AS followsRemoval FROM versions WHERE name = ? AND version = ?";
-    const past = this.#db.first<Past>(query, name, version);
-    if (past) return past;
-    this.assertKnown(name);
-    throw new SluiceError("not_found", `"${name}" has no version ${version}. Its latest is ${this.latest(name)}.`);
+  get(name: string, version: number): PastVersion {
+    const past = this.newest(name, version + 1);
+    if (past?.version === version) return past;
+    const last = this.last(name).version;
+    const message =
+      version > this.latest(name)
+        ? `"${name}" has no version ${version}.`
+        : `The catalog lacks version ${version} of "${name}", since an older backup was restored.`;
+    throw new SluiceError("not_found", `${message} Its latest is ${last}.`);
   }
 
-  /** From one version back to the last removal, passing over the revoked and those that a rollback left behind. */
-  *#lineage(name: string, from: number): Generator<Past> {
-    for (let version = from; version > 0; ) {
-      const past = this.get(name, version);
-      if (!this.revocationOf(past.snapshot)) yield past;
-      version = past.restores ?? (past.followsRemoval ? 0 : version - 1);
-    }
+  /** The content of one version, or of all that the name has had. */
+  snapshotsOf(name: string, version?: number): string[] {
+    const found = this.#db.all<Served>(
+      "SELECT version, snapshot FROM served WHERE name = ? AND version = coalesce(?, version)",
+      name,
+      version ?? null,
+    );
+    if (found.length === 0) this.get(name, version ?? 1);
+    // Another catalog's backup can bring other content under a number. The history's comes first.
+    return [...new Set(found.slice(0, version ? 1 : undefined).map(({ snapshot }) => snapshot))];
   }
 
-  /** What a rollback goes to unless told otherwise: the nearest good version whose content is not the live one's. */
-  lastGood(name: string, live?: { version: number; snapshot: string }): Past | undefined {
-    return this.#lineage(name, live?.version ?? this.latest(name)).find(({ snapshot }) => snapshot !== live?.snapshot);
+  servedAs(snapshot: string): Served[] {
+    return this.#db.all<Served>("SELECT name, version, snapshot FROM served WHERE snapshot = ?", snapshot);
+  }
+
+  #historyOf(name: string): RecordHistory {
+    return {
+      versions: this.#db.all<Row>(`${SELECT_PAST} WHERE name = ? ORDER BY version`, name).map(toPast),
+      isRemoved: this.#db.first("SELECT 1 FROM records WHERE name = ? AND is_removed", name) !== undefined,
+    };
+  }
+
+  readonly isRevoked = (snapshot: string): boolean => this.revocationOf(snapshot) !== undefined;
+
+  live(name: string): PastVersion | undefined {
+    return liveVersion(this.#historyOf(name), this.isRevoked);
+  }
+
+  rollbackTarget(name: string): PastVersion | undefined {
+    return rollbackTarget(this.#historyOf(name), this.isRevoked);
   }
 
   page(name: string, { before = Number.MAX_SAFE_INTEGER, limit }: { before?: number; limit: number }): VersionsPage {
@@ -88,22 +123,12 @@ export class History {
       before,
       limit + 1,
     );
-    const versions = rows.slice(0, limit).map((row) =>
-      withoutNulls<VersionsPage["versions"][number]>({
-        ...row,
-        origin: row.origin && JSON.parse(row.origin),
-        revoked: this.revocationOf(row.snapshot)?.reason,
-      }),
-    );
+    const versions = rows.slice(0, limit).map((row) => {
+      const { reason, erased } = this.revocationOf(row.snapshot) ?? {};
+      const origin = row.origin && JSON.parse(row.origin);
+      return withoutNulls<VersionsPage["versions"][number]>({ ...row, origin, revoked: reason, erased });
+    });
     return { versions, more: rows.length > limit };
-  }
-
-  isPublished(snapshot: string): boolean {
-    return this.#db.first("SELECT 1 FROM versions WHERE snapshot = ? LIMIT 1", snapshot) !== undefined;
-  }
-
-  revocations(): Revocation[] {
-    return this.#db.all<Revocation>(`${REVOKED} GROUP BY 1, 2`);
   }
 
   rollbacks(): Policy["rollbacks"] {
@@ -114,15 +139,20 @@ export class History {
   leftBehind(name: string, version: number, snapshot: string): number | undefined {
     const { restores } = this.get(name, version);
     const query = "SELECT version FROM versions WHERE name = ? AND version > ? AND snapshot = ?";
-    return restores ? this.#db.first<Past>(query, name, restores, snapshot)?.version : undefined;
+    return restores ? this.#db.first<Served>(query, name, restores, snapshot)?.version : undefined;
   }
 
-  revocationOf(snapshot: string): Revocation | undefined {
-    return this.#db.first<Revocation>(
-      `SELECT versions.name, versions.version, snapshot, reason FROM versions CROSS JOIN revocations
-       ON revocations.name = versions.name AND revocations.version IN (0, versions.version) WHERE snapshot = ? LIMIT 1`,
+  /** Its erasure, or else its first revocation. */
+  revocationOf(snapshot: string): Withdrawal | undefined {
+    const found = this.#db.first<{ name: string; version: number | null; reason: string; at: string | null }>(
+      `SELECT name, version, reason, NULL AS at FROM erasures WHERE snapshot = ?1
+       UNION ALL SELECT name, version, reason, revoked_at FROM revocations WHERE snapshot = ?1 ORDER BY at LIMIT 1`,
       snapshot,
     );
+    if (!found) return undefined;
+    const { name, reason, at } = found;
+    const version = found.version || this.servedAs(snapshot).find((one) => one.name === name)?.version;
+    return { name, version, snapshot, reason, ...(at === null && { erased: true }) };
   }
 
   assertNotRevoked(snapshot: string): void {

@@ -123,6 +123,74 @@ export const MIGRATIONS = [
   INSERT INTO state VALUES ('catalog', lower(hex(randomblob(8))));
   `,
   `
+  -- What a restore took out of the history. Machines may hold it, and its number is not given again.
+  CREATE TABLE dropped_versions (
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    snapshot TEXT NOT NULL,
+    PRIMARY KEY (name, version, snapshot)
+  ) WITHOUT ROWID;
+  CREATE INDEX dropped_versions_by_snapshot ON dropped_versions (snapshot);
+  CREATE VIEW served AS
+    SELECT name, version, snapshot FROM versions UNION ALL SELECT name, version, snapshot FROM dropped_versions;
+
+  -- A revocation names its content, so that it outlasts the history. Version 0 is the name, with a row for each content.
+  ALTER TABLE revocations RENAME TO old_revocations;
+  CREATE TABLE revocations (
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    snapshot TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    revoked_at TEXT NOT NULL,
+    revoked_by TEXT NOT NULL,
+    PRIMARY KEY (name, version, snapshot)
+  ) WITHOUT ROWID;
+  CREATE INDEX revocations_by_snapshot ON revocations (snapshot);
+  INSERT OR IGNORE INTO revocations
+    SELECT old.name, old.version, snapshot, reason, revoked_at, revoked_by FROM old_revocations AS old
+    CROSS JOIN versions ON versions.name = old.name AND old.version IN (0, versions.version);
+  DROP TABLE old_revocations;
+  INSERT INTO state SELECT 'isUnsettled', 1 FROM revocations LIMIT 1;
+  CREATE TABLE unrevoked (snapshot TEXT PRIMARY KEY) WITHOUT ROWID;
+  CREATE TABLE erasures (
+    snapshot TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    version INTEGER,
+    reason TEXT NOT NULL,
+    erased_at TEXT NOT NULL,
+    erased_by TEXT NOT NULL
+  ) WITHOUT ROWID;
+
+  -- AUTOINCREMENT, so that an id is not given again after a restore.
+  ALTER TABLE reviews RENAME TO old_reviews;
+  CREATE TABLE reviews (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    snapshot TEXT NOT NULL REFERENCES snapshots (id),
+    base_version INTEGER,
+    mirror TEXT,
+    state TEXT NOT NULL,
+    submitted_at TEXT NOT NULL,
+    submitted_by TEXT NOT NULL,
+    decided_at TEXT,
+    decided_by TEXT,
+    reason TEXT NOT NULL DEFAULT ''
+  );
+  INSERT INTO reviews SELECT * FROM old_reviews;
+  DROP TABLE old_reviews;
+  CREATE INDEX reviews_by_name ON reviews (name);
+  CREATE INDEX reviews_by_state ON reviews (state);
+  CREATE INDEX reviews_with_snapshot ON reviews (snapshot);
+
+  -- When to look whether a snapshot's archives are still wanted.
+  CREATE TABLE sweeps (snapshot TEXT PRIMARY KEY, due INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE INDEX sweeps_by_due ON sweeps (due);
+  INSERT INTO sweeps SELECT id, (unixepoch() + 86400) * 1000 FROM snapshots
+    WHERE id NOT IN (SELECT snapshot FROM versions UNION SELECT snapshot FROM reviews);
+
+  UPDATE shares SET revoked_at = strftime('%Y-%m-%dT%H:%M:%fZ')
+    WHERE revoked_at IS NULL AND view NOT IN (SELECT name FROM views);
+  DELETE FROM staged_rows;
   ${REVIEWS_STEP}
   `,
 ];

@@ -133,13 +133,17 @@ export class Records {
     );
   }
 
-  /** The names that are removed, or revoked in whole or in part, in order. */
+  /** The names that are removed, or revoked or erased in whole or in part, in order. */
   withdrawn(containing: string): Withdrawn[] {
     return this.#db.all<Withdrawn>(
-      `SELECT name, CASE WHEN is_removed THEN 'removed' WHEN snapshot IS NULL THEN 'revoked' ELSE 'live' END AS state,
-         (SELECT reason FROM revocations WHERE name = records.name ORDER BY revoked_at DESC) AS reason
-       FROM records WHERE instr(name, ?) AND (snapshot IS NULL OR name IN (SELECT name FROM revocations))
-       ORDER BY name`,
+      `WITH reasons AS (
+         SELECT name, reason, max(at) FROM (
+           SELECT name, reason, revoked_at AS at FROM revocations
+           UNION ALL SELECT name, reason, erased_at FROM erasures WHERE version IS NOT NULL
+         ) GROUP BY name)
+       SELECT name, CASE WHEN is_removed THEN 'removed' WHEN snapshot IS NULL THEN 'revoked' ELSE 'live' END AS state, reason
+       FROM records LEFT JOIN reasons USING (name)
+       WHERE instr(name, ?) AND (snapshot IS NULL OR reason IS NOT NULL) ORDER BY name`,
       containing,
     );
   }
@@ -160,7 +164,7 @@ export class Records {
   get(name: string): TeamRecord {
     const record = this.find(name);
     if (record) return record;
-    this.#history.assertNotRevoked(this.#history.get(name, this.#history.latest(name)).snapshot);
+    this.#history.assertNotRevoked(this.#history.last(name).snapshot);
     throw noSuchRecord(name);
   }
 
@@ -178,6 +182,13 @@ export class Records {
     this.#history.assertNotRevoked(record.snapshot);
     this.get(name);
     return record;
+  }
+
+  /** Whether a live record has this content, in any version. */
+  serves(snapshot: string): boolean {
+    const query = `SELECT 1 FROM versions CROSS JOIN records USING (name)
+      WHERE versions.snapshot = ? AND records.snapshot IS NOT NULL LIMIT 1`;
+    return this.#db.first(query, snapshot) !== undefined;
   }
 
   page(since: number, limit: number): RecordsPage {
@@ -218,6 +229,19 @@ export class Records {
       this.#nextRevision(),
       name,
     );
+  }
+
+  /** Points a name at what is live, after its revocations have changed. */
+  settle(name: string): void {
+    const live = this.#history.live(name);
+    if (live?.version === this.find(name)?.version) return;
+    if (live) this.set(name, live.version, this.upstreamOf(name));
+    else this.clear(name, "revoked");
+  }
+
+  /** The mirror that a name belongs to, which it keeps while it is revoked. */
+  upstreamOf(name: string): string | null | undefined {
+    return this.#db.first<{ upstream: string | null }>("SELECT upstream FROM records WHERE name = ?", name)?.upstream;
   }
 
   /** Makes clients and the index read the records with these snapshots again. */

@@ -91,6 +91,11 @@ export class SearchIndex {
     while (this.#records.head().revision - this.#indexedRevision > MAX_OVERLAY_REVISIONS) await this.merge();
   }
 
+  /** A merge that is under way may have begun before `revision`. A restore starts the index afresh. */
+  async mergeUpTo(revision: number): Promise<void> {
+    while (this.isBehind && this.#indexedRevision < revision) await this.merge();
+  }
+
   #described(match: Match<number | Candidate>): Match<Candidate> {
     const { item } = match;
     const query =

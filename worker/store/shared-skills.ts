@@ -1,5 +1,5 @@
 import type { TeamRecord } from "../../shared/api/records.ts";
-import type { NewShare } from "../../shared/api/views.ts";
+import type { NewShare, TeamView, ViewPreview } from "../../shared/api/views.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { isSpecName } from "../../shared/records/spec-warnings.ts";
@@ -18,6 +18,18 @@ export function sharedSkills({ views, records }: Store, view: string): TeamRecor
     "too_large",
     `The View "${view}" has ${plural(members.length, "record")}, and a link serves up to ${LIMITS.sharedSkills}. Narrow it.`,
   );
+}
+
+/** What the links to a View would give if it were saved as this. */
+export function previewView({ views, records, shares }: Store, view: TeamView): ViewPreview {
+  const saved = views.list().find(({ name }) => name === view.name);
+  const termsOf = ({ tags, names }: TeamView) => JSON.stringify([tags, names]);
+  const links = saved && termsOf(saved) !== termsOf(view) ? shares.liveTo(view.name) : [];
+  const held = new Set(saved && views.matching(saved).map(({ name }) => name));
+  const members = views.matching(view).map(({ name }) => name);
+  const served =
+    members.length > LIMITS.sharedSkills ? members : members.filter((name) => isPortable(records.get(name)));
+  return { links, served: served.length, added: served.filter((name) => !held.has(name)) };
 }
 
 export function shareView(store: Store, view: string, actor: string): NewShare {

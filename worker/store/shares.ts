@@ -29,6 +29,11 @@ export class Shares {
     return this.#db.all<Share>(`SELECT ${INFO} FROM shares ORDER BY id DESC`);
   }
 
+  liveTo(view: string): number[] {
+    const query = "SELECT id FROM shares WHERE view = ? AND revoked_at IS NULL ORDER BY id";
+    return this.#db.all<Share>(query, view).map(({ id }) => id);
+  }
+
   revoke(id: number, actor: string): Share {
     const update = `UPDATE shares SET revoked_at = ? WHERE id = ? AND revoked_at IS NULL RETURNING ${INFO}`;
     const share = this.#db.first<Share>(update, now(), id);

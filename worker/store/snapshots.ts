@@ -6,16 +6,16 @@ import { SluiceError } from "../../shared/errors.ts";
 import { SIGNATURE_VERSION, signatureOf } from "../../shared/ranking/signature.ts";
 import { unpackArchive } from "../../shared/records/archive.ts";
 import { entryIn } from "../../shared/records/entry.ts";
-import { SNAPSHOT_FORMAT, type SnapshotFile } from "../../shared/records/snapshot.ts";
+import { describeRevocation } from "../../shared/records/revocation.ts";
+import type { SnapshotFile } from "../../shared/records/snapshot.ts";
+import { type Archives, keyOf } from "./archives.ts";
 import type { Database } from "./database.ts";
+import type { History } from "./history.ts";
 import type { Records } from "./records.ts";
 
 /** Cloudflare's limit on the connections that one request holds open. */
 const PARALLEL_PUTS = 6;
 const RESIGN_BATCH = 200;
-
-/** Two archives of one snapshot can differ in their bytes, and under this key neither replaces the other. */
-const keyOf = (id: string, digest: string): string => `snapshots/v${SNAPSHOT_FORMAT}/${id}/${digest}.tar.gz`;
 
 const jsonIfAny = (list: unknown[]): string | null => (list.length > 0 ? JSON.stringify(list) : null);
 
@@ -44,14 +44,16 @@ function rowOf(id: string, files: SnapshotFile[], digest: string): unknown[] {
 /** Archives in R2, and what they hold in the database. */
 export class Snapshots {
   readonly #db: Database;
-  readonly #bucket: R2Bucket;
+  readonly #archives: Archives;
   readonly #records: Records;
+  readonly #history: History;
   #lastUnpacking: Promise<unknown> = Promise.resolve();
 
-  constructor(db: Database, bucket: R2Bucket, records: Records) {
+  constructor(db: Database, archives: Archives, records: Records, history: History) {
     this.#db = db;
-    this.#bucket = bucket;
+    this.#archives = archives;
     this.#records = records;
+    this.#history = history;
   }
 
   /** The SHA-256 of the archive as it is served, if the Worker has one. */
@@ -70,21 +72,37 @@ export class Snapshots {
     return turn;
   }
 
+  isErased(id: string): boolean {
+    return this.#history.revocationOf(id)?.erased === true;
+  }
+
+  #assertNotErased(id: string): void {
+    const revocation = this.#history.revocationOf(id);
+    if (revocation?.erased) throw new SluiceError("revoked", `${describeRevocation(revocation)} Its files are gone.`);
+  }
+
   /** Stores the archives that verify, and gives the error for each of the others. */
-  async add(archives: [id: string, archive: Blob][]): Promise<Map<string, unknown>> {
+  add(archives: [id: string, archive: Blob][]): Promise<Map<string, unknown>> {
+    const ids = archives.map(([id]) => id);
+    return this.#archives.receive(ids, () => this.#add(archives));
+  }
+
+  async #add(archives: [id: string, archive: Blob][]): Promise<Map<string, unknown>> {
+    const { bucket } = this.#archives;
     const failures = new Map<string, unknown>();
-    const rows: unknown[][] = [];
+    const rows = new Map<string, unknown[]>();
     const store = async (id: string, archive: Blob) => {
       const { row, digest } = await this.#inTurn(async () => {
         const bytes = await archive.bytes();
         const digest = sha256(bytes);
         return { row: rowOf(id, await unpackArchive(bytes, id), digest), digest };
       });
+      this.#assertNotErased(id);
       // The first archive stays, so that a digest in a shared index holds. One that was lost is replaced.
       const held = this.digestOf(id);
-      if (held && (await this.#bucket.head(keyOf(id, held)))) return;
-      await this.#bucket.put(keyOf(id, digest), archive);
-      rows.push(row);
+      if (held && (await bucket.head(keyOf(id, held)))) return;
+      await bucket.put(keyOf(id, digest), archive);
+      rows.set(id, row);
     };
     await pMap(archives, ([id, archive]) => store(id, archive).catch((error) => failures.set(id, error)), {
       concurrency: PARALLEL_PUTS,
@@ -93,15 +111,26 @@ export class Snapshots {
     this.#db.transaction(() => {
       const insert = `INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
         ON CONFLICT DO UPDATE SET archive_digest = excluded.archive_digest`;
-      for (const row of rows) this.#db.all(insert, ...row);
+      for (const [id, row] of rows) if (!this.isErased(id)) this.#db.all(insert, ...row);
     });
     return failures;
   }
 
-  /** Whatever has become of it. The caller decides who may have it. */
+  /** Leaves a row with no text, for versions and submissions to name, and has the archives deleted. */
+  erase(id: string): void {
+    this.#db.all(
+      "INSERT OR REPLACE INTO snapshots VALUES (?, NULL, 'skill', 'SKILL.md', '', 1, '', ?, '{}', '', NULL, NULL)",
+      id,
+      SIGNATURE_VERSION,
+    );
+    this.#archives.discard(id);
+  }
+
+  /** Whatever has become of it, short of an erasure. The caller decides who may have it. */
   async download(id: string): Promise<R2ObjectBody> {
+    this.#assertNotErased(id);
     const digest = this.digestOf(id);
-    const archive = digest && (await this.#bucket.get(keyOf(id, digest)));
+    const archive = digest && (await this.#archives.bucket.get(keyOf(id, digest)));
     if (archive) return archive;
     throw noSuchSnapshot(id);
   }
@@ -134,6 +163,7 @@ export class Snapshots {
     }
     this.#db.transaction(() => {
       for (const id of ids) {
+        if (this.isErased(id)) signatures.delete(id);
         const update = "UPDATE snapshots SET signature = coalesce(?, signature), signature_version = ? WHERE id = ?";
         this.#db.all(update, signatures.get(id) ?? null, SIGNATURE_VERSION, id);
       }

@@ -1,4 +1,5 @@
 import type { Bindings } from "../bindings.ts";
+import { Archives } from "./archives.ts";
 import { Audit } from "./audit.ts";
 import { Backup } from "./backup.ts";
 import { Database } from "./database.ts";
@@ -7,7 +8,9 @@ import { History } from "./history.ts";
 import { ModelCalls } from "./model-calls.ts";
 import { Publisher } from "./publisher.ts";
 import { Records } from "./records.ts";
+import { Restorer } from "./restorer.ts";
 import { Reviews } from "./reviews.ts";
+import { Revocations } from "./revocations.ts";
 import { SearchIndex } from "./search-index.ts";
 import { Sessions } from "./sessions.ts";
 import { Shares } from "./shares.ts";
@@ -26,6 +29,8 @@ export class Store {
   readonly audit: Audit;
   readonly history: History;
   readonly records: Records;
+  readonly revocations: Revocations;
+  readonly archives: Archives;
   readonly snapshots: Snapshots;
   readonly subscriptions: Subscriptions;
   readonly reviews: Reviews;
@@ -39,6 +44,7 @@ export class Store {
   readonly views: Views;
   readonly usage: Usage;
   readonly backup: Backup;
+  readonly restorer: Restorer;
   readonly modelCalls: ModelCalls;
   readonly #storage: DurableObjectStorage;
 
@@ -48,11 +54,13 @@ export class Store {
     this.audit = new Audit(db);
     this.history = new History(db);
     this.records = new Records(db, this.history);
-    this.snapshots = new Snapshots(db, bindings.SNAPSHOTS, this.records);
+    this.revocations = new Revocations(db, this.history);
+    this.archives = new Archives(db, bindings.SNAPSHOTS);
+    this.snapshots = new Snapshots(db, this.archives, this.records, this.history);
     this.subscriptions = new Subscriptions(db, this.audit);
     this.reviews = new Reviews(db, this.audit);
     this.publisher = new Publisher(db, this);
-    this.governor = new Governor(db, this.records, this.history, this.audit);
+    this.governor = new Governor(db, this);
     this.index = new SearchIndex(db, this.records);
     this.thefts = new Thefts(db, this.index);
     this.tokens = new Tokens(db, this.audit, bindings.SLUICE_ADMIN_TOKEN ?? "");
@@ -61,17 +69,28 @@ export class Store {
     this.views = new Views(db, this.records, this.shares, this.audit);
     this.usage = new Usage(db);
     this.backup = new Backup(db, this);
+    this.restorer = new Restorer(db, this);
     this.modelCalls = new ModelCalls(db, bindings);
+    if (db.state("isUnsettled")) this.governor.settleAll();
   }
 
   async scheduleUpkeep(): Promise<void> {
     const isDue = this.index.isBehind || this.snapshots.hasOldSignatures;
-    if (isDue && (await this.#storage.getAlarm()) === null) await this.#storage.setAlarm(Date.now() + UPKEEP_DELAY_MS);
+    const at = Math.max(isDue ? 0 : this.archives.nextSweep, Date.now() + UPKEEP_DELAY_MS);
+    if (at < ((await this.#storage.getAlarm()) ?? Infinity)) await this.#storage.setAlarm(at);
   }
 
   async upkeep(): Promise<void> {
     if (this.snapshots.hasOldSignatures) await this.snapshots.resignBatch();
     await this.index.merge();
+    await this.archives.sweep();
     await this.scheduleUpkeep();
+  }
+
+  /** Takes what was erased out of the index and R2 now. If that is cut short, the alarm finishes it. */
+  async purge(): Promise<void> {
+    await this.scheduleUpkeep();
+    await this.index.mergeUpTo(this.records.head().revision);
+    await this.archives.sweep();
   }
 }

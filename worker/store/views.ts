@@ -1,4 +1,4 @@
-import { MAX_VIEWS, type TeamView, viewFilter } from "../../shared/api/views.ts";
+import { MAX_VIEWS, type TeamView, type ViewRequest, viewFilter } from "../../shared/api/views.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import type { Audit } from "./audit.ts";
 import type { Database } from "./database.ts";
@@ -35,7 +35,11 @@ export class Views {
 
   /** The live records of a View, in the order of their names. */
   members(name: string): { id: number; name: string }[] {
-    const includes = viewFilter(this.get(name));
+    return this.matching(this.get(name));
+  }
+
+  matching(view: ViewRequest): { id: number; name: string }[] {
+    const includes = viewFilter(view);
     const query = `SELECT records.id, name, traits -> 'tags' AS tags
       FROM records JOIN snapshots ON snapshots.id = snapshot ORDER BY name`;
     return this.#db
@@ -55,9 +59,12 @@ export class Views {
     if (this.list().filter((view) => view.name !== name).length >= MAX_VIEWS) {
       throw new SluiceError("too_large", `A catalog holds at most ${MAX_VIEWS} Views. Remove one first.`);
     }
+    const held = "SELECT 1 FROM views WHERE name = ? AND filter = ? AND is_default = ?";
+    const row = [name, JSON.stringify(filter), Number(isDefault)];
+    if (this.#db.first(held, ...row)) return this.list();
     return this.#change(() => {
       if (isDefault) this.#db.all("UPDATE views SET is_default = 0 WHERE is_default");
-      this.#db.all("INSERT OR REPLACE INTO views VALUES (?, ?, ?)", name, JSON.stringify(filter), Number(isDefault));
+      this.#db.all("INSERT OR REPLACE INTO views VALUES (?, ?, ?)", ...row);
       const terms = Object.entries(filter).map(([kind, list]) => list.length > 0 && `${kind} ${list.join(", ")}`);
       this.#audit.note(actor, "save-view", name, ...terms, isDefault && "the default");
     });
@@ -67,8 +74,7 @@ export class Views {
   remove(name: string, actor: string): TeamView[] {
     this.get(name);
     return this.#change(() => {
-      for (const { id, view, revokedAt } of this.#shares.list())
-        if (view === name && !revokedAt) this.#shares.revoke(id, actor);
+      for (const id of this.#shares.liveTo(name)) this.#shares.revoke(id, actor);
       this.#db.all("DELETE FROM views WHERE name = ?", name);
       this.#audit.note(actor, "remove-view", name);
     });

@@ -28,7 +28,7 @@ export function addBackup(program: Command): void {
     .command("restore")
     .summary("load a backup into this deployment (admin)")
     .description("Load a backup. The catalog changes in one step at the end, or not at all.")
-    .argument("<dir>", "what `sluice backup` wrote")
+    .argument("<dir>", "what `sluice backup` wrote, or an earlier manifest in that folder")
     .option("--replace", "go on even if the catalog is not empty; its records, history and Views are lost")
     .option(...JSON_FLAG)
     .action(async (dir: string, options: JsonOption & { replace?: boolean }) => {

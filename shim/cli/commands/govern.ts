@@ -1,9 +1,10 @@
 import type { Command } from "commander";
-import type { Standing } from "../../../shared/api/governance.ts";
+import type { Action, Change, Outcome } from "../../../shared/api/governance.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { foldName } from "../../../shared/records/names.ts";
+import { aftermath, forecast, subjectOf } from "../../../shared/records/outcome.ts";
 import { JSON_FLAG, teamClient, updateCache, wholeNumber } from "../context.ts";
-import { type JsonOption, print, table } from "../output.ts";
+import { confirm, EXIT, type JsonOption, print, table } from "../output.ts";
 
 interface Target {
   name: string;
@@ -16,71 +17,122 @@ function parseTarget(text: string): Target {
   return { name: foldName(name), version: version ? wholeNumber(1, 1e9)(version) : undefined };
 }
 
-const whatIsLive = ({ name, version }: Standing): string =>
-  version ? `Version ${version} of ${name} is live.` : `No version of ${name} is live.`;
-const whatWas = ({ name, version }: Target): string => (version ? `version ${version} of ${name}` : name);
+type Options = JsonOption & { yes?: boolean; reason?: string; to?: number; version?: number; review?: number };
+
+const NAME = ["<name>", "the record's name, or name@3 for one version", parseTarget] as const;
+const VERSION_FLAG = ["--version <n>", "only this version", wholeNumber(1, 1e9)] as const;
+
+/** Says what a change will do, and makes it unless someone at a terminal declines. */
+async function carryOut(
+  change: Change,
+  options: Options,
+  make: (preview: Outcome) => Promise<Outcome>,
+  done: (outcome: Outcome) => string,
+): Promise<void> {
+  const preview = await teamClient().preview(change);
+  if (!(await confirm(forecast(change.action, preview).join("\n"), { yes: options.yes || preview.isRepeat }))) {
+    process.exitCode = EXIT.failed;
+    return;
+  }
+  const outcome = await make(preview);
+  await updateCache();
+  print(options, outcome, () => `${outcome.isRepeat ? "Nothing changed." : done(outcome)} ${aftermath(outcome)}`);
+}
+
+const revoking =
+  (action: "revoke" | "unrevoke", done: string) =>
+  ({ name, ...target }: Target, options: Options) => {
+    const { version = target.version, reason } = options;
+    const make = () => teamClient()[action](name, { version, reason });
+    return carryOut({ action, name, version }, options, make, () => `${done} ${subjectOf(name, version)}.`);
+  };
+
+async function erase(target: Target | undefined, options: Options, command: Command): Promise<void> {
+  const { review, reason } = options;
+  if (review ? target : !target?.version) command.error("error: give NAME@VERSION, or else --review ID");
+  const change: Change = review ? { action: "erase", review } : { action: "erase", ...target! };
+  if (!options.yes && !(process.stdin.isTTY && process.stderr.isTTY)) {
+    console.error(forecast("erase", await teamClient().preview(change)).join("\n"));
+    command.error("error: an erasure cannot be undone, so nothing was erased; add --yes");
+  }
+  await carryOut(
+    change,
+    options,
+    () =>
+      target
+        ? teamClient().erase(target.name, { version: target.version, reason })
+        : teamClient().eraseReview(review!, { reason }),
+    () => `Erased ${target ? subjectOf(target.name, target.version) : `submission ${review}`}.`,
+  );
+  console.error(
+    "If it held a secret, replace the secret too. Earlier backups and copies outside Sluice still have it.",
+  );
+}
 
 export function addGovernance(program: Command): void {
-  type Options = JsonOption & { reason?: string; to?: number; version?: number };
-  const VERSION_FLAG = ["--version <n>", "only this version", wholeNumber(1, 1e9)] as const;
-  const changing = (name: string, summary: string, description: string) =>
+  const changing = (action: Action, summary: string, description: string) =>
     program
-      .command(name)
+      .command(action)
       .summary(`${summary} (admin)`)
-      .description(description)
-      .argument("<name>", "the record's name, or name@3 for one version", parseTarget)
+      .description(`${description} It says first what will be live.`)
       .option("--reason <text>", "why, for the audit log and for those who are told")
+      .option("-y, --yes", "go on without asking")
       .option(...JSON_FLAG);
-  const revoking =
-    (verb: "revoke" | "unrevoke", done: string) =>
-    async ({ name, ...target }: Target, options: Options) => {
-      const { version = target.version, reason } = options;
-      await show(
-        options,
-        await teamClient()[verb](name, { version, reason }),
-        `${done} ${whatWas({ name, version })}.`,
-      );
-    };
-  async function show(options: Options, standing: Standing, done: string): Promise<void> {
-    await updateCache();
-    print(options, standing, () => `${done} ${whatIsLive(standing)}`);
-  }
 
   changing(
     "rollback",
     "go back to an earlier version",
     "Publish an earlier version's content as the next version. Running it again goes further back.",
   )
+    .argument(...NAME)
     .option("--to <version>", "the version to bring back, if not the last good one", wholeNumber(1, 1e9))
-    .action(async ({ name, version }: Target, options: Options) => {
-      const standing = await teamClient().rollback(name, { to: options.to ?? version, reason: options.reason });
-      await show(options, standing, `Brought back the content of version ${standing.restores}.`);
-    });
+    .action(({ name, version }: Target, options: Options) =>
+      carryOut(
+        { action: "rollback", name, version: options.to ?? version },
+        options,
+        // Naming the version that was shown keeps two admins from going back twice.
+        ({ restores }) => teamClient().rollback(name, { to: restores, reason: options.reason }),
+        ({ restores }) => `Brought back the content of version ${restores}.`,
+      ),
+    );
 
   changing(
     "revoke",
     "stop a record or one version from being used",
-    "Stop serving a record or one version, pinned and cached copies included, and tell the sessions that hold it. " +
-      "If the live version is revoked, the last good one takes its place.",
+    "Stop serving a record or one version, pinned and cached copies included, and tell the sessions that hold it.",
   )
+    .argument(...NAME)
     .option(...VERSION_FLAG)
     .action(revoking("revoke", "Revoked"));
 
-  changing("unrevoke", "lift a revocation", "Lift the revocation of a record or of one version.")
+  changing("unrevoke", "lift a revocation", "Lift the revocation of a whole name, or with name@3 that of one version.")
+    .argument(...NAME)
     .option(...VERSION_FLAG)
     .action(revoking("unrevoke", "Lifted the revocation of"));
 
-  program
-    .command("remove")
-    .summary("take a record out of the team catalog (admin)")
-    .description("Take a record out of the team catalog. Its history stays, and publishing it again brings it back.")
+  changing(
+    "remove",
+    "take a record out of the team catalog",
+    "Take a record out of the team catalog. Its history stays, and `sluice rollback --to` brings it back.",
+  )
     .argument("<name>", "the record's name", foldName)
-    .option(...JSON_FLAG)
-    .action(async (name: string, options: JsonOption) => {
-      const { revision } = await teamClient().remove(name);
-      await updateCache();
-      print(options, { name, revision }, () => `Removed ${name}.`);
-    });
+    .action((name: string, options: Options) =>
+      carryOut(
+        { action: "remove", name },
+        options,
+        () => teamClient().remove(name, { reason: options.reason }),
+        () => `Removed ${name}.`,
+      ),
+    );
+
+  changing(
+    "erase",
+    "delete the files of a version or a submission for good",
+    "Delete the files of a version or a submission from the Worker, from machines and from later backups, for good.",
+  )
+    .argument("[name@version]", "the version to erase", parseTarget)
+    .option("--review <id>", "erase this submission", wholeNumber(1, 1e9))
+    .action(erase);
 
   program
     .command("audit")

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import type { TeamView } from "../../../shared/api/views.ts";
 import { foldName } from "../../../shared/records/names.ts";
+import { linkForecast } from "../../../shared/records/outcome.ts";
 import { JSON_FLAG, teamClient, updateCache } from "../context.ts";
-import { type JsonOption, print, table } from "../output.ts";
+import { confirm, EXIT, type JsonOption, print, table } from "../output.ts";
 
 function show(options: JsonOption, { views }: { views: TeamView[] }): void {
   const rows = views.map(({ name, isDefault, tags, names }) => [
@@ -34,15 +35,21 @@ export function addView(program: Command): void {
     .option("--tag <tags...>", "tags from the records' front matter")
     .option("--name <names...>", "record names; in quotes, * stands for anything")
     .option("--default", "make it hold for everyone who chooses no other")
+    .option("-y, --yes", "go on without asking, even if that changes what a shared link serves")
     .option(...JSON_FLAG)
     .action(
       async (
         name: string,
-        options: JsonOption & { tag?: string[]; name?: string[]; default?: boolean },
+        options: JsonOption & { tag?: string[]; name?: string[]; default?: boolean; yes?: boolean },
         command: Command,
       ) => {
         if (!options.tag && !options.name) command.error("error: give --tag or --name, or the View would hold nothing");
         const request = { tags: options.tag ?? [], names: options.name ?? [], isDefault: options.default ?? false };
+        const preview = await teamClient().previewView(name, request);
+        if (preview.links.length > 0 && !(await confirm(linkForecast(preview), options))) {
+          process.exitCode = EXIT.failed;
+          return;
+        }
         show(options, await teamClient().saveView(name, request));
         await updateCache();
       },

@@ -18,9 +18,10 @@ const TONES: Record<string, Tone> = {
   reject: "bad",
   revoke: "bad",
   remove: "bad",
+  erase: "bad",
   "revoke-token": "bad",
 };
-/** The actions whose target is sure to have a history. */
+/** The actions whose target is a record. */
 const ON_RECORDS = ["publish", "approve", "adopt", "rollback", "revoke", "unrevoke", "remove"];
 
 const Row = ({ at, actor, action, target, detail }: AuditEntry) => (

@@ -4,7 +4,10 @@ import { foldName } from "../../../shared/records/names.ts";
 import { plural } from "../../../shared/text.ts";
 import type { ApiEnv } from "../../http/router.ts";
 import type { Withdrawn } from "../../store/records.ts";
+import type { Target } from "../../store/revocations.ts";
 import { query } from "../http/input.ts";
+import { isAdmin } from "../http/session.ts";
+import { recordHref } from "../paths.ts";
 import { reveal } from "../text/reveal.ts";
 import { SearchBar } from "../ui/form.tsx";
 import { Card, Empty } from "../ui/page.tsx";
@@ -26,17 +29,39 @@ const Row = ({ name, state, reason }: Withdrawn) => (
   </li>
 );
 
+/** A restore keeps a revocation even if it takes the version away, so no history has a button for these. */
+const Kept = ({ targets, canLift }: { targets: (Target & { reason: string })[]; canLift: boolean }) => (
+  <Card title="Revoked, and not in the restored catalog">
+    <ul class="rows">
+      {targets.map(({ name, version, reason }) => (
+        <li>
+          <div>
+            <b>{version ? `${name}@${version}` : name}</b>
+            {reason && <p class="summary">{reveal(reason)}</p>}
+          </div>
+          {canLift && (
+            <a class="button small" href={recordHref(name, "unrevoke", { version })}>
+              Unrevoke…
+            </a>
+          )}
+        </li>
+      ))}
+    </ul>
+  </Card>
+);
+
 export const withdrawn = new Hono<ApiEnv>();
 
 withdrawn.get("/withdrawn", query(z.object({ q: z.string().default(""), page: PageNumber })), (c) => {
   const { q, page } = c.req.valid("query");
   const found = c.env.store.records.withdrawn(foldName(q));
+  const kept = c.env.store.revocations.outsideHistory().filter(({ name }) => name.includes(foldName(q)));
   return c.render(
     <>
       <CatalogHeading current="withdrawn" />
       <SearchBar label="Search by name" value={q} />
       <Card title={plural(found.length, "record")}>
-        {found.length === 0 && (
+        {found.length + kept.length === 0 && (
           <Empty title={q ? "No such name is revoked or removed" : "Nothing is revoked or removed"}>
             What an admin takes away from agents is listed here, and keeps its history.
           </Empty>
@@ -48,6 +73,7 @@ withdrawn.get("/withdrawn", query(z.object({ q: z.string().default(""), page: Pa
         </ul>
       </Card>
       <Pager page={page} total={found.length} />
+      {kept.length > 0 && <Kept targets={kept} canLift={isAdmin(c)} />}
     </>,
     { title: "Revoked and removed" },
   );

@@ -7,5 +7,5 @@ export function readVersion(c: PageContext, name: string, version?: number): Tea
   if (!isAdmin(c)) return version ? records.at(name, version) : records.get(name);
   const live = records.find(name);
   if (live && live.version === (version ?? live.version)) return live;
-  return records.past(name, version ?? history.latest(name));
+  return records.past(name, version ?? history.last(name).version);
 }

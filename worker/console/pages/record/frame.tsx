@@ -21,13 +21,18 @@ interface Props {
 function Actions({ name }: Props) {
   const { store } = useRequestContext<ApiEnv>().env;
   const live = store.records.find(name);
-  const to = store.history.lastGood(name, live)?.version;
+  const to = store.history.rollbackTarget(name)?.version;
   const isBanned = store.history.banOf(name) !== undefined;
   return (
     <>
       {to && (
         <a class="button" href={recordHref(name, "rollback", { to })}>
           {live ? "Roll back…" : "Restore…"}
+        </a>
+      )}
+      {live && (
+        <a class="button" href={recordHref(name, "remove")}>
+          Remove…
         </a>
       )}
       <a class={isBanned ? "button" : "button danger"} href={recordHref(name, isBanned ? "unrevoke" : "revoke")}>
@@ -38,10 +43,19 @@ function Actions({ name }: Props) {
 }
 
 /** Says so when what is on the page is not what agents get. */
-function StandingNotice({ name, shown, live }: Props & { live?: TeamRecord }) {
+function NotLiveNotice({ name, shown, live }: Props & { live?: TeamRecord }) {
   const { records, history } = useRequestContext<ApiEnv>().env.store;
-  const snapshot = (shown ?? live ?? history.get(name, history.latest(name))).snapshot;
+  const snapshot = (shown ?? live ?? history.last(name)).snapshot;
   const revocation = history.revocationOf(snapshot);
+  const ban = history.banOf(name);
+  if (ban !== undefined) {
+    return (
+      <Notice tone="bad">
+        An admin revoked every version of {name}
+        {reveal(ban ? `: ${ban.replace(/\.$/, "")}` : "")}. No agent gets it.
+      </Notice>
+    );
+  }
   if (revocation) return <Notice tone="bad">{reveal(describeRevocation(revocation))} No agent gets it.</Notice>;
   if (records.isRemoved(name)) return <Notice tone="warn">An admin removed this record. No agent gets it.</Notice>;
   if (!shown || !live || shown.version === live.version) return null;
@@ -56,11 +70,13 @@ function StandingNotice({ name, shown, live }: Props & { live?: TeamRecord }) {
 /** The heading and tabs that a record's pages share. */
 export function RecordFrame({ name, tab, shown, children }: PropsWithChildren<Props>) {
   const c = useRequestContext<ApiEnv>();
-  const live = c.env.store.records.find(name);
+  const { store } = c.env;
+  const live = store.records.find(name);
+  const hasFiles = live || (isAdmin(c) && (shown || !store.snapshots.isErased(store.history.last(name).snapshot)));
   const described = shown ?? live;
   const version = shown?.version === live?.version ? undefined : shown?.version;
   const tabs = [
-    ...(live || isAdmin(c)
+    ...(hasFiles
       ? [
           { label: "Overview", href: recordHref(name, undefined, { version }), isCurrent: !tab },
           { label: "Files", href: recordHref(name, "files", { version }), isCurrent: tab === "files" },
@@ -84,7 +100,7 @@ export function RecordFrame({ name, tab, shown, children }: PropsWithChildren<Pr
       >
         {isAdmin(c) && <Actions name={name} />}
       </Heading>
-      <StandingNotice name={name} shown={shown} live={live} />
+      <NotLiveNotice name={name} shown={shown} live={live} />
       <Tabs label="Record" tabs={tabs} />
       {children}
     </>

@@ -1,166 +1,158 @@
 import { Hono } from "hono";
-import type { Child, PropsWithChildren } from "hono/jsx";
 import * as z from "zod";
-import { REASON_CHARS, RevokeRequest, RollbackRequest, type Standing } from "../../../../shared/api/governance.ts";
+import { Action, type Change, type Outcome, REASON_CHARS, ReasonRequest } from "../../../../shared/api/governance.ts";
 import { SluiceError } from "../../../../shared/errors.ts";
 import { changesBetween } from "../../../../shared/records/changes.ts";
+import { aftermath, forecast, subjectOf } from "../../../../shared/records/outcome.ts";
 import { requireRole } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
 import { type Draft, Ordinal, parse, query, submit } from "../../http/input.ts";
 import { confirm, type PageContext } from "../../http/session.ts";
-import { recordHref } from "../../paths.ts";
+import { href, recordHref } from "../../paths.ts";
 import { Diff } from "../../ui/diff.tsx";
-import { Field } from "../../ui/form.tsx";
-import { ErrorNotice } from "../../ui/notice.tsx";
+import { Checkbox, Field } from "../../ui/form.tsx";
+import { ErrorNotice, Notice } from "../../ui/notice.tsx";
 import { Card, Heading } from "../../ui/page.tsx";
 
-interface FormProps extends Draft {
-  name: string;
-  title: string;
-  lead: Child;
-  action: string;
-  button: string;
-  hint: string;
-  isDangerous?: boolean;
-}
-
-const ReasonPage = ({
-  name,
-  title,
-  lead,
-  action,
-  button,
-  hint,
-  isDangerous,
-  values,
-  error,
-  children,
-}: PropsWithChildren<FormProps>) => (
-  <>
-    <Heading above={<a href={recordHref(name, "history")}>{name}</a>} title={title} lead={lead} />
-    <Card>
-      <form class="stack padded" method="post" action={action}>
-        <ErrorNotice error={error} />
-        <Field label="Reason" hint={hint}>
-          <input name="reason" value={values?.reason} maxlength={REASON_CHARS} autocomplete="off" required autofocus />
-        </Field>
-        <div class="actions">
-          <button type="submit" class={isDangerous ? "primary danger" : "primary"}>
-            {button}
-          </button>
-          <a class="button" href={recordHref(name, "history")}>
-            Cancel
-          </a>
-        </div>
-      </form>
-    </Card>
-    {children}
-  </>
-);
-
 const FOR_THE_LOG = "It is kept in the audit log.";
+const FOR_EVERYONE = "Sessions that already hold it are told this, and anyone with a token can read it.";
 
-function done(c: PageContext, what: string, { name, version, restores }: Standing): Response {
-  const live = version
-    ? `Version ${version}${restores ? `, which restores ${restores},` : ""} is live.`
-    : "No version is live.";
-  return confirm(c, recordHref(name, "history"), {
-    message: `${what} ${live} Active sessions follow within 30 seconds.`,
-  });
+const WORDS: Record<Action, { button: string; done: string; lead: string; hint: string; isDangerous?: boolean }> = {
+  rollback: {
+    button: "Roll back",
+    done: "Rolled back",
+    lead: "Its content is published again as the next version. Below is what changes for agents.",
+    hint: FOR_THE_LOG,
+  },
+  revoke: {
+    button: "Revoke",
+    done: "Revoked",
+    lead: "Its content is no longer served, offered or loaded, from caches either, and cannot be published again.",
+    hint: FOR_EVERYONE,
+    isDangerous: true,
+  },
+  unrevoke: {
+    button: "Unrevoke",
+    done: "Unrevoked",
+    lead: "This lifts one revocation, and no other.",
+    hint: FOR_THE_LOG,
+  },
+  remove: {
+    button: "Remove",
+    done: "Removed",
+    lead: "It leaves the catalog and keeps its history. Sessions that hold it are not told.",
+    hint: FOR_THE_LOG,
+    isDangerous: true,
+  },
+  erase: {
+    button: "Erase",
+    done: "Erased",
+    lead: "Its files are deleted from this Worker, from machines and from later backups. If they held a secret, replace the secret too.",
+    hint: `${FOR_EVERYONE} Leave the secret out.`,
+    isDangerous: true,
+  },
+};
+
+const subjectIn = (change: Change): string =>
+  "review" in change ? `submission ${change.review}` : subjectOf(change.name, change.version);
+
+function pageAfter(c: PageContext, change: Change): string {
+  if ("review" in change) return href(["reviews"]);
+  return c.env.store.history.newest(change.name) ? recordHref(change.name, "history") : href(["withdrawn"]);
 }
 
-async function rollbackPage(c: PageContext, name: string, chosen: number | undefined, draft?: Draft) {
+async function rollbackDiff(c: PageContext, { name, restores }: Outcome) {
   const { records, history, snapshots } = c.env.store;
-  history.assertKnown(name);
   const live = records.find(name);
-  const to = chosen ?? history.lastGood(name, live)?.version;
-  if (!to) throw new SluiceError("conflict", `"${name}" has no earlier version to go back to. Revoke it instead.`);
-  const restored = await snapshots.files(history.get(name, to).snapshot);
+  const restored = await snapshots.files(history.get(name, restores!).snapshot);
   const changes = changesBetween(live ? await snapshots.files(live.snapshot) : [], restored);
-  const title = `Roll back to version ${to}`;
+  return (
+    <Diff changes={changes} hrefOf={(path) => recordHref(name, "files", { version: restores, path, source: 1 })} />
+  );
+}
+
+/** Says what a change will do, and asks why. */
+async function formPage(c: PageContext, change: Change, { values, error }: Draft = {}) {
+  const outcome = c.env.store.governor.preview(change);
+  const { button, lead, hint, isDangerous } = WORDS[change.action];
+  const isRollback = change.action === "rollback";
+  const to = isRollback ? (change.version ?? outcome.restores) : undefined;
+  const title = to ? `Roll back to version ${to}` : `${button} ${subjectIn(change)}`;
+  const back = pageAfter(c, change);
   return c.render(
-    <ReasonPage
-      {...draft}
-      name={name}
-      title={title}
-      lead={`Its content is published again as version ${history.latest(name) + 1}. Below is what changes for agents.`}
-      action={recordHref(name, "rollback", { to })}
-      button="Roll back"
-      hint={FOR_THE_LOG}
-    >
-      <Diff changes={changes} hrefOf={(path) => recordHref(name, "files", { version: to, path, source: 1 })} />
-    </ReasonPage>,
+    <>
+      <Heading above={<a href={back}>{"review" in change ? "Reviews" : change.name}</a>} title={title} lead={lead} />
+      <Card>
+        <form class="stack padded" method="post" action={to ? recordHref(outcome.name, "rollback", { to }) : undefined}>
+          <ErrorNotice error={error} />
+          <Notice tone="warn">
+            {forecast(change.action, outcome).map((line) => (
+              <p>{line}</p>
+            ))}
+          </Notice>
+          <Field label="Reason" hint={hint}>
+            <input
+              name="reason"
+              value={values?.reason}
+              maxlength={REASON_CHARS}
+              autocomplete="off"
+              required
+              autofocus
+            />
+          </Field>
+          {change.action === "erase" && <Checkbox name="isSure">I know that this cannot be undone</Checkbox>}
+          <div class="actions">
+            <button type="submit" class={isDangerous ? "primary danger" : "primary"}>
+              {button}
+            </button>
+            <a class="button" href={back}>
+              Cancel
+            </a>
+          </div>
+        </form>
+      </Card>
+      {isRollback && (await rollbackDiff(c, outcome))}
+    </>,
     { title },
   );
 }
 
-const subjectOf = (name: string, version?: number) => (version ? `version ${version} of ${name}` : name);
+const ownState = ({ version, restores }: Outcome): string =>
+  version ? `Version ${version}${restores ? `, which restores ${restores},` : ""} is live.` : "No version is live.";
 
-const REVOKING = {
-  revoke: {
-    button: "Revoke",
-    isDangerous: true,
-    hint: "Sessions that already hold it are told this, and anyone with a token can read it.",
-    ofName: "No version is served, offered or loaded any more, from caches either, and the name cannot be published.",
-    ofVersion: "Its content is no longer served, under any name. If it is live, the last good version takes its place.",
-  },
-  unrevoke: {
-    button: "Unrevoke",
-    isDangerous: false,
-    hint: FOR_THE_LOG,
-    ofName: "Its last good version goes live again, unless the record was removed.",
-    ofVersion: "Its content can be served again, and goes live if it is the last good version.",
-  },
-};
+const post = (c: PageContext, change: Change): Promise<Response> =>
+  submit(
+    c,
+    async (values) => {
+      if (change.action === "erase" && !values.isSure)
+        throw new SluiceError("invalid_request", "Nothing was erased. Tick the box first.");
+      const { reason } = parse(ReasonRequest, values);
+      const outcome = await c.env.store.governor.make(change, reason, c.get("caller").name);
+      const subject = change.action === "rollback" ? outcome.name : subjectIn(change);
+      const live = aftermath(outcome, ownState(outcome));
+      const message = outcome.isRepeat
+        ? `Nothing changed. ${live}`
+        : `${WORDS[change.action].done} ${subject}. ${live} Active sessions follow within 30 seconds.`;
+      return confirm(c, pageAfter(c, change), { message });
+    },
+    (draft) => formPage(c, change, draft),
+  );
 
-export const governance = new Hono<ApiEnv>().basePath("/records/:name");
+const answer = (c: PageContext, change: Change) => (c.req.method === "POST" ? post(c, change) : formPage(c, change));
+
+export const governance = new Hono<ApiEnv>();
 
 const admin = requireRole("admin");
 const target = query(z.object({ to: z.optional(Ordinal), version: z.optional(Ordinal) }));
 
-governance.get("/rollback", admin, target, (c) => rollbackPage(c, c.req.param("name"), c.req.valid("query").to));
-
-governance.post("/rollback", admin, target, (c) => {
-  const { name } = c.req.param();
-  const { to } = c.req.valid("query");
-  return submit(
-    c,
-    ({ reason }) => {
-      const request = parse(RollbackRequest, { to, reason });
-      return done(c, `Rolled back ${name}.`, c.env.store.governor.rollback(name, request, c.get("caller").name));
-    },
-    (draft) => rollbackPage(c, name, to, draft),
-  );
-});
-
-for (const verb of ["revoke", "unrevoke"] as const) {
-  const { ofName, ofVersion, ...form } = REVOKING[verb];
-  const page = (c: PageContext, name: string, version: number | undefined, draft?: Draft) => {
-    c.env.store.history.get(name, version ?? 1);
-    const title = `${form.button} ${subjectOf(name, version)}`;
-    const action = recordHref(name, verb, { version });
-    return c.render(
-      <ReasonPage {...form} {...draft} name={name} title={title} lead={version ? ofVersion : ofName} action={action} />,
-      { title },
-    );
-  };
-
-  governance.get(`/${verb}`, admin, target, (c) => page(c, c.req.param("name"), c.req.valid("query").version));
-
-  governance.post(`/${verb}`, admin, target, (c) => {
-    const { name } = c.req.param();
-    const { version } = c.req.valid("query");
-    return submit(
-      c,
-      ({ reason }) => {
-        const standing = c.env.store.governor[verb](
-          name,
-          parse(RevokeRequest, { version, reason }),
-          c.get("caller").name,
-        );
-        return done(c, `${form.button}d ${subjectOf(name, version)}.`, standing);
-      },
-      (draft) => page(c, name, version, draft),
-    );
+for (const action of Action.options) {
+  governance.on(["GET", "POST"], `/records/:name/${action}`, admin, target, (c) => {
+    const { to, version } = c.req.valid("query");
+    const chosen = action === "rollback" ? to : action === "remove" ? undefined : version;
+    return answer(c, { action, name: c.req.param("name"), version: chosen });
   });
 }
+
+governance.on(["GET", "POST"], "/reviews/:id/erase", admin, (c) =>
+  answer(c, { action: "erase", review: parse(Ordinal, c.req.param("id")) }),
+);

@@ -3,7 +3,9 @@ import { useRequestContext } from "hono/jsx-renderer";
 import * as z from "zod";
 import { type VersionsPage, VersionsQuery } from "../../../../shared/api/records.ts";
 import { changesBetween } from "../../../../shared/records/changes.ts";
+import { listed, subjectOf } from "../../../../shared/records/outcome.ts";
 import type { ApiEnv } from "../../../http/router.ts";
+import type { Target } from "../../../store/revocations.ts";
 import { Ordinal, query } from "../../http/input.ts";
 import { isAdmin } from "../../http/session.ts";
 import { href, recordHref } from "../../paths.ts";
@@ -17,47 +19,57 @@ import { RecordFrame } from "./frame.tsx";
 
 type Props = VersionsPage["versions"][number] & { name: string };
 
-function AdminActions({ name, version, snapshot }: Props) {
-  const { records, history } = useRequestContext<ApiEnv>().env.store;
-  const revocation = history.revocationOf(snapshot);
-  if (revocation) {
-    // It may be another version, or another name, that took this content with it.
-    const lifted = history.banOf(revocation.name) === undefined ? revocation.version : undefined;
-    return (
-      <a class="button small" href={recordHref(revocation.name, "unrevoke", { version: lifted })}>
-        Unrevoke…
-      </a>
-    );
-  }
+function AdminActions({ name, version, snapshot, revoked }: Props) {
+  const { records, revocations } = useRequestContext<ApiEnv>().env.store;
+  const hasOwnRevocation = revocations.snapshotsOf({ name, version }).length > 0;
   return (
     <>
-      {snapshot !== records.find(name)?.snapshot && (
+      {revoked === undefined && snapshot !== records.find(name)?.snapshot && (
         <a class="button small" href={recordHref(name, "rollback", { to: version })}>
           Roll back to this…
         </a>
       )}
-      <a class="button small danger" href={recordHref(name, "revoke", { version })}>
-        Revoke…
+      {revoked === undefined && (
+        <a class="button small danger" href={recordHref(name, "revoke", { version })}>
+          Revoke…
+        </a>
+      )}
+      {hasOwnRevocation && (
+        <a class="button small" href={recordHref(name, "unrevoke", { version })}>
+          Unrevoke…
+        </a>
+      )}
+      <a class="button small danger" href={recordHref(name, "erase", { version })}>
+        Erase…
       </a>
     </>
   );
 }
 
+/** The revocations that hold for a version without being its own. Each is lifted where it was made. */
+function RevokedWith({ name, version, snapshot }: Props) {
+  const holding = useRequestContext<ApiEnv>().env.store.revocations.holding([snapshot]);
+  const others = holding.filter((one) => one.name !== name || one.version !== version);
+  const labelOf = (one: Target) => (one.version ? subjectOf(one.name, one.version) : `every version of ${one.name}`);
+  return others.length > 0 ? <p class="quiet">Revoked with {listed(others.map(labelOf))}.</p> : null;
+}
+
 function VersionRow(props: Props) {
-  const { name, version, publishedAt, publishedBy, approvedBy, restores, revoked, origin } = props;
+  const { name, version, snapshot, erased, publishedAt, publishedBy, approvedBy, restores, revoked, origin } = props;
   const c = useRequestContext<ApiEnv>();
-  const { records, history } = c.env.store;
+  const { records, history, snapshots } = c.env.store;
   const live = records.find(name);
-  const canRead = (one: number) => isAdmin(c) || (live && !history.revocationOf(history.get(name, one).snapshot));
+  const canRead = (id: string) => (isAdmin(c) ? !snapshots.isErased(id) : live && !history.isRevoked(id));
+  const previous = history.newest(name, version);
   return (
     <li>
       <div>
         <div class="line">
-          <a class="name" href={canRead(version) ? recordHref(name, undefined, { version }) : undefined}>
+          <a class="name" href={canRead(snapshot) ? recordHref(name, undefined, { version }) : undefined}>
             Version {version}
           </a>
           {version === live?.version && <Badge tone="good">live</Badge>}
-          {revoked !== undefined && <Badge tone="bad">revoked</Badge>}
+          {revoked !== undefined && <Badge tone="bad">{erased ? "erased" : "revoked"}</Badge>}
           {restores && <Badge>restores v{restores}</Badge>}
         </div>
         <p class="quiet">
@@ -65,15 +77,20 @@ function VersionRow(props: Props) {
           {approvedBy && `, approved by ${approvedBy}`}
           {origin && reveal(`, from ${origin.location}`)}
         </p>
-        {revoked && <p class="summary">Revoked: {reveal(revoked)}</p>}
+        {revoked && (
+          <p class="summary">
+            {erased ? "Erased" : "Revoked"}: {reveal(revoked)}
+          </p>
+        )}
+        {!erased && <RevokedWith {...props} />}
       </div>
       <div class="actions">
-        {version > 1 && canRead(version) && canRead(version - 1) && (
-          <a class="button small" href={recordHref(name, "diff", { from: version - 1, to: version })}>
+        {previous && canRead(snapshot) && canRead(previous.snapshot) && (
+          <a class="button small" href={recordHref(name, "diff", { from: previous.version, to: version })}>
             Changes
           </a>
         )}
-        {isAdmin(c) && <AdminActions {...props} />}
+        {isAdmin(c) && !erased && <AdminActions {...props} />}
       </div>
     </li>
   );
@@ -97,10 +114,11 @@ history.get("/history", query(VersionsQuery), (c) => {
   const { name } = c.req.param();
   const { store } = c.env;
   const { versions, more } = store.history.page(name, { ...c.req.valid("query"), limit: PAGE_SIZE });
-  const latest = store.history.latest(name);
+  const latest = store.history.last(name).version;
+  const previous = store.history.newest(name, latest)?.version;
   return c.render(
     <RecordFrame name={name} tab="history">
-      {latest > 1 && <CompareForm name={name} from={latest - 1} to={latest} latest={latest} />}
+      {previous && <CompareForm name={name} from={previous} to={latest} latest={latest} />}
       <Card title="Versions" aside={isAdmin(c) && <a href={href(["audit"], { target: name })}>Audit log</a>}>
         <ul class="rows wrapping">
           {versions.map((version) => (
@@ -118,11 +136,15 @@ history.get("/diff", query(z.object({ from: z.optional(Ordinal), to: z.optional(
   const { name } = c.req.param();
   const { snapshots, history } = c.env.store;
   const after = readVersion(c, name, c.req.valid("query").to);
-  const before = readVersion(c, name, c.req.valid("query").from ?? Math.max(1, after.version - 1));
+  const before = readVersion(
+    c,
+    name,
+    c.req.valid("query").from ?? (history.newest(name, after.version) ?? after).version,
+  );
   const changes = changesBetween(await snapshots.files(before.snapshot), await snapshots.files(after.snapshot));
   return c.render(
     <RecordFrame name={name} tab="history">
-      <CompareForm name={name} from={before.version} to={after.version} latest={history.latest(name)} />
+      <CompareForm name={name} from={before.version} to={after.version} latest={history.last(name).version} />
       <Diff
         changes={changes}
         hrefOf={(path) => recordHref(name, "files", { version: after.version, path, source: 1 })}

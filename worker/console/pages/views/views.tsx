@@ -3,9 +3,11 @@ import * as z from "zod";
 import type { TeamView } from "../../../../shared/api/views.ts";
 import { SluiceError } from "../../../../shared/errors.ts";
 import { foldName } from "../../../../shared/records/names.ts";
+import { linkForecast } from "../../../../shared/records/outcome.ts";
 import { clip, plural } from "../../../../shared/text.ts";
 import { requireRole } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
+import { previewView } from "../../../store/shared-skills.ts";
 import { type Draft, query, submit } from "../../http/input.ts";
 import { confirm, isAdmin, type PageContext } from "../../http/session.ts";
 import { href } from "../../paths.ts";
@@ -14,7 +16,7 @@ import { Card, Empty, Heading } from "../../ui/page.tsx";
 import { PageNumber, Pager, pageOf } from "../../ui/pager.tsx";
 import { RecordList } from "../../ui/record-list.tsx";
 import { Badge, Command } from "../../ui/values.tsx";
-import { ViewEditor, viewFrom } from "./editor.tsx";
+import { termsDigest, type ViewDraft, ViewEditor, viewFrom } from "./editor.tsx";
 import { ShareList } from "./shares.tsx";
 
 const TERMS_CHARS = 300;
@@ -60,7 +62,7 @@ function listPage(c: PageContext, draft?: Draft) {
   );
 }
 
-function viewPage(c: PageContext, name: string, page: number, draft?: Draft) {
+function viewPage(c: PageContext, name: string, page: number, draft?: ViewDraft) {
   const { views, records, shares } = c.env.store;
   const view = views.get(name);
   const members = views.members(name);
@@ -133,7 +135,12 @@ views.post("/:name", admin, (c) => {
   const { name } = c.env.store.views.get(c.req.param("name"));
   return submit(
     c,
-    (values) => save(c, viewFrom(name, values)),
+    (values) => {
+      const view = viewFrom(name, values);
+      const preview = previewView(c.env.store, view);
+      if (preview.links.length === 0 || values.shown === termsDigest(view)) return save(c, view);
+      return viewPage(c, name, 1, { values, warning: { text: linkForecast(preview), digest: termsDigest(view) } });
+    },
     (draft) => viewPage(c, name, 1, draft),
   );
 });
