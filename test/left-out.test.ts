@@ -2,8 +2,10 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { findAsks } from "../shim/diagnostics/asks.ts";
 import { upstreamFrom } from "../shim/publishing/mirror/find.ts";
 import { surveyTree } from "../shim/publishing/survey.ts";
+import { allow } from "../shim/settings/consent.ts";
 import { skill } from "./support/files.ts";
 import { tree } from "./support/scratch.ts";
 import { openWorkspace } from "./support/workspace.ts";
@@ -109,7 +111,11 @@ test("a mirror of a project's roots leaves out the same, links to credentials el
     "skills/a/login": { link: path.join(elsewhere, ".netrc") },
     "skills/a/shared.md": { link: path.join(elsewhere, "shared.md") },
   });
-  const { harvest } = upstreamFrom("roots", undefined, await openWorkspace({ cwd }));
+  const workspace = await openWorkspace({ cwd });
+  const { harvest } = upstreamFrom("roots", undefined, workspace);
+  expect(sent(await harvest(cwd, []))).toEqual({ a: ["SKILL.md"] });
+
+  allow(workspace.surroundings, await findAsks(workspace));
   const found = await harvest(cwd, []);
   expect(sent(found)).toEqual({ a: ["SKILL.md", "shared.md"] });
   expect(listed(found)).toEqual([".env", "login", "token.json"]);
