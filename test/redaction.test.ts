@@ -43,7 +43,7 @@ const sourceIn = (text) => /^Source: (ctx_\w+)$/m.exec(text)[1];
 describe.each(HOSTS)("redaction on %s", (host) => {
   test("no output goes round it, and no marker is written to a file", async () => {
     const agent = await openAgent(host, {
-      extensions: [EXTENSION, supportFile("probe-extension.ts")],
+      extensions: [EXTENSION, supportFile("probe-extension.ts"), supportFile("sidecar-extension.ts")],
       files: { ...FILES, ...mcpConfig({ db: ["dump"] }), "project/notes.md": `was ${MARKER}\n` },
       settings: host === "pi" ? { defaultTools: ["+codemode", "+grep"] } : {},
     });
@@ -87,10 +87,13 @@ describe.each(HOSTS)("redaction on %s", (host) => {
     expect(receipt).toMatch(/\[context-sidecar\].*\nOutcome: Command exited with code 3[\s\S]*first log/);
     expect(await agent.use("context_get", { source_id: sourceIn(receipt), chunk_id: 1 })).toContain("first log");
 
-    await shell(agent, "cat two.log");
+    await shell(agent, "sed s/pushed/branched/ small.log");
+    await agent.command("/leave-branch");
+    expect(textOf(agent.run.requests.at(-1))).toContain(`branched with ${MARKER}`);
+    await shell(agent, "sed s/pushed/compacted/ small.log");
     await shell(agent, "echo last");
     const { requests } = await agent.step({ compact: true });
-    expect(requests.map(textOf).join()).toContain(shown);
+    expect(requests.map(textOf).join()).toContain(`compacted with ${MARKER}`);
     expect(leaksOf(agent)).toEqual([]);
 
     const read = await agent.use("read", { path: "small.log" });
@@ -152,7 +155,7 @@ test("background jobs that end together are each redacted, and a resumed session
   expect(deliveries(await resumed.ask("and now?"))).toEqual(delivered());
 });
 
-test("with capture off, keys are still redacted, and a branch's summary and a resumed session have none", async () => {
+test("with capture off, keys are still redacted, and a resumed session has none", async () => {
   const files = { ...FILES, "home/.sluice/config.yml": "sidecar:\n  enabled: false" };
   const agent = await openAgent("pi", { files });
   const shown = await agent.use("bash", { command: "seq 30000; cat small.log" });
