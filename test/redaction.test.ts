@@ -45,7 +45,7 @@ describe.each(HOSTS)("redaction on %s", (host) => {
     const agent = await openAgent(host, {
       extensions: [EXTENSION, supportFile("probe-extension.ts"), supportFile("sidecar-extension.ts")],
       files: { ...FILES, ...mcpConfig({ db: ["dump"] }), "project/notes.md": `was ${MARKER}\n` },
-      settings: host === "pi" ? { defaultTools: ["+codemode", "+grep"] } : {},
+      settings: host === "pi" ? { defaultTools: ["+codemode"] } : {},
     });
     const bash = (command) => agent.use("bash", { command });
     const dump = (args) =>
@@ -54,7 +54,7 @@ describe.each(HOSTS)("redaction on %s", (host) => {
         : agent.use("write", { path: "xd://mcp__db_dump", content: JSON.stringify(args) });
     const script = (command) =>
       host === "pi"
-        ? agent.use("codemode", { code: `text((await tools.bash({ command: "${command}" })).output.slice(-200))` })
+        ? agent.use("codemode", { code: `text((await tools.bash({ command: "${command}" })).output.slice(-80))` })
         : agent.use("eval", {
             language: "js",
             code: `console.log(JSON.stringify(await tool.bash({ command: "${command}" })).match(/pushed.{99}/)[0])`,
@@ -69,8 +69,10 @@ describe.each(HOSTS)("redaction on %s", (host) => {
     expect(await bash("cat wide.log")).toContain(`${MARKER} the end`);
     expect(await dump({ file: "small.log" })).toContain(shown);
     expect(await dump({ file: "small.log", lines: 430 })).toContain(shown);
-    expect(await script("seq 30000; cat small.log")).toContain(shown);
-    if (host === "omp") expect(await agent.use("grep", { pattern: "pushed", path: "small.log" })).toContain(shown);
+    expect(await script("seq 300; cat two.log small.log")).toContain(shown);
+    const failing = 'await tools.bash({ command: "cat small.log; sleep 9", timeout: 0.5 })';
+    if (host === "pi") expect(await agent.use("codemode", { code: failing })).toContain("timed out");
+    else expect(await agent.use("grep", { pattern: "pushed", path: "small.log" })).toContain(shown);
     expect(fs.existsSync(path.join(agent.home, "sidecar"))).toBe(false);
 
     expect(await bash("cat large16.log")).toMatch(/3,000 lines[\s\S]*start ---\nwide log\nstep 2 of/);

@@ -106,4 +106,13 @@ export function interceptResults(api: ExtensionAPI, host: HostName, handler: Res
     // OMP forgets that a replaced result was an error unless it is told again.
     return replacement && ({ ...replacement, isError } as ToolResultEventResult);
   });
+
+  // Pi saves the start of what each failed call of a script printed, beside the script's result.
+  api.on("message_end", async ({ message }, ctx) => {
+    if (message.role !== "toolResult" || !message.nestedCalls) return;
+    const record = { tool: message.toolName, input: {}, content: [], texts: [], details: message.nestedCalls };
+    const signal = signalFor(ctx, host);
+    const replacement = await handler({ ...record, copies: [], isReport: true, signal }, new Session(ctx));
+    return replacement && { message: { ...message, nestedCalls: replacement.details as typeof message.nestedCalls } };
+  });
 }

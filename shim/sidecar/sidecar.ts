@@ -9,11 +9,11 @@ import type { Replacement, ToolResult } from "../host/tool-results.ts";
 import { lazily } from "../lazily.ts";
 import { homeOf } from "../settings/places.ts";
 import { Settings } from "../settings/schema.ts";
-import { type Depth, redactFile } from "./host-files.ts";
+import { redactFile } from "./host-files.ts";
 import { asErrorReceipt, asKeyless, asReceipt, receiptIn } from "./replacement.ts";
 import type { SidecarThread } from "./thread/client.ts";
 import type { Answer, Setting, Task } from "./thread/protocol.ts";
-import { treatmentOf } from "./treatment.ts";
+import { depthFor, treatmentOf } from "./treatment.ts";
 
 const loadClient = lazily(() => import("./thread/client.ts"));
 
@@ -21,10 +21,6 @@ const loadClient = lazily(() => import("./thread/client.ts"));
 const INPUT_CHARS = 100_000;
 /** After a failure, a file that takes longer than this to redact is emptied. */
 const CLEAR_UP_MS = 3000;
-
-/** Each file ends up redacted or emptied, so a failure here needs no more. */
-const redactFiles = (files: string[], depth: Depth, signal: AbortSignal) =>
-  Promise.allSettled(files.map((file) => redactFile(file, depth, signal)));
 
 function summaryOf(input: unknown): string {
   const values = Object.values(input ?? {});
@@ -92,12 +88,13 @@ export class Sidecar {
       );
       const treatment = treatmentOf(result, settings);
       if (treatment.kind === "exact") return undefined;
-      await redactFiles(others, treatment.kind === "capture" ? "secrets" : "keys", signal);
+      // Each file ends up redacted or emptied, so a failure needs no more.
+      await Promise.allSettled(others.map(async (file) => redactFile(file, depthFor(file, settings), signal)));
       return await (treatment.kind === "capture"
         ? this.#capture(result, treatment.reason, await opening!, session)
         : asKeyless(result));
     } catch (error) {
-      await redactFiles(copies, "secrets", AbortSignal.timeout(CLEAR_UP_MS));
+      await Promise.allSettled(copies.map((file) => redactFile(file, "secrets", AbortSignal.timeout(CLEAR_UP_MS))));
       const cause = clip(oneLine(messageOf(error)), 300);
       if (!signal.aborted)
         session.tell(`Sluice could not store the output of ${tool}: ${cause}. See /sidecar settings.`, "warning");

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { findEntryFile } from "../../shared/records/kinds.ts";
 import type { ToolResult } from "../host/tool-results.ts";
 import type { Settings } from "../settings/schema.ts";
+import type { Depth } from "./host-files.ts";
 import { limitPassed } from "./oversize.ts";
 
 export type Treatment = { kind: "exact" } | { kind: "keys" } | { kind: "capture"; reason: string };
@@ -31,3 +32,7 @@ export function treatmentOf(result: ToolResult, settings?: Settings): Treatment 
   if (reason) return { kind: "capture", reason };
   return { kind: EXACT_TOOLS.includes(tool) && !OUTPUT_ADDRESS.test(input.path ?? "") ? "exact" : "keys" };
 }
+
+/** The file of an output that went to a script or another tool loses what the output would have lost by itself. */
+export const depthFor = (file: string, settings?: Settings): Depth =>
+  settings && limitPassed("bash", { file, texts: [] }, settings) ? "secrets" : "keys";
