@@ -8,10 +8,10 @@ import { textOf } from "./support/model-mock.ts";
 import { HOSTS, openAgent, openSession } from "./support/sessions.ts";
 import { logOf } from "./support/sidecar.ts";
 
-const KEY = `ghp_${"k3Yz".repeat(9)}`;
+const KEY = ["ghp", "Zq8Wm3Rt7Yp2Lk9Xc4Vb6Nh1Jf5Gd0SaEuIo"].join("_");
 const MARKER = "[REDACTED:github-token]";
-/** Any part of the key, and the password that only a large output has. */
-const LEAK = /k3Yz|log0secret0/;
+/** Parts of the key, and the password that only a large output has. */
+const LEAK = /Zq8Wm3|Lk9Xc4|SaEuIo|log0secret0/;
 
 const utf16 = (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le");
 const SMALL = `pushed with ${KEY}\nDB_PASSWORD=plain0value\n`;

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { tree } from "../../test/support/scratch.ts";
 import { Sidecar } from "./sidecar.ts";
 
-const KEY = `ghp_${"k3Yz".repeat(9)}`;
+const KEY = ["ghp", "Zq8Wm3Rt7Yp2Lk9Xc4Vb6Nh1Jf5Gd0SaEuIo"].join("_");
 const MARKER = "[REDACTED:github-token]";
 
 const replace = (text, more, opening) =>
@@ -23,7 +23,7 @@ const replace = (text, more, opening) =>
   );
 
 test("keys go from every text of a result, coloured ones too, and a result without any is left alone", async () => {
-  const image = { type: "image", data: `/${"AKIA".padEnd(20, "B")}/` };
+  const image = { type: "image", data: `/${KEY}/` };
   const coloured = KEY.replace("ghp_", "\x1b[31mghp_\x1b[0m");
   const { content, details } = await replace(coloured, { details: { rows: [{ [KEY]: KEY, count: 1 }], image } });
   expect(content[0].text).toContain(MARKER);
