@@ -7,7 +7,7 @@ const isGiven = (text: string): boolean => text.length >= 3 && !isPlaceholder(te
 const word = (prefix = ""): string =>
   String.raw`(?:'${prefix}((?:'\\''|'"'"'|[^'\r\n]){1,256})'(?!\w)|"${prefix}((?:\\.|[^"\\\r\n]){1,256})"(?!\w)|(?!""|'')${prefix}((?:(?!["'\x60][,;)\]}]{0,4}(?:\s|$)|",")[^ \t\r\n]){3,256}))`;
 /** Other arguments of the same command, which may go on after a backslash. */
-const ARGUMENTS = String.raw`(?: (?:(?! [|;&])[^\n]|(?<=\\\r?)\n){0,300}?)?[ \t]`;
+const ARGUMENTS = String.raw`(?: (?:(?! [|&]|; |"[,:\]}])[^\n]|(?<=\\\r?)\n){0,300}?)??[ \t]`;
 const USER = String.raw`[\w.@\\/$-]{0,128}`;
 
 const password = (starts: string, rest: string): Rule => rule("password", starts, rest, isGiven);
