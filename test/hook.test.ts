@@ -3,6 +3,7 @@ import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { sluice } from "./support/cli.ts";
 import { fillerSkills, skill } from "./support/files.ts";
+import { hookSession } from "./support/hook.ts";
 import { tree } from "./support/scratch.ts";
 import { ageChecks } from "./support/shim.ts";
 import { startTeam } from "./support/team.ts";
@@ -19,17 +20,7 @@ beforeAll(async () => {
 });
 afterAll(() => team.stop());
 
-function agent(name, home = tree()) {
-  async function send(event) {
-    const input = JSON.stringify({ session_id: "one", cwd: home, ...event });
-    const { code, stdout, stderr } = await sluice(["hook", "--agent", name], { home, env: team.env, input });
-    expect([code, stderr]).toEqual([0, ""]);
-    const { hookSpecificOutput, systemMessage } = JSON.parse(stdout || "{}");
-    expect(Buffer.byteLength(hookSpecificOutput?.additionalContext ?? "")).toBeLessThanOrEqual(10_000);
-    return { context: hookSpecificOutput?.additionalContext ?? "", systemMessage };
-  }
-  return { home, send, ask: (prompt) => send({ hook_event_name: "UserPromptSubmit", prompt }) };
-}
+const agent = (name, home) => hookSession({ agent: name, home, env: team.env });
 
 test("Claude Code gets each skill once a session, again after compaction, and word of a revocation", async () => {
   const { home, send, ask } = agent("claude");

@@ -43,7 +43,7 @@ describe.each(HOSTS)("on %s", (host) => {
   });
 });
 
-test("a warm prompt calls nobody, and does not wait for a check that hangs", async () => {
+test("a warm prompt calls nobody, and an offer goes ahead of a check that hangs", async () => {
   const { proxy, env } = await behindProxy(team);
   const session = await openSession("pi", { env });
   await session.ask("$deploy");

@@ -1,9 +1,9 @@
-import { accessSync, constants, existsSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import * as z from "zod";
 import { ERROR_CODES, failureOf } from "../../shared/errors.ts";
 import { storedJson } from "../files.ts";
-import { tryEach } from "../leftovers.ts";
+import { attempt } from "../leftovers.ts";
 
 const shape = {
   startedAt: z.number().optional(),
@@ -40,7 +40,7 @@ export class CheckLog {
   /** Whether the cache on disk is as new as `last` says. Where nothing can be written, a later check left no trace. */
   get isReliable(): boolean {
     if (!this.#isSaved || this.last.failure?.code === "storage") return false;
-    return tryEach([dirname(this.#path)], (folder) => accessSync(folder, constants.W_OK)).length === 0;
+    return attempt(() => accessSync(dirname(this.#path), constants.W_OK)).length === 0;
   }
 
   /** Whether the cache has been deleted under a check, as by a logout. */
@@ -56,7 +56,7 @@ export class CheckLog {
     } catch {
       this.#isSaved = false;
       // On a full disk, the old file would tell other sessions that all is well.
-      tryEach([this.#path], rmSync);
+      attempt(() => truncateSync(this.#path));
     }
   }
 

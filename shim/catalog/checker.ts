@@ -85,16 +85,18 @@ export class Checker {
     return failure !== undefined && failure.code !== "storage" && !this.#isDue("finishedAt");
   }
 
-  /** Waits for a check if one is overdue. If a load has to go on without, that counts as a failure, which the user is told of. */
+  /** Waits for a check if one is overdue. A load that goes on without it counts as a failure, so the user is told. */
   async checkBefore(purpose: Purpose): Promise<void> {
     if (this.#isCurrent() || this.isDown) return;
+    const check = this.refresh();
     this.#waitingSince ??= performance.now();
     const leftMs = this.#waitingSince + WAIT_MS[purpose] - performance.now();
-    const finished = await finishesWithin(this.refresh(), Math.max(0, leftMs));
+    const finished = await finishesWithin(check, Math.max(0, leftMs));
     if (!finished && purpose === "load" && !this.#isCurrent()) this.log.failed(this.#options.tooSlow(WAIT_MS.load));
   }
 
   readonly refresh = shared(async () => {
+    this.#waitingSince = undefined;
     this.isCached();
     this.log.started();
     try {
@@ -102,6 +104,7 @@ export class Checker {
       this.#answeredAt = Date.now();
       this.log.succeeded();
     } catch (error) {
+      if (this.log.isDeleted) return;
       if (failureOf(error).code === "storage") this.#answeredAt = Date.now();
       if (this.#options.signal.aborted) this.log.abandoned();
       else this.log.failed(error);

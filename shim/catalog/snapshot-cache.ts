@@ -12,7 +12,7 @@ import {
 import { storedJson, writeAtomic } from "../files.ts";
 import { removeTree } from "../folders.ts";
 import { lazily } from "../lazily.ts";
-import { tryEach } from "../leftovers.ts";
+import { attempt } from "../leftovers.ts";
 
 const loadArchiver = lazily(() => import("../../shared/records/archive.ts"));
 
@@ -62,8 +62,9 @@ export function verifiedManifest(folder: string, id?: string): ManifestItem[] | 
 }
 
 /** Keeps a snapshot from eviction, which goes by the time of its manifest. */
-export const noteUse = (folder: string): void =>
-  void tryEach([`${folder}.json`], (manifest) => utimesSync(manifest, new Date(), new Date()));
+export function noteUse(folder: string): void {
+  attempt(() => utimesSync(`${folder}.json`, new Date(), new Date()));
+}
 
 /**
  * A new folder appears in one step. One that is there is mended file by file, since a script may be at work in it.

@@ -24,6 +24,7 @@ export async function startProxy(target) {
 
 export const faults = {
   hang() {},
+  delay: (ms) => (_req, _res, pass) => setTimeout(pass, ms),
   drop: (_, res) => res.destroy(),
   html: (status) => (_, res) => res.writeHead(status, { "Content-Type": "text/html" }).end("<h1>Sign in</h1>"),
 };

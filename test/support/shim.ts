@@ -21,3 +21,15 @@ export function ageChecks(home) {
     writeAtomic(file, JSON.stringify({ ...check, startedAt: 1, finishedAt: 1, succeededAt: 1 }));
   }
 }
+
+/** The files under a folder that have any of these words. */
+export const filesWith = (folder, ...words) =>
+  fs
+    .readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => path.join(entry.parentPath, entry.name))
+    .filter((file) => words.some((word) => fs.readFileSync(file).includes(word)))
+    .map((file) => path.relative(folder, file));
+
+/** An argv under which file modes bind a program, also when the tests run as root. */
+export const BOUND_BY_MODES = process.getuid() === 0 ? ["setpriv", "--bounding-set=-dac_override,-fowner"] : [];

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { CatalogHead, etagOf, Policy, TeamRecord } from "../../../shared/api/records.ts";
 import { storedJson } from "../../files.ts";
-import { modifiedAt, tryEach } from "../../leftovers.ts";
+import { attempt, modifiedAt } from "../../leftovers.ts";
 import { Listing } from "../listing.ts";
 import { shortIdOf, snapshotRootOf } from "../snapshot-cache.ts";
 import { removeTeamSnapshots } from "../snapshot-sweep.ts";
@@ -78,7 +78,7 @@ export class TeamCache {
       contents = listing.compact(contents, isRevoked);
       if (cursor !== from || contents !== held || !listing.isSaved) listing.commit(contents, cursor);
     } finally {
-      tryEach([ids], () => this.#purge(ids, isRevoked, startedAt));
+      attempt(() => this.#purge(ids, isRevoked, startedAt));
     }
   }
 
@@ -104,8 +104,8 @@ export class TeamCache {
   forget(refusedAt: number): void {
     if (modifiedAt(this.listing.headPath) > refusedAt) return;
     const names = [...this.listing.rows()].flatMap(({ name, aliases = [] }) => [name, ...aliases]).map(shortHash);
-    if (names.length > 0) tryEach([names], () => namesFile.write(join(this.folder, "names.json"), { names }));
-    tryEach([this.folder], (folder) => purgeRefused(this.#home, folder));
+    if (names.length > 0) attempt(() => namesFile.write(join(this.folder, "names.json"), { names }));
+    purgeRefused(this.#home, this.folder);
     this.listing.load();
   }
 

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { TeamRecord } from "../../../shared/api/records.ts";
 import { failureOf } from "../../../shared/errors.ts";
 import { storedJson } from "../../files.ts";
-import { pathsIn, tryEach } from "../../leftovers.ts";
+import { attempt, pathsIn, tryEach } from "../../leftovers.ts";
 import type { TeamClient } from "./client.ts";
 
 const pinFile = storedJson(1, {
@@ -32,7 +32,7 @@ export class Pins {
     if (held && (held.live === live.version || isDown)) return held.record;
     try {
       const record = await this.#client.recordAt(live.name, version);
-      tryEach([path], () => pinFile.write(path, { record, base, live: live.version }));
+      attempt(() => pinFile.write(path, { record, base, live: live.version }));
       return record;
     } catch (error) {
       if (held && failureOf(error).code === "unreachable") return held.record;

@@ -222,7 +222,7 @@ export class TeamSource implements Source<TeamRecord> {
       throw this.#tooSlow(DOWNLOAD_WAIT_MS);
   }
 
-  /** As `ensureMentioned` for one snapshot, with no check. `snapshot` may be as much of an id as a folder's name has. */
+  /** Puts in place a snapshot that a conversation holds, of whose id it may have only the start. */
   async restore({ name, snapshot }: SnapshotName): Promise<void> {
     const live = this.get(name);
     const advice = live ? `Read the current one at ${this.locate(live)}.` : "Go on without it.";
