@@ -50,6 +50,13 @@ test("a revocation leaves no word of any version, in any file, under any name", 
   expect(filesWith(home, "quokka", "numbat")).toEqual([]);
   expect(filesWith(home, "Mind the wombat.")).toHaveLength(1);
   expect(catalog.search("wombat", 5, () => true).map(({ item }) => item.name)).toEqual(["kept"]);
+
+  await team.client.unrevoke("leak");
+  await catalog.refresh();
+  writeTree(home, { "hook/sessions/d/spill.md": `${copy}/SKILL.md numbat` });
+  await team.client.revoke("leak");
+  await catalog.refresh();
+  expect(filesWith(home, "quokka", "numbat"), "the second time").toEqual([]);
 });
 
 test("the hook's state of the first release tells the model the same, and loses its text", async () => {

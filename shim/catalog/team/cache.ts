@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { CatalogHead, etagOf, Policy, TeamRecord } from "../../../shared/api/records.ts";
@@ -90,10 +91,10 @@ export class TeamCache {
       listing.cursor?.base,
       ({ name, snapshot }) => isUnwanted(shortIdOf(snapshot)) || !listing.get(name),
     );
-    if (ids.size === 0) return;
+    const path = join(this.folder, "purged.json");
+    if (ids.size === 0) return void rmSync(path, { force: true });
     listing.purge(isRevoked, before);
 
-    const path = join(this.folder, "purged.json");
     const revocations = shortHash([...ids].join());
     // Going through the hook's sessions is too slow for every check.
     if (purgedFile.read(path)?.revocations === revocations) removeTeamSnapshots(snapshotRootOf(this.#home), isUnwanted);

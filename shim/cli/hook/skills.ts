@@ -66,8 +66,20 @@ async function offersFor(
   };
 }
 
-/** Works out what a prompt is to be given. `fit` then gives it within the room that is left, and notes what went. */
-export async function skillsFor(prompt: string, agent: HookAgent, workspace: Workspace, conversation: Conversation) {
+interface Skills {
+  /** Gives the texts within the room that is left, and notes what went. */
+  fit(room: number): string[];
+  warnings: string[];
+  failures: string[];
+}
+
+/** Works out what a prompt is to be given. */
+export async function skillsFor(
+  prompt: string,
+  agent: HookAgent,
+  workspace: Workspace,
+  conversation: Conversation,
+): Promise<Skills> {
   const { turn } = conversation;
   const isInstalled = installedTest(agent, workspace.surroundings);
   const prepared = await prepare(prompt, workspace);
@@ -77,6 +89,9 @@ export async function skillsFor(prompt: string, agent: HookAgent, workspace: Wor
   );
   const { blocks, covered, ...done } = await activate({ ...prepared, opened }, workspace.catalog, turn);
   const { offers, warnings } = await offersFor(prepared.prose, workspace, turn, isInstalled, covered);
+  // A slow check may have ended meanwhile.
+  if (opened.some(({ record }) => workspace.catalog.objectionTo(record)))
+    return skillsFor(prompt, agent, workspace, conversation);
 
   function fit(room: number): string[] {
     const guidance = turn.sees(GUIDANCE) ? [] : [GUIDANCE];
