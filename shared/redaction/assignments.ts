@@ -1,7 +1,7 @@
 import { type Assignment, isSecret } from "./judge.ts";
 import { kindOf } from "./names.ts";
 import { leadOf, type Secret } from "./secret.ts";
-import { START, valueAt, WHOLE } from "./values.ts";
+import { startOfValue, wholeValue } from "./values.ts";
 
 const QUOTE = String.raw`\\?["']?`;
 const SPACE = String.raw`[ \t]{0,256}`;
@@ -40,11 +40,11 @@ export function secretsAt(text: string, at: number, named: Pick<Assignment, "lea
   const { lead, name, link } = named;
   const secrets: Secret[] = [];
   for (let from = at, isOld = true; ; isOld = false) {
-    let found = valueAt(text, from, lead, START);
+    let found = startOfValue(text, from, lead);
     const valueEnd = found.start + found.value.length;
     const after = text.slice(valueEnd, valueEnd + 24);
     if (found.value && isSecret({ lead, name, link, after, value: found.value, isQuoted: found.isQuoted })) {
-      if (!found.isQuoted) found = valueAt(text, from, lead, WHOLE);
+      found = wholeValue(text, from, lead, found);
       // In a file of settings, the value is the rest of the line.
       const isSetting = !found.isQuoted && /^[ \t+-]*$/.test(lead) && /^(?:: | = )$/.test(link);
       const rest = isSetting && !lengthAt(ARROW, text, found.next) ? lengthAt(REST_OF_LINE, text, found.next) : 0;

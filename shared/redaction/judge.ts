@@ -18,7 +18,7 @@ export interface Assignment {
 const OTHER_THING =
   /^(?:#[\dA-Fa-f]{6}|[~^>=]*\d+\.\d+\.[\dx]+(?:-[\w.]+)?|(?:[A-Z]+_)+(?:KEY|ID|TOKEN|SECRET|PASSWORD|VALUE|URL|HERE)|(?:before|after)\{.*|[^\w\x80-\uffff]{1,5})$/;
 const KEYWORD =
-  /^(?:true|false|null|nil|none|undefined|void|yes|no|string|str|number|int|bool(?:ean)?|bytes|any|unknown|await|new|return|this|self|function|async|typeof|required|optional|missing|invalid|expired|incorrect|empty|not|failed|passed|same-origin|E[A-Z]{4,12}(?<=ED|ENT|ES|OUT|SET))(?:[?!]|\[\])?$/i;
+  /^(?:true|false|null|nil|none|undefined|void|yes|no|string|str|number|int|bool(?:ean)?|bytes|any|unknown|await|new|return|this|self|function|async|typeof|required|optional|missing|invalid|expired|incorrect|empty|not|failed|passed|must|and|or|to|is|option|flag|same-origin|E[A-Z]{4,12}(?<=ED|ENT|ES|OUT|SET))(?:[?!]|\[\])?$/i;
 const TYPE = /^[A-Z][A-Za-z]+(?:(?<=[a-z](?:Str|String|Bytes|Type|Field|Provider|Credentials?))\??|\?)$/;
 const LOOKUP = /^(?:os|process|env|settings|config)\.|^[\w.]+[([](?:$|[\w.]+[)\]]?$)|^\w+\.[\w.]+,\w/;
 const COMMIT_OR_UUID = /^(?:[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$/i;
@@ -35,7 +35,8 @@ const isEnvStyle = ({ name, link }: Pick<Assignment, "name" | "link">): boolean 
 /** In a program a password has quotes, whatever the names look like. */
 function isInProgram({ lead, name, link, value, after }: Assignment): boolean {
   if (/^\d+$/.test(value)) return false;
-  if (DECLARES.test(lead) || /^(?:this|self|exports)\./.test(name) || link.includes("=>")) return true;
+  if (DECLARES.test(lead) || /^(?:this|self|exports)\./.test(name)) return true;
+  if (link.includes("=>")) return /^[ =>]+$/.test(link) && /(?:[(,=:] ?|async )$/.test(lead);
   if (/ :?= $/.test(link)) return /^(?:;\r?\n|;$| (?:\?\?|\|\||&&) )/.test(after) && /^[\w$.?[\]()]+$/.test(value);
   // Minified code.
   if (!/^["']?\]?[:=]$/.test(link)) return false;
@@ -56,7 +57,7 @@ function isVariable({ lead, name, link, value, after }: Assignment, isPassword: 
 const isProse = ({ lead, link, value, after }: Assignment): boolean =>
   link.includes(":") &&
   /^ (?:[a-z]+\b(?![:=])|\d)/.test(after) &&
-  (/\w/.test(lead) ? /^[A-Za-z][a-z]*$/ : /^(?:[A-Z][a-z]*|the|an?|your)$/).test(value) &&
+  (/\w|\/\/|[#*] $/.test(lead) ? /^[A-Za-z][a-z]*$/ : /^(?:[A-Z][a-z]*|the|an?|your)$/).test(value) &&
   isWordy(value);
 
 function isCode(assignment: Assignment, isPassword: boolean): boolean {

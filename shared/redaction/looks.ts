@@ -46,10 +46,13 @@ function bracketsMatch(value: string): boolean {
 
 /** A call, an index, a generic, a member, a choice, a reference, a name among others, or the start of a literal. */
 const EXPRESSION =
-  /^(?:[!&*$@:>=~-]{1,2}[A-Za-z_][\w$]*(?:$|[.([?,;)])|[[({<]|\/[*^\\[(]|[A-Za-z_$][\w$]*(?:[([]|<(?:$|[A-Za-z[({])|(?:[?!]?\.#?|::|->)[A-Za-z_$([]|(?:\|\||&&|\?\?|[=!]==?|=>)|[,;)][\w$.]+[=:(]))/;
+  /^(?:[!&*$@:>=~+-]{1,2}[A-Za-z_][\w$]*(?:$|[.([?,;)])|[[({<]|\/[*^\\[(]|[A-Za-z_$][\w$]*(?:[([]|<(?:$|[A-Za-z[({])|(?:[?!]?\.#?|::|->)[A-Za-z_$([]|(?:\|\||&&|\?\?|[=!]==?|=>)|[,;)][\w$.]+[=:(]))/;
+
+/** Chance spells none of these, so the names around them may be as odd as they like. */
+const TELLING_WORD = /password|secret|token|credential|api_?key|string|optional|object|this\./i;
 
 export const isExpression = (value: string): boolean =>
-  EXPRESSION.test(value) && !MISFIT.test(value) && bracketsMatch(value) && isWordy(value);
+  EXPRESSION.test(value) && !MISFIT.test(value) && bracketsMatch(value) && (TELLING_WORD.test(value) || isWordy(value));
 
 /** Always a stand-in: a template's field, a format's field, a mask or a marker. */
 const BLANK =

@@ -134,6 +134,7 @@ test.each([
   ["sqlcmd -S db -U sa -P '«sword fish»'", "password"],
   ["keytool -list -storepass «swordfish»", "password"],
   ["jdbc:oracle:thin:app/«swordfish»@db:1521", "password"],
+  ["    [password] => «hunter2»", "password"],
   ["requirepass «swordfish»", "password"],
   ["pass: «hunter2x9»", "password"],
   [`aws configure set aws_secret_access_key «${run(40, "qWzXkJ")}»`, "aws-secret-key"],
@@ -206,6 +207,7 @@ test.each([
   'isSecret ? "password" : "default"',
   'case "secret": return "Secret Change";',
   "const token = props[i2];",
+  "    password: proxy.password",
   "words.filter(token => /[a-z]/.test(token))",
   "if(a){b()};this.n=1,e.errorToken=B&&y6(B)?B:void 0",
   '{"hasPassword":true,"password":null,"secret":{"a":1},"token":[]}',
@@ -270,7 +272,7 @@ test.each([redact, redactKeys])("JSON and JSON Lines stay valid", (mask) => {
     const lines = mask(values.map((value) => `${JSON.stringify(value)}\n`).join("")).split("\n");
     expect(lines.slice(0, -1).map((line) => JSON.parse(line))).toHaveLength(values.length);
   });
-  return fc.assert(property, { numRuns: +(process.env.N ?? 1500), seed: 1 });
+  return fc.assert(property, { numRuns: 1500, seed: 1 });
 });
 
 test.each([redact, redactKeys])("redacting twice changes nothing more", (mask) => {
@@ -281,7 +283,7 @@ test.each([redact, redactKeys])("redacting twice changes nothing more", (mask) =
   const property = fc.property(text, (each) => {
     expect(mask(mask(each))).toBe(mask(each));
   });
-  return fc.assert(property, { numRuns: +(process.env.N ?? 1500), seed: 1 });
+  return fc.assert(property, { numRuns: 1500, seed: 1 });
 });
 
 test("one line of JSON that is longer than a block stays valid", () => {

@@ -28,15 +28,24 @@ function startingOutside(spans: { start: number; end: number }[], secrets: Secre
     });
 }
 
+/** What was masked before is settled: no secret starts in a marker or against its end, and none ends in one. */
+function withoutMarkers(text: string, secrets: Secret[]): Secret[] {
+  if (secrets.length === 0) return secrets;
+  const markers = Array.from(text.matchAll(MARKER), ({ 0: marker, index }) => ({
+    start: index,
+    end: index + marker.length + 1,
+  }));
+  const cutsMarker = ({ end }: Secret): boolean =>
+    /\[REDACTED(?::[a-z-]*)?$/.test(text.slice(Math.max(0, end - 32), end));
+  return markers.length === 0 ? secrets : startingOutside(markers, secrets).filter((secret) => !cutsMarker(secret));
+}
+
 function searchPlainText(text: string, find: Finder, depth: number): Secret[] {
   const strings = depth < DEPTH ? escapedStrings(text) : [];
   // What starts further inside such a string is found in its unescaped text, where it ends in the right place.
   const insides = strings.map(({ start, end }) => ({ start: start + 1, end }));
-  const markers = Array.from(text.matchAll(MARKER), ({ 0: { length }, index }) => ({
-    start: index,
-    end: index + length,
-  }));
-  const outer = merge(keepToScalars(text, startingOutside(insides, startingOutside(markers, find(text)))));
+  const found = withoutMarkers(text, find(text));
+  const outer = merge(keepToScalars(text, startingOutside(insides, found)));
   if (strings.length === 0) return outer;
   return merge(outer.concat(findInStrings(text, strings, (said) => search(said, find, depth + 1))));
 }

@@ -1,15 +1,19 @@
 /** A value is judged by its start, so that a line of a thousand names is not read a thousand times. */
-const patternsUpTo = (length: number) => ({
-  // A quote that is doubled, or that a word follows at once, is part of the value.
-  quoted: new RegExp(
-    String.raw`(?:[bfru[@](?=["']))?("""|'''|\\?["'\x60])((?:(?!\1)(?:\\.|[^\\\r\n])|\1(?:\\\1\1|"'"'|\1|(?=\w))){0,${length}})\1(?![\w"'])`,
-    "y",
-  ),
-  bare: new RegExp(String.raw`[^ \t\r\n]{1,${length}}`, "y"),
-});
-export const [START, WHOLE] = [patternsUpTo(160), patternsUpTo(32_768)];
+const LENGTHS = { judged: 160, masked: 32_768 };
 
-export interface Value {
+const quotedUpTo = (length: number, innerQuote: string): RegExp =>
+  new RegExp(
+    String.raw`(?:[bfru[@](?=["']))?("""|'''|\\?["'\x60])((?:(?!\1)(?:\\.|[^\\\r\n])${innerQuote}){0,${length}})\1(?![\w"'])`,
+    "y",
+  );
+const QUOTED = {
+  // A quote that is escaped as a shell or YAML does it, or that a word follows at once, is part of the value.
+  judged: quotedUpTo(LENGTHS.judged, String.raw`|\1(?:\\\1\1|"'"'|\1|(?=\w))`),
+  masked: quotedUpTo(LENGTHS.masked, ""),
+};
+const BARE = /^[^ \t\r\n]*/;
+
+interface Value {
   start: number;
   value: string;
   isQuoted: boolean;
@@ -32,16 +36,16 @@ function endOf(run: string, lead: string, isField: boolean): number {
   return Math.min(run.length, ...ends.map((end) => (end ? run.search(end) : -1)).filter((at) => at >= 0));
 }
 
-/** Reads the value at `at`. `lead` is what stands before its name on the line. */
-export function valueAt(text: string, at: number, lead: string, patterns: typeof START): Value {
-  patterns.quoted.lastIndex = patterns.bare.lastIndex = at;
-  const [literal, quote = "", quoted = ""] = patterns.quoted.exec(text) ?? [];
-  if (literal) {
-    const next = at + literal.length;
-    return { start: next - quote.length - quoted.length, value: quoted, isQuoted: true, next };
-  }
+function quotedAt(text: string, at: number, pattern: RegExp): Value | undefined {
+  pattern.lastIndex = at;
+  const [literal, quote = "", value = ""] = pattern.exec(text) ?? [];
+  if (!literal) return undefined;
+  const next = at + literal.length;
+  return { start: next - quote.length - value.length, value, isQuoted: true, next };
+}
 
-  const whole = patterns.bare.exec(text)?.[0] ?? "";
+function bareAt(text: string, at: number, lead: string, length: number): Value {
+  const whole = BARE.exec(text.slice(at, at + length))![0];
   // The quote of a value that is long, cut off or runs over lines.
   const run = whole.replace(/^\\?["'`]/, "");
   const start = at + whole.length - run.length;
@@ -49,4 +53,15 @@ export function valueAt(text: string, at: number, lead: string, patterns: typeof
   const trailing = /[([{]/.test(lead) ? ",;.:)]}" : /\w/.test(lead) ? ",;." : ",;";
   while (end > 0 && trailing.includes(run[end - 1]!)) end--;
   return { start, value: run.slice(0, end), isQuoted: false, next: start + end };
+}
+
+/** As much of the value at `at` as is needed to judge it. `lead` is what stands before its name on the line. */
+export const startOfValue = (text: string, at: number, lead: string): Value =>
+  quotedAt(text, at, QUOTED.judged) ?? bareAt(text, at, lead, LENGTHS.judged);
+
+/** All of the value whose start is `known`. */
+export function wholeValue(text: string, at: number, lead: string, known: Value): Value {
+  if (known.isQuoted) return known;
+  const mayGoOn = known.value.length > LENGTHS.judged / 2;
+  return quotedAt(text, at, QUOTED.masked) ?? (mayGoOn ? bareAt(text, at, lead, LENGTHS.masked) : known);
 }

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { Redactor, redact } from "../../../shared/redaction/redact.ts";
+import { Redactor, redact, redactKeys } from "../../../shared/redaction/redact.ts";
 
 export const tokens = [
   ..."password PASSWORD token api_key secret auth pwd value --password Bearer Authorization: Cookie:".split(" "),
   ..."eyJ sk- ghp_ AKIA SG. :// @ -u -p a A 1 a1B2c3D4 . - _ / + = : ; , & ? < > ( [ { $ | \" ' ` \\ \\n".split(" "),
   ...["curl ", "mysql ", " is ", ": ", ": |\n", " = ", " ", "\t", "\n", "\r\n", "😀"],
   ...["-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----", "\nProc-Type: 4", `\n${"Ab1+".repeat(16)}`],
+  ...["name: ", "value: ", "kind: Secret\n", "data:\n", " -> ", "machine a login b ", ":5432:", "@tcp(", '":', "\\u00"],
   ...["\x1b[31m", "\x1b[", "\x1b]", "\x07"],
 ];
 
@@ -40,7 +41,10 @@ export function check(noise, { planted, percent, pieceChars }) {
   let streamed = "";
   for (let at = 0; at < text.length; at += pieceChars) streamed += redactor.write(text.slice(at, at + pieceChars));
   streamed += redactor.end();
-  assert(!streamed.includes(SECRET), "The secret survived in a stream");
-  assert(!redact(text).includes(SECRET), "The secret survived");
+  assert(!streamed.includes(SECRET), "The secret survived");
+  assert(streamed === redact(text), "The stream differs from the whole");
   assert(redactor.count > 0);
+
+  const json = JSON.stringify({ password: percent * 9973, noise, nested: JSON.stringify([planted, noise]) });
+  for (const mask of [redact, redactKeys]) JSON.parse(mask(json));
 }
