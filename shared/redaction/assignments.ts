@@ -62,10 +62,10 @@ function isCoincidence(lead: string, name: string, link: string): boolean {
   if (/^"?>/.test(link)) return !isElement;
   // One part of a path with colons, such as an AWS resource name.
   if (link === ":" && lead.endsWith(":") && /^[a-z]+$/.test(name)) return true;
-  // A marker, the first of two choices, and a `case`.
-  return (
-    lead.endsWith("[REDACTED:") || (/(?:\? ?|\bcase ?)(?:["'][\w ]*)?$/.test(lead) && /^["']:|^["']? :/.test(link))
-  );
+  // A marker, or the rest of a word that one has cut.
+  if (/\[REDACTED:(?:[a-z-]+\])?$/.test(lead)) return true;
+  // The first of two choices, or a `case`.
+  return /(?:\? ?|\bcase ?)(?:["'][\w ]*)?$/.test(lead) && /^["']:|^["']? :/.test(link);
 }
 
 /** Values that are secret because of what they are called: `API_KEY=…`, `"password": "…"`, "the token is …". */

@@ -1,7 +1,8 @@
 import { AT_WORD_START, BASE62, GITLAB_ROUTE, PEM_LABEL, PEM_REST, URL_SAFE } from "./key-formats.ts";
 import { base64Start, isBasicCredential } from "./looks.ts";
 import { isCursor } from "./names.ts";
-import { rule } from "./rules.ts";
+import { ADDRESSES_AND_FILES, COMMANDS } from "./positions.ts";
+import { finderFor, rule } from "./rules.ts";
 import { leadOf, type Secret } from "./secret.ts";
 
 const hasDigit = (text: string): boolean => /\d/.test(text);
@@ -11,7 +12,7 @@ const looksGenerated = (text: string): boolean =>
   /[A-Za-z0-9]{16}/.test(text) || (hasDigit(text) && hasBothCases(text));
 
 /** A wider net than the unmistakable formats: keys that are cut short, test keys, and prefixes that names have too. */
-export const FORMATS = [
+const FORMATS = [
   // The first line alone, as in code that looks for it, holds nothing.
   rule("private-key", "-----BEGIN ", PEM_LABEL + PEM_REST, (text) =>
     /[A-Za-z0-9+/]{40}|-(?:\r?\n|\\n| )[A-Za-z0-9+/=]{4,}(?:\r?\n|\\n| -|$)/.test(text),
@@ -71,7 +72,7 @@ export const FORMATS = [
 /** Two long runs joined by a dot, found from the dot. A pair of hashes or of long names is not one. */
 const DOTTED = /\.(?=[\w-]{40})(?<=(?<!\\)([\w-]{40,8192})\.)[\w-]{40,8192}/g;
 
-export function findDotted(text: string): Secret[] {
+function findDotted(text: string): Secret[] {
   const secrets: Secret[] = [];
   for (const { 0: after, 1: before = "", index } of text.matchAll(DOTTED)) {
     const whole = before + after;
@@ -83,3 +84,8 @@ export function findDotted(text: string): Secret[] {
   }
   return secrets;
 }
+
+const findByRule = finderFor([...FORMATS, ...ADDRESSES_AND_FILES, ...COMMANDS]);
+
+/** Secrets that are told by their own shape or by where they stand. Earlier rules name a match that later ones share. */
+export const findByFormat = (text: string): Secret[] => findByRule(text).concat(findDotted(text));

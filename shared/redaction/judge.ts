@@ -19,7 +19,7 @@ const OTHER_THING =
   /^(?:#[\dA-Fa-f]{6}|[~^>=]*\d+\.\d+\.[\dx]+(?:-[\w.]+)?|(?:[A-Z]+_)+(?:KEY|ID|TOKEN|SECRET|PASSWORD|VALUE|URL|HERE)|(?:before|after)\{.*|[^\w\x80-\uffff]{1,5})$/;
 const KEYWORD =
   /^(?:true|false|null|nil|none|undefined|void|yes|no|string|str|number|int|bool(?:ean)?|bytes|any|unknown|await|new|return|this|self|function|async|typeof|required|optional|missing|invalid|expired|incorrect|empty|not|failed|passed|must|and|or|to|is|option|flag|same-origin|E[A-Z]{4,12}(?<=ED|ENT|ES|OUT|SET))(?:[?!]|\[\])?$/i;
-const TYPE = /^[A-Z][A-Za-z]+(?:(?<=[a-z](?:Str|String|Bytes|Type|Field|Provider|Credentials?))\??|\?)$/;
+const TYPE = /^[A-Z][A-Za-z]+(?:Str|String|Bytes|Type|Field|Provider|Credentials?)\??$/;
 const LOOKUP = /^(?:os|process|env|settings|config)\.|^[\w.]+[([](?:$|[\w.]+[)\]]?$)|^\w+\.[\w.]+,\w/;
 const COMMIT_OR_UUID = /^(?:[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$/i;
 /** Letters, and the numbers that names in code do have, as in `Uint8Array`. */

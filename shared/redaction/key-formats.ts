@@ -76,7 +76,7 @@ const scan = scannerFor([
 const STAND_IN = /example|placeholder|redacted|your[_-]|123456|abcdef|x{5}|0{6}/i;
 
 /** What a person typed to show the format has words, runs or few distinct characters. A generated key has none. */
-const isStandIn = (key: string): boolean =>
+export const isStandIn = (key: string): boolean =>
   STAND_IN.test(key) || new Set(key).size < 8 || /^[a-z_-]+$|^[A-Z]+(?:_[A-Z]+)+$/.test(key);
 
 /** A letter or digit, unless it ends an escape such as `\n` or `%3D`. */

@@ -1,24 +1,15 @@
 import { findByName } from "./assignments.ts";
-import { FORMATS, findDotted } from "./formats.ts";
+import { findByFormat } from "./formats.ts";
 import { resumeAt } from "./json.ts";
 import { findUnmistakableKeys } from "./key-formats.ts";
 import { findInManifests } from "./kubernetes.ts";
 import { MARKER, markerFor } from "./markers.ts";
 import { findInPairs } from "./pairs.ts";
-import { ADDRESSES_AND_FILES, COMMANDS } from "./positions.ts";
-import { finderFor } from "./rules.ts";
 import { search } from "./search.ts";
 import { type Finder, LONGEST_MATCH } from "./secret.ts";
 
 /** Of two that start at one place, the earlier names the secret. */
-const FINDERS = [
-  findUnmistakableKeys,
-  finderFor([...FORMATS, ...ADDRESSES_AND_FILES, ...COMMANDS]),
-  findDotted,
-  findByName,
-  findInPairs,
-  findInManifests,
-];
+const FINDERS = [findUnmistakableKeys, findByFormat, findByName, findInPairs, findInManifests];
 const findAll: Finder = (text) => FINDERS.flatMap((find) => find(text));
 
 /** Text is searched in blocks of this size however it arrives, so that the result does not depend on the pieces. */
