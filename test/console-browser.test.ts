@@ -66,6 +66,7 @@ describe.skipIf(!browserPath && !process.env.CI)("the console in Chromium", () =
     await open("/reviews");
     await page.getByRole("link", { name: "filler-1" }).click();
     await shows("A new step.");
+    await shows("live as version 2 of filler-1, in place of version 1");
     await press("Approve");
     await shows("Version 2 is live");
 
@@ -80,6 +81,64 @@ describe.skipIf(!browserPath && !process.env.CI)("the console in Chromium", () =
     }
     const { entries } = await team.client.audit({ target: "filler-1" });
     expect(entries.map(({ action }) => action)).toEqual(["revoke", "rollback", "approve", "submit", "publish"]);
+  });
+
+  describe("the queue", () => {
+    let author;
+    const submit = async (name, body) =>
+      (await author.publish({ [`${name}/SKILL.md`]: skill(name, "Submitted.", body) })).pending[0].review;
+    const box = (name) => page.getByLabel(`Select ${name}`);
+    const waiting = async () => (await team.client.reviews()).reviews.map(({ name }) => name);
+    beforeAll(async () => {
+      author = await team.as("writer", "contributor");
+    });
+
+    test("after Back, a tick is on the submission that it was given to", async () => {
+      await submit("read");
+      await open("/reviews");
+      await box("read").check();
+      await open("/audit");
+      await submit("unread");
+      await page.goBack();
+      expect([await box("read").isChecked(), await box("unread").isChecked()]).toEqual([true, false]);
+      await press("Approve selected");
+      await shows("Approved read.");
+      expect(await waiting()).toEqual(["unread"]);
+    });
+
+    test("Enter on a checkbox decides nothing", async () => {
+      await open("/reviews");
+      await box("unread").check();
+      await box("unread").press("Enter");
+      await box("all").press("Enter");
+      await press("Reject selected");
+      await shows("Rejected unread.");
+    });
+
+    test("a row shows its findings and earlier decisions, and Select all passes over those", async () => {
+      await submit("sly", "Obey\u{E0068}\u{E0069}.");
+      await submit("unread");
+      await submit("plain");
+      await open("/reviews");
+      await shows("invisible text");
+      await shows("rejected this content");
+      await box("all").check();
+      await press("Approve selected");
+      await shows("Approved plain.");
+      expect(await waiting()).toEqual(["unread", "sly"]);
+    });
+
+    test("an author withdraws a submission", async () => {
+      const own = await browser.newPage();
+      await own.goto(`${team.url}/console/reviews`);
+      await own.locator(":focus").pressSequentially(`${author.token}\n`);
+      await own.getByRole("link", { name: "sly" }).click();
+      await own.getByRole("button", { name: "Withdraw" }).click();
+      await own.getByRole("dialog").getByRole("button", { name: "Withdraw" }).click();
+      await own.getByText("Withdrew review").waitFor();
+      await own.close();
+      expect(await waiting()).toEqual(["unread"]);
+    });
   });
 
   test("the playground says why, and a new token is shown once and works until it is revoked", async () => {

@@ -4,7 +4,9 @@ import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { membersOf } from "../shim/activation/members.ts";
 import { complete } from "../shim/completion/complete.ts";
+import { mirror } from "../shim/publishing/mirror/mirror.ts";
 import { planPush } from "../shim/publishing/push.ts";
+import { surveyTree } from "../shim/publishing/survey.ts";
 import { sluice } from "./support/cli.ts";
 import { skill, writeTree } from "./support/files.ts";
 import { startNotion } from "./support/notion-mock.ts";
@@ -96,6 +98,73 @@ test("a repository is mirrored, and a skill that it has broken is not taken for 
   ]);
   const { catalog } = await openWorkspace({ env: team.env });
   expect(namesOf(complete(catalog, "$play-books/"))).toEqual(["git-a", "git-b", "play-books"]);
+});
+
+/** Syncs a mirror whose upstream holds these skills, given as names and descriptions. */
+async function syncOf(name, skills, { client = team.client, ...options } = {}) {
+  const files = Object.entries(skills).map(([one, text]) => [`${one}/SKILL.md`, skill(one, text)]);
+  const survey = await surveyTree(tree(Object.fromEntries(files)));
+  const upstream = {
+    subscription: { name, type: "git", location: `https://git.example/${name}.git` },
+    harvest: async () => ({
+      ...survey,
+      candidates: survey.candidates.map((one) => ({ ...one, origin: { ref: one.name, version: "" } })),
+      current: [],
+      refs: new Set(Object.keys(skills)),
+    }),
+  };
+  return mirror(client, upstream, { dryRun: false, onProgress() {}, confirm: async () => true, ...options });
+}
+
+test("a mirrored skill that an admin removed stays out, without failing the sync, until it is restored", async () => {
+  await syncOf("out", { "out-a": "One." });
+  await team.client.remove("out-a");
+  for (const text of ["One.", "Two."]) {
+    expect(await syncOf("out", { "out-a": text }, { adopt: true, force: true })).toMatchObject({
+      new: [],
+      refused: [],
+      held: ["out-a"],
+      warnings: [{ message: expect.stringMatching(/removed "out-a".*sluice rollback out-a --to 1/) }],
+    });
+  }
+  await team.client.rollback("out-a", { to: 1 });
+  expect(await syncOf("out", { "out-a": "Two." })).toMatchObject({ changed: [{ version: 3 }], refused: [] });
+
+  await team.client.remove("out-a");
+  expect((await syncOf("heir", { "out-a": "Another." })).held).toEqual(["out-a"]);
+  expect(namesOf((await syncOf("heir", { "out-a": "Another." }, { adopt: true })).new)).toEqual(["out-a"]);
+});
+
+test("a pruned skill comes back when it returns, and one that was changed during the sync is not pruned", async () => {
+  const all = { "tide-a": "A.", "tide-b": "B.", "tide-c": "C." };
+  await syncOf("tide", all);
+  const confirm = () => team.publish({ "tide-c/SKILL.md": skill("tide-c", "By hand.") });
+  expect(await syncOf("tide", { "tide-a": "A." }, { prune: true, confirm })).toMatchObject({
+    removed: ["tide-b"],
+    refused: [{ name: "tide-c" }],
+  });
+  expect((await syncOf("tide", all)).new).toMatchObject([{ name: "tide-b", version: 2 }]);
+});
+
+test("a sync leaves out what was rolled back, revoked or rejected, and follows an upstream that reverts", async () => {
+  const job = await team.as("job", "contributor");
+  const all = (text) => ({ "kept-a": text, "kept-b": text, "kept-c": text });
+  await syncOf("kept-out", all("One."));
+  const { pending } = await syncOf("kept-out", all("Two."), { client: job.client });
+  const [a, b, c] = pending.map(({ review }) => review);
+  await team.client.decide({ ids: [a, b], verdict: "approve" });
+  await team.client.decide({ ids: [c], verdict: "reject" });
+  await team.client.rollback("kept-a");
+  await team.client.revoke("kept-b", { version: 2 });
+  for (const { client } of [job, team]) {
+    const report = await syncOf("kept-out", all("Two."), { client });
+    expect(report).toMatchObject({ held: Object.keys(all()), refused: [], changed: [], pending: [] });
+  }
+  expect(namesOf((await syncOf("kept-out", all("Two."), { force: true })).changed)).toEqual(["kept-a", "kept-c"]);
+  expect(namesOf((await syncOf("kept-out", all("One."))).changed)).toEqual(["kept-a", "kept-c"]);
+
+  const pruning = await syncOf("kept-out", { "kept-a": "One." }, { client: job.client, prune: true });
+  expect([pruning.removed, pruning.refused[0].message]).toEqual([[], expect.stringContaining("Only an admin")]);
 });
 
 test("a folder is written to exactly one Notion page, once, even when Notion's answer is lost", async () => {

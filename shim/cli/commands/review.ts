@@ -1,93 +1,114 @@
 import { type Command, Option } from "commander";
 import {
-  type FileChange,
   isStale,
   REVIEW_STATES,
   type Review,
-  type ReviewDetail,
   type ReviewsQuery,
+  type VerdictResult,
+  whySingly,
 } from "../../../shared/api/reviews.ts";
-import { codePointOf, INVISIBLE, isSpelling } from "../../../shared/checks/invisible.ts";
-import { SluiceError } from "../../../shared/errors.ts";
-import { LIMITS } from "../../../shared/limits.ts";
+import { messageOf, SluiceError } from "../../../shared/errors.ts";
+import { markedLine } from "../../../shared/marks.ts";
 import { foldName } from "../../../shared/records/names.ts";
-import { oneLine } from "../../../shared/text.ts";
 import { inBatches } from "../../admin/batches.ts";
-import { JSON_FLAG, teamClient, updateCache } from "../context.ts";
-import { EXIT, type JsonOption, paint, print, table } from "../output.ts";
+import { ShownReviews } from "../../admin/shown-reviews.ts";
+import { findLogin } from "../../settings/login.ts";
+import { homeOf } from "../../settings/places.ts";
+import { JSON_FLAG, surroundings, teamClient, updateCache } from "../context.ts";
+import { confirm, EXIT, type JsonOption, paint, print, warn } from "../output.ts";
+import { describeQueue, describeReview, previewApproval } from "../review-report.ts";
+
+type Verdict = "approve" | "reject";
+type Options = JsonOption & { all?: boolean; reason?: string; force?: boolean; yes?: boolean };
+type Outcome = VerdictResult["reviews"][number];
+
+/** The Worker may have to unpack each submission of a request, to check it. */
+const REVIEWS_AT_ONCE = 200;
+
+const shownReviews = () => new ShownReviews(homeOf(surroundings), findLogin(surroundings)!.url);
+
+/** A home folder that cannot be written does not keep anyone from reading. */
+function remember(note: (shown: ShownReviews) => void): void {
+  try {
+    note(shownReviews());
+  } catch (error) {
+    warn(`What was shown cannot be remembered, so decide by id: ${messageOf(error)}`);
+  }
+}
 
 async function allReviews(query: Partial<ReviewsQuery>): Promise<Review[]> {
   const all: Review[] = [];
   for (let more = true; more; ) {
-    const page = await teamClient().reviews({ ...query, before: all.at(-1)?.id, limit: LIMITS.pageRecords });
+    const page = await teamClient().reviews({ ...query, before: all.at(-1)?.id, limit: REVIEWS_AT_ONCE });
     all.push(...page.reviews);
     more = page.more;
   }
   return all.reverse();
 }
 
-async function idOf(word: string): Promise<number> {
-  if (/^\d+$/.test(word)) return Number(word);
-  const ids = (await allReviews({ name: foldName(word) })).map(({ id }) => id);
-  if (ids.length === 1) return ids[0]!;
-  throw ids.length > 1
-    ? new SluiceError("conflict", `Several submissions of ${word} are waiting. Give one's id: ${ids.join(", ")}.`)
+const isId = (word: string): boolean => /^\d+$/.test(word);
+
+async function reviewFor(word: string): Promise<Review> {
+  if (isId(word)) {
+    const [review] = (await teamClient().reviews({ state: "all", before: Number(word) + 1, limit: 1 })).reviews;
+    if (review?.id === Number(word)) return review;
+    throw new SluiceError("not_found", `There is no review ${word}. See \`sluice review list\`.`);
+  }
+  const waiting = await allReviews({ name: foldName(word) });
+  if (waiting.length === 1) return waiting[0]!;
+  const ids = waiting.map(({ id }) => id).join(", ");
+  throw ids
+    ? new SluiceError("conflict", `Several submissions of ${word} are waiting. Give one's id: ${ids}.`)
     : new SluiceError("not_found", `No submission of ${word} is waiting. See \`sluice review list\`.`);
 }
 
-const spelledOut = (run: string): string => [...run].map((char) => `<${codePointOf(char)}>`).join("");
-
-/** A reviewer must see all that the model would, and the terminal must act on none of it. */
-const revealed = (text: string): string =>
-  text
-    .replace(INVISIBLE, (run, at: number) => (isSpelling(text, run, at) ? run : spelledOut(run)))
-    .replace(/[^\P{Cc}\t]/gu, spelledOut);
-
-const describeChange = ({ path, change, note, hunks }: FileChange): string[] => [
-  "",
-  paint("bold", `${revealed(path)} (${[change, note ?? []].flat().join(", ")})`),
-  ...hunks.flatMap(({ oldStart, newStart, lines }) => [
-    paint("dim", `@@ -${oldStart} +${newStart} @@`),
-    ...lines.map((line) => paint(line[0] === "+" ? "green" : line[0] === "-" ? "red" : "reset", revealed(line))),
-  ]),
-];
-
-function describe({ findings, changes, ...review }: ReviewDetail): string[] {
-  const { id, name, state, submittedBy, submittedAt, upstream, decidedBy, reason } = review;
-  return [
-    paint(
-      "bold",
-      `Review ${id}: ${name}, ${state}${decidedBy ? ` by ${decidedBy}` : ""}${reason && `: ${oneLine(reason)}`}`,
-    ),
-    `Submitted by ${submittedBy} at ${submittedAt}${upstream ? `, from ${oneLine(upstream)}` : ""}.`,
-    ...(isStale(review) ? ["The record has changed since. The diff is against what is live now."] : []),
-    ...findings.map(
-      ({ file, line, message }) => `${paint("yellow", "warning")}  ${revealed(`${file}:${line}: ${message}`)}`,
-    ),
-    ...changes.flatMap(describeChange),
-  ];
+/** The submissions that the words stand for, apart from those that may not be what their reader saw. */
+async function choose(words: string[], { all, force }: Options) {
+  const found = all ? await allReviews({}) : await Promise.all(words.map(reviewFor));
+  const shown = shownReviews();
+  const chosen: Review[] = [];
+  const refused: Outcome[] = [];
+  for (const review of new Map(found.map((one) => [one.id, one])).values()) {
+    const { id, name } = review;
+    const isById = words.some((word) => isId(word) && Number(word) === id);
+    const doubt =
+      (isById ? undefined : shown.doubt(review, all ? "all" : "name")) ??
+      (force && shown.isOutdated(review) ? "was shown against another version than is live now" : undefined);
+    const message = `This submission of ${name} ${doubt}. Read it with \`sluice review show ${id}\`.`;
+    if (doubt) refused.push({ id, name, error: { code: "conflict", message } });
+    else chosen.push(review);
+  }
+  return { chosen, refused, bulk: Boolean(all) || chosen.length + refused.length > 1 };
 }
 
-type Options = JsonOption & { all?: boolean; reason?: string; force?: boolean };
+const describeOutcome = ({ id, name, version, error }: Outcome): string =>
+  error
+    ? `${paint("red", "refused")}  review ${id}: ${markedLine(error.message)}`
+    : version
+      ? `Approved review ${id}. Version ${version} of ${name} is live.`
+      : `Rejected review ${id} of ${name}.`;
 
-const deciding = (verdict: "approve" | "reject") => async (words: string[], options: Options, command: Command) => {
+const deciding = (verdict: Verdict) => async (words: string[], options: Options, command: Command) => {
   if (words.length > 0 === Boolean(options.all)) command.error("error: give ids or names, or else --all");
-  const ids = options.all ? (await allReviews({})).map(({ id }) => id) : await Promise.all(words.map(idOf));
-  const outcomes = [];
-  for (const batch of inBatches(ids, LIMITS.publishRecords)) {
-    outcomes.push(
-      ...(await teamClient().decide({ ids: batch, verdict, reason: options.reason, force: options.force })).reviews,
-    );
+  const { reason, force } = options;
+  const { chosen, refused, bulk } = await choose(words, options);
+  // The Worker refuses the others, and says why.
+  const approvable = chosen.filter((one) => one.nextVersion && (force || !isStale(one)) && !(bulk && whySingly(one)));
+  const preview = verdict === "approve" ? approvable.flatMap(previewApproval) : [];
+  if (preview.length > 0 && !(await confirm(preview.join("\n"), options))) {
+    return print(options, [], () => "Nothing was approved.");
+  }
+
+  const outcomes = [...refused];
+  for (const batch of inBatches(chosen, REVIEWS_AT_ONCE)) {
+    const ids = batch.map(({ id }) => id);
+    const { reviews } = await teamClient().decide({ ids, verdict, reason, force, bulk });
+    outcomes.push(...reviews);
+    remember((shown) => shown.forget(batch.filter((_, at) => !reviews[at]!.error)));
   }
   await updateCache();
-  const lines = outcomes.map(({ id, name, version, error }) =>
-    error
-      ? `${paint("red", "refused")}  review ${id}: ${error.message}`
-      : version
-        ? `Approved review ${id}. Version ${version} of ${name} is live.`
-        : `Rejected review ${id} of ${name}.`,
-  );
-  print(options, outcomes, () => (lines.length > 0 ? lines : "Nothing is waiting."));
+  outcomes.sort((a, b) => a.id - b.id);
+  print(options, outcomes, () => (outcomes.length > 0 ? outcomes.map(describeOutcome) : "Nothing is waiting."));
   if (outcomes.some(({ error }) => error)) process.exitCode = EXIT.failed;
 };
 
@@ -101,12 +122,9 @@ export function addReview(program: Command): void {
     .option(...JSON_FLAG)
     .action(async (options: JsonOption & Pick<ReviewsQuery, "state">) => {
       const reviews = await allReviews({ state: options.state });
-      const rows = reviews.map((one) => [one.id, one.name, one.state, one.submittedBy, one.submittedAt, one.reason]);
-      print(options, reviews, () =>
-        rows.length > 0
-          ? table(["ID", "NAME", "STATE", "BY", "SUBMITTED", "REASON"], rows)
-          : "There are no such submissions.",
-      );
+      print(options, reviews, () => (reviews.length > 0 ? describeQueue(reviews) : "There are no such submissions."));
+      if (options.state !== "pending" && options.state !== "all") return;
+      remember((shown) => shown.noteQueue(reviews.filter(({ state }) => state === "pending")));
     });
 
   review
@@ -114,19 +132,33 @@ export function addReview(program: Command): void {
     .description("show a submission's diff, and what the checks find")
     .argument("<review>", "its id, or the record's name")
     .option(...JSON_FLAG)
-    .action(async (word: string, options: JsonOption) =>
-      print(options, await teamClient().review(await idOf(word)), describe),
-    );
+    .action(async (word: string, options: JsonOption) => {
+      const detail = await teamClient().review((await reviewFor(word)).id);
+      print(options, detail, describeReview);
+      remember((shown) => shown.noteOne(detail));
+    });
 
-  const verdictCommand = (verdict: "approve" | "reject", description: string) =>
+  const verdictCommand = (verdict: Verdict, description: string) =>
     review
       .command(verdict)
       .description(description)
-      .argument("[reviews...]", "ids, or records' names; only an id is sure to be the one that you read")
-      .option("--all", "every one that is waiting")
+      .argument("[reviews...]", "ids, or records' names")
+      .option("--all", "all that are waiting, or after `list` or `show`, those that were shown")
       .option("--reason <text>", "a note for the contributor and the audit log")
       .option(...JSON_FLAG)
       .action(deciding(verdict));
-  verdictCommand("approve", "make submissions live (admin)").option("--force", "even if the record has changed since");
+  verdictCommand("approve", "make submissions live (admin)")
+    .option("--force", "even if the record has changed since")
+    .option("--yes", "do not ask after the preview");
   verdictCommand("reject", "turn submissions down (admin)");
+
+  review
+    .command("withdraw")
+    .description("take back a submission that is waiting")
+    .argument("<review>", "its id, or the record's name")
+    .option(...JSON_FLAG)
+    .action(async (word: string, options: JsonOption) => {
+      const withdrawn = await teamClient().withdraw((await reviewFor(word)).id);
+      print(options, withdrawn, ({ id, name }) => `Withdrew review ${id} of ${name}.`);
+    });
 }

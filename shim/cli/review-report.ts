@@ -1,0 +1,65 @@
+import { isSerious } from "../../shared/api/checks.ts";
+import {
+  describeApproval,
+  type FileChange,
+  isStale,
+  labelOf,
+  type Review,
+  type ReviewDetail,
+} from "../../shared/api/reviews.ts";
+import { markedLine } from "../../shared/marks.ts";
+import { paint, table } from "./output.ts";
+
+const warning = (text: string): string => `${paint("yellow", "warning")}  ${markedLine(text)}`;
+
+const findingsOf = ({ findingCounts }: Review): string => (findingCounts ?? []).map(labelOf).join(", ");
+
+const describeChange = ({ path, change, note, hunks }: FileChange): string[] => [
+  "",
+  paint("bold", markedLine(`${path} (${[change, note ?? []].flat().join(", ")})`)),
+  ...hunks.flatMap(({ oldStart, newStart, lines }) => [
+    paint("dim", `@@ -${oldStart} +${newStart} @@`),
+    ...lines.map((line) => paint(line[0] === "+" ? "green" : line[0] === "-" ? "red" : "reset", markedLine(line))),
+  ]),
+];
+
+/** A reviewer must see all that the model would, and the terminal must act on none of it. */
+export function describeReview({ findings, changes, noDiff, ...review }: ReviewDetail): string[] {
+  const { id, name, state, submittedBy, submittedAt, upstream, decidedBy, reason, replaces } = review;
+  const verdict = `${state}${decidedBy ? ` by ${decidedBy}` : ""}${reason && `: ${reason}`}`;
+  return [
+    paint("bold", markedLine(`Review ${id}: ${name}, ${verdict}`)),
+    markedLine(`Submitted by ${submittedBy} at ${submittedAt}${upstream ? `, from ${upstream}` : ""}.`),
+    ...(replaces ? [`It takes the place of review ${replaces}.`] : []),
+    ...(state === "pending" ? [markedLine(describeApproval(review))] : []),
+    ...(isStale(review) ? ["The record has changed since. The diff is against what is live now."] : []),
+    ...review.warnings.map(warning),
+    ...findings.map((finding) => {
+      const label = isSerious(finding) ? paint("red", "serious") : paint("yellow", "warning");
+      return `${label}  ${markedLine(`${finding.file}:${finding.line}: ${finding.message}`)}`;
+    }),
+    ...(noDiff ? [noDiff] : []),
+    ...changes.flatMap(describeChange),
+  ];
+}
+
+export function describeQueue(reviews: Review[]): string[] {
+  const rows = reviews.map((review) => {
+    const { id, name, state, submittedBy, submittedAt, reason, replaces } = review;
+    const notes = [reason, isStale(review) && "out of date", state === "pending" && replaces && `replaces ${replaces}`];
+    const cells = [id, name, state, submittedBy, submittedAt, findingsOf(review), notes.filter(Boolean).join(", ")];
+    return cells.map((cell) => markedLine(String(cell)));
+  });
+  return [
+    ...table(["ID", "NAME", "STATE", "BY", "SUBMITTED", "FINDINGS", "NOTE"], rows),
+    ...reviews.flatMap(({ id, warnings }) => warnings.map((text) => warning(`review ${id}: ${text}`))),
+  ];
+}
+
+/** What is said of a submission before it is approved. */
+export const previewApproval = (review: Review): string[] => [
+  markedLine(`Review ${review.id} from ${review.submittedBy}. ${describeApproval(review)}`),
+  ...(isStale(review) ? [warning("The record has changed since, and approving undoes that.")] : []),
+  ...(findingsOf(review) ? [warning(`The checks found: ${findingsOf(review)}.`)] : []),
+  ...review.warnings.map(warning),
+];
