@@ -1,14 +1,7 @@
-import { stripAnsi } from "../../shared/ansi.ts";
 import { redactKeys } from "../../shared/redaction/redact.ts";
 import { readable } from "./readable.ts";
 
-/** Neither NULs nor colour codes hide a key. The colours go only from a text that has one. */
-export function textWithoutKeys(raw: string): string {
-  const text = redactKeys(readable(raw));
-  const plain = stripAnsi(text);
-  const redacted = plain === text ? text : redactKeys(plain);
-  return redacted === plain ? text : redacted;
-}
+const textWithoutKeys = (text: string): string => redactKeys(readable(text));
 
 /** Redacts every text in a value. It gives the value itself if there was nothing to change. */
 export function withoutKeys<Value>(value: Value): Value {
