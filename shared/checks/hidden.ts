@@ -1,5 +1,6 @@
 import type { Finding } from "../api/checks.ts";
 import { type Parsed, parseMarkdown, splitMarkdown } from "../markdown.ts";
+import { mayHide } from "./may-hide.ts";
 import { omissionsIn } from "./omissions.ts";
 import { FINDINGS_PER_FILE } from "./text-files.ts";
 
@@ -22,6 +23,7 @@ const commentsIn = ({ blocks }: Parsed): number[] => {
 /** Text that a model reads and a rendered page leaves out. */
 export function findHidden(file: string, text: string): Finding[] {
   const { body, line } = splitMarkdown(text);
+  if (!mayHide(body)) return [];
   const parsed = parseMarkdown(body, (content) => /\[|<!--/.test(content));
   const omitted = omissionsIn(parsed).map(({ start, type = "" }) => ({
     start,

@@ -6,6 +6,8 @@ import { FINDINGS_PER_FILE, lineCounter } from "./text-files.ts";
 
 const WORD = /[A-Z]?[a-z]{3,}|[A-Z]{4,}/g;
 const TEMPLATE = /\s|\.\.\.|\{\{|\$\{|\$[A-Z_]{4}|<[a-z_-]{3,}>/;
+/** A URL, a header or a command that may carry a secret with no name. Trying every format on every file is slow. */
+const CARRIER = /:\/\/[^\s/:]{0,256}:[^\s@]{10,256}@|(?:Bearer|Basic) [\w+/=.-]{16}| (?:-u|--user) \S{1,64}:/;
 const HAS_VOWEL = /[aeiouy]/i;
 
 /** Skills are full of made-up values, and those are mostly words. */
@@ -17,7 +19,7 @@ function looksGenerated(value: string): boolean {
 
 /** What redaction would take for a secret, if its value looks generated too. A finding never quotes it. */
 export function findPasswords(file: string, text: string): Finding[] {
-  const secrets = [...findByName(text), ...findByFormat(text)]
+  const secrets = [...findByName(text), ...(CARRIER.test(text) ? findByFormat(text) : [])]
     .filter(({ start, end }) => looksGenerated(text.slice(start, end)))
     .sort((a, b) => a.start - b.start);
   if (secrets.length === 0) return [];

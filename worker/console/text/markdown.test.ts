@@ -42,7 +42,7 @@ ${TABLE}| \`a \\| b\` |\n\n- \`\`\`sh\n  <!-- x -->\n  [a]: b\n  \`\`\`\n\n    c
   expect(render(text)).toContain('<li value="7">');
 });
 
-test("every word of any source is on the page", () => {
+test("every word of any source is on the page, and what the page marks is a finding", () => {
   const syntax = [
     ...["\n", "\n\n", " ", "    ", "> ", "- ", "1. ", "# ", "\n===\n", "\n---\n", "```", "\n~~~", "`", "*", "\\", "&"],
     ...["[", "]", "![", "](", ")", "(", "]: ", "][", '"', "<", ">", "<!--", "|", "\\|", "\n|-|\n", "\n|-|-|\n", "W"],
@@ -62,7 +62,10 @@ test("every word of any source is on the page", () => {
   return fc.assert(
     fc.property(fc.array(fc.constantFrom(...syntax, "W", "W "), { maxLength: 25, size: "max" }), (pieces) => {
       let count = 0;
-      const text = pieces.join("").replaceAll("W", () => `word${count++}x`);
+      const text = pieces
+        .join("")
+        .replaceAll("W", () => `word${count++}x`)
+        .trim();
       const page = seen(text);
       expect((text.match(/word\d+x/g) ?? []).filter((word) => !page.includes(word))).toEqual([]);
       if (render(text).includes('"omission"')) expect(findHidden("a.md", `---\n---\n${text}`)).not.toEqual([]);
