@@ -139,6 +139,17 @@ describe.skipIf(!browserPath && !process.env.CI)("the console in Chromium", () =
       await own.close();
       expect(await waiting()).toEqual(["unread"]);
     });
+
+    test("a submission leads to its erasure, and still has a page afterwards", async () => {
+      const id = await submit("spilt", "The spilt words.");
+      await open(`/reviews/${id}`);
+      await page.getByRole("link", { name: "Erase…" }).click();
+      await page.waitForURL(`**/reviews/${id}/erase`);
+      await team.client.eraseReview(id);
+      await open(`/reviews/${id}`);
+      await shows("An admin erased this content.");
+      expect(await page.content()).not.toMatch(/spilt words|The checks found|Erase…/);
+    });
   });
 
   test("the playground says why, and a new token is shown once and works until it is revoked", async () => {

@@ -95,6 +95,35 @@ test.each([
   expect(await decide("approve", [id])).toEqual([{ id, name, version: review.nextVersion }]);
 });
 
+test("a review has no diff once it, or the version that it changed, is erased", async () => {
+  await team.publish(one("spilt", "The first words."));
+  const id = await submit(one("spilt", "The second words."));
+  await decide("approve", [id]);
+  for (const [version, noDiff] of [
+    [1, "An admin erased version 1, which this was a change to."],
+    [2, "An admin erased this content."],
+  ]) {
+    await team.client.erase("spilt", { version });
+    for (const { client } of [team, author]) {
+      expect(await client.review(id)).toMatchObject({ changes: [], noDiff, erased: version === 2 });
+    }
+  }
+});
+
+test("a contributor cannot read a removed record through a review", async () => {
+  await team.publish(one("buried", "The buried words."));
+  const { snapshot } = await team.client.recordAt("buried", 1);
+  const change = await submit(one("buried", "Other words."));
+  await decide("reject", [change]);
+  const { revision: base } = await team.client.remove("buried").then(team.client.head);
+  const { records } = await author.client.publish({ base, records: [{ name: "buried", snapshot }] });
+  for (const id of [change, records[0].review]) {
+    expect(JSON.stringify(await author.client.review(id))).not.toContain("buried words");
+    expect(JSON.stringify(await team.client.review(id))).toContain("buried words");
+  }
+  expect(JSON.stringify(await author.client.reviews())).not.toContain("buried words");
+});
+
 test("reverting an edit withdraws its submission, and so does its author by hand", async () => {
   await team.publish(one("reverted", "First."));
   const id = await submit(one("reverted", "Edited."));

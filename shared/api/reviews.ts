@@ -96,7 +96,10 @@ export const ReviewDetail = z
     ...Review.shape,
     findings: z.array(Finding),
     changes: z.array(FileChange).describe("Against the live version, or once decided, against `baseVersion`."),
-    noDiff: z.string().optional().describe("Why `changes` is empty, when one of the two sides is erased."),
+    noDiff: z
+      .string()
+      .optional()
+      .describe("Why `changes` is empty, when a side is erased, or is withheld from a contributor."),
   })
   .meta({ id: "ReviewDetail" });
 export type ReviewDetail = z.infer<typeof ReviewDetail>;

@@ -47,8 +47,7 @@ export function describeQueue(reviews: Review[]): string[] {
   const rows = reviews.map((review) => {
     const { id, name, state, submittedBy, submittedAt, reason, replaces } = review;
     const notes = [reason, isStale(review) && "out of date", state === "pending" && replaces && `replaces ${replaces}`];
-    const cells = [id, name, state, submittedBy, submittedAt, findingsOf(review), notes.filter(Boolean).join(", ")];
-    return cells.map((cell) => markedLine(String(cell)));
+    return [id, name, state, submittedBy, submittedAt, findingsOf(review), notes.filter(Boolean).join(", ")];
   });
   return [
     ...table(["ID", "NAME", "STATE", "BY", "SUBMITTED", "FINDINGS", "NOTE"], rows),

@@ -61,5 +61,9 @@ reviews.openapi(
     request: { params },
     responses: { 200: jsonReply("The submission", Review), ...failures },
   }),
-  (c) => c.json(assess(c.env.store, c.env.store.reviews.withdraw(c.req.valid("param").id, c.get("caller"))), 200),
+  (c) => {
+    const { store } = c.env;
+    const caller = c.get("caller");
+    return c.json(assess(store, store.reviews.withdraw(c.req.valid("param").id, caller), caller), 200);
+  },
 );

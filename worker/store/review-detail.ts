@@ -11,7 +11,17 @@ import { revocationIn } from "./publish-rules.ts";
 import type { Submission } from "./reviews.ts";
 import type { Store } from "./store.ts";
 
-const isErased = ({ history }: Store, snapshot: string): boolean => history.revocationOf(snapshot)?.erased === true;
+/** Why the caller cannot have these files. Anyone can submit a snapshot's id, so having done so is no right to them. */
+function withheld(
+  { history, records }: Store,
+  snapshot: string,
+  { role }: Caller,
+): "erased" | "revoked" | "removed" | undefined {
+  if (history.revocationOf(snapshot)?.erased) return "erased";
+  if (role === "admin") return undefined;
+  if (history.isRevoked(snapshot)) return "revoked";
+  if (history.servedAs(snapshot).length > 0 && !records.serves(snapshot)) return "removed";
+}
 
 /** The checks run again here, since the submitter's client may have skipped them. */
 function findingsIn(files: SnapshotFile[], name: string): Finding[] {
@@ -40,11 +50,16 @@ export async function countFindings(store: Store, submissions: Submission[]): Pr
 }
 
 /** Adds what the checks found, and what approving it now would do. */
-export function assess(store: Store, submission: Submission): Review {
+export function assess(store: Store, submission: Submission, caller: Caller): Review {
   const { history, records, reviews, publisher } = store;
   const { name, snapshot, state, submittedBy, liveVersion } = submission;
-  const erased = isErased(store, snapshot);
-  const review = { ...submission, erased, findingCounts: reviews.findingCounts(name, snapshot) };
+  const why = withheld(store, snapshot, caller);
+  const review = {
+    ...submission,
+    description: why ? "" : submission.description,
+    erased: why === "erased",
+    findingCounts: why ? null : reviews.findingCounts(name, snapshot),
+  };
   if (state !== "pending") return { ...review, nextVersion: null, warnings: [] };
   if (records.find(name)?.snapshot === snapshot) return { ...review, nextVersion: liveVersion, warnings: [] };
   const revoked = revocationIn(history, name, snapshot);
@@ -59,34 +74,39 @@ export function assess(store: Store, submission: Submission): Review {
 export async function reviewsPage(store: Store, query: ReviewsQuery, caller: Caller): Promise<ReviewsPage> {
   const { submissions, more } = store.reviews.page(query, caller);
   await countFindings(store, submissions);
-  return { reviews: submissions.map((submission) => assess(store, submission)), more };
+  return { reviews: submissions.map((submission) => assess(store, submission, caller)), more };
 }
 
-/** A submission whose content the caller may see. Once that is revoked, only an admin may; an erased one has none. */
-export function readableReview(store: Store, id: number, caller: Caller): Review {
-  const review = assess(store, store.reviews.get(id, caller));
-  if (caller.role !== "admin" && !review.erased) store.history.assertNotRevoked(review.snapshot);
-  return review;
+export const reviewOf = (store: Store, id: number, caller: Caller): Review =>
+  assess(store, store.reviews.get(id, caller), caller);
+
+/** A submission's files, if the caller may see them. */
+export async function filesOf(store: Store, { snapshot }: Review, caller: Caller): Promise<SnapshotFile[]> {
+  const why = withheld(store, snapshot, caller);
+  if (!why) return store.snapshots.files(snapshot);
+  store.history.assertNotRevoked(snapshot);
+  throw new SluiceError("not_found", `An admin ${why} this content.`);
 }
 
 /** A submission with its diff, and all that the checks find. */
 export async function reviewDetail(store: Store, id: number, caller: Caller): Promise<ReviewDetail> {
-  const review = readableReview(store, id, caller);
-  if (review.erased)
-    return { ...review, findings: [], changes: [], noDiff: "An admin erased this submission's files." };
-
+  const review = reviewOf(store, id, caller);
   const { name, snapshot, state, liveVersion, baseVersion } = review;
-  const against = state === "pending" ? liveVersion : baseVersion;
-  const base = against ? store.history.get(name, against).snapshot : undefined;
-  const isBaseErased = base !== undefined && isErased(store, base);
-  if (base && !isBaseErased && caller.role !== "admin") store.history.assertNotRevoked(base);
-  const files = await store.snapshots.files(snapshot);
+  const why = withheld(store, snapshot, caller);
+  if (why && why !== "revoked")
+    return { ...review, findings: [], changes: [], noDiff: `An admin ${why} this content.` };
+
+  const files = await filesOf(store, review, caller);
   const { file, entry } = entryIn(files);
   const inFiles = findingsIn(files, name);
   const thefts = theftFindings(await store.thefts.by([contenderOf(name, entry)]), file, entry.lines.description);
   const checked = { ...review, findingCounts: countsOf(inFiles), findings: [...inFiles, ...thefts] };
-  if (isBaseErased) {
-    return { ...checked, changes: [], noDiff: `An admin erased version ${against}, which this was a change to.` };
+
+  const against = state === "pending" ? liveVersion : baseVersion;
+  const base = against && store.history.get(name, against).snapshot;
+  const whyNoBase = base && withheld(store, base, caller);
+  if (whyNoBase) {
+    return { ...checked, changes: [], noDiff: `An admin ${whyNoBase} version ${against}, which this was a change to.` };
   }
   return { ...checked, changes: changesBetween(base ? await store.snapshots.files(base) : [], files) };
 }

@@ -3,7 +3,7 @@ import { isStale, type Review, type VerdictRequest, type VerdictResult, whySingl
 import type { Caller } from "../../shared/api/tokens.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { revocationIn } from "./publish-rules.ts";
-import { assess, countFindings } from "./review-detail.ts";
+import { countFindings, reviewOf } from "./review-detail.ts";
 import type { Proposal } from "./reviews.ts";
 import type { Store } from "./store.ts";
 
@@ -20,7 +20,7 @@ export async function decide(store: Store, { ids, ...request }: VerdictRequest, 
   }
   const reviews = ids.map((id) => {
     try {
-      const review = assess(store, store.reviews.get(id, admin));
+      const review = reviewOf(store, id, admin);
       const state = terms.verdict === "approve" ? "approved" : "rejected";
       return store.reviews.close(id, state, admin.name, terms.reason, (proposal) => ({
         id,

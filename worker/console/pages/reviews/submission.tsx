@@ -7,7 +7,7 @@ import { entryIn } from "../../../../shared/records/entry.ts";
 import { plural } from "../../../../shared/text.ts";
 import { requireRole } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
-import { readableReview, reviewDetail } from "../../../store/review-detail.ts";
+import { filesOf, reviewDetail, reviewOf } from "../../../store/review-detail.ts";
 import { type Draft, Ordinal, parse, query, submit } from "../../http/input.ts";
 import { fileAt, rawFile } from "../../http/raw-file.ts";
 import { confirm, isAdmin, type PageContext } from "../../http/session.ts";
@@ -26,7 +26,7 @@ import { VerdictFields } from "./verdict-fields.tsx";
 const sourceHref = (id: number, path: string) => href(["reviews", id, "files"], { path, source: 1 });
 
 const idOf = (c: PageContext): number => parse(Ordinal, c.req.param("id"));
-const readReview = (c: PageContext): Review => readableReview(c.env.store, idOf(c), c.get("caller"));
+const readReview = (c: PageContext): Review => reviewOf(c.env.store, idOf(c), c.get("caller"));
 
 function Frame({ c, review, tab, children }: PropsWithChildren<{ c: PageContext; review: Review; tab?: "files" }>) {
   const { id, name, state, submittedBy, submittedAt, upstream, decidedAt, decidedBy, reason, liveVersion } = review;
@@ -130,7 +130,7 @@ async function changesPage(c: PageContext, { values, error }: Draft = {}) {
   return c.render(
     <Frame c={c} review={review}>
       <ErrorNotice error={error} />
-      {!review.erased && <Findings id={review.id} findings={review.findings} />}
+      {review.findingCounts && <Findings id={review.id} findings={review.findings} />}
       {review.noDiff ? (
         <Card>
           <Empty title="No diff">{review.noDiff}</Empty>
@@ -146,8 +146,7 @@ async function changesPage(c: PageContext, { values, error }: Draft = {}) {
 
 async function openFiles(c: PageContext, chosen?: string) {
   const review = readReview(c);
-  if (review.erased) c.env.store.history.assertNotRevoked(review.snapshot);
-  const files = await c.env.store.snapshots.files(review.snapshot);
+  const files = await filesOf(c.env.store, review, c.get("caller"));
   const folder: Folder = { files, hrefOf: (page, query) => href(["reviews", review.id, page], query) };
   return { review, folder, path: chosen ?? entryIn(files).file };
 }
