@@ -1,7 +1,7 @@
 import { type Assignment, isSecret } from "./judge.ts";
 import { kindOf } from "./names.ts";
 import { leadOf, type Secret } from "./secret.ts";
-import { startOfValue, wholeValue } from "./values.ts";
+import { LENGTHS, valueAt, wholeValue } from "./values.ts";
 
 const QUOTE = String.raw`\\?["']?`;
 const SPACE = String.raw`[ \t]{0,256}`;
@@ -40,10 +40,11 @@ export function secretsAt(text: string, at: number, named: Pick<Assignment, "lea
   const { lead, name, link } = named;
   const secrets: Secret[] = [];
   for (let from = at, isOld = true; ; isOld = false) {
-    let found = startOfValue(text, from, lead);
+    let found = valueAt(text, from, lead);
     const valueEnd = found.start + found.value.length;
     const after = text.slice(valueEnd, valueEnd + 24);
-    if (found.value && isSecret({ lead, name, link, after, value: found.value, isQuoted: found.isQuoted })) {
+    const value = found.value.slice(0, LENGTHS.judged);
+    if (value && isSecret({ lead, name, link, after, value, isQuoted: found.isQuoted })) {
       found = wholeValue(text, from, lead, found);
       // In a file of settings, the value is the rest of the line.
       const isSetting = !found.isQuoted && /^[ \t+-]*$/.test(lead) && /^(?:: | = )$/.test(link);

@@ -56,7 +56,7 @@ export const isExpression = (value: string): boolean =>
 
 /** Always a stand-in: a template's field, a format's field, a mask or a marker. */
 const BLANK =
-  /^(?:\$\{\{|\{\{(?:[ .-]|$)|\$\{?\d\}?$|%[sv]$|\{\d?\}$|[*•.xX]+$|\*{3}|\.{3}|[\w-]{1,16}\.{3}$|[Yy]our[_-][a-z_-]+$|\[REDACTED|<%=?(?: |$))/;
+  /^(?:\$\{\{|\{\{(?:[ .-]|$)|\$\{?\d\}?$|%[sv]$|\{\d?\}$|[*•.xX]+$|\*{3}|\.{3}|[\w-]{1,16}\.{3}$|[Yy]our[_-][a-z_-]+$|\W*\[REDACTED|<%=?(?: |$))/;
 /** A stand-in if it is made of words: a variable, a command's output, or a word in brackets. */
 const REFERENCE = /^(?:\$[{(]|#\{|\{\{|%\(|\$(?:env:)?[A-Za-z_]+$|%\w+%$|<[\w .:-]+>?$|\{[\w.]+\}$|\[[A-Za-z_ -]+\]$)/;
 const VARIABLE = /^\$(?:\{[A-Z_][A-Z\d_]*(?:\}|:?[-?])|[A-Z_][A-Z\d_]*$|\{[a-z_][\w.]*\}$)/;

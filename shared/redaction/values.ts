@@ -1,5 +1,5 @@
 /** A value is judged by its start, so that a line of a thousand names is not read a thousand times. */
-const LENGTHS = { judged: 160, masked: 32_768 };
+export const LENGTHS = { judged: 160, masked: 32_768 };
 
 const quotedUpTo = (length: number, innerQuote: string): RegExp =>
   new RegExp(
@@ -8,8 +8,8 @@ const quotedUpTo = (length: number, innerQuote: string): RegExp =>
   );
 const QUOTED = {
   // A quote that is escaped as a shell or YAML does it, or that a word follows at once, is part of the value.
-  judged: quotedUpTo(LENGTHS.judged, String.raw`|\1(?:\\\1\1|"'"'|\1|(?=\w))`),
-  masked: quotedUpTo(LENGTHS.masked, ""),
+  short: quotedUpTo(LENGTHS.judged, String.raw`|\1(?:\\\1\1|"'"'|\1|(?=\w))`),
+  long: quotedUpTo(LENGTHS.masked, ""),
 };
 const BARE = /^[^ \t\r\n]*/;
 
@@ -55,13 +55,10 @@ function bareAt(text: string, at: number, lead: string, length: number): Value {
   return { start, value: run.slice(0, end), isQuoted: false, next: start + end };
 }
 
-/** As much of the value at `at` as is needed to judge it. `lead` is what stands before its name on the line. */
-export const startOfValue = (text: string, at: number, lead: string): Value =>
-  quotedAt(text, at, QUOTED.judged) ?? bareAt(text, at, lead, LENGTHS.judged);
+/** The value at `at`, or the start of a long one without quotes. `lead` is what stands before its name on the line. */
+export const valueAt = (text: string, at: number, lead: string): Value =>
+  quotedAt(text, at, QUOTED.short) ?? quotedAt(text, at, QUOTED.long) ?? bareAt(text, at, lead, LENGTHS.judged);
 
-/** All of the value whose start is `known`. */
-export function wholeValue(text: string, at: number, lead: string, known: Value): Value {
-  if (known.isQuoted) return known;
-  const mayGoOn = known.value.length > LENGTHS.judged / 2;
-  return quotedAt(text, at, QUOTED.masked) ?? (mayGoOn ? bareAt(text, at, lead, LENGTHS.masked) : known);
-}
+/** All of the value that `valueAt` gave. */
+export const wholeValue = (text: string, at: number, lead: string, known: Value): Value =>
+  known.isQuoted || known.value.length < LENGTHS.judged / 2 ? known : bareAt(text, at, lead, LENGTHS.masked);
