@@ -72,6 +72,8 @@ function isCode(assignment: Assignment, isPassword: boolean): boolean {
 /** Letters of any script, whether the text was decoded or is one char a byte, and the punctuation of a sentence. */
 const WRITING = /^[A-Za-z\x80-\uffff][A-Za-z\x80-\uffff ,'-]*(?: \d{1,2} [A-Za-z\x80-\uffff ,'-]+)?[.?!:]{0,3}$/;
 const SENTENCE = /^[^a-z].* (?:[^A-Z]|.*[.?!:]$)|^[^A-Za-z]+$/;
+/** Long words only, where a sentence has short ones too. */
+const PASSPHRASE = /^[A-Za-z]{4,}(?: [a-z]{4,}){3,}$/;
 const NAMES_A_FIELD =
   /^(?:Password|Secret|Token|Passwor[td]|Kennwort|Wachtwoord|Contrase\W+a|Senha|Parola|Has\W+o|Heslo|L\W+senord|Salasana|Adgangskode|Passord):?$/;
 const NAMES_A_MESSAGE =
@@ -80,7 +82,7 @@ const NAMES_A_MESSAGE =
 /** The words of an interface, in any language. */
 const isLabel = ({ name, value }: Assignment): boolean =>
   WRITING.test(value) &&
-  (SENTENCE.test(value) ||
+  ((SENTENCE.test(value) && !PASSPHRASE.test(value)) ||
     NAMES_A_FIELD.test(value) ||
     / password|password /i.test(value) ||
     (NAMES_A_MESSAGE.test(name) && (/[ \x80-\uffff]/.test(value) || isWordy(value))));

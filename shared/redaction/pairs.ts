@@ -1,7 +1,7 @@
 import { secretsAt } from "./assignments.ts";
-import { meaningOf } from "./names.ts";
 import { leadOf, type Secret } from "./secret.ts";
 
+/** Found from its second letter, so that one literal serves `value`, `Value` and `ParameterValue`. */
 const VALUE_FIELD =
   /(?:alue(?<=[Vv]alue)|default(?= +=))(?:\\?["']?[ \t]{0,64}[:=]|(?<=--value) |(?<=<[Vv]alue)>)[ \t]{0,64}/g;
 /** A field that names the value beside it, or the key of an object or block that holds the value. */
@@ -9,6 +9,7 @@ const NAME_FIELD =
   /(?:\b(?:[Nn]ame|[Kk]ey)|ParameterKey|OptionName)\\?["']?[ \t]{0,64}[:=> ][ \t]{0,64}\\?["']?([\w./:-]{1,120})|"([\w.-]{1,120})":? ?\{/g;
 /** The end of one object or list item and the start of another. */
 const BOUNDARY = /\}|\/>|[ \n+]- \w+:|\n\r?\n/;
+const TELLING = /pass|pw|secret|token|key|credential|auth|SecureString/i;
 const REACH = 400;
 
 /** The nearest name before the value in its object, or else the first after it. */
@@ -32,10 +33,9 @@ export function findInPairs(text: string): Secret[] {
   for (const { 0: field, index } of text.matchAll(VALUE_FIELD)) {
     if (index < (secrets.at(-1)?.end ?? 0)) continue;
     const at = index + field.length;
-    if (!/pass|pw|secret|token|key|credential|SecureString/i.test(text.slice(Math.max(0, index - REACH), at + REACH)))
-      continue;
+    if (!TELLING.test(text.slice(Math.max(0, index - REACH), at + REACH))) continue;
     const name = nameBeside(text, index, at).replace(/.*[/:]/, "");
-    if (!["password", "token"].includes(meaningOf(name))) continue;
+    if (!TELLING.test(name)) continue;
     const lead = leadOf(text, index).replace(/\w*$/, "");
     secrets.push(...secretsAt(text, at, { lead, name, link: ": " }));
   }

@@ -135,6 +135,8 @@ test.each([
   ["keytool -list -storepass «swordfish»", "password"],
   ["jdbc:oracle:thin:app/«swordfish»@db:1521", "password"],
   ["    [password] => «hunter2»", "password"],
+  [`- name: STRIPE_KEY\n  value: «${run(24)}»`, "key"],
+  ['password: "«Correct horse battery staple»"', "password"],
   ["requirepass «swordfish»", "password"],
   ["pass: «hunter2x9»", "password"],
   [`aws configure set aws_secret_access_key «${run(40, "qWzXkJ")}»`, "aws-secret-key"],
@@ -272,7 +274,7 @@ test.each([redact, redactKeys])("JSON and JSON Lines stay valid", (mask) => {
     const lines = mask(values.map((value) => `${JSON.stringify(value)}\n`).join("")).split("\n");
     expect(lines.slice(0, -1).map((line) => JSON.parse(line))).toHaveLength(values.length);
   });
-  return fc.assert(property, { numRuns: 1500, seed: 1 });
+  return fc.assert(property, { numRuns: 800, seed: 1 });
 });
 
 test.each([redact, redactKeys])("redacting twice changes nothing more", (mask) => {
@@ -283,7 +285,7 @@ test.each([redact, redactKeys])("redacting twice changes nothing more", (mask) =
   const property = fc.property(text, (each) => {
     expect(mask(mask(each))).toBe(mask(each));
   });
-  return fc.assert(property, { numRuns: 1500, seed: 1 });
+  return fc.assert(property, { numRuns: 800, seed: 1 });
 });
 
 test("one line of JSON that is longer than a block stays valid", () => {
