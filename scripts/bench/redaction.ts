@@ -93,7 +93,8 @@ function measureTime() {
   const log = serviceLog(10 * MB, 1, "").replace(/\n/g, () => (++lines % 100 ? "\n" : ` password=hunter${lines}\n`));
   const [small, medium, large] = [log.slice(0, MB), log, log.repeat(10)].map((text) => decode(Buffer.from(text)));
   const trials = {
-    small: () => redact(small),
+    // Ten times over, since once is too short to time.
+    small: () => Array.from({ length: 10 }, () => redact(small)),
     medium: () => redact(medium),
     large: () => redact(large),
     keys: () => redactKeys(medium),
@@ -103,8 +104,8 @@ function measureTime() {
   const ms = Object.fromEntries(Object.keys(trials).map((name, at) => [name, median(rounds.map((each) => each[at]))]));
   console.log(`\nA 10 MB log takes ${figure(ms.medium)} ms, and keys alone ${figure(ms.keys / ms.medium)} of that`);
   verdict(
-    ms.medium / ms.small <= 12,
-    `10 MB takes ${figure(ms.medium / ms.small)} times as long as 1 MB; the target is 12`,
+    (10 * ms.medium) / ms.small <= 12,
+    `10 MB takes ${figure((10 * ms.medium) / ms.small)} times as long as 1 MB; the target is 12`,
   );
   verdict(
     ms.large / ms.medium <= 12,

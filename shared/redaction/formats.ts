@@ -1,8 +1,9 @@
-import { AT_WORD_START, BASE62, GITLAB_ROUTE, PEM_LABEL, PEM_REST, URL_SAFE } from "./key-formats.ts";
+import { AT_WORD_START, BASE62, GITLAB_ROUTE, KEY_FORMATS, PEM_LABEL, PEM_REST, URL_SAFE } from "./key-formats.ts";
 import { base64Start, isBasicCredential } from "./looks.ts";
 import { isCursor } from "./names.ts";
 import { ADDRESSES_AND_FILES, COMMANDS } from "./positions.ts";
-import { finderFor, rule } from "./rules.ts";
+import { rule } from "./rules.ts";
+import { scannerFor } from "./scanner.ts";
 import { leadOf, type Secret } from "./secret.ts";
 
 const hasDigit = (text: string): boolean => /\d/.test(text);
@@ -85,7 +86,7 @@ function findDotted(text: string): Secret[] {
   return secrets;
 }
 
-const findByRule = finderFor([...FORMATS, ...ADDRESSES_AND_FILES, ...COMMANDS]);
+const findByRule = scannerFor<Secret>([...KEY_FORMATS, ...FORMATS, ...ADDRESSES_AND_FILES, ...COMMANDS]);
 
 /** Secrets that are told by their own shape or by where they stand. Earlier rules name a match that later ones share. */
 export const findByFormat = (text: string): Secret[] => findByRule(text).concat(findDotted(text));

@@ -18,17 +18,34 @@ export const PEM_REST = String.raw`(?:(?:(?!-----(?:BEGIN|END))[\s\S]){0,16384}-
 /** Between a key's first line and its base64: headers, the quotes of source code, or the prefix of `grep -n`. */
 const PEM_GAP = String.raw`(?:[\s"'\x60+,;#*>-]|\\{1,4}[nr]|(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n]{1,80}[\r\n]|(?<=\n {0,8})(?:[\w./-]{1,120}[:-])?\d{1,7}[:\t|-]){1,160}?`;
 
-/** The one group of its pattern is the generated part. */
-interface KeyFormat extends Pattern {
-  kind: Kind;
-  /** What a publish calls it. A format without a name is redacted, but stops no publish. */
+const STAND_IN = /example|placeholder|redacted|your[_-]|123456|abcdef|x{5}|0{6}/i;
+
+/** What a person typed to show the format has words, runs or few distinct characters. A generated key has none. */
+export const isStandIn = (key: string): boolean =>
+  STAND_IN.test(key) || new Set(key).size < 8 || /^[a-z_-]+$|^[A-Z]+(?:_[A-Z]+)+$/.test(key);
+
+/** A letter or digit, unless it ends an escape such as `\n` or `%3D`. */
+const ENDS_IN_WORD = /(?<!\\|%[0-9A-F])[A-Za-z0-9]$/;
+
+interface Key extends Secret {
+  /** What a publish calls it. A key without a name is redacted, but stops no publish. */
   name?: string;
 }
 
-const format = (kind: Kind, starts: string, rest: string, name?: string): KeyFormat => ({ kind, starts, rest, name });
+/** The one group of `rest` is the generated part. */
+const format = (kind: Kind, starts: string, rest: string, name?: string): Pattern<Key> => ({
+  starts,
+  rest,
+  read({ 0: key, 1: generated = "", index: start, input }) {
+    const lead = leadOf(input, start);
+    const isInsideWord = kind !== "private-key" && ENDS_IN_WORD.test(lead.slice(-3));
+    if (isInsideWord || isStandIn(generated) || (kind === "jwt" && isCursor(lead))) return undefined;
+    return { start, end: start + key.length, kind, name };
+  },
+});
 
 /** Formats that nothing but a real credential has. */
-const scan = scannerFor([
+export const KEY_FORMATS = [
   format("private-key", "-----BEGIN ", `${PEM_LABEL}(?=${PEM_GAP}([A-Za-z0-9+/]{60}))${PEM_REST}`, "a private key"),
   format("age-key", "AGE-SECRET-KEY-1|AGE-SECRET-KEY-PQ-1", "([A-Z0-9]{58,128})", "an age key"),
   format("aws-access-key", "AKIA|ASIA", `([A-Z0-9]{16})(?!${BASE62})`, "an AWS access key"),
@@ -71,24 +88,9 @@ const scan = scannerFor([
     "hvs.|hvb.|dckr_pat_|dp.pt.|gsk_|xai-|lin_api_|ATATT3|glsa_",
     String.raw`(?=${URL_SAFE}{0,32}\d)(?=${URL_SAFE}{0,32}[A-Z][a-z])(${URL_SAFE}{24,1024})(?:=[0-9A-F]{8})?`,
   ),
-]);
+];
 
-const STAND_IN = /example|placeholder|redacted|your[_-]|123456|abcdef|x{5}|0{6}/i;
-
-/** What a person typed to show the format has words, runs or few distinct characters. A generated key has none. */
-export const isStandIn = (key: string): boolean =>
-  STAND_IN.test(key) || new Set(key).size < 8 || /^[a-z_-]+$|^[A-Z]+(?:_[A-Z]+)+$/.test(key);
-
-/** A letter or digit, unless it ends an escape such as `\n` or `%3D`. */
-const ENDS_IN_WORD = /(?<!\\|%[0-9A-F])[A-Za-z0-9]$/;
+const scan = scannerFor(KEY_FORMATS);
 
 /** The keys in a text that can be nothing else, in order. */
-export function findUnmistakableKeys(text: string): (Secret & Pick<KeyFormat, "name">)[] {
-  const keys = scan(text).flatMap(([{ kind, name }, { 0: key, 1: generated = "", index: start }]) => {
-    const lead = leadOf(text, start);
-    const isInsideWord = kind !== "private-key" && ENDS_IN_WORD.test(lead.slice(-3));
-    if (isInsideWord || isStandIn(generated) || (kind === "jwt" && isCursor(lead))) return [];
-    return [{ start, end: start + key.length, kind, name }];
-  });
-  return keys.sort((a, b) => a.start - b.start);
-}
+export const findUnmistakableKeys = (text: string): Key[] => scan(text).sort((a, b) => a.start - b.start);

@@ -9,7 +9,7 @@ import { search } from "./search.ts";
 import { type Finder, LONGEST_MATCH } from "./secret.ts";
 
 /** Of two that start at one place, the earlier names the secret. */
-const FINDERS = [findUnmistakableKeys, findByFormat, findByName, findInPairs, findInManifests];
+const FINDERS = [findByFormat, findByName, findInPairs, findInManifests];
 const findAll: Finder = (text) => FINDERS.flatMap((find) => find(text));
 
 /** Text is searched in blocks of this size however it arrives, so that the result does not depend on the pieces. */

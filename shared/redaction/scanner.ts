@@ -1,8 +1,10 @@
-export interface Pattern {
+export interface Pattern<Found> {
   /** The literals that a match can start with, joined by `|`. Each has three characters or more. */
   starts: string;
   /** What follows the literal, as the source of a regular expression. */
   rest: string;
+  /** What a match means, if anything. */
+  read(match: RegExpExecArray): Found | undefined;
 }
 
 const hashAt = (text: string, at: number): number =>
@@ -22,7 +24,7 @@ function candidates(text: string, table: Uint8Array): number[] {
  * Searches for many patterns in one pass, by trying each only where its literal may start.
  * With a pass for each, redaction takes three times as long. Matches come in the order of the patterns.
  */
-export function scannerFor<P extends Pattern>(patterns: P[]): (text: string) => [P, RegExpExecArray][] {
+export function scannerFor<Found>(patterns: Pattern<Found>[]): (text: string) => Found[] {
   const expressions = patterns.map(
     ({ starts, rest }) => new RegExp(`(?:${starts.replace(/[$()*+.?[\\]/g, "\\$&")})${rest}`, "dy"),
   );
@@ -50,6 +52,6 @@ export function scannerFor<P extends Pattern>(patterns: P[]): (text: string) => 
         searchedTo[index] = expression.lastIndex;
       }
     }
-    return found.sort(([a], [b]) => a - b).map(([index, match]) => [patterns[index]!, match]);
+    return found.sort(([a], [b]) => a - b).flatMap(([index, match]) => patterns[index]!.read(match) ?? []);
   };
 }
