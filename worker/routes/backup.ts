@@ -76,10 +76,5 @@ backup.openapi(
     request: { params: restoreId, body: jsonBody(RestoreRequest) },
     responses: { 200: jsonReply("The new head", RestoreResult), ...failures },
   }),
-  async (c) => {
-    const { store } = c.env;
-    const result = store.restorer.restore(c.req.valid("param").id, c.req.valid("json"), c.get("caller").name);
-    await store.archives.sweep();
-    return c.json(result, 200);
-  },
+  (c) => c.json(c.env.store.restorer.restore(c.req.valid("param").id, c.req.valid("json"), c.get("caller").name), 200),
 );

@@ -51,7 +51,7 @@ export class Governor {
   #apply(change: Change, by: Author): Outcome {
     if ("review" in change) {
       const { name, snapshot } = this.#store.reviews.get(change.review, { name: by.actor, role: "admin" });
-      const version = this.#store.history.servedAs(snapshot).find((one) => one.name === name)?.version ?? null;
+      const version = this.#store.history.versionWith(name, snapshot) ?? null;
       return this.#erase({ name, version }, snapshot, `review ${change.review}`, by);
     }
     const { action, name, version = null } = change;

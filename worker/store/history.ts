@@ -96,6 +96,12 @@ export class History {
     return this.#db.all<Served>("SELECT name, version, snapshot FROM served WHERE snapshot = ?", snapshot);
   }
 
+  /** The first version of a name that had this content. */
+  versionWith(name: string, snapshot: string): number | undefined {
+    const query = "SELECT version FROM served WHERE name = ? AND snapshot = ? LIMIT 1";
+    return this.#db.first<Served>(query, name, snapshot)?.version;
+  }
+
   #historyOf(name: string): RecordHistory {
     return {
       versions: this.#db.all<Row>(`${SELECT_PAST} WHERE name = ? ORDER BY version`, name).map(toPast),
@@ -135,13 +141,6 @@ export class History {
     return this.#db.all("SELECT name, version, restores FROM versions WHERE restores IS NOT NULL");
   }
 
-  /** The version with this content that the rollback in `version` left behind, if there is one. */
-  leftBehind(name: string, version: number, snapshot: string): number | undefined {
-    const { restores } = this.get(name, version);
-    const query = "SELECT version FROM versions WHERE name = ? AND version > ? AND snapshot = ?";
-    return restores ? this.#db.first<Served>(query, name, restores, snapshot)?.version : undefined;
-  }
-
   /** Its erasure, or else its first revocation. */
   revocationOf(snapshot: string): Withdrawal | undefined {
     const found = this.#db.first<{ name: string; version: number | null; reason: string; at: string | null }>(
@@ -151,7 +150,7 @@ export class History {
     );
     if (!found) return undefined;
     const { name, reason, at } = found;
-    const version = found.version || this.servedAs(snapshot).find((one) => one.name === name)?.version;
+    const version = found.version || this.versionWith(name, snapshot);
     return { name, version, snapshot, reason, ...(at === null && { erased: true }) };
   }
 

@@ -13,14 +13,6 @@ export interface Slot {
   record?: TeamRecord;
 }
 
-export interface Withdrawn {
-  name: string;
-  /** A live name is listed for a version of it that is revoked. */
-  state: "live" | "revoked" | "removed";
-  /** Of its latest revocation. */
-  reason: string | null;
-}
-
 type Row = Omit<TeamRecord, "snapshot" | "manualOnly" | "upstream" | "restores"> & {
   restores: number | null;
   id: number;
@@ -130,21 +122,6 @@ export class Records {
       `SELECT records.id, name FROM records JOIN snapshots ON snapshots.id = snapshot
        WHERE ? IN (SELECT value FROM json_each(traits, '$.tags')) ORDER BY name`,
       tag,
-    );
-  }
-
-  /** The names that are removed, or revoked or erased in whole or in part, in order. */
-  withdrawn(containing: string): Withdrawn[] {
-    return this.#db.all<Withdrawn>(
-      `WITH reasons AS (
-         SELECT name, reason, max(at) FROM (
-           SELECT name, reason, revoked_at AS at FROM revocations
-           UNION ALL SELECT name, reason, erased_at FROM erasures WHERE version IS NOT NULL
-         ) GROUP BY name)
-       SELECT name, CASE WHEN is_removed THEN 'removed' WHEN snapshot IS NULL THEN 'revoked' ELSE 'live' END AS state, reason
-       FROM records LEFT JOIN reasons USING (name)
-       WHERE instr(name, ?) AND (snapshot IS NULL OR reason IS NOT NULL) ORDER BY name`,
-      containing,
     );
   }
 

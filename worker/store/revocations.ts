@@ -11,6 +11,14 @@ export interface Target {
   version: number | null;
 }
 
+export interface Withdrawn {
+  name: string;
+  /** A live name is listed for a version of it that is revoked. */
+  state: "live" | "revoked" | "removed";
+  /** Of its latest revocation. */
+  reason: string | null;
+}
+
 const TARGET = "name, nullif(version, 0) AS version";
 const WITHDRAWN = "SELECT snapshot FROM revocations UNION SELECT snapshot FROM erasures";
 
@@ -36,6 +44,21 @@ export class Revocations {
   holding(snapshots: string[]): Target[] {
     const query = `SELECT DISTINCT ${TARGET} FROM revocations WHERE snapshot IN (SELECT value FROM json_each(?))`;
     return this.#db.all(`${query} ORDER BY 1, 2`, JSON.stringify(snapshots));
+  }
+
+  /** The names that are removed, or revoked or erased in whole or in part, in order. */
+  withdrawn(containing: string): Withdrawn[] {
+    return this.#db.all<Withdrawn>(
+      `WITH reasons AS (
+         SELECT name, reason, max(at) FROM (
+           SELECT name, reason, revoked_at AS at FROM revocations
+           UNION ALL SELECT name, reason, erased_at FROM erasures WHERE version IS NOT NULL
+         ) GROUP BY name)
+       SELECT name, CASE WHEN is_removed THEN 'removed' WHEN snapshot IS NULL THEN 'revoked' ELSE 'live' END AS state, reason
+       FROM records LEFT JOIN reasons USING (name)
+       WHERE instr(name, ?) AND (snapshot IS NULL OR reason IS NOT NULL) ORDER BY name`,
+      containing,
+    );
   }
 
   /** Those of names and versions that a restore took out of the history. */

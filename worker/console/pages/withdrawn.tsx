@@ -3,8 +3,7 @@ import * as z from "zod";
 import { foldName } from "../../../shared/records/names.ts";
 import { plural } from "../../../shared/text.ts";
 import type { ApiEnv } from "../../http/router.ts";
-import type { Withdrawn } from "../../store/records.ts";
-import type { Target } from "../../store/revocations.ts";
+import type { Target, Withdrawn } from "../../store/revocations.ts";
 import { query } from "../http/input.ts";
 import { isAdmin } from "../http/session.ts";
 import { recordHref } from "../paths.ts";
@@ -54,7 +53,7 @@ export const withdrawn = new Hono<ApiEnv>();
 
 withdrawn.get("/withdrawn", query(z.object({ q: z.string().default(""), page: PageNumber })), (c) => {
   const { q, page } = c.req.valid("query");
-  const found = c.env.store.records.withdrawn(foldName(q));
+  const found = c.env.store.revocations.withdrawn(foldName(q));
   const kept = c.env.store.revocations.outsideHistory().filter(({ name }) => name.includes(foldName(q)));
   return c.render(
     <>
