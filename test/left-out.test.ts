@@ -6,7 +6,9 @@ import { findAsks } from "../shim/diagnostics/asks.ts";
 import { upstreamFrom } from "../shim/publishing/mirror/find.ts";
 import { surveyTree } from "../shim/publishing/survey.ts";
 import { allow } from "../shim/settings/consent.ts";
+import { sluice } from "./support/cli.ts";
 import { skill } from "./support/files.ts";
+import { startNotion } from "./support/notion-mock.ts";
 import { tree } from "./support/scratch.ts";
 import { openWorkspace } from "./support/workspace.ts";
 
@@ -120,4 +122,20 @@ test("a mirror of a project's roots leaves out the same, links to credentials el
   expect(sent(found)).toEqual({ a: ["SKILL.md", "shared.md"] });
   expect(listed(found)).toEqual([".env", "login", "token.json"]);
   expect(sent(await harvest(cwd, [], { includeIgnored: true })).a).toContain("token.json");
+});
+
+test("notion push leaves out the same, and says so", async () => {
+  const notion = await startNotion();
+  const home = repository({
+    ".gitignore": "token.json",
+    ".sluice/config.yml": { sources: [notion.source] },
+    "a/SKILL.md": skill("a"),
+    ...under("a", ["token.json", ".netrc", "notes.txt"]),
+  });
+  const push = (...flags) =>
+    sluice(["notion", "push", "a", "--create", "--dry-run", "--json", ...flags], { home, env: notion.env });
+  const usual = await push();
+  expect(usual.stderr).toMatch(/\.netrc is left out.*token\.json is left out/s);
+  expect(usual.json().files.join()).toMatch(/^(?!.*(?:token|netrc)).*notes\.txt/);
+  expect((await push("--include-ignored")).json().files.join()).toMatch(/^(?!.*netrc).*token\.json/);
 });

@@ -187,3 +187,11 @@ test("an untrusted project is read-only and does not open first", async () => {
   expect(dialogs[2].title).toContain("not trusted");
   expect(dialogs[2].options).toContain("Scope: project (read-only: ./.sluice.yml)");
 });
+
+test("a project's laxer value needs consent, which choosing it here gives", async () => {
+  const { visit } = screenWith({}, { ".sluice.yml": "sidecar.captureMaxLines: 9999\n" });
+  const dialogs = await visit({ tab: "sidecar", scope: "project" }, /^Enabled/, /^off/i);
+  expect(dialogs.at(-1).options).toEqual(
+    expect.arrayContaining(["Enabled: off (set here)", expect.stringMatching(/^Capture max lines.*needs consent/)]),
+  );
+});

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
 import { markedLine } from "../../shared/marks.ts";
-import { storedJson } from "../files.ts";
+import { storedJson, writeDurable } from "../files.ts";
 import { homeOf, projectRootOf, type Surroundings } from "./places.ts";
 import type { SettingKey } from "./schema.ts";
 
-const consentFile = storedJson(1, { allowed: z.array(z.string()) });
+const consentFile = storedJson(1, { allowed: z.array(z.string()) }, writeDurable);
 
 /** Something that a project wants: a setting or an item of one, a variable, or to have a file read. */
 export type Ask =

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { SluiceError } from "../../shared/errors.ts";
-import { storedJson } from "../files.ts";
+import { storedJson, writeDurable } from "../files.ts";
 import { isLoopback } from "./fields.ts";
 import { homeOf, type Surroundings } from "./places.ts";
 
@@ -11,7 +11,7 @@ export interface Login {
   token: string;
 }
 
-const loginFile = storedJson(1, { url: z.string(), token: z.string() });
+const loginFile = storedJson(1, { url: z.string(), token: z.string() }, writeDurable);
 
 export const loginPathOf = (surroundings: Surroundings): string => join(homeOf(surroundings), "login.json");
 
