@@ -51,7 +51,8 @@ function lineAt(text: string, index: number) {
   const line = text.slice(start, end);
   for (const offset of [0, line.indexOf('"')]) {
     const scalars = offset >= 0 && scalarsFrom(text, start + offset, end);
-    if (scalars) return { jsonStart: start + offset, end, scalars };
+    // After a prefix, the first quote may be the start of a password instead.
+    if (scalars) return { jsonStart: offset > 0 ? start + offset + 1 : start, end, scalars };
   }
   return { jsonStart: end, end, scalars: [] };
 }

@@ -41,7 +41,10 @@ function isInProgram({ lead, name, link, value, after }: Assignment): boolean {
   // Minified code.
   if (!/^["']?\]?[:=]$/.test(link)) return false;
   if (link.endsWith(":") && /[,{]["']?$/.test(lead) && /^[\w$]{1,3}(?:$|[,}])/.test(value)) return true;
-  return /(?:[,;:={([)}#]|&&|\|\||[\w)]\?|\breturn )$/.test(lead) && (lead.match(SIGN_OF_CODE)?.length ?? 0) >= 2;
+  return (
+    /(?:[,;:={([)}#]|&&|\|\||[\w)]\?|\b(?:return|else) )$/.test(lead) &&
+    ((lead + value).match(SIGN_OF_CODE)?.length ?? 0) >= 2
+  );
 }
 
 /** An unquoted word is a variable in code, and a password in a config file or a log. */

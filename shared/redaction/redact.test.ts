@@ -137,6 +137,7 @@ test.each([
   ["    [password] => «hunter2»", "password"],
   [`- name: STRIPE_KEY\n  value: «${run(24)}»`, "key"],
   ['password: "«Correct horse battery staple»"', "password"],
+  ['postgres://app:«"aB3x9Qz»@db', "url-password"],
   ["requirepass «swordfish»", "password"],
   ["pass: «hunter2x9»", "password"],
   [`aws configure set aws_secret_access_key «${run(40, "qWzXkJ")}»`, "aws-secret-key"],

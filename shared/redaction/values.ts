@@ -1,3 +1,5 @@
+import { isWordy } from "./looks.ts";
+
 /** A value is judged by its start, so that a line of a thousand names is not read a thousand times. */
 export const LENGTHS = { judged: 160, masked: 32_768 };
 
@@ -26,7 +28,7 @@ function endOf(run: string, lead: string, isField: boolean): number {
   const ends = [
     isField && /[,}\]]/,
     // An argument in code, a tag's end, or the string that holds the whole assignment.
-    /(?<=^[\w$.?]{3,}[([])["'`]/,
+    isWordy(run.slice(0, LENGTHS.judged).split(/[([]/, 1)[0]!) && /(?<=^[\w$.?]{3,}[([])["'`]/,
     /<\/[\w:.-]+>|\]\]>/,
     /["'`]/.test(lead) && /\\*["'`](?![\w@#$%^&*!=(-])/,
     /["'`]|\\n/.test(lead) && /\\+[nr]/,
