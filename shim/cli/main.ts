@@ -21,7 +21,7 @@ import { addShare } from "./commands/share.ts";
 import { addToken } from "./commands/token.ts";
 import { addUsage } from "./commands/usage.ts";
 import { addView } from "./commands/view.ts";
-import { EXIT, fail } from "./output.ts";
+import { EXIT, fail, printJson } from "./output.ts";
 
 const FOOTER = `
 Environment:
@@ -83,7 +83,7 @@ export async function main(argv: string[]): Promise<void> {
       return;
     }
     const failure = failureOf(error);
-    if (argv.includes("--json")) console.log(JSON.stringify({ error: failure }, null, 2));
+    if (argv.includes("--json")) printJson({ error: failure });
     fail(failure);
   }
 }

@@ -2,14 +2,12 @@
 // an untouched copy of the earlier version from an edit.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../../shared/digest.ts";
+import { shortHash } from "../../shared/digest.ts";
 import { failureOf } from "../../shared/errors.ts";
 import { targetOf, writeAtomic, writeDurable } from "../files.ts";
 import { removeTree } from "../folders.ts";
 import { compareCopy, findCopy } from "./copy.ts";
 import { byName, emptyLock, type Lock, type LockedSkill, printLock, readLock } from "./lockfile.ts";
-
-const shortHash = (text: string): string => sha256(text).slice(0, 16);
 
 function readOwn(path: string): Lock {
   try {

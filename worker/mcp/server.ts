@@ -2,7 +2,7 @@ import { McpServer } from "@modelcontextprotocol/server";
 import { SkillsExtension } from "@modelcontextprotocol/server/ext/skills";
 import * as z from "zod";
 import type { TeamRecord } from "../../shared/api/records.ts";
-import { textOf } from "../../shared/checks/text-files.ts";
+import { shownTextOf } from "../../shared/checks/text-files.ts";
 import { formatBytes, LIMITS } from "../../shared/limits.ts";
 import { foldName } from "../../shared/records/names.ts";
 import { clip, oneLine } from "../../shared/text.ts";
@@ -58,7 +58,7 @@ export function mcpServer(store: Store, { countsUse }: { countsUse: boolean }): 
       const file = files.find((one) => one.path === (path?.replace(/^\.\//, "") || record.entryFile));
       const others = files.filter((one) => one !== file).map((one) => one.path);
       if (!file) throw new Error(`${record.name} has no such file. It has: ${others.join(", ")}`);
-      const text = file.bytes.length <= LIMITS.entryBytes ? textOf(file) : undefined;
+      const text = file.bytes.length <= LIMITS.entryBytes ? shownTextOf(file) : undefined;
       if (text === undefined)
         throw new Error(`That is no text of up to ${formatBytes(LIMITS.entryBytes)}. \`sluice pull\` fetches it.`);
       if (file.path !== record.entryFile) return reply(text);

@@ -1,5 +1,3 @@
-import { REVIEWS_STEP } from "./migration-reviews.ts";
-
 /** Step `n` takes the database from format `n` to `n + 1`. A released step is never edited; add another. */
 export const MIGRATIONS = [
   `
@@ -191,6 +189,18 @@ export const MIGRATIONS = [
   UPDATE shares SET revoked_at = strftime('%Y-%m-%dT%H:%M:%fZ')
     WHERE revoked_at IS NULL AND view NOT IN (SELECT name FROM views);
   DELETE FROM staged_rows;
-  ${REVIEWS_STEP}
+
+  -- Worked out again when absent, so a release that changes the checks empties it.
+  CREATE TABLE finding_counts (
+    snapshot TEXT NOT NULL,
+    name TEXT NOT NULL,
+    counts TEXT NOT NULL,
+    PRIMARY KEY (snapshot, name)
+  ) WITHOUT ROWID;
+  CREATE INDEX audit_by_target ON audit (target, action);
+
+  -- A misspelt disable-model-invocation was read as false, so these are read again.
+  UPDATE snapshots SET signature_version = 0 WHERE NOT manual_only;
+  DELETE FROM state WHERE key = 'signatureVersion';
   `,
 ];

@@ -143,7 +143,7 @@ export class Snapshots {
     return this.#db.state("signatureVersion") !== SIGNATURE_VERSION;
   }
 
-  /** Recomputes some of the signatures that another release made. */
+  /** Reads again some of the snapshots that another release read: their signatures, and whether they may be offered. */
   async resignBatch(): Promise<void> {
     const ids = this.#db
       .all<{ id: string }>(
@@ -152,10 +152,11 @@ export class Snapshots {
         RESIGN_BATCH,
       )
       .map(({ id }) => id);
-    const signatures = new Map<string, string>();
+    const reread = new Map<string, [signature: string, manualOnly: number]>();
     for (const id of ids) {
       try {
-        signatures.set(id, signatureOf(entryIn(await this.files(id)).entry));
+        const { entry } = entryIn(await this.files(id));
+        reread.set(id, [signatureOf(entry), Number(entry.manualOnly)]);
       } catch (error) {
         // A lost or damaged archive keeps its old signature. Anything else may pass, so the alarm is retried.
         if (!(error instanceof SluiceError)) throw error;
@@ -163,9 +164,10 @@ export class Snapshots {
     }
     this.#db.transaction(() => {
       for (const id of ids) {
-        if (this.isErased(id)) signatures.delete(id);
-        const update = "UPDATE snapshots SET signature = coalesce(?, signature), signature_version = ? WHERE id = ?";
-        this.#db.all(update, signatures.get(id) ?? null, SIGNATURE_VERSION, id);
+        if (this.isErased(id)) reread.delete(id);
+        const update = `UPDATE snapshots SET signature = coalesce(?, signature), manual_only = coalesce(?, manual_only),
+          signature_version = ? WHERE id = ?`;
+        this.#db.all(update, ...(reread.get(id) ?? [null, null]), SIGNATURE_VERSION, id);
       }
       this.#records.touch(ids);
       if (ids.length < RESIGN_BATCH) this.#db.setState("signatureVersion", SIGNATURE_VERSION);

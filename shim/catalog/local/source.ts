@@ -21,6 +21,9 @@ import { readFolder } from "./read-folder.ts";
 import { type LocalEntry, LocalRow, readRow } from "./row.ts";
 import { folderAt, NOT_PLAIN, type Screen } from "./walk.ts";
 
+/** Raise this when the same file would give another row, so that cached rows are read again. */
+const PARSER_VERSION = 2;
+
 export interface LocalSourceOptions {
   id: string;
   namespace: string;
@@ -46,7 +49,7 @@ export class LocalSource implements Source<LocalRow> {
   readonly #finder: Finder;
   readonly #guard: Guard;
   readonly #signal: AbortSignal;
-  readonly #listing: Listing<LocalRow, true>;
+  readonly #listing: Listing<LocalRow, typeof PARSER_VERSION>;
   #byName = new Map<string, LocalRow>();
   #rivals: LocalRow[] = [];
   #entries: LocalEntry[] = [];
@@ -71,7 +74,12 @@ export class LocalSource implements Source<LocalRow> {
     this.#guard = guard;
     this.#signal = signal;
     const folder = join(home, "cache", `local-${sha256(finder.origin).slice(0, 16)}`);
-    this.#listing = new Listing({ folder, row: LocalRow, cursor: z.literal(true), keyOf: ({ path }) => path });
+    this.#listing = new Listing({
+      folder,
+      row: LocalRow,
+      cursor: z.literal(PARSER_VERSION),
+      keyOf: ({ path }) => path,
+    });
   }
 
   async prepare(): Promise<void> {
@@ -113,7 +121,7 @@ export class LocalSource implements Source<LocalRow> {
     for (const { path, name } of this.#listing.rows()) {
       if (byName.get(name)?.path !== path && !existsSync(path)) changes.set(path, null);
     }
-    if (changes.size > 0) useCache(() => this.#listing.apply(changes, true));
+    if (changes.size > 0) useCache(() => this.#listing.apply(changes, PARSER_VERSION));
 
     this.#byName = byName;
     this.#rivals = rivals;

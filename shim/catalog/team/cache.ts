@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { CatalogHead, etagOf, Policy, TeamRecord } from "../../../shared/api/records.ts";
+import { shortHash } from "../../../shared/digest.ts";
 import { storedJson } from "../../files.ts";
 import { attempt, modifiedAt } from "../../leftovers.ts";
 import { Listing } from "../listing.ts";
@@ -9,7 +10,7 @@ import { shortIdOf, snapshotRootOf } from "../snapshot-cache.ts";
 import { removeTeamSnapshots } from "../snapshot-sweep.ts";
 import type { TeamClient } from "./client.ts";
 import { Pins } from "./pins.ts";
-import { purgeCopies, purgeRefused, shortHash, teamFolderOf } from "./purge.ts";
+import { purgeCopies, purgeRefused, teamFolderOf } from "./purge.ts";
 
 const Cursor = CatalogHead.extend({
   ...Policy.shape,

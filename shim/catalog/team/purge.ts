@@ -1,13 +1,11 @@
 // Takes the team's text off this machine. Each function deletes all that it can, and gives what went wrong.
 import { basename, join } from "node:path";
-import { sha256 } from "../../../shared/digest.ts";
+import { shortHash } from "../../../shared/digest.ts";
 import { removeTree } from "../../folders.ts";
 import { isLeftover, modifiedAt, pathsIn, tryEach } from "../../leftovers.ts";
 import { scrubSessions } from "../../session/hook-state.ts";
 import { snapshotRootOf, snapshotsIn } from "../snapshot-cache.ts";
 import { CACHE_BOUND, removeTeamSnapshots } from "../snapshot-sweep.ts";
-
-export const shortHash = (text: string): string => sha256(text).slice(0, 16);
 
 export const teamFolderOf = (home: string, url: string): string => join(home, "cache", `team-${shortHash(url)}`);
 

@@ -10,8 +10,10 @@ import { parseReference } from "../../activation/references.ts";
 import { revocationFor } from "../../activation/resolve.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { readFolder } from "../../catalog/local/read-folder.ts";
+import { LocalSource } from "../../catalog/local/source.ts";
 import { folderAt } from "../../catalog/local/walk.ts";
 import { atVersion, resolve, shortToken } from "../../catalog/lookup.ts";
+import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
 import { describeSource } from "../../catalog/status.ts";
 import { currentWorkspace, JSON_FLAG, teamClient } from "../context.ts";
@@ -35,8 +37,9 @@ async function find(catalog: Catalog, reference: string): Promise<CatalogRecord>
 async function inspect(catalog: Catalog, reference: string) {
   const { source, open, settle: _, ...record } = await find(catalog, reference);
   const { body } = splitDocument(await open());
-  const hasFolder = source.id !== "catalogs";
-  const files = hasFolder ? readFolder(folderAt(dirname(record.location))).files.map(({ path }) => path) : [];
+  const folder = dirname(record.location);
+  const ownFiles = () => (source instanceof LocalSource ? readFolder(folderAt(folder), source.screen).files : []);
+  const files = ((source.isLocal ? ownFiles() : verifiedManifest(folder)) ?? []).map(({ path }) => path);
   const { team } = catalog;
   const history = source === team && !team.status().failure ? (await team.client.versions(record.name)).versions : [];
   return { ...record, source: source.id, files, history, body };

@@ -6,7 +6,7 @@ import type { PullOptions, PullReport } from "../../pull/pull.ts";
 import { homeOf } from "../../settings/places.ts";
 import { AGENTS } from "../../setup/agents.ts";
 import { JSON_FLAG, lifetime, surroundings, teamClient } from "../context.ts";
-import { EXIT, type JsonOption, print } from "../output.ts";
+import { EXIT, type JsonOption, print, printJson } from "../output.ts";
 import { parseAgent } from "./setup.ts";
 
 type Flags = JsonOption & Destination & Omit<PullOptions, "skills" | "views"> & { view?: string[] };
@@ -40,7 +40,7 @@ async function run(skills: SkillSpec[], { view: views, ...flags }: Flags, comman
     if (!flags.json) print(flags, report, describePull);
     reports.push(report);
   }
-  if (flags.json) console.log(JSON.stringify(reports, null, 2));
+  if (flags.json) printJson(reports);
   if (reports.some(hasFailed)) process.exitCode = EXIT.failed;
 }
 

@@ -69,6 +69,7 @@ export async function replyTo(event: HookEvent, agent: HookAgent, surroundings: 
   });
   const news = conversation.news([
     ...workspace.problems,
+    ...catalog.configured.flatMap((one) => one.status().problems.slice(0, 1)),
     ...notes.flatMap(({ forUser }) => forUser ?? []),
     ...(skills?.warnings ?? []),
   ]);

@@ -1,4 +1,5 @@
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import { markedProse } from "../../../shared/marks.ts";
 import { clip, oneLine } from "../../../shared/text.ts";
 import { filtered, type Menu, type Page, type Row, type Screen } from "./screen.ts";
 
@@ -6,11 +7,11 @@ const MAX_ROWS = 40;
 const MAX_NOTE_CHARS = 80;
 
 const linesOf = ({ title, notes = [], problem }: Page): string[] =>
-  [title, ...notes, ...(problem ? [problem] : [])].map(oneLine);
+  [title, ...notes, ...(problem ? [problem] : [])].map(markedProse);
 
 function optionFor({ ticked, label, value, note }: Row<unknown>): string {
   const box = ticked === undefined ? "" : ticked ? "[x] " : "[ ] ";
-  return oneLine(`${box}${label}${value ? `: ${value}` : ""}${note ? ` (${clip(note, MAX_NOTE_CHARS)})` : ""}`);
+  return markedProse(`${box}${label}${value ? `: ${value}` : ""}${note ? ` (${clip(note, MAX_NOTE_CHARS)})` : ""}`);
 }
 
 /** The screen as the host's own dialogs, which an RPC client draws. */

@@ -1,6 +1,6 @@
 import type { Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
 import { stripAnsi } from "../../../shared/ansi.ts";
-import { oneLine } from "../../../shared/text.ts";
+import { markedProse } from "../../../shared/marks.ts";
 import type { Menu, Page } from "./screen.ts";
 import type { Toolkit } from "./toolkit.ts";
 
@@ -23,7 +23,7 @@ export class Painter {
   /** Exactly `width` columns. The ellipsis is ours, since the hosts' own differ. */
   cell(text: string, width: number, color?: ThemeColor): string {
     if (width <= 0) return "";
-    const whole = oneLine(text);
+    const whole = markedProse(text);
     const cut =
       this.measure(whole) > width ? `${stripAnsi(this.#toolkit.truncateToWidth(whole, width - 1, ""))}…` : whole;
     return this.color(color, cut) + " ".repeat(Math.max(0, width - this.measure(cut)));
@@ -31,7 +31,7 @@ export class Painter {
 
   wrap(texts: (string | undefined)[], color: ThemeColor): string[] {
     return texts
-      .flatMap((text) => (text ? this.#toolkit.wrapTextWithAnsi(oneLine(text), this.width) : []))
+      .flatMap((text) => (text ? this.#toolkit.wrapTextWithAnsi(markedProse(text), this.width) : []))
       .map((line) => this.color(color, line));
   }
 

@@ -89,7 +89,7 @@ export async function mirror(
   const cleanUp = () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   process.on("exit", cleanUp);
   try {
-    const found = await harvest(scratch, mirrored);
+    const found = await harvest(scratch, mirrored, options);
     const names = new Set([...found.candidates, ...found.current].map(({ name }) => name));
     if (names.size > 0) found.candidates.push(generatedRouter(subscription, names, mirrored));
     if (options.prune && !found.refs) found.warnings.push({ path: subscription.name, message: NOT_PRUNED });

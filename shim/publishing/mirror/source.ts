@@ -75,7 +75,7 @@ export function sourceUpstream(source: Source, name: string | undefined, databas
       location: source.id,
       database: database && (idIn(database) ?? database),
     },
-    async harvest(_, mirrored, { includeIgnored }: { includeIgnored?: boolean } = {}) {
+    async harvest(_, mirrored, { includeIgnored }) {
       await source.refresh();
       const { failure, problems, isPartial } = source.status();
       if (failure) throw new SluiceError(failure.code, failure.message);

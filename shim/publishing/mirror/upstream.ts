@@ -14,5 +14,5 @@ export interface Harvest extends Survey {
 export interface Upstream {
   subscription: Subscription;
   /** `scratch` is an empty folder that lasts until the publish is over. */
-  harvest(scratch: string, mirrored: Mirrored[]): Promise<Harvest>;
+  harvest(scratch: string, mirrored: Mirrored[], options: { includeIgnored?: boolean }): Promise<Harvest>;
 }
