@@ -51,16 +51,24 @@ describe("a cloned repository whose rule loads a link to a private file", () => 
   });
 
   test("gives the hook and the command nothing, until it is allowed", async () => {
-    const root = tree(CLONED);
+    const root = tree({
+      ...CLONED,
+      "project/skills/broken/SKILL.md": { link: "gone" },
+      "project/skills/a/SKILL.md": skill("a"),
+      "project/skills/a/docs": { link: "../../../home/private" },
+    });
     const where = { home: path.join(root, "home"), cwd: path.join(root, "project") };
     const input = JSON.stringify({ session_id: "a", hook_event_name: "UserPromptSubmit", prompt: "hello" });
     const hook = async () => (await sluice(["hook", "--agent", "claude"], { ...where, input })).stdout;
     const before = await hook();
     expect(before).not.toContain(SECRET);
-    expect(before).toContain("`sluice allow`");
+    expect(before).toMatch(/notes\/SKILL.md: It leads out[^"]*`sluice allow`/);
+    const filesShown = async () => (await sluice(["show", "a", "--json"], where)).json().files;
+    expect(await filesShown()).toEqual(["SKILL.md"]);
     expect(await sluice(["show", "notes"], where)).toMatchObject({ code: 1, stdout: "" });
     await sluice(["allow"], where);
     expect(await hook()).toContain(SECRET);
+    expect(await filesShown()).toContain("docs/rule.yml");
   });
 });
 
@@ -162,6 +170,24 @@ test.each([
   const after = await send();
   expect(after.all).toContain(SECRET);
   expect(after.all).not.toContain("sluice allow");
+});
+
+test.each([
+  ["a link", "notes.local.md", { ...ROOTS, "project/skills/notes/SKILL.md": { link: "../../notes.local.md" } }],
+  ["a member", "diary/may.md", withMember("diary/may.md")],
+])("%s reads the Markdown that git ignores only once it is allowed", async (_, file, files) => {
+  for (const patterns of ["*.log", "*.local.md\ndiary/"]) {
+    const own = { "project/.git/config": "", "project/.gitignore": patterns };
+    const { send, allowAll, pathOf } = machine({
+      ...files,
+      ...own,
+      [`project/${file}`]: skill("notes", SECRET, SECRET),
+    });
+    execFileSync("git", ["init", "--quiet"], { cwd: pathOf("project") });
+    expect((await send()).all.includes(SECRET)).toBe(patterns === "*.log");
+    await allowAll();
+    expect((await send()).all).toContain(SECRET);
+  }
 });
 
 test("consent is to one target, and a link swapped in after a scan is not followed", async () => {

@@ -351,6 +351,7 @@ describe("links that a repository brings", () => {
     { ".agents/skills": "../hop/..", hop: "../outside" },
     { ".agents/skills": "../.git" },
     { ".agents/skills": ".." },
+    { ".agents/skills": "../.aws" },
     { ".agents/skills/sluice-lock.json": "../../../outside/file" },
     { ".agents/skills/sluice-lock.json": "../../../outside/new" },
   ])("are refused as %j, unless the user names the folder", (links) => {

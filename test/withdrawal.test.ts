@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { withdrawalNotes } from "../shim/activation/withdrawals.ts";
+import { backUp } from "../shim/admin/backup.ts";
 import { purgeTeams } from "../shim/catalog/team/purge.ts";
 import { choiceOf } from "../shim/session/turn.ts";
 import { sluice } from "./support/cli.ts";
@@ -14,7 +15,7 @@ import { faults } from "./support/proxy.ts";
 import { tree } from "./support/scratch.ts";
 import { HOSTS, openSession } from "./support/sessions.ts";
 import { ageChecks, BOUND_BY_MODES, filesWith } from "./support/shim.ts";
-import { ADMIN, behindProxy, startTeam } from "./support/team.ts";
+import { ADMIN, behindProxy, openTeam, startTeam } from "./support/team.ts";
 import { openWorkspace } from "./support/workspace.ts";
 
 let team;
@@ -179,6 +180,30 @@ test("only an unrevoke tells the model that it may use a skill again", async () 
   expect(withdrawalNotes(turn, catalog.team)[0].forModel).toContain("You may use it again.");
 });
 
+test("an erase reaches the cache, the hook and pulled copies, and an older backup undoes none of it", async () => {
+  const { env, client, publish } = await openTeam();
+  const edition = (word) => ({ "deploy/SKILL.md": skill("deploy", `About ${word}.`, `The ${word}.`) });
+  const [agent, backup] = [hookSession({ env }), tree()];
+  const pull = (...names) => sluice(["pull", ...names], { home: agent.home, env });
+  await publish(edition("wombat"));
+  await backUp(client, backup, () => {});
+  for (const word of ["quokka", "numbat"]) await publish(edition(word));
+  await pull("deploy@2");
+  expect((await agent.ask("$deploy@team@2 $deploy")).context).toMatch(/The quokka.*The numbat/s);
+
+  await client.revoke("deploy", { version: 3 });
+  await sluice(["erase", "deploy@2", "--yes"], { home: agent.home, env });
+  expect(filesWith(agent.sluiceHome, "quokka", "numbat")).toEqual([]);
+  expect((await agent.ask("hello")).context).toContain("Stop following it");
+
+  expect((await sluice(["restore", backup, "--replace"], { home: agent.home, env })).code).toBe(0);
+  const { context } = await agent.ask("$deploy");
+  expect([context.includes("The wombat."), context.includes("use it again")]).toEqual([true, false]);
+  await pull();
+  expect(filesWith(agent.home, "quokka", "numbat")).toEqual([]);
+  for (const word of ["quokka", "numbat"]) expect((await publish(edition(word))).refused).toHaveLength(1);
+});
+
 test("a load by name, rule or read awaits an overdue check, however recently one started or was not stored", async () => {
   const { proxy, env } = await behindProxy(team);
   for (const name of ["by-name", "by-read"]) await publish(name, "Plain.", "Bad body.");
@@ -238,6 +263,33 @@ test("past the wait, Pi, OMP and the hook load a cached skill and say that it is
       expect.stringMatching(/no answer in 5 s.*unchecked/),
     ]);
   }
+});
+
+test("under settings that cannot be read, the hook goes on, and no count of use is sent, old or new", async () => {
+  const { proxy, env } = await behindProxy(team);
+  const options = { env, home: tree(), launcher: BOUND_BY_MODES };
+  const { home, sluiceHome, ask } = hookSession(options);
+  await ask("$kept");
+  const [counts] = inCache(sluiceHome, "usage-*/open.jsonl");
+  const overdue = fs.readFileSync(counts, "utf8").replace(/"at":\d+/g, '"at":1');
+  fs.writeFileSync(counts, overdue);
+  const config = path.join(sluiceHome, "config.yml");
+  const hasSent = async () => (await sluice(["refresh"], { home, env })) && proxy.paths.includes("/v1/usage");
+
+  for (const [id, text, mode] of [
+    ["no permission", "usage.enabled: false", 0o200],
+    ["a tab", "usage.enabled: false\nselection:\n\tmaxSkills: 3", 0o600],
+  ]) {
+    fs.writeFileSync(config, text);
+    fs.chmodSync(config, mode);
+    expect(await hookSession({ ...options, id }).ask("$kept"), id).toEqual({
+      context: expect.stringContaining("Mind the wombat."),
+      systemMessage: expect.stringMatching(/config.yml is ignored.*Paused meanwhile: usage counts/),
+    });
+    expect([await hasSent(), fs.readFileSync(counts, "utf8")], id).toEqual([false, overdue]);
+  }
+  fs.rmSync(config);
+  expect(await hasSent()).toBe(true);
 });
 
 test("a pin is asked about again once another version is live, and goes with its record", async () => {

@@ -8,19 +8,19 @@ import { MiB } from "../../shared/limits.ts";
 import { findEntryFile } from "../../shared/records/kinds.ts";
 import { clip, oneLine } from "../../shared/text.ts";
 import { isInside } from "../files.ts";
+import { foldersUp, gitFor, repositoriesOver } from "../git.ts";
 import { run } from "../process.ts";
 
 const TIMEOUT_MS = 120_000;
 
 /** Untracked paths that git ignores, as real paths. A folder stands for all that is in it. Nothing if it is no repository. */
 async function askGit(repository: string, top: string, args: string[], env = {}): Promise<Set<string> | undefined> {
-  // A repository's config can name a file monitor, or a remote to fetch missing objects from. Neither may run.
-  const git = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", `--git-dir=${join(repository, ".git")}`];
+  const git = gitFor(repository, top);
   const { ending, status, stdout, stderr } = await run(
-    [...git, `--work-tree=${top}`, "ls-files", "-z", "--others", "--ignored", "--directory", ...args],
+    ["git", ...git.args, "--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--directory", ...args],
     {
       cwd: top,
-      env: { ...process.env, GIT_INDEX_FILE: undefined, GIT_ALLOW_PROTOCOL: "", LC_ALL: "C", ...env },
+      env: { ...git.env, ...env },
       timeoutMs: TIMEOUT_MS,
       maxBytes: 256 * MiB,
     },
@@ -35,16 +35,12 @@ async function askGit(repository: string, top: string, args: string[], env = {})
   );
 }
 
-/** A folder and those above it, up to `top`. */
-const foldersUp = (folder: string, top?: string): string[] =>
-  folder === top || dirname(folder) === folder ? [folder] : [folder, ...foldersUp(dirname(folder), top)];
-
 const holdsEntry = (paths: Set<string> | undefined, folder: string): boolean =>
   [...(paths ?? [])].some((path) => findEntryFile([relative(folder, path)]));
 
 /** What is ignored under `folder`, which `isNamed` if the user gave it outright. */
 async function ignoredUnder(folder: string, isNamed: boolean): Promise<Set<string>> {
-  for (const repository of foldersUp(folder).filter((one) => existsSync(join(one, ".git")))) {
+  for (const repository of repositoriesOver(folder)) {
     // Given one path alone, git fails on a folder that lies deep in an ignored one.
     const paths = ["--", relative(repository, folder) || ".", ".git"];
     const ignored = await askGit(repository, repository, ["--exclude-standard", ...paths]);

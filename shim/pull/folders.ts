@@ -1,10 +1,11 @@
 // Which skills folders a pull is about.
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, join } from "node:path";
 import { SluiceError } from "../../shared/errors.ts";
-import { isInside, targetOf } from "../files.ts";
+import { targetOf } from "../files.ts";
 import { expandPath, type Surroundings } from "../settings/places.ts";
+import { Project } from "../settings/project.ts";
 import { type Agent, configFolderOf } from "../setup/agents.ts";
 
 export interface Destination {
@@ -44,14 +45,14 @@ export function skillsFoldersOf(surroundings: Surroundings, { agent, global, dir
 }
 
 /** A repository can bring links, so a folder that the user did not name must be the project's, and its lockfile too. */
-export function assertInProject({ cwd }: Surroundings, { global, dir }: Destination, folder: string): void {
-  const project = targetOf(projectOf(cwd));
-  if (global || dir !== undefined || project === targetOf(homedir())) return;
-  for (const path of [folder, lockPathOf(folder)]) {
-    const target = targetOf(path);
-    const isGits = relative(project, target).toLowerCase().split(sep).includes(".git");
-    if (target !== project && isInside(project, target) && !isGits) continue;
-    const fix = `Remove the link or, if it is your own, name the folder with --dir ${folder}.`;
-    throw new SluiceError("conflict", `${path} leads to ${target}, which is not among the project's own files. ${fix}`);
-  }
+export function assertInProject(surroundings: Surroundings, { global, dir }: Destination, folder: string): void {
+  const project = new Project({ ...surroundings, cwd: projectOf(surroundings.cwd) });
+  if (global || dir !== undefined || !project.root) return;
+  const path = [folder, lockPathOf(folder)].find((one) => !project.owns(one));
+  if (!path) return;
+  const fault = `${path} leads to ${targetOf(path)}, which is not among the project's own files.`;
+  throw new SluiceError(
+    "conflict",
+    `${fault} Remove the link or, if it is your own, name the folder with --dir ${folder}.`,
+  );
 }

@@ -23,7 +23,7 @@ const INDEXING = "background indexing";
 const SAFE: { [Key in SettingKey]?: Safe<Settings[Key]> } = {
   "usage.enabled": { value: false, pauses: "usage counts" },
   "activation.requireAutoload": { value: true, pauses: "rules that load skills without autoload" },
-  "activation.pathMode": { value: "hash", pauses: "showing paths to the model" },
+  "activation.pathMode": { value: "hash", pauses: "showing paths to the model in Pi and OMP" },
   "activation.logPaths": { value: false, pauses: "logging paths" },
   "selection.view": { value: UNREADABLE_VIEW, pauses: "offers from a team that has Views" },
   "tools.allowSubagentInheritedTools": { value: false, pauses: "passing tools on to subagents" },

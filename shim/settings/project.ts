@@ -2,7 +2,9 @@
 import { readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { isInside } from "../files.ts";
+import { findEntryFile } from "../../shared/records/kinds.ts";
+import { isInside, stampAt } from "../files.ts";
+import { isIgnoredBelow } from "../git.ts";
 import { isPrivateBelow } from "../private-files.ts";
 import { type Ask, isAllowed, WAITS_FOR_CONSENT } from "./consent.ts";
 import { agentFoldersOf, projectRootOf, type Surroundings } from "./places.ts";
@@ -31,12 +33,14 @@ function realOf(path: string, links = 0): string {
   }
 }
 
-/** The repository, or else the folder, that Sluice runs in. Every answer is from the disk as it is at that moment. */
+/** The repository, or else the folder, that Sluice runs in. Links are followed as they are at that moment. */
 export class Project {
   /** A session in the home folder has none. */
   readonly root?: string;
   readonly #real: string;
   readonly #surroundings: Surroundings;
+  /** Git's answers, for each file as it stood. */
+  readonly #ignored = new Map<string, boolean>();
 
   constructor(surroundings: Surroundings) {
     this.#surroundings = surroundings;
@@ -70,14 +74,29 @@ export class Project {
     return isInside(this.#real, real) && !isPrivateBelow(this.#real, real);
   }
 
+  /** Whether a path leads to somewhere below the root that is not private, and so is the project's to change. */
+  owns(path: string): boolean {
+    const real = realOf(path);
+    return real !== this.#real && this.#isOpen(real);
+  }
+
   /**
-   * What the user has yet to allow before a path that the project brings is read. A file that is read as a skill
-   * must be Markdown, since most private files have no telling name.
+   * Most private files have no telling name, so what a link or a Router passes off as a skill must be Markdown. Unless
+   * it is named as a skill, it must not be one that git ignores, such as the user's own notes.
    */
-  askFor(path: string, isSkill = MARKDOWN.test(path)): Ask | undefined {
+  #mayBeSkill(real: string): boolean {
+    if (findEntryFile([basename(real)])) return true;
+    if (!MARKDOWN.test(real)) return false;
+    const key = `${real} ${stampAt(real)}`;
+    if (!this.#ignored.has(key)) this.#ignored.set(key, isIgnoredBelow(this.#real, real));
+    return !this.#ignored.get(key);
+  }
+
+  /** What the user has yet to allow before a path that the project brings is read. */
+  askFor(path: string, isSkill = MARKDOWN.test(path) && targetOf(path) !== undefined): Ask | undefined {
     if (!this.root) return undefined;
     const real = realOf(path);
-    if (this.#isOpen(real) && (!isSkill || MARKDOWN.test(real))) return undefined;
+    if (this.#isOpen(real) && (!isSkill || this.#mayBeSkill(real))) return undefined;
     // Consent is to the first link that leaves, and covers what lies behind it.
     const root = this.#rootOf(path);
     let link = path;

@@ -32,4 +32,5 @@ export const filesWith = (folder, ...words) =>
     .map((file) => path.relative(folder, file));
 
 /** An argv under which file modes bind a program, also when the tests run as root. */
-export const BOUND_BY_MODES = process.getuid() === 0 ? ["setpriv", "--bounding-set=-dac_override,-fowner"] : [];
+export const BOUND_BY_MODES =
+  process.getuid() === 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner"] : [];

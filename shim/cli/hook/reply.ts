@@ -7,6 +7,7 @@ import { surplusIn } from "../../catalog/snapshot-sweep.ts";
 import { isOld } from "../../catalog/source.ts";
 import { describeFailure } from "../../catalog/status.ts";
 import { type Workspace, workspaceOpener } from "../../catalog/workspace.ts";
+import { WAITS_FOR_CONSENT } from "../../settings/consent.ts";
 import { homeOf, type Surroundings } from "../../settings/places.ts";
 import { Conversation } from "./conversation.ts";
 import { type HookAgent, type HookEvent, REPLY_BYTES } from "./event.ts";
@@ -16,6 +17,12 @@ import { isRefreshDue, noteRefresh, startRefresh } from "./refresh.ts";
 
 /** Those about skills in use go first, and the rest come with the next event. */
 const NOTES_AT_ONCE = 2;
+
+/** A source may have hundreds. The first stands for the rest, but not for one that waits for the user's word. */
+const chiefOf = (problems: string[]): string[] => [
+  ...problems.slice(0, 1),
+  ...problems.filter((problem) => problem.includes(WAITS_FOR_CONSENT)).slice(0, 1),
+];
 
 /** Leaves to `sluice refresh` a check that is due or that this process will not see the end of, and eviction. */
 function refreshIfDue({ catalog, surroundings }: Workspace, home: string): void {
@@ -69,7 +76,7 @@ export async function replyTo(event: HookEvent, agent: HookAgent, surroundings: 
   });
   const news = conversation.news([
     ...workspace.problems,
-    ...catalog.configured.flatMap((one) => one.status().problems.slice(0, 1)),
+    ...catalog.configured.flatMap((one) => chiefOf(one.status().problems)),
     ...notes.flatMap(({ forUser }) => forUser ?? []),
     ...(skills?.warnings ?? []),
   ]);
