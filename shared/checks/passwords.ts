@@ -1,7 +1,8 @@
 import type { Finding } from "../api/checks.ts";
 import { findByName } from "../redaction/assignments.ts";
 import { findByFormat } from "../redaction/formats.ts";
-import { isPlaceholder, keysIn } from "./keys.ts";
+import { isStandIn } from "../redaction/key-formats.ts";
+import { keysIn } from "./keys.ts";
 import { FINDINGS_PER_FILE, lineCounter } from "./text-files.ts";
 
 const WORD = /[A-Z]?[a-z]{3,}|[A-Z]{4,}/g;
@@ -12,7 +13,7 @@ const HAS_VOWEL = /[aeiouy]/i;
 
 /** Skills are full of made-up values, and those are mostly words. */
 function looksGenerated(value: string): boolean {
-  if (value.length < 10 || TEMPLATE.test(value) || isPlaceholder(value)) return false;
+  if (value.length < 10 || TEMPLATE.test(value) || isStandIn(value)) return false;
   const inWords = (value.match(WORD) ?? []).filter((word) => HAS_VOWEL.test(word)).join("").length;
   return inWords < 0.6 * value.length && /[A-Za-z]/.test(value);
 }
