@@ -12,6 +12,9 @@ const PRIVATE_NAME = anyOf(
   /^\.(?:pgpass|my\.cnf|mylogin\.cnf|s3cfg|boto|databrickscfg|credentials\.json|vault[_-]pass(?:word)?(?:\.txt)?)$/,
   /^(?:pgpass\.conf|credentials\.tfrc\.json|application_default_credentials\.json|kubeconfig)$/,
   /^\.(?:ssh|aws|azure|kube|gnupg|password-store)$/,
+  /^client_secrets?(?:_[\w.-]+)?\.json$/,
+  // What was typed at a prompt, and the history and remotes of other version control than git.
+  /^\.\w+_history$|^\.(?:hg|svn)$/,
   /^id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][\w-]+)?$/,
   /\.(?:tfstate|kubeconfig|p12|pfx|jks|jceks|keystore|keychain(?:-db)?|kdbx|keytab|ppk)$/,
 );
@@ -19,6 +22,7 @@ const PRIVATE_NAME = anyOf(
 const PRIVATE_IN_FOLDER = anyOf(
   /^\.docker\/config\.json$|^\.(?:cargo|gem)\/credentials(?:\.toml)?$|^\.m2\/settings(?:-security)?\.xml$/,
   /^\.config\/(?:gcloud|rclone)$|^gh\/hosts\.yml$|^\.(?:codex|composer)\/auth\.json$|^\.sluice\/login\.json$/,
+  /^\.claude\/settings\.local\.json$|^\.gemini\/oauth_creds\.json$/,
 );
 /** These are ordinary settings too, unless one has a token that is not a variable's name. */
 const MAY_HOLD_TOKEN = /^\.(?:npmrc|yarnrc(?:\.yml)?)$/;

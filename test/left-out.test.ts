@@ -27,6 +27,7 @@ function repository(files) {
 const CREDENTIALS = [
   ...[".env", ".env.local", ".dev.vars", ".dev.vars.staging", ".netrc", "sub/_NETRC", ".git-credentials", ".pgpass"],
   ...[".pypirc", ".aws/credentials", ".ssh/deploy", ".docker/config.json", ".kube/config", "id_ed25519", "release.JKS"],
+  ...[".bash_history", ".psql_history", ".hg/hgrc", "client_secret_12-ab.json", ".claude/settings.local.json"],
   ...[
     "terraform.tfstate",
     "terraform.tfstate.backup",

@@ -116,6 +116,20 @@ async function syncOf(name, skills, { client = team.client, ...options } = {}) {
   return mirror(client, upstream, { dryRun: false, onProgress() {}, confirm: async () => true, ...options });
 }
 
+test("a mirror of local folders takes what git ignores only with --include-ignored", async () => {
+  const home = tree({
+    ".sluice/config.yml": "sources: [{id: shelf, type: filesystem, roots: ~/shelf}]",
+    ".gitignore": "built.json",
+    "shelf/shelved/SKILL.md": skill("shelved"),
+    "shelf/shelved/built.json": "{}",
+  });
+  execFileSync("git", ["init", "--quiet"], { cwd: home });
+  const run = async (...args) => (await sluice([...args, "--yes"], { home, env: team.env })).stdout;
+  expect(await run("publish", "--from", "shelf")).toContain("built.json is left out");
+  expect(await run("sync", "shelf", "--include-ignored")).toMatch(/changed +shelved v2/);
+  for (const name of ["shelved", "shelf"]) await team.client.remove(name);
+});
+
 test("a mirrored skill that an admin removed stays out, without failing the sync, until it is restored", async () => {
   await syncOf("out", { "out-a": "One." });
   await team.client.remove("out-a");
