@@ -116,10 +116,10 @@ test("a mirror of a project's roots leaves out the same, links to credentials el
   });
   const workspace = await openWorkspace({ cwd });
   const { harvest } = upstreamFrom("roots", undefined, workspace);
-  expect(sent(await harvest(cwd, []))).toEqual({ a: ["SKILL.md"] });
+  expect(sent(await harvest(cwd, [], {}))).toEqual({ a: ["SKILL.md"] });
 
   allow(workspace.surroundings, await findAsks(workspace));
-  const found = await harvest(cwd, []);
+  const found = await harvest(cwd, [], {});
   expect(sent(found)).toEqual({ a: ["SKILL.md", "shared.md"] });
   expect(listed(found)).toEqual([".env", "login", "token.json"]);
   expect(sent(await harvest(cwd, [], { includeIgnored: true })).a).toContain("token.json");
