@@ -15,6 +15,7 @@ import { type JsonOption, print } from "../output.ts";
 import { lockData } from "../serve/data-lock.ts";
 import { bundleWorker, startWorker } from "../serve/local-worker.ts";
 import { findRuntime } from "../serve/runtime.ts";
+import { vacuum } from "../serve/vacuum.ts";
 import { watchWorkerd } from "../serve/watchdog.ts";
 import { welcome } from "../serve/welcome.ts";
 
@@ -60,6 +61,8 @@ export function addServe(program: Command): void {
       // A killed server's lock goes stale while the Worker is bundled.
       const [bundle] = await Promise.all([bundleWorker(runtime), lockData(data)]);
       const adminToken = ownToken || generatedToken(data);
+      // A server that was killed did not get to it.
+      vacuum(data);
       watchWorkerd();
       const worker = await startWorker(runtime, bundle, {
         port,
@@ -70,6 +73,8 @@ export function addServe(program: Command): void {
         const isTaken = /address already in use/i.test(messageOf(error));
         throw isTaken ? new SluiceError("conflict", `Port ${port} is in use. Choose another with --port.`) : error;
       });
+      // Miniflare's own handler comes first, and ends workerd.
+      process.once("exit", () => vacuum(data));
       try {
         if (options.starter) await publishStarters(new ApiClient({ url: worker.url, token: adminToken }));
       } catch (error) {
