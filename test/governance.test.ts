@@ -280,3 +280,21 @@ test("usage is summed by version, a batch sent twice counts once, and the unused
   expect(unused.records.map(({ name }) => name)).not.toContain("counted");
   expect((await team.client.usage({ name: "counted" })).versions).toHaveLength(2);
 });
+
+test("a command that names a version in doubt changes nothing, and takes no other record for it", async () => {
+  for (const body of ["One.", "Two."])
+    await team.publish({
+      "portal/SKILL.md": skill("portal", "Web.", body),
+      "portal-2/SKILL.md": skill("portal-2", "Other."),
+    });
+  const head = await team.client.head();
+  const run = (line) => sluice(line.split(" "), { home: tree(), env: team.env });
+  expect(
+    await Promise.all(["remove portal@2", "revoke portal@1 --version 2", "rollback portal@2 --to 1"].map(run)),
+  ).toMatchObject([
+    { code: 2, stderr: expect.stringContaining("`sluice revoke portal@2`") },
+    { code: 2, stderr: expect.stringContaining("not 1 and 2") },
+    { code: 2, stderr: expect.stringContaining("not 2 and 1") },
+  ]);
+  expect(await team.client.head()).toEqual(head);
+});

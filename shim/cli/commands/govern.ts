@@ -22,6 +22,13 @@ type Options = JsonOption & { yes?: boolean; reason?: string; to?: number; versi
 const NAME = ["<name>", "the record's name, or name@3 for one version", parseTarget] as const;
 const VERSION_FLAG = ["--version <n>", "only this version", wholeNumber(1, 1e9)] as const;
 
+/** A version can follow the name or a flag. Neither wins over the other, since that would be a guess. */
+function versionIn({ version }: Target, flagged: number | undefined, command: Command): number | undefined {
+  if (version && flagged && version !== flagged)
+    command.error(`error: give one version, not ${version} and ${flagged}`);
+  return version ?? flagged;
+}
+
 /** Says what a change will do, and makes it unless someone at a terminal declines. */
 async function carryOut(
   change: Change,
@@ -31,6 +38,7 @@ async function carryOut(
 ): Promise<void> {
   const preview = await teamClient().preview(change);
   if (!(await confirm(forecast(change.action, preview).join("\n"), { yes: options.yes || preview.isRepeat }))) {
+    console.error("Nothing changed.");
     process.exitCode = EXIT.failed;
     return;
   }
@@ -40,10 +48,10 @@ async function carryOut(
 }
 
 const revoking =
-  (action: "revoke" | "unrevoke", done: string) =>
-  ({ name, ...target }: Target, options: Options) => {
-    const { version = target.version, reason } = options;
-    const make = () => teamClient()[action](name, { version, reason });
+  (action: "revoke" | "unrevoke", done: string) => (target: Target, options: Options, command: Command) => {
+    const { name } = target;
+    const version = versionIn(target, options.version, command);
+    const make = () => teamClient()[action](name, { version, reason: options.reason });
     return carryOut({ action, name, version }, options, make, () => `${done} ${subjectOf(name, version)}.`);
   };
 
@@ -55,18 +63,17 @@ async function erase(target: Target | undefined, options: Options, command: Comm
     console.error(forecast("erase", await teamClient().preview(change)).join("\n"));
     command.error("error: an erasure cannot be undone, so nothing was erased; add --yes");
   }
-  await carryOut(
-    change,
-    options,
-    () =>
-      target
-        ? teamClient().erase(target.name, { version: target.version, reason })
-        : teamClient().eraseReview(review!, { reason }),
-    () => `Erased ${target ? subjectOf(target.name, target.version) : `submission ${review}`}.`,
-  );
-  console.error(
-    "If it held a secret, replace the secret too. Earlier backups and copies outside Sluice still have it.",
-  );
+  async function make(): Promise<Outcome> {
+    const outcome = await (target
+      ? teamClient().erase(target.name, { version: target.version, reason })
+      : teamClient().eraseReview(review!, { reason }));
+    console.error(
+      "If it held a secret, replace the secret too. Earlier backups and copies outside Sluice still have it.",
+    );
+    return outcome;
+  }
+  const subject = target ? subjectOf(target.name, target.version) : `submission ${review}`;
+  await carryOut(change, options, make, () => `Erased ${subject}.`);
 }
 
 export function addGovernance(program: Command): void {
@@ -86,12 +93,12 @@ export function addGovernance(program: Command): void {
   )
     .argument(...NAME)
     .option("--to <version>", "the version to bring back, if not the last good one", wholeNumber(1, 1e9))
-    .action(({ name, version }: Target, options: Options) =>
+    .action((target: Target, options: Options, command: Command) =>
       carryOut(
-        { action: "rollback", name, version: options.to ?? version },
+        { action: "rollback", name: target.name, version: versionIn(target, options.to, command) },
         options,
         // Naming the version that was shown keeps two admins from going back twice.
-        ({ restores }) => teamClient().rollback(name, { to: restores, reason: options.reason }),
+        ({ restores }) => teamClient().rollback(target.name, { to: restores, reason: options.reason }),
         ({ restores }) => `Brought back the content of version ${restores}.`,
       ),
     );
@@ -115,15 +122,17 @@ export function addGovernance(program: Command): void {
     "take a record out of the team catalog",
     "Take a record out of the team catalog. Its history stays, and `sluice rollback --to` brings it back.",
   )
-    .argument("<name>", "the record's name", foldName)
-    .action((name: string, options: Options) =>
-      carryOut(
+    .argument("<name>", "the record's name", parseTarget)
+    .action(({ name, version }: Target, options: Options, command: Command) => {
+      if (version)
+        command.error(`error: a removal takes every version; for one, run \`sluice revoke ${name}@${version}\``);
+      return carryOut(
         { action: "remove", name },
         options,
         () => teamClient().remove(name, { reason: options.reason }),
         () => `Removed ${name}.`,
-      ),
-    );
+      );
+    });
 
   changing(
     "erase",
