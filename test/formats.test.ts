@@ -80,6 +80,31 @@ describe.each(fs.readdirSync(FIXTURES))("what release %s stored", (release) => {
     },
   );
 
+  test.runIf(release === "1")("an upgrade stops offering a skill whose opt-out was misread", async () => {
+    const { at } = await unpack();
+    // The fixture has no such skill, so one is put into its bucket, and into its database as that release stored it.
+    const scratch = await openTeam();
+    await scratch.publish({
+      "typo/SKILL.md": "---\ndescription: Feeds llamas.\ndisable-model-invocation: ture\n---\n",
+    });
+    await scratch.stop();
+    const { data } = scratch;
+    const row = { ...sql(data, "SELECT * FROM snapshots"), manual_only: 0 };
+    const old = tree();
+    execFileSync("tar", ["xzf", at("server.tar.gz"), "-C", old]);
+    fs.rmSync(path.join(data, "do"), { recursive: true });
+    fs.cpSync(path.join(old, "do"), path.join(data, "do"), { recursive: true });
+    const values = Object.values(row).map((value) => (value === null ? "NULL" : `'${value}'`));
+    sql(data, `INSERT INTO snapshots VALUES (${values})`);
+    sql(data, `INSERT INTO versions VALUES ('typo', 1, '${row.id}', '2026-01-01', 'admin', NULL, NULL, NULL, 0)`);
+    sql(data, `INSERT INTO records VALUES (NULL, 'typo', 1, '${row.id}', 1000, NULL, NULL, 0)`);
+
+    const { call } = await openTeam({ data });
+    const changed = async () => (await call("GET", "/v1/records?since=1000")).json.records;
+    await expect.poll(changed).toContainEqual(expect.objectContaining({ name: "typo", manualOnly: true }));
+    expect((await call("POST", "/v1/decisions", { body: { task: "feed llamas" } })).json.picks).toEqual([]);
+  });
+
   const resume = ({ root, at }) =>
     openAgent("pi", {
       root,

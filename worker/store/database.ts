@@ -12,7 +12,7 @@ interface State {
   /** The revision of the last change to a View or a revocation. */
   policyRevision: number;
   /** Set by a migration after which another version may be the live one. */
-  isUnsettled: number;
+  isLiveOutdated: number;
 }
 
 export const now = (): string => new Date().toISOString();

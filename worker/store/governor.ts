@@ -39,12 +39,12 @@ export class Governor {
   }
 
   /** Brings every record in line with its revocations, after a restore or a migration. */
-  settleAll(): void {
+  updateAllLive(): void {
     const { records, revocations } = this.#store;
     this.#db.transaction(() => {
-      for (const name of new Set(revocations.policy().revocations.map(({ name }) => name))) records.settle(name);
+      for (const name of new Set(revocations.policy().revocations.map(({ name }) => name))) records.updateLive(name);
       records.notePolicyChange();
-      this.#db.setState("isUnsettled", 0);
+      this.#db.setState("isLiveOutdated", 0);
     });
   }
 
@@ -147,19 +147,19 @@ export class Governor {
     return { ...alone(this.#effect(name)), isRepeat: true };
   }
 
-  /** Settles and logs every name that has had the content which was withdrawn or given back. */
+  /** Updates what is live, and the log, for every name that has had the content which was withdrawn or given back. */
   #spread(action: Action, name: string, detail: string, snapshots: string[], { actor, reason }: Author): Outcome {
     const { records, history, audit } = this.#store;
     const served = snapshots.flatMap((snapshot) => history.servedAs(snapshot)).sort((a, b) => a.version - b.version);
     const byName = Map.groupBy(served, (one) => one.name);
-    const settle = (one: string) =>
-      this.#effect(one, byName.get(one)?.map(({ version }) => version) ?? [], () => records.settle(one));
+    const update = (one: string) =>
+      this.#effect(one, byName.get(one)?.map(({ version }) => version) ?? [], () => records.updateLive(one));
     audit.note(actor, action, name, detail, reason);
-    const own = settle(name);
+    const own = update(name);
     const others = [...byName.keys()]
       .filter((one) => one !== name)
       .sort()
-      .map(settle);
+      .map(update);
     for (const other of others)
       audit.note(
         actor,

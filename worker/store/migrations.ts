@@ -148,7 +148,7 @@ export const MIGRATIONS = [
     SELECT old.name, old.version, snapshot, reason, revoked_at, revoked_by FROM old_revocations AS old
     CROSS JOIN versions ON versions.name = old.name AND old.version IN (0, versions.version);
   DROP TABLE old_revocations;
-  INSERT INTO state SELECT 'isUnsettled', 1 FROM revocations LIMIT 1;
+  INSERT INTO state SELECT 'isLiveOutdated', 1 FROM revocations LIMIT 1;
   CREATE TABLE unrevoked (snapshot TEXT PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE erasures (
     snapshot TEXT PRIMARY KEY,

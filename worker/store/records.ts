@@ -209,7 +209,7 @@ export class Records {
   }
 
   /** Points a name at what is live, after its revocations have changed. */
-  settle(name: string): void {
+  updateLive(name: string): void {
     const live = this.#history.live(name);
     if (live?.version === this.find(name)?.version) return;
     if (live) this.set(name, live.version, this.upstreamOf(name));

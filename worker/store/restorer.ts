@@ -179,7 +179,7 @@ export class Restorer {
         .map(({ name }) => `The backup's token "${name}" will not work: a live one here has its name.`);
       this.#db.all("DELETE FROM staged_rows");
       revocations.extendToHistory();
-      governor.settleAll();
+      governor.updateAllLive();
       archives.noteUnused();
       index.discard();
       audit.note(actor, "restore", "catalog", plural(request.counts.versions, "version"));

@@ -71,7 +71,7 @@ export class Store {
     this.backup = new Backup(db, this);
     this.restorer = new Restorer(db, this);
     this.modelCalls = new ModelCalls(db, bindings);
-    if (db.state("isUnsettled")) this.governor.settleAll();
+    if (db.state("isLiveOutdated")) this.governor.updateAllLive();
   }
 
   async scheduleUpkeep(): Promise<void> {
