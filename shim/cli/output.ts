@@ -60,7 +60,11 @@ export function print<T>({ json }: JsonOption, value: T, describe: (value: T) =>
 export async function confirm(preview: string, { yes }: { yes?: boolean }): Promise<boolean> {
   console.error(printable(preview));
   if (yes || !process.stdin.isTTY || !process.stderr.isTTY) return true;
-  return (await (await import("@clack/prompts")).confirm({ message: "Go on?", output: process.stderr })) === true;
+  return (
+    (await (
+      await import("@clack/prompts")
+    ).confirm({ message: "Go on?", initialValue: false, output: process.stderr })) === true
+  );
 }
 
 export const warn = (message: string): void => console.error(`warning: ${markedProse(message)}`);
