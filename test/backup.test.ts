@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { backUp, restore } from "../shim/admin/backup.ts";
+import { backUp, restore } from "../shim/manage/backup/backup.ts";
 import { archiveOf } from "./support/archives.ts";
 import { SLUICE, sluice } from "./support/cli.ts";
 import { skill } from "./support/files.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { healthFromUpkeep } from "../shim/codebase/health.ts";
+import { healthFromUpkeep } from "../shim/features/codebase/health.ts";
 import { isRunning, supportFile, writeTree } from "./support/files.ts";
 import { EXTENSION } from "./support/host-setup.ts";
 import { countIn, textOf } from "./support/model-mock.ts";

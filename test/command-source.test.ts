@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { complete } from "../shim/completion/complete.ts";
+import { complete } from "../shim/catalog/complete.ts";
 import { allow } from "../shim/settings/consent.ts";
 import { supportFile } from "./support/files.ts";
 import { openWorkspace } from "./support/workspace.ts";
@@ -52,7 +52,7 @@ test("a project's command runs only once the user has allowed just that", async 
   expect(first.problems).toEqual([expect.stringContaining("waits for your consent")]);
   expect(fs.existsSync(path.join(cwd, "calls.log"))).toBe(false);
 
-  allow(first.surroundings, first.settings.asks);
+  allow(first.invocation, first.settings.asks);
   expect(first.isStale()).toBe(true);
   expect(await (await openWorkspace({ cwd })).load("$q3-plan")).toBe("The plan.");
   fs.writeFileSync(path.join(cwd, ".sluice.yml"), JSON.stringify({ sources: [{ ...source, command: "./other" }] }));

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { argvFor } from "../shim/gather/ask.ts";
-import { detectIntent } from "../shim/gather/intent.ts";
-import { outsideSources } from "../shim/gather/sources.ts";
+import { argvFor } from "../shim/features/gather/ask.ts";
+import { detectIntent } from "../shim/features/gather/intent.ts";
+import { outsideSources } from "../shim/features/gather/sources.ts";
 import { Settings } from "../shim/settings/schema.ts";
 import { sluice } from "./support/cli.ts";
 import { skill } from "./support/files.ts";

@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { findAsks } from "../shim/diagnostics/asks.ts";
-import { upstreamFrom } from "../shim/publishing/mirror/find.ts";
-import { surveyTree } from "../shim/publishing/survey.ts";
+import { upstreamFrom } from "../shim/manage/mirror/find.ts";
+import { surveyTree } from "../shim/manage/publish/survey.ts";
+import { findAsks } from "../shim/pipeline/diagnostics/asks.ts";
 import { allow } from "../shim/settings/consent.ts";
 import { sluice } from "./support/cli.ts";
 import { skill } from "./support/files.ts";
@@ -118,7 +118,7 @@ test("a mirror of a project's roots leaves out the same, links to credentials el
   const { harvest } = upstreamFrom("roots", undefined, workspace);
   expect(sent(await harvest(cwd, [], {}))).toEqual({ a: ["SKILL.md"] });
 
-  allow(workspace.surroundings, await findAsks(workspace));
+  allow(workspace.invocation, await findAsks(workspace));
   const found = await harvest(cwd, [], {});
   expect(sent(found)).toEqual({ a: ["SKILL.md", "shared.md"] });
   expect(listed(found)).toEqual([".env", "login", "token.json"]);

@@ -2,7 +2,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { SluiceError } from "../shared/errors.ts";
-import { backUp, restore } from "../shim/admin/backup.ts";
+import { backUp, restore } from "../shim/manage/backup/backup.ts";
 import { archiveOf } from "./support/archives.ts";
 import { CatalogModel } from "./support/catalog-model.ts";
 import { tree } from "./support/scratch.ts";

@@ -3,13 +3,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { sha256 } from "../shared/digest.ts";
-import { membersOf } from "../shim/activation/members.ts";
-import { prepare } from "../shim/activation/prepare.ts";
-import { fileAt } from "../shim/activation/skill-address.ts";
 import { amongHostSkills } from "../shim/catalog/local/finders.ts";
 import { workspaceOpener } from "../shim/catalog/workspace.ts";
-import { findAsks } from "../shim/diagnostics/asks.ts";
-import { historyOf } from "../shim/session/marker.ts";
+import { historyOf } from "../shim/conversation/marker.ts";
+import { membersOf } from "../shim/features/activation/members.ts";
+import { prepare } from "../shim/features/activation/prepare.ts";
+import { fileAt } from "../shim/features/activation/skill-address.ts";
+import { findAsks } from "../shim/pipeline/diagnostics/asks.ts";
 import { allow, describeAsks } from "../shim/settings/consent.ts";
 import { saveSettings } from "../shim/settings/save.ts";
 import { sluice } from "./support/cli.ts";
@@ -86,9 +86,9 @@ function machine(files, { at = "project", hostSkills = [], env = {}, host = "pi"
     lifetime.signal,
     amongHostSkills("Pi", () => hostSkills.map(pathOf)),
   );
-  const surroundings = { cwd: pathOf(at), env, host, trustsProject: true };
+  const invocation = { cwd: pathOf(at), env, host, trustsProject: true };
   async function open() {
-    const workspace = await opener(surroundings);
+    const workspace = await opener(invocation);
     await workspace.catalog.refresh();
     return workspace;
   }
@@ -104,14 +104,14 @@ function machine(files, { at = "project", hostSkills = [], env = {}, host = "pi"
   }
   async function allowAll() {
     const asks = await findAsks(await open());
-    allow(surroundings, asks);
+    allow(invocation, asks);
     return describeAsks(asks);
   }
   function relink(name, link) {
     fs.rmSync(pathOf(name));
     writeTree(root, { [name]: { link } });
   }
-  return { root, pathOf, surroundings, open, send, allowAll, relink };
+  return { root, pathOf, invocation, open, send, allowAll, relink };
 }
 
 const out = (depth, name) => ({ link: `${"../".repeat(depth)}home/private/${name}` });
@@ -324,8 +324,8 @@ test("a project's .env neither moves Sluice's home nor cancels the user's own va
 });
 
 test("a save is not written through a link that leaves the project", async () => {
-  const { surroundings, pathOf } = machine({ "project/.sluice.yml": out(1, "new.yml") });
-  await expect(saveSettings(surroundings, "project", { "selection.maxSkills": 2 })).rejects.toThrow(/`sluice allow`/);
+  const { invocation, pathOf } = machine({ "project/.sluice.yml": out(1, "new.yml") });
+  await expect(saveSettings(invocation, "project", { "selection.maxSkills": 2 })).rejects.toThrow(/`sluice allow`/);
   expect(fs.existsSync(pathOf("home/private/new.yml"))).toBe(false);
 });
 

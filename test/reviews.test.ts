@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { ShownReviews } from "../shim/admin/shown-reviews.ts";
+import { ShownReviews } from "../shim/manage/shown-reviews.ts";
 import { sluice } from "./support/cli.ts";
 import { skill } from "./support/files.ts";
 import { tree } from "./support/scratch.ts";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { Catalog } from "../../shim/catalog/catalog.ts";
-import { complete } from "../../shim/completion/complete.ts";
+import { complete } from "../../shim/catalog/complete.ts";
 import { skill, writeTree } from "../../test/support/files.ts";
 import { startHost } from "../../test/support/host.ts";
 import { EXTENSION } from "../../test/support/host-setup.ts";

@@ -1,11 +1,11 @@
 // Times a parallel gather, the guard and the hook, and counts how often intent detection speaks up on ordinary prompts.
-import { judgeCommand } from "../../shim/codebase/guard/judge.ts";
-import { providerOf } from "../../shim/gather/ask.ts";
-import { GatherCache } from "../../shim/gather/cache.ts";
-import { gather } from "../../shim/gather/gather.ts";
-import { detectIntent } from "../../shim/gather/intent.ts";
-import { wholeReply } from "../../shim/gather/reply.ts";
-import { outsideSources } from "../../shim/gather/sources.ts";
+import { judgeCommand } from "../../shim/features/codebase/guard/judge.ts";
+import { providerOf } from "../../shim/features/gather/ask.ts";
+import { GatherCache } from "../../shim/features/gather/cache.ts";
+import { gather } from "../../shim/features/gather/gather.ts";
+import { detectIntent } from "../../shim/features/gather/intent.ts";
+import { wholeReply } from "../../shim/features/gather/reply.ts";
+import { outsideSources } from "../../shim/features/gather/sources.ts";
 import { Settings } from "../../shim/settings/schema.ts";
 import { sluice } from "../../test/support/cli.ts";
 import { writeTree } from "../../test/support/files.ts";

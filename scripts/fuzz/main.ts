@@ -6,7 +6,7 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 import { Worker } from "node:worker_threads";
 import { plural } from "../../shared/text.ts";
-import { finishesWithin } from "../../shim/waiting.ts";
+import { finishesWithin } from "../../shim/lib/waiting.ts";
 
 const HEAP_MB = 256;
 /** Linear work on a megabyte takes a fraction of this, and quadratic work takes minutes. */

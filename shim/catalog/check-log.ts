@@ -2,8 +2,8 @@ import { accessSync, constants, existsSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import * as z from "zod";
 import { ERROR_CODES, failureOf } from "../../shared/errors.ts";
-import { storedJson } from "../files.ts";
-import { attempt } from "../leftovers.ts";
+import { storedJson } from "../lib/files.ts";
+import { attempt } from "../lib/leftovers.ts";
 
 const shape = {
   startedAt: z.number().optional(),

@@ -1,6 +1,6 @@
 import { failureOf, type SluiceError } from "../../shared/errors.ts";
 import { shared } from "../../shared/shared-run.ts";
-import { finishesWithin, inBackground } from "../waiting.ts";
+import { finishesWithin, inBackground } from "../lib/waiting.ts";
 import { CheckLog } from "./check-log.ts";
 import { isOld } from "./source.ts";
 

@@ -5,8 +5,8 @@ import { crc32 } from "node:zlib";
 import * as z from "zod";
 import { decode } from "../../shared/decode.ts";
 import { buildSegment, openSegment, type Rankable, type Segment } from "../../shared/ranking/segment.ts";
-import { readText, writeAtomic } from "../files.ts";
-import { modifiedAt, namesIn, tryEach } from "../leftovers.ts";
+import { readText, writeAtomic } from "../lib/files.ts";
+import { modifiedAt, namesIn, tryEach } from "../lib/leftovers.ts";
 
 /** Time for a session that has just read the old head to open the files that it names. */
 const GRACE_MS = 60_000;

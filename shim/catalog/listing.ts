@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { type Rankable, SEGMENT_FORMAT } from "../../shared/ranking/segment.ts";
 import { SIGNATURE_VERSION } from "../../shared/ranking/signature.ts";
-import { stampAt, storedJson } from "../files.ts";
+import { stampAt, storedJson } from "../lib/files.ts";
 import { type Changes, Contents } from "./listing-contents.ts";
 import { PartReference, purgeParts, readPart, removePart, savePart, sweepParts } from "./listing-part.ts";
 

@@ -9,10 +9,10 @@ import {
   type SnapshotFile,
   snapshotId,
 } from "../../shared/records/snapshot.ts";
-import { storedJson, writeAtomic } from "../files.ts";
-import { removeTree } from "../folders.ts";
-import { lazily } from "../lazily.ts";
-import { attempt } from "../leftovers.ts";
+import { storedJson, writeAtomic } from "../lib/files.ts";
+import { removeTree } from "../lib/folders.ts";
+import { lazily } from "../lib/lazily.ts";
+import { attempt } from "../lib/leftovers.ts";
 
 const loadArchiver = lazily(() => import("../../shared/records/archive.ts"));
 

@@ -1,8 +1,8 @@
 // What leaves the snapshot cache, and when.
 import { join } from "node:path";
 import { DAY_MS } from "../../shared/limits.ts";
-import { discardFolder, lstatOf, removeTree } from "../folders.ts";
-import { isLeftover, modifiedAt, namesIn, tryEach } from "../leftovers.ts";
+import { discardFolder, lstatOf, removeTree } from "../lib/folders.ts";
+import { isLeftover, modifiedAt, namesIn, tryEach } from "../lib/leftovers.ts";
 
 export const CACHE_BOUND = { unusedMs: 30 * DAY_MS, snapshots: 500, versions: 5 };
 /** Far longer than any live process takes to write a snapshot. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { lazily } from "../lazily.ts";
-import { PACKAGE_ROOT } from "../package.ts";
+import { lazily } from "../lib/lazily.ts";
+import { PACKAGE_ROOT } from "../lib/package.ts";
 import { consentPathsOf } from "../settings/consent.ts";
 import type { LoadedSettings } from "../settings/load.ts";
 import type { Login } from "../settings/login.ts";
@@ -31,16 +31,16 @@ interface Setup {
 
 /** The sources that the settings ask for, in the order in which they speak for a name. */
 export function planSources(settings: LoadedSettings, { login, hostSkills, signal }: Setup): SourcePlan[] {
-  const { values, surroundings, project, brought, stamps } = settings;
+  const { values, invocation, project, brought, stamps } = settings;
   const { skillRoots, discoveryCatalogs, "selection.view": view, "usage.enabled": countsUse } = values;
-  const home = homeOf(surroundings);
+  const home = homeOf(invocation);
   const scan = {
     maxDepth: values["scan.maxDepth"],
     maxSkillBytes: values["scan.maxSkillBytes"],
     ignore: values["scan.ignore"],
   };
   /** What a guard goes by. A source must not outlast it. */
-  const trust = [project.root, brought, consentPathsOf(surroundings).map((path) => stamps[path])];
+  const trust = [project.root, brought, consentPathsOf(invocation).map((path) => stamps[path])];
   const broughtOf = (paths: string[]) => paths.filter((path) => brought.includes(path));
   const guardOfHost: Guard = (path) => (project.hasHostSkill(path) ? project.refusal(path) : undefined);
   const local = (
@@ -63,7 +63,7 @@ export function planSources(settings: LoadedSettings, { login, hostSkills, signa
       return {
         id: source.id,
         config: source,
-        open: async () => (await loadRemote()).openRemoteSource(source, surroundings, signal),
+        open: async () => (await loadRemote()).openRemoteSource(source, invocation, signal),
       };
     }
     const { id, namespace = id, roots, requireAutoload } = source;

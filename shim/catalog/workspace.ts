@@ -1,8 +1,8 @@
 import { messageOf } from "../../shared/errors.ts";
-import { stampAt } from "../files.ts";
+import { stampAt } from "../lib/files.ts";
 import { type LoadedSettings, loadSettings } from "../settings/load.ts";
 import { findLogin, type Login, loginPathOf } from "../settings/login.ts";
-import type { Surroundings } from "../settings/places.ts";
+import type { Invocation } from "../settings/places.ts";
 import { Catalog } from "./catalog.ts";
 import type { Finder } from "./local/finders.ts";
 import type { Source } from "./source.ts";
@@ -10,7 +10,7 @@ import { planSources } from "./sources.ts";
 
 /** The settings and the catalog that hold in one working directory. */
 export interface Workspace {
-  surroundings: Surroundings;
+  invocation: Invocation;
   settings: LoadedSettings;
   catalog: Catalog;
   /** What is wrong with the settings or the login, each with its fix. */
@@ -26,15 +26,15 @@ export interface Workspace {
 export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
   let kept = new Map<string, { key: string; source: Source }>();
 
-  return async (given: Surroundings): Promise<Workspace> => {
+  return async (given: Invocation): Promise<Workspace> => {
     const settings = await loadSettings(given);
-    const { surroundings } = settings;
-    const loginPath = loginPathOf(surroundings);
+    const { invocation } = settings;
+    const loginPath = loginPathOf(invocation);
     const stamps = Object.entries({ ...settings.stamps, [loginPath]: stampAt(loginPath) });
     const problems = [...settings.problems];
     let login: Login | undefined;
     try {
-      login = findLogin(surroundings);
+      login = findLogin(invocation);
     } catch (error) {
       problems.push(messageOf(error));
     }
@@ -50,6 +50,6 @@ export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
     kept = opened;
     const catalog = new Catalog([...opened.values()].map(({ source }) => source));
     const isStale = () => stamps.some(([path, stamp]) => stampAt(path) !== stamp);
-    return { surroundings, settings, catalog, problems, isStale };
+    return { invocation, settings, catalog, problems, isStale };
   };
 }

@@ -1,13 +1,13 @@
 import { InvalidArgumentError } from "commander";
 import { SluiceError } from "../../shared/errors.ts";
-import { ApiClient } from "../admin/client.ts";
 import { describeFailure } from "../catalog/status.ts";
 import { type Workspace, workspaceOpener } from "../catalog/workspace.ts";
+import { ApiClient } from "../manage/client.ts";
 import { findLogin } from "../settings/login.ts";
-import type { Surroundings } from "../settings/places.ts";
+import type { Invocation } from "../settings/places.ts";
 import { warn } from "./output.ts";
 
-export const surroundings: Surroundings = { env: process.env, cwd: process.cwd(), trustsProject: true };
+export const invocation: Invocation = { env: process.env, cwd: process.cwd(), trustsProject: true };
 
 /** A command's work ends with its process. */
 export const lifetime = new AbortController().signal;
@@ -22,7 +22,7 @@ export const wholeNumber =
   };
 
 export function teamClient(): ApiClient {
-  const login = findLogin(surroundings);
+  const login = findLogin(invocation);
   if (!login)
     throw new SluiceError("no_login", "Not logged in. Run `sluice login URL`, or set SLUICE_URL and SLUICE_TOKEN.");
   const client = new ApiClient(login);
@@ -31,7 +31,7 @@ export function teamClient(): ApiClient {
   return client;
 }
 
-export const workspace = (): Promise<Workspace> => workspaceOpener(lifetime)(surroundings);
+export const workspace = (): Promise<Workspace> => workspaceOpener(lifetime)(invocation);
 
 /** The workspace, brought up to date. An unreachable Worker is a warning if the cache can stand in for it. */
 export async function currentWorkspace({ needsEverySource = false } = {}): Promise<Workspace> {

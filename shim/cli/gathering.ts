@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import type { Workspace } from "../catalog/workspace.ts";
-import type { GatherCache } from "../gather/cache.ts";
-import { type GatherRequest, gather } from "../gather/gather.ts";
-import { providersOf } from "../gather/providers.ts";
-import { wholeReply } from "../gather/reply.ts";
-import { settingOf } from "../sidecar/sidecar.ts";
-import { storageOver } from "../sidecar/storage.ts";
-import { SidecarThread } from "../sidecar/thread/client.ts";
+import type { GatherCache } from "../features/gather/cache.ts";
+import { type GatherRequest, gather } from "../features/gather/gather.ts";
+import { providersOf } from "../features/gather/providers.ts";
+import { wholeReply } from "../features/gather/reply.ts";
+import { settingOf } from "../features/sidecar/sidecar.ts";
+import { SidecarThread } from "../features/sidecar/thread/client.ts";
+import { storageOver } from "../pipeline/storage.ts";
 
 /** A gather outside any conversation, for which the sidecar is all that this project has stored. */
 export async function gatherOutside(
@@ -15,7 +15,7 @@ export async function gatherOutside(
   cache: GatherCache,
   signal: AbortSignal,
 ) {
-  const { cwd } = workspace.surroundings;
+  const { cwd } = workspace.invocation;
   const setting = settingOf(workspace, { project: cwd, session: "", receipts: [] });
   let thread: SidecarThread | undefined;
   const storage = storageOver(

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { failureOf } from "../../shared/errors.ts";
-import { readManifest } from "../package.ts";
+import { readManifest } from "../lib/package.ts";
 import { addAllow } from "./commands/allow.ts";
 import { addBackup } from "./commands/backup.ts";
 import { addComplete } from "./commands/complete.ts";

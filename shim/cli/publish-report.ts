@@ -1,9 +1,9 @@
 import { formatBytes } from "../../shared/limits.ts";
 import { markedLine, markedProse } from "../../shared/marks.ts";
 import { plural } from "../../shared/text.ts";
-import type { MirrorReport } from "../publishing/mirror/mirror.ts";
-import type { PublishReport } from "../publishing/publish.ts";
-import type { Warning } from "../publishing/survey.ts";
+import type { MirrorReport } from "../manage/mirror/mirror.ts";
+import type { PublishReport } from "../manage/publish/publish.ts";
+import type { Warning } from "../manage/publish/survey.ts";
 import { paint } from "./output.ts";
 
 /** A longer list of what went well would bury what did not. */

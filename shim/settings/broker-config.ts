@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { type Layer, Mapping, mayExist, readLayer } from "./layer.ts";
-import { agentFoldersOf, expandPath, type Surroundings } from "./places.ts";
+import { agentFoldersOf, expandPath, type Invocation } from "./places.ts";
 import { KEYS, type Settings } from "./schema.ts";
 
 const FILE_NAMES = ["config.yml", "config.yaml", "config.json"];
@@ -16,12 +16,12 @@ const DEFAULTS: Partial<Settings> = {
 };
 
 /** The file that holds, or would, in each folder that counts. */
-function configFiles(surroundings: Surroundings): string[] {
-  const { env, cwd, host } = surroundings;
+function configFiles(invocation: Invocation): string[] {
+  const { env, cwd, host } = invocation;
   const named = env.CONTEXT_BROKER_CONFIG && expandPath(env.CONTEXT_BROKER_CONFIG, cwd);
   if (named && mayExist(named)) return [named];
   const chosen = (["pi", "omp"] as const).find((name) => name === env.CONTEXT_BROKER_HOST?.toLowerCase());
-  return agentFoldersOf({ ...surroundings, host: chosen ?? host }).map((folder) => {
+  return agentFoldersOf({ ...invocation, host: chosen ?? host }).map((folder) => {
     const paths = FILE_NAMES.map((name) => join(folder, "context-broker", name));
     return paths.find(mayExist) ?? paths[0]!;
   });
@@ -35,9 +35,9 @@ function ruleRootsOf({ origin, values }: Layer): unknown[] {
 
 const pathList = (value: string | undefined) => (value ? value.split(delimiter).filter(Boolean) : undefined);
 
-export async function readBrokerConfig(surroundings: Surroundings): Promise<Layer> {
-  const { env, cwd } = surroundings;
-  const files = await Promise.all(configFiles(surroundings).map((path) => readLayer(path, cwd)));
+export async function readBrokerConfig(invocation: Invocation): Promise<Layer> {
+  const { env, cwd } = invocation;
+  const files = await Promise.all(configFiles(invocation).map((path) => readLayer(path, cwd)));
   const found = files.filter(({ origin }) => mayExist(origin));
   const listed = (key: string) => files.flatMap(({ values }) => values[key] ?? []);
   const scalar = (key: string) => files.find(({ values }) => key in values)?.values[key];

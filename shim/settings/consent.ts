@@ -3,8 +3,8 @@ import { join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
 import { markedLine } from "../../shared/marks.ts";
-import { storedJson, writeDurable } from "../files.ts";
-import { homeOf, projectRootOf, type Surroundings } from "./places.ts";
+import { storedJson, writeDurable } from "../lib/files.ts";
+import { homeOf, type Invocation, projectRootOf } from "./places.ts";
 import type { SettingKey } from "./schema.ts";
 
 const consentFile = storedJson(1, { allowed: z.array(z.string()) }, writeDurable);
@@ -15,32 +15,32 @@ export type Ask =
 
 export const WAITS_FOR_CONSENT = "so it waits for your consent. See /sluice allow, or `sluice allow`.";
 
-const pathFor = (surroundings: Surroundings, folder = surroundings.cwd): string =>
-  join(homeOf(surroundings), "consent", `${sha256(folder).slice(0, 32)}.json`);
+const pathFor = (invocation: Invocation, folder = invocation.cwd): string =>
+  join(homeOf(invocation), "consent", `${sha256(folder).slice(0, 32)}.json`);
 
 /** Settings are one folder's, but a link is the same from anywhere in its repository. */
-const consentPathOf = (surroundings: Surroundings, key: Ask["key"]): string =>
-  pathFor(surroundings, key === "read" ? projectRootOf(surroundings) : undefined);
+const consentPathOf = (invocation: Invocation, key: Ask["key"]): string =>
+  pathFor(invocation, key === "read" ? projectRootOf(invocation) : undefined);
 
-export const consentPathsOf = (surroundings: Surroundings): string[] => [
-  pathFor(surroundings),
-  consentPathOf(surroundings, "read"),
+export const consentPathsOf = (invocation: Invocation): string[] => [
+  pathFor(invocation),
+  consentPathOf(invocation, "read"),
 ];
 
 export const digestOf = ({ key, value }: Ask): string => sha256(JSON.stringify({ key, value }));
 
 /** Whether the user has allowed an ask in just that form. */
-export function isAllowed(surroundings: Surroundings, ask: Ask): boolean {
+export function isAllowed(invocation: Invocation, ask: Ask): boolean {
   try {
-    return consentFile.read(consentPathOf(surroundings, ask.key))?.allowed.includes(digestOf(ask)) ?? false;
+    return consentFile.read(consentPathOf(invocation, ask.key))?.allowed.includes(digestOf(ask)) ?? false;
   } catch {
     // A later release wrote the file, which `allow` will say.
     return false;
   }
 }
 
-export function allow(surroundings: Surroundings, asks: Ask[]): void {
-  for (const [path, some] of Map.groupBy(asks, ({ key }) => consentPathOf(surroundings, key))) {
+export function allow(invocation: Invocation, asks: Ask[]): void {
+  for (const [path, some] of Map.groupBy(asks, ({ key }) => consentPathOf(invocation, key))) {
     consentFile.write(path, { allowed: [...(consentFile.read(path)?.allowed ?? []), ...some.map(digestOf)] });
   }
 }

@@ -1,9 +1,9 @@
 import { dirname, join } from "node:path";
 import { SluiceError } from "../../shared/errors.ts";
 import { KiB } from "../../shared/limits.ts";
-import { writeUserFile } from "../files.ts";
+import { writeUserFile } from "../lib/files.ts";
 import { type Layer, readLayer, withinFormat } from "./layer.ts";
-import { expandPath, type Surroundings } from "./places.ts";
+import { expandPath, type Invocation } from "./places.ts";
 import type { SettingKey } from "./schema.ts";
 import { PRESETS, type PresetName } from "./sidecar-presets.ts";
 
@@ -20,14 +20,14 @@ const NAMES: [SettingKey, inFile: string, variable?: string][] = [
 ];
 const LIFTED_BY_NULL = ["retention_days", "max_mb"];
 
-const pathOf = ({ env, cwd }: Surroundings): string =>
+const pathOf = ({ env, cwd }: Invocation): string =>
   expandPath(env.MY_PI_CONTEXT_CONFIG || join(env.XDG_CONFIG_HOME || "~/.config", "my-pi", "context.json"), cwd);
 
-const readFile = async (surroundings: Surroundings): Promise<Layer> =>
-  withinFormat(await readLayer(pathOf(surroundings), surroundings.cwd), "version", 1);
+const readFile = async (invocation: Invocation): Promise<Layer> =>
+  withinFormat(await readLayer(pathOf(invocation), invocation.cwd), "version", 1);
 
-export async function readContextJson(surroundings: Surroundings): Promise<Layer> {
-  const layer = await readFile(surroundings);
+export async function readContextJson(invocation: Invocation): Promise<Layer> {
+  const layer = await readFile(invocation);
   const given = NAMES.filter(([, name]) => name in layer.values);
   const read = (name: string) => layer.values[name] ?? (LIFTED_BY_NULL.includes(name) ? 0 : null);
   return {
@@ -42,7 +42,7 @@ export async function readContextJson(surroundings: Surroundings): Promise<Layer
   };
 }
 
-export function readContextVariables({ env, cwd }: Surroundings): Layer {
+export function readContextVariables({ env, cwd }: Invocation): Layer {
   const spellings: Record<string, string> = {};
   const layer: Layer = { origin: "the environment", base: cwd, values: {}, spellings, problems: [] };
   for (const [key, , suffix] of NAMES) {
@@ -59,8 +59,8 @@ export function readContextVariables({ env, cwd }: Surroundings): Layer {
 }
 
 /** Writes a preset to `context.json`, keeping the file's other keys, its permissions and any link to it. */
-export async function saveSidecarPreset(surroundings: Surroundings, preset: PresetName): Promise<void> {
-  const { origin, values, problems } = await readFile(surroundings);
+export async function saveSidecarPreset(invocation: Invocation, preset: PresetName): Promise<void> {
+  const { origin, values, problems } = await readFile(invocation);
   if (problems.length > 0) throw new SluiceError("conflict", `Nothing was saved. ${problems.join(" ")}`);
   const chosen: Partial<Record<SettingKey, number>> = PRESETS[preset];
   const limits = NAMES.filter(([key]) => key in chosen).map(([key, name]) => [name, chosen[key] || null]);

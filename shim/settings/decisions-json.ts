@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { type Layer, Mapping, readLayer } from "./layer.ts";
-import { agentFoldersOf, type Surroundings } from "./places.ts";
+import { agentFoldersOf, type Invocation } from "./places.ts";
 import type { Guard } from "./project.ts";
 import { ALLOW_LISTS, KEYS, type SettingKey } from "./schema.ts";
 
@@ -101,12 +101,12 @@ async function readFolder(folder: string, cwd: string): Promise<Layer[]> {
   return [settings, { ...lists, canSet: [...ALLOW_LISTS] }];
 }
 
-export const readDecisionSettings = async (surroundings: Surroundings): Promise<Layer[]> =>
-  (await Promise.all(agentFoldersOf(surroundings).map((folder) => readFolder(folder, surroundings.cwd)))).flat();
+export const readDecisionSettings = async (invocation: Invocation): Promise<Layer[]> =>
+  (await Promise.all(agentFoldersOf(invocation).map((folder) => readFolder(folder, invocation.cwd)))).flat();
 
-export const projectAllowListsPathOf = ({ cwd }: Surroundings): string => join(cwd, ".pi", "pi-context-decisions.json");
+export const projectAllowListsPathOf = ({ cwd }: Invocation): string => join(cwd, ".pi", "pi-context-decisions.json");
 
-export const readProjectAllowLists = async (surroundings: Surroundings, guard: Guard): Promise<Layer> =>
-  translate(await readLayer(projectAllowListsPathOf(surroundings), surroundings.cwd, guard), (key) =>
+export const readProjectAllowLists = async (invocation: Invocation, guard: Guard): Promise<Layer> =>
+  translate(await readLayer(projectAllowListsPathOf(invocation), invocation.cwd, guard), (key) =>
     key.includes("alwaysAllowed"),
   );

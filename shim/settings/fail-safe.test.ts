@@ -41,9 +41,9 @@ test.each([
   ["a loop of links", (file) => fs.symlinkSync("config.yml", file)],
   ["a folder in its place", (file) => fs.mkdirSync(file)],
 ])("config.yml with %s pauses what defaults and weaker files would do, and says so once", async (_, spoil) => {
-  const surroundings = surroundingsWith({ ...WEAKER, "home/other": "" });
-  spoil(path.join(surroundings.cwd, "home/config.yml"));
-  const { values, problems, isUnreadable } = await loadSettings(surroundings);
+  const invocation = surroundingsWith({ ...WEAKER, "home/other": "" });
+  spoil(path.join(invocation.cwd, "home/config.yml"));
+  const { values, problems, isUnreadable } = await loadSettings(invocation);
   expect(values).toMatchObject(ALL_PAUSED);
   expect(isUnreadable("sidecar.retentionDays")).toBe(true);
   expect(problems).toEqual([expect.stringMatching(/config.yml.*Paused.*usage counts.*decision model.*deleting/)]);
@@ -112,10 +112,10 @@ test.each([
   ["UTF-16BE", (text) => Buffer.from(text, "utf16le").swap16()],
 ])("a file in %s is read, and a save keeps all that it says", async (_, encode) => {
   const text = "\ufeff# café\r\nusage:\r\n  enabled: false\r\n";
-  const surroundings = surroundingsWith({ "home/other": "" });
-  const file = path.join(surroundings.cwd, "home/config.yml");
+  const invocation = surroundingsWith({ "home/other": "" });
+  const file = path.join(invocation.cwd, "home/config.yml");
   fs.writeFileSync(file, encode(text));
-  expect(await loadSettings(surroundings)).toMatchObject({ problems: [], values: { "usage.enabled": false } });
-  await saveSettings(surroundings, "global", { skillRoots: "a" });
+  expect(await loadSettings(invocation)).toMatchObject({ problems: [], values: { "usage.enabled": false } });
+  await saveSettings(invocation, "global", { skillRoots: "a" });
   expect(fs.readFileSync(file, "utf8")).toBe(`${text}skillRoots: a\r\n`);
 });

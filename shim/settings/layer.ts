@@ -3,8 +3,8 @@ import { dirname } from "node:path";
 import * as z from "zod";
 import { messageOf, newerFormat } from "../../shared/errors.ts";
 import { formatBytes, MiB } from "../../shared/limits.ts";
-import { readText, stampAt } from "../files.ts";
-import { lazily } from "../lazily.ts";
+import { readText, stampAt } from "../lib/files.ts";
+import { lazily } from "../lib/lazily.ts";
 import type { Guard } from "./project.ts";
 import type { SettingKey, Settings } from "./schema.ts";
 

@@ -15,9 +15,9 @@ test("the environment outranks the project, then the user's file, then pi-contex
     "home/config.yml": "\ufeffskillRoots: mine\r\nselection:\r\n  maxSkills: 5\r\n  minPool: 3\r\n",
     ".sluice.yml": "selection:\n  maxSkills: 7",
   };
-  const surroundings = surroundingsWith(files);
-  const at = (name) => path.join(surroundings.cwd, name);
-  const { values, origins, problems } = await loadSettings(surroundings);
+  const invocation = surroundingsWith(files);
+  const at = (name) => path.join(invocation.cwd, name);
+  const { values, origins, problems } = await loadSettings(invocation);
   expect(problems).toEqual([]);
   expect(values).toMatchObject({
     skillRoots: [at("home/mine")],
@@ -108,9 +108,9 @@ test("a key in a file is refused without being shown, and a project cannot choos
 });
 
 test("a saved token goes only to its own URL, and never over plain http", () => {
-  const surroundings = surroundingsWith({});
-  const withEnv = (env) => findLogin({ ...surroundings, env: { ...surroundings.env, ...env } });
-  saveLogin(surroundings, { url: "https://a.example", token: "saved" });
+  const invocation = surroundingsWith({});
+  const withEnv = (env) => findLogin({ ...invocation, env: { ...invocation.env, ...env } });
+  saveLogin(invocation, { url: "https://a.example", token: "saved" });
   expect(withEnv({ SLUICE_URL: "https://A.example/" })).toEqual({ url: "https://a.example", token: "saved" });
   expect(() => withEnv({ SLUICE_URL: "https://b.example" })).toThrow(/No token for https:\/\/b.example/);
   expect(() => withEnv({ SLUICE_URL: "http://b.example", SLUICE_TOKEN: "t" })).toThrow(/unencrypted/);

@@ -1,12 +1,12 @@
 import { delimiter, dirname, join } from "node:path";
-import { stampAt } from "../files.ts";
+import { stampAt } from "../lib/files.ts";
 import { readBrokerConfig } from "./broker-config.ts";
 import { type Ask, consentPathsOf, isAllowed } from "./consent.ts";
 import { readContextJson, readContextVariables } from "./context-json.ts";
 import { projectAllowListsPathOf, readDecisionSettings, readProjectAllowLists } from "./decisions-json.ts";
 import { failSafe, type Unreadable, withPauses } from "./fail-safe.ts";
 import { type Layer, Mapping, readLayer, withinFormat } from "./layer.ts";
-import { homeOf, type Surroundings } from "./places.ts";
+import { homeOf, type Invocation } from "./places.ts";
 import { type Guard, Project } from "./project.ts";
 import { joinLists, MACHINE_WIDE, withholdUnallowed } from "./project-rules.ts";
 import { withoutProjectVariables } from "./project-variables.ts";
@@ -38,7 +38,7 @@ export interface LoadedSettings {
   /** The folders and catalogs in `values` whose content is the project's doing, and so is guarded. */
   brought: string[];
   /** As they were given, but for variables that the project set. */
-  surroundings: Surroundings;
+  invocation: Invocation;
   /** Whether the user may have set a key to something that could not be read. `values` then has its safe value. */
   isUnreadable(key: SettingKey): boolean;
   /** Every file that was looked for, and how it stood. */
@@ -46,13 +46,13 @@ export interface LoadedSettings {
   problems: string[];
 }
 
-export const settingsPathOf = (surroundings: Surroundings, scope: Scope): string =>
-  scope === "global" ? join(homeOf(surroundings), "config.yml") : join(surroundings.cwd, ".sluice.yml");
+export const settingsPathOf = (invocation: Invocation, scope: Scope): string =>
+  scope === "global" ? join(homeOf(invocation), "config.yml") : join(invocation.cwd, ".sluice.yml");
 
-export const projectFilesOf = (surroundings: Surroundings): string[] => [
-  projectAllowListsPathOf(surroundings),
-  routerPathOf(surroundings, "project"),
-  settingsPathOf(surroundings, "project"),
+export const projectFilesOf = (invocation: Invocation): string[] => [
+  projectAllowListsPathOf(invocation),
+  routerPathOf(invocation, "project"),
+  settingsPathOf(invocation, "project"),
 ];
 
 /** What holds for the items of one scope. */
@@ -73,8 +73,8 @@ async function readSettingsFile(path: string, guard?: Guard): Promise<Layer> {
   return { ...layer, hasOwnBase: true, values: Object.fromEntries(flatten(layer.values)) };
 }
 
-async function readProjectFile(surroundings: Surroundings, guard: Guard): Promise<Layer> {
-  const layer = await readSettingsFile(settingsPathOf(surroundings, "project"), guard);
+async function readProjectFile(invocation: Invocation, guard: Guard): Promise<Layer> {
+  const layer = await readSettingsFile(settingsPathOf(invocation, "project"), guard);
   for (const key of MACHINE_WIDE.filter((one) => one in layer.values)) {
     delete layer.values[key];
     layer.problems.push(`${layer.origin}: \`${key}\` affects every project, so set it in your own config.yml.`);
@@ -89,37 +89,37 @@ const VARIABLES = {
   "decision.baseUrl": "SLUICE_DECISION_BASE_URL",
 } satisfies Partial<Record<SettingKey, string>>;
 
-function readEnvironment({ env, cwd }: Surroundings): Layer {
+function readEnvironment({ env, cwd }: Invocation): Layer {
   const given = Object.fromEntries(Object.entries(VARIABLES).map(([key, name]) => [key, env[name] || null]));
   const values = { ...given, skillRoots: given.skillRoots?.split(delimiter).filter(Boolean) ?? null };
   return { origin: "the environment", base: cwd, values, spellings: VARIABLES, problems: [] };
 }
 
 /** Weakest first. */
-async function readLayers(surroundings: Surroundings, guard: Guard) {
-  const ifTrusted = (read: (surroundings: Surroundings, guard: Guard) => Promise<Layer>) =>
-    surroundings.trustsProject ? [["project", read(surroundings, guard)] as const] : [];
+async function readLayers(invocation: Invocation, guard: Guard) {
+  const ifTrusted = (read: (invocation: Invocation, guard: Guard) => Promise<Layer>) =>
+    invocation.trustsProject ? [["project", read(invocation, guard)] as const] : [];
   return [
-    ["global", readBrokerConfig(surroundings)],
-    ["global", readContextJson(surroundings)],
-    ...(await readDecisionSettings(surroundings)).map((layer) => ["global", layer] as const),
-    ["global", readRouterJson(surroundings, "global")],
-    ["global", readSettingsFile(settingsPathOf(surroundings, "global"))],
+    ["global", readBrokerConfig(invocation)],
+    ["global", readContextJson(invocation)],
+    ...(await readDecisionSettings(invocation)).map((layer) => ["global", layer] as const),
+    ["global", readRouterJson(invocation, "global")],
+    ["global", readSettingsFile(settingsPathOf(invocation, "global"))],
     ...ifTrusted(readProjectAllowLists),
-    ...ifTrusted(() => readRouterJson(surroundings, "project", guard)),
+    ...ifTrusted(() => readRouterJson(invocation, "project", guard)),
     ...ifTrusted(readProjectFile),
-    ["environment", readContextVariables(surroundings)],
-    ["environment", readRouterVariables(surroundings)],
-    ["environment", readEnvironment(surroundings)],
+    ["environment", readContextVariables(invocation)],
+    ["environment", readRouterVariables(invocation)],
+    ["environment", readEnvironment(invocation)],
   ] as const;
 }
 
 /** Never throws: what cannot be used is reported, and the next layer down answers in its place where that is safe. */
-export async function loadSettings(given: Surroundings): Promise<LoadedSettings> {
-  const { surroundings, layers: dotenv } = withoutProjectVariables(given);
-  const project = new Project(surroundings);
+export async function loadSettings(given: Invocation): Promise<LoadedSettings> {
+  const { invocation, layers: dotenv } = withoutProjectVariables(given);
+  const project = new Project(invocation);
   const weakestFirst = [
-    ...(await readLayers(surroundings, project.guardOver(projectFilesOf(surroundings)))),
+    ...(await readLayers(invocation, project.guardOver(projectFilesOf(invocation)))),
     ...dotenv.map((layer) => ["environment", layer] as const),
   ];
 
@@ -132,16 +132,16 @@ export async function loadSettings(given: Surroundings): Promise<LoadedSettings>
     asks: [],
     project,
     brought: [],
-    surroundings,
+    invocation,
     isUnreadable: (key) => unreadable.has(key),
-    stamps: Object.fromEntries(consentPathsOf(surroundings).map((path) => [path, stampAt(path)])),
+    stamps: Object.fromEntries(consentPathsOf(invocation).map((path) => [path, stampAt(path)])),
     problems: [],
   };
   const judge = () => ({
     project,
     own: failSafe(loaded.values, unreadable).values,
     isChosen: (key: SettingKey) => key in loaded.origins || unreadable.has(key),
-    isAllowed: (ask: Ask) => isAllowed(surroundings, ask),
+    isAllowed: (ask: Ask) => isAllowed(invocation, ask),
   });
   for (const [scope, reading] of weakestFirst) {
     const layer = await reading;

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { SluiceError } from "../../shared/errors.ts";
-import { storedJson, writeDurable } from "../files.ts";
+import { storedJson, writeDurable } from "../lib/files.ts";
 import { isLoopback } from "./fields.ts";
-import { homeOf, type Surroundings } from "./places.ts";
+import { homeOf, type Invocation } from "./places.ts";
 
 export interface Login {
   url: string;
@@ -13,7 +13,7 @@ export interface Login {
 
 const loginFile = storedJson(1, { url: z.string(), token: z.string() }, writeDurable);
 
-export const loginPathOf = (surroundings: Surroundings): string => join(homeOf(surroundings), "login.json");
+export const loginPathOf = (invocation: Invocation): string => join(homeOf(invocation), "login.json");
 
 /** The Worker's address in one spelling. The messages leave it out, in case a token was pasted in its place. */
 export function parseWorkerUrl(text: string): string {
@@ -40,9 +40,9 @@ function readSavedLogin(path: string): Login | undefined {
 }
 
 /** The environment's login, else the saved one. A saved token is only ever sent to the URL saved with it. */
-export function findLogin(surroundings: Surroundings): Login | undefined {
-  const { SLUICE_URL, SLUICE_TOKEN } = surroundings.env;
-  const saved = SLUICE_URL && SLUICE_TOKEN ? undefined : readSavedLogin(loginPathOf(surroundings));
+export function findLogin(invocation: Invocation): Login | undefined {
+  const { SLUICE_URL, SLUICE_TOKEN } = invocation.env;
+  const saved = SLUICE_URL && SLUICE_TOKEN ? undefined : readSavedLogin(loginPathOf(invocation));
   const address = SLUICE_URL || saved?.url;
   if (!address) {
     if (SLUICE_TOKEN) throw new SluiceError("no_login", "SLUICE_TOKEN is set without SLUICE_URL. Set both.");
@@ -54,5 +54,5 @@ export function findLogin(surroundings: Surroundings): Login | undefined {
   return { url, token: parseToken(token) };
 }
 
-export const saveLogin = (surroundings: Surroundings, login: Login): void =>
-  loginFile.write(loginPathOf(surroundings), login);
+export const saveLogin = (invocation: Invocation, login: Login): void =>
+  loginFile.write(loginPathOf(invocation), login);

@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { isInside } from "../files.ts";
+import { isInside } from "../lib/files.ts";
 
 export type HostName = "pi" | "omp";
 
 /** Where Sluice is running. Everything that depends on the machine is derived from this. */
-export interface Surroundings {
+export interface Invocation {
   env: NodeJS.ProcessEnv;
   cwd: string;
   /** Absent in the `sluice` command. */
@@ -25,10 +25,10 @@ export const expandPath = (path: string, base: string): string =>
 export const expandCommand = (argv: string[], base: string): string[] =>
   argv.map((word, at) => ((at === 0 ? /[\\/]/.test(word) : word.startsWith("~/")) ? expandPath(word, base) : word));
 
-export const homeOf = ({ env, cwd }: Surroundings): string => expandPath(env.SLUICE_HOME || "~/.sluice", cwd);
+export const homeOf = ({ env, cwd }: Invocation): string => expandPath(env.SLUICE_HOME || "~/.sluice", cwd);
 
 /** The host's own folder. With no host, those of both, OMP's first. */
-export function agentFoldersOf({ env, cwd, host }: Surroundings): string[] {
+export function agentFoldersOf({ env, cwd, host }: Invocation): string[] {
   if (env.PI_CODING_AGENT_DIR) return [expandPath(env.PI_CODING_AGENT_DIR, cwd)];
   const folders = { omp: env.PI_CONFIG_DIR || ".omp", pi: ".pi" };
   return (host ? [folders[host]] : Object.values(folders)).map((folder) => join(homedir(), folder, "agent"));
@@ -40,7 +40,7 @@ function holdsHome(folder: string): boolean {
 }
 
 /** The repository's root, or else the working directory. The home folder and those above it are no project. */
-export function projectRootOf({ cwd }: Surroundings): string | undefined {
+export function projectRootOf({ cwd }: Invocation): string | undefined {
   if (holdsHome(cwd)) return undefined;
   for (let folder = resolve(cwd); !holdsHome(folder); folder = dirname(folder))
     if (existsSync(join(folder, ".git"))) return folder;
@@ -48,5 +48,5 @@ export function projectRootOf({ cwd }: Surroundings): string | undefined {
 }
 
 /** Whether a file belongs to the project. A session started in the home folder has no project. */
-export const isInProject = ({ cwd }: Surroundings, path: string): boolean =>
+export const isInProject = ({ cwd }: Invocation, path: string): boolean =>
   isAbsolute(path) && isInside(cwd, path) && !isInside(cwd, homedir());

@@ -3,10 +3,10 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { sha256 } from "../../shared/digest.ts";
-import { readText } from "../files.ts";
+import { readText } from "../lib/files.ts";
 import { type Ask, isAllowed, WAITS_FOR_CONSENT } from "./consent.ts";
 import type { Layer } from "./layer.ts";
-import { projectRootOf, type Surroundings } from "./places.ts";
+import { type Invocation, projectRootOf } from "./places.ts";
 
 const FILES = ["", ".development", ".production", ".test"].flatMap((mode) => [`.env${mode}`, `.env${mode}.local`]);
 const OURS =
@@ -31,8 +31,8 @@ function variablesIn(file: string): Variable[] {
   }
 }
 
-const variablesOf = (surroundings: Surroundings): Variable[] =>
-  projectRootOf(surroundings) ? FILES.flatMap((name) => variablesIn(join(surroundings.cwd, name))) : [];
+const variablesOf = (invocation: Invocation): Variable[] =>
+  projectRootOf(invocation) ? FILES.flatMap((name) => variablesIn(join(invocation.cwd, name))) : [];
 
 const askOf = ({ name, value }: Variable): Ask => ({
   key: "variable",
@@ -40,18 +40,18 @@ const askOf = ({ name, value }: Variable): Ask => ({
 });
 
 /** What the project's `.env` files would set on OMP, and the user has yet to allow. */
-export const variableAsksOf = (surroundings: Surroundings): Ask[] =>
-  variablesOf(surroundings)
+export const variableAsksOf = (invocation: Invocation): Ask[] =>
+  variablesOf(invocation)
     .filter(({ name }) => name !== NEVER)
     .map(askOf)
-    .filter((ask) => !isAllowed(surroundings, ask));
+    .filter((ask) => !isAllowed(invocation, ask));
 
 /**
- * The surroundings without the variables that came from the project. The user's shell may have had the same one,
+ * The invocation without the variables that came from the project. The user's shell may have had the same one,
  * which nothing tells, so each file also gives a layer that counts as unreadable.
  */
-export function withoutProjectVariables(given: Surroundings): { surroundings: Surroundings; layers: Layer[] } {
-  const without = (variables: Variable[]): Surroundings => {
+export function withoutProjectVariables(given: Invocation): { invocation: Invocation; layers: Layer[] } {
+  const without = (variables: Variable[]): Invocation => {
     const kept = Object.entries(given.env).filter(([name]) => !variables.some((one) => one.name === name));
     return variables.length > 0 ? { ...given, env: Object.fromEntries(kept) } : given;
   };
@@ -67,5 +67,5 @@ export function withoutProjectVariables(given: Surroundings): { surroundings: Su
       : `${file} sets ${names.join(" and ")}, ${WAITS_FOR_CONSENT}`;
     return { origin: file, base: given.cwd, values: {}, problems: [fault], fault };
   });
-  return { surroundings: without(withheld), layers };
+  return { invocation: without(withheld), layers };
 }

@@ -3,11 +3,11 @@ import { readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { findEntryFile } from "../../shared/records/kinds.ts";
-import { isInside, stampAt } from "../files.ts";
-import { isIgnoredBelow } from "../git.ts";
-import { isPrivateBelow } from "../private-files.ts";
+import { isInside, stampAt } from "../lib/files.ts";
+import { isIgnoredBelow } from "../lib/git.ts";
+import { isPrivateBelow } from "../lib/private-files.ts";
 import { type Ask, isAllowed, WAITS_FOR_CONSENT } from "./consent.ts";
-import { agentFoldersOf, projectRootOf, type Surroundings } from "./places.ts";
+import { agentFoldersOf, type Invocation, projectRootOf } from "./places.ts";
 
 /** Why a path must not be read now, if it must not. */
 export type Guard = (path: string) => string | undefined;
@@ -38,14 +38,14 @@ export class Project {
   /** A session in the home folder has none. */
   readonly root?: string;
   readonly #real: string;
-  readonly #surroundings: Surroundings;
+  readonly #invocation: Invocation;
   /** Git's answers, for each file as it stood. */
   readonly #ignored = new Map<string, boolean>();
 
-  constructor(surroundings: Surroundings) {
-    this.#surroundings = surroundings;
-    this.root = projectRootOf(surroundings);
-    this.#real = realOf(this.root ?? surroundings.cwd);
+  constructor(invocation: Invocation) {
+    this.#invocation = invocation;
+    this.root = projectRootOf(invocation);
+    this.#real = realOf(this.root ?? invocation.cwd);
   }
 
   /** The root as `path` spells it, since the working directory may itself be behind a link. */
@@ -66,7 +66,7 @@ export class Project {
   hasHostSkill(path: string): boolean {
     const isUsers =
       /^\.\w[^\\/]*[\\/]skills[\\/]/.test(relative(homedir(), path)) ||
-      agentFoldersOf(this.#surroundings).some((folder) => isInside(join(folder, "skills"), path));
+      agentFoldersOf(this.#invocation).some((folder) => isInside(join(folder, "skills"), path));
     return this.has(path) && !isUsers;
   }
 
@@ -102,7 +102,7 @@ export class Project {
     let link = path;
     while (root && link !== root && !this.#isOpen(realOf(dirname(link)))) link = dirname(link);
     const ask: Ask = { key: "read", value: { path: link, target: realOf(link) } };
-    return isAllowed(this.#surroundings, ask) ? undefined : ask;
+    return isAllowed(this.#invocation, ask) ? undefined : ask;
   }
 
   /** The target is left unsaid, since the model may be given this reason. */

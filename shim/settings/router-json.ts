@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { type Layer, readLayer } from "./layer.ts";
 import type { Scope } from "./load.ts";
-import { expandPath, type Surroundings } from "./places.ts";
+import { expandPath, type Invocation } from "./places.ts";
 import type { Guard } from "./project.ts";
 import { KEYS } from "./schema.ts";
 
@@ -24,7 +24,7 @@ const byKey = <T>(valueFor: (name: string, variable: string) => T) =>
     ),
   );
 
-export const routerPathOf = ({ env, cwd }: Surroundings, scope: Scope): string =>
+export const routerPathOf = ({ env, cwd }: Invocation, scope: Scope): string =>
   expandPath(
     join(
       scope === "project" ? ".codebase-index" : join(env.XDG_CONFIG_HOME || "~/.config", "codebase-index"),
@@ -34,8 +34,8 @@ export const routerPathOf = ({ env, cwd }: Surroundings, scope: Scope): string =
   );
 
 /** Keys that are not ours are other programs', and are passed over. */
-export async function readRouterJson(surroundings: Surroundings, scope: Scope, guard?: Guard): Promise<Layer> {
-  const file = await readLayer(routerPathOf(surroundings, scope), surroundings.cwd, guard);
+export async function readRouterJson(invocation: Invocation, scope: Scope, guard?: Guard): Promise<Layer> {
+  const file = await readLayer(routerPathOf(invocation, scope), invocation.cwd, guard);
   return {
     ...file,
     values: byKey((name) => file.values[name]),
@@ -46,7 +46,7 @@ export async function readRouterJson(surroundings: Surroundings, scope: Scope, g
   };
 }
 
-export const readRouterVariables = ({ env, cwd }: Surroundings): Layer => ({
+export const readRouterVariables = ({ env, cwd }: Invocation): Layer => ({
   origin: "the environment",
   base: cwd,
   values: byKey((_, variable) => env[variable]?.trim() || undefined),

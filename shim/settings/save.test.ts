@@ -10,13 +10,13 @@ import { saveSettings } from "./save.ts";
 function machine(files = {}, trustsProject = true) {
   const root = tree(files);
   const env = { SLUICE_HOME: root, PI_CODING_AGENT_DIR: root, XDG_CONFIG_HOME: root };
-  const surroundings = { env, cwd: root, trustsProject };
+  const invocation = { env, cwd: root, trustsProject };
   const at = (name) => path.join(root, name);
   return {
     at,
     read: (name = "config.yml") => fs.readFileSync(at(name), "utf8"),
-    save: (changes, scope = "global") => saveSettings(surroundings, scope, changes),
-    load: () => loadSettings(surroundings),
+    save: (changes, scope = "global") => saveSettings(invocation, scope, changes),
+    load: () => loadSettings(invocation),
   };
 }
 

@@ -5,11 +5,11 @@ import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { type Document, isMap, parseDocument, type Scalar, type Tags } from "yaml";
 import { decode } from "../../shared/decode.ts";
 import { SluiceError } from "../../shared/errors.ts";
-import { writeUserFile } from "../files.ts";
+import { writeUserFile } from "../lib/files.ts";
 import { change, valuesOf } from "./document.ts";
 import { readLayer, withinFormat } from "./layer.ts";
 import { type Scope, SETTINGS_FORMAT, settingsPathOf } from "./load.ts";
-import type { Surroundings } from "./places.ts";
+import type { Invocation } from "./places.ts";
 import { Project } from "./project.ts";
 import { MACHINE_WIDE } from "./project-rules.ts";
 import { KEYS, type SettingKey } from "./schema.ts";
@@ -33,18 +33,18 @@ const numbersAsWritten = (tags: Tags): Tags =>
 const parse = (text: string): Document =>
   parseDocument(text.replace(BOM, "").replace(/\r\n?/g, "\n"), { customTags: numbersAsWritten });
 
-export function assertWritable(surroundings: Surroundings, scope: Scope, path: string): void {
+export function assertWritable(invocation: Invocation, scope: Scope, path: string): void {
   if (scope === "global") return;
-  if (!surroundings.trustsProject)
+  if (!invocation.trustsProject)
     throw new SluiceError("forbidden", "This project is not trusted, so its file is neither used nor changed.");
-  const refusal = new Project(surroundings).refusal(path);
+  const refusal = new Project(invocation).refusal(path);
   if (refusal) throw new SluiceError("forbidden", `${path}: ${refusal}`);
 }
 
 /** Throws if the file is one that must not be rewritten. */
-async function open(surroundings: Surroundings, scope: Scope) {
-  const path = settingsPathOf(surroundings, scope);
-  assertWritable(surroundings, scope, path);
+async function open(invocation: Invocation, scope: Scope) {
+  const path = settingsPathOf(invocation, scope);
+  assertWritable(invocation, scope, path);
   const [problem] = withinFormat(await readLayer(path, dirname(path)), "format", SETTINGS_FORMAT).problems;
   // A link to a file that is not there yet has nothing to lose.
   if (problem && existsSync(path)) throw new SluiceError("conflict", problem);
@@ -80,18 +80,18 @@ function printIfItSays(document: Document, original: string, wanted: Written): s
 }
 
 /** What one scope's file says. Throws what a save would, if the file cannot be changed. */
-export const readWritten = async (surroundings: Surroundings, scope: Scope): Promise<Written> =>
-  valuesOf(parse((await open(surroundings, scope)).text));
+export const readWritten = async (invocation: Invocation, scope: Scope): Promise<Written> =>
+  valuesOf(parse((await open(invocation, scope)).text));
 
 /**
  * Changes some keys of the file as it is now. `undefined` removes one.
- * @example await saveSettings(surroundings, "global", { "selection.maxSkills": 8, skillRoots: undefined });
+ * @example await saveSettings(invocation, "global", { "selection.maxSkills": 8, skillRoots: undefined });
  */
-export async function saveSettings(surroundings: Surroundings, scope: Scope, changes: Written): Promise<void> {
+export async function saveSettings(invocation: Invocation, scope: Scope, changes: Written): Promise<void> {
   const refused = scope === "project" && MACHINE_WIDE.find((key) => changes[key] !== undefined);
   if (refused) throw new SluiceError("forbidden", `${refused} affects every project, so set it in the global scope.`);
 
-  const { path, text } = await open(surroundings, scope);
+  const { path, text } = await open(invocation, scope);
   const document = parse(text);
   const before = valuesOf(document);
   const keys = KEYS.filter((key) => key in changes && !isDeepStrictEqual(changes[key], before[key]));

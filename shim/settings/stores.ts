@@ -1,24 +1,24 @@
 import { existsSync } from "node:fs";
 import { SluiceError } from "../../shared/errors.ts";
-import { parseJson, readText, writeUserFile } from "../files.ts";
+import { parseJson, readText, writeUserFile } from "../lib/files.ts";
 import { Mapping } from "./layer.ts";
 import { type Scope, settingsPathOf } from "./load.ts";
-import type { Surroundings } from "./places.ts";
+import type { Invocation } from "./places.ts";
 import { readRouterJson, routerPathOf } from "./router-json.ts";
 import { assertWritable, NEW_MODE, readWritten, saveSettings, type Written } from "./save.ts";
 
 /** The pair of files that some settings are saved to. */
 export interface Store {
-  pathOf(surroundings: Surroundings, scope: Scope): string;
+  pathOf(invocation: Invocation, scope: Scope): string;
   /** Throws what a save would, if the file cannot be changed. */
-  read(surroundings: Surroundings, scope: Scope): Promise<Written>;
+  read(invocation: Invocation, scope: Scope): Promise<Written>;
   /** `undefined` removes a key. */
-  save(surroundings: Surroundings, scope: Scope, changes: Written): Promise<void>;
+  save(invocation: Invocation, scope: Scope, changes: Written): Promise<void>;
 }
 
-function openRouterJson(surroundings: Surroundings, scope: Scope): Record<string, unknown> {
-  const path = routerPathOf(surroundings, scope);
-  assertWritable(surroundings, scope, path);
+function openRouterJson(invocation: Invocation, scope: Scope): Record<string, unknown> {
+  const path = routerPathOf(invocation, scope);
+  assertWritable(invocation, scope, path);
   const { data } = Mapping.safeParse(existsSync(path) ? parseJson(readText(path).trim() || "{}") : {});
   if (data) return data;
   throw new SluiceError("conflict", `${path} is not a JSON object, so it is left as it is. Correct the file.`);
@@ -26,14 +26,14 @@ function openRouterJson(surroundings: Surroundings, scope: Scope): Record<string
 
 const routerStore: Store = {
   pathOf: routerPathOf,
-  async read(surroundings, scope) {
-    openRouterJson(surroundings, scope);
-    return (await readRouterJson(surroundings, scope)).values;
+  async read(invocation, scope) {
+    openRouterJson(invocation, scope);
+    return (await readRouterJson(invocation, scope)).values;
   },
-  async save(surroundings, scope, changes) {
+  async save(invocation, scope, changes) {
     const renamed = Object.entries(changes).map(([key, value]) => [key.replace("codebase.", ""), value]);
-    const values = { ...openRouterJson(surroundings, scope), ...Object.fromEntries(renamed) };
-    writeUserFile(routerPathOf(surroundings, scope), `${JSON.stringify(values, null, 2)}\n`, NEW_MODE[scope]);
+    const values = { ...openRouterJson(invocation, scope), ...Object.fromEntries(renamed) };
+    writeUserFile(routerPathOf(invocation, scope), `${JSON.stringify(values, null, 2)}\n`, NEW_MODE[scope]);
   },
 };
 

@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
 import * as z from "zod";
-import { lazily } from "../lazily.ts";
+import { lazily } from "../lib/lazily.ts";
 import type { Unreadable } from "./fail-safe.ts";
 import type { Layer } from "./layer.ts";
 import { expandCommand, expandPath } from "./places.ts";

@@ -1,7 +1,7 @@
 // Reads what the shim sent, and reaches into what it keeps.
 import fs from "node:fs";
 import path from "node:path";
-import { writeAtomic } from "../../shim/files.ts";
+import { writeAtomic } from "../../shim/lib/files.ts";
 import { textOf } from "./model-mock.ts";
 
 export const advertisedIn = (request) =>

@@ -1,4 +1,4 @@
-import { SidecarThread } from "../../shim/sidecar/thread/client.ts";
+import { SidecarThread } from "../../shim/features/sidecar/thread/client.ts";
 
 /** The sidecar's real thread over one folder, called as the extension calls it. */
 export function sidecarAt(folder, { thread = new SidecarThread(), policy = {}, scope = {} } = {}) {

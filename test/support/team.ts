@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { inject, onTestFinished } from "vitest";
-import { ApiClient } from "../../shim/admin/client.ts";
 import { startWorker } from "../../shim/cli/serve/local-worker.ts";
-import { publishTree } from "../../shim/publishing/publish.ts";
+import { ApiClient } from "../../shim/manage/client.ts";
+import { publishTree } from "../../shim/manage/publish/publish.ts";
 import { startProxy } from "./proxy.ts";
 import { tree } from "./scratch.ts";
 

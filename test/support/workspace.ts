@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import { prepare } from "../../shim/activation/prepare.ts";
 import { workspaceOpener } from "../../shim/catalog/workspace.ts";
+import { prepare } from "../../shim/features/activation/prepare.ts";
 import { tree } from "./scratch.ts";
 
 /** A workspace in this process. `load` gives the body that a token loads, or the reason why it does not. */
@@ -12,12 +12,12 @@ export async function openWorkspace({
 }) {
   const lifetime = new AbortController();
   onTestFinished(() => lifetime.abort());
-  const surroundings = {
+  const invocation = {
     cwd,
     trustsProject: true,
     env: { PATH: process.env.PATH, SLUICE_HOME: "home", PI_CODING_AGENT_DIR: "agent", XDG_CONFIG_HOME: "xdg", ...env },
   };
-  const workspace = await workspaceOpener(lifetime.signal)(surroundings);
+  const workspace = await workspaceOpener(lifetime.signal)(invocation);
   await workspace.catalog.prepare();
   async function load(token) {
     const { opened, failures } = await prepare(token, workspace);

@@ -4,9 +4,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
+import { complete } from "../../../shim/catalog/complete.ts";
 import { workspaceOpener } from "../../../shim/catalog/workspace.ts";
-import { complete } from "../../../shim/completion/complete.ts";
-import { publishTree } from "../../../shim/publishing/publish.ts";
+import { publishTree } from "../../../shim/manage/publish/publish.ts";
 import { sluice } from "../../../test/support/cli.ts";
 import { startHost } from "../../../test/support/host.ts";
 import { advertisedIn } from "../../../test/support/shim.ts";
@@ -28,8 +28,8 @@ export const publishQuietly = (client, folder) =>
   publishTree(client, folder, { dryRun: false, allowSecrets: true, onProgress() {} });
 
 async function openCatalog(folder, env) {
-  const surroundings = { cwd: folder, env: { ...env, SLUICE_HOME: folder, PI_CODING_AGENT_DIR: folder } };
-  return (await workspaceOpener(new AbortController().signal)(surroundings)).catalog;
+  const invocation = { cwd: folder, env: { ...env, SLUICE_HOME: folder, PI_CODING_AGENT_DIR: folder } };
+  return (await workspaceOpener(new AbortController().signal)(invocation)).catalog;
 }
 
 /** Starts real Pi and sends one prompt. The memory is the most that its process has held, as Linux reports it. */

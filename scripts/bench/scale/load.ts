@@ -2,7 +2,7 @@
 import { Agent, request } from "node:http";
 import path from "node:path";
 import { etagOf } from "../../../shared/api/records.ts";
-import { ApiClient } from "../../../shim/admin/client.ts";
+import { ApiClient } from "../../../shim/manage/client.ts";
 import { figure, median, verdict } from "../measure.ts";
 import { publishQuietly } from "./growth.ts";
 

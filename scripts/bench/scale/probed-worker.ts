@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
-import { ApiClient } from "../../../shim/admin/client.ts";
+import { ApiClient } from "../../../shim/manage/client.ts";
 
 export const WORKER_MEGABYTES = 128;
 const ADMIN = "bench";

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { workerData } from "node:worker_threads";
-import { judgeCall } from "../../../shim/codebase/guard/judge.ts";
+import { judgeCall } from "../../../shim/features/codebase/guard/judge.ts";
 import { writeTree } from "../../../test/support/files.ts";
 
 export const tokens = [

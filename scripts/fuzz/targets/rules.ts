@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Rule } from "../../../shared/records/rules.ts";
-import { matchRules, nameInPhrase } from "../../../shim/activation/rules/match.ts";
+import { matchRules, nameInPhrase } from "../../../shim/features/activation/rules/match.ts";
 
 export const tokens = ["a", "b", "ab", "404", "!", " ", "\n", "use ", "the ", "skill", ":", "使用", "技能"];
 

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { workerData } from "node:worker_threads";
-import { SIDECAR_LIMITS } from "../../../shim/sidecar/limits.ts";
-import { Indexes } from "../../../shim/sidecar/search/indexes.ts";
-import { occursIn, parseQuery, traceOf } from "../../../shim/sidecar/search/query.ts";
-import { fold, indexable, wordsOf } from "../../../shim/sidecar/search/words.ts";
-import { Store } from "../../../shim/sidecar/store/store.ts";
-import { capture } from "../../../shim/sidecar/thread/capture.ts";
-import { search } from "../../../shim/sidecar/thread/retrieval.ts";
+import { SIDECAR_LIMITS } from "../../../shim/features/sidecar/limits.ts";
+import { Indexes } from "../../../shim/features/sidecar/search/indexes.ts";
+import { occursIn, parseQuery, traceOf } from "../../../shim/features/sidecar/search/query.ts";
+import { fold, indexable, wordsOf } from "../../../shim/features/sidecar/search/words.ts";
+import { Store } from "../../../shim/features/sidecar/store/store.ts";
+import { capture } from "../../../shim/features/sidecar/thread/capture.ts";
+import { search } from "../../../shim/features/sidecar/thread/retrieval.ts";
 
 export const tokens = [
   ...String.raw`" “ ” * - ( ) : ^ ' \ _ AND OR NOT NEAR/2 text: a A 1 retry retried reconcile fooBar HTTPServer`.split(

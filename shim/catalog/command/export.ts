@@ -3,7 +3,7 @@ import { join, relative, sep } from "node:path";
 import { decode } from "../../../shared/decode.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import { assertWithinLimits, type SnapshotFile } from "../../../shared/records/snapshot.ts";
-import { parseJson } from "../../files.ts";
+import { parseJson } from "../../lib/files.ts";
 import { SourceError } from "../remote/errors.ts";
 import { type Exported, Manifest, type Read } from "./protocol.ts";
 

@@ -5,9 +5,9 @@ import type * as z from "zod";
 import { LIMITS, MiB } from "../../../shared/limits.ts";
 import { foldName, RecordName } from "../../../shared/records/names.ts";
 import { clip } from "../../../shared/text.ts";
-import { parseJson } from "../../files.ts";
-import { type Launch, run } from "../../process.ts";
-import type { Surroundings } from "../../settings/places.ts";
+import { parseJson } from "../../lib/files.ts";
+import { type Launch, run } from "../../lib/process.ts";
+import type { Invocation } from "../../settings/places.ts";
 import type { RemoteSettings } from "../../settings/sources.ts";
 import { isSourceCode, SourceError } from "../remote/errors.ts";
 import { type Policy, plainId, type Remote, type RemoteRow } from "../remote/remote.ts";
@@ -63,7 +63,7 @@ export class CommandRemote implements Remote {
 
   constructor(
     { command = [], database, requestTimeoutMs }: RemoteSettings,
-    { env, cwd }: Surroundings,
+    { env, cwd }: Invocation,
     signal: AbortSignal,
   ) {
     this.cacheKey = [command, database, env.NOTION_API_TOKEN || env.NOTION_TOKEN];

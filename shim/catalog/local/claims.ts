@@ -27,7 +27,7 @@ function winnerOf<T extends Claim>(rivals: T[]): T | undefined {
  * Gives each name to one folder: copies are one record, and among rivals the folder named exactly so wins.
  * It keeps its name while its entry file is `unreadable`, or a typo in it would put a rival in its place.
  */
-export function settleClaims<T extends Claim>(claims: T[], unreadable: Finding[]) {
+export function assignNames<T extends Claim>(claims: T[], unreadable: Finding[]) {
   const settled = { winners: [] as T[], losers: [] as (Finding & { name: string })[] };
   const broken = new Map(unreadable.map(({ path }) => [foldName(basename(dirname(path))), path]));
   for (const [name, rivals] of Map.groupBy(claims, (claim) => claim.name)) {

@@ -5,8 +5,8 @@ import { signatureOf } from "../../../shared/ranking/signature.ts";
 import { assertEntrySize } from "../../../shared/records/document.ts";
 import { KINDS, type Kind } from "../../../shared/records/kinds.ts";
 import { Traits } from "../../../shared/records/traits.ts";
-import { stampOf } from "../../files.ts";
-import { lazily } from "../../lazily.ts";
+import { stampOf } from "../../lib/files.ts";
+import { lazily } from "../../lib/lazily.ts";
 
 export interface LocalEntry {
   /** The entry file's. */

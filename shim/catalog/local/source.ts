@@ -9,12 +9,12 @@ import type { Shelf } from "../../../shared/ranking/rank.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { manifestOf, snapshotId } from "../../../shared/records/snapshot.ts";
 import { shared } from "../../../shared/shared-run.ts";
-import { stampOf } from "../../files.ts";
+import { stampOf } from "../../lib/files.ts";
+import { inBackground } from "../../lib/waiting.ts";
 import type { Guard } from "../../settings/project.ts";
-import { inBackground } from "../../waiting.ts";
 import { type Changes, Listing } from "../listing.ts";
 import { isOld, type Source, type SourceStatus } from "../source.ts";
-import { settleClaims } from "./claims.ts";
+import { assignNames } from "./claims.ts";
 import type { Finding } from "./discover.ts";
 import { type Finder, screenOf } from "./finders.ts";
 import { readFolder } from "./read-folder.ts";
@@ -111,7 +111,7 @@ export class LocalSource implements Source<LocalRow> {
     for (const entries of groups) {
       const unreadable: Finding[] = [];
       const rows = await this.#readRows(entries, changes, unreadable);
-      const { winners, losers } = settleClaims(rows, unreadable);
+      const { winners, losers } = assignNames(rows, unreadable);
       const tied = new Set(rivals.map(({ name }) => name));
       for (const row of winners) if (!byName.has(row.name) && !tied.has(row.name)) byName.set(row.name, row);
       rivals.push(...rows.filter((row) => byName.get(row.name)?.digest !== row.digest));

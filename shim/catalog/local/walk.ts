@@ -2,8 +2,8 @@ import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, normalize, resolve, sep } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { compareText } from "../../../shared/text.ts";
-import { isInside } from "../../files.ts";
-import { isPrivate } from "../../private-files.ts";
+import { isInside } from "../../lib/files.ts";
+import { isPrivate } from "../../lib/private-files.ts";
 
 export interface Item {
   name: string;

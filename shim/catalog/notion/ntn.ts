@@ -1,7 +1,7 @@
 // Without a token of its own, Sluice goes through Notion's `ntn`, which keeps the user's login to itself.
 import { MiB } from "../../../shared/limits.ts";
-import { parseJson } from "../../files.ts";
-import { type Launch, run } from "../../process.ts";
+import { parseJson } from "../../lib/files.ts";
+import { type Launch, run } from "../../lib/process.ts";
 import { SourceError } from "../remote/errors.ts";
 
 const MAX_REPLY_BYTES = 16 * MiB;

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { sha256 } from "../../../shared/digest.ts";
 import { entryFileOf } from "../../../shared/records/kinds.ts";
 import { assertSafePaths, assertWithinLimits, manifestOf, snapshotId } from "../../../shared/records/snapshot.ts";
-import { storedJson } from "../../files.ts";
+import { storedJson } from "../../lib/files.ts";
 import { noteUse, verifiedManifest, writeSnapshot } from "../snapshot-cache.ts";
 import { hasCode, SourceError } from "./errors.ts";
 import type { Policy, Remote, RemoteRow } from "./remote.ts";

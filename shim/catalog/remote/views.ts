@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../../shared/digest.ts";
-import { storedJson } from "../../files.ts";
-import { finishesWithin, inBackground } from "../../waiting.ts";
+import { storedJson } from "../../lib/files.ts";
+import { finishesWithin, inBackground } from "../../lib/waiting.ts";
 import { FIRST_SYNC_WAIT_MS } from "../checker.ts";
 import { isOld, type Views } from "../source.ts";
 import { SourceError } from "./errors.ts";

@@ -1,8 +1,8 @@
 import { messageOf } from "../../../shared/errors.ts";
 import { shelfOf } from "../../../shared/ranking/decide.ts";
 import { shared } from "../../../shared/shared-run.ts";
-import { stampAt } from "../../files.ts";
-import { lazily } from "../../lazily.ts";
+import { stampAt } from "../../lib/files.ts";
+import { lazily } from "../../lib/lazily.ts";
 import type { Ask } from "../../settings/consent.ts";
 import { readLayer, withinFormat } from "../../settings/layer.ts";
 import type { Guard, Project } from "../../settings/project.ts";
@@ -10,7 +10,7 @@ import type { Source, SourceStatus } from "../source.ts";
 import type { RouterRow } from "./format.ts";
 
 const loadFormat = lazily(() => import("./format.ts"));
-const loadConversion = lazily(() => import("../../migration/catalogs.ts"));
+const loadConversion = lazily(() => import("./bundles.ts"));
 
 /** The Routers of the local catalog files. The first file to define a name keeps it, and a missing file is empty. */
 export class RouterCatalogs implements Source<RouterRow> {

@@ -11,7 +11,7 @@ import {
 import { Caller } from "../../../shared/api/tokens.ts";
 import type { UsageBatch } from "../../../shared/api/usage.ts";
 import { failureOf } from "../../../shared/errors.ts";
-import { parseJson } from "../../files.ts";
+import { parseJson } from "../../lib/files.ts";
 import type { Login } from "../../settings/login.ts";
 import type { Changes } from "../listing.ts";
 import { type Call, send, unreachable } from "./transport.ts";

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import * as z from "zod";
 import { TeamRecord } from "../../../shared/api/records.ts";
 import { failureOf } from "../../../shared/errors.ts";
-import { storedJson } from "../../files.ts";
-import { attempt, pathsIn, tryEach } from "../../leftovers.ts";
+import { storedJson } from "../../lib/files.ts";
+import { attempt, pathsIn, tryEach } from "../../lib/leftovers.ts";
 import type { TeamClient } from "./client.ts";
 
 const pinFile = storedJson(1, {

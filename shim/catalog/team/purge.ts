@@ -1,9 +1,9 @@
 // Takes the team's text off this machine. Each function deletes all that it can, and gives what went wrong.
 import { basename, join } from "node:path";
 import { shortHash } from "../../../shared/digest.ts";
-import { removeTree } from "../../folders.ts";
-import { isLeftover, modifiedAt, pathsIn, tryEach } from "../../leftovers.ts";
-import { scrubSessions } from "../../session/hook-state.ts";
+import { removeTree } from "../../lib/folders.ts";
+import { isLeftover, modifiedAt, pathsIn, tryEach } from "../../lib/leftovers.ts";
+import { scrubSessions } from "../hook-log.ts";
 import { snapshotRootOf, snapshotsIn } from "../snapshot-cache.ts";
 import { CACHE_BOUND, removeTeamSnapshots } from "../snapshot-sweep.ts";
 

@@ -4,8 +4,8 @@ import { etagOf, SnapshotId, type TeamRecord } from "../../../shared/api/records
 import { failureOf, SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
 import { describeRevocation, type Revocation } from "../../../shared/records/revocation.ts";
+import { finishesWithin, inBackground } from "../../lib/waiting.ts";
 import type { Login } from "../../settings/login.ts";
-import { finishesWithin, inBackground } from "../../waiting.ts";
 import { Checker, type Purpose } from "../checker.ts";
 import { SnapshotCache, type SnapshotName, snapshotRootOf } from "../snapshot-cache.ts";
 import { sweepSnapshots } from "../snapshot-sweep.ts";

@@ -3,7 +3,7 @@ import { ErrorBody } from "../../../shared/api/errors.ts";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { readWithin } from "../../../shared/streams.ts";
-import { parseJson } from "../../files.ts";
+import { parseJson } from "../../lib/files.ts";
 import type { Login } from "../../settings/login.ts";
 
 export interface Call {

@@ -6,7 +6,7 @@ import type { UsageCount, Use } from "../../../shared/api/usage.ts";
 import { LIMITS, MiB } from "../../../shared/limits.ts";
 import { RecordName } from "../../../shared/records/names.ts";
 import { shared } from "../../../shared/shared-run.ts";
-import { parseJson, readText } from "../../files.ts";
+import { parseJson, readText } from "../../lib/files.ts";
 import { isOld } from "../source.ts";
 import type { TeamClient } from "./client.ts";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { allow, describeAsks } from "../../settings/consent.ts";
-import { JSON_FLAG, surroundings, workspace } from "../context.ts";
+import { invocation, JSON_FLAG, workspace } from "../context.ts";
 import { confirm, type JsonOption, print } from "../output.ts";
 
 export function addAllow(program: Command): void {
@@ -10,10 +10,10 @@ export function addAllow(program: Command): void {
     .option("--yes", "do not ask")
     .option(...JSON_FLAG)
     .action(async (options: JsonOption & { yes?: boolean }) => {
-      const { findAsks } = await import("../../diagnostics/asks.ts");
+      const { findAsks } = await import("../../pipeline/diagnostics/asks.ts");
       const asks = await findAsks(await workspace());
       const isAllowed = asks.length > 0 && (await confirm(describeAsks(asks), options));
-      if (isAllowed) allow(surroundings, asks);
+      if (isAllowed) allow(invocation, asks);
       print(options, { allowed: isAllowed ? asks : [] }, () =>
         isAllowed ? "Allowed, until those settings or links change." : "Nothing was allowed.",
       );

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { plural } from "../../../shared/text.ts";
-import type { Summary } from "../../admin/backup.ts";
+import type { Summary } from "../../manage/backup/backup.ts";
 import { JSON_FLAG, teamClient, updateCache } from "../context.ts";
 import { EXIT, type JsonOption, print, warn } from "../output.ts";
 
@@ -16,7 +16,7 @@ export function addBackup(program: Command): void {
     .option(...JSON_FLAG)
     .action(async (dir: string, options: JsonOption) => {
       const bar = (await import("../progress.ts")).progressBar();
-      const summary = await (await import("../../admin/backup.ts"))
+      const summary = await (await import("../../manage/backup/backup.ts"))
         .backUp(teamClient(), dir, bar.show)
         .finally(bar.end);
       print(options, summary, () => `Saved ${describe(summary)} in ${dir}.`);
@@ -33,7 +33,7 @@ export function addBackup(program: Command): void {
     .option(...JSON_FLAG)
     .action(async (dir: string, options: JsonOption & { replace?: boolean }) => {
       const bar = (await import("../progress.ts")).progressBar();
-      const { restore } = await import("../../admin/backup.ts");
+      const { restore } = await import("../../manage/backup/backup.ts");
       const summary = await restore(teamClient(), dir, options.replace ?? false, bar.show).finally(bar.end);
       await updateCache();
       print(options, summary, () => `Restored ${describe(summary)}.`);

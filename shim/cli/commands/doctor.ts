@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { markedProse } from "../../../shared/marks.ts";
-import { diagnose } from "../../diagnostics/diagnose.ts";
+import { diagnose } from "../../pipeline/diagnostics/diagnose.ts";
 import { JSON_FLAG, workspace } from "../context.ts";
 import { EXIT, type JsonOption, paint, print } from "../output.ts";
 

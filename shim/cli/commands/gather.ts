@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { homeOf } from "../../settings/places.ts";
-import { JSON_FLAG, lifetime, surroundings, workspace } from "../context.ts";
+import { invocation, JSON_FLAG, lifetime, workspace } from "../context.ts";
 import { EXIT, type JsonOption, print, table, warn } from "../output.ts";
 
 type Options = JsonOption & { source?: string[]; session?: string } & Partial<
@@ -8,8 +8,8 @@ type Options = JsonOption & { source?: string[]; session?: string } & Partial<
   >;
 
 async function run(words: string[], options: Options): Promise<void> {
-  const { GatherCache } = await import("../../gather/cache.ts");
-  const cache = new GatherCache(homeOf(surroundings), options.session ?? surroundings.cwd);
+  const { GatherCache } = await import("../../features/gather/cache.ts");
+  const cache = new GatherCache(homeOf(invocation), options.session ?? invocation.cwd);
   if (options.clear) cache.clear();
   if (options.clear || options.stats) {
     return print(options, cache.stats(), (stats) =>

@@ -6,8 +6,6 @@ import { splitDocument } from "../../../shared/records/document.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { describeRevocation } from "../../../shared/records/revocation.ts";
 import { compareText } from "../../../shared/text.ts";
-import { parseReference } from "../../activation/references.ts";
-import { revocationFor } from "../../activation/resolve.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { readFolder } from "../../catalog/local/read-folder.ts";
 import { LocalSource } from "../../catalog/local/source.ts";
@@ -16,6 +14,8 @@ import { atVersion, resolve, shortToken } from "../../catalog/lookup.ts";
 import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
 import { describeSource } from "../../catalog/status.ts";
+import { parseReference } from "../../features/activation/references.ts";
+import { revocationFor } from "../../features/activation/resolve.ts";
 import { currentWorkspace, JSON_FLAG, teamClient } from "../context.ts";
 import { type JsonOption, paint, print, table } from "../output.ts";
 

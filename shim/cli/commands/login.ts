@@ -7,7 +7,7 @@ import { TeamClient } from "../../catalog/team/client.ts";
 import { checkPathOf, purgeOtherTeams, purgeTeams, teamFolderOf } from "../../catalog/team/purge.ts";
 import { loginPathOf, parseToken, parseWorkerUrl, saveLogin } from "../../settings/login.ts";
 import { homeOf } from "../../settings/places.ts";
-import { JSON_FLAG, surroundings } from "../context.ts";
+import { invocation, JSON_FLAG } from "../context.ts";
 import { type JsonOption, print, warn } from "../output.ts";
 
 async function askForToken(): Promise<string> {
@@ -27,13 +27,13 @@ export function addLogin(program: Command): void {
     .option("--token <token>", "the token (default: SLUICE_TOKEN, else standard input or a hidden prompt)")
     .option(...JSON_FLAG)
     .action(async (address: string | undefined, options: JsonOption & { token?: string }) => {
-      const { SLUICE_URL, SLUICE_TOKEN } = surroundings.env;
+      const { SLUICE_URL, SLUICE_TOKEN } = invocation.env;
       const url = parseWorkerUrl(address ?? SLUICE_URL ?? "");
       const isOtherWorker = SLUICE_URL && parseWorkerUrl(SLUICE_URL) !== url;
       const token = parseToken(options.token ?? ((!isOtherWorker && SLUICE_TOKEN) || (await askForToken())));
       const caller = await new TeamClient({ url, token }).whoami();
-      saveLogin(surroundings, { url, token });
-      const home = homeOf(surroundings);
+      saveLogin(invocation, { url, token });
+      const home = homeOf(invocation);
       new CheckLog(checkPathOf(teamFolderOf(home, url), token)).doubtRefusal();
       const [problem] = purgeOtherTeams(home, url);
       if (problem) warn(`Some of another Worker's skills are still in ${home}: ${problem}. Delete them by hand.`);
@@ -46,9 +46,9 @@ export function addLogin(program: Command): void {
     .description("forget the saved login, and delete the cached team skills")
     .option(...JSON_FLAG)
     .action((options: JsonOption) => {
-      const path = loginPathOf(surroundings);
+      const path = loginPathOf(invocation);
       rmSync(path, { force: true });
-      const [problem] = purgeTeams(homeOf(surroundings));
+      const [problem] = purgeTeams(homeOf(invocation));
       if (problem) {
         const fix = "Make it writable, and run `sluice logout` again.";
         throw new SluiceError("storage", `Logged out, but a cached team skill was not deleted: ${problem}. ${fix}`);

@@ -13,7 +13,7 @@ export function addMigrate(program: Command): void {
     .argument("<output>", "a file that does not exist yet")
     .option(...JSON_FLAG)
     .action(async (input: string, output: string, options: JsonOption) => {
-      const { changed } = (await import("../../migration/migrate.ts")).migrate(input, output);
+      const { changed } = (await import("../../manage/migrate/migrate.ts")).migrate(input, output);
       print(options, { output, changed }, () => `Wrote ${output}${changed ? "." : ", which needed no change."}`);
     });
 }

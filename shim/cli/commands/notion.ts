@@ -16,7 +16,7 @@ interface PushOptions extends JsonOption {
 async function push(dir: string, options: PushOptions, command: Command): Promise<void> {
   if (!options.page && !options.create)
     command.error("error: give --create for a new page, or --page with the one to replace");
-  const { planPush } = await import("../../publishing/push.ts");
+  const { planPush } = await import("../../manage/publish/push.ts");
   const { preview, apply } = await planPush(dir, options, await workspace());
   const { action, name, source, page, files, differs, dropped, leftOut } = preview;
   for (const line of leftOut) warn(line);

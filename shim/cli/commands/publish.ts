@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { SluiceError } from "../../../shared/errors.ts";
 import { foldName } from "../../../shared/records/names.ts";
-import type { MirrorReport } from "../../publishing/mirror/mirror.ts";
-import type { Upstream } from "../../publishing/mirror/upstream.ts";
-import type { PublishReport } from "../../publishing/publish.ts";
+import type { MirrorReport } from "../../manage/mirror/mirror.ts";
+import type { Upstream } from "../../manage/mirror/upstream.ts";
+import type { PublishReport } from "../../manage/publish/publish.ts";
 import { JSON_FLAG, lifetime, teamClient, updateCache, workspace } from "../context.ts";
 import { confirm, EXIT, fail, type JsonOption, print, table } from "../output.ts";
 import { describeReport } from "../publish-report.ts";
@@ -55,8 +55,8 @@ async function publish(what: string | Upstream, options: Options): Promise<void>
   };
   const running: Promise<PublishReport> =
     typeof what === "string"
-      ? (await import("../../publishing/publish.ts")).publishTree(client, what, common)
-      : (await import("../../publishing/mirror/mirror.ts")).mirror(client, what, {
+      ? (await import("../../manage/publish/publish.ts")).publishTree(client, what, common)
+      : (await import("../../manage/mirror/mirror.ts")).mirror(client, what, {
           ...common,
           prune,
           adopt,
@@ -83,7 +83,7 @@ async function sync(name: string | undefined, options: Options): Promise<void> {
   const subscription = subscriptions.find((one) => one.name === name);
   if (!subscription)
     throw new SluiceError("not_found", `No subscription is named "${name}". \`sluice sync\` lists them.`);
-  const { upstreamOf } = await import("../../publishing/mirror/find.ts");
+  const { upstreamOf } = await import("../../manage/mirror/find.ts");
   await publish(upstreamOf(subscription, await workspace(), lifetime), options);
 }
 
@@ -100,10 +100,10 @@ export function addPublish(program: Command): void {
     .option("--from <source>", "mirror the source with this id")
     .option("--as <name>", "the mirror's name, if not the repository's or the source's", foldName);
   withCommonOptions(publishing).action(async (dir: string | undefined, options: Options) => {
-    const { gitUpstream, isGitUrl } = await import("../../publishing/mirror/git.ts");
+    const { gitUpstream, isGitUrl } = await import("../../manage/mirror/git.ts");
     if (dir && !options.from) return publish(isGitUrl(dir) ? gitUpstream(dir, options.as, lifetime) : dir, options);
     if (dir || !options.from) return publishing.error("error: give either a folder or a git URL, or --from");
-    const { upstreamFrom } = await import("../../publishing/mirror/find.ts");
+    const { upstreamFrom } = await import("../../manage/mirror/find.ts");
     await publish(upstreamFrom(options.from, options.as, await workspace()), options);
   });
 

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { foldName, RecordName } from "../../../shared/records/names.ts";
-import type { Destination } from "../../pull/folders.ts";
-import type { SkillSpec } from "../../pull/plan.ts";
-import type { PullOptions, PullReport } from "../../pull/pull.ts";
+import { AGENTS } from "../../agents/folders.ts";
+import type { Destination } from "../../manage/pull/folders.ts";
+import type { SkillSpec } from "../../manage/pull/plan.ts";
+import type { PullOptions, PullReport } from "../../manage/pull/pull.ts";
 import { homeOf } from "../../settings/places.ts";
-import { AGENTS } from "../../setup/agents.ts";
-import { JSON_FLAG, lifetime, surroundings, teamClient } from "../context.ts";
+import { invocation, JSON_FLAG, lifetime, teamClient } from "../context.ts";
 import { EXIT, type JsonOption, print, printJson } from "../output.ts";
 import { parseAgent } from "./setup.ts";
 
@@ -26,15 +26,15 @@ async function run(skills: SkillSpec[], { view: views, ...flags }: Flags, comman
   const [{ TeamSource }, { assertInProject, skillsFoldersOf }, { pull }, { describePull, hasFailed }] =
     await Promise.all([
       import("../../catalog/team/source.ts"),
-      import("../../pull/folders.ts"),
-      import("../../pull/pull.ts"),
-      import("../../pull/report.ts"),
+      import("../../manage/pull/folders.ts"),
+      import("../../manage/pull/pull.ts"),
+      import("../../manage/pull/report.ts"),
     ]);
-  const home = homeOf(surroundings);
+  const home = homeOf(invocation);
   const team = new TeamSource(teamClient().login, home, lifetime, { countsUse: false });
   const reports: PullReport[] = [];
-  for (const folder of skillsFoldersOf(surroundings, flags)) {
-    assertInProject(surroundings, flags, folder);
+  for (const folder of skillsFoldersOf(invocation, flags)) {
+    assertInProject(invocation, flags, folder);
     const report = await pull(team, home, folder, { ...flags, skills, views });
     // At once, since the next folder may fail.
     if (!flags.json) print(flags, report, describePull);

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { markedProse } from "../../../shared/marks.ts";
 import { whyOf } from "../../../shared/ranking/decide.ts";
-import { requestsOf, whyOf as whyLoaded } from "../../activation/requests.ts";
-import { referencesIn } from "../../activation/resolve.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
 import { activeViews, poolOf } from "../../catalog/views.ts";
-import { pickSkills } from "../../selection/pick.ts";
-import { decider } from "../../selection/round.ts";
+import { requestsOf, whyOf as whyLoaded } from "../../features/activation/requests.ts";
+import { referencesIn } from "../../features/activation/resolve.ts";
+import { pickSkills } from "../../features/selection/pick.ts";
+import { decider } from "../../features/selection/round.ts";
 import { currentWorkspace, JSON_FLAG, wholeNumber } from "../context.ts";
 import { type JsonOption, print, table, warn } from "../output.ts";
 

@@ -10,11 +10,11 @@ import {
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { markedLine } from "../../../shared/marks.ts";
 import { foldName } from "../../../shared/records/names.ts";
-import { inBatches } from "../../admin/batches.ts";
-import { ShownReviews } from "../../admin/shown-reviews.ts";
+import { inBatches } from "../../manage/batches.ts";
+import { ShownReviews } from "../../manage/shown-reviews.ts";
 import { findLogin } from "../../settings/login.ts";
 import { homeOf } from "../../settings/places.ts";
-import { JSON_FLAG, surroundings, teamClient, updateCache } from "../context.ts";
+import { invocation, JSON_FLAG, teamClient, updateCache } from "../context.ts";
 import { confirm, EXIT, type JsonOption, paint, print, warn } from "../output.ts";
 import { describeQueue, describeReview, previewApproval } from "../review-report.ts";
 
@@ -25,7 +25,7 @@ type Outcome = VerdictResult["reviews"][number];
 /** The Worker may have to unpack each submission of a request, to check it. */
 const REVIEWS_AT_ONCE = 200;
 
-const shownReviews = () => new ShownReviews(homeOf(surroundings), findLogin(surroundings)!.url);
+const shownReviews = () => new ShownReviews(homeOf(invocation), findLogin(invocation)!.url);
 
 /** A home folder that cannot be written does not keep anyone from reading. */
 function remember(note: (shown: ShownReviews) => void): void {

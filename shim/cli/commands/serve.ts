@@ -5,12 +5,12 @@ import type { Command } from "commander";
 import * as z from "zod";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { plural } from "../../../shared/text.ts";
-import { ApiClient } from "../../admin/client.ts";
-import { storedJson, writeDurable } from "../../files.ts";
-import { PACKAGE_ROOT } from "../../package.ts";
+import { storedJson, writeDurable } from "../../lib/files.ts";
+import { PACKAGE_ROOT } from "../../lib/package.ts";
+import { ApiClient } from "../../manage/client.ts";
 import { parseToken } from "../../settings/login.ts";
 import { homeOf } from "../../settings/places.ts";
-import { JSON_FLAG, surroundings, wholeNumber } from "../context.ts";
+import { invocation, JSON_FLAG, wholeNumber } from "../context.ts";
 import { type JsonOption, print } from "../output.ts";
 import { lockData } from "../serve/data-lock.ts";
 import { bundleWorker, startWorker } from "../serve/local-worker.ts";
@@ -30,7 +30,7 @@ function generatedToken(data: string): string {
 
 async function publishStarters(client: ApiClient): Promise<void> {
   if ((await client.head()).revision > 0) return;
-  const { publishTree } = await import("../../publishing/publish.ts");
+  const { publishTree } = await import("../../manage/publish/publish.ts");
   const report = await publishTree(client, join(PACKAGE_ROOT, "starter-skills"), { dryRun: false, onProgress() {} });
   console.error(
     `Published ${plural(report.new.length, "starter skill")}: ${report.new.map(({ name }) => name).join(", ")}\n`,
@@ -51,10 +51,10 @@ export function addServe(program: Command): void {
     .option(...JSON_FLAG)
     .action(async (options: JsonOption & { port: number; data?: string; starter?: boolean }) => {
       const { port } = options;
-      const home = homeOf(surroundings);
+      const home = homeOf(invocation);
       const data = resolve(options.data ?? join(home, "server"));
       mkdirSync(data, { recursive: true, mode: 0o700 });
-      const given = surroundings.env.SLUICE_ADMIN_TOKEN;
+      const given = invocation.env.SLUICE_ADMIN_TOKEN;
       const ownToken = given && parseToken(given);
 
       const runtime = await findRuntime(home);
@@ -68,7 +68,7 @@ export function addServe(program: Command): void {
         port,
         data,
         adminToken,
-        env: surroundings.env,
+        env: invocation.env,
       }).catch((error) => {
         const isTaken = /address already in use/i.test(messageOf(error));
         throw isTaken ? new SluiceError("conflict", `Port ${port} is in use. Choose another with --port.`) : error;

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
+import { AGENT_TITLES, AGENTS, type Agent, agentNamed } from "../../agents/folders.ts";
+import type { SetupOptions, SetupReport } from "../../agents/setup/setup.ts";
 import { loginPathOf } from "../../settings/login.ts";
-import { AGENT_TITLES, AGENTS, type Agent, agentNamed } from "../../setup/agents.ts";
-import type { SetupOptions, SetupReport } from "../../setup/setup.ts";
-import { JSON_FLAG, surroundings } from "../context.ts";
+import { invocation, JSON_FLAG } from "../context.ts";
 import { type JsonOption, print } from "../output.ts";
 
 export function parseAgent(text: string): Agent {
@@ -20,7 +20,7 @@ function describe({ agent, status, path, entry, notes, dryRun }: SetupReport, { 
     removed: `${dryRun ? "Would remove" : "Removed"} Sluice from ${path}.`,
     unchanged: remove ? `${path} has nothing to remove.` : `${title} is already set up, and ${path} needs no change:`,
   }[status];
-  const needsLogin = !remove && !surroundings.env.SLUICE_URL && !existsSync(loginPathOf(surroundings));
+  const needsLogin = !remove && !invocation.env.SLUICE_URL && !existsSync(loginPathOf(invocation));
   return [
     outcome,
     ...(remove ? [] : [`  ${entry}`]),
@@ -40,7 +40,7 @@ export function addSetup(program: Command): void {
     .option("--dry-run", "say what would change, and change nothing")
     .option(...JSON_FLAG)
     .action(async (agent: Agent, options: JsonOption & SetupOptions) => {
-      const { setUp } = await import("../../setup/setup.ts");
-      print(options, setUp(agent, surroundings, options), (report) => describe(report, options));
+      const { setUp } = await import("../../agents/setup/setup.ts");
+      print(options, setUp(agent, invocation, options), (report) => describe(report, options));
     });
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { SluiceError } from "../../../shared/errors.ts";
-import { stampAt } from "../../files.ts";
-import { acquireLock, STALE_MS } from "../../lock.ts";
+import { stampAt } from "../../lib/files.ts";
+import { acquireLock, STALE_MS } from "../../lib/lock.ts";
 import { fail } from "../output.ts";
 
 const TRY_MS = 250;

@@ -5,8 +5,8 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { V4WorkerOptions } from "miniflare";
 import { MODEL_VARIABLES } from "../../../shared/deciding/backends.ts";
-import { readText } from "../../files.ts";
-import { PACKAGE_ROOT } from "../../package.ts";
+import { readText } from "../../lib/files.ts";
+import { PACKAGE_ROOT } from "../../lib/package.ts";
 import { NO_CALL_OUTS } from "./runtime.ts";
 
 const CONFIG = join(PACKAGE_ROOT, "wrangler.toml");

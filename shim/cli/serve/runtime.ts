@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
-import { PACKAGE_ROOT, readManifest } from "../../package.ts";
+import { PACKAGE_ROOT, readManifest } from "../../lib/package.ts";
 
 const PACKAGES = ["wrangler", "miniflare"];
 

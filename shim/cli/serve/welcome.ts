@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_ROOT, shellLine } from "../../package.ts";
+import { PACKAGE_ROOT, shellLine } from "../../lib/package.ts";
 import { paint } from "../output.ts";
 
 /** The lines to paste. `token` is absent when the user gave their own, which must not reach a log. */

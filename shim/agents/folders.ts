@@ -1,0 +1,27 @@
+// Where each agent keeps its configuration and its skills.
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { agentFoldersOf, expandPath, type Invocation } from "../settings/places.ts";
+
+export const AGENT_TITLES = { pi: "Pi", omp: "OMP", claude: "Claude Code", codex: "Codex" } as const;
+export type Agent = keyof typeof AGENT_TITLES;
+export const AGENTS = Object.keys(AGENT_TITLES) as Agent[];
+
+export const agentNamed = (text: string): Agent | undefined =>
+  AGENTS.find((agent) => agent === text.toLowerCase().replace(/^claude-code$/, "claude"));
+
+/** What OMP keeps outside its agent folder, which a profile moves too. */
+export function ompRootOf({ env }: Invocation): { root: string; hasProfile: boolean } {
+  const profile = (env.OMP_PROFILE ?? env.PI_PROFILE ?? "").trim();
+  const hasProfile = profile !== "" && profile !== "default";
+  const root = join(homedir(), env.PI_CONFIG_DIR || ".omp");
+  return { root: hasProfile ? join(root, "profiles", profile) : root, hasProfile };
+}
+
+export function configFolderOf(agent: Agent, invocation: Invocation): string {
+  const { env, cwd } = invocation;
+  if (agent === "claude") return expandPath(env.CLAUDE_CONFIG_DIR || "~/.claude", cwd);
+  if (agent === "codex") return expandPath(env.CODEX_HOME || "~/.codex", cwd);
+  const { root, hasProfile } = ompRootOf(invocation);
+  return agent === "omp" && hasProfile ? join(root, "agent") : agentFoldersOf({ ...invocation, host: agent })[0]!;
+}

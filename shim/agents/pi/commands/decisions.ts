@@ -1,0 +1,44 @@
+import { Decisions } from "../../../features/selection/decisions.ts";
+import { lazily } from "../../../lib/lazily.ts";
+import type { Runtime } from "../runtime.ts";
+import { LEDGER_TYPE } from "../tool-filter/ledger.ts";
+
+const SUBCOMMANDS = ["status", "history", "tools list", "mcp list"];
+
+const loadCommand = lazily(() => import("./decision-report.ts"));
+const loadHints = lazily(() => import("../settings-screen/selection-hints.ts"));
+
+/** Sets up what skills and tools share: the decisions, and `/decisions`. */
+export function wireSelection(runtime: Runtime): Decisions {
+  const { host, notices, settingsScreen, workspaceOf } = runtime;
+  const decisions = new Decisions(runtime);
+  const startFilter = lazily(async () => (await import("../tool-filter/wire.ts")).wireTools(runtime, decisions));
+
+  // A branch that was once filtered may have tools to get back.
+  host.onPrompt({
+    async prepare(_, session) {
+      const isOn = (await workspaceOf(session)).settings.values["tools.enabled"];
+      if (isOn || session.remembered(LEDGER_TYPE).length > 0) await startFilter();
+      return undefined;
+    },
+  });
+
+  host.addCommand({
+    name: "decisions",
+    description: "Set up how skills and tools are chosen, or see what was",
+    subcommands: SUBCOMMANDS,
+    async run(args, session) {
+      const subcommand = args.toLowerCase().replace(/\s+/g, " ");
+      if (subcommand === "") return settingsScreen.open(session, { tab: "selection", scope: "global" });
+      if (!SUBCOMMANDS.includes(subcommand)) return `Usage: /decisions [${SUBCOMMANDS.join("|")}]`;
+      return (await loadCommand()).report(subcommand, session, runtime, decisions, await startFilter());
+    },
+  });
+  settingsScreen.addHints(async (session) => (await loadHints()).selectionHints(runtime, session));
+
+  host.onSessionStart(async (session) => {
+    const shortcoming = session.isInteractive && host.subagents.shortcoming;
+    if (shortcoming) notices.once(session, shortcoming);
+  });
+  return decisions;
+}

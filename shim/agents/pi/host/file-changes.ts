@@ -1,0 +1,42 @@
+import { expandPath } from "../../../settings/places.ts";
+
+/** Text that a call has for one file: what it would write there, and what it expects to find. */
+export interface FileChange {
+  /** Absolute. Missing if the call names no file that can be told. */
+  path?: string;
+  text: string;
+}
+
+const TOOLS = ["write", "edit", "apply_patch", "ast_edit"];
+const PATH_KEYS = ["path", "_path", "paths", "rename"];
+/** The line that names a file in OMP's one-text edits: `hashline`, its older form, `apply_patch` and `sloppy`. */
+const HEADER =
+  /^[ \t]*(?:\[(.+)#[0-9a-f]{4}\]|¶+(.+)#[0-9a-f]{4}|\*\*\* (?:Add|Update|Delete) File: (.+)|<SM:EDIT [^>\n]*?path=("[^"\n]+"|'[^'\n]+'))/gim;
+
+const textsIn = (value: unknown): string[] =>
+  typeof value === "string"
+    ? [value]
+    : Object.entries(value ?? {}).flatMap(([key, inner]) => (PATH_KEYS.includes(key) ? [] : textsIn(inner)));
+
+/** What a call of one of the host's own writing tools is about to change, in whichever form it has. */
+export function changesIn(tool: string, input: Record<string, unknown>, cwd: string): FileChange[] {
+  // Writing to this address calls an indirect tool, which then comes here under its own name.
+  if (!TOOLS.includes(tool) || /^xd:\/\//i.test(String(input.path))) return [];
+  const change = (name: unknown, text: string): FileChange => ({
+    path: typeof name === "string" ? expandPath(name.trim().replace(/^@|^["']|["']$/g, ""), cwd) : undefined,
+    text,
+  });
+
+  const patch = tool !== "write" && (input.input ?? input._input);
+  if (typeof patch !== "string") {
+    const text = textsIn(input).join("\n");
+    return [input.path ?? input._path ?? input.paths].flat().map((name) => change(name, text));
+  }
+  const headers = [...patch.matchAll(HEADER)];
+  return [
+    change(input.path, patch.slice(0, headers[0]?.index)),
+    ...headers.map((header, at) =>
+      change(header.slice(1).find(Boolean), patch.slice(header.index + header[0].length, headers[at + 1]?.index)),
+    ),
+  ];
+}

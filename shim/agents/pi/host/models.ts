@@ -1,0 +1,46 @@
+import { batchLimitOf, type DecisionModel, ModelError, questionsAbout } from "../../../../shared/deciding/model.ts";
+import type { Session } from "./session.ts";
+
+/** What a host adds to the ways of reaching a decision model. */
+export interface HostModels {
+  /** The key that the user has logged in with. */
+  keyFor(provider: string): Promise<string | undefined>;
+  /** Pi's classifiers that have credentials, as `provider/id`. */
+  classifiers(): Promise<string[]>;
+  classifier(name: string): DecisionModel | undefined;
+  /** Aborted when the user stops the run, where the host says so. */
+  signal?: AbortSignal;
+}
+
+export function modelsOf({ ctx: { modelRegistry: registry, signal } }: Session): HostModels {
+  const hasClassifiers = "classify" in registry;
+  return {
+    signal,
+    async keyFor(provider) {
+      const key = await registry.getApiKeyForProvider(provider).catch(() => undefined);
+      // A subscription's sign-in token is a JWT, which no decision API takes.
+      return key?.startsWith("eyJ") ? undefined : key;
+    },
+    async classifiers() {
+      const models = hasClassifiers ? await registry.getAvailableOfType("classifier") : [];
+      return models.map(({ provider, id }) => `${provider}/${id}`);
+    },
+    classifier(name) {
+      const [provider = "", ...rest] = name.split("/");
+      const model = hasClassifiers && registry.findOfType("classifier", provider, rest.join("/"));
+      if (!model) return undefined;
+      return {
+        batchLimit: batchLimitOf(model.id),
+        async ask(state, { signal: deadline }) {
+          const context = { state: JSON.parse(JSON.stringify(state)), questions: questionsAbout(state) };
+          const { answers, stopReason } = await registry.classify(model, context, { signal: deadline });
+          deadline.throwIfAborted();
+          if (stopReason !== "stop") throw new ModelError(`Pi's classifier ${name} failed. Check its /login`);
+          return new Map(
+            Object.entries(answers).flatMap(([id, answer]) => (answer.type === "score" ? [[id, answer.score]] : [])),
+          );
+        },
+      };
+    },
+  };
+}

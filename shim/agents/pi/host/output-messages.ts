@@ -1,0 +1,144 @@
+// Output that is no tool's result: a command that the user ran, a background job's, or another extension's message.
+import { readFile } from "node:fs/promises";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import * as z from "zod";
+import { decode } from "../../../../shared/decode.ts";
+import { artifactPath, endingOf, FOOTER_CHARS, findFullOutput } from "./full-output.ts";
+import { MESSAGE_TYPE, type Session, textOf } from "./session.ts";
+import type { Content, Replacement, ToolResult } from "./tool-results.ts";
+
+/** `!command`, and OMP's `$ code`. What `!!` runs is for the user alone. */
+const Command = z.object({
+  role: z.enum(["bashExecution", "pythonExecution"]),
+  excludeFromContext: z.literal(false).optional(),
+  command: z.string().optional(),
+  code: z.string().optional(),
+  output: z.string(),
+  exitCode: z.number().nullish(),
+  cancelled: z.boolean().optional(),
+  truncated: z.boolean().optional(),
+  fullOutputPath: z.string().optional(),
+  meta: z.unknown().optional(),
+  timestamp: z.number().optional(),
+  /** Ours, on a command or a job whose output has been rewritten. */
+  details: z.unknown().optional(),
+});
+const Custom = z.object({
+  customType: z.string().refine((type) => type !== MESSAGE_TYPE),
+  attribution: z.literal("agent").optional(),
+  content: z.custom<string | Content>((content) => typeof content === "string" || Array.isArray(content)),
+  details: z.unknown().optional(),
+});
+export const OutputMessage = z.union([Command, Custom]);
+export type OutputMessage = z.infer<typeof OutputMessage>;
+
+const Job = z.looseObject({ jobId: z.string(), type: z.string().optional(), label: z.string().optional() });
+const Delivery = z.object({ customType: z.literal("async-result"), details: z.looseObject({ jobs: z.array(Job) }) });
+
+export type Replace = (output: Omit<ToolResult, "signal">) => Promise<Replacement | undefined>;
+
+const SPILL = /\nFull output: artifact:\/\/(\d+)(?:\s*$|\n\nStructured output)/;
+const DELIVERY_END = "\n</system-notice>";
+
+const asContent = (text: string): Content => [{ type: "text", text }];
+const shownBy = ({ content }: Replacement): string => textOf({ role: "custom", content });
+
+async function patchCommand(message: z.infer<typeof Command>, replace: Replace, ctx: ExtensionContext) {
+  const { role, command, code, output, exitCode, cancelled, truncated } = message;
+  if (message.details) return undefined;
+  const files = await findFullOutput(message, output.slice(-FOOTER_CHARS), 0, ctx);
+  const endings = [
+    cancelled ? "Command cancelled" : exitCode && `Command exited with code ${exitCode}`,
+    truncated && !files.fullOutputFile && "The host kept only part of the output",
+  ];
+  const replaced = await replace({
+    ...files,
+    tool: role === "bashExecution" ? "bash" : "python",
+    input: { command: command ?? code },
+    content: asContent(output),
+    texts: [output],
+    details: undefined,
+    failure: endings.filter(Boolean).join(". ") || undefined,
+  });
+  // The host would go on telling of a cut, and of a file, that the new text does not have.
+  const uncut = { truncated: false, fullOutputPath: undefined, meta: undefined, details: replaced?.details };
+  return replaced && { output: shownBy(replaced), ...(replaced.isRewritten && uncut) };
+}
+
+/** Where the line that opens each job's part is. Jobs that end together share one message. */
+function startsIn(text: string, jobs: z.infer<typeof Job>[]): number[] {
+  let at = 0;
+  return jobs.map(({ jobId }) => {
+    at = text.indexOf(jobs.length > 1 ? `\n── Job ${jobId} ` : `\nBackground job ${jobId} `, at);
+    return at + 1;
+  });
+}
+
+async function replaceJob(part: string, job: z.infer<typeof Job>, replace: Replace, ctx: ExtensionContext) {
+  if (job.details) return { part, job };
+  const [, heading = "", body = ""] = /^([^\n]*\n?)(.*)$/s.exec(part)!;
+  const spill = await artifactPath(SPILL.exec(body)?.[1], ctx);
+  const text = spill ? await readFile(spill).then(decode, () => body) : body;
+  const footer = text.slice(-FOOTER_CHARS);
+  const copies = [...(await findFullOutput(job, footer, 0, ctx)).copies, ...(spill ? [spill] : [])];
+  const replaced = await replace({
+    tool: job.type ?? "bash",
+    input: { command: job.label },
+    content: asContent(body),
+    texts: [text],
+    details: undefined,
+    failure: endingOf(footer),
+    ...(job.type === "task" ? { isReport: true, copies: [], others: copies } : { fullOutputFile: copies[0], copies }),
+  });
+  if (!replaced?.isRewritten) return { part: replaced ? heading + shownBy(replaced) : part, job };
+  return {
+    part: `Background job ${job.jobId} has ended.\n${shownBy(replaced)}`,
+    job: { ...job, meta: undefined, details: replaced.details },
+  };
+}
+
+async function patchDelivery(message: z.infer<typeof Custom>, replace: Replace, ctx: ExtensionContext) {
+  const details = Delivery.safeParse(message).data?.details;
+  if (!details) return undefined;
+  const text = textOf({ role: "custom", content: message.content });
+  const starts = startsIn(text, details.jobs);
+  if (starts.includes(0)) return undefined;
+  const end = text.endsWith(DELIVERY_END) ? text.length - DELIVERY_END.length : text.length;
+  const replaced = await Promise.all(
+    details.jobs.map((job, at) =>
+      replaceJob(text.slice(starts[at], (starts[at + 1] ?? end + 1) - 1), job, replace, ctx),
+    ),
+  );
+  const whole = text.slice(0, starts[0]) + replaced.map(({ part }) => part).join("\n") + text.slice(end);
+  if (whole === text) return undefined;
+  const images = typeof message.content === "string" ? [] : message.content.filter(({ type }) => type !== "text");
+  return {
+    content: images.length > 0 ? [...asContent(whole), ...images] : whole,
+    details: { ...details, jobs: replaced.map(({ job }) => job) },
+  };
+}
+
+/** The fields of a message that must change. */
+export async function patchFor(message: OutputMessage, replace: Replace, ctx: ExtensionContext) {
+  if ("output" in message) return patchCommand(message, replace, ctx);
+  const patch = await patchDelivery(message, replace, ctx);
+  const { content, details } = patch ?? message;
+  const replaced = await replace({
+    tool: message.customType,
+    input: {},
+    content: typeof content === "string" ? asContent(content) : content,
+    texts: [textOf({ role: "custom", content })],
+    details,
+    copies: [],
+    isReport: true,
+  });
+  if (!replaced) return patch;
+  return { content: typeof content === "string" ? shownBy(replaced) : replaced.content, details: replaced.details };
+}
+
+/** The details that commands and jobs were given with their replacements, on any branch. */
+export const messageDetails = ({ ctx }: Session): unknown[] =>
+  ctx.sessionManager.getEntries().flatMap((entry) => {
+    if (entry.type === "message") return "output" in entry.message ? [Object(entry.message).details] : [];
+    return Delivery.safeParse(entry).data?.details.jobs.map(({ details }) => details) ?? [];
+  });

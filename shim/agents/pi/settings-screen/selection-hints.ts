@@ -1,0 +1,69 @@
+import { PROVIDERS } from "../../../../shared/deciding/backends.ts";
+import { isAdvertisable } from "../../../../shared/records/kinds.ts";
+import { foldName } from "../../../../shared/records/names.ts";
+import { isInScope } from "../../../features/selection/pick.ts";
+import type { Hints } from "../../../settings/hints.ts";
+import type { Scope } from "../../../settings/load.ts";
+import { modelsOf } from "../host/models.ts";
+import type { Session } from "../host/session.ts";
+import type { Runtime } from "../runtime.ts";
+import { groupKeyOf } from "../tool-filter/access.ts";
+
+/** What the settings screen offers for the model and the always-allowed lists. */
+export function selectionHints({ host, workspaceOf }: Runtime, session: Session): Hints {
+  const toolsIn = async (scope: Scope) =>
+    host.tools.outside((await workspaceOf(session)).invocation).filter((tool) => tool.scope === scope);
+
+  async function suggestModels() {
+    const { catalog, invocation } = await workspaceOf(session);
+    const models = modelsOf(session);
+    const providers = Object.entries(PROVIDERS).map(async ([value, { label, model, keyVariable }]) => {
+      const hasKey = (await models.keyFor(value)) || invocation.env[keyVariable];
+      return { value, note: `${model} at ${label}, ${hasKey ? "with your key" : `needs ${keyVariable}`}` };
+    });
+    return [
+      { value: "none", note: "the built-in ranker alone" },
+      { value: "team", note: catalog.team ? "the Worker's model, with the team's key" : "needs sluice login" },
+      ...(await Promise.all(providers)),
+      ...(await models.classifiers()).map((name) => ({ value: `pi:${name}`, note: "one of Pi's classifiers" })),
+    ];
+  }
+
+  return {
+    "decision.model": { suggest: suggestModels },
+    "selection.view": {
+      async suggest() {
+        const views = await (await workspaceOf(session)).catalog.team?.views.list();
+        return [...(views ?? []).map(({ id }) => ({ value: id })), { value: "all", note: "every team skill" }];
+      },
+    },
+    "selection.alwaysAllowed": {
+      fold: foldName,
+      async suggest(scope) {
+        const { catalog, invocation } = await workspaceOf(session);
+        await catalog.prepare();
+        return [...catalog.records(isAdvertisable)]
+          .filter((record) => isInScope(record, scope, invocation))
+          .map(({ name, description }) => ({ value: name, note: description }));
+      },
+    },
+    "tools.alwaysAllowedTools": {
+      suggest: async (scope) =>
+        (await toolsIn(scope)).map(({ name, description }) => ({ value: name, note: description })),
+    },
+    "tools.alwaysAllowedMcpServers": {
+      fold: groupKeyOf,
+      suggest: async (scope) =>
+        [...Map.groupBy(await toolsIn(scope), ({ group }) => group)].map(([value, tools]) => ({
+          value,
+          note: tools.map(({ name }) => name).join(", "),
+        })),
+    },
+    "tools.allowSubagentInheritedTools": {
+      obstacle: () =>
+        host.subagents.hasManager
+          ? undefined
+          : "It needs pi-subagent-manager with subagentExtensions on, and Sluice installed as a package.",
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import { basename, dirname, isAbsolute, join } from "node:path";
+import type { Workspace } from "../../../catalog/workspace.ts";
+import type { Scope, ValidLayer } from "../../../settings/load.ts";
+import { ALLOW_LISTS, type SettingKey, Settings } from "../../../settings/schema.ts";
+import { storeFor } from "../../../settings/stores.ts";
+import { shortPath } from "./text.ts";
+
+export interface Sourced {
+  value: unknown;
+  /** A word or two, for a row. */
+  from: string;
+  /** The file or the variable. */
+  place?: string;
+}
+
+/** How one setting looks from one scope's file. */
+export interface Standing {
+  own?: Sourced;
+  /** What holds without the file's value. */
+  inherited: Sourced;
+  /** What outranks the file. */
+  shadow?: Sourced;
+}
+
+export const isAllowList = (key: SettingKey): boolean => ALLOW_LISTS.some((one) => one === key);
+
+export function standingOf({ settings, invocation }: Workspace, key: SettingKey, scope: Scope): Standing {
+  const { pathOf } = storeFor(key.split(".")[0] ?? "");
+  function strongest(layers: ValidLayer[]): Sourced | undefined {
+    const otherScope = isAllowList(key) && (scope === "global" ? "project" : "global");
+    const layer = layers.findLast((one) => key in one.values && one.scope !== otherScope);
+    if (!layer) return undefined;
+    const { origin, values, spellings } = layer;
+    if (!isAbsolute(origin)) return { value: values[key], from: layer.scope, place: spellings?.[key] ?? origin };
+    const isOurs =
+      (layer.scope === "global" || layer.scope === "project") && origin === pathOf(invocation, layer.scope);
+    const from = isOurs ? layer.scope : join(basename(dirname(origin)), basename(origin));
+    return { value: values[key], from, place: shortPath(origin, invocation.cwd) };
+  }
+
+  const { layers } = settings;
+  const path = pathOf(invocation, scope);
+  // An untrusted project's file is no layer, but has its rank all the same.
+  const end =
+    layers.findIndex(({ origin }) => origin === path) + 1 ||
+    layers.findLastIndex((layer) => layer.scope === "global") + 1;
+  const upToFile = layers.slice(0, end);
+  const byDefault = { value: Settings.shape[key].parse(undefined), from: "default" };
+  return {
+    own: strongest(upToFile.filter(({ origin }) => origin === path)),
+    inherited: strongest(upToFile.filter(({ origin }) => origin !== path)) ?? byDefault,
+    shadow: strongest(layers.slice(end)),
+  };
+}

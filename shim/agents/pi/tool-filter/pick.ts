@@ -1,0 +1,69 @@
+import { shelfOf } from "../../../../shared/ranking/decide.ts";
+import { rank } from "../../../../shared/ranking/rank.ts";
+import type { Decide } from "../../../features/selection/round.ts";
+import type { Settings } from "../../../settings/schema.ts";
+import type { Unit } from "./access.ts";
+
+export interface Grant {
+  name: string;
+  why: string;
+}
+
+export interface ToolRound {
+  grants: Grant[];
+  /** Those that passed too, but not within the cap. */
+  nextBest: Grant[];
+  hasFailed?: boolean;
+}
+
+/** A missing tool stops a task where a missing skill does not, so relevance may fall further. */
+const FALL_OFF = 0.25;
+
+/** One server's tools all have its name, and may be the whole pool. */
+const unseenBeside = ({ length }: Unit[]): number => 2 * length + 32;
+
+export const grantAll = (units: { name: string }[], why: string): Grant[] => units.map(({ name }) => ({ name, why }));
+
+/** What the user asks for by its exact name needs no score. */
+export function namedIn(prompt: string, units: Unit[]): Unit[] {
+  const words = new Set(prompt.match(/[\w-]+/g));
+  return units.filter(({ tools }) => tools.some(({ name, group }) => words.has(name) || words.has(group)));
+}
+
+/** Picks among `open`, which is part of `units`. */
+export async function pickTools(
+  task: string,
+  units: Unit[],
+  open: Unit[],
+  settings: Settings,
+  decide: Decide,
+): Promise<ToolRound> {
+  if (open.length === 0) return { grants: [], nextBest: [] };
+  const least = settings["tools.minCandidates"];
+  if (units.length < least)
+    return { grants: grantAll(open, `with fewer than ${least}, all are enabled`), nextBest: [] };
+
+  const {
+    picks,
+    declined = [],
+    isOpen,
+    failure,
+  } = await decide({
+    task,
+    rank: (limit) => rank([shelfOf(units)], task, limit, unseenBeside(units)),
+    isNew: (unit) => open.includes(unit),
+    chosenBefore: units.length - open.length,
+    cut: { threshold: settings["tools.threshold"], fallOff: FALL_OFF },
+  });
+  if (isOpen)
+    return {
+      grants: grantAll(
+        open.filter((unit) => !declined.includes(unit)),
+        "the model failed, and failMode is open",
+      ),
+      nextBest: [],
+    };
+  const passed = picks.map(({ item, why }) => ({ name: item.name, why }));
+  const cap = settings["tools.maxAdded"];
+  return { grants: passed.slice(0, cap), nextBest: passed.slice(cap), hasFailed: failure !== undefined };
+}

@@ -1,0 +1,82 @@
+// An agent's own configuration file, which is changed only if all of it is understood.
+import { isUtf8 } from "node:buffer";
+import { existsSync, readFileSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { parse as parseYaml } from "yaml";
+import type * as z from "zod";
+import { decode } from "../../../shared/decode.ts";
+import { describeIssue, messageOf, SluiceError } from "../../../shared/errors.ts";
+import { parseJson } from "../../lib/files.ts";
+import { setJsonKey } from "./json-edit.ts";
+import { setYamlKey } from "./yaml-edit.ts";
+
+/** By top-level key, its new value. `undefined` removes one. */
+export type Changes = Record<string, unknown>;
+
+export interface ConfigFile<Values> {
+  path: string;
+  values: Values;
+  /** The file's text with these changes, or nothing if it already says the same. */
+  edited(changes: Changes): string | undefined;
+}
+
+const BOM = "\ufeff";
+const JSON_SYNTAX = {
+  name: "JSON",
+  empty: "{}\n",
+  parse: (text: string): unknown => JSON.parse(text),
+  set: setJsonKey,
+};
+const YAML_SYNTAX = {
+  name: "YAML",
+  empty: "",
+  parse: (text: string): unknown => parseYaml(text, { logLevel: "error" }) ?? {},
+  set: setYamlKey,
+};
+
+const refusal = (path: string, fault: string, fix: string): SluiceError =>
+  new SluiceError("conflict", `${path} ${fault}, so it was left alone. ${fix}, then run this again.`);
+
+/** A parser's complaint without its quotation from the file, which may hold the user's keys. */
+function faultIn(error: unknown): string {
+  const [first = ""] = messageOf(error).split("\n");
+  return first.replace(/, (?:\.\.\.)?".*$/, "").replace(/:$/, "");
+}
+
+/** `schema` covers only the keys that may change. A missing or empty file has none. */
+export function openConfig<Values>(path: string, schema: z.ZodType<Values>): ConfigFile<Values> {
+  const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
+  // It is written back as UTF-8, which would change any other file throughout.
+  if (!isUtf8(bytes)) throw refusal(path, "is not UTF-8 text", "Save it as UTF-8");
+  const bom = bytes.indexOf(BOM) === 0 ? BOM : "";
+  const content = decode(bytes);
+  // JSON is YAML too, and should stay JSON.
+  const syntax = path.endsWith(".json") || parseJson(content) ? JSON_SYNTAX : YAML_SYNTAX;
+  const text = content.trim() ? content : syntax.empty;
+
+  let parsed: unknown;
+  try {
+    parsed = syntax.parse(text);
+  } catch (error) {
+    const fix = syntax === JSON_SYNTAX ? "Correct it (JSON has no comments or trailing commas)" : "Correct it";
+    throw refusal(path, `is not valid ${syntax.name} (${faultIn(error)})`, fix);
+  }
+  const [issue] = schema.safeParse(parsed).error?.issues ?? [];
+  if (issue) throw refusal(path, `is not laid out as its agent expects (${describeIssue(issue)})`, "Correct it");
+  // What zod returns has its keys in another order.
+  const values = parsed as Values & Changes;
+
+  function edited(changes: Changes): string | undefined {
+    const keys = Object.keys(changes).filter((key) => !isDeepStrictEqual(changes[key], values[key]));
+    if (keys.length === 0) return undefined;
+    const wanted = Object.entries({ ...values, ...changes }).filter(([, value]) => value !== undefined);
+    try {
+      const result = keys.reduce((soFar, key) => syntax.set(soFar, key, changes[key]), text);
+      if (isDeepStrictEqual(syntax.parse(result), Object.fromEntries(wanted))) return bom + result;
+    } catch {
+      // An alias has lost its anchor.
+    }
+    throw refusal(path, `ties \`${keys.join("`, `")}\` to other keys`, "Write it without YAML anchors");
+  }
+  return { path, values, edited };
+}

@@ -1,0 +1,46 @@
+import * as z from "zod";
+import { ENTRY_FORMAT } from "./entry-format.ts";
+
+const Choice = z.object({
+  name: z.string(),
+  source: z.string(),
+  version: z.int().optional(),
+  /** Its entry file within the snapshot cache, unless it is the user's own. */
+  cached: z.string().optional(),
+  why: z.string(),
+});
+export type Choice = z.infer<typeof Choice>;
+
+/** What Sluice chose for one prompt. It is stored in the session with the text, and never sent to the model. */
+export const Marker = z.object({
+  format: z.literal(ENTRY_FORMAT),
+  loaded: z.array(Choice),
+  advertised: z.array(Choice),
+  /** The team skills that the model opened by itself. */
+  read: z.array(Choice).optional(),
+});
+export type Marker = z.infer<typeof Marker>;
+
+export interface History {
+  /** By name, with the latest choice last. */
+  loaded: Map<string, Choice>;
+  advertised: Map<string, Choice>;
+  read: Choice[];
+}
+
+export function historyOf(stored: unknown[]): History {
+  const markers = stored.flatMap((marker) => Marker.safeParse(marker).data ?? []);
+  const byName = (choices: Choice[]) => {
+    const latest = new Map<string, Choice>();
+    for (const choice of choices) {
+      latest.delete(choice.name);
+      latest.set(choice.name, choice);
+    }
+    return latest;
+  };
+  return {
+    loaded: byName(markers.flatMap(({ loaded }) => loaded)),
+    advertised: byName(markers.flatMap(({ advertised }) => advertised)),
+    read: markers.flatMap(({ read = [] }) => read),
+  };
+}

@@ -1,0 +1,42 @@
+// These agents read a skill's files by themselves, and the hook hears of it only afterwards.
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { failureOf } from "../../../shared/errors.ts";
+import { markedLine } from "../../../shared/marks.ts";
+import type { Conversation } from "../../agents/hook/session.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
+import { noteUse, snapshotIn, snapshotRootOf, snapshotsIn } from "../../catalog/snapshot-cache.ts";
+import { escapeText } from "../../conversation/markup.ts";
+import { finishesWithin } from "../../lib/waiting.ts";
+import type { Note } from "./withdrawals.ts";
+
+/** These agents cannot wait for a file, so it has to be on disk before they are told of it. */
+export const FETCH_WAIT_MS = 1000;
+
+/** What the model must be told if a tool call has touched a team skill that is withdrawn. */
+export async function objectionToRead(call: string, { team }: Catalog): Promise<Note | undefined> {
+  const snapshots = snapshotsIn(call);
+  if (!team || snapshots.length === 0) return undefined;
+  await team.checkBefore("load");
+  const reason = snapshots.map((snapshot) => team.objectionTo(snapshot)).find(Boolean)?.message;
+  if (!reason) return undefined;
+  const advice = "Do not follow the skill that you just opened, and run none of its files.";
+  return { forModel: `<sluice-note>${escapeText(reason)} ${advice}</sluice-note>`, forUser: markedLine(reason) };
+}
+
+/** Keeps what the conversation was given from eviction, and fetches again what has gone. */
+export async function restoreHeld(conversation: Conversation, { team }: Catalog, home: string): Promise<void> {
+  if (!team) return;
+  const { loaded, advertised, read } = conversation.turn.history;
+  const choices = [...advertised.values(), ...read, ...loaded.values()].filter(({ source }) => source === team.id);
+  const fetches = choices.map(async ({ name, cached = "" }) => {
+    const [entry, snapshot] = [join(snapshotRootOf(home), cached), snapshotIn(cached)];
+    if (existsSync(entry)) return noteUse(dirname(entry));
+    const isLost = `${cached} has left the catalog`;
+    if (!snapshot || team.isDown || !team.get(name) || conversation.hasTold(isLost)) return;
+    await team.restore({ name, snapshot }).catch((error: unknown) => {
+      if (failureOf(error).code === "not_found") conversation.news([isLost]);
+    });
+  });
+  await finishesWithin(Promise.all(fetches), FETCH_WAIT_MS);
+}

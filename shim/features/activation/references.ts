@@ -1,0 +1,68 @@
+import { blankCode } from "../../../shared/blank-code.ts";
+import { foldName } from "../../../shared/records/names.ts";
+import type { Wanted } from "../../catalog/source.ts";
+
+export interface Reference extends Wanted {
+  /** As it was typed, from the `$`. */
+  text: string;
+  start: number;
+}
+
+const TOKEN = /(?<![\\$])\$[^\s$,!?;:)\]}，。！？；、：）】—–]+/gu;
+const NAME = String.raw`[\p{L}\p{N}](?:[._-]*(?:[\p{L}\p{M}\p{N}]|%[\dA-Fa-f]{2}))*`;
+const PART = String.raw`[\w.%~-]*\w`;
+/** `$name`, with `namespace/` before it or up to two `@` parts after, then only what closes a sentence, a quotation or emphasis. */
+const FORM = new RegExp(
+  String.raw`^(\$(?:([\w.-]+)/)?(${NAME})(?:@(${PART}))?(?:@(${PART}))?)(?:['’]s)?[."'”’»」』*_>…/]*$`,
+  "u",
+);
+const MAX_TOKEN_CHARS = 4096;
+const VERSION = /^(?:v?([1-9]\d{0,8})|latest)$/i;
+
+/** `$5` is an amount and `$HOME` a variable, whatever the catalog holds. */
+export const isPlainText = (word: string): boolean => /^[\p{Lu}\P{L}]+$/u.test(word);
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/** `@namespace`, `@namespace@version` or `@id@namespace`. */
+function qualifiers(first?: string, second?: string): Omit<Wanted, "name"> | undefined {
+  if (!first || !second) return { namespace: first?.toLowerCase() };
+  if (first.includes("%")) return { id: decoded(first), namespace: second.toLowerCase() };
+  if (/^[\da-f]{32}$/i.test(first)) return { id: first.toLowerCase(), namespace: second.toLowerCase() };
+  const version = VERSION.exec(second);
+  return version ? { namespace: first.toLowerCase(), version: version[1] ? Number(version[1]) : "latest" } : undefined;
+}
+
+/** Reads one token, with or without its `$`. */
+export function parseReference(token: string): (Wanted & { text: string; isPlainText: boolean }) | undefined {
+  const [, text, folder, word, first, second] =
+    (token.length <= MAX_TOKEN_CHARS && FORM.exec(token.replace(/^\$?/, "$"))) || [];
+  const rest = folder && first ? undefined : qualifiers(folder ?? first, second);
+  if (!text || !word || !rest) return undefined;
+  return { text, name: foldName(decoded(word)), ...rest, isPlainText: !first && isPlainText(folder ?? word) };
+}
+
+/** The tokens in a prompt's prose that may name a record, in order. */
+export function findReferences(prompt: string): Reference[] {
+  if (!prompt.includes("$")) return [];
+  return [...blankCode(prompt).matchAll(TOKEN)].flatMap(({ 0: token, index: start }) => {
+    const parsed = parseReference(token);
+    if (!parsed) return [];
+    const { isPlainText: isText, ...reference } = parsed;
+    // A completion menu can put a full identity straight after a word, where nothing else is a reference.
+    const isInWord = /\w/.test(prompt.charAt(start - 1)) && !reference.id && !reference.version;
+    return isText || isInWord ? [] : { ...reference, start };
+  });
+}
+
+/** Chinese, Japanese and Korean prose follows a name with no space, so `$deploy一下` may mean `$deploy`. */
+export function beforeUnspacedProse(reference: Reference): Reference[] {
+  const text = /^\$[\w.-]*\w(?=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}])/u.exec(reference.text)?.[0];
+  return findReferences(text ?? "").map((shorter) => ({ ...shorter, start: reference.start }));
+}

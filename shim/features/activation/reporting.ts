@@ -1,0 +1,81 @@
+// What a load leaves behind for the user: a record in the transcript, and a line in the log.
+import { appendFileSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf } from "../../../shared/errors.ts";
+import type { TranscriptRecord } from "../../agents/pi/host/transcript.ts";
+import type { CatalogRecord } from "../../catalog/source.ts";
+import { type PathMode, showPath } from "../../conversation/paths.ts";
+import type { Settings } from "../../settings/schema.ts";
+import type { Opened } from "./prepare.ts";
+import { type Failure, whyOf } from "./requests.ts";
+
+const LOG_FORMAT = 1;
+
+/** A full identity holds a path. */
+const withoutId = (query: string): string => query.replace(/@[^@]*%[^@]*/, "");
+
+export interface Outcomes {
+  loaded?: Opened[];
+  reused?: Opened[];
+  failures: Failure[];
+}
+
+export function transcriptOf({ loaded = [], failures }: Outcomes, mode: PathMode): TranscriptRecord[] {
+  const done = loaded.map((one) => {
+    const { name, kind, source, version, description, location } = one.record;
+    return {
+      title: `Loaded $${name}`,
+      facts: [version ? `${source.id} v${version}` : source.id, `${one.ms} ms`],
+      details: [description, `A ${kind}, ${whyOf(one)}`, showPath(location, mode)].filter(Boolean),
+      isError: false,
+    };
+  });
+  return [
+    ...done,
+    ...failures.map(({ query, reason }) => ({
+      title: `${query} was not loaded`,
+      facts: [],
+      details: [reason],
+      isError: true,
+    })),
+  ];
+}
+
+/** No prompt text is logged but the tokens that named something. Gives the problem, if the log cannot be written. */
+export function logOutcomes({ loaded = [], reused = [], failures }: Outcomes, settings: Settings): string | undefined {
+  const file = settings["activation.logFile"];
+  if (!file) return undefined;
+  const summarize = ({ kind, name, source, version, location }: CatalogRecord) => ({
+    kind,
+    name,
+    source: source.id,
+    version,
+    path: settings["activation.logPaths"] ? showPath(location, settings["activation.pathMode"]) : undefined,
+  });
+  const about = (decision: string, reason: string) => (one: Opened) => ({
+    decision,
+    reason,
+    query: withoutId(one.query),
+    ruleIds: one.ruleIds,
+    record: summarize(one.record),
+  });
+  const entries = [
+    ...loaded.map(about("inject", "matched")),
+    ...reused.map(about("skip", "already-loaded")),
+    ...failures.map(({ query, blocks, choices }) => ({
+      decision: blocks ? "block" : "skip",
+      reason: choices ? "ambiguous" : "unavailable",
+      query: withoutId(query),
+      candidates: choices?.map(summarize),
+    })),
+  ];
+  const lines = entries.map(
+    (entry) => `${JSON.stringify({ format: LOG_FORMAT, timestamp: new Date().toISOString(), ...entry })}\n`,
+  );
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    appendFileSync(file, lines.join(""), { mode: 0o600 });
+  } catch (error) {
+    return `The decision log cannot be written (${messageOf(error)}). Correct \`activation.logFile\`.`;
+  }
+}

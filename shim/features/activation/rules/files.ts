@@ -1,0 +1,94 @@
+import { existsSync, readdirSync } from "node:fs";
+import { basename, extname, join } from "node:path";
+import { describeIssue, messageOf } from "../../../../shared/errors.ts";
+import { Rule } from "../../../../shared/records/rules.ts";
+import { compareText } from "../../../../shared/text.ts";
+import type { Workspace } from "../../../catalog/workspace.ts";
+import { stampAt } from "../../../lib/files.ts";
+import { flag } from "../../../settings/fields.ts";
+import { readLayer, withinFormat } from "../../../settings/layer.ts";
+import { homeOf } from "../../../settings/places.ts";
+
+export interface ActiveRule extends Rule {
+  id: string;
+  inject: string[];
+  /** Its file, or the token of the record that carries it. */
+  origin: string;
+  /** Whether a record carries it to load itself, which needs no `autoload.enabled`. */
+  isOwn?: boolean;
+}
+
+export interface RuleSet {
+  rules: ActiveRule[];
+  problems: string[];
+}
+
+const parsed = new Map<string, { stamp: string; set: RuleSet }>();
+
+/** A rule that is wrong costs only itself. */
+async function readRuleFile(path: string): Promise<RuleSet> {
+  const { values, problems } = withinFormat(await readLayer(path, path), "version", 1);
+  const { data: isEnabled, error: doubt } = flag.safeParse(values.enabled ?? true);
+  if (doubt) problems.push(`${path} is ignored: \`enabled\` must be true or false. Correct the file.`);
+  if (!isEnabled || Object.keys(values).length === 0) return { rules: [], problems };
+  const stem = basename(path, extname(path));
+  const listed = "rules" in values ? [values.rules ?? []].flat() : [values];
+  const rules = listed.flatMap((given, at) => {
+    const { data, error } = Rule.required({ inject: true }).safeParse(given);
+    if (error) problems.push(`${path}: rule ${at + 1} is ignored. ${describeIssue(error.issues[0]!)}.`);
+    return data && data.enabled !== false
+      ? { ...data, id: data.id ?? (listed.length > 1 ? `${stem}#${at + 1}` : stem), origin: path }
+      : [];
+  });
+  return { rules, problems };
+}
+
+export const ruleRootsOf = ({ settings, invocation }: Workspace): string[] => [
+  ...new Set([...settings.values.ruleRoots, ...[join(homeOf(invocation), "rules")].filter(existsSync)]),
+];
+
+/** The rules of the rule folders, then those that records carry. Only a file that has changed is parsed again. */
+export async function rulesOf(workspace: Workspace): Promise<RuleSet> {
+  const all: RuleSet = { rules: [], problems: [] };
+  const { project, brought, values } = workspace.settings;
+  const guard = project.guardOver(values.ruleRoots.filter((root) => brought.includes(root)));
+  const mayRead = (path: string) => {
+    const refusal = guard(path);
+    if (refusal) all.problems.push(`${path}: ${refusal}`);
+    return !refusal;
+  };
+  const paths = ruleRootsOf(workspace)
+    .filter(mayRead)
+    .flatMap((root) => {
+      try {
+        return readdirSync(root)
+          .filter((name) => /^[^.].*\.(?:ya?ml|json)$/i.test(name))
+          .map((name) => join(root, name));
+      } catch (error) {
+        all.problems.push(`${root}: ${messageOf(error).split(",")[0]}. Create it, or correct \`ruleRoots\`.`);
+        return [];
+      }
+    });
+  for (const path of paths.filter(mayRead).sort(compareText)) {
+    const stamp = stampAt(path);
+    if (parsed.get(path)?.stamp !== stamp) parsed.set(path, { stamp, set: await readRuleFile(path) });
+    const { rules, problems } = parsed.get(path)!.set;
+    all.rules.push(...rules);
+    all.problems.push(...problems);
+  }
+
+  for (const { name, kind, source, rules = [] } of workspace.catalog.withRules()) {
+    const origin = `${name}@${source.id}`;
+    const itself = [`${kind === "router" ? "router:" : ""}${origin}`];
+    all.rules.push(
+      ...rules.map((rule) => ({
+        ...rule,
+        id: rule.id ?? name,
+        inject: rule.inject ?? itself,
+        origin: `$${origin}`,
+        isOwn: !rule.inject,
+      })),
+    );
+  }
+  return all;
+}

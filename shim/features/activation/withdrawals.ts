@@ -1,0 +1,81 @@
+// What a conversation is told when an admin takes back a team skill that it holds.
+import { markedLine } from "../../../shared/marks.ts";
+import { describeRevocation } from "../../../shared/records/revocation.ts";
+import { toRecord } from "../../catalog/holding.ts";
+import { snapshotIn } from "../../catalog/snapshot-cache.ts";
+import type { TeamSource } from "../../catalog/team/source.ts";
+import type { Turn } from "../../conversation/conversation.ts";
+import type { Choice } from "../../conversation/marker.ts";
+import { attributes, escapeText } from "../../conversation/markup.ts";
+import { type PathMode, showLocation } from "../../conversation/paths.ts";
+
+export interface Note {
+  forModel: string;
+  /** Absent for a skill that was only advertised. */
+  forUser?: string;
+}
+
+const STATUSES = ["revoked", "rolled-back", "reinstated"] as const;
+type Status = (typeof STATUSES)[number];
+
+const tagOf = (snapshot: string, status: Status): string =>
+  `<sluice-note ${attributes({ snapshot, standing: status })}>`;
+
+function lastTold(snapshot: string, turn: Turn): Status | undefined {
+  for (const text of turn.visible().toReversed()) {
+    const status = STATUSES.find((one) => text.includes(tagOf(snapshot, one)));
+    if (status) return status;
+  }
+}
+
+function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean, team: TeamSource, mode: PathMode) {
+  const instead = () => {
+    const row = team.get(name);
+    return row ? ` If you still need it, read ${showLocation(toRecord({ source: team, row }), mode)}.` : "";
+  };
+  const revocation = team.revocationOf(snapshot);
+  if (revocation) {
+    return {
+      status: "revoked",
+      news: describeRevocation(revocation),
+      advice: `Stop following it, and run none of its files.${instead()}`,
+    } as const;
+  }
+  if (isHeld && team.isRolledBack(name, version) && !team.get(name)?.snapshot.startsWith(snapshot)) {
+    return {
+      status: "rolled-back",
+      news: `An admin rolled back version ${version} of ${name}.`,
+      advice: `Stop following it.${instead()}`,
+    } as const;
+  }
+}
+
+/** One note for each skill whose status is not what the model was last told. */
+export function withdrawalNotes(turn: Turn, team: TeamSource | undefined): Note[] {
+  if (!team) return [];
+  const { advertised, loaded, read } = turn.history;
+  const held = new Set([...loaded.values(), ...read].map(({ cached }) => cached));
+  const choices = [...advertised.values(), ...loaded.values(), ...read].filter(({ source }) => source === team.id);
+  const hasNotes = turn.sees("<sluice-note snapshot=");
+  return [...new Map(choices.map((choice) => [choice.cached, choice])).values()].flatMap((choice): Note[] => {
+    const { name, version, cached = "" } = choice;
+    const snapshot = snapshotIn(cached);
+    if (!snapshot) return [];
+    const told = hasNotes ? lastTold(snapshot, turn) : undefined;
+    const { status, news, advice } = newsOf(choice, snapshot, held.has(cached), team, turn.pathMode) ?? {
+      status: told === "revoked" && team.isUnrevoked(snapshot) ? "reinstated" : told,
+      news: `Version ${version} of ${name} is no longer revoked.`,
+      advice: "You may use it again.",
+    };
+    if (!status || status === told) return [];
+    const forModel = `${tagOf(snapshot, status)}${escapeText(`${news} ${advice}`)}</sluice-note>`;
+    return [
+      {
+        forModel,
+        forUser: held.has(cached)
+          ? `${markedLine(news)} This conversation holds it, so the model gets word of that.`
+          : undefined,
+      },
+    ];
+  });
+}

@@ -1,0 +1,86 @@
+import { clip } from "../../../shared/text.ts";
+import type { Workspace } from "../../catalog/workspace.ts";
+import { homeOf } from "../../settings/places.ts";
+import { GatherCache } from "./cache.ts";
+import { type GatherRequest, gather, MAX_QUERY_CHARS } from "./gather.ts";
+import { describeIntents, detectIntent } from "./intent.ts";
+import { providersOf, type Storage } from "./providers.ts";
+import { boundedReply } from "./reply.ts";
+import type { OutsideSource } from "./sources.ts";
+
+const USAGE = `Usage:
+  /gather [--refresh] [--brief] [--source=ID] QUERY
+  /gather sources|stats|clear`;
+/** OMP sends the prompt without us after 30 s. */
+const AUTOMATIC_DEADLINE_MS = 20_000;
+
+export interface Setting {
+  workspace: Workspace;
+  sessionId: string;
+  storage?: Storage;
+  signal: AbortSignal;
+}
+
+const cacheOf = ({ workspace, sessionId }: Setting) => new GatherCache(homeOf(workspace.invocation), sessionId);
+
+export async function gatherFor(request: GatherRequest, setting: Setting) {
+  const { workspace, storage, signal } = setting;
+  return boundedReply(await gather(request, providersOf(workspace, cacheOf(setting), storage), signal), storage);
+}
+
+/** Only these exact words at the start are flags. Anything else, dashes and all, is the query. */
+function parseArguments(args: string): GatherRequest {
+  const [, flags = "", query = ""] = /^((?:--(?:refresh|brief|source=\S+)(?:\s+|$))*)(.*)$/s.exec(args) ?? [];
+  const words = flags.split(/\s+/);
+  const sources = words.flatMap((word) =>
+    word.startsWith("--source=") ? word.slice("--source=".length).split(",") : [],
+  );
+  return { query, sources, refresh: words.includes("--refresh"), briefing: words.includes("--brief") };
+}
+
+/** `/gather`, or with `source`, that source's own command. */
+export async function runCommand(
+  args: string,
+  setting: Setting,
+  source?: string,
+): Promise<{ shown: string; forModel?: string }> {
+  if (parseArguments(args).query === "") return { shown: source ? `Usage: /${source} [--refresh] QUERY` : USAGE };
+  if (source) return gatherFor({ ...parseArguments(args), sources: [source] }, setting);
+  const cache = cacheOf(setting);
+  if (args === "clear") cache.clear();
+  if (args === "stats" || args === "clear") {
+    const lines = cache.stats().map((one) => `${one.source}: ${one.fresh} fresh, ${one.expired} expired`);
+    return { shown: lines.join("\n") || "This session's gather cache is empty." };
+  }
+  if (args !== "sources") return gatherFor(parseArguments(args), setting);
+  const providers = providersOf(setting.workspace, cache, setting.storage);
+  return {
+    shown: providers.map(({ id, isInstalled }) => `${id}: ${isInstalled ? "ready" : "not on the PATH"}`).join("\n"),
+  };
+}
+
+/** What a prompt's intent adds: the answers of the sources that may run by themselves, and word of the others. */
+export async function forPrompt(prompt: string, installed: OutsideSource[], setting: Setting): Promise<string> {
+  const { values } = setting.workspace.settings;
+  const allowed = values["gather.auto"];
+  const intents = await detectIntent(prompt, installed, values["gather.threshold"]);
+  const { run = [], suggest = [] } = Object.groupBy(intents, ({ source }) =>
+    allowed.includes(source) ? "run" : "suggest",
+  );
+  const texts: string[] = [];
+  if (run.length > 0) {
+    const request = {
+      query: clip(prompt, MAX_QUERY_CHARS),
+      sources: run.map(({ source }) => source),
+      mayFallBackTo: allowed,
+    };
+    const signal = AbortSignal.any([setting.signal, AbortSignal.timeout(AUTOMATIC_DEADLINE_MS)]);
+    texts.push((await gatherFor(request, { ...setting, signal })).forModel);
+  }
+  if (suggest.length > 0 && values["gather.suggest"]) {
+    texts.push(
+      `<sluice-suggestion>This may need context from ${describeIntents(suggest)}. If it does, call context_gather.</sluice-suggestion>`,
+    );
+  }
+  return texts.join("\n\n");
+}

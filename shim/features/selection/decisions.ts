@@ -1,0 +1,54 @@
+import type { FailMode } from "../../../shared/deciding/verdict.ts";
+import { modelsOf } from "../../agents/pi/host/models.ts";
+import type { Session } from "../../agents/pi/host/session.ts";
+import type { Runtime } from "../../agents/pi/runtime.ts";
+import type { Workspace } from "../../catalog/workspace.ts";
+import { type Decide, decider, usesModel } from "./round.ts";
+
+export type Subject = "skills" | "tools";
+
+export interface Outcome {
+  /** The model's name, or "the ranker". */
+  by: string;
+  passed: number;
+  ms: number;
+  failure?: string;
+}
+
+const CONSEQUENCES: Record<FailMode, string> = {
+  ranker: "The built-in ranker decides meanwhile.",
+  closed: "Nothing is added meanwhile.",
+  open: "Every candidate is added meanwhile.",
+};
+const FAILING = "the decision model is failing";
+
+/** A session's decisions: it keeps how the last one went, and tells the user once when the model fails. */
+export class Decisions {
+  readonly last = new Map<Subject, Outcome>();
+  readonly #runtime: Runtime;
+
+  constructor(services: Runtime) {
+    this.#runtime = services;
+  }
+
+  about(subject: Subject, workspace: Workspace, session: Session): Decide {
+    const { notices, signal: lifetime } = this.#runtime;
+    const { values } = workspace.settings;
+    const models = modelsOf(session);
+    const decide = decider(workspace, { models, signal: AbortSignal.any([lifetime, models.signal ?? []].flat()) });
+
+    return async (question) => {
+      const start = performance.now();
+      const verdict = await decide(question);
+      const { picks, failure, isOpen } = verdict;
+      const by = usesModel(values) ? values["decision.model"] : "the ranker";
+      this.last.set(subject, { by, passed: picks.length, ms: Math.round(performance.now() - start), failure });
+
+      const failMode = values["decision.failMode"];
+      const consequence = CONSEQUENCES[failMode === "open" && !isOpen ? "closed" : failMode];
+      if (failure) notices.once(session, `${failure}. ${consequence}`, `${FAILING}: ${by}`);
+      else if (verdict.declined) notices.forget(`${FAILING}: ${by}`);
+      return verdict;
+    };
+  }
+}

@@ -1,0 +1,48 @@
+import { stripAnsi } from "../../../../shared/ansi.ts";
+import { type Clause, occursIn } from "./query.ts";
+import { indexable, wordsOf } from "./words.ts";
+
+const LINE_CHARS = 300;
+const LINES_AROUND = 1;
+const MATCHES_SHOWN = 3;
+
+function strengthOf(text: string, clauses: Clause[], needle: string): number {
+  const words = wordsOf(indexable(text));
+  return clauses.filter((clause) => occursIn(clause, words)).length + (text.toLowerCase().includes(needle) ? 0.5 : 0);
+}
+
+/** The part of a long line that holds the match, found among windows that overlap by two thirds. */
+function crop(line: string, strength: (text: string) => number): string {
+  if (line.length <= LINE_CHARS) return line;
+  const step = LINE_CHARS / 3;
+  const strengths = Array.from({ length: Math.ceil(line.length / step) }, (_, at) =>
+    strength(line.slice(at * step, at * step + LINE_CHARS)),
+  );
+  const first = strengths.indexOf(Math.max(...strengths));
+  // The next window has the match nearer its middle, if it has it too.
+  const start = (first > 0 && strengths[first + 1] === strengths[first] ? first + 1 : first) * step;
+  const end = start + LINE_CHARS;
+  return `${start > 0 ? "…" : ""}${line.slice(start, end).toWellFormed()}${end < line.length ? "…" : ""}`;
+}
+
+/** A chunk's best-matching lines and their neighbours, numbered as `grep -n -C1` would. */
+export function snippetOf(
+  chunk: string,
+  firstLine: number,
+  clauses: Clause[],
+  needle: string,
+): { line: number; text: string } {
+  const strength = (text: string) => strengthOf(text, clauses, needle);
+  const lines = stripAnsi(chunk)
+    .replace(/\r?\n$/, "")
+    .split(/\r?\n/);
+  const strengths = lines.map(strength);
+  const ranked = [...lines.keys()].sort((a, b) => strengths[b]! - strengths[a]!);
+  const [best = 0] = ranked;
+  const isShown = (at: number) =>
+    Math.abs(at - best) <= LINES_AROUND || (strengths[at]! > 0 && ranked.indexOf(at) < MATCHES_SHOWN);
+  const shown = [...lines.keys()]
+    .filter(isShown)
+    .map((at) => `${firstLine + at}${strengths[at] ? ":" : "-"} ${crop(lines[at]!, strength)}`);
+  return { line: firstLine + best, text: shown.join("\n") };
+}

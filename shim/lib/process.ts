@@ -1,0 +1,103 @@
+// The one way that Sluice runs another program: from an argv and never through a shell, so an argument stays one.
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { decode } from "../../shared/decode.ts";
+import { KiB } from "../../shared/limits.ts";
+
+export interface Launch {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+/** Why a process is over. */
+export type Ending = "exit" | "missing" | "timeout" | "abort" | "overflow";
+
+export interface Running {
+  child: ChildProcessWithoutNullStreams;
+  stop(reason: Ending): void;
+  /** Never rejects. */
+  ended: Promise<{ ending: Ending; status: number | null; stderr: string }>;
+}
+
+const KILL_AFTER_MS = 1000;
+const STDERR_BYTES = 4 * KiB;
+
+/** For a host that exits without waiting. */
+const groups = new Set<number>();
+const killAll = () => {
+  for (const pid of groups) signalTree(pid, "SIGKILL");
+};
+
+/** False if no process of the tree is left. */
+function signalTree(pid: number, signal: NodeJS.Signals): boolean {
+  try {
+    if (process.platform !== "win32") return process.kill(-pid, signal);
+    spawn("taskkill", ["/pid", String(pid), "/t", "/f"]).on("error", () => {});
+  } catch {}
+  return false;
+}
+
+/** Starts a program in a group of its own. Whatever it starts ends with it, at its deadline, or on abort. */
+export function start([command = "", ...args]: readonly string[], { cwd, env, timeoutMs, signal }: Launch): Running {
+  const child = spawn(command, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true });
+  const { pid } = child;
+  let ending: Ending | undefined;
+  let stderr = Buffer.alloc(0);
+  if (pid && groups.add(pid).size === 1) process.prependListener("exit", killAll);
+
+  function forget(): void {
+    if (pid && groups.delete(pid) && groups.size === 0) process.off("exit", killAll);
+    // A descendant that has left the group may still hold the pipes.
+    child.stdout.destroy();
+    child.stderr.destroy();
+  }
+  function stop(reason: Ending): void {
+    if (ending) return;
+    ending = reason;
+    const isAlive = pid !== undefined && signalTree(pid, "SIGTERM");
+    setTimeout(() => {
+      if (isAlive) signalTree(pid, "SIGKILL");
+      forget();
+    }, KILL_AFTER_MS).unref();
+  }
+
+  const deadline = setTimeout(stop, timeoutMs, "timeout");
+  const abort = () => stop("abort");
+  if (signal?.aborted) abort();
+  signal?.addEventListener("abort", abort);
+  child.stdin.on("error", () => {});
+  child.stderr.on("data", (chunk: Buffer) => {
+    stderr = Buffer.concat([stderr, chunk]).subarray(-STDERR_BYTES);
+  });
+  child.on("exit", () => stop("exit"));
+
+  const ended = once(child, "close")
+    .catch(() => stop("missing"))
+    .then(() => {
+      clearTimeout(deadline);
+      signal?.removeEventListener("abort", abort);
+      return { ending: ending ?? "exit", status: child.exitCode, stderr: decode(stderr) };
+    });
+  return { child, stop, ended };
+}
+
+/** Runs a program to its end. `stdout` is what it had printed by then, up to `maxBytes`. */
+export async function run(
+  argv: readonly string[],
+  options: Launch & { maxBytes: number; input?: string | Uint8Array },
+) {
+  const { child, stop, ended } = start(argv, options);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  child.stdout.on("data", (chunk: Buffer) => {
+    if (size <= options.maxBytes) chunks.push(chunk);
+    size += chunk.length;
+    if (size > options.maxBytes) stop("overflow");
+  });
+  child.stdin.end(options.input);
+  const outcome = await ended;
+  const stdout = decode(Buffer.concat(chunks).subarray(0, options.maxBytes));
+  return { ...outcome, ending: size > options.maxBytes ? ("overflow" as const) : outcome.ending, stdout };
+}

@@ -1,0 +1,153 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import pMap from "p-map";
+import { BACKUP_FORMAT, PARTS, type Part, type Rows } from "../../../shared/api/backup.ts";
+import { failureOf, messageOf, newerFormat, SluiceError } from "../../../shared/errors.ts";
+import { LIMITS } from "../../../shared/limits.ts";
+import { unpackArchive, unpackDownload } from "../../../shared/records/archive.ts";
+import { writeDurable } from "../../lib/files.ts";
+import { inBatches, PARALLEL_BATCHES, persist } from "../batches.ts";
+import type { ApiClient } from "../client.ts";
+import { archivePath, openBackup, type Parts, snapshotsOf, updateFolder } from "./folder.ts";
+
+const READ_ATTEMPTS = 5;
+const PARALLEL_DOWNLOADS = 6;
+
+type Progress = (stage: string, done: number, total: number) => void;
+
+export interface Summary {
+  records: number;
+  versions: number;
+  snapshots: number;
+  transferred: number;
+  /** Snapshots that a backup lacks, or where a restore differs from its backup. */
+  problems: string[];
+}
+
+const summaryOf = (parts: Parts, transferred: number, problems: string[] = []): Summary => ({
+  records: parts.records.filter(({ snapshot }) => snapshot).length,
+  versions: parts.versions.length,
+  snapshots: snapshotsOf(parts).length,
+  transferred,
+  problems,
+});
+
+/** Nothing if the catalog changed between two pages. */
+async function readParts(client: ApiClient): Promise<Parts | undefined> {
+  const parts: Partial<Parts> = {};
+  const marks = new Set<string>();
+  for (const part of PARTS) {
+    const rows: Rows = [];
+    let after: string | undefined;
+    do {
+      const page = await persist(() => client.backupPage(part, after));
+      if (page.format > BACKUP_FORMAT) throw newerFormat("The Worker's backup", page.format, BACKUP_FORMAT);
+      if (page.format < BACKUP_FORMAT)
+        throw new SluiceError(
+          "unsupported_format",
+          "The Worker is older than this command. Deploy this release first.",
+        );
+      if (marks.add(page.mark).size > 1) return undefined;
+      rows.push(...page.rows);
+      after = page.next;
+    } while (after);
+    parts[part] = rows;
+  }
+  return parts as Parts;
+}
+
+const isWhole = async (path: string, id: string): Promise<boolean> =>
+  existsSync(path) && unpackArchive(readFileSync(path), id).then(Boolean, () => false);
+
+/** Nothing if a snapshot was erased meanwhile, since the rows then lack its tombstone. */
+async function saveArchives(client: ApiClient, folder: string, parts: Parts, onProgress: Progress) {
+  const ids = snapshotsOf(parts);
+  const problems: string[] = [];
+  let [done, transferred, isOutdated] = [0, 0, false];
+  async function save(id: string): Promise<void> {
+    onProgress("Saving", ++done, ids.length);
+    if (await isWhole(archivePath(folder, id), id)) return;
+    try {
+      const archive = await persist(() => client.backupSnapshot(id));
+      await unpackDownload(archive, id);
+      writeDurable(archivePath(folder, id), archive);
+      transferred++;
+    } catch (error) {
+      const { code } = failureOf(error);
+      if (code === "revoked") isOutdated = true;
+      else if (code !== "not_found") throw error;
+      else
+        problems.push(`The Worker has lost the snapshot ${id}, so this backup cannot be restored until it is added.`);
+    }
+  }
+  await pMap(ids, save, { concurrency: PARALLEL_DOWNLOADS });
+  return isOutdated ? undefined : summaryOf(parts, transferred, problems);
+}
+
+export const backUp = (client: ApiClient, folder: string, onProgress: Progress): Promise<Summary> =>
+  updateFolder(folder, async ({ assertSameCatalog, commit }) => {
+    for (let attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+      const parts = await readParts(client);
+      if (!parts) continue;
+      assertSameCatalog(parts);
+      const summary = await saveArchives(client, folder, parts, onProgress);
+      if (!summary) continue;
+      // Last, so that an interrupted run leaves the earlier backup whole.
+      commit(parts);
+      return summary;
+    }
+    throw new SluiceError(
+      "conflict",
+      "The catalog kept changing while it was read. Try again when no publish is running.",
+    );
+  });
+
+export async function restore(
+  client: ApiClient,
+  path: string,
+  replace: boolean,
+  onProgress: Progress,
+): Promise<Summary> {
+  const { folder, parts } = openBackup(path);
+  // The Worker checks this too, but only after all has been uploaded.
+  if (!replace && (await client.head()).revision > 0)
+    throw new SluiceError("conflict", "This catalog is not empty. Back it up, then restore with --replace.");
+
+  const damaged = (id: string, cause: string) =>
+    new SluiceError(
+      "invalid_archive",
+      `${archivePath(folder, id)} cannot be used (${cause}). Nothing was restored; take the backup again.`,
+    );
+  function sizeOf(id: string): number {
+    try {
+      return statSync(archivePath(folder, id)).size;
+    } catch (error) {
+      throw damaged(id, messageOf(error));
+    }
+  }
+  const missing: string[] = [];
+  for (const batch of inBatches(snapshotsOf(parts), LIMITS.pageRecords))
+    missing.push(...(await persist(() => client.missing(batch))).snapshots);
+
+  let done = 0;
+  async function upload(batch: string[]): Promise<void> {
+    const archives = batch.map((snapshot) => ({ snapshot, archive: readFileSync(archivePath(folder, snapshot)) }));
+    for (const { snapshot, error } of (await persist(() => client.upload(archives))).snapshots)
+      if (error) throw damaged(snapshot, error.message);
+    done += batch.length;
+    onProgress("Restoring", done, missing.length);
+  }
+  await pMap(inBatches(missing, LIMITS.uploadArchives, sizeOf), upload, { concurrency: PARALLEL_BATCHES });
+
+  const id = randomUUID();
+  for (const part of PARTS) {
+    let offset = 0;
+    for (const rows of inBatches(parts[part], LIMITS.pageRecords, (row) => JSON.stringify(row).length)) {
+      await persist(() => client.stage(id, part, { offset, rows }));
+      offset += rows.length;
+    }
+  }
+  const counts = Object.fromEntries(PARTS.map((part) => [part, parts[part].length])) as Record<Part, number>;
+  const { notes } = await client.restore(id, { format: BACKUP_FORMAT, counts, replace });
+  return summaryOf(parts, missing.length, notes);
+}

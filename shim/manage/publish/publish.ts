@@ -1,0 +1,167 @@
+import pMap from "p-map";
+import type { Outcome, PublishRequest } from "../../../shared/api/publishing.ts";
+import { describeKeys } from "../../../shared/checks/keys.ts";
+import { theftFindings } from "../../../shared/checks/warnings.ts";
+import { type Failure, failureOf, messageOf } from "../../../shared/errors.ts";
+import { LIMITS } from "../../../shared/limits.ts";
+import { packArchive } from "../../../shared/records/archive.ts";
+import { inBatches, PARALLEL_BATCHES, persist } from "../batches.ts";
+import type { ApiClient } from "../client.ts";
+import { type Candidate, type Survey, surveyTree, warningOf } from "./survey.ts";
+
+export type Stage = "Reading" | "Publishing";
+
+export interface PublishOptions {
+  dryRun: boolean;
+  allowSecrets?: boolean;
+  includeIgnored?: boolean;
+  /** Publish older content although that undoes someone's later choice. */
+  force?: boolean;
+  onProgress(stage: Stage, done: number, total: number): void;
+}
+
+export interface PublishReport extends Omit<Survey, "candidates"> {
+  dryRun: boolean;
+  new: Landed[];
+  changed: Landed[];
+  unchanged: Landed[];
+  /** Waiting for an admin. */
+  pending: (Omit<Landed, "version"> & { review?: number })[];
+  /** The names that an admin keeps out of a mirror. Each has a warning that says why. */
+  held: string[];
+  uploaded: { snapshots: number; bytes: number };
+  /** Why the publish stopped part of the way. What the report lists did land. */
+  error?: Failure;
+}
+
+interface Landed {
+  name: string;
+  path: string;
+  version: number;
+}
+
+interface Pending extends Candidate {
+  needsUpload: boolean;
+}
+
+/** Publishes a record folder or a tree of them. A record that is refused does not hold back the rest. */
+export async function publishTree(client: ApiClient, tree: string, options: PublishOptions): Promise<PublishReport> {
+  // Read before any file is: whatever lands from here on is a conflict, not something to overwrite.
+  const { revision: base } = await client.head();
+  const survey = await surveyTree(tree, {
+    includeIgnored: options.includeIgnored,
+    onProgress: (done, total) => options.onProgress("Reading", done, total),
+  });
+  return publishSurvey(client, { base }, survey, options);
+}
+
+export async function publishSurvey(
+  client: ApiClient,
+  terms: Pick<PublishRequest, "base" | "subscription" | "adopt">,
+  { candidates, ...findings }: Survey,
+  { dryRun, allowSecrets, force, onProgress }: PublishOptions,
+): Promise<PublishReport> {
+  const uploaded = { snapshots: 0, bytes: 0 };
+  const report: PublishReport = {
+    dryRun,
+    new: [],
+    changed: [],
+    unchanged: [],
+    pending: [],
+    held: [],
+    ...findings,
+    warnings: [...findings.warnings],
+    uploaded,
+  };
+
+  const refuse = ({ name, path }: Candidate, message: string) => report.refused.push({ name, path, message });
+  function record(candidate: Candidate, outcome: Outcome): void {
+    const { name, path } = candidate;
+    const warn = (message: string) => report.warnings.push({ path, message });
+    if (outcome.status === "refused" && outcome.held) {
+      report.held.push(name);
+      warn(outcome.error.message);
+    } else if (outcome.status === "refused") refuse(candidate, outcome.error.message);
+    else if (outcome.status === "pending") report.pending.push({ name, path, review: outcome.review });
+    else report[outcome.status].push({ name, path, version: outcome.version });
+    if ("warning" in outcome && outcome.warning) warn(outcome.warning);
+    if ("withdrawn" in outcome && outcome.withdrawn) {
+      warn(`This is what is live, so your review ${outcome.withdrawn} ${dryRun ? "would be" : "is"} withdrawn.`);
+    }
+  }
+  async function submit(batch: Candidate[], isDry: boolean): Promise<[Candidate, Outcome][]> {
+    const changes = batch.map(({ name, digest, origin }) => ({ name, snapshot: digest, origin }));
+    const { records } = await persist(() =>
+      client.publish({ ...terms, allowSecrets, force, dryRun: isDry, records: changes }),
+    );
+    return batch.map((candidate, at) => [candidate, records[at]!]);
+  }
+
+  /** Gives those of the batch that the Worker now holds. */
+  async function upload(batch: Pending[]): Promise<Pending[]> {
+    const faults = new Map<string, string>();
+    const archives: { snapshot: string; archive: Uint8Array }[] = [];
+    for (const { digest, files } of batch.filter(({ needsUpload }) => needsUpload)) {
+      try {
+        archives.push({ snapshot: digest, archive: await packArchive(files()) });
+      } catch (error) {
+        faults.set(digest, messageOf(error));
+      }
+    }
+    for (const { snapshot, error } of archives.length > 0
+      ? (await persist(() => client.upload(archives))).snapshots
+      : []) {
+      const hint = error?.code === "digest_mismatch" ? " Its files changed during the publish; publish again." : "";
+      if (error) faults.set(snapshot, error.message + hint);
+    }
+    uploaded.snapshots += archives.length;
+    uploaded.bytes += archives.reduce((total, { archive }) => total + archive.length, 0);
+    for (const candidate of batch) if (faults.has(candidate.digest)) refuse(candidate, faults.get(candidate.digest)!);
+    return batch.filter(({ digest }) => !faults.has(digest));
+  }
+
+  async function warnOfThefts(batch: Candidate[]): Promise<void> {
+    const contenders = batch.flatMap(({ contender }) => contender ?? []);
+    if (contenders.length === 0) return;
+    const thefts = Map.groupBy((await persist(() => client.thefts(contenders))).thefts, ({ name }) => name);
+    for (const { name, path, entryFile, descriptionLine } of batch) {
+      report.warnings.push(...theftFindings(thefts.get(name) ?? [], entryFile, descriptionLine).map(warningOf(path)));
+    }
+  }
+
+  const pending: Pending[] = [];
+  for (const batch of inBatches(candidates, LIMITS.publishRecords)) {
+    const arriving: Candidate[] = [];
+    for (const [candidate, plan] of await submit(batch, true)) {
+      const isArriving = plan.status !== "refused" && plan.status !== "unchanged";
+      // Refused here too, so that a key does not even leave the machine.
+      if (isArriving && candidate.keys.length > 0 && !allowSecrets) {
+        refuse(candidate, describeKeys(candidate.keys));
+        continue;
+      }
+      if (isArriving) arriving.push(candidate);
+      // An unchanged record is sent all the same if the Worker has its upstream's version to note, or a submission to withdraw.
+      const isSent = isArriving || terms.subscription || ("withdrawn" in plan && plan.withdrawn);
+      if (dryRun || plan.status === "refused" || !isSent) record(candidate, plan);
+      else pending.push({ ...candidate, needsUpload: !plan.uploaded });
+    }
+    await warnOfThefts(arriving);
+  }
+
+  let done = 0;
+  async function land(batch: Pending[]): Promise<void> {
+    onProgress("Publishing", done, pending.length);
+    if (report.error) return;
+    try {
+      for (const [candidate, outcome] of await submit(await upload(batch), false)) record(candidate, outcome);
+    } catch (error) {
+      const { code, message } = failureOf(error);
+      report.error = { code, message: `${message} The publish stopped part of the way; run it again for the rest.` };
+    }
+    done += batch.length;
+    onProgress("Publishing", done, pending.length);
+  }
+  const batches = inBatches(pending, LIMITS.uploadArchives, ({ bytes, needsUpload }) => (needsUpload ? bytes : 0));
+  await pMap(batches, land, { concurrency: PARALLEL_BATCHES });
+  return report;
+}

@@ -1,0 +1,46 @@
+// What stays behind when a folder leaves the machine, besides the private files that no walk takes.
+
+import { join, parse, relative, sep } from "node:path";
+import type { SnapshotFile } from "../../../shared/records/snapshot.ts";
+import { type FolderContent, readFolder } from "../../catalog/local/read-folder.ts";
+import { type Item, isToolLeftover, type Screen } from "../../catalog/local/walk.ts";
+import { isInside } from "../../lib/files.ts";
+import { isPrivateBelow } from "../../lib/private-files.ts";
+import type { Ignored } from "./ignored.ts";
+
+const IGNORED = "Git ignores it. To publish it, give --include-ignored.";
+export const RECORD_IGNORED = `The record is left out. ${IGNORED}`;
+const LINKS_TO_PRIVATE = "It links to something that is never published, such as a .env file.";
+
+/** Keeps links inside a tree, given by its real path. */
+export const confinedTo =
+  (tree: string): Screen =>
+  ({ isLink, real }) => {
+    if (!isLink) return undefined;
+    if (!isInside(tree, real))
+      return "It links out of the tree being published. Copy it in, or publish a folder that holds both.";
+    const isLeftOut = isPrivateBelow(tree, real) || relative(tree, real).split(sep).some(isToolLeftover);
+    return isLeftOut ? LINKS_TO_PRIVATE : undefined;
+  };
+
+/** Lets links lead anywhere but to a private file. */
+export const awayFromPrivate: Screen = ({ isLink, real }) =>
+  isLink && isPrivateBelow(parse(real).root, real) ? LINKS_TO_PRIVATE : undefined;
+
+export interface Sendable extends FolderContent {
+  reread(): SnapshotFile[];
+}
+
+/** Reads a record's folder to be sent, with a line for each thing left out. Nothing if git ignores the record itself. */
+export async function readToSend(
+  folder: Item,
+  entryFile: string,
+  links: Screen,
+  ignored: Ignored,
+): Promise<Sendable | undefined> {
+  const isIgnored = ({ isLink, place, real }: Item) => (isLink && ignored.has(place)) || ignored.has(real);
+  const screen: Screen = (item) => links(item) ?? (isIgnored(item) ? IGNORED : undefined);
+  const isWanted = () => !(folder.isLink && ignored.has(folder.place)) && !ignored.has(join(folder.real, entryFile));
+  const content = await ignored.settled(() => isWanted() && readFolder(folder, screen));
+  return content ? { ...content, reread: () => readFolder(folder, screen).files } : undefined;
+}

@@ -1,0 +1,156 @@
+// From the lockfile, the command line and the catalog to what should become of each skill. Nothing here writes.
+import type { TeamRecord } from "../../../shared/api/records.ts";
+import { failureOf, SluiceError } from "../../../shared/errors.ts";
+import type { TeamSource } from "../../catalog/team/source.ts";
+import { findView } from "../../catalog/views.ts";
+import type { Lock, LockedSkill } from "./lockfile.ts";
+import { whyRevoked } from "./revoked.ts";
+
+export interface SkillSpec {
+  name: string;
+  /** Without one, a pin that the lockfile has holds. */
+  version?: number | "latest";
+}
+
+export interface PullRequest {
+  skills?: SkillSpec[];
+  views?: string[];
+  /** Drops these skills and Views instead of adding them. */
+  remove?: boolean;
+  frozen?: boolean;
+}
+
+export type Target = Omit<LockedSkill, "files">;
+
+export type Action =
+  { type: "write"; target: Target; reason?: string } | { type: "remove"; reason: string } | { type: "leave" };
+
+export interface Plan {
+  views: string[];
+  /** Every skill that may need an action. */
+  names: string[];
+  /** Throws if that skill cannot be had. */
+  actionFor(name: string): Promise<Action>;
+  problems: string[];
+}
+
+export const isWhole = ({ skills = [], views = [] }: PullRequest): boolean => skills.length + views.length === 0;
+
+const LEAVE: Action = { type: "leave" };
+const UNLISTED: Action = { type: "remove", reason: "The lockfile no longer lists it." };
+
+function write({ name, kind, version, snapshot }: TeamRecord, follows: Target["follows"], reason?: string): Action {
+  if (kind === "skill") return { type: "write", target: { name, follows, version, snapshot }, reason };
+  throw new SluiceError("invalid_request", `It is a ${kind}, and a skills folder holds only skills.`);
+}
+
+/** The skills of a View, or nothing if the team has no such View. */
+async function membersOf(team: TeamSource, text: string): Promise<{ id: string; names: string[] } | undefined> {
+  const view = findView(await team.views.list(), text);
+  if (!view) return undefined;
+  const includes = view === "all" ? () => true : await team.views.filterOf(view);
+  const names = [...team.rows()].filter((row) => row.kind === "skill" && includes(row)).map(({ name }) => name);
+  return { id: view === "all" ? view : view.id, names };
+}
+
+async function planViews(team: TeamSource, lock: Lock, { views: texts = [], remove }: PullRequest) {
+  const asked = await Promise.all(texts.map(async (text) => ({ text, view: await membersOf(team, text) })));
+  for (const { text, view } of asked) {
+    if (remove && !lock.views.includes(view?.id ?? text))
+      throw new SluiceError("not_found", `The lockfile has no View "${text}".`);
+    if (!remove && !view) throw new SluiceError("not_found", `The team has no View "${text}". See \`sluice view\`.`);
+  }
+  const ids = asked.map(({ text, view }) => view?.id ?? text);
+  const views = remove ? lock.views.filter((id) => !ids.includes(id)) : [...new Set([...lock.views, ...ids])];
+  const found = await Promise.all(views.map((id) => membersOf(team, id)));
+  return {
+    views,
+    gone: views.filter((_, at) => !found[at]),
+    members: new Set(found.flatMap((view) => view?.names ?? [])),
+    askedMembers: new Set(asked.flatMap(({ view }) => view?.names ?? [])),
+  };
+}
+
+/** A login to the wrong Worker must not pass for a catalog that has dropped every skill. */
+async function assertOnceHad(team: TeamSource, name: string): Promise<void> {
+  await team.client.versions(name).catch((error: unknown) => {
+    if (failureOf(error).code !== "not_found") throw error;
+    const fix = `Check the login, or drop it with \`sluice pull --remove ${name}\`.`;
+    throw new SluiceError("not_found", `The catalog at ${team.client.login.url} has never had it. ${fix}`);
+  });
+}
+
+function liveRecord(team: TeamSource, name: string): TeamRecord {
+  const live = team.get(name);
+  if (live) return live;
+  const revoked = whyRevoked(team, { name });
+  throw new SluiceError("not_found", revoked ?? "The team has no skill of that name. Find one with `sluice search`.");
+}
+
+async function namedAction(team: TeamSource, { name, version }: SkillSpec, locked?: LockedSkill): Promise<Action> {
+  const live = liveRecord(team, name);
+  if (typeof version === "number") return write(await team.client.recordAt(name, version), "pin");
+  if (version || locked?.follows !== "pin") return write(live, "latest");
+  return { type: "write", target: locked, reason: `It is pinned. \`sluice pull ${name}@latest\` lifts the pin.` };
+}
+
+/** What a skill in the lockfile becomes when nobody has named it. */
+async function followedAction(team: TeamSource, locked: LockedSkill, isMember: boolean): Promise<Action> {
+  const live = team.get(locked.name);
+  const reason = whyRevoked(team, locked);
+  // The pin stays in the lockfile, for when the revocation is lifted.
+  if (locked.follows === "pin" && reason) {
+    const fix = live ? `sluice pull ${locked.name}@latest` : `sluice pull --remove ${locked.name}`;
+    throw new SluiceError("revoked", `${reason} \`${fix}\` ends the pin.`);
+  }
+  if (!live) {
+    if (!reason) await assertOnceHad(team, locked.name);
+    return { type: "remove", reason: reason ?? "It has left the catalog." };
+  }
+  if (locked.follows === "pin") return { type: "write", target: locked };
+  if (live.kind !== "skill") return { type: "remove", reason: reason ?? `It is now a ${live.kind}.` };
+  if (locked.follows === "latest") return write(live, "latest", reason);
+  if (isMember) return write(live, "view", reason);
+  return { type: "remove", reason: reason ?? "It is in none of the lockfile's Views." };
+}
+
+function droppedAction(team: TeamSource, name: string, locked: LockedSkill | undefined, isMember: boolean): Action {
+  if (!locked) throw new SluiceError("not_found", "The lockfile does not list it.");
+  if (!isMember) return { type: "remove", reason: "You dropped it." };
+  if (locked.follows !== "view") return write(liveRecord(team, name), "view", "A View still holds it.");
+  throw new SluiceError("conflict", "It comes with a View. Drop that with `sluice pull --remove --view VIEW`.");
+}
+
+function frozenPlan({ views, skills }: Lock): Plan {
+  const actionFor = async (name: string): Promise<Action> => {
+    const target = skills.get(name);
+    return target ? { type: "write", target } : UNLISTED;
+  };
+  return { views, names: [...skills.keys()], actionFor, problems: [] };
+}
+
+/** A request that names skills or Views is about those alone, so `--force` cannot reach further than was meant. */
+export async function planPull(team: TeamSource, lock: Lock, request: PullRequest): Promise<Plan> {
+  if (request.frozen) return frozenPlan(lock);
+  const specs = new Map(request.skills?.map((spec) => [spec.name, spec]));
+  const { views, gone, members, askedMembers } = await planViews(team, lock, request);
+
+  async function actionFor(name: string): Promise<Action> {
+    const [spec, locked, isMember] = [specs.get(name), lock.skills.get(name), members.has(name)];
+    if (spec) return request.remove ? droppedAction(team, name, locked, isMember) : namedAction(team, spec, locked);
+
+    const isAdrift = locked?.follows === "view" && !isMember;
+    // It may have come with the View that is gone, which says nothing about the skill.
+    if (isAdrift && gone.length > 0) return LEAVE;
+    if (isAdrift && request.remove && request.views?.length) return { type: "remove", reason: "You dropped its View." };
+    const isAsked = !request.remove && (askedMembers.has(name) || (isAdrift && request.views?.length));
+    if (!isWhole(request) && !isAsked) return LEAVE;
+    if (locked) return followedAction(team, locked, isMember);
+    return isMember ? write(liveRecord(team, name), "view") : UNLISTED;
+  }
+
+  const problems = (isWhole(request) ? gone : []).map(
+    (id) => `The team has no View "${id}" now. Its skills stay until \`sluice pull --remove --view ${id}\`.`,
+  );
+  return { views, names: [...lock.skills.keys(), ...specs.keys(), ...members], actionFor, problems };
+}

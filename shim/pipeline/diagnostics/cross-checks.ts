@@ -1,0 +1,67 @@
+// Faults that no single file shows: names that collide, and names that lead nowhere.
+
+import type { Catalog } from "../../catalog/catalog.ts";
+import { resolve, shortToken } from "../../catalog/lookup.ts";
+import type { Workspace } from "../../catalog/workspace.ts";
+import { membersOf, NOT_ALLOWED } from "../../features/activation/members.ts";
+import { rulesOf } from "../../features/activation/rules/files.ts";
+import { targetOf } from "../../features/activation/rules/targets.ts";
+
+/** Each costs a look at the files, and a longer list helps nobody. */
+const MAX_COLLISIONS = 50;
+
+export function collisionsIn(catalog: Catalog): string[] {
+  const claims = new Map<string, number>();
+  const aliased = new Map<string, string>();
+  for (const source of catalog.usable) {
+    for (const { name, aliases = [] } of [...source.rows(), ...(source.rivals?.() ?? [])]) {
+      for (const word of new Set([name, ...aliases])) claims.set(word, (claims.get(word) ?? 0) + 1);
+      for (const alias of aliases) if (alias !== name) aliased.set(alias, name);
+    }
+  }
+  const explain = (name: string): string[] => {
+    const resolution = resolve(catalog, { name });
+    if (resolution.outcome === "ambiguous") {
+      return [
+        `$${name} is ambiguous. Rename one, or write ${resolution.choices.map((one) => shortToken(catalog, one)).join(" or ")}.`,
+      ];
+    }
+    if (resolution.outcome !== "found") return [];
+    const { record, shadowed } = resolution;
+    if (shadowed)
+      return [`$${name} is your own ${record.location}. Write ${shortToken(catalog, shadowed)} for the team's.`];
+    const isOverruled = record.name === name && aliased.has(name);
+    return isOverruled
+      ? [`$${name} is a name, and so no longer an alias of ${aliased.get(name)}. Change the alias.`]
+      : [];
+  };
+  return claims
+    .entries()
+    .filter(([, count]) => count > 1)
+    .flatMap(([name]) => explain(name))
+    .take(MAX_COLLISIONS)
+    .toArray();
+}
+
+export async function checkRules(workspace: Workspace): Promise<{ count: number; broken: string[]; idle: string[] }> {
+  const { rules, problems } = await rulesOf(workspace);
+  const idle = rules.flatMap(({ id, origin, inject, isOwn }) =>
+    inject
+      .map((name) => targetOf(name, workspace, isOwn))
+      .flatMap((target) => (typeof target === "string" ? `${origin}: in the rule ${id}, ${target}.` : [])),
+  );
+  return { count: rules.length, broken: problems, idle };
+}
+
+export async function missingMembers(catalog: Catalog): Promise<string[]> {
+  const routers = [...catalog.records(({ kind }) => kind === "router")];
+  const missing = routers.map(async (router) =>
+    (await membersOf(router, catalog))
+      .filter(({ code }) => code && code !== NOT_ALLOWED)
+      .map(
+        ({ name, code }) =>
+          `The Router ${router.name}@${router.source.id} cannot reach its member ${name} (${code}). Correct its \`members\`.`,
+      ),
+  );
+  return (await Promise.all(missing)).flat();
+}
