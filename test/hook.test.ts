@@ -32,8 +32,8 @@ test("Claude Code gets each skill once a session, again after compaction, and wo
   expect((await ask(prompt)).context).toBe("");
 
   await send({ hook_event_name: "PostToolUse", tool_name: "Read", tool_input: { file_path: location } });
-  await send({ hook_event_name: "SessionStart", source: "compact" });
-  expect((await ask(prompt)).context).toBe(context);
+  expect((await send({ hook_event_name: "SessionStart", source: "compact" })).context).toBe(context);
+  expect((await ask(prompt)).context).toBe("");
 
   await team.client.revoke("postgres", { reason: "It drops tables." });
   ageChecks(path.join(home, ".sluice"));
@@ -50,7 +50,7 @@ test("Claude Code gets each skill once a session, again after compaction, and wo
   const { versions } = (await sluice(["usage", "--json"], { home, env: team.env })).json();
   expect(versions).toMatchObject([
     { name: "deploy", named: 3 },
-    { name: "postgres", offered: 2, loaded: 1 },
+    { name: "postgres", offered: 1, loaded: 1 },
   ]);
 });
 

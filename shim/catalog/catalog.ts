@@ -3,6 +3,7 @@ import type { SluiceError } from "../../shared/errors.ts";
 import { type Cut, decide } from "../../shared/ranking/decide.ts";
 import type { Match } from "../../shared/ranking/rank.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
+import type { Purpose } from "./checker.ts";
 import { type Holding, toRecord } from "./holding.ts";
 import { snapshotIn } from "./snapshot-cache.ts";
 import type { CatalogRecord, Source, Summary } from "./source.ts";
@@ -43,6 +44,21 @@ export class Catalog {
 
   async refresh(): Promise<void> {
     await Promise.all(this.sources.map((source) => source.refresh()));
+  }
+
+  /** Waits a little for a check of the team's catalog, if one is overdue. */
+  async check(purpose: Purpose): Promise<void> {
+    await this.team?.checkBefore(purpose);
+  }
+
+  /** Takes up what other sessions have cached of the team's catalog, and checks it in the background if that is due. */
+  keepCurrent(): void {
+    if (this.team?.isCached()) void this.team.prepare();
+  }
+
+  /** Puts in place and verifies each snapshot that a path or a command line mentions, or throws why it cannot be used. */
+  async ensureMentioned(text: string): Promise<void> {
+    for (const source of this.sources) await source.ensureMentioned?.(text);
   }
 
   #speakerFor(name: string): Source | undefined {

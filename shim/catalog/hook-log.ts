@@ -1,26 +1,50 @@
-// What the hook keeps for another agent's session. It has tags and digests, and none of a skill's text.
-import { rmSync } from "node:fs";
+// What the hook keeps of another agent's sessions. It is here because a revocation has to reach into it.
+import { appendFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
-import { Marker } from "../conversation/marker.ts";
-import { readText, storedJson } from "../lib/files.ts";
+import { parseJson, readText, storedJson, writeAtomic } from "../lib/files.ts";
 import { isLeftover, pathsIn, tryEach } from "../lib/leftovers.ts";
 
-const shape = { texts: z.array(z.string()), markers: z.array(z.unknown()), told: z.array(z.string()) };
-export type HookState = z.infer<z.ZodObject<typeof shape>>;
+/** What one event changed. It has tags and digests, and none of a skill's text. */
+const Entry = z.object({
+  format: z.literal(1),
+  /** A digest of the working directory. */
+  folder: z.string().optional(),
+  /** Compaction drops the texts and keeps what was chosen. Clearing drops both. */
+  drops: z.enum(["texts", "all"]).optional(),
+  texts: z.array(z.string()).default([]),
+  markers: z.array(z.unknown()).default([]),
+  told: z.array(z.string()).default([]),
+  untold: z.array(z.string()).default([]),
+  /** What a prompt asked to have loaded. */
+  requested: z
+    .array(
+      z.object({
+        name: z.string(),
+        namespace: z.string().optional(),
+        id: z.string().optional(),
+        version: z.union([z.int(), z.literal("latest")]).optional(),
+      }),
+    )
+    .optional(),
+});
+export type Entry = z.infer<typeof Entry>;
 
-const stateFile = storedJson(2, shape);
-/** Format 1 held every text whole. */
-const wholeTextFile = storedJson(1, shape);
+const LOG = "log.jsonl";
+const WHOLE_TEXTS = "state.json";
+const wholeTextFile = storedJson(1, {
+  texts: z.array(z.string()),
+  markers: z.array(z.unknown()),
+  told: z.array(z.string()),
+});
 
 const OPENING_TAG = /^<[\w-]+(?: [\w-]+="[^"]*")*>/;
 const LISTING_TAGS = new RegExp(OPENING_TAG, "gm");
 
-export const sessionsFolderOf = (home: string): string => join(home, "hook", "sessions");
-const statePathIn = (folder: string): string => join(folder, "state.json");
-
 export const digestOf = (text: string): string => sha256(text).slice(0, 32);
+export const sessionsFolderOf = (home: string): string => join(home, "hook", "sessions");
+export const sessionFolderOf = (home: string, id: string): string => join(sessionsFolderOf(home), digestOf(id));
 
 /** Enough to tell later that the model has this text, or one of Sluice's own tags in it. */
 export function outlineOf(text: string): string {
@@ -28,39 +52,39 @@ export function outlineOf(text: string): string {
   return [digestOf(text), ...(tags ?? [])].join("\n");
 }
 
-/** The reason for a choice quotes the skill's words, and the hook never shows it. */
-export function withoutReasons({ loaded, advertised, read, ...rest }: Marker): Marker {
-  const blank = (choices: Marker["loaded"]) => choices.map((choice) => ({ ...choice, why: "" }));
-  return { ...rest, loaded: blank(loaded), advertised: blank(advertised), read: read && blank(read) };
+/** One write in append mode, so that hooks which run at once need no lock and lose nothing. */
+export function appendEntry(folder: string, entry: Partial<Entry>): void {
+  // The reason for a choice quotes the skill's words.
+  const line = JSON.stringify({ format: 1, ...entry }, (key, value) => (key === "why" ? "" : value));
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // The break comes first, so that a line which was cut short spoils no other.
+  appendFileSync(join(folder, LOG), `\n${line}`, { mode: 0o600 });
 }
 
-function migrated(folder: string): HookState | undefined {
-  const old = wholeTextFile.read(statePathIn(folder));
-  return (
-    old && {
-      texts: old.texts.map(outlineOf),
-      markers: old.markers.flatMap((marker) => Marker.safeParse(marker).data ?? []).map(withoutReasons),
-      told: old.told.map(digestOf),
-    }
-  );
+/** A session that began under the first release has one file, with every text whole. */
+function migrate(folder: string): void {
+  const old = wholeTextFile.read(join(folder, WHOLE_TEXTS));
+  if (old) appendEntry(folder, { texts: old.texts.map(outlineOf), markers: old.markers, told: old.told.map(digestOf) });
+  rmSync(join(folder, WHOLE_TEXTS), { force: true });
 }
 
-export const readState = (folder: string): HookState | undefined =>
-  stateFile.read(statePathIn(folder)) ?? migrated(folder);
+export function readEntries(folder: string): Entry[] {
+  if (existsSync(join(folder, WHOLE_TEXTS))) tryEach([folder], migrate);
+  const lines = existsSync(join(folder, LOG)) ? readText(join(folder, LOG)).split("\n") : [];
+  return lines.flatMap((line) => Entry.safeParse(line && parseJson(line)).data ?? []);
+}
 
-export const writeState = (folder: string, state: HookState): void => stateFile.write(statePathIn(folder), state);
-
-function scrubState(folder: string): void {
-  if (stateFile.read(statePathIn(folder))) return;
-  const state = migrated(folder);
-  if (state) writeState(folder, state);
-  else rmSync(statePathIn(folder), { force: true });
+/** Keeps text that is too long for a reply, and gives its path. */
+export function spill(home: string, id: string, text: string): string {
+  const path = join(sessionFolderOf(home, id), `${sha256(text).slice(0, 12)}.md`);
+  writeAtomic(path, text);
+  return path;
 }
 
 /** Takes skills' text out of every session's files: the spills that `isUnwanted` picks, and older state. Gives what failed. */
 export function scrubSessions(home: string, isUnwanted: (spill: string) => boolean, before: number): string[] {
   return tryEach(pathsIn(sessionsFolderOf(home)).flatMap(pathsIn), (path) => {
-    if (basename(path) === "state.json") scrubState(dirname(path));
+    if (basename(path) === WHOLE_TEXTS) migrate(dirname(path));
     else if (path.endsWith(".md") ? isUnwanted(readText(path)) : isLeftover(path, before))
       rmSync(path, { force: true });
   });

@@ -1,4 +1,6 @@
+import { basename, dirname } from "node:path";
 import * as z from "zod";
+import type { CatalogRecord } from "../catalog/source.ts";
 import { ENTRY_FORMAT } from "./entry-format.ts";
 
 const Choice = z.object({
@@ -16,7 +18,7 @@ export const Marker = z.object({
   format: z.literal(ENTRY_FORMAT),
   loaded: z.array(Choice),
   advertised: z.array(Choice),
-  /** The team skills that the model opened by itself. */
+  /** The skills that the model opened by itself. */
   read: z.array(Choice).optional(),
 });
 export type Marker = z.infer<typeof Marker>;
@@ -44,3 +46,18 @@ export function historyOf(stored: unknown[]): History {
     read: markers.flatMap(({ read = [] }) => read),
   };
 }
+
+export const choiceOf = ({ name, source, version, location }: CatalogRecord, why: string): Choice => ({
+  name,
+  source: source.id,
+  version,
+  cached: source.isLocal ? undefined : `${basename(dirname(location))}/${basename(location)}`,
+  why,
+});
+
+export const markerOf = (choices: Partial<Marker>): Marker => ({
+  format: ENTRY_FORMAT,
+  loaded: [],
+  advertised: [],
+  ...choices,
+});

@@ -1,45 +1,63 @@
-import { marked } from "../../shared/marks.ts";
+import { sha256 } from "../../shared/digest.ts";
 import { plural } from "../../shared/text.ts";
-import type { Session } from "../agents/pi/host/session.ts";
-import type { Subagents } from "../agents/pi/host/subagents.ts";
 import { describeFailure } from "../catalog/status.ts";
 import type { Workspace } from "../catalog/workspace.ts";
+import { WAITS_FOR_CONSENT } from "../settings/consent.ts";
 
-/** Tells the user of each problem once. */
+const idOf = (key: string): string => sha256(key).slice(0, 32);
+
+/** What the user is yet to be told. A lasting problem is told once. */
 export class Notices {
-  readonly #told = new Set<string>();
-  readonly #subagents: Subagents;
+  /** Digests, since an adapter may store them, and a notice can quote a skill. */
+  readonly told: Set<string>;
+  readonly #waiting: string[] = [];
 
-  constructor(subagents: Subagents) {
-    this.#subagents = subagents;
+  constructor(told: Iterable<string> = []) {
+    this.told = new Set(told);
   }
 
-  once(session: Session, message: string, key = message): void {
-    if (this.#told.has(key)) return;
-    this.#told.add(key);
-    const text = marked(message);
-    if (!this.#subagents.tellParent(session, text)) session.tell(`Sluice: ${text}`, "warning");
+  add(message: string): void {
+    this.#waiting.push(message);
+  }
+
+  has(key: string): boolean {
+    return this.told.has(idOf(key));
+  }
+
+  remember(key: string): void {
+    this.told.add(idOf(key));
+  }
+
+  once(message: string, key = message): void {
+    if (!this.has(key)) this.add(message);
+    this.remember(key);
   }
 
   /** What recovers and fails again is news again. */
   forget(key: string): void {
-    this.#told.delete(key);
+    this.told.delete(idOf(key));
   }
 
-  review(session: Session, { catalog, problems }: Workspace): void {
-    for (const problem of problems) this.once(session, problem);
+  /** Tells of what is wrong with the settings and the sources. */
+  review({ catalog, problems }: Workspace): void {
+    for (const problem of problems) this.once(problem);
     for (const source of catalog.sources) {
       const status = source.status();
       const failure = describeFailure(status);
-      const [outage, storage] = [`${source.id} is failing`, `${source.id} cannot be stored`];
-      const code = status.failure?.code;
-      if (failure)
-        this.once(session, failure, code === "unauthorized" ? failure : code === "storage" ? storage : outage);
-      else for (const key of [outage, storage]) this.forget(key);
+      const [failing, refusing] = [`${source.id} is failing`, `${source.id} is refusing`];
+      if (failure) this.once(failure, status.failure?.code === "unauthorized" ? refusing : failing);
+      else for (const key of [failing, refusing]) this.forget(key);
 
       const [first, ...others] = status.problems;
-      const more = others.length > 0 ? ` /sluice lists ${plural(others.length, "more problem")}.` : "";
-      if (first) this.once(session, `skipped ${first}${more}`);
+      const more = others.length > 0 ? ` \`sluice doctor\` lists ${plural(others.length, "more problem")}.` : "";
+      if (first) this.once(`skipped ${first}${more}`);
+      // The first stands for the rest, but not for one that waits for the user's word.
+      const waiting = status.problems.find((problem) => problem.includes(WAITS_FOR_CONSENT));
+      if (waiting && waiting !== first) this.once(`skipped ${waiting}`);
     }
+  }
+
+  take(): string[] {
+    return this.#waiting.splice(0);
   }
 }

@@ -2,10 +2,13 @@ import { homedir } from "node:os";
 import { basename, join, relative } from "node:path";
 import { sha256 } from "../../shared/digest.ts";
 import type { CatalogRecord } from "../catalog/source.ts";
+import type { Workspace } from "../catalog/workspace.ts";
 import { isInside } from "../lib/files.ts";
 import type { Settings } from "../settings/schema.ts";
 
 export type PathMode = Settings["activation.pathMode"];
+
+export const pathModeOf = ({ settings }: Workspace): PathMode => settings.values["activation.pathMode"];
 
 export function showPath(path: string, mode: PathMode): string {
   if (mode === "hash") return `sha256:${sha256(path).slice(0, 16)}`;

@@ -21,7 +21,7 @@ test("processes on Node and Bun take turns, starting from a lock whose holder wa
     const add = async () => writeFile(path, String(Number(await readFile(path, "utf8")) + 1));
     await Promise.all([1, 2, 3, 4, 5].map(() => withLock(path, add)));`,
   );
-  const bun = join(import.meta.dirname, "../node_modules/.bin/bun");
+  const bun = join(import.meta.dirname, "../../node_modules/.bin/bun");
   await Promise.all(
     [process.execPath, bun, process.execPath, bun].map((it) => promisify(execFile)(it, [script, path])),
   );

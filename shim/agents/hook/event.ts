@@ -4,6 +4,7 @@ import * as z from "zod";
 export const HookEvent = z.object({
   hook_event_name: z.string(),
   session_id: z.string().default(""),
+  agent_id: z.string().min(1).optional().catch(undefined),
   cwd: z.string().optional(),
   source: z.string().optional(),
   prompt: z.string().default(""),

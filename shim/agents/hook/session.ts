@@ -1,113 +1,113 @@
-import { rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { sha256 } from "../../../shared/digest.ts";
+// Another agent's transcript is not ours to read, so a log of what it was given stands in for it.
 import { DAY_MS } from "../../../shared/limits.ts";
 import {
+  appendEntry,
   digestOf,
-  type HookState,
+  type Entry,
   outlineOf,
-  readState,
+  readEntries,
+  sessionFolderOf,
   sessionsFolderOf,
-  withoutReasons,
-  writeState,
 } from "../../catalog/hook-log.ts";
-import type { Turn } from "../../conversation/conversation.ts";
-import { ENTRY_FORMAT } from "../../conversation/entry-format.ts";
-import { historyOf, type Marker } from "../../conversation/marker.ts";
-import { writeAtomic } from "../../lib/files.ts";
+import type { Wanted } from "../../catalog/source.ts";
+import type { Workspace } from "../../catalog/workspace.ts";
+import { type History, historyOf, markerOf } from "../../conversation/marker.ts";
+import { Notices } from "../../conversation/notices.ts";
 import { removeTree } from "../../lib/folders.ts";
 import { modifiedAt, pathsIn, tryEach } from "../../lib/leftovers.ts";
+import type { Memory } from "../../pipeline/memory.ts";
+import type { OpenConversation } from "../../pipeline/types.ts";
+import { homeOf } from "../../settings/places.ts";
 
 const KEPT_MS = 30 * DAY_MS;
 
-/** What another agent's session has been given. Its own transcript is not ours to read, so this stands in for it. */
-export class Conversation {
-  readonly #folder: string;
-  readonly #state: HookState;
-  #hasChanged = false;
+function replay(entries: Partial<Entry>[]) {
+  const state = { texts: [] as string[], markers: [] as unknown[], told: new Set<string>(), requested: [] as Wanted[] };
+  for (const { drops, texts = [], markers = [], told = [], untold = [], requested } of entries) {
+    if (drops) state.texts = [];
+    if (drops === "all") Object.assign(state, { markers: [], requested: [] });
+    state.texts.push(...texts);
+    state.markers.push(...markers);
+    for (const key of told) state.told.add(key);
+    for (const key of untold) state.told.delete(key);
+    state.requested = requested ?? state.requested;
+  }
+  return state;
+}
 
-  constructor(home: string, id: string) {
-    this.#folder = join(sessionsFolderOf(home), digestOf(id));
+export class HookSession implements OpenConversation {
+  readonly id: string;
+  readonly workspace: Workspace;
+  readonly memory: Memory;
+  readonly views = new Map();
+  readonly notices: Notices;
+  readonly history: History;
+  /** What the last prompt asked to have loaded. */
+  readonly requested: Wanted[];
+  readonly #home: string;
+  readonly #texts: string[];
+  readonly #told: Set<string>;
+  readonly #change: Partial<Entry>;
+
+  /** `source` says why the session is starting, if it is. */
+  constructor(id: string, workspace: Workspace, memory: Memory, source?: string) {
+    this.id = id;
+    this.workspace = workspace;
+    this.memory = memory;
+    this.#home = homeOf(workspace.invocation);
+    const drops = source === "compact" ? "texts" : source === "clear" ? "all" : undefined;
+    this.#change = { drops, markers: source === "fork" ? [this.#inherited()] : [] };
     // Without an id nothing can be known to be in view.
-    this.#state = (id ? readState(this.#folder) : undefined) ?? {
-      texts: [],
-      markers: [],
-      told: [],
+    const state = replay([...(id ? readEntries(sessionFolderOf(this.#home, id)) : []), this.#change]);
+    this.history = historyOf(state.markers);
+    this.requested = state.requested;
+    this.notices = new Notices(state.told);
+    this.#texts = state.texts;
+    this.#told = state.told;
+  }
+
+  get #folder(): string {
+    return digestOf(this.workspace.invocation.cwd);
+  }
+
+  /** A fork is not told whose it is, so it may hold whatever a session in this folder does. */
+  #inherited() {
+    const held = pathsIn(sessionsFolderOf(this.#home)).flatMap((session) => {
+      const entries = readEntries(session);
+      if (!entries.some(({ folder = this.#folder }) => folder === this.#folder)) return [];
+      const { loaded, read } = historyOf(replay(entries).markers);
+      return [...loaded.values(), ...read].filter(({ cached }) => cached);
+    });
+    return markerOf({ read: [...new Map(held.map((choice) => [choice.cached, choice])).values()] });
+  }
+
+  visible = () => this.#texts;
+  resultDetails = () => [];
+
+  /** It sees whole texts and their tags, and no other part. */
+  sees = (text: string): boolean => {
+    const digest = digestOf(text);
+    return this.#texts.some((seen) => seen.startsWith(digest) || seen.includes(text));
+  };
+
+  save(texts: string[], markers: unknown[], requested?: Wanted[]): void {
+    const { told } = this.notices;
+    const lists = {
+      texts: texts.map(outlineOf),
+      markers: [...(this.#change.markers ?? []), ...markers],
+      told: [...told.difference(this.#told)],
+      untold: [...this.#told.difference(told)],
     };
-  }
-
-  /** These agents know no `skill://`, so paths are always whole. It sees whole texts and their tags, and no other part. */
-  get turn(): Turn {
-    const texts = [...this.#state.texts];
-    return {
-      history: historyOf(this.#state.markers),
-      pathMode: "absolute",
-      visible: () => texts,
-      sees(text) {
-        const digest = digestOf(text);
-        return texts.some((seen) => seen.startsWith(digest) || seen.includes(text));
-      },
-    };
-  }
-
-  add(texts: string[], choices?: Partial<Marker>): void {
-    this.#state.texts.push(...texts.map(outlineOf));
-    if (choices)
-      this.#state.markers.push(withoutReasons({ format: ENTRY_FORMAT, loaded: [], advertised: [], ...choices }));
-    this.#hasChanged ||= texts.length > 0 || choices !== undefined;
-  }
-
-  /** Compaction keeps what was chosen and drops the text. Clearing drops both. */
-  forget(what: "texts" | "all"): void {
-    this.#state.texts = [];
-    if (what === "all") this.#state.markers = [];
-    this.#hasChanged = true;
-  }
-
-  hasTold(message: string): boolean {
-    return this.#state.told.includes(digestOf(message));
-  }
-
-  /** Those of the messages that the user has not had yet. */
-  news(messages: string[]): string[] {
-    const fresh = [...new Set(messages)].filter((message) => !this.hasTold(message));
-    this.#state.told.push(...fresh.map(digestOf));
-    this.#hasChanged ||= fresh.length > 0;
-    return fresh;
-  }
-
-  /** Whether a source's failure is news. One that has recovered and fails again is. */
-  isNewFailure(source: string, failure: string | undefined): boolean {
-    const prefix = `${digestOf(source)} `;
-    const last = this.#state.told.find((entry) => entry.startsWith(prefix));
-    const now = failure && prefix + failure;
-    if (now === last) return false;
-    this.#state.told = [...this.#state.told.filter((entry) => entry !== last), ...(now ? [now] : [])];
-    this.#hasChanged = true;
-    return now !== undefined;
-  }
-
-  /** Keeps text that is too long for a reply, and gives its path. */
-  spill(text: string): string {
-    const path = join(this.#folder, `${sha256(text).slice(0, 12)}.md`);
-    writeAtomic(path, text);
-    return path;
-  }
-
-  /** For when one of them may hold a skill that was taken back. */
-  dropSpills(): void {
-    tryEach(pathsIn(this.#folder), (path) => path.endsWith(".md") && rmSync(path));
-  }
-
-  save(): void {
-    if (this.#hasChanged) writeState(this.#folder, this.#state);
+    const isNewRequest = requested && requested.length + this.requested.length > 0;
+    if (!this.#change.drops && !isNewRequest && Object.values(lists).every(({ length }) => length === 0)) return;
+    appendEntry(sessionFolderOf(this.#home, this.id), { ...this.#change, ...lists, requested, folder: this.#folder });
   }
 
   /** Deletes the sessions that have been idle for a month. */
   sweep(): void {
-    tryEach(
-      pathsIn(dirname(this.#folder)),
-      (folder) => Date.now() - modifiedAt(folder) > KEPT_MS && removeTree(folder),
-    );
+    tryEach(pathsIn(sessionsFolderOf(this.#home)), (folder) => {
+      const changedAt = Math.max(modifiedAt(folder), ...pathsIn(folder).map(modifiedAt));
+      if (Date.now() - changedAt > KEPT_MS) removeTree(folder);
+    });
   }
 }

@@ -1,17 +1,15 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { Notices } from "../../conversation/notices.ts";
 import { finishesWithin } from "../../lib/waiting.ts";
-import { wireSkills } from "./adapter.ts";
-import { wireCodebase } from "./commands/codebase.ts";
-import { wireSelection } from "./commands/decisions.ts";
-import { wireGather } from "./commands/gather.ts";
-import { wireSidecar } from "./commands/sidecar.ts";
-import { wireCommands } from "./commands/sluice.ts";
+import { adapt } from "./adapter.ts";
+import { addCodebase } from "./commands/codebase.ts";
+import { addDecisions } from "./commands/decisions.ts";
+import { addGather } from "./commands/gather.ts";
+import { addSidecar } from "./commands/sidecar.ts";
+import { addSluice } from "./commands/sluice.ts";
 import { Host } from "./host/host.ts";
-import { Overrides } from "./overrides.ts";
+import { Runtime } from "./runtime.ts";
 import type { LoadToolkit } from "./screen/toolkit.ts";
 import { settingsScreenOf } from "./settings-screen/start.ts";
-import { workspaces } from "./workspaces.ts";
 
 /** How long the end of a session waits to hand in its usage counts. */
 const LAST_COUNTS_MS = 500;
@@ -19,29 +17,21 @@ const LAST_COUNTS_MS = 500;
 export async function sluice(api: ExtensionAPI, loadToolkit: LoadToolkit): Promise<void> {
   const host = new Host(api);
   const lifetime = new AbortController();
-  const overrides = new Overrides(host);
-  const workspaceOf = workspaces(host, overrides, lifetime.signal);
+  const runtime = new Runtime(host, lifetime.signal);
+  const screen = settingsScreenOf(runtime, loadToolkit);
   host.onShutdown(async (session) => {
     try {
-      const { team } = (await workspaceOf(session)).catalog;
+      const { team } = (await runtime.workspaceOf(session)).catalog;
       if (team?.usage && !team.status().failure) await finishesWithin(team.usage.send(), LAST_COUNTS_MS);
     } finally {
       lifetime.abort();
     }
   });
 
-  const settingsScreen = settingsScreenOf(workspaceOf, overrides, loadToolkit);
-  const runtime = {
-    host,
-    workspaceOf,
-    settingsScreen,
-    overrides,
-    notices: new Notices(host.subagents),
-    signal: lifetime.signal,
-  };
-  wireSkills(runtime, wireSelection(runtime));
-  wireGather(runtime, wireSidecar(runtime));
-  wireCodebase(runtime);
-  wireCommands(runtime);
+  adapt(runtime);
+  addDecisions(runtime, screen);
+  addGather(runtime, addSidecar(runtime));
+  addCodebase(runtime, screen);
+  addSluice(runtime, screen);
   await host.transcript.install(loadToolkit);
 }

@@ -1,17 +1,89 @@
 import type { Workspace } from "../../catalog/workspace.ts";
-import type { Notices } from "../../conversation/notices.ts";
+import { type History, historyOf } from "../../conversation/marker.ts";
+import { Notices } from "../../conversation/notices.ts";
+import { Memory } from "../../pipeline/memory.ts";
+import { type Capabilities, type OpenConversation, PLAIN_AGENT } from "../../pipeline/types.ts";
 import type { Host } from "./host/host.ts";
+import { modelsOf } from "./host/models.ts";
+import { messageDetails } from "./host/output-messages.ts";
 import type { Session } from "./host/session.ts";
-import type { Overrides } from "./overrides.ts";
-import type { SettingsScreen } from "./settings-screen/start.ts";
+import { Overrides } from "./overrides.ts";
+import { viewChoicesOf } from "./view-choice.ts";
+import { workspaces } from "./workspaces.ts";
 
-/** What `extension.ts` hands each feature. */
-export interface Runtime {
-  host: Host;
-  notices: Notices;
-  overrides: Overrides;
-  settingsScreen: SettingsScreen;
-  workspaceOf(session: Session): Promise<Workspace>;
-  /** Aborted at shutdown. */
-  signal: AbortSignal;
+/** One loaded extension: its host, and that host's sessions as the pipeline takes them. */
+export class Runtime {
+  readonly host: Host;
+  readonly overrides: Overrides;
+  readonly memory: Memory;
+  readonly workspaceOf: (session: Session) => Promise<Workspace>;
+  /** Set once the sidecar's tools are registered, which cannot be undone. */
+  hasSidecar = false;
+  /** Set once there is an index to watch. */
+  hasIndex = (_: Workspace): boolean => false;
+  readonly #notices = new Notices();
+
+  constructor(host: Host, lifetime: AbortSignal) {
+    this.host = host;
+    this.overrides = new Overrides(host);
+    this.memory = new Memory(lifetime);
+    this.workspaceOf = workspaces(host, this.overrides, lifetime);
+  }
+
+  /** `arriving` is text that comes with this prompt, and is not in the session yet. */
+  async conversationOf(session: Session, arriving = ""): Promise<OpenConversation> {
+    const workspace = await this.workspaceOf(session);
+    // Most events need neither, and each is a walk of the whole branch.
+    let history: History | undefined;
+    let texts: string[] | undefined;
+    const visible = () => {
+      texts ??= [...session.visibleTexts(), arriving];
+      return texts;
+    };
+    return {
+      id: session.id,
+      workspace,
+      memory: this.memory,
+      notices: this.#notices,
+      get history() {
+        history ??= historyOf(session.markers());
+        return history;
+      },
+      get views() {
+        return viewChoicesOf(session);
+      },
+      visible,
+      sees: (text) => visible().some((seen) => seen.includes(text)),
+      resultDetails: () => [...session.toolDetails(), ...messageDetails(session)],
+    };
+  }
+
+  capabilitiesOf(session: Session, workspace: Workspace): Capabilities {
+    const { host } = this;
+    const tools = host.tools.active();
+    return {
+      ...PLAIN_AGENT,
+      promptMs: host.promptBudgetMs,
+      refusesPrompts: true,
+      replacesResults: true,
+      hasGuidance: true,
+      // A subagent is given its task whole, and no skills.
+      takesOffers: (tools.includes("read") || tools.includes("bash")) && !host.subagents.isChild,
+      tools,
+      hasSidecar: this.hasSidecar,
+      hasIndex: this.hasIndex(workspace),
+      models: modelsOf(session),
+    };
+  }
+
+  /** Shows these notices, and any that are waiting. */
+  tell(session: Session, notices: string[] = []): void {
+    for (const notice of [...notices, ...this.#notices.take()])
+      if (!this.host.subagents.tellParent(session, notice)) session.tell(`Sluice: ${notice}`, "warning");
+  }
+
+  tellOnce(session: Session, notice: string): void {
+    this.#notices.once(notice);
+    this.tell(session);
+  }
 }

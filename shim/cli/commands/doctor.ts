@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { markedProse } from "../../../shared/marks.ts";
+import { olderTools } from "../../agents/pi/older-tools.ts";
 import { diagnose } from "../../pipeline/diagnostics/diagnose.ts";
 import { JSON_FLAG, workspace } from "../context.ts";
 import { EXIT, type JsonOption, paint, print } from "../output.ts";
@@ -12,7 +13,8 @@ export function addDoctor(program: Command): void {
     .description("check the settings, the login, the cache and every source")
     .option(...JSON_FLAG)
     .action(async (options: JsonOption) => {
-      const checks = await diagnose(await workspace());
+      const opened = await workspace();
+      const checks = await diagnose(opened, { olderTools: await olderTools(opened.invocation) });
       const ok = checks.every(({ status }) => status !== "failed");
       print(options, { ok, checks }, () =>
         checks.map(

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
 import { SluiceError } from "../../../shared/errors.ts";
-import { markedLine, markedProse } from "../../../shared/marks.ts";
+import { marked, markedLine, markedProse } from "../../../shared/marks.ts";
 import { splitDocument } from "../../../shared/records/document.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { describeRevocation } from "../../../shared/records/revocation.ts";
@@ -14,8 +14,10 @@ import { atVersion, resolve, shortToken } from "../../catalog/lookup.ts";
 import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
 import { describeSource } from "../../catalog/status.ts";
+import { historyOf } from "../../conversation/marker.ts";
 import { parseReference } from "../../features/activation/references.ts";
 import { revocationFor } from "../../features/activation/resolve.ts";
+import { readText } from "../../lib/files.ts";
 import { currentWorkspace, JSON_FLAG, teamClient } from "../context.ts";
 import { type JsonOption, paint, print, table } from "../output.ts";
 
@@ -106,6 +108,17 @@ export function addInspection(program: Command): void {
     .option(...JSON_FLAG)
     .action(async (name: string, options: JsonOption) => {
       print(options, await inspect((await currentWorkspace()).catalog, name), describe);
+    });
+
+  program
+    .command("read")
+    .description("print the file at a skill:// location, for an agent that cannot open one")
+    .argument("<location>", "skill://NAME, or skill://NAME/PATH")
+    .action(async (location: string) => {
+      const { fileAt } = await import("../../features/activation/skill-address.ts");
+      const file = await fileAt(location, await currentWorkspace(), historyOf([]));
+      if (!file) throw new SluiceError("not_found", `No skill is at ${location}. Find one with \`sluice search\`.`);
+      console.log(marked(readText(file).replaceAll("\r\n", "\n")));
     });
 
   program

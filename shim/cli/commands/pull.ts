@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { foldName, RecordName } from "../../../shared/records/names.ts";
 import { AGENTS } from "../../agents/folders.ts";
-import type { Destination } from "../../manage/pull/folders.ts";
+import type { Destination } from "../../agents/skill-folders.ts";
 import type { SkillSpec } from "../../manage/pull/plan.ts";
 import type { PullOptions, PullReport } from "../../manage/pull/pull.ts";
 import { homeOf } from "../../settings/places.ts";
@@ -26,9 +26,9 @@ async function run(skills: SkillSpec[], { view: views, ...flags }: Flags, comman
   const [{ TeamSource }, { assertInProject, skillsFoldersOf }, { pull }, { describePull, hasFailed }] =
     await Promise.all([
       import("../../catalog/team/source.ts"),
-      import("../../manage/pull/folders.ts"),
+      import("../../agents/skill-folders.ts"),
       import("../../manage/pull/pull.ts"),
-      import("../../manage/pull/report.ts"),
+      import("../pull-report.ts"),
     ]);
   const home = homeOf(invocation);
   const team = new TeamSource(teamClient().login, home, lifetime, { countsUse: false });

@@ -2,11 +2,7 @@ import type { Command } from "commander";
 import { markedProse } from "../../../shared/marks.ts";
 import { whyOf } from "../../../shared/ranking/decide.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
-import { activeViews, poolOf } from "../../catalog/views.ts";
-import { requestsOf, whyOf as whyLoaded } from "../../features/activation/requests.ts";
-import { referencesIn } from "../../features/activation/resolve.ts";
-import { pickSkills } from "../../features/selection/pick.ts";
-import { decider } from "../../features/selection/round.ts";
+import { whyOf as whyLoaded } from "../../features/activation/requests.ts";
 import { currentWorkspace, JSON_FLAG, wholeNumber } from "../context.ts";
 import { type JsonOption, print, table, warn } from "../output.ts";
 
@@ -45,20 +41,11 @@ export function addRanking(program: Command): void {
     .argument("<prompt...>", "the prompt; put it in single quotes if it has a $name")
     .option(...JSON_FLAG)
     .action(async (words: string[], options: JsonOption) => {
-      const workspace = await currentWorkspace();
-      const { catalog, settings } = workspace;
-      const prompt = words.join(" ");
-      const { requests, failures, warnings, prose } = await requestsOf(prompt, workspace, referencesIn(prompt));
-      const views = await activeViews(catalog, new Map());
-      for (const { query, reason } of failures) warn(`${query} would not load. ${reason}`);
-      for (const warning of [...warnings, ...views.flatMap(({ problem }) => problem ?? [])]) warn(warning);
-      const loaded = requests.map((request) => summarize(request.record, 1, whyLoaded(request)));
-      const known = new Set(loaded.map(({ name }) => name));
-      const round = settings.values["selection.enabled"]
-        ? await pickSkills(prose, workspace, { decide: decider(workspace), known, pool: poolOf(views) })
-        : undefined;
-      if (round?.failure) warn(`${round.failure}.`);
-      const picks = round?.picks.map(({ item, score, why }) => summarize(item, score, why)) ?? [];
+      const { previewPrompt } = await import("../preview.ts");
+      const planned = await previewPrompt(words.join(" "));
+      for (const notice of planned.notices) warn(notice);
+      const loaded = planned.loaded.map((one) => summarize(one.record, 1, whyLoaded(one)));
+      const picks = planned.offers.map(({ item, score = 1, why }) => summarize(item, score, why));
       const rows = [
         ...loaded.map(({ name, source, why }) => [name, source, "loaded", why]),
         ...picks.map(({ name, source, score, why }) => [name, source, score.toFixed(2), why]),

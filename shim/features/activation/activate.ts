@@ -1,8 +1,7 @@
 import { dirname } from "node:path";
-import { isNativeLoadOf } from "../../agents/pi/host/native-skills.ts";
-import type { Catalog } from "../../catalog/catalog.ts";
-import type { Turn } from "../../conversation/conversation.ts";
-import type { Opened, Prepared } from "./prepare.ts";
+import type { Conversation } from "../../conversation/conversation.ts";
+import { pathModeOf } from "../../conversation/paths.ts";
+import type { Loads, Opened } from "./prepare.ts";
 import { openingTagOf, renderFailure, renderRecord, renderSuccession } from "./render.ts";
 
 export interface Activation {
@@ -11,17 +10,17 @@ export interface Activation {
   loaded: Opened[];
   /** Those that the model still sees. */
   reused: Opened[];
-  /** The names that were loaded now, or earlier and are still in view. They need no advertising. */
-  covered: Set<string>;
 }
 
 const asBrokerWrote = (body: string): string =>
   body.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 /** Whether this very text came through the host's `/skill:`, or through pi-context-broker in an older conversation. */
-function cameAnotherWay({ record, body }: Opened, turn: Turn): boolean {
-  return turn.visible().some((seen) => {
-    const isNative = isNativeLoadOf(seen, dirname(record.location));
+function cameAnotherWay({ record, body }: Opened, conversation: Conversation): boolean {
+  const folder = dirname(record.location);
+  return conversation.visible().some((seen) => {
+    const isNative =
+      seen.includes(`\nReferences are relative to ${folder}.\n`) || seen.includes(`\n[Skill directory: ${folder}]\n`);
     if (!isNative && !seen.includes("<context-broker-record ")) return false;
     const text = seen.replaceAll("\r\n", "\n");
     if (isNative) return text.includes(`\n${body}\n</skill>`) || text.includes(`\n${body}\n\n---\n`);
@@ -35,35 +34,36 @@ function cameAnotherWay({ record, body }: Opened, turn: Turn): boolean {
   });
 }
 
-/** Turns what a prompt has prepared into text, leaving out what the model still sees. */
-export async function activate(
-  { opened, failures }: Pick<Prepared, "opened" | "failures">,
-  catalog: Catalog,
-  turn: Turn,
-): Promise<Activation> {
+/** The names that are being loaded, or were earlier and are still in view. They need no offer. */
+export function loadedNames(opened: Opened[], { workspace, history, sees }: Conversation): Set<string> {
   const isInView = (name: string) => {
-    const record = catalog.get(name);
-    return record !== undefined && turn.sees(openingTagOf(record, turn.pathMode));
+    const record = workspace.catalog.get(name);
+    return record !== undefined && sees(openingTagOf(record, pathModeOf(workspace)));
   };
-  const covered = new Set([...opened.map(({ record }) => record.name), ...turn.history.loaded.keys().filter(isInView)]);
-  const activation: Activation = { blocks: [], loaded: [], reused: [], covered };
+  return new Set([...opened.map(({ record }) => record.name), ...history.loaded.keys().filter(isInView)]);
+}
+
+/** Turns what a prompt has prepared into text, leaving out what the model still sees. */
+export async function activate({ opened, failures }: Loads, conversation: Conversation): Promise<Activation> {
+  const { workspace } = conversation;
+  const activation: Activation = { blocks: [], loaded: [], reused: [] };
 
   const isCompared = (name: string) =>
     new Set(opened.flatMap(({ record }) => (record.name === name ? record.location : []))).size > 1;
 
   for (const one of opened) {
     const { record } = one;
-    const block = await renderRecord(one, catalog, turn.pathMode);
+    const block = await renderRecord(one, workspace.catalog, pathModeOf(workspace));
     if (activation.blocks.includes(block)) continue;
-    const last = turn.history.loaded.get(record.name);
+    const last = conversation.history.loaded.get(record.name);
     const isSuccessor = last?.source === record.source.id && record.kind !== "prompt" && !isCompared(record.name);
     const isReplaced = isSuccessor && last.version !== record.version;
     // A Prompt is the requirements of one task, so each task gets it again.
-    if (record.kind !== "prompt" && !isReplaced && (turn.sees(block) || cameAnotherWay(one, turn))) {
+    if (record.kind !== "prompt" && !isReplaced && (conversation.sees(block) || cameAnotherWay(one, conversation))) {
       activation.reused.push(one);
       continue;
     }
-    if (isSuccessor && turn.sees(`<sluice-loaded name="${record.name}" source="${record.source.id}"`)) {
+    if (isSuccessor && conversation.sees(`<sluice-loaded name="${record.name}" source="${record.source.id}"`)) {
       activation.blocks.push(renderSuccession(record));
     }
     activation.blocks.push(block);

@@ -1,13 +1,14 @@
-// These agents read a skill's files by themselves, and the hook hears of it only afterwards.
+// For agents that read a skill's files by themselves, and tell of it only afterwards.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { failureOf } from "../../../shared/errors.ts";
 import { markedLine } from "../../../shared/marks.ts";
-import type { Conversation } from "../../agents/hook/session.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { noteUse, snapshotIn, snapshotRootOf, snapshotsIn } from "../../catalog/snapshot-cache.ts";
+import type { Conversation } from "../../conversation/conversation.ts";
 import { escapeText } from "../../conversation/markup.ts";
 import { finishesWithin } from "../../lib/waiting.ts";
+import { homeOf } from "../../settings/places.ts";
 import type { Note } from "./withdrawals.ts";
 
 /** These agents cannot wait for a file, so it has to be on disk before they are told of it. */
@@ -25,17 +26,18 @@ export async function objectionToRead(call: string, { team }: Catalog): Promise<
 }
 
 /** Keeps what the conversation was given from eviction, and fetches again what has gone. */
-export async function restoreHeld(conversation: Conversation, { team }: Catalog, home: string): Promise<void> {
+export async function restoreHeld({ workspace, history, notices }: Conversation): Promise<void> {
+  const { team } = workspace.catalog;
   if (!team) return;
-  const { loaded, advertised, read } = conversation.turn.history;
+  const { loaded, advertised, read } = history;
   const choices = [...advertised.values(), ...read, ...loaded.values()].filter(({ source }) => source === team.id);
   const fetches = choices.map(async ({ name, cached = "" }) => {
-    const [entry, snapshot] = [join(snapshotRootOf(home), cached), snapshotIn(cached)];
+    const [entry, snapshot] = [join(snapshotRootOf(homeOf(workspace.invocation)), cached), snapshotIn(cached)];
     if (existsSync(entry)) return noteUse(dirname(entry));
     const isLost = `${cached} has left the catalog`;
-    if (!snapshot || team.isDown || !team.get(name) || conversation.hasTold(isLost)) return;
+    if (!snapshot || team.isDown || !team.get(name) || notices.has(isLost)) return;
     await team.restore({ name, snapshot }).catch((error: unknown) => {
-      if (failureOf(error).code === "not_found") conversation.news([isLost]);
+      if (failureOf(error).code === "not_found") notices.remember(isLost);
     });
   });
   await finishesWithin(Promise.all(fetches), FETCH_WAIT_MS);

@@ -1,7 +1,8 @@
 import { failureOf, SluiceError } from "../../../shared/errors.ts";
 import { splitDocument } from "../../../shared/records/document.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
-import { atVersion, revalidate } from "../../catalog/lookup.ts";
+import { atVersion, resolve, revalidate } from "../../catalog/lookup.ts";
+import type { Wanted } from "../../catalog/source.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { finishesWithin } from "../../lib/waiting.ts";
 import { type Failure, type Request, type Requests, requestsOf } from "./requests.ts";
@@ -37,7 +38,7 @@ function failureFor({ query, ruleIds }: Request, error: unknown): Failure {
   return { query, blocks: code !== "not_found" && code !== "revoked" && ruleIds.length === 0, reason: message };
 }
 
-type Loads = Pick<Prepared, "opened" | "failures">;
+export type Loads = Pick<Prepared, "opened" | "failures">;
 
 const isTeams = ({ record }: Request, { team }: Catalog): boolean => record.source === team;
 
@@ -91,4 +92,24 @@ export async function prepare(
     else prepared.failures.push(failureFor(requests[at]!, outcome.reason));
   }
   return prepared;
+}
+
+/** Enough to find a loaded record again, in another process too. */
+export const wantedOf = ({ record: { name, source, id, version } }: Opened): Wanted => ({
+  name,
+  namespace: source.id.toLowerCase(),
+  id,
+  version,
+});
+
+/** Opens again what earlier prompts loaded, leaving out whatever has gone or been withdrawn since. */
+export async function reopen(wanted: Wanted[], { catalog, settings }: Workspace): Promise<Loads> {
+  const opening = wanted.flatMap((one) => {
+    const found = resolve(catalog, one);
+    if (found.outcome !== "found") return [];
+    const request = { record: found.record, version: one.version, query: one.name, ruleIds: [] };
+    return openWithin(request, settings.values["activation.timeoutMs"]);
+  });
+  const opened = (await Promise.allSettled(opening)).flatMap((one) => (one.status === "fulfilled" ? one.value : []));
+  return { ...(await rechecked({ opened, failures: [] }, catalog)), failures: [] };
 }

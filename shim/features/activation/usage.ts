@@ -3,8 +3,8 @@ import type { Catalog } from "../../catalog/catalog.ts";
 import { toRecord } from "../../catalog/holding.ts";
 import { snapshotIn } from "../../catalog/snapshot-cache.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
-import { choiceOf } from "../../conversation/conversation.ts";
-import type { Choice, History } from "../../conversation/marker.ts";
+import type { Conversation } from "../../conversation/conversation.ts";
+import { type Choice, choiceOf } from "../../conversation/marker.ts";
 import type { Activation } from "./activate.ts";
 
 const ENTRY_IN_CACHE = /snapshots[\\/]+(([\p{L}\p{M}\p{N}-]+)-[0-9a-f]{12})[\\/]+(?:SKILL|ROUTER|PROMPT)\.md/giu;
@@ -23,19 +23,30 @@ export function countPrompt(
   team?.usage?.count("offered", ofTeam(offered));
 }
 
-/** Counts and gives the team skills whose entry file a tool call opens, and that the conversation did not hold yet. */
-export function countReads({ team }: Catalog, call: string, history: () => History): Choice[] {
+/** The skills whose entry file a tool call opens, and that the conversation did not hold yet. */
+export function readsIn(call: string, conversation: Conversation): Choice[] {
+  if (!/(?:SKILL|ROUTER|PROMPT)\.md/i.test(call)) return [];
+  const { catalog } = conversation.workspace;
+  const { advertised, loaded, read } = conversation.history;
   const folders = new Map(call.matchAll(ENTRY_IN_CACHE).map(([, folder = "", name = ""]) => [folder, name]));
-  if (!team || folders.size === 0) return [];
-  const { advertised, loaded, read } = history();
-  const reads = [...folders].flatMap(([folder, name]) => {
+  const { team } = catalog;
+  const ofTeam = [...folders].flatMap(([folder, name]) => {
     const isIt = (choice?: Choice) =>
-      choice?.source === team.id && snapshotIn(choice.cached ?? "") === snapshotIn(folder);
-    if ([loaded.get(name), ...read].some(isIt)) return [];
+      choice?.source === "team" && snapshotIn(choice.cached ?? "") === snapshotIn(folder);
+    if (!team || [loaded.get(name), ...read].some(isIt)) return [];
     const row = team.get(name);
-    const choice = [advertised.get(name), row && choiceOf(toRecord({ source: team, row }), "")].find(isIt);
-    return choice ? [{ ...choice, why: "read by the model" }] : [];
+    return [advertised.get(name), row && choiceOf(toRecord({ source: team, row }), "")].find(isIt) ?? [];
   });
-  team.usage?.count("loaded", reads);
-  return reads;
+  const others = [...advertised.values()].filter(({ name, source }) => {
+    const isHeld = [loaded.get(name), ...read].some((one) => one?.name === name && one.source === source);
+    const record = source === "team" || isHeld ? undefined : catalog.get(name);
+    return record && call.includes(record.location);
+  });
+  return [...ofTeam, ...others].map((choice) => ({ ...choice, why: "read by the model" }));
 }
+
+export const countReads = ({ team }: Catalog, reads: Choice[]): void =>
+  team?.usage?.count(
+    "loaded",
+    reads.filter(({ source }) => source === team.id),
+  );

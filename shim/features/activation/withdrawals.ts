@@ -4,10 +4,10 @@ import { describeRevocation } from "../../../shared/records/revocation.ts";
 import { toRecord } from "../../catalog/holding.ts";
 import { snapshotIn } from "../../catalog/snapshot-cache.ts";
 import type { TeamSource } from "../../catalog/team/source.ts";
-import type { Turn } from "../../conversation/conversation.ts";
+import type { Conversation } from "../../conversation/conversation.ts";
 import type { Choice } from "../../conversation/marker.ts";
 import { attributes, escapeText } from "../../conversation/markup.ts";
-import { type PathMode, showLocation } from "../../conversation/paths.ts";
+import { type PathMode, pathModeOf, showLocation } from "../../conversation/paths.ts";
 
 export interface Note {
   forModel: string;
@@ -21,8 +21,8 @@ type Status = (typeof STATUSES)[number];
 const tagOf = (snapshot: string, status: Status): string =>
   `<sluice-note ${attributes({ snapshot, standing: status })}>`;
 
-function lastTold(snapshot: string, turn: Turn): Status | undefined {
-  for (const text of turn.visible().toReversed()) {
+function lastTold(snapshot: string, conversation: Conversation): Status | undefined {
+  for (const text of conversation.visible().toReversed()) {
     const status = STATUSES.find((one) => text.includes(tagOf(snapshot, one)));
     if (status) return status;
   }
@@ -51,18 +51,25 @@ function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean
 }
 
 /** One note for each skill whose status is not what the model was last told. */
-export function withdrawalNotes(turn: Turn, team: TeamSource | undefined): Note[] {
+export function withdrawalNotes(conversation: Conversation): Note[] {
+  const { team } = conversation.workspace.catalog;
   if (!team) return [];
-  const { advertised, loaded, read } = turn.history;
+  const { advertised, loaded, read } = conversation.history;
   const held = new Set([...loaded.values(), ...read].map(({ cached }) => cached));
   const choices = [...advertised.values(), ...loaded.values(), ...read].filter(({ source }) => source === team.id);
-  const hasNotes = turn.sees("<sluice-note snapshot=");
+  const hasNotes = conversation.sees("<sluice-note snapshot=");
   return [...new Map(choices.map((choice) => [choice.cached, choice])).values()].flatMap((choice): Note[] => {
     const { name, version, cached = "" } = choice;
     const snapshot = snapshotIn(cached);
     if (!snapshot) return [];
-    const told = hasNotes ? lastTold(snapshot, turn) : undefined;
-    const { status, news, advice } = newsOf(choice, snapshot, held.has(cached), team, turn.pathMode) ?? {
+    const told = hasNotes ? lastTold(snapshot, conversation) : undefined;
+    const { status, news, advice } = newsOf(
+      choice,
+      snapshot,
+      held.has(cached),
+      team,
+      pathModeOf(conversation.workspace),
+    ) ?? {
       status: told === "revoked" && team.isUnrevoked(snapshot) ? "reinstated" : told,
       news: `Version ${version} of ${name} is no longer revoked.`,
       advice: "You may use it again.",

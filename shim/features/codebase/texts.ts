@@ -1,7 +1,7 @@
 // What the model is told about the index.
 import type { Detour } from "./guard/judge.ts";
 
-export const GUIDANCE = `<sluice-index>
+const GUIDANCE = `<sluice-index>
 This project has a semantic index. Use what fits; none of these steps is required.
 - Unsure that it is ready: index_status.
 - An unfamiliar area: codebase_context with tokenBudget 600 and limit 5.
@@ -11,7 +11,7 @@ This project has a semantic index. Use what fits; none of these steps is require
 If it is missing or failing, go on with the direct tools. A migration needs only an incremental index_codebase.
 </sluice-index>`;
 
-export const RETRACTION =
+const RETRACTION =
   "<sluice-index>Do not rely on the index for now. Use grep, read and the shell as you see fit.</sluice-index>";
 
 export const INDEX_REQUEST =
@@ -27,7 +27,15 @@ export const ADVICE: Record<Detour, string> = {
 const ABOUT_CODE =
   /`|\b\w+\.[a-z]{1,4}\b|\b[a-z]+[A-Z_]\w*|\b(?:code\w*|repo\w*|function|method|class|module|component|endpoint|api|bug|tests?|fix|refactor|implement\w*|debug|handled|defined|called|callers?|symbol|files?|where (?:is|are|do|does))\b|代码|函数/;
 
-export const isAboutCode = (prompt: string): boolean => {
+const isAboutCode = (prompt: string): boolean => {
   const opening = prompt.slice(0, 2000);
   return ABOUT_CODE.test(opening) || ABOUT_CODE.test(opening.toLowerCase());
 };
+
+/** Said once, and taken back when it stops being true. */
+export function indexGuidance(prompt: string, visible: string[], hasIndex: boolean): string | undefined {
+  const last = visible.findLast((text) => text.includes(GUIDANCE) || text.includes(RETRACTION));
+  const isGuided = last?.includes(GUIDANCE) ?? false;
+  if (hasIndex === isGuided || (hasIndex && !isAboutCode(prompt))) return undefined;
+  return hasIndex ? GUIDANCE : RETRACTION;
+}

@@ -60,9 +60,14 @@ export async function runCommand(
 }
 
 /** What a prompt's intent adds: the answers of the sources that may run by themselves, and word of the others. */
-export async function forPrompt(prompt: string, installed: OutsideSource[], setting: Setting): Promise<string> {
+export async function forPrompt(
+  prompt: string,
+  installed: OutsideSource[],
+  setting: Setting,
+  { mayAsk, howToAsk }: { mayAsk: boolean; howToAsk(sources: string[]): string },
+): Promise<string[]> {
   const { values } = setting.workspace.settings;
-  const allowed = values["gather.auto"];
+  const allowed = mayAsk ? values["gather.auto"] : [];
   const intents = await detectIntent(prompt, installed, values["gather.threshold"]);
   const { run = [], suggest = [] } = Object.groupBy(intents, ({ source }) =>
     allowed.includes(source) ? "run" : "suggest",
@@ -79,8 +84,8 @@ export async function forPrompt(prompt: string, installed: OutsideSource[], sett
   }
   if (suggest.length > 0 && values["gather.suggest"]) {
     texts.push(
-      `<sluice-suggestion>This may need context from ${describeIntents(suggest)}. If it does, call context_gather.</sluice-suggestion>`,
+      `<sluice-suggestion>This may need context from ${describeIntents(suggest)}. If it does, ${howToAsk(suggest.map(({ source }) => source))}</sluice-suggestion>`,
     );
   }
-  return texts.join("\n\n");
+  return texts;
 }

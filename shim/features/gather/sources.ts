@@ -1,5 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import { isOld } from "../../catalog/source.ts";
+import type { Workspace } from "../../catalog/workspace.ts";
 import type { GatherSettings } from "../../settings/gather-sources.ts";
 import type { Settings } from "../../settings/schema.ts";
 
@@ -105,3 +107,16 @@ export function outsideSources(settings: Settings, env: NodeJS.ProcessEnv): Outs
 
 export const describeSources = (sources: OutsideSource[]): string =>
   sources.map(({ id, description }) => (description ? `${id} (${description})` : id)).join(", ");
+
+/** The sources whose programs are there. The PATH is not searched again for every prompt. */
+export class InstalledSources {
+  #last?: { settings: unknown; at: number; sources: OutsideSource[] };
+
+  in({ settings, invocation }: Workspace): OutsideSource[] {
+    if (this.#last?.settings !== settings || isOld(this.#last.at)) {
+      const sources = outsideSources(settings.values, invocation.env).filter(({ isInstalled }) => isInstalled);
+      this.#last = { settings, at: Date.now(), sources };
+    }
+    return this.#last.sources;
+  }
+}

@@ -1,9 +1,7 @@
 import type { FailMode } from "../../../shared/deciding/verdict.ts";
-import { modelsOf } from "../../agents/pi/host/models.ts";
-import type { Session } from "../../agents/pi/host/session.ts";
-import type { Runtime } from "../../agents/pi/runtime.ts";
-import type { Workspace } from "../../catalog/workspace.ts";
+import type { Conversation } from "../../conversation/conversation.ts";
 import { type Decide, decider, usesModel } from "./round.ts";
+import type { HostModels } from "./scorer.ts";
 
 export type Subject = "skills" | "tools";
 
@@ -25,18 +23,18 @@ const FAILING = "the decision model is failing";
 /** A session's decisions: it keeps how the last one went, and tells the user once when the model fails. */
 export class Decisions {
   readonly last = new Map<Subject, Outcome>();
-  readonly #runtime: Runtime;
+  readonly #lifetime: AbortSignal;
 
-  constructor(services: Runtime) {
-    this.#runtime = services;
+  constructor(lifetime: AbortSignal) {
+    this.#lifetime = lifetime;
   }
 
-  about(subject: Subject, workspace: Workspace, session: Session): Decide {
-    const { notices, signal: lifetime } = this.#runtime;
+  about(subject: Subject, { workspace, notices }: Conversation, models?: HostModels): Decide {
     const { values } = workspace.settings;
-    const models = modelsOf(session);
-    const decide = decider(workspace, { models, signal: AbortSignal.any([lifetime, models.signal ?? []].flat()) });
-
+    const decide = decider(workspace, {
+      models,
+      signal: AbortSignal.any([this.#lifetime, models?.signal ?? []].flat()),
+    });
     return async (question) => {
       const start = performance.now();
       const verdict = await decide(question);
@@ -46,7 +44,7 @@ export class Decisions {
 
       const failMode = values["decision.failMode"];
       const consequence = CONSEQUENCES[failMode === "open" && !isOpen ? "closed" : failMode];
-      if (failure) notices.once(session, `${failure}. ${consequence}`, `${FAILING}: ${by}`);
+      if (failure) notices.once(`${failure}. ${consequence}`, `${FAILING}: ${by}`);
       else if (verdict.declined) notices.forget(`${FAILING}: ${by}`);
       return verdict;
     };

@@ -3,10 +3,10 @@ import type { Candidate } from "../../../shared/deciding/model.ts";
 import { pickOf, rankerPicks, type Verdict, verdictOn } from "../../../shared/deciding/verdict.ts";
 import type { Cut } from "../../../shared/ranking/decide.ts";
 import type { Match } from "../../../shared/ranking/rank.ts";
-import type { HostModels } from "../../agents/pi/host/models.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { lazily } from "../../lib/lazily.ts";
 import type { Settings } from "../../settings/schema.ts";
+import type { HostModels } from "./scorer.ts";
 
 export interface Question<T> {
   task: string;

@@ -5,8 +5,18 @@ import { providerModel } from "../../../shared/deciding/providers.ts";
 import { boundForModel, scoreWithModel } from "../../../shared/deciding/round.ts";
 import type { RoundOptions, Scores } from "../../../shared/deciding/verdict.ts";
 import { failureOf } from "../../../shared/errors.ts";
-import type { HostModels } from "../../agents/pi/host/models.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
+
+/** What a host adds to the ways of reaching a decision model. */
+export interface HostModels {
+  /** The key that the user has logged in with. */
+  keyFor(provider: string): Promise<string | undefined>;
+  /** Pi's classifiers that have credentials, as `provider/id`. */
+  classifiers(): Promise<string[]>;
+  classifier(name: string): DecisionModel | undefined;
+  /** Aborted when the user stops the run, where the host says so. */
+  signal?: AbortSignal;
+}
 
 /** OMP goes on without us after 30 s, some of which the rest of a prompt's work needs. */
 const LONGEST_ON_OMP_MS = 20_000;

@@ -1,7 +1,13 @@
 import { statSync } from "node:fs";
 import { markersIn } from "../../../shared/redaction/redact.ts";
-import type { FileChange } from "../../agents/pi/host/file-changes.ts";
 import { readText } from "../../lib/files.ts";
+
+/** Text that a call has for one file: what it would write there, and what it expects to find. */
+export interface FileChange {
+  /** Absolute. Missing if the call names no file that can be told. */
+  path?: string;
+  text: string;
+}
 
 /** A file that cannot be read holds no marker. A pipe or a device is not opened. */
 function textAt(path: string): string {

@@ -2,11 +2,11 @@
 import * as z from "zod";
 import { KiB } from "../../../shared/limits.ts";
 import { redact } from "../../../shared/redaction/redact.ts";
-import type { Replacement, ToolResult } from "../../agents/pi/host/tool-results.ts";
 import { endOfFile, redactFile } from "./host-files.ts";
 import { withoutKeys } from "./keys.ts";
 import { SIDECAR_LIMITS } from "./limits.ts";
 import { readable } from "./readable.ts";
+import type { Replacement, ToolResult } from "./result.ts";
 import { tailOf } from "./tail.ts";
 
 const Stamp = z.object({ contextSidecar: z.object({ version: z.literal(1), sourceId: z.string() }) });

@@ -2,15 +2,13 @@ import { join } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { MiB } from "../../../shared/limits.ts";
 import { clip, oneLine } from "../../../shared/text.ts";
-import { messageDetails } from "../../agents/pi/host/output-messages.ts";
-import type { Session } from "../../agents/pi/host/session.ts";
-import type { Replacement, ToolResult } from "../../agents/pi/host/tool-results.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
+import type { Conversation } from "../../conversation/conversation.ts";
 import { lazily } from "../../lib/lazily.ts";
 import { homeOf } from "../../settings/places.ts";
-import { Settings } from "../../settings/schema.ts";
 import { redactFile } from "./host-files.ts";
 import { asErrorReceipt, asKeyless, asReceipt, receiptIn } from "./replacement.ts";
+import type { Replacement, ToolResult } from "./result.ts";
 import type { SidecarThread } from "./thread/client.ts";
 import type { Answer, Setting, Task } from "./thread/protocol.ts";
 import { depthFor, treatmentOf } from "./treatment.ts";
@@ -43,61 +41,56 @@ export function settingOf({ settings, invocation }: Workspace, scope: Setting["s
   };
 }
 
-/** The host's side of the sidecar. It decides what to capture, and leaves all the work to the thread. */
+/** The agent's side of the sidecar. It decides what to capture, and leaves all the work to the thread. */
 export class Sidecar {
   #thread?: Promise<SidecarThread>;
 
   async run(
     task: Task,
-    workspace: Workspace,
-    session: Session,
+    { id, workspace, resultDetails }: Conversation,
     options?: Parameters<SidecarThread["run"]>[2],
   ): Promise<Answer> {
-    const held = task.name === "capture" ? [] : [...session.toolDetails(), ...messageDetails(session)];
+    const held = task.name === "capture" ? [] : resultDetails();
     const receipts = held.flatMap((details) => receiptIn(details) ?? []);
-    const setting = settingOf(workspace, { project: session.cwd, session: session.id, receipts });
+    const setting = settingOf(workspace, { project: workspace.invocation.cwd, session: id, receipts });
     this.#thread ??= loadClient().then(({ SidecarThread }) => new SidecarThread());
     return (await this.#thread).run(task, setting, options);
   }
 
-  async #isReceipt({ details }: ToolResult, workspace: Workspace, session: Session): Promise<boolean> {
+  async #isReceipt({ details }: ToolResult, conversation: Conversation): Promise<boolean> {
     const source_id = receiptIn(details);
-    const isInScope = () =>
-      this.run({ name: "list", request: { source_id } }, workspace, session).then(Boolean, () => false);
+    const isInScope = () => this.run({ name: "list", request: { source_id } }, conversation).then(Boolean, () => false);
     return source_id !== undefined && isInScope();
   }
 
-  async #capture(result: ToolResult, reason: string, workspace: Workspace, session: Session) {
-    if (await this.#isReceipt(result, workspace, session)) return asKeyless(result);
+  async #capture(result: ToolResult, reason: string, conversation: Conversation) {
+    if (await this.#isReceipt(result, conversation)) return asKeyless(result);
     const { tool, texts, fullOutputFile: file, copies, failure, signal } = result;
     const request = { tool, input: summaryOf(result.input), file, copies, reason, outcome: failure };
-    const { text, sourceId } = await this.run({ name: "capture", request }, workspace, session, { signal, texts });
+    const { text, sourceId } = await this.run({ name: "capture", request }, conversation, { signal, texts });
     return asReceipt(result, text, sourceId);
   }
 
   /**
-   * The one step between any output and the model. Without a workspace, nothing is captured.
+   * The one step between any output and the model. Outside a conversation, nothing is captured.
    * What can be neither stored nor checked is withheld.
    */
-  async replace(result: ToolResult, session: Session, opening?: Promise<Workspace>): Promise<Replacement | undefined> {
+  async replace(result: ToolResult, conversation?: Conversation): Promise<Replacement | undefined> {
     const { tool, copies, others = [], signal } = result;
     try {
-      const settings = await opening?.then(
-        ({ settings }) => settings.values,
-        () => Settings.parse({}),
-      );
+      const settings = conversation?.workspace.settings.values;
       const treatment = treatmentOf(result, settings);
       if (treatment.kind === "exact") return undefined;
       // Each file ends up redacted or emptied, so a failure needs no more.
       await Promise.allSettled(others.map(async (file) => redactFile(file, depthFor(file, settings), signal)));
       return await (treatment.kind === "capture"
-        ? this.#capture(result, treatment.reason, await opening!, session)
+        ? this.#capture(result, treatment.reason, conversation!)
         : asKeyless(result));
     } catch (error) {
       await Promise.allSettled(copies.map((file) => redactFile(file, "secrets", AbortSignal.timeout(CLEAR_UP_MS))));
       const cause = clip(oneLine(messageOf(error)), 300);
       if (!signal.aborted)
-        session.tell(`Sluice could not store the output of ${tool}: ${cause}. See /sidecar settings.`, "warning");
+        conversation?.notices.add(`could not store the output of ${tool}: ${cause}. See /sidecar settings.`);
       return asErrorReceipt(result, cause);
     }
   }

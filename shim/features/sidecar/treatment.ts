@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import * as z from "zod";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
-import type { ToolResult } from "../../agents/pi/host/tool-results.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { Depth } from "./host-files.ts";
 import { limitPassed } from "./oversize.ts";
+import type { ToolResult } from "./result.ts";
 
 export type Treatment = { kind: "exact" } | { kind: "keys" } | { kind: "capture"; reason: string };
 

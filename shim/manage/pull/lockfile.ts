@@ -1,5 +1,6 @@
 // What a skills folder should hold. The file is committed, so it has nothing of one machine, and is not trusted.
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod";
 import { SnapshotId } from "../../../shared/api/records.ts";
 import { describeIssue, messageOf, newerFormat, SluiceError } from "../../../shared/errors.ts";
@@ -7,6 +8,8 @@ import { RecordName } from "../../../shared/records/names.ts";
 import { assertSafePaths, type ManifestItem, snapshotId } from "../../../shared/records/snapshot.ts";
 import { compareText } from "../../../shared/text.ts";
 import { formatOf, parseJson, readText, writeUserFile } from "../../lib/files.ts";
+
+export const lockPathOf = (folder: string): string => join(folder, "sluice-lock.json");
 
 const FORMAT = 1;
 const FILE_LINE = /^([0-9a-f]{64}) (644|755) (.+)$/s;

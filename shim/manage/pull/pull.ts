@@ -8,9 +8,8 @@ import type { TeamSource } from "../../catalog/team/source.ts";
 import { removeLeftovers, targetOf } from "../../lib/files.ts";
 import { withLock } from "../../lib/lock.ts";
 import { applyAction, type Job, type Outcome, type SkillState } from "./apply.ts";
-import { lockPathOf } from "./folders.ts";
 import { installedIn } from "./installed.ts";
-import { byName, emptyLock, printLock, readLock, writeLock } from "./lockfile.ts";
+import { byName, emptyLock, lockPathOf, printLock, readLock, writeLock } from "./lockfile.ts";
 import { isWhole, type PullRequest, planPull } from "./plan.ts";
 import { clearStaging, openStaging } from "./staging.ts";
 

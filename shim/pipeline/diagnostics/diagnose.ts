@@ -2,7 +2,6 @@ import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { plural } from "../../../shared/text.ts";
-import { olderTools } from "../../agents/pi/older-tools.ts";
 import { describeFailure, describeSource } from "../../catalog/status.ts";
 import { activeViews, type ViewChoices } from "../../catalog/views.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
@@ -57,7 +56,7 @@ async function checkLogin({ catalog: { team, configured: sources } }: Workspace)
 /** Looks at everything that Sluice depends on. Each finding that is not `ok` says how to fix it. */
 export async function diagnose(
   workspace: Workspace,
-  session: { extensions?: string[]; views?: ViewChoices } = {},
+  agent: { olderTools: string[]; views?: ViewChoices },
 ): Promise<Check[]> {
   const { catalog, invocation } = workspace;
   await catalog.refresh();
@@ -69,7 +68,7 @@ export async function diagnose(
       ...findings("source", "warning", status.problems),
     ];
   });
-  const views = await activeViews(catalog, session.views ?? new Map());
+  const views = await activeViews(catalog, agent.views ?? new Map());
   const rules = await checkRules(workspace);
   return [
     checkHome(invocation),
@@ -85,6 +84,6 @@ export async function diagnose(
     ...findings("rules", "failed", rules.broken, plural(rules.count, "rule")),
     ...findings("rules", "warning", rules.idle),
     ...findings("routers", "warning", await missingMembers(catalog)),
-    ...findings("tools", "warning", await olderTools(invocation, session.extensions)),
+    ...findings("tools", "warning", agent.olderTools),
   ];
 }

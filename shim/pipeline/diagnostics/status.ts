@@ -13,7 +13,7 @@ export const describeChoice = ({ name, source, version, why }: Choice): string =
   `${name} (${source}${version ? ` v${version}` : ""}): ${why}`;
 
 /** What `/sluice` shows. */
-export function renderStatus({ catalog, problems }: Workspace, { loaded, advertised }: History): string {
+export function renderStatus({ catalog, problems }: Workspace, { loaded, advertised, read }: History): string {
   const sources = catalog.configured.map(describeSource);
   if (!catalog.team) sources.push("team: not connected. Run `sluice login`.");
   const allProblems = catalog.sources
@@ -24,7 +24,7 @@ export function renderStatus({ catalog, problems }: Workspace, { loaded, adverti
   if (hidden > 0) allProblems.push(`and ${hidden} more`);
   return [
     section("Sources", sources),
-    section("Loaded on this branch", [...loaded.values()].map(describeChoice)),
+    section("Loaded on this branch", [...loaded.values(), ...read].map(describeChoice)),
     section("Advertised on this branch", [...advertised.values()].map(describeChoice)),
     ...(allProblems.length > 0 ? [section("Problems", allProblems)] : []),
   ].join("\n");

@@ -6,9 +6,9 @@ import { routerPathOf } from "../../../settings/router-json.ts";
 import { KEYS, type Settings } from "../../../settings/schema.ts";
 import { storeFor } from "../../../settings/stores.ts";
 import type { Session } from "../host/session.ts";
-import type { Router } from "../index-watch.ts";
+import type { IndexWatch } from "../index-watch.ts";
 import type { Runtime } from "../runtime.ts";
-import { startOf } from "../settings-screen/start.ts";
+import { type SettingsScreen, startOf } from "../settings-screen/start.ts";
 
 type Mode = Settings["codebase.mode"];
 
@@ -42,23 +42,24 @@ export async function runCommand(
   args: string,
   session: Session,
   runtime: Runtime,
-  router: Router,
+  watch: IndexWatch,
+  screen: SettingsScreen,
 ): Promise<string | undefined> {
   const words = args.toLowerCase().split(/\s+/).filter(Boolean);
   const { scope, tab: verb = scope ? "status" : "settings" } = startOf(words);
   if (words.length > 2) return USAGE;
   if (verb === "settings" || verb === "config") {
-    const text = await runtime.settingsScreen.open(session, { tab: "codebase", scope });
-    await router.sync(session);
+    const text = await screen.open(session, { tab: "codebase", scope });
+    await watch.sync(session);
     return text && `${text}\n${USAGE}`;
   }
   if (verb === "reset" || modeFor(verb, undefined)) await change(verb, scope, session, runtime);
   else if (verb !== "status") return USAGE;
 
-  const workspace = await router.sync(session);
+  const workspace = await watch.sync(session);
   const { values, origins } = workspace.settings;
-  const mayStillRun = values["codebase.mode"] === "off" && router.hasQueuedTurn;
-  return section(router.describe(workspace), [
+  const mayStillRun = values["codebase.mode"] === "off" && watch.hasQueuedTurn;
+  return section(watch.describe(workspace), [
     ...KEYS.filter((key) => key.startsWith("codebase.")).map(
       (key) => `${key.split(".")[1]}: ${values[key] ?? "auto"} (${origins[key] ?? "default"})`,
     ),

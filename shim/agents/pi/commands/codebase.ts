@@ -2,6 +2,7 @@ import { fillPrompt, PROMPTS } from "../../../features/codebase/prompts.ts";
 import { lazily } from "../../../lib/lazily.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
+import type { SettingsScreen } from "../settings-screen/start.ts";
 
 const WORKFLOW_SKILL = "indexed-codebase-workflow";
 const NO_TOOLS = "The index tools are unavailable. Install opencode-codebase-index 0.38.2 or later.";
@@ -9,27 +10,32 @@ const NO_TOOLS = "The index tools are unavailable. Install opencode-codebase-ind
 const loadCommand = lazily(() => import("./cbrouter.ts"));
 
 /** Joins index-first routing to the host. Until there are index tools or a setting for it, it is only these commands. */
-export function wireCodebase(runtime: Runtime): void {
+export function addCodebase(runtime: Runtime, screen: SettingsScreen): void {
   const { host, workspaceOf } = runtime;
   // Releases that are too old have the other tools, and not this one.
   const hasTools = () => host.tools.active().some((name) => /(?:^|_)codebase_context$/.test(name));
-  const startRouter = lazily(async () => new (await import("../index-watch.ts")).Router(runtime, hasTools));
+  const startWatch = lazily(async () => new (await import("../index-watch.ts")).IndexWatch(runtime, hasTools));
 
-  async function routerIfInUse(session: Session) {
+  async function watchIfInUse(session: Session) {
     const isConfigured = Object.keys((await workspaceOf(session)).settings.origins).some((key) =>
       key.startsWith("codebase."),
     );
-    return isConfigured || hasTools() ? startRouter() : undefined;
+    return isConfigured || hasTools() ? startWatch() : undefined;
   }
-  host.onSessionStart(async (session) => (await routerIfInUse(session))?.onSessionStart(session));
-  host.onPrompt({ prepare: (_, session) => routerIfInUse(session).then(() => undefined) });
+  host.onSessionStart(async (session) => (await watchIfInUse(session))?.onSessionStart(session));
+  host.onPrompt({
+    prepare: (_, session) =>
+      watchIfInUse(session)
+        .then((watch) => watch?.sync(session))
+        .then(() => undefined),
+  });
 
-  runtime.settingsScreen.addHints(async (session) => ({
-    "codebase.mode": { status: async () => (await startRouter()).describe(await workspaceOf(session)) },
+  screen.addHints(async (session) => ({
+    "codebase.mode": { status: async () => (await startWatch()).describe(await workspaceOf(session)) },
   }));
 
   const command = async (args: string, session: Session) =>
-    (await loadCommand()).runCommand(args, session, runtime, await startRouter());
+    (await loadCommand()).runCommand(args, session, runtime, await startWatch(), screen);
   const subcommands = ["off", "on", "toggle", "warn", "enforce", "status", "reset", "local", "global", "settings"];
   host.addCommand({
     name: "cbrouter",

@@ -1,5 +1,4 @@
 import { historyOf } from "../../../conversation/marker.ts";
-import type { Decisions } from "../../../features/selection/decisions.ts";
 import { usesModel } from "../../../features/selection/round.ts";
 import { setupProblem } from "../../../features/selection/scorer.ts";
 import { modelsOf } from "../host/models.ts";
@@ -14,7 +13,6 @@ export async function report(
   subcommand: string,
   session: Session,
   runtime: Runtime,
-  decisions: Decisions,
   filter: ToolFilter,
 ): Promise<string> {
   const workspace = await runtime.workspaceOf(session);
@@ -23,7 +21,11 @@ export async function report(
     return renderHistory(historyOf(session.markers()), ledgerOf(session.remembered(LEDGER_TYPE)));
   if (subcommand === "status") {
     const problem = usesModel(values) && (await setupProblem(workspace, modelsOf(session)));
-    return renderDecisionStatus(workspace, decisions, [problem || [], runtime.host.subagents.shortcoming ?? []].flat());
+    return renderDecisionStatus(
+      workspace,
+      runtime.memory.decisions,
+      [problem || [], runtime.host.subagents.shortcoming ?? []].flat(),
+    );
   }
   const render = subcommand === "tools list" ? renderTools : renderGroups;
   return render(filter.access(workspace, session), values["tools.enabled"]);

@@ -1,6 +1,6 @@
-import { Decisions } from "../../../features/selection/decisions.ts";
 import { lazily } from "../../../lib/lazily.ts";
 import type { Runtime } from "../runtime.ts";
+import type { SettingsScreen } from "../settings-screen/start.ts";
 import { LEDGER_TYPE } from "../tool-filter/ledger.ts";
 
 const SUBCOMMANDS = ["status", "history", "tools list", "mcp list"];
@@ -8,11 +8,10 @@ const SUBCOMMANDS = ["status", "history", "tools list", "mcp list"];
 const loadCommand = lazily(() => import("./decision-report.ts"));
 const loadHints = lazily(() => import("../settings-screen/selection-hints.ts"));
 
-/** Sets up what skills and tools share: the decisions, and `/decisions`. */
-export function wireSelection(runtime: Runtime): Decisions {
-  const { host, notices, settingsScreen, workspaceOf } = runtime;
-  const decisions = new Decisions(runtime);
-  const startFilter = lazily(async () => (await import("../tool-filter/wire.ts")).wireTools(runtime, decisions));
+/** `/decisions`, and the tool filter once it is in use. */
+export function addDecisions(runtime: Runtime, settingsScreen: SettingsScreen): void {
+  const { host, workspaceOf } = runtime;
+  const startFilter = lazily(async () => (await import("../tool-filter/wire.ts")).wireTools(runtime));
 
   // A branch that was once filtered may have tools to get back.
   host.onPrompt({
@@ -31,14 +30,13 @@ export function wireSelection(runtime: Runtime): Decisions {
       const subcommand = args.toLowerCase().replace(/\s+/g, " ");
       if (subcommand === "") return settingsScreen.open(session, { tab: "selection", scope: "global" });
       if (!SUBCOMMANDS.includes(subcommand)) return `Usage: /decisions [${SUBCOMMANDS.join("|")}]`;
-      return (await loadCommand()).report(subcommand, session, runtime, decisions, await startFilter());
+      return (await loadCommand()).report(subcommand, session, runtime, await startFilter());
     },
   });
   settingsScreen.addHints(async (session) => (await loadHints()).selectionHints(runtime, session));
 
   host.onSessionStart(async (session) => {
     const shortcoming = session.isInteractive && host.subagents.shortcoming;
-    if (shortcoming) notices.once(session, shortcoming);
+    if (shortcoming) runtime.tellOnce(session, shortcoming);
   });
-  return decisions;
 }

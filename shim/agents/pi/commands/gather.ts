@@ -1,39 +1,29 @@
 import * as z from "zod";
-import { isOld } from "../../../catalog/source.ts";
-import type { OutsideSource } from "../../../features/gather/sources.ts";
-import { describeSources, outsideSources } from "../../../features/gather/sources.ts";
-import { lazily } from "../../../lib/lazily.ts";
+import { describeSources } from "../../../features/gather/sources.ts";
+import { GATHER_TOOL, gatherSetting, loadGathering } from "../../../pipeline/gathering.ts";
 import { PRESET_IDS } from "../../../settings/gather-sources.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
-import type { SidecarAccess } from "./sidecar.ts";
+import type { SidecarCommand } from "./sidecar.ts";
 
-const loadGathering = lazily(() => import("../../../features/gather/requests.ts"));
-
-/** Joins gathering to the host. With no outside source installed there is no tool, and no prompt is looked at. */
-export function wireGather({ host, workspaceOf, signal: lifetime }: Runtime, sidecar: SidecarAccess): void {
+/** Gathering's commands, and its tool once an outside source is installed. */
+export function addGather(runtime: Runtime, sidecar: SidecarCommand): void {
+  const { host, memory, workspaceOf } = runtime;
   /** By session, what a command found and the model has not been given. */
   const waiting = new Map<string, string[]>();
   let hasTool = false;
-  /** The PATH is not searched again for every prompt. */
-  let found: { settings: unknown; at: number; sources: OutsideSource[] } | undefined;
 
   async function settingOf(session: Session, stop?: AbortSignal) {
-    const workspace = await workspaceOf(session);
-    const signal = AbortSignal.any([lifetime, stop ?? []].flat());
-    return { workspace, sessionId: session.id, storage: sidecar.storageFor(workspace, session), signal };
+    const conversation = await runtime.conversationOf(session);
+    return gatherSetting(conversation, runtime.capabilitiesOf(session, conversation.workspace), stop);
   }
 
-  async function installedIn(session: Session) {
-    const { settings, invocation } = await workspaceOf(session);
-    if (found?.settings !== settings || isOld(found.at)) {
-      found = { settings, at: Date.now(), sources: outsideSources(settings.values, invocation.env) };
-    }
-    const installed = found.sources.filter(({ isInstalled }) => isInstalled);
-    if (installed.length === 0 || hasTool) return installed;
+  async function addTool(session: Session): Promise<undefined> {
+    const installed = memory.gatherSources.in(await workspaceOf(session));
+    if (installed.length === 0 || hasTool) return;
     hasTool = true;
     host.addTool({
-      name: "context_gather",
+      name: GATHER_TOOL,
       label: "Gather context",
       description: `Ask outside sources, in parallel: ${describeSources(installed)}, catalog, sidecar. briefing gives background on a topic.`,
       input: z.object({
@@ -45,18 +35,13 @@ export function wireGather({ host, workspaceOf, signal: lifetime }: Runtime, sid
       run: async (request, current, stop) =>
         (await (await loadGathering()).gatherFor(request, await settingOf(current, stop))).forModel,
     });
-    return installed;
   }
 
-  host.onSessionStart(async (session) => void (await installedIn(session)));
+  host.onSessionStart(addTool);
   host.onPrompt({
-    async addTo(prompt, session) {
-      const installed = await installedIn(session);
-      const byIntent =
-        installed.length > 0
-          ? await (await loadGathering()).forPrompt(prompt, installed, await settingOf(session))
-          : "";
-      const text = [...(waiting.get(session.id)?.splice(0) ?? []), byIntent].filter(Boolean).join("\n\n");
+    prepare: (_, session) => addTool(session),
+    async addTo(_, session) {
+      const text = waiting.get(session.id)?.splice(0).join("\n\n");
       return text ? { text } : undefined;
     },
   });

@@ -1,12 +1,7 @@
-import type { Workspace } from "../../../catalog/workspace.ts";
-import type { Storage } from "../../../features/gather/providers.ts";
-import { refusalOf } from "../../../features/sidecar/marker-guard.ts";
 import { type Operation, REQUESTS } from "../../../features/sidecar/requests.ts";
-import { Sidecar, settingOf } from "../../../features/sidecar/sidecar.ts";
+import { settingOf } from "../../../features/sidecar/sidecar.ts";
 import type { Task } from "../../../features/sidecar/thread/protocol.ts";
 import { lazily } from "../../../lib/lazily.ts";
-import { storageOver } from "../../../pipeline/storage.ts";
-import { changesIn } from "../host/file-changes.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
 
@@ -26,25 +21,24 @@ const SUBCOMMANDS = ["list", "stats", "settings", "purge"];
 const loadCommands = lazily(() => import("../../../features/sidecar/commands.ts"));
 const loadStore = lazily(() => import("../../../features/sidecar/store/store.ts"));
 
-/** What other features are handed. */
-export interface SidecarAccess {
+/** For `/context`, which stands for two commands. */
+export interface SidecarCommand {
   subcommands: string[];
   /** Whether these are the words of `/sidecar`, and not a question that starts like them. */
   isCommand(args: string): boolean;
   command(args: string, session: Session): Promise<string>;
-  storageFor(workspace: Workspace, session: Session): Storage | undefined;
 }
 
-/** Joins the sidecar to the host's events. Its tools are there from the start, so that the tool list never changes. */
-export function wireSidecar({ host, workspaceOf }: Runtime): SidecarAccess {
-  const sidecar = new Sidecar();
+/** The sidecar's commands and tools. The tools are there from the start, so that the tool list never changes. */
+export function addSidecar(runtime: Runtime): SidecarCommand {
+  const { host, workspaceOf } = runtime;
+  const { sidecar } = runtime.memory;
   const run = async (task: Task, session: Session, signal?: AbortSignal) =>
-    (await sidecar.run(task, await workspaceOf(session), session, { signal })).text;
-  let isOn = false;
+    (await sidecar.run(task, await runtime.conversationOf(session), { signal })).text;
 
   host.onSessionStart(async (session) => {
-    if (isOn || !(await workspaceOf(session)).settings.values["sidecar.enabled"]) return;
-    isOn = true;
+    if (runtime.hasSidecar || !(await workspaceOf(session)).settings.values["sidecar.enabled"]) return;
+    runtime.hasSidecar = true;
     for (const [name, description] of Object.entries(DESCRIPTIONS) as [Operation, string][]) {
       host.addTool<unknown>({
         name: `context_${name}`,
@@ -56,20 +50,10 @@ export function wireSidecar({ host, workspaceOf }: Runtime): SidecarAccess {
     }
   });
 
-  // These two hold whether or not capture is on.
-  host.onToolResult((result, session) =>
-    sidecar.replace(result, session, isOn && !host.tools.own.has(result.tool) ? workspaceOf(session) : undefined),
-  );
-  host.beforeToolCall(async (tool, input, { cwd }) => {
-    const refusal = refusalOf(changesIn(tool, input, cwd));
-    if (refusal) throw new Error(refusal);
-    return undefined;
-  });
-
   host.onShutdown(async (session) => {
     await sidecar.stop();
     const workspace = await workspaceOf(session);
-    if (!isOn || !workspace.settings.values["sidecar.purgeOnShutdown"]) return;
+    if (!runtime.hasSidecar || !workspace.settings.values["sidecar.purgeOnShutdown"]) return;
     const { folder, policy } = settingOf(workspace, { project: "", session: "", receipts: [] });
     // Not in the thread, which would take a good part of the 2 s that OMP allows just to start.
     new (await loadStore()).Store(folder).enforce(policy);
@@ -94,7 +78,5 @@ export function wireSidecar({ host, workspaceOf }: Runtime): SidecarAccess {
     subcommands: SUBCOMMANDS,
     isCommand: (args) => /^(?:|stats|(?:list|settings|purge)(?:\s+\S+)?|purge\s+source\s+\S+)$/.test(args),
     command,
-    storageFor: (workspace, session) =>
-      isOn ? storageOver((task, texts) => sidecar.run(task, workspace, session, { texts })) : undefined,
   };
 }

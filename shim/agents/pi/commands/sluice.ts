@@ -5,12 +5,13 @@ import { renderStatus } from "../../../pipeline/diagnostics/status.ts";
 import { allow, describeAsks } from "../../../settings/consent.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
-import { startOf } from "../settings-screen/start.ts";
+import { type SettingsScreen, startOf } from "../settings-screen/start.ts";
 import { viewChoicesOf } from "../view-choice.ts";
 
 const loadReports = lazily(() => import("../../../pipeline/diagnostics/reports.ts"));
 const loadDiagnosis = lazily(() => import("../../../pipeline/diagnostics/diagnose.ts"));
 const loadAsks = lazily(() => import("../../../pipeline/diagnostics/asks.ts"));
+const loadOlderTools = lazily(() => import("../older-tools.ts"));
 const loadViews = lazily(() => import("./views.ts"));
 
 interface Call {
@@ -21,14 +22,14 @@ interface Call {
 }
 
 /** `/sluice`, which also answers to the name that users of pi-context-broker know. */
-export function wireCommands({ host, workspaceOf, settingsScreen }: Runtime): void {
+export function addSluice({ host, workspaceOf }: Runtime, settingsScreen: SettingsScreen): void {
   const status = async ({ workspace, session }: Call) => renderStatus(workspace, historyOf(session.markers()));
   const subcommands = new Map<string, (call: Call) => Promise<string | undefined>>(
     Object.entries({
       status,
       async doctor({ workspace, session }: Call) {
         const checks = await (await loadDiagnosis()).diagnose(workspace, {
-          extensions: host.extensionPaths(),
+          olderTools: await (await loadOlderTools()).olderTools(workspace.invocation, host.extensionPaths()),
           views: viewChoicesOf(session),
         });
         return (await loadReports()).renderChecks(checks);

@@ -1,11 +1,5 @@
+import type { FileChange } from "../../../features/sidecar/marker-guard.ts";
 import { expandPath } from "../../../settings/places.ts";
-
-/** Text that a call has for one file: what it would write there, and what it expects to find. */
-export interface FileChange {
-  /** Absolute. Missing if the call names no file that can be told. */
-  path?: string;
-  text: string;
-}
 
 const TOOLS = ["write", "edit", "apply_patch", "ast_edit"];
 const PATH_KEYS = ["path", "_path", "paths", "rename"];

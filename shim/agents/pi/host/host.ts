@@ -72,11 +72,6 @@ export class Host {
   extensionPaths = (): string[] =>
     this.#api.getCommands().flatMap(({ source, sourceInfo }) => (source === "extension" && sourceInfo?.path) || []);
 
-  /** Whether the model has a way to open an advertised location. */
-  canReadFiles(): boolean {
-    return this.#api.getActiveTools().some((tool) => tool === "read" || tool === "bash");
-  }
-
   onSessionStart(handler: (session: Session) => Promise<void>): void {
     // OMP keeps its extensions when the session changes, and says so by other names.
     for (const event of this.name === "pi"

@@ -1,16 +1,6 @@
-import { batchLimitOf, type DecisionModel, ModelError, questionsAbout } from "../../../../shared/deciding/model.ts";
+import { batchLimitOf, ModelError, questionsAbout } from "../../../../shared/deciding/model.ts";
+import type { HostModels } from "../../../features/selection/scorer.ts";
 import type { Session } from "./session.ts";
-
-/** What a host adds to the ways of reaching a decision model. */
-export interface HostModels {
-  /** The key that the user has logged in with. */
-  keyFor(provider: string): Promise<string | undefined>;
-  /** Pi's classifiers that have credentials, as `provider/id`. */
-  classifiers(): Promise<string[]>;
-  classifier(name: string): DecisionModel | undefined;
-  /** Aborted when the user stops the run, where the host says so. */
-  signal?: AbortSignal;
-}
 
 export function modelsOf({ ctx: { modelRegistry: registry, signal } }: Session): HostModels {
   const hasClassifiers = "classify" in registry;

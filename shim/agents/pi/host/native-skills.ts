@@ -8,7 +8,3 @@ export function splitNativeSkill(text: string): { words: string; skill: string }
   const skill = (ON_PI.exec(text) ?? ON_OMP.exec(text))?.[0] ?? "";
   return { words: text.slice(skill.length), skill };
 }
-
-/** Whether a message is the host's own loading of the skill in `folder`. */
-export const isNativeLoadOf = (message: string, folder: string): boolean =>
-  message.includes(`\nReferences are relative to ${folder}.\n`) || message.includes(`\n[Skill directory: ${folder}]\n`);

@@ -3,9 +3,9 @@ import { readFile } from "node:fs/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
 import { decode } from "../../../../shared/decode.ts";
+import type { Content, Replacement, ToolResult } from "../../../features/sidecar/result.ts";
 import { artifactPath, endingOf, FOOTER_CHARS, findFullOutput } from "./full-output.ts";
 import { MESSAGE_TYPE, type Session, textOf } from "./session.ts";
-import type { Content, Replacement, ToolResult } from "./tool-results.ts";
 
 /** `!command`, and OMP's `$ code`. What `!!` runs is for the user alone. */
 const Command = z.object({

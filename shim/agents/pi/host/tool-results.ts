@@ -1,43 +1,10 @@
-import type {
-  ExtensionAPI,
-  ExtensionContext,
-  ToolResultEvent,
-  ToolResultEventResult,
-} from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
+import type { Replacement, ToolResult } from "../../../features/sidecar/result.ts";
 import type { HostName } from "../../../settings/places.ts";
 import { endingOf, FOOTER_CHARS, findFullOutput } from "./full-output.ts";
 import { Session } from "./session.ts";
 import { isNested } from "./tool-rounds.ts";
-
-export type Content = ToolResultEvent["content"];
-
-export interface ToolResult {
-  tool: string;
-  input: unknown;
-  content: Content;
-  /** The text in `content`, without the host's own closing words. */
-  texts: string[];
-  details: unknown;
-  structuredContent?: unknown;
-  /** Text that was written for the model, such as a subagent's answer, and so is never captured. */
-  isReport?: boolean;
-  /** How a call that failed ended, such as "Command exited with code 2". */
-  failure?: string;
-  /** Where the host put the whole output, if it cut what is in `content`. */
-  fullOutputFile?: string;
-  /** The host's files of this output, the most complete first. Nothing needs them once it is stored. */
-  copies: string[];
-  /** The host's files of the outputs that this one was made from. */
-  others?: string[];
-  /** Aborted when the user stops the run, or just before the host would go on without us. */
-  signal: AbortSignal;
-}
-
-export interface Replacement extends Pick<ToolResult, "content" | "details" | "structuredContent"> {
-  /** The text is new, and not the host's own with some words changed. */
-  isRewritten?: boolean;
-}
 
 /** It must not throw: the host would then let the original through. */
 export type ResultHandler = (result: ToolResult, session: Session) => Promise<Replacement | undefined>;

@@ -1,9 +1,8 @@
-import type { Workspace } from "../../../catalog/workspace.ts";
 import { lazily } from "../../../lib/lazily.ts";
 import type { Hints } from "../../../settings/hints.ts";
 import type { Scope } from "../../../settings/load.ts";
 import type { Session } from "../host/session.ts";
-import type { Overrides } from "../overrides.ts";
+import type { Runtime } from "../runtime.ts";
 import type { LoadToolkit } from "../screen/toolkit.ts";
 
 export interface Start {
@@ -36,11 +35,7 @@ export function startOf(words: string[]): Start {
   return start;
 }
 
-export function settingsScreenOf(
-  workspaceOf: (session: Session) => Promise<Workspace>,
-  overrides: Overrides,
-  loadToolkit: LoadToolkit,
-): SettingsScreen {
+export function settingsScreenOf({ workspaceOf, overrides }: Runtime, loadToolkit: LoadToolkit): SettingsScreen {
   const hinters: ((session: Session) => Promise<Hints>)[] = [];
   return {
     addHints: (hinter) => void hinters.push(hinter),

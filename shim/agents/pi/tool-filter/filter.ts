@@ -1,8 +1,9 @@
 import type { Workspace } from "../../../catalog/workspace.ts";
 import { ENTRY_FORMAT } from "../../../conversation/entry-format.ts";
-import type { Decisions } from "../../../features/selection/decisions.ts";
 import type { Host } from "../host/host.ts";
+import { modelsOf } from "../host/models.ts";
 import type { Session } from "../host/session.ts";
+import type { Runtime } from "../runtime.ts";
 import { accessOf, type ToolAccess, type Unit } from "./access.ts";
 import { type Change, LEDGER_TYPE, ledgerOf } from "./ledger.ts";
 import { type Grant, grantAll, namedIn, pickTools } from "./pick.ts";
@@ -10,7 +11,7 @@ import { type Grant, grantAll, namedIn, pickTools } from "./pick.ts";
 /** Chooses a branch's outside tools, and keeps the host's list in step with the choice. */
 export class ToolFilter {
   readonly #host: Host;
-  readonly #decisions: Decisions;
+  readonly #runtime: Runtime;
   /** Stored once their prompt is, so that going back to before that prompt undoes them. */
   #unsaved: object[] = [];
   /** The host's list outlasts a rewind, and the branch's record of what we took out of it does not. */
@@ -18,9 +19,9 @@ export class ToolFilter {
   #round = { task: "", scored: new Set<string>(), nextBest: [] as Grant[] };
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(host: Host, decisions: Decisions) {
-    this.#host = host;
-    this.#decisions = decisions;
+  constructor(runtime: Runtime) {
+    this.#host = runtime.host;
+    this.#runtime = runtime;
   }
 
   #record(change: Change): void {
@@ -56,9 +57,14 @@ export class ToolFilter {
     const scored = isOnce ? round.scored.union(this.#ledger(session).scored) : round.scored;
     const { units, closed } = this.#closed(workspace, session);
     const open = closed.filter(({ name }) => !scored.has(name));
-    const decide = this.#decisions.about("tools", workspace, session);
+    const decide = this.#runtime.memory.decisions.about(
+      "tools",
+      await this.#runtime.conversationOf(session),
+      modelsOf(session),
+    );
     const { grants, nextBest, hasFailed } = await pickTools(round.task, units, open, values, decide);
 
+    this.#runtime.tell(session);
     for (const { name } of open) round.scored.add(name);
     round.nextBest.push(...nextBest);
     this.#grant(grants);

@@ -1,13 +1,13 @@
 import type { Workspace } from "../../../catalog/workspace.ts";
-import type { Decisions } from "../../../features/selection/decisions.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
 import { ToolFilter } from "./filter.ts";
 import { indirectNotice, notEnabled, refusalOf } from "./gate.ts";
 
 /** Joins tool filtering to the host's events. */
-export function wireTools({ host, workspaceOf }: Runtime, decisions: Decisions): ToolFilter {
-  const filter = new ToolFilter(host, decisions);
+export function wireTools(runtime: Runtime): ToolFilter {
+  const { host, workspaceOf } = runtime;
+  const filter = new ToolFilter(runtime);
 
   async function ifFiltering(session: Session): Promise<Workspace | undefined> {
     const workspace = await workspaceOf(session);

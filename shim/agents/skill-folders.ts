@@ -1,12 +1,14 @@
-// Which skills folders a pull is about.
+// The folders where agents look for skills, and which of them a pull is about.
+
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { SluiceError } from "../../../shared/errors.ts";
-import { type Agent, configFolderOf } from "../../agents/folders.ts";
-import { targetOf } from "../../lib/files.ts";
-import { expandPath, type Invocation } from "../../settings/places.ts";
-import { Project } from "../../settings/project.ts";
+import { SluiceError } from "../../shared/errors.ts";
+import { targetOf } from "../lib/files.ts";
+import { lockPathOf } from "../manage/pull/lockfile.ts";
+import { expandPath, type Invocation } from "../settings/places.ts";
+import { Project } from "../settings/project.ts";
+import { type Agent, configFolderOf } from "./folders.ts";
 
 export interface Destination {
   agent?: Agent;
@@ -14,7 +16,6 @@ export interface Destination {
   dir?: string;
 }
 
-export const lockPathOf = (folder: string): string => join(folder, "sluice-lock.json");
 const hasLock = (folder: string): boolean => existsSync(lockPathOf(folder));
 
 /** Pi, OMP and Codex all read `.agents/skills`. Claude Code reads only its own. */
@@ -56,3 +57,11 @@ export function assertInProject(invocation: Invocation, { global, dir }: Destina
     `${fault} Remove the link or, if it is your own, name the folder with --dir ${folder}.`,
   );
 }
+
+/** Where Claude Code or Codex finds the skills that it offers by itself. */
+export const nativeSkillFoldersOf = (agent: Agent, invocation: Invocation): string[] => [
+  ...[false, true].flatMap((global) => skillsFoldersOf(invocation, { agent, global })),
+  ...(agent === "codex" ? [configFolderOf(agent, invocation), join(invocation.cwd, ".codex")] : []).map((root) =>
+    join(root, "skills"),
+  ),
+];

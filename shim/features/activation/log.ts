@@ -1,13 +1,12 @@
-// What a load leaves behind for the user: a record in the transcript, and a line in the log.
+// The decision log: a line for each record that was loaded, passed over or refused.
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
-import type { TranscriptRecord } from "../../agents/pi/host/transcript.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
-import { type PathMode, showPath } from "../../conversation/paths.ts";
+import { showPath } from "../../conversation/paths.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { Opened } from "./prepare.ts";
-import { type Failure, whyOf } from "./requests.ts";
+import type { Failure } from "./requests.ts";
 
 const LOG_FORMAT = 1;
 
@@ -20,31 +19,10 @@ export interface Outcomes {
   failures: Failure[];
 }
 
-export function transcriptOf({ loaded = [], failures }: Outcomes, mode: PathMode): TranscriptRecord[] {
-  const done = loaded.map((one) => {
-    const { name, kind, source, version, description, location } = one.record;
-    return {
-      title: `Loaded $${name}`,
-      facts: [version ? `${source.id} v${version}` : source.id, `${one.ms} ms`],
-      details: [description, `A ${kind}, ${whyOf(one)}`, showPath(location, mode)].filter(Boolean),
-      isError: false,
-    };
-  });
-  return [
-    ...done,
-    ...failures.map(({ query, reason }) => ({
-      title: `${query} was not loaded`,
-      facts: [],
-      details: [reason],
-      isError: true,
-    })),
-  ];
-}
-
 /** No prompt text is logged but the tokens that named something. Gives the problem, if the log cannot be written. */
 export function logOutcomes({ loaded = [], reused = [], failures }: Outcomes, settings: Settings): string | undefined {
   const file = settings["activation.logFile"];
-  if (!file) return undefined;
+  if (!file || loaded.length + reused.length + failures.length === 0) return undefined;
   const summarize = ({ kind, name, source, version, location }: CatalogRecord) => ({
     kind,
     name,

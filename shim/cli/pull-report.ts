@@ -1,7 +1,7 @@
-import { markedLine } from "../../../shared/marks.ts";
-import { paint } from "../../cli/output.ts";
-import type { Outcome } from "./apply.ts";
-import type { PullReport } from "./pull.ts";
+import { markedLine } from "../../shared/marks.ts";
+import type { Outcome } from "../manage/pull/apply.ts";
+import type { PullReport } from "../manage/pull/pull.ts";
+import { paint } from "./output.ts";
 
 /** In the order shown, so that what needs attention comes last. */
 const COLOURS = {

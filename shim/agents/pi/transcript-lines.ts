@@ -1,0 +1,34 @@
+import type { Workspace } from "../../catalog/workspace.ts";
+import { pathModeOf, showPath } from "../../conversation/paths.ts";
+import { whyOf } from "../../features/activation/requests.ts";
+import type { Plan } from "../../pipeline/types.ts";
+import type { TranscriptRecord } from "./host/transcript.ts";
+
+const sourceOf = (id: string, version?: number): string => (version ? `${id} v${version}` : id);
+
+/** What the user sees of a plan in the conversation. */
+export function transcriptOf({ loaded, read, failures }: Plan, workspace: Workspace): TranscriptRecord[] {
+  return [
+    ...loaded.map((one) => {
+      const { name, kind, source, version, description, location } = one.record;
+      return {
+        title: `Loaded $${name}`,
+        facts: [sourceOf(source.id, version), `${one.ms} ms`],
+        details: [description, `A ${kind}, ${whyOf(one)}`, showPath(location, pathModeOf(workspace))].filter(Boolean),
+        isError: false,
+      };
+    }),
+    ...read.map(({ name, source, version }) => ({
+      title: `The model read $${name}`,
+      facts: [sourceOf(source, version)],
+      details: [],
+      isError: false,
+    })),
+    ...failures.map(({ query, reason }) => ({
+      title: `${query} was not loaded`,
+      facts: [],
+      details: [reason],
+      isError: true,
+    })),
+  ];
+}

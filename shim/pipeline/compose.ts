@@ -1,0 +1,80 @@
+// Puts what was decided into words, within the room that the agent gives.
+import { spill } from "../catalog/hook-log.ts";
+import { attributes } from "../conversation/markup.ts";
+import { hidesPaths, type PathMode, pathModeOf } from "../conversation/paths.ts";
+import type { Note } from "../features/activation/withdrawals.ts";
+import { renderAdvertisement } from "../features/selection/advertisement.ts";
+import type { Offer } from "../features/selection/offers.ts";
+import { CLI_ARGV, shellLine } from "../lib/package.ts";
+import { homeOf } from "../settings/places.ts";
+import type { Capabilities, OpenConversation, Plan } from "./types.ts";
+
+export interface Parts {
+  notes?: Note[];
+  /** Loaded records, and word of those that were not. */
+  blocks?: string[];
+  offers?: Offer[];
+  hints?: string[];
+}
+
+/** For an agent whose system prompt we can edit, and which has our tools. */
+export const SYSTEM_GUIDANCE = `Skills are written procedures for particular tasks. Those that may suit a request are listed after it in \
+<sluice-skills>, and stay available. If one fits, read its location, or skill://NAME, before you start. If none fits \
+and a skill would help, call skill_search. A <sluice-loaded> block holds a skill in full: follow it, and do not read it \
+again. Paths in a skill are relative to the folder of its location.`;
+
+const GUIDANCE = `Skills are written procedures for particular tasks. Those that may suit a request are listed in \
+<sluice-skills>: if one fits, read the file at its location before you start. A <sluice-loaded> block holds a skill in \
+full: follow it. Paths in a skill are relative to the folder of its location.`;
+
+const guidanceFor = (mode: PathMode): string =>
+  hidesPaths(mode)
+    ? `${GUIDANCE} To read a skill:// location, run: ${shellLine([...CLI_ARGV, "read"])} LOCATION`
+    : GUIDANCE;
+
+/** Notes may take this share of a reply. The rest of them come with the next event. */
+const NOTES_SHARE = 0.25;
+
+const bytesOf = (...texts: string[][]): number => Buffer.byteLength(texts.flat().join("\n\n"));
+
+/** The longest start of `items` that fits. */
+function fitting<T>(items: T[], fits: (start: T[]) => boolean): T[] {
+  let count = items.length;
+  while (count > 0 && !fits(items.slice(0, count))) count--;
+  return items.slice(0, count);
+}
+
+export function compose(
+  { notes = [], blocks = [], offers = [], hints = [] }: Parts,
+  { id, workspace, notices, sees }: OpenConversation,
+  { replyBytes, hasGuidance }: Capabilities,
+): Pick<Plan, "texts" | "spilled" | "offers"> {
+  const mode = pathModeOf(workspace);
+  for (const { forUser } of notes) if (forUser) notices.once(forUser);
+  // Those about skills in use go first.
+  const allNotes = notes.toSorted((a, b) => Number(!a.forUser) - Number(!b.forUser)).map(({ forModel }) => forModel);
+  const told = fitting(allNotes, (start) => start.length === 1 || bytesOf(start) <= replyBytes * NOTES_SHARE);
+  const usable = offers.filter(({ item }) => !workspace.catalog.objectionTo(item));
+  const needsGuidance = !hasGuidance && blocks.length + usable.length > 0 && !sees(guidanceFor(mode));
+  const opening = needsGuidance ? [...told, guidanceFor(mode)] : told;
+
+  const isTooLong = blocks.length > 0 && bytesOf(opening, blocks, hints) > replyBytes;
+  const location = isTooLong && spill(homeOf(workspace.invocation), id, blocks.join("\n\n"));
+  const named = location
+    ? [
+        `<sluice-too-long ${attributes({ location })}>The user asked for skills that do not fit here. Read all of that file now, and follow it.</sluice-too-long>`,
+      ]
+    : blocks;
+
+  const listing = (some: Offer[]) =>
+    some.length > 0
+      ? [
+          renderAdvertisement(
+            some.map(({ item }) => item),
+            mode,
+          ),
+        ]
+      : [];
+  const shown = fitting(usable, (start) => bytesOf(opening, named, listing(start), hints) <= replyBytes);
+  return { texts: [...opening, ...named, ...listing(shown), ...hints], spilled: location ? blocks : [], offers: shown };
+}

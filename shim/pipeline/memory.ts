@@ -1,0 +1,21 @@
+import { InstalledSources } from "../features/gather/sources.ts";
+import { Decisions } from "../features/selection/decisions.ts";
+import type { Offer } from "../features/selection/offers.ts";
+import { Sidecar } from "../features/sidecar/sidecar.ts";
+
+/** What outlasts an event, for as long as the process does. Nothing in it is needed to resume a conversation. */
+export class Memory {
+  readonly lifetime: AbortSignal;
+  readonly decisions: Decisions;
+  readonly sidecar = new Sidecar();
+  readonly gatherSources = new InstalledSources();
+  /** Skills that fitted the last prompt, past its cap. */
+  nextBest: Offer[] = [];
+  /** Advice on this round's tool calls. */
+  readonly hints = new Set<string>();
+
+  constructor(lifetime: AbortSignal) {
+    this.lifetime = lifetime;
+    this.decisions = new Decisions(lifetime);
+  }
+}

@@ -1,0 +1,131 @@
+// The steps that load and offer skills.
+import { messageOf } from "../../shared/errors.ts";
+import { markedLine } from "../../shared/marks.ts";
+import { activate, loadedNames } from "../features/activation/activate.ts";
+import { FETCH_WAIT_MS, restoreHeld } from "../features/activation/held.ts";
+import { type Loads, prepare, rechecked, reopen } from "../features/activation/prepare.ts";
+import { withdrawalNotes } from "../features/activation/withdrawals.ts";
+import { indexGuidance } from "../features/codebase/texts.ts";
+import { earlierOffers, type Offer, offersFor } from "../features/selection/offers.ts";
+import { finishesWithin } from "../lib/waiting.ts";
+import { compose } from "./compose.ts";
+import { gatherForPrompt } from "./gathering.ts";
+import type { Capabilities, OpenConversation, Step } from "./types.ts";
+
+const LEAST_SELECTION_MS = 2000;
+
+export const planSubmission: Step<"submit"> = async ({ text, accepted, progress }, conversation, agent) => {
+  const { workspace, notices } = conversation;
+  const endsAt = Date.now() + agent.promptMs;
+  progress?.("Fetching the skill catalog");
+  await workspace.catalog.prepare();
+  const prepared = await prepare(text, workspace, { accepted, progress, mayRefuse: agent.refusesPrompts, endsAt });
+  for (const warning of prepared.warnings) notices.once(warning);
+  notices.review(workspace);
+
+  const failures = prepared.failures.filter(({ blocks }) => blocks);
+  if (failures.length > 0 && agent.refusesPrompts)
+    return { failures, refusal: failures.map(({ query, reason }) => `${query}: ${markedLine(reason)}`).join("\n") };
+  const opened = prepared.opened.filter(
+    ({ query, record: { name } }) => !(query === `$${name}` && agent.native?.loaded.has(name)),
+  );
+  return { submitted: { ...prepared, opened, leftMs: Math.max(LEAST_SELECTION_MS, endsAt - Date.now()) } };
+};
+
+/** An agent that cannot wait for a file is offered only what is on disk. */
+async function readable(offers: Offer[], agent: Capabilities): Promise<Offer[]> {
+  if (agent.waitsForFiles) return offers;
+  const fetching = offers.map(({ item }) => finishesWithin(item.open(), FETCH_WAIT_MS).catch(() => false));
+  const fetched = await Promise.all(fetching);
+  return offers.filter((_, at) => fetched[at]);
+}
+
+const isOffering = ({ workspace }: OpenConversation, agent: Capabilities): boolean =>
+  agent.takesOffers && workspace.settings.values["selection.enabled"];
+
+/** What needs no offer, since the model has it or the agent offers it. */
+const skippedNames = ({ opened }: Loads, conversation: OpenConversation, agent: Capabilities): Set<string> =>
+  loadedNames(opened, conversation).union(agent.native?.offered ?? new Set<string>());
+
+async function choose(task: string, loads: Loads, conversation: OpenConversation, agent: Capabilities) {
+  const { workspace, memory } = conversation;
+  memory.nextBest = [];
+  if (!isOffering(conversation, agent)) return [];
+  await workspace.catalog.check("offer");
+  const decide = memory.decisions.about("skills", conversation, agent.models);
+  const { offers, nextBest } = await offersFor(task, conversation, decide, skippedNames(loads, conversation, agent));
+  memory.nextBest = nextBest;
+  return readable(offers, agent);
+}
+
+/** A fault in what the user did not ask for must not cost them what they did. */
+const orLeftOut = <T>(work: Promise<T[]>, { notices }: OpenConversation): Promise<T[]> =>
+  work.catch((error: unknown) => {
+    notices.add(`something was left out: ${messageOf(error)}. Run \`sluice doctor\`.`);
+    return [];
+  });
+
+export const planPrompt: Step<"prompt"> = async ({ text, submitted: earlier }, conversation, agent) => {
+  const { workspace, notices } = conversation;
+  const { submitted, ...refused } = earlier
+    ? { submitted: earlier }
+    : await planSubmission({ type: "submit", text }, conversation, agent);
+  if (!submitted) return refused;
+
+  const choosing = orLeftOut(choose(submitted.prose, submitted, conversation, agent), conversation);
+  const [isChosen, gathered] = await Promise.all([
+    finishesWithin(choosing, submitted.leftMs),
+    orLeftOut(gatherForPrompt(text, conversation, agent), conversation),
+    agent.waitsForFiles || restoreHeld(conversation),
+  ]);
+  // After the waits above, which may have brought word of a revocation.
+  const loads = await rechecked(submitted, workspace.catalog);
+  const { blocks, ...activation } = await activate(loads, conversation);
+  notices.review(workspace);
+  for (const { query, reason } of loads.failures) notices.add(`${query} was not loaded. ${markedLine(reason)}`);
+
+  const hints = [...gathered, indexGuidance(text, conversation.visible(), agent.hasIndex) ?? []].flat();
+  const parts = { notes: withdrawalNotes(conversation), blocks, offers: isChosen ? await choosing : [], hints };
+  return { ...activation, failures: loads.failures, ...compose(parts, conversation, agent) };
+};
+
+export const planToolRound: Step<"tool-round"> = async (_, conversation, agent) => {
+  const { workspace, memory } = conversation;
+  const { values } = workspace.settings;
+  // A long run is activity too, and must hear of a revocation.
+  workspace.catalog.keepCurrent();
+  const isAdding = values["selection.cadence"] === "tool-round";
+  const offers = isAdding ? memory.nextBest.splice(0, values["selection.maxSkills"]) : [];
+  if (offers.length > 0) await workspace.catalog.check("offer");
+  const hints = [...memory.hints].map((hint) => `<sluice-hint>${hint}</sluice-hint>`);
+  memory.hints.clear();
+  return compose({ notes: withdrawalNotes(conversation), offers, hints }, conversation, agent);
+};
+
+/** Gives back what the run had loaded, and the offers that the model no longer sees. */
+export const planCompaction: Step<"compaction"> = async ({ requested }, conversation, agent) => {
+  await conversation.workspace.catalog.prepare();
+  const loads = await reopen(requested, conversation.workspace);
+  const { blocks } = await activate(loads, conversation);
+  const skipped = skippedNames(loads, conversation, agent);
+  const lost = isOffering(conversation, agent) ? earlierOffers(conversation).lost : [];
+  const offers = await readable(
+    lost.filter(({ item }) => !skipped.has(item.name)),
+    agent,
+  );
+  const parts = {
+    notes: withdrawalNotes(conversation),
+    blocks: blocks.filter((one) => !conversation.sees(one)),
+    offers,
+  };
+  // Nothing is chosen anew, so nothing is counted or marked.
+  return { ...compose(parts, conversation, agent), offers: [] };
+};
+
+/** A check in the background ends after its prompt has gone, so the user hears its outcome now. */
+export const planRunEnd: Step<"run-end"> = async (_, conversation) => {
+  const { workspace, notices } = conversation;
+  notices.review(workspace);
+  for (const { forUser } of withdrawalNotes(conversation)) if (forUser) notices.once(forUser);
+  return {};
+};

@@ -1,0 +1,67 @@
+// The steps around a tool call.
+import { homedir } from "node:os";
+import { messageOf } from "../../shared/errors.ts";
+import { snapshotsIn } from "../catalog/snapshot-cache.ts";
+import { objectionToRead } from "../features/activation/held.ts";
+import { readsIn } from "../features/activation/usage.ts";
+import { withdrawalNotes } from "../features/activation/withdrawals.ts";
+import { refusalOf } from "../features/sidecar/marker-guard.ts";
+import { lazily } from "../lib/lazily.ts";
+import { compose } from "./compose.ts";
+import type { Step } from "./types.ts";
+
+const loadAddresses = lazily(() => import("../features/activation/skill-address.ts"));
+const loadSteering = lazily(() => import("../features/codebase/steering.ts"));
+
+/** A call's arguments, as one text to look for paths in. */
+const mentionsIn = (...values: unknown[]): string =>
+  values
+    .flat()
+    .join(" ")
+    .replaceAll("~/", () => `${homedir()}/`);
+
+/** The call has run already, so all that is left is to tell the model if it has read what it must not follow. */
+const planPastCall: Step<"tool-call"> = async ({ input }, conversation, agent) => {
+  const { workspace, notices } = conversation;
+  const text = mentionsIn(...Object.values(input));
+  workspace.catalog.keepCurrent();
+  const read = readsIn(text, conversation);
+  const objection = await objectionToRead(text, workspace.catalog);
+  if (snapshotsIn(text).length > 0) notices.review(workspace);
+  const notes = withdrawalNotes(conversation);
+  return { read, ...compose({ notes: notes.length === 0 && objection ? [objection] : notes }, conversation, agent) };
+};
+
+/** A snapshot may still be on its way, so a call that touches one waits for it. */
+const planRead: Step<"tool-call"> = async ({ tool, input }, conversation) => {
+  const { workspace, notices } = conversation;
+  const isAddress = tool === "read" && /^skill:/i.test(String(input.path));
+  const path = isAddress
+    ? await (await loadAddresses()).fileAt(String(input.path), workspace, conversation.history)
+    : undefined;
+  const text = mentionsIn(path ?? input.path, input.command);
+  await workspace.catalog.ensureMentioned(text);
+  if (snapshotsIn(text).length > 0) notices.review(workspace);
+  return { read: readsIn(text, conversation), input: path ? { path } : undefined };
+};
+
+export const planToolCall: Step<"tool-call"> = async (event, conversation, agent) => {
+  if (!agent.waitsForFiles) return planPastCall(event, conversation, agent);
+  const { tool, input, changes = [] } = event;
+  const { workspace, notices, memory } = conversation;
+  const refusal = refusalOf(changes);
+  if (refusal) return { refusal };
+
+  const advice = agent.hasIndex && (await loadSteering()).adviceOn(tool, input, workspace, agent.tools);
+  if (advice && workspace.settings.values["codebase.mode"] === "enforce") return { refusal: `Not run. ${advice}` };
+  if (advice) {
+    memory.hints.add(advice);
+    notices.once(`index first: ${advice}`);
+  }
+  return planRead(event, conversation, agent).catch((error: unknown) => ({ refusal: messageOf(error) }));
+};
+
+export const planToolResult: Step<"tool-result"> = async ({ result }, conversation, agent) => {
+  if (!agent.replacesResults) return {};
+  return { output: await conversation.memory.sidecar.replace(result, agent.hasSidecar ? conversation : undefined) };
+};

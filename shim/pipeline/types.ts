@@ -1,0 +1,105 @@
+import type { Wanted } from "../catalog/source.ts";
+import type { Conversation } from "../conversation/conversation.ts";
+import type { Choice } from "../conversation/marker.ts";
+import type { Opened, Prepared } from "../features/activation/prepare.ts";
+import type { Failure } from "../features/activation/requests.ts";
+import type { Accepted } from "../features/activation/resolve.ts";
+import type { Offer } from "../features/selection/offers.ts";
+import type { HostModels } from "../features/selection/scorer.ts";
+import type { FileChange } from "../features/sidecar/marker-guard.ts";
+import type { Replacement, ToolResult } from "../features/sidecar/result.ts";
+import type { Memory } from "./memory.ts";
+
+/** What a prompt names, fetched at its submission, and how much of the agent's patience that left. */
+export interface Submitted extends Prepared {
+  leftMs: number;
+}
+
+export type AgentEvent =
+  | { type: "start" }
+  /** Only from an agent that tells of a prompt before it is sent, when it can still be refused. */
+  | { type: "submit"; text: string; accepted?: Accepted; progress?(text: string): void }
+  | { type: "prompt"; text: string; submitted?: Submitted }
+  | { type: "tool-call"; tool: string; input: Record<string, unknown>; changes?: FileChange[] }
+  | { type: "tool-result"; result: ToolResult }
+  /** The model is about to be called again within a run. */
+  | { type: "tool-round" }
+  /** `requested` is what the plans of the current run have asked for. */
+  | { type: "compaction"; requested: Wanted[] }
+  | { type: "run-end" };
+
+export type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
+
+/** What an agent can do. */
+export interface Capabilities {
+  /** The most text that one event can add. */
+  replyBytes: number;
+  /** How long it waits for a prompt's plan. */
+  promptMs: number;
+  refusesPrompts: boolean;
+  replacesResults: boolean;
+  /** Whether a tool call waits for our answer, which can fetch its file, change it or refuse it. */
+  waitsForFiles: boolean;
+  /** Whether its system prompt explains skills, so that no message has to. */
+  hasGuidance: boolean;
+  takesOffers: boolean;
+  /** The tools that the model has, ours included. */
+  tools: readonly string[];
+  /** Whether it has the tools that reach captured output. */
+  hasSidecar: boolean;
+  /** Whether it has a current index of the code, and is to be steered to it. */
+  hasIndex: boolean;
+  /** The skills that it offers by itself, and those of them that it also loads for a bare `$name`. */
+  native?: { offered: ReadonlySet<string>; loaded: ReadonlySet<string> };
+  models?: HostModels;
+}
+
+/** An agent that takes any text, and has nothing else of ours. */
+export const PLAIN_AGENT: Capabilities = {
+  replyBytes: Infinity,
+  promptMs: 600_000,
+  refusesPrompts: false,
+  replacesResults: false,
+  waitsForFiles: true,
+  hasGuidance: false,
+  takesOffers: true,
+  tools: [],
+  hasSidecar: false,
+  hasIndex: false,
+};
+
+/** A conversation, with what this process remembers of it between events. */
+export interface OpenConversation extends Conversation {
+  memory: Memory;
+}
+
+export interface Plan {
+  /** For the model, in order. */
+  texts: string[];
+  /** What did not fit in `texts`, which point to a file of it. */
+  spilled: string[];
+  loaded: Opened[];
+  /** Asked for again, and still in view. */
+  reused: Opened[];
+  failures: Failure[];
+  offers: Offer[];
+  /** The skills that a tool call opens. */
+  read: Choice[];
+  /** For the user. */
+  notices: string[];
+  /** Why the prompt or the tool call must not go on. */
+  refusal?: string;
+  /** To hand back with the prompt. */
+  submitted?: Submitted;
+  /** A tool call's changed arguments. */
+  input?: Record<string, unknown>;
+  /** What takes a tool result's place. */
+  output?: Replacement;
+}
+
+/** The part of a plan that one step decides. */
+export type Step<Type> = (
+  event: EventOf<Type>,
+  conversation: OpenConversation,
+  capabilities: Capabilities,
+) => Promise<Partial<Plan>>;

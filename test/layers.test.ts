@@ -1,0 +1,71 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { ROOT } from "./support/files.ts";
+
+/** Each may import those in the groups after its own, and nothing else. */
+const SHIM = [
+  ["cli"],
+  ["agents"],
+  ["pipeline"],
+  ["features", "manage"],
+  ["conversation"],
+  ["catalog"],
+  ["settings"],
+  ["lib"],
+];
+const IMPORT = /(?:\bfrom|\bimport\(?)\s*"([^"]+)"/g;
+const AGENT_PACKAGES = /^@(?:earendil-works|oh-my-pi)\//;
+const MACHINE_MODULES = /^node:(?:fs|child_process|os|worker_threads)\b/;
+
+const depthOf = (layer) => SHIM.findIndex((group) => group.includes(layer));
+
+/** Why `file` must not import `specifier`, if it must not. */
+function faultOf(file, specifier) {
+  const [root, layer, part] = file.split("/");
+  if (AGENT_PACKAGES.test(specifier))
+    return file.startsWith("shim/agents/pi/") || file === "shim/sluice.ts" ? undefined : "only Pi's adapter knows Pi";
+  if (MACHINE_MODULES.test(specifier) && root !== "shim") return "only the shim runs on a machine";
+  if (!specifier.startsWith(".")) return undefined;
+
+  const target = path.posix.join(path.posix.dirname(file), specifier);
+  const [targetRoot, targetLayer, targetPart] = target.split("/");
+  if (targetRoot === "shared") return undefined;
+  // The package's entry is the one file above the layers.
+  if (file === "shim/sluice.ts") return ["bin", "shim"].includes(targetRoot) ? undefined : "worker → shared ← shim";
+  if (targetRoot !== root) return "worker → shared ← shim";
+  if (root !== "shim") return undefined;
+  if (depthOf(layer) < 0 || depthOf(targetLayer) < 0) return "it is in no layer";
+  if (layer !== targetLayer) return depthOf(targetLayer) > depthOf(layer) ? undefined : "it points up or sideways";
+  if (layer === "features" && part !== targetPart) return "a feature imports no other";
+  const isAdapter = (name) => ["pi", "hook"].includes(name);
+  if (layer === "agents" && isAdapter(part) && isAdapter(targetPart) && part !== targetPart)
+    return "an adapter imports no other";
+}
+
+test("every import in the source points the way of the layers", () => {
+  const files = fs
+    .globSync("{shared,shim,worker}/**/*.{ts,tsx}", { cwd: ROOT })
+    .filter((file) => !file.endsWith(".test.ts"));
+  const imports = files.flatMap((file) =>
+    [...fs.readFileSync(path.join(ROOT, file), "utf8").matchAll(IMPORT)].map(([, specifier]) => [file, specifier]),
+  );
+  expect(imports.length).toBeGreaterThan(files.length);
+  const faults = imports.flatMap(([file, specifier]) => {
+    const fault = faultOf(file, specifier);
+    return fault ? `${file} imports ${specifier}: ${fault}` : [];
+  });
+  expect(faults).toEqual([]);
+});
+
+test.each([
+  ["shim/features/gather/ask.ts", "../sidecar/sidecar.ts"],
+  ["shim/features/gather/ask.ts", "../../agents/pi/runtime.ts"],
+  ["shim/features/gather/ask.ts", "../../manage/client.ts"],
+  ["shim/agents/hook/main.ts", "../pi/runtime.ts"],
+  ["shim/lib/files.ts", "../settings/load.ts"],
+  ["shim/pipeline/plan.ts", "@earendil-works/pi-tui"],
+  ["shim/stray/file.ts", "../lib/files.ts"],
+  ["shared/text.ts", "../shim/lib/files.ts"],
+  ["worker/api.ts", "node:fs"],
+])("%s may not import %s", (file, specifier) => expect(faultOf(file, specifier)).toBeDefined());
