@@ -1,7 +1,7 @@
 // Git, for questions about a repository that somebody else may have made.
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { succeedsSync } from "./process.ts";
 
 /** A repository's config can name a file monitor, or a remote to fetch missing objects from. Neither may run. */
 export const gitFor = (repository: string, top = repository) => ({
@@ -20,6 +20,6 @@ export const repositoriesOver = (folder: string, top?: string): string[] =>
 export const isIgnoredBelow = (top: string, file: string): boolean =>
   repositoriesOver(dirname(file), top).some((cwd) => {
     const { args, env } = gitFor(cwd);
-    const question = [...args, "check-ignore", "--quiet", `./${relative(cwd, file)}`];
-    return spawnSync("git", question, { cwd, env, stdio: "ignore", timeout: 5000 }).status === 0;
+    const question = ["git", ...args, "check-ignore", "--quiet", `./${relative(cwd, file)}`];
+    return succeedsSync(question, { cwd, env, timeoutMs: 5000 });
   });

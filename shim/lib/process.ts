@@ -1,5 +1,5 @@
 // The one way that Sluice runs another program: from an argv and never through a shell, so an argument stays one.
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { decode } from "../../shared/decode.ts";
 import { KiB } from "../../shared/limits.ts";
@@ -100,4 +100,24 @@ export async function run(
   const outcome = await ended;
   const stdout = decode(Buffer.concat(chunks).subarray(0, options.maxBytes));
   return { ...outcome, ending: size > options.maxBytes ? ("overflow" as const) : outcome.ending, stdout };
+}
+
+/** Whether a program ends with status 0. This blocks, so it is only for a caller that cannot wait for a promise. */
+export const succeedsSync = ([command = "", ...args]: readonly string[], { cwd, env, timeoutMs }: Launch): boolean =>
+  spawnSync(command, args, { cwd, env, timeout: timeoutMs, stdio: "ignore", windowsHide: true }).status === 0;
+
+/** Starts a program that outlives this process and does not keep it alive. Its output and its failure go unseen. */
+export function startDetached(
+  [command = "", ...args]: readonly string[],
+  { cwd, env, stdin = "ignore" }: { cwd?: string; env?: NodeJS.ProcessEnv; stdin?: "ignore" | "pipe" } = {},
+): ChildProcess {
+  const child = spawn(command, args, {
+    cwd,
+    env,
+    detached: true,
+    stdio: [stdin, "ignore", "ignore"],
+    windowsHide: true,
+  });
+  child.on("error", () => {}).unref();
+  return child;
 }
