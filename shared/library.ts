@@ -1,20 +1,15 @@
-import type { Candidate, DecisionModel } from "./deciding/model.ts";
-import { scoreWithModel } from "./deciding/round.ts";
-import {
-  DEFAULT_SHORTLIST,
-  type FailMode,
-  type Pick,
-  pickOf,
-  type RoundOptions,
-  verdictOn,
-} from "./deciding/verdict.ts";
-import { DEFAULT_LIMIT, DEFAULT_THRESHOLD, decide } from "./ranking/decide.ts";
+import type { Candidate, DecisionModel, ScoringOptions } from "./deciding/model.ts";
+import { scoreWithModel } from "./deciding/score.ts";
 import { rank } from "./ranking/rank.ts";
 import { buildSegment } from "./ranking/segment.ts";
 import { signatureOf } from "./ranking/signature.ts";
+import { DEFAULT_THRESHOLD } from "./selection/judge.ts";
+import { DEFAULT_SHORTLIST, type FailMode } from "./selection/model-stage.ts";
+import type { Picked } from "./selection/picks.ts";
+import { DEFAULT_LIMIT, select, selectWithoutModel } from "./selection/select.ts";
 
 export { providerModel, workersAiModel } from "./deciding/providers.ts";
-export type { Candidate, DecisionModel, Pick };
+export type { Candidate, DecisionModel, Picked };
 
 export interface Item extends Candidate {
   body?: string;
@@ -28,7 +23,7 @@ export interface PickOptions {
   threshold?: number;
 }
 
-export interface DecideOptions extends PickOptions, Partial<RoundOptions> {
+export interface DecideOptions extends PickOptions, Partial<ScoringOptions> {
   model: DecisionModel;
   failMode?: FailMode;
   signal?: AbortSignal;
@@ -48,23 +43,26 @@ export function createRanker<T extends Item>(items: readonly T[]) {
     signature: signatureOf({ body, examples }),
   }));
   const shelves = [{ segment: buildSegment(documents), itemOf: (position: number) => items[position] }];
+  const question = (task: string, { limit = DEFAULT_LIMIT, threshold = DEFAULT_THRESHOLD }: PickOptions = {}) => ({
+    task,
+    rank: (count: number) => rank(shelves, task, count),
+    cut: { threshold },
+    limit,
+  });
   return {
-    pick: (task: string, { limit = DEFAULT_LIMIT, threshold = DEFAULT_THRESHOLD }: PickOptions = {}): Pick<T>[] =>
-      decide(shelves, task, { limit, threshold }).map(pickOf),
+    pick: (task: string, options?: PickOptions): Picked<T>[] => selectWithoutModel(question(task, options)).picks,
 
     /** Has a model score the ranker's shortlist. If that fails, `failure` says why and `failMode` decides. */
-    async decide(task: string, options: DecideOptions): Promise<{ picks: Pick<T>[]; failure?: string }> {
-      const { model, limit = DEFAULT_LIMIT, threshold = DEFAULT_THRESHOLD, failMode = "ranker", ...round } = options;
-      const shortlist = Math.max(limit, DEFAULT_SHORTLIST);
-      const { picks, isOpen, failure } = await verdictOn(rank(shelves, task, shortlist + 1), {
-        score: (candidates) => scoreWithModel(model, task, candidates, round),
-        shortlist,
-        threshold,
-        failMode,
-        cut: { threshold },
+    async decide(task: string, options: DecideOptions): Promise<{ picks: Picked<T>[]; failure?: string }> {
+      const asked = question(task, options);
+      const { picks, failure } = await select(asked, {
+        score: (candidates) => scoreWithModel(options.model, task, candidates, options),
+        shortlist: Math.max(asked.limit, DEFAULT_SHORTLIST),
+        threshold: asked.cut.threshold,
+        failMode: options.failMode ?? "ranker",
       });
-      round.signal?.throwIfAborted();
-      return { picks: isOpen ? picks : picks.slice(0, limit), failure };
+      options.signal?.throwIfAborted();
+      return { picks, failure };
     },
   };
 }

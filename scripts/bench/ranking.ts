@@ -1,7 +1,9 @@
 // Ranks labelled prompts beside two BM25 baselines, then measures silence, the cut, and time.
 import { crc32 } from "node:zlib";
-import { DEFAULT_LIMIT, DEFAULT_THRESHOLD, decide, shelfOf } from "../../shared/ranking/decide.ts";
+import { rank, shelfOf } from "../../shared/ranking/rank.ts";
 import { TUNING } from "../../shared/ranking/tuning.ts";
+import { DEFAULT_THRESHOLD, judge as passing } from "../../shared/selection/judge.ts";
+import { DEFAULT_LIMIT } from "../../shared/selection/select.ts";
 import { fieldedBm25, plainBm25 } from "./baselines.ts";
 import { dataFolder, readRows, readSkills } from "./data.ts";
 import { figure, mean, median, verdict } from "./measure.ts";
@@ -16,7 +18,7 @@ const isForTools = ({ set }) => set.startsWith("toole");
 const tenth = (value) => value.toFixed(1);
 
 const idsFrom = (shelves, query, threshold) =>
-  decide(shelves, query, { limit: DEFAULT_LIMIT, threshold }).flatMap(({ item, score }) => (score > 0 ? item.id : []));
+  passing(rank(shelves, query, DEFAULT_LIMIT), { threshold }).flatMap(({ item, score }) => (score > 0 ? item.id : []));
 const sluice = (threshold) => (documents) => {
   const shelves = [shelfOf(documents)];
   return (query) => idsFrom(shelves, query, threshold);

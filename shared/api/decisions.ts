@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
-import { DEFAULT_LIMIT, DEFAULT_THRESHOLD } from "../ranking/decide.ts";
+import { DEFAULT_THRESHOLD } from "../selection/judge.ts";
+import { DEFAULT_LIMIT } from "../selection/select.ts";
 
 const task = z.string().max(LIMITS.taskChars);
 const candidates = z

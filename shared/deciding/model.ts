@@ -22,6 +22,24 @@ export interface DecisionModel {
   ask(state: State, deadline: Deadline): Promise<Map<string, number>>;
 }
 
+export const SCORING_DEFAULTS = {
+  /** For all the calls of one decision, retries included. */
+  timeoutMs: 8000,
+  /** The most candidates in one call. */
+  chunkSize: 50,
+  /** The most calls at once, or 0 for all. */
+  concurrency: 0,
+  maxPromptChars: 4000,
+  maxDescriptionChars: 400,
+};
+export type ScoringOptions = typeof SCORING_DEFAULTS;
+
+export interface Scores {
+  /** For each candidate: from 0 to 1, or null if the model did not say. */
+  scores: (number | null)[];
+  failure?: { message: string; isSetup: boolean };
+}
+
 export const LEVELS = ["irrelevant", "related", "directly relevant"];
 
 export const instructionsFor = (id: string): string =>

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { decide, shelfOf } from "./decide.ts";
-import { rank } from "./rank.ts";
+import { decide } from "./decide.ts";
+import { rank, shelfOf } from "./rank.ts";
 import { openSegment } from "./segment.ts";
 import { signatureOf } from "./signature.ts";
 

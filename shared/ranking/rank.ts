@@ -1,5 +1,5 @@
 import { parseTask, type QueryTerm } from "./query.ts";
-import type { Segment } from "./segment.ts";
+import { buildSegment, type Rankable, type Segment } from "./segment.ts";
 
 /** The evidence, counted in words that only one record has, that earns a score of one half. */
 const HALF_SCORE_EVIDENCE = 2;
@@ -10,6 +10,12 @@ export interface Shelf<T> {
   segment: Segment;
   itemOf(key: number): T | undefined;
 }
+
+/** A shelf for items that are not stored anywhere, such as the candidates of one call. */
+export const shelfOf = <T extends Rankable>(items: readonly T[]): Shelf<T> => ({
+  segment: buildSegment(items),
+  itemOf: (position) => items[position],
+});
 
 export interface Match<T> {
   item: T;

@@ -1,7 +1,6 @@
 import { basename, dirname } from "node:path";
 import type { SluiceError } from "../../shared/errors.ts";
-import { type Cut, decide } from "../../shared/ranking/decide.ts";
-import type { Match } from "../../shared/ranking/rank.ts";
+import { type Match, rank } from "../../shared/ranking/rank.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
 import type { Purpose } from "./checker.ts";
 import { type Holding, toRecord } from "./holding.ts";
@@ -92,7 +91,7 @@ export class Catalog {
     }
   }
 
-  rank(task: string, cut: Cut, filter: Filter): Match<CatalogRecord>[] {
+  rank(task: string, limit: number, filter: Filter): Match<CatalogRecord>[] {
     const shelves = this.usable.flatMap((source) =>
       source.shelves().map(({ segment, itemOf }) => ({
         segment,
@@ -102,11 +101,11 @@ export class Catalog {
         },
       })),
     );
-    return decide(shelves, task, cut).map((match) => ({ ...match, item: toRecord(match.item) }));
+    return rank(shelves, task, limit).map((match) => ({ ...match, item: toRecord(match.item) }));
   }
 
   /** Whatever shares a word with the query, best first. */
   search(query: string, limit: number, filter: Filter): Match<CatalogRecord>[] {
-    return this.rank(query, { limit, threshold: 0 }, filter).filter(({ score }) => score > 0);
+    return this.rank(query, limit, filter).filter(({ score }) => score > 0);
   }
 }

@@ -1,5 +1,5 @@
-import { shelfOf } from "../../shared/ranking/decide.ts";
 import type { Shelf } from "../../shared/ranking/rank.ts";
+import { shelfOf } from "../../shared/ranking/rank.ts";
 import type { Rankable } from "../../shared/ranking/segment.ts";
 import { buildPart, type Part } from "./listing-part.ts";
 

@@ -52,8 +52,8 @@ async function choose(task: string, loads: Loads, conversation: OpenConversation
   memory.nextBest = [];
   if (!isOffering(conversation, agent)) return [];
   await workspace.catalog.check("offer");
-  const decide = memory.decisions.about("skills", conversation, agent.models);
-  const { offers, nextBest } = await offersFor(task, conversation, decide, skippedNames(loads, conversation, agent));
+  const select = memory.decisions.about("skills", conversation, agent.models);
+  const { offers, nextBest } = await offersFor(task, conversation, select, skippedNames(loads, conversation, agent));
   memory.nextBest = nextBest;
   return readable(offers, agent);
 }

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { isProvider, parseModelName } from "../../shared/deciding/backends.ts";
-import { DEFAULT_SHORTLIST, FAIL_MODES, ROUND_DEFAULTS } from "../../shared/deciding/verdict.ts";
+import { SCORING_DEFAULTS } from "../../shared/deciding/model.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { DEFAULT_LIMIT, DEFAULT_THRESHOLD } from "../../shared/ranking/decide.ts";
+import { DEFAULT_THRESHOLD } from "../../shared/selection/judge.ts";
+import { DEFAULT_SHORTLIST, FAIL_MODES } from "../../shared/selection/model-stage.ts";
+import { DEFAULT_LIMIT } from "../../shared/selection/select.ts";
 import { between, choice, flag, fraction, liftable, list, positive, serviceUrl } from "./fields.ts";
 import { GatherSettings } from "./gather-sources.ts";
 import { PRESET_NAMES, PRESETS } from "./sidecar-presets.ts";
@@ -92,17 +94,19 @@ export const Settings = z.object({
   "decision.failMode": choice(FAIL_MODES)
     .default("ranker")
     .describe("When the model fails: take the ranker's picks, none, or all."),
-  "decision.timeoutMs": between(1, 300_000).default(ROUND_DEFAULTS.timeoutMs).describe("Deadline for a whole round."),
+  "decision.timeoutMs": between(1, 300_000).default(SCORING_DEFAULTS.timeoutMs).describe("Deadline for a whole round."),
   "decision.shortlist": between(1, LIMITS.candidates)
     .default(DEFAULT_SHORTLIST)
     .describe("How many of the ranker's best the model scores."),
-  "decision.chunkSize": between(1, 50).default(ROUND_DEFAULTS.chunkSize).describe("Most candidates in one call."),
-  "decision.concurrency": between(0, 32).default(ROUND_DEFAULTS.concurrency).describe("Most calls at once; 0 is all."),
-  "decision.maxPromptChars": between(1, ROUND_DEFAULTS.maxPromptChars)
-    .default(ROUND_DEFAULTS.maxPromptChars)
+  "decision.chunkSize": between(1, 50).default(SCORING_DEFAULTS.chunkSize).describe("Most candidates in one call."),
+  "decision.concurrency": between(0, 32)
+    .default(SCORING_DEFAULTS.concurrency)
+    .describe("Most calls at once; 0 is all."),
+  "decision.maxPromptChars": between(1, SCORING_DEFAULTS.maxPromptChars)
+    .default(SCORING_DEFAULTS.maxPromptChars)
     .describe("How much of a prompt is sent."),
-  "decision.maxDescriptionChars": between(1, ROUND_DEFAULTS.maxDescriptionChars)
-    .default(ROUND_DEFAULTS.maxDescriptionChars)
+  "decision.maxDescriptionChars": between(1, SCORING_DEFAULTS.maxDescriptionChars)
+    .default(SCORING_DEFAULTS.maxDescriptionChars)
     .describe("How much of each description is sent."),
   "decision.baseUrl": serviceUrl.optional().describe("A gateway to call in place of the provider."),
 

@@ -15,7 +15,7 @@ decisions.openapi(
     responses: { 200: jsonReply("The picks, best first", Decision), ...failures },
   }),
   async (c) => {
-    const { picks, modelFailure } = await decide(c.env.store, c.req.valid("json"), c.get("caller").name);
+    const { picks, failure: modelFailure } = await decide(c.env.store, c.req.valid("json"), c.get("caller").name);
     return c.json({ picks: picks.map(({ item, score, why }) => ({ name: item.name, score, why })), modelFailure }, 200);
   },
 );

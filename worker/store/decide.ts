@@ -1,11 +1,10 @@
 import type * as z from "zod";
 import type { DecisionRequest } from "../../shared/api/decisions.ts";
-import type { Candidate } from "../../shared/deciding/model.ts";
-import { DEFAULT_SHORTLIST, type Pick, pickOf, type Scores, verdictOn } from "../../shared/deciding/verdict.ts";
+import type { Candidate, Scores } from "../../shared/deciding/model.ts";
 import { SluiceError } from "../../shared/errors.ts";
-import { cutMatches, shelfOf } from "../../shared/ranking/decide.ts";
-import { rank } from "../../shared/ranking/rank.ts";
-import type { Among } from "./search-index.ts";
+import { rank, shelfOf } from "../../shared/ranking/rank.ts";
+import { DEFAULT_SHORTLIST, type ModelStage } from "../../shared/selection/model-stage.ts";
+import { type Selection, select } from "../../shared/selection/select.ts";
 import type { Store } from "./store.ts";
 
 function asUnscored(error: unknown): Scores {
@@ -13,24 +12,28 @@ function asUnscored(error: unknown): Scores {
   throw error;
 }
 
-/** What a task needs, by the ranker, and by the team's model too if there is one. `caller` pays for its calls. */
-export async function decide(
-  { index, modelCalls }: Store,
-  { task, candidates, useModel, ...cut }: z.infer<typeof DecisionRequest>,
+/** The team's model as the selector's second stage, if there is one. `caller` pays for its calls. */
+export function teamModel(
+  { modelCalls }: Store,
+  task: string,
   caller: string,
-  among?: Among,
-): Promise<{ picks: Pick<Candidate>[]; modelFailure?: string }> {
-  const best = (limit: number) =>
-    candidates ? rank([shelfOf(candidates)], task, limit) : index.rank(task, limit, among);
-  if (!useModel || !modelCalls.isChosen) return { picks: cutMatches(await best(cut.limit), cut).map(pickOf) };
+  options: { threshold: number; shortlist: number },
+): ModelStage<Candidate> | undefined {
+  if (!modelCalls.isChosen) return undefined;
+  return { ...options, failMode: "ranker", score: (items) => modelCalls.score(task, items, caller).catch(asUnscored) };
+}
 
-  const shortlist = Math.max(cut.limit, DEFAULT_SHORTLIST);
-  const { picks, failure } = await verdictOn(await best(shortlist + 1), {
-    score: (items) => modelCalls.score(task, items, caller).catch(asUnscored),
-    shortlist,
-    threshold: cut.threshold,
-    failMode: "ranker",
-    cut,
-  });
-  return { picks: picks.slice(0, cut.limit), modelFailure: failure };
+/** Answers `POST /v1/decisions`. */
+export async function decide(
+  store: Store,
+  { task, candidates, useModel, limit, threshold }: z.infer<typeof DecisionRequest>,
+  caller: string,
+  among?: import("./search-index.ts").Among,
+): Promise<Selection<Candidate>> {
+  const best = candidates
+    ? (count: number) => rank([shelfOf(candidates)], task, count)
+    : await store.index.ranker(task, among);
+  const shortlist = Math.max(limit, DEFAULT_SHORTLIST);
+  const model = useModel ? teamModel(store, task, caller, { threshold, shortlist }) : undefined;
+  return select({ task, rank: best, cut: { threshold }, limit }, model);
 }

@@ -1,8 +1,7 @@
 import { isProvider, PROVIDERS, parseModelName } from "../../shared/deciding/backends.ts";
-import type { Candidate, DecisionModel } from "../../shared/deciding/model.ts";
+import type { Candidate, DecisionModel, Scores } from "../../shared/deciding/model.ts";
 import { providerModel, workersAiModel } from "../../shared/deciding/providers.ts";
-import { batchSizeOf, boundForModel, scoreWithModel } from "../../shared/deciding/round.ts";
-import type { Scores } from "../../shared/deciding/verdict.ts";
+import { batchSizeOf, boundForModel, scoreWithModel } from "../../shared/deciding/score.ts";
 import { sha256 } from "../../shared/digest.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import type { Bindings } from "../bindings.ts";

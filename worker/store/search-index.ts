@@ -103,10 +103,15 @@ export class SearchIndex {
     return { ...match, item: typeof item === "number" ? this.#db.first<Candidate>(query, item)! : item };
   }
 
-  async rank(task: string, limit: number, { everyKind = false, ids }: Among = {}): Promise<Match<Candidate>[]> {
+  /** Catches up first, so that ranking for the task need not wait. */
+  async ranker(task: string, { everyKind = false, ids }: Among = {}): Promise<(limit: number) => Match<Candidate>[]> {
     await this.#catchUp();
-    const shelves = this.#shelves((id, isAdvertisable) => (everyKind || isAdvertisable) && (ids?.has(id) ?? true));
-    return rank(shelves, task, limit).map((match) => this.#described(match));
+    const wanted = (id: number, isAdvertisable: boolean) => (everyKind || isAdvertisable) && (ids?.has(id) ?? true);
+    return (limit) => rank(this.#shelves(wanted), task, limit).map((match) => this.#described(match));
+  }
+
+  async rank(task: string, limit: number, among?: Among): Promise<Match<Candidate>[]> {
+    return (await this.ranker(task, among))(limit);
   }
 
   /** Ranks as if the records on `shelf`, which have these names, were published. */

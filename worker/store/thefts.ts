@@ -1,7 +1,7 @@
 import type { Contender, Theft } from "../../shared/api/checks.ts";
-import { DEFAULT_THRESHOLD, shelfOf } from "../../shared/ranking/decide.ts";
-import { rank } from "../../shared/ranking/rank.ts";
+import { rank, shelfOf } from "../../shared/ranking/rank.ts";
 import { signatureOf } from "../../shared/ranking/signature.ts";
+import { DEFAULT_THRESHOLD } from "../../shared/selection/judge.ts";
 import type { Database } from "./database.ts";
 import type { SearchIndex } from "./search-index.ts";
 

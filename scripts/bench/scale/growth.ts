@@ -133,7 +133,7 @@ export async function measureCatalog({ worker, corpus, size, prompts, folder }) 
   return {
     publish: publish.ms,
     ...sync,
-    pick: median(await timesOf(prompts, (task) => catalog.rank(task, { limit: 12, threshold: 0.375 }, () => true))),
+    pick: median(await timesOf(prompts, (task) => catalog.rank(task, 12, () => true))),
     completion: mean(await timesOf(keystrokes, (text) => complete(catalog, text))),
     ...(await measureWorker(job)),
     ...(await measureStart(job)),

@@ -1,5 +1,5 @@
 import { messageOf } from "../../../shared/errors.ts";
-import { shelfOf } from "../../../shared/ranking/decide.ts";
+import { shelfOf } from "../../../shared/ranking/rank.ts";
 import { shared } from "../../../shared/shared-run.ts";
 import { stampAt } from "../../lib/files.ts";
 import { lazily } from "../../lib/lazily.ts";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { markedProse } from "../../../shared/marks.ts";
-import { whyOf } from "../../../shared/ranking/decide.ts";
+import { pickOf } from "../../../shared/selection/picks.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
-import { whyOf as whyLoaded } from "../../features/activation/requests.ts";
+import { whyOf } from "../../features/activation/requests.ts";
 import { currentWorkspace, JSON_FLAG, wholeNumber } from "../context.ts";
 import { type JsonOption, print, table, warn } from "../output.ts";
 
@@ -25,7 +25,7 @@ export function addRanking(program: Command): void {
     .action(async (words: string[], options: JsonOption & { limit: number }) => {
       const { catalog } = await currentWorkspace();
       const matches = catalog.search(words.join(" "), options.limit, () => true);
-      const found = matches.map((match) => summarize(match.item, match.score, whyOf(match)));
+      const found = matches.map(pickOf).map(({ item, score, why }) => summarize(item, score, why));
       const rows = found.map(({ name, source, description }) => [name, source, markedProse(description)]);
       print(options, found, () =>
         rows.length > 0 ? table(["NAME", "SOURCE", "DESCRIPTION"], rows) : "Nothing matches.",
@@ -44,7 +44,7 @@ export function addRanking(program: Command): void {
       const { previewPrompt } = await import("../preview.ts");
       const planned = await previewPrompt(words.join(" "));
       for (const notice of planned.notices) warn(notice);
-      const loaded = planned.loaded.map((one) => summarize(one.record, 1, whyLoaded(one)));
+      const loaded = planned.loaded.map((one) => summarize(one.record, 1, whyOf(one)));
       const picks = planned.offers.map(({ item, score = 1, why }) => summarize(item, score, why));
       const rows = [
         ...loaded.map(({ name, source, why }) => [name, source, "loaded", why]),

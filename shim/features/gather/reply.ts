@@ -1,7 +1,6 @@
 // What was gathered, as one text and as JSON.
 import { marked } from "../../../shared/marks.ts";
-import { shelfOf } from "../../../shared/ranking/decide.ts";
-import { rank } from "../../../shared/ranking/rank.ts";
+import { rank, shelfOf } from "../../../shared/ranking/rank.ts";
 import { clip, fairShare, oneLine } from "../../../shared/text.ts";
 import type { Gathered, SourceReply } from "./gather.ts";
 import type { Storage } from "./providers.ts";

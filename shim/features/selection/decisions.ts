@@ -1,7 +1,7 @@
-import type { FailMode } from "../../../shared/deciding/verdict.ts";
+import type { FailMode } from "../../../shared/selection/model-stage.ts";
 import type { Conversation } from "../../conversation/conversation.ts";
-import { type Decide, decider, usesModel } from "./round.ts";
 import type { HostModels } from "./scorer.ts";
+import { type Selector, selectorOf } from "./selector.ts";
 
 export type Subject = "skills" | "tools";
 
@@ -29,24 +29,29 @@ export class Decisions {
     this.#lifetime = lifetime;
   }
 
-  about(subject: Subject, { workspace, notices }: Conversation, models?: HostModels): Decide {
+  about(subject: Subject, { workspace, notices }: Conversation, models?: HostModels): Selector {
     const { values } = workspace.settings;
-    const decide = decider(workspace, {
+    const select = selectorOf(workspace, {
       models,
       signal: AbortSignal.any([this.#lifetime, models?.signal ?? []].flat()),
     });
     return async (question) => {
       const start = performance.now();
-      const verdict = await decide(question);
-      const { picks, failure, isOpen } = verdict;
-      const by = usesModel(values) ? values["decision.model"] : "the ranker";
-      this.last.set(subject, { by, passed: picks.length, ms: Math.round(performance.now() - start), failure });
+      const selection = await select(question);
+      const { picks, nextBest, declined, failure, isOpen } = selection;
+      const by = declined ? values["decision.model"] : "the ranker";
+      this.last.set(subject, {
+        by,
+        passed: picks.length + nextBest.length,
+        ms: Math.round(performance.now() - start),
+        failure,
+      });
 
       const failMode = values["decision.failMode"];
       const consequence = CONSEQUENCES[failMode === "open" && !isOpen ? "closed" : failMode];
       if (failure) notices.once(`${failure}. ${consequence}`, `${FAILING}: ${by}`);
-      else if (verdict.declined) notices.forget(`${FAILING}: ${by}`);
-      return verdict;
+      else if (declined) notices.forget(`${FAILING}: ${by}`);
+      return selection;
     };
   }
 }

@@ -5,7 +5,7 @@ import type { Conversation } from "../../conversation/conversation.ts";
 import { pathModeOf } from "../../conversation/paths.ts";
 import { listingTagOf } from "./advertisement.ts";
 import { pickSkills } from "./pick.ts";
-import type { Decide } from "./round.ts";
+import type { Selector } from "./selector.ts";
 
 export interface Offer {
   item: CatalogRecord;
@@ -40,7 +40,7 @@ export function earlierOffers({ workspace, history, sees }: Conversation): { los
 export async function offersFor(
   task: string,
   conversation: Conversation,
-  decide: Decide,
+  select: Selector,
   skipped: ReadonlySet<string>,
 ): Promise<{ offers: Offer[]; nextBest: Offer[] }> {
   const { workspace, notices } = conversation;
@@ -48,7 +48,7 @@ export async function offersFor(
   for (const { problem } of views) if (problem) notices.once(problem);
   const { lost, known } = earlierOffers(conversation);
   const { picks, nextBest } = await pickSkills(task, workspace, {
-    decide,
+    select,
     known: known.union(skipped),
     pool: poolOf(views),
   });

@@ -1,9 +1,9 @@
 import { MAX_SCORING_MS } from "../../../shared/api/decisions.ts";
 import { isProvider, PROVIDERS, parseModelName } from "../../../shared/deciding/backends.ts";
+import type { Scores, ScoringOptions } from "../../../shared/deciding/model.ts";
 import { type Candidate, type DecisionModel, ModelError } from "../../../shared/deciding/model.ts";
 import { providerModel } from "../../../shared/deciding/providers.ts";
-import { boundForModel, scoreWithModel } from "../../../shared/deciding/round.ts";
-import type { RoundOptions, Scores } from "../../../shared/deciding/verdict.ts";
+import { boundForModel, scoreWithModel } from "../../../shared/deciding/score.ts";
 import { failureOf } from "../../../shared/errors.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 
@@ -25,7 +25,7 @@ const WORKER_SHARE = 0.9;
 
 const wrongSetup = (message: string) => new ModelError(message, { isSetup: true });
 
-function roundOptionsOf({ settings: { values }, invocation }: Workspace): RoundOptions {
+function scoringOptionsOf({ settings: { values }, invocation }: Workspace): ScoringOptions {
   return {
     timeoutMs: Math.min(values["decision.timeoutMs"], invocation.host === "omp" ? LONGEST_ON_OMP_MS : Infinity),
     chunkSize: values["decision.chunkSize"],
@@ -55,7 +55,7 @@ async function openModel({ settings, invocation }: Workspace, models?: HostModel
 async function askTeam(workspace: Workspace, task: string, candidates: Candidate[], signal?: AbortSignal) {
   const client = workspace.catalog.team?.client;
   if (!client) throw wrongSetup("The team's model needs a login. Run `sluice login`");
-  const options = roundOptionsOf(workspace);
+  const options = scoringOptionsOf(workspace);
   const timeoutMs = Math.min(Math.ceil(options.timeoutMs * WORKER_SHARE), MAX_SCORING_MS);
   const request = { ...boundForModel(task, candidates, options), timeoutMs };
   return client.score(request, { timeoutMs: options.timeoutMs, signal });
@@ -73,7 +73,7 @@ export async function score(
       return await askTeam(workspace, task, candidates, signal);
     }
     return await scoreWithModel(await openModel(workspace, models), task, candidates, {
-      ...roundOptionsOf(workspace),
+      ...scoringOptionsOf(workspace),
       signal,
     });
   } catch (error) {

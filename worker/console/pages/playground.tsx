@@ -1,9 +1,10 @@
 import { Hono } from "hono";
 import { DecisionRequest } from "../../../shared/api/decisions.ts";
 import type { Candidate } from "../../../shared/deciding/model.ts";
-import { type Pick, pickOf } from "../../../shared/deciding/verdict.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import { DEFAULT_LIMIT, DEFAULT_THRESHOLD } from "../../../shared/ranking/decide.ts";
+import { DEFAULT_THRESHOLD } from "../../../shared/selection/judge.ts";
+import { type Picked, pickOf } from "../../../shared/selection/picks.ts";
+import { DEFAULT_LIMIT } from "../../../shared/selection/select.ts";
 import { plural } from "../../../shared/text.ts";
 import type { ApiEnv } from "../../http/router.ts";
 import { decide } from "../../store/decide.ts";
@@ -21,8 +22,8 @@ import { RecordLink } from "../ui/values.tsx";
 const NEAR_MISSES = 6;
 
 interface Trial {
-  picks: Pick<Candidate>[];
-  misses: Pick<Candidate>[];
+  picks: Picked<Candidate>[];
+  misses: Picked<Candidate>[];
   modelFailure?: string;
 }
 
@@ -30,7 +31,7 @@ async function tryPrompt(c: PageContext, { task = "", view, useModel }: Draft["v
   const { store } = c.env;
   const request = parse(DecisionRequest, { task, useModel: Boolean(useModel) });
   const among = { ids: idsOf(scopeOf(store, { view })) };
-  const { picks, modelFailure } = await decide(store, request, c.get("caller").name, among);
+  const { picks, failure: modelFailure } = await decide(store, request, c.get("caller").name, among);
 
   const causeOf = (score: number) => {
     if (picks.length === request.limit) return `past the limit of ${request.limit}`;

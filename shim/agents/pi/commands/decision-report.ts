@@ -1,6 +1,6 @@
 import { historyOf } from "../../../conversation/marker.ts";
-import { usesModel } from "../../../features/selection/round.ts";
 import { setupProblem } from "../../../features/selection/scorer.ts";
+import { usesModel } from "../../../features/selection/selector.ts";
 import { modelsOf } from "../host/models.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";

@@ -3,7 +3,7 @@ import { plural } from "../../../../shared/text.ts";
 import type { Workspace } from "../../../catalog/workspace.ts";
 import type { History } from "../../../conversation/marker.ts";
 import type { Decisions, Subject } from "../../../features/selection/decisions.ts";
-import { usesModel } from "../../../features/selection/round.ts";
+import { usesModel } from "../../../features/selection/selector.ts";
 import { describeChoice, section } from "../../../pipeline/diagnostics/status.ts";
 import type { ToolAccess } from "../tool-filter/access.ts";
 import type { Ledger } from "../tool-filter/ledger.ts";

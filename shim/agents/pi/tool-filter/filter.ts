@@ -57,12 +57,12 @@ export class ToolFilter {
     const scored = isOnce ? round.scored.union(this.#ledger(session).scored) : round.scored;
     const { units, closed } = this.#closed(workspace, session);
     const open = closed.filter(({ name }) => !scored.has(name));
-    const decide = this.#runtime.memory.decisions.about(
+    const select = this.#runtime.memory.decisions.about(
       "tools",
       await this.#runtime.conversationOf(session),
       modelsOf(session),
     );
-    const { grants, nextBest, hasFailed } = await pickTools(round.task, units, open, values, decide);
+    const { grants, nextBest, hasFailed } = await pickTools(round.task, units, open, values, select);
 
     this.#runtime.tell(session);
     for (const { name } of open) round.scored.add(name);

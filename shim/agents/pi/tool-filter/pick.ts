@@ -1,6 +1,5 @@
-import { shelfOf } from "../../../../shared/ranking/decide.ts";
-import { rank } from "../../../../shared/ranking/rank.ts";
-import type { Decide } from "../../../features/selection/round.ts";
+import { rank, shelfOf } from "../../../../shared/ranking/rank.ts";
+import type { Selector } from "../../../features/selection/selector.ts";
 import type { Settings } from "../../../settings/schema.ts";
 import type { Unit } from "./access.ts";
 
@@ -36,7 +35,7 @@ export async function pickTools(
   units: Unit[],
   open: Unit[],
   settings: Settings,
-  decide: Decide,
+  select: Selector,
 ): Promise<ToolRound> {
   if (open.length === 0) return { grants: [], nextBest: [] };
   const least = settings["tools.minCandidates"];
@@ -45,14 +44,15 @@ export async function pickTools(
 
   const {
     picks,
+    nextBest,
     declined = [],
     isOpen,
     failure,
-  } = await decide({
+  } = await select({
     task,
     rank: (limit) => rank([shelfOf(units)], task, limit, unseenBeside(units)),
-    isNew: (unit) => open.includes(unit),
-    chosenBefore: units.length - open.length,
+    known: { size: units.length - open.length, has: (unit) => !open.includes(unit) },
+    limit: settings["tools.maxAdded"],
     cut: { threshold: settings["tools.threshold"], fallOff: FALL_OFF },
   });
   if (isOpen)
@@ -63,7 +63,6 @@ export async function pickTools(
       ),
       nextBest: [],
     };
-  const passed = picks.map(({ item, why }) => ({ name: item.name, why }));
-  const cap = settings["tools.maxAdded"];
-  return { grants: passed.slice(0, cap), nextBest: passed.slice(cap), hasFailed: failure !== undefined };
+  const grantsOf = (some: typeof picks) => some.map(({ item, why }) => ({ name: item.name, why }));
+  return { grants: grantsOf(picks), nextBest: grantsOf(nextBest), hasFailed: failure !== undefined };
 }

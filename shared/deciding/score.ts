@@ -2,16 +2,22 @@ import pMap from "p-map";
 import { redact } from "../redaction/redact.ts";
 import { LONGEST_MATCH } from "../redaction/secret.ts";
 import { clip, oneLine } from "../text.ts";
-import { type Candidate, type DecisionModel, ModelError } from "./model.ts";
-import { ROUND_DEFAULTS, type RoundOptions, type Scores } from "./verdict.ts";
+import {
+  type Candidate,
+  type DecisionModel,
+  ModelError,
+  SCORING_DEFAULTS,
+  type Scores,
+  type ScoringOptions,
+} from "./model.ts";
 
 const NAME_CHARS = 64;
 
 /** An option that is missing, or is no positive number, has its default. */
-function withDefaults(options: Partial<RoundOptions>): RoundOptions {
-  const keys = Object.keys(ROUND_DEFAULTS) as (keyof RoundOptions)[];
+function withDefaults(options: Partial<ScoringOptions>): ScoringOptions {
+  const keys = Object.keys(SCORING_DEFAULTS) as (keyof ScoringOptions)[];
   const given = keys.flatMap((key) => (Number(options[key]) >= 1 ? [[key, Math.floor(Number(options[key]))]] : []));
-  return { ...ROUND_DEFAULTS, ...Object.fromEntries(given) };
+  return { ...SCORING_DEFAULTS, ...Object.fromEntries(given) };
 }
 
 /** Redacted before it is cut, so that the cut cannot leave half a secret that no longer looks like one. */
@@ -19,7 +25,7 @@ const outgoing = (text: string, maxChars: number): string =>
   clip(redact(text.slice(0, maxChars + LONGEST_MATCH)), maxChars);
 
 /** All that a model is told: the start of the task and of each description, with secrets removed. */
-export function boundForModel(task: string, candidates: readonly Candidate[], options: Partial<RoundOptions> = {}) {
+export function boundForModel(task: string, candidates: readonly Candidate[], options: Partial<ScoringOptions> = {}) {
   const { maxPromptChars, maxDescriptionChars } = withDefaults(options);
   return {
     task: outgoing(task.trim(), maxPromptChars),
@@ -30,7 +36,7 @@ export function boundForModel(task: string, candidates: readonly Candidate[], op
   };
 }
 
-export const batchSizeOf = (model: DecisionModel, chunkSize = ROUND_DEFAULTS.chunkSize): number =>
+export const batchSizeOf = (model: DecisionModel, chunkSize = SCORING_DEFAULTS.chunkSize): number =>
   Math.min(chunkSize, model.batchLimit);
 
 /**
@@ -41,7 +47,7 @@ export async function scoreWithModel(
   model: DecisionModel,
   task: string,
   candidates: readonly Candidate[],
-  options: Partial<RoundOptions> & { signal?: AbortSignal } = {},
+  options: Partial<ScoringOptions> & { signal?: AbortSignal } = {},
 ): Promise<Scores> {
   const { timeoutMs, chunkSize, concurrency } = withDefaults(options);
   const { signal: cancellation } = options;
