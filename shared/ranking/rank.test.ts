@@ -1,9 +1,12 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { decide } from "./decide.ts";
+import { selectWithoutModel } from "../selection/select.ts";
 import { rank, shelfOf } from "./rank.ts";
 import { openSegment } from "./segment.ts";
 import { signatureOf } from "./signature.ts";
+
+const decide = (shelves, task, { limit, ...cut }) =>
+  selectWithoutModel({ task, rank: (count) => rank(shelves, task, count), cut, limit }).picks;
 
 const skills = [
   { name: "rollback", description: "Undo a release." },
