@@ -1,11 +1,14 @@
 #!/usr/bin/env node
-import { fileURLToPath } from "node:url";
-import { relaunchOnOldNode } from "../scripts/launcher.mjs";
+import { relaunchOnOldNode } from "./launcher.mjs";
 import { load } from "./load.mjs";
 
-await relaunchOnOldNode(fileURLToPath(import.meta.url));
+await relaunchOnOldNode();
 
-// An agent waits for the hook on every prompt, so it skips the other commands' modules.
-const isHook = process.argv[2] === "hook" && !process.argv.some((word) => /^(?:-h|--help)$/.test(word));
-const { main } = await load(isHook ? "shim/agents/hook/main.ts" : "shim/cli/main.ts");
-await main(process.argv);
+// An agent waits for the hook on every prompt and tool call, so it loads no more than its event needs.
+if (process.argv[2] === "hook" && !process.argv.some((word) => /^(?:-h|--help)$/.test(word))) {
+  const { readInput, isIdle } = await load("shim/agents/hook/input.ts");
+  const input = await readInput();
+  if (!isIdle(input)) await (await load("shim/agents/hook/main.ts")).main(process.argv, input);
+} else {
+  await (await load("shim/cli/main.ts")).main(process.argv);
+}

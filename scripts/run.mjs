@@ -3,9 +3,13 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { becomeProcess, ROOT, relaunchOnOldNode } from "./launcher.mjs";
+import { becomeProcess, relaunchOnOldNode } from "../bin/launcher.mjs";
+import { fetchNodeIfOld } from "./fetch-node.mjs";
 
-await relaunchOnOldNode(fileURLToPath(import.meta.url));
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+fetchNodeIfOld();
+await relaunchOnOldNode();
 
 const readPackages = (path) => (existsSync(path) ? JSON.parse(readFileSync(path, "utf8")).packages : {});
 

@@ -1,0 +1,111 @@
+// Builds `dist/`, for bin/load.mjs. It is plain JavaScript, since `npm ci` runs it on whatever Node there is.
+import fs from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { currentBundleOf, digestOf, manifestOf, replaceFile, stampAt } from "../bin/load.mjs";
+
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+/** Each becomes one file with its lazy imports inside, so a rebuild takes nothing from a session that is running. */
+export const ENTRIES = [
+  "shim/agents/pi/extension.ts",
+  "shim/agents/hook/input.ts",
+  "shim/agents/hook/main.ts",
+  "shim/cli/main.ts",
+  "shim/features/sidecar/thread/serve.ts",
+  "shared/library.ts",
+];
+/** What else decides a bundle's content. */
+const RECIPE = ["package.json", "tsconfig.json", "bin/load.mjs", "scripts/bundle.mjs"];
+/** sql.js finds its WASM beside itself. */
+const EXTERNAL = ["sql.js"];
+
+const at = (...names) => path.join(ROOT, ...names);
+
+/** The stamp comes first, so that an edit during the build leaves the bundle stale. */
+function read(file) {
+  const stamp = stampAt(file);
+  const bytes = fs.readFileSync(at(file));
+  return { text: bytes.toString(), record: { path: file, stamp, digest: digestOf(bytes) } };
+}
+
+/** Hands esbuild our own files, and adds each to `records`. */
+const sources = (entry, records) => ({
+  name: "sources",
+  setup({ onResolve, onLoad }) {
+    // A file whose exports go unused is left out, with all that it imports.
+    onResolve({ filter: /^\..*\.ts$/ }, (args) => ({
+      path: path.join(args.resolveDir, args.path),
+      sideEffects: false,
+    }));
+    onLoad({ filter: /./ }, (args) => {
+      const file = path.relative(ROOT, args.path).replaceAll(path.sep, "/");
+      if (file.startsWith("node_modules/")) return undefined;
+      const { text, record } = read(file);
+      records.push(record);
+      const route = path.posix.relative(path.posix.dirname(manifestOf(entry)), file);
+      const url = `require("node:url").pathToFileURL(__dirname + ${JSON.stringify(`/${route}`)}).href`;
+      return { contents: text.replaceAll("import.meta.url", url), loader: "default" };
+    });
+  },
+});
+
+/** One use of `z.core` would otherwise bring zod's messages in every language. */
+const englishOnly = {
+  name: "english-only",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
+};
+
+const noticeOf = (folder) =>
+  fs
+    .readdirSync(at(folder))
+    .filter((name) => /^licen[cs]e/i.test(name))
+    .map((name) => `${folder}\n\n${fs.readFileSync(at(folder, name), "utf8")}\n`)
+    .join("");
+
+async function bundleEntry(entry) {
+  const files = RECIPE.map((file) => read(file).record);
+  const { outputFiles, metafile, warnings } = await build({
+    absWorkingDir: ROOT,
+    entryPoints: [at(entry)],
+    bundle: true,
+    platform: "node",
+    target: "node22",
+    // Node loads CommonJS sooner than a module.
+    format: "cjs",
+    mainFields: ["module", "main"],
+    supported: { "dynamic-import": false },
+    banner: { js: '"use strict";' },
+    external: EXTERNAL,
+    preserveSymlinks: true,
+    legalComments: "none",
+    plugins: [sources(entry, files), englishOnly],
+    metafile: true,
+    write: false,
+  });
+  if (warnings.length > 0) throw new Error(`${entry} would not run bundled as it does from source.`);
+
+  const { text } = outputFiles[0];
+  const stem = manifestOf(entry).replace(/json$/, "");
+  // Node keeps a module for good, so Pi's `/reload` gets new code only under a new name.
+  const bundle = `${stem}${digestOf(text).slice(0, 12)}.cjs`;
+  const folders = Object.keys(metafile.inputs).flatMap(
+    (file) => /^(?:.*\/)?node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
+  );
+  const packages = [...new Set(folders)];
+  const dependencies = packages.map((folder) => read(`${folder}/package.json`).record);
+  fs.mkdirSync(path.dirname(at(bundle)), { recursive: true });
+  replaceFile(bundle, text);
+  replaceFile(`${stem}licenses.txt`, packages.map(noticeOf).join(""));
+  replaceFile(manifestOf(entry), JSON.stringify({ bundle, files: [...files, read(bundle).record], dependencies }));
+}
+
+/** Builds what is stale, and deletes what that replaces. */
+export async function bundle() {
+  await Promise.all(ENTRIES.filter((entry) => !currentBundleOf(entry)).map(bundleEntry));
+  const current = ENTRIES.map((entry) => at(currentBundleOf(entry) ?? ""));
+  for (const file of fs.readdirSync(at("dist"), { recursive: true }).map((name) => at("dist", name)))
+    if (file.endsWith(".cjs") && !current.includes(file)) fs.rmSync(file, { force: true });
+}

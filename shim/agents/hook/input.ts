@@ -1,0 +1,18 @@
+// Most events are tool calls that need no answer. This tells them apart before zod or the pipeline is loaded.
+import { buffer } from "node:stream/consumers";
+import { decode } from "../../../shared/decode.ts";
+import { homeOf } from "../../settings/places.ts";
+import { isRefreshDue } from "./refresh.ts";
+
+export const readInput = (): Promise<Uint8Array> => buffer(process.stdin);
+
+export function isIdle(input: Uint8Array): boolean {
+  try {
+    const { hook_event_name, tool_input, cwd = process.cwd() } = JSON.parse(decode(input));
+    if (hook_event_name !== "PostToolUse" || /\bsnapshots\b/.test(JSON.stringify(tool_input) ?? "")) return false;
+    return !isRefreshDue(homeOf({ env: process.env, cwd, trustsProject: true }));
+  } catch {
+    // `main` says what is wrong with it.
+    return false;
+  }
+}
