@@ -55,7 +55,7 @@ const imported = new Set();
 
 /** Loads one of the package's entries, given as the path of its source from the package's root. */
 export async function load(entry) {
-  const bundle = currentBundleOf(entry);
+  const bundle = !process.env.SLUICE_FROM_SOURCE && currentBundleOf(entry);
   if (bundle) return require(ROOT + bundle);
 
   const { href } = new URL(`../${entry}`, import.meta.url);
