@@ -1,3 +1,4 @@
+import pRetry, { AbortError } from "p-retry";
 import { decode } from "../decode.ts";
 import { MiB } from "../limits.ts";
 import { readWithin } from "../streams.ts";
@@ -20,7 +21,7 @@ export interface Endpoint {
   provider: string;
   url: string;
   key: string;
-  /** Statuses that will not pass, though most providers' do. */
+  /** Statuses that are worth a retry at most providers, but not at this one. */
   finalStatuses?: number[];
 }
 
@@ -37,7 +38,7 @@ function waitAskedFor(headers: Headers): number | undefined {
   return waits.find(Number.isFinite);
 }
 
-function mayPass({ status, headers }: Response, { finalStatuses = [] }: Endpoint): boolean {
+function isTemporary({ status, headers }: Response, { finalStatuses = [] }: Endpoint): boolean {
   const told = headers.get("x-should-retry");
   return told
     ? told === "true"
@@ -59,30 +60,38 @@ export async function postJson(endpoint: Endpoint, json: unknown, { signal, ends
   const headers = { Authorization: `Bearer ${key}`, "Content-Type": "application/json" };
   // A redirect would take the task, and perhaps the key, elsewhere.
   const request = { method: "POST", headers, body: JSON.stringify(json), redirect: "manual", signal } as const;
+  let askedMs: number | undefined;
 
-  for (let attempt = 1; ; attempt++) {
+  async function postOnce(): Promise<unknown> {
     const resumesAt = pausedUntil.get(account) ?? 0;
     const pause = resumesAt - Date.now();
-    if (resumesAt >= endsAt) throw new ModelError(`${provider} has asked for a pause of ${Math.ceil(pause / 1000)} s`);
+    if (resumesAt >= endsAt)
+      throw new AbortError(new ModelError(`${provider} has asked for a pause of ${Math.ceil(pause / 1000)} s`));
     if (pause > 0) await sleep(pause, signal);
 
+    askedMs = undefined;
     const response = await fetch(url, request).catch(() => undefined);
-    signal.throwIfAborted();
-    if (response?.ok) {
-      const parse = (bytes: Uint8Array) => JSON.parse(decode(bytes));
+    if (!response) throw new ModelError(`${provider} cannot be reached`);
+    if (response.ok) {
       return readWithin(response, MAX_REPLY_BYTES)
-        .then(parse)
+        .then((bytes) => JSON.parse(decode(bytes)))
         .catch(() => undefined);
     }
-    await response?.body?.cancel();
-    const isFinal = response && !mayPass(response, endpoint);
-    const asked = response && !isFinal ? waitAskedFor(response.headers) : undefined;
-    if (asked) pausedUntil.set(account, Date.now() + Math.min(asked, LONGEST_PAUSE_MS));
-    if (attempt === ATTEMPTS || isFinal) {
-      if (!response) throw new ModelError(`${provider} cannot be reached`);
-      const advice = ADVICE[response.status];
-      throw new ModelError(`${provider} ${advice ?? "failed"} (HTTP ${response.status})`, { isSetup: Boolean(advice) });
-    }
-    if (asked === undefined) await sleep(BACKOFF_MS * attempt, signal);
+    await response.body?.cancel();
+    const advice = ADVICE[response.status];
+    const error = new ModelError(`${provider} ${advice ?? "failed"} (HTTP ${response.status})`, {
+      isSetup: Boolean(advice),
+    });
+    if (!isTemporary(response, endpoint)) throw new AbortError(error);
+    askedMs = waitAskedFor(response.headers);
+    if (askedMs) pausedUntil.set(account, Date.now() + Math.min(askedMs, LONGEST_PAUSE_MS));
+    throw error;
   }
+  return pRetry(postOnce, {
+    minTimeout: BACKOFF_MS,
+    signal,
+    // A wait that the provider has asked for takes the place of the backoff.
+    shouldConsumeRetry: () => askedMs === undefined,
+    shouldRetry: ({ attemptNumber }) => attemptNumber < ATTEMPTS,
+  });
 }

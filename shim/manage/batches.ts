@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
 import { failureOf } from "../../shared/errors.ts";
 import { MiB } from "../../shared/limits.ts";
 
@@ -7,20 +7,14 @@ const BATCH_BYTES = 4 * MiB;
 /** One batch is packed while the Worker verifies another. */
 export const PARALLEL_BATCHES = 3;
 
-const RETRY_DELAYS_MS = [500, 2000];
-
 /** For calls that are safe to repeat, so that one dropped connection need not end a long transfer. */
-export async function persist<T>(call: () => Promise<T>): Promise<T> {
-  for (const delay of RETRY_DELAYS_MS) {
-    try {
-      return await call();
-    } catch (error) {
-      if (!["unreachable", "internal"].includes(failureOf(error).code)) throw error;
-      await sleep(delay);
-    }
-  }
-  return call();
-}
+export const withRetries = <T>(call: () => Promise<T>): Promise<T> =>
+  pRetry(call, {
+    retries: 2,
+    minTimeout: 500,
+    factor: 4,
+    shouldRetry: ({ error }) => ["unreachable", "internal"].includes(failureOf(error).code),
+  });
 
 export function inBatches<T>(items: T[], maxItems: number, bytesOf: (item: T) => number = () => 0): T[][] {
   const batches: T[][] = [];

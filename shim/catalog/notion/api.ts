@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, isHTTPResponseError } from "@notionhq/client";
+import pRetry, { AbortError } from "p-retry";
 import * as z from "zod";
 import { SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { readWithin } from "../../../shared/streams.ts";
 import { isLoopback, serviceUrl } from "../../settings/fields.ts";
-import { type SourceCode, SourceError } from "../remote/errors.ts";
+import { hasCode, type SourceCode, SourceError } from "../remote/errors.ts";
 import { askNtn } from "./ntn.ts";
 
 /** The first that has the Agent Skills routes. */
@@ -73,17 +74,14 @@ export class NotionApi {
     );
   };
 
-  /** How long to wait before another attempt, or nothing if there is to be none. */
-  #waitAfter(error: unknown, attempt: number, isWrite = false): number | undefined {
-    const backoff = BACKOFF_MS * 2 ** (attempt - 1);
-    if (!isHTTPResponseError(error))
-      return isWrite || error instanceof SluiceError || attempt > 1 ? undefined : backoff;
-    if (error.status !== 429 && error.status !== 529)
-      return error.status >= 500 && !isWrite && attempt < 3 ? backoff : undefined;
-    if (error.body.includes("public_api_request_blocked")) return undefined;
+  /** Whether a failed attempt is worth another. A refusal for rate also pauses every other call. */
+  #mayRetry(error: unknown, attempt: number, isWrite = false): boolean {
+    if (!isHTTPResponseError(error)) return !isWrite && !(error instanceof SluiceError) && attempt < 2;
+    if (CODES[error.status] !== "RATE_LIMITED") return !isWrite && error.status >= 500 && attempt < 3;
+    if (error.body.includes("public_api_request_blocked")) return false;
     const seconds = Number.parseInt(new Headers(error.headers as Headers).get("Retry-After") ?? "", 10);
-    this.#pausedUntil = Date.now() + (seconds >= 0 ? seconds * 1000 : backoff);
-    return 0;
+    this.#pausedUntil = Date.now() + (seconds >= 0 ? seconds * 1000 : BACKOFF_MS * 2 ** (attempt - 1));
+    return attempt < ATTEMPTS;
   }
 
   async call<T>(schema: z.ZodType<T>, { method = "get", isWrite, ...request }: Call): Promise<T> {
@@ -91,20 +89,23 @@ export class NotionApi {
       throw new SluiceError("source_failed", "NOTION_API_BASE_URL must be https, or http on loopback.");
     }
     const { signal } = this.#launch;
-    for (let attempt = 1; ; attempt++) {
+    const callOnce = async (attempt: number) => {
       const pause = this.#pausedUntil - Date.now();
-      if (pause > LONGEST_WAIT_MS) throw new SourceError("RATE_LIMITED");
+      if (pause > LONGEST_WAIT_MS) throw new AbortError(new SourceError("RATE_LIMITED"));
       if (pause > 0) await sleep(pause, null, { signal });
-      try {
-        const { data, error } = schema.safeParse(await this.#client.request({ method, ...request }));
-        if (error) throw new SourceError("SOURCE_RESPONSE_INVALID");
-        return data;
-      } catch (error) {
-        const wait = this.#waitAfter(error, attempt, isWrite);
-        if (wait === undefined || attempt === ATTEMPTS || signal.aborted) throw asSourceError(error);
-        await sleep(wait, null, { signal });
-      }
-    }
+      return this.#client.request({ method, ...request }).catch((error: unknown) => {
+        throw this.#mayRetry(error, attempt, isWrite) ? asSourceError(error) : new AbortError(asSourceError(error));
+      });
+    };
+    const reply = await pRetry(callOnce, {
+      minTimeout: BACKOFF_MS,
+      signal,
+      // The pause takes the place of the backoff.
+      shouldConsumeRetry: ({ error }) => !hasCode(error, "RATE_LIMITED"),
+    }).catch((error: unknown) => Promise.reject(asSourceError(error)));
+    const { data, error } = schema.safeParse(reply);
+    if (error) throw new SourceError("SOURCE_RESPONSE_INVALID");
+    return data;
   }
 
   /** Every page of a list. It yields as it goes, so that what came before a failure is kept. */

@@ -1,3 +1,4 @@
+import pRetry from "p-retry";
 import * as z from "zod";
 import type { RemoteSettings } from "../../settings/sources.ts";
 import { hasCode, SourceError } from "../remote/errors.ts";
@@ -69,14 +70,10 @@ export class NotionRemote implements Remote {
       };
     };
     // A query answers 404 once it has expired, and is then made afresh.
-    for (let attempt = 1; attempt <= 2; attempt++) {
-      try {
-        return await query();
-      } catch (error) {
-        if (!hasCode(error, "NOT_FOUND")) throw error;
-      }
-    }
-    throw new SourceError("INVALID_VIEW");
+    const isGone = (error: unknown) => hasCode(error, "NOT_FOUND");
+    return pRetry(query, { retries: 1, minTimeout: 0, shouldRetry: ({ error }) => isGone(error) }).catch((error) => {
+      throw isGone(error) ? new SourceError("INVALID_VIEW") : error;
+    });
   }
 
   async fetch(row: RemoteRow, heldVersion: string | undefined, policy: Policy) {

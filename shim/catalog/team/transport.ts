@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
 import { ErrorBody } from "../../../shared/api/errors.ts";
-import { messageOf, SluiceError } from "../../../shared/errors.ts";
+import { failureOf, messageOf, SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { readWithin } from "../../../shared/streams.ts";
 import { parseJson } from "../../lib/files.ts";
@@ -15,15 +15,15 @@ export interface Call {
 }
 
 const DEFAULT_TIMEOUT_MS = 15_000;
-const BUSY_RETRIES = 60;
+const WHILE_BUSY = { retries: 60, minTimeout: 1000, factor: 1 };
 /** No honest reply is larger than an archive. */
 const MAX_REPLY_BYTES = LIMITS.archiveBytes;
 
 export const unreachable = (url: string, cause: string): SluiceError =>
   new SluiceError("unreachable", `Cannot use the Worker at ${url}: ${cause}. Check the URL, and that it is running.`);
 
-async function exchange({ url, token }: Login, path: string, call: Call, signal?: AbortSignal) {
-  const { timeoutMs = DEFAULT_TIMEOUT_MS, signal: cancellation, ...init } = call;
+async function exchange({ url, token }: Login, path: string, call: Call, signal: AbortSignal) {
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, ...init } = call;
   const deadline = AbortSignal.timeout(timeoutMs);
   try {
     const response = await fetch(`${url}/v1${path}`, {
@@ -31,7 +31,7 @@ async function exchange({ url, token }: Login, path: string, call: Call, signal?
       headers: { ...init.headers, Authorization: `Bearer ${token}` },
       // The Worker never redirects. A sign-in page in front of it does.
       redirect: "manual",
-      signal: AbortSignal.any([deadline, signal ?? [], cancellation ?? []].flat()),
+      signal: AbortSignal.any([deadline, signal]),
     });
     return { response, bytes: await readWithin(response, MAX_REPLY_BYTES) };
   } catch (error) {
@@ -44,15 +44,22 @@ async function exchange({ url, token }: Login, path: string, call: Call, signal?
  * One call to `/v1`, which gives the reply's bytes, or nothing for 304.
  * Only the Worker's own error shape counts as a refusal: a proxy's 403 is an outage.
  */
-export async function send(login: Login, path: string, call: Call, signal?: AbortSignal): Promise<Buffer | undefined> {
-  for (let attempt = 0; ; attempt++) {
+export function send(login: Login, path: string, call: Call, lifetime?: AbortSignal): Promise<Buffer | undefined> {
+  const signal = AbortSignal.any([lifetime ?? [], call.signal ?? []].flat());
+  async function sendOnce(): Promise<Buffer | undefined> {
     const { response, bytes } = await exchange(login, path, call, signal);
     if (response.status === 304) return undefined;
     if (response.ok) return bytes;
-
     const error = ErrorBody.safeParse(parseJson(bytes)).data?.error;
-    if (!error) throw unreachable(login.url, `something other than Sluice answered HTTP ${response.status}`);
-    if (error.code !== "busy" || attempt === BUSY_RETRIES) throw new SluiceError(error.code, error.message);
-    await sleep(1000, undefined, { signal });
+    if (error) throw new SluiceError(error.code, error.message);
+    throw unreachable(login.url, `something other than Sluice answered HTTP ${response.status}`);
   }
+  const sending = pRetry(sendOnce, {
+    ...WHILE_BUSY,
+    signal,
+    shouldRetry: ({ error }) => failureOf(error).code === "busy",
+  });
+  return sending.catch((error: unknown) => {
+    throw signal.aborted ? unreachable(login.url, messageOf(error)) : error;
+  });
 }

@@ -1,16 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import pMap from "p-map";
+import pRetry from "p-retry";
 import { BACKUP_FORMAT, PARTS, type Part, type Rows } from "../../../shared/api/backup.ts";
 import { failureOf, messageOf, newerFormat, SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { unpackArchive, unpackDownload } from "../../../shared/records/archive.ts";
 import { writeDurable } from "../../lib/files.ts";
-import { inBatches, PARALLEL_BATCHES, persist } from "../batches.ts";
+import { inBatches, PARALLEL_BATCHES, withRetries } from "../batches.ts";
 import type { ApiClient } from "../client.ts";
 import { archivePath, openBackup, type Parts, snapshotsOf, updateFolder } from "./folder.ts";
 
-const READ_ATTEMPTS = 5;
+const REREADS = 4;
 const PARALLEL_DOWNLOADS = 6;
 
 type Progress = (stage: string, done: number, total: number) => void;
@@ -32,22 +33,27 @@ const summaryOf = (parts: Parts, transferred: number, problems: string[] = []): 
   problems,
 });
 
-/** Nothing if the catalog changed between two pages. */
-async function readParts(client: ApiClient): Promise<Parts | undefined> {
+class CatalogChanged extends SluiceError {
+  constructor() {
+    super("conflict", "The catalog kept changing while it was read. Try again when no publish is running.");
+  }
+}
+
+async function readParts(client: ApiClient): Promise<Parts> {
   const parts: Partial<Parts> = {};
   const marks = new Set<string>();
   for (const part of PARTS) {
     const rows: Rows = [];
     let after: string | undefined;
     do {
-      const page = await persist(() => client.backupPage(part, after));
+      const page = await withRetries(() => client.backupPage(part, after));
       if (page.format > BACKUP_FORMAT) throw newerFormat("The Worker's backup", page.format, BACKUP_FORMAT);
       if (page.format < BACKUP_FORMAT)
         throw new SluiceError(
           "unsupported_format",
           "The Worker is older than this command. Deploy this release first.",
         );
-      if (marks.add(page.mark).size > 1) return undefined;
+      if (marks.add(page.mark).size > 1) throw new CatalogChanged();
       rows.push(...page.rows);
       after = page.next;
     } while (after);
@@ -59,7 +65,6 @@ async function readParts(client: ApiClient): Promise<Parts | undefined> {
 const isWhole = async (path: string, id: string): Promise<boolean> =>
   existsSync(path) && unpackArchive(readFileSync(path), id).then(Boolean, () => false);
 
-/** Nothing if a snapshot was erased meanwhile, since the rows then lack its tombstone. */
 async function saveArchives(client: ApiClient, folder: string, parts: Parts, onProgress: Progress) {
   const ids = snapshotsOf(parts);
   const problems: string[] = [];
@@ -68,7 +73,7 @@ async function saveArchives(client: ApiClient, folder: string, parts: Parts, onP
     onProgress("Saving", ++done, ids.length);
     if (await isWhole(archivePath(folder, id), id)) return;
     try {
-      const archive = await persist(() => client.backupSnapshot(id));
+      const archive = await withRetries(() => client.backupSnapshot(id));
       await unpackDownload(archive, id);
       writeDurable(archivePath(folder, id), archive);
       transferred++;
@@ -81,25 +86,26 @@ async function saveArchives(client: ApiClient, folder: string, parts: Parts, onP
     }
   }
   await pMap(ids, save, { concurrency: PARALLEL_DOWNLOADS });
-  return isOutdated ? undefined : summaryOf(parts, transferred, problems);
+  // A snapshot was erased meanwhile, so the rows lack its tombstone.
+  if (isOutdated) throw new CatalogChanged();
+  return summaryOf(parts, transferred, problems);
 }
 
 export const backUp = (client: ApiClient, folder: string, onProgress: Progress): Promise<Summary> =>
-  updateFolder(folder, async ({ assertSameCatalog, commit }) => {
-    for (let attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+  updateFolder(folder, ({ assertSameCatalog, commit }) => {
+    async function save(): Promise<Summary> {
       const parts = await readParts(client);
-      if (!parts) continue;
       assertSameCatalog(parts);
       const summary = await saveArchives(client, folder, parts, onProgress);
-      if (!summary) continue;
       // Last, so that an interrupted run leaves the earlier backup whole.
       commit(parts);
       return summary;
     }
-    throw new SluiceError(
-      "conflict",
-      "The catalog kept changing while it was read. Try again when no publish is running.",
-    );
+    return pRetry(save, {
+      retries: REREADS,
+      minTimeout: 0,
+      shouldRetry: ({ error }) => error instanceof CatalogChanged,
+    });
   });
 
 export async function restore(
@@ -127,12 +133,12 @@ export async function restore(
   }
   const missing: string[] = [];
   for (const batch of inBatches(snapshotsOf(parts), LIMITS.pageRecords))
-    missing.push(...(await persist(() => client.missing(batch))).snapshots);
+    missing.push(...(await withRetries(() => client.missing(batch))).snapshots);
 
   let done = 0;
   async function upload(batch: string[]): Promise<void> {
     const archives = batch.map((snapshot) => ({ snapshot, archive: readFileSync(archivePath(folder, snapshot)) }));
-    for (const { snapshot, error } of (await persist(() => client.upload(archives))).snapshots)
+    for (const { snapshot, error } of (await withRetries(() => client.upload(archives))).snapshots)
       if (error) throw damaged(snapshot, error.message);
     done += batch.length;
     onProgress("Restoring", done, missing.length);
@@ -143,7 +149,7 @@ export async function restore(
   for (const part of PARTS) {
     let offset = 0;
     for (const rows of inBatches(parts[part], LIMITS.pageRecords, (row) => JSON.stringify(row).length)) {
-      await persist(() => client.stage(id, part, { offset, rows }));
+      await withRetries(() => client.stage(id, part, { offset, rows }));
       offset += rows.length;
     }
   }

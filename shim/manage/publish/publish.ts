@@ -5,7 +5,7 @@ import { theftFindings } from "../../../shared/checks/warnings.ts";
 import { type Failure, failureOf, messageOf } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { packArchive } from "../../../shared/records/archive.ts";
-import { inBatches, PARALLEL_BATCHES, persist } from "../batches.ts";
+import { inBatches, PARALLEL_BATCHES, withRetries } from "../batches.ts";
 import type { ApiClient } from "../client.ts";
 import { type Candidate, type Survey, surveyTree, warningOf } from "./survey.ts";
 
@@ -91,7 +91,7 @@ export async function publishSurvey(
   }
   async function submit(batch: Candidate[], isDry: boolean): Promise<[Candidate, Outcome][]> {
     const changes = batch.map(({ name, digest, origin }) => ({ name, snapshot: digest, origin }));
-    const { records } = await persist(() =>
+    const { records } = await withRetries(() =>
       client.publish({ ...terms, allowSecrets, force, dryRun: isDry, records: changes }),
     );
     return batch.map((candidate, at) => [candidate, records[at]!]);
@@ -109,7 +109,7 @@ export async function publishSurvey(
       }
     }
     for (const { snapshot, error } of archives.length > 0
-      ? (await persist(() => client.upload(archives))).snapshots
+      ? (await withRetries(() => client.upload(archives))).snapshots
       : []) {
       const hint = error?.code === "digest_mismatch" ? " Its files changed during the publish; publish again." : "";
       if (error) faults.set(snapshot, error.message + hint);
@@ -123,7 +123,7 @@ export async function publishSurvey(
   async function warnOfThefts(batch: Candidate[]): Promise<void> {
     const contenders = batch.flatMap(({ contender }) => contender ?? []);
     if (contenders.length === 0) return;
-    const thefts = Map.groupBy((await persist(() => client.thefts(contenders))).thefts, ({ name }) => name);
+    const thefts = Map.groupBy((await withRetries(() => client.thefts(contenders))).thefts, ({ name }) => name);
     for (const { name, path, entryFile, descriptionLine } of batch) {
       report.warnings.push(...theftFindings(thefts.get(name) ?? [], entryFile, descriptionLine).map(warningOf(path)));
     }
