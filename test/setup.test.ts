@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as fc from "fast-check";
+import { parse as parseJsonc } from "jsonc-parser";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { setJsonKey } from "../shim/agents/setup/json-edit.ts";
+import { editJson } from "../shim/agents/setup/json-edit.ts";
 import { setUp } from "../shim/agents/setup/setup.ts";
-import { setYamlKey } from "../shim/agents/setup/yaml-edit.ts";
 import { CLI_ARGV, PACKAGE_ROOT, shellLine } from "../shim/lib/package.ts";
 import { sluice } from "./support/cli.ts";
 import { EXTENSION, prepareHost } from "./support/host-setup.ts";
@@ -126,6 +126,10 @@ describe("the user's file", () => {
   test.each([
     ["claude", '\ufeff{\r\n\t"allow": ["a", "b"],\r\n\t"id": 12345678901234567890,\r\n\t"2": "\\u00e9"\r\n}\r\n'],
     ["pi", '{"theme":"dark, {not} light"}'],
+    ["pi", '{\n  "__proto__": { "a": 1 },\n  "a": 1,\n  "a": 2\n}'],
+    ["pi", '// Mine.\n{\n  "extensions": [\n    "a.ts" // Why.\n    // "b.ts"\n  ]\n}\n'],
+    ["claude", '{\r\n  /* Mine. */\r\n  "allow": ["a", "b",], // Why.\r\n}\r\n'],
+    ["codex", '{\n  "hooks": {\n    // None yet.\n    "Stop": []\n  }\n}\n'],
     ["omp", "\ufeff# Mine.\r\ntheme:\r\n    dark: x # Why.\r\nextensions:\r\n    # First.\r\n    - a.ts\r\n"],
     ["omp", "id: 12345678901234567890\nlist:\n- a\nflow: [b, c]\n"],
   ])("%s: adding and removing gives back every byte of %j", (agent, content) => {
@@ -151,7 +155,7 @@ describe("the user's file", () => {
 
   test.each([
     ["claude", '{"env": {"KEY": hunter2}}', "is not valid JSON"],
-    ["claude", '{\n  // hunter2\n  "a": 1\n}', "line 2"],
+    ["claude", '{\n  "a": 1 "hunter2": 2\n}', "line 2"],
     ["codex", '{"hooks": {"SessionStart": {}}}', "hooks.SessionStart"],
     ["pi", "[]", "is not laid out"],
     ["pi", Buffer.from("\ufeff{}", "utf16le"), "Save it as UTF-8"],
@@ -171,13 +175,40 @@ describe("the user's file", () => {
     expect(json()).toHaveProperty("hooks");
   });
 
-  test("setting a JSON key changes no other", () => {
-    const object = fc.dictionary(fc.oneof(fc.constant("key"), fc.string()), fc.jsonValue());
+  test("what is added is indented as its neighbours are, below their comments", () => {
+    const { run, text } = machine("pi", '{\n\t"a": [1, 2] // Why.\n}\n');
+    run();
+    expect(text()).toBe(`{\n\t"a": [1, 2], // Why.\n\t"extensions": [\n\t\t${JSON.stringify(EXTENSION)}\n\t]\n}\n`);
+  });
+
+  test.each([
+    ["claude", FILES.claude, true],
+    ["pi", FILES.pi, true],
+    ["omp", ".omp/agent/settings.json", false],
+  ])("%s: a note says whether comments make it ignore %s", (agent, file, isIgnored) => {
+    const { notes } = machine(agent, undefined, { files: { [file]: "{} // Mine." } }).run();
+    expect(notes.some((note) => note.includes("ignores this whole file"))).toBe(isIgnored);
+  });
+
+  test("any JSON can be edited into any other, and keeps every comment", () => {
+    const { json } = fc.letrec((tie) => ({
+      json: fc.oneof(
+        { maxDepth: 3 },
+        fc.constantFrom(1, null, "a, // b]"),
+        fc.array(tie("json"), { maxLength: 3 }),
+        fc.dictionary(fc.constantFrom("a", "b", "c"), tie("json"), { noNullPrototype: true }),
+      ),
+    }));
+    const gaps = fc.array(fc.constantFrom("", "", " ", "\n  ", "/*#*/", " //#\n"), { minLength: 1 });
     return fc.assert(
-      fc.property(object, fc.option(fc.jsonValue(), { nil: undefined }), fc.nat(4), (before, value, indent) => {
-        const after = setJsonKey(JSON.stringify(before, null, indent), "key", value);
-        expect(JSON.parse(after)).toEqual(JSON.parse(JSON.stringify({ ...before, key: value })));
+      fc.property(fc.array(json), fc.array(json), gaps, fc.boolean(), (before, after, gap, hasTrailingCommas) => {
+        const plain = JSON.stringify(before).replace(/(?<![[{b])(?=[\]}])/g, hasTrailingCommas ? "," : "");
+        const text = plain.replace(/"[^"]*"|null|./g, (token, at) => token + gap[at % gap.length]);
+        const [edited, errors] = [editJson(text, after), []];
+        expect([parseJsonc(edited, errors, { allowTrailingComma: true }), errors]).toEqual([after, []]);
+        expect(edited.split("#").length).toBe(text.split("#").length);
       }),
+      { numRuns: 300 },
     );
   });
 });
@@ -191,7 +222,9 @@ test("the command takes claude-code for claude, and writes no token", async () =
 });
 
 test("comments around a YAML key outlast its filling and its removal", () => {
-  const filled = setYamlKey("# Mine.\nextensions:\n  # - old.ts\nb: 1\n", "extensions", ["a.ts"]);
-  expect(filled).toBe("# Mine.\nextensions:\n  # - old.ts\n  - a.ts\nb: 1\n");
-  expect(setYamlKey(filled, "extensions", undefined)).toBe("# Mine.\n# - old.ts\nb: 1\n");
+  const { run, text } = machine("omp", "# Mine.\nextensions:\n  # - old.ts\nb: 1\n");
+  run();
+  expect(text()).toBe(`# Mine.\nextensions:\n  # - old.ts\n  - ${EXTENSION}\nb: 1\n`);
+  run({ remove: true });
+  expect(text()).toBe("# Mine.\n# - old.ts\nb: 1\n");
 });

@@ -1,6 +1,19 @@
-// Edits to a parsed settings file that leave the rest of it, comments included, as its author wrote it.
+// Edits to a YAML file of settings, Sluice's or an agent's, that leave the rest as its author wrote it.
 import { isDeepStrictEqual } from "node:util";
-import { type Document, isMap, isNode, isScalar, isSeq, type Node, type Pair, Scalar, visit, YAMLMap } from "yaml";
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Node,
+  type Pair,
+  parseDocument,
+  Scalar,
+  type Tags,
+  visit,
+  YAMLMap,
+} from "yaml";
 import { KEYS } from "./schema.ts";
 
 interface Entry {
@@ -9,6 +22,30 @@ interface Entry {
   map: YAMLMap;
   /** The entry of the group that holds it. */
   group?: Entry;
+}
+
+export const BOM = "\ufeff";
+
+/** Left to itself, the library would write `007` as 7 and round a long id. */
+const numbersAsWritten = (tags: Tags): Tags =>
+  tags.map((tag) =>
+    typeof tag === "object" && !tag.collection && /:(?:int|float)$/.test(tag.tag)
+      ? { ...tag, stringify: ({ source, value }: Scalar) => source ?? String(value) }
+      : tag,
+  );
+
+export const parse = (text: string): Document =>
+  parseDocument(text.replace(BOM, "").replace(/\r\n?/g, "\n"), { customTags: numbersAsWritten });
+
+/** Writes the document in the manner of the text that it came from. */
+export function print(document: Document, original: string): string {
+  const text = document.toString({
+    lineWidth: 0,
+    indent: /^( +)[\w"'-]/m.exec(original)?.[1]?.length ?? 2,
+    indentSeq: !/^- /m.test(original),
+    flowCollectionPadding: /[[{] \S/.test(original),
+  });
+  return (original.startsWith(BOM) ? BOM : "") + (original.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
 }
 
 const isGroup = (name: string): boolean => KEYS.some((key) => key.startsWith(`${name}.`));
@@ -52,8 +89,10 @@ function replace(document: Document, pair: Pair, value: unknown): Node {
       return at < 0 ? item : unused.splice(at, 1)[0];
     });
   }
-  node.commentBefore = joined([old?.commentBefore, commentsIn(...unused)]);
-  node.comment = old?.comment;
+  // The comments under a key that had no value head its new list.
+  const isFilled = isNull(old) && isSeq(node);
+  node.commentBefore = isFilled ? commentsIn(old) : joined([old?.commentBefore, commentsIn(...unused)]);
+  node.comment = isFilled ? undefined : old?.comment;
   node.anchor = old?.anchor;
   pair.value = node;
   return node;

@@ -2,11 +2,11 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { type Document, isMap, parseDocument, type Scalar, type Tags } from "yaml";
+import { type Document, isMap } from "yaml";
 import { decode } from "../../shared/decode.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { writeUserFile } from "../lib/files.ts";
-import { change, valuesOf } from "./document.ts";
+import { BOM, change, parse, print, valuesOf } from "./document.ts";
 import { readLayer, withinFormat } from "./layer.ts";
 import { type Scope, SETTINGS_FORMAT, settingsPathOf } from "./load.ts";
 import type { Invocation } from "./places.ts";
@@ -17,21 +17,9 @@ import { KEYS, type SettingKey } from "./schema.ts";
 /** Values as a file holds them: paths are not expanded, and no preset fills in. */
 export type Written = Partial<Record<SettingKey, unknown>>;
 
-const BOM = "\ufeff";
 const NEW_FILE = `format: ${SETTINGS_FORMAT}\n`;
 /** A project's file is meant to be committed. */
 export const NEW_MODE = { global: 0o600, project: 0o644 };
-
-/** Left to itself, the library would write `007` as 7 and round a long id. */
-const numbersAsWritten = (tags: Tags): Tags =>
-  tags.map((tag) =>
-    typeof tag === "object" && !tag.collection && /:(?:int|float)$/.test(tag.tag)
-      ? { ...tag, stringify: ({ source, value }: Scalar) => source ?? String(value) }
-      : tag,
-  );
-
-const parse = (text: string): Document =>
-  parseDocument(text.replace(BOM, "").replace(/\r\n?/g, "\n"), { customTags: numbersAsWritten });
 
 export function assertWritable(invocation: Invocation, scope: Scope, path: string): void {
   if (scope === "global") return;
@@ -51,17 +39,6 @@ async function open(invocation: Invocation, scope: Scope) {
   const bytes = existsSync(path) ? readFileSync(path) : Buffer.from(NEW_FILE);
   // UTF-16 is written back as UTF-8, which the editors that make it tell by the mark.
   return { path, text: (getBOMEncoding(bytes) ? BOM : "") + decode(bytes) };
-}
-
-/** Writes the document in the manner of the text that it came from. */
-function print(document: Document, original: string): string {
-  const text = document.toString({
-    lineWidth: 0,
-    indent: /^( +)[\w"']/m.exec(original)?.[1]?.length ?? 2,
-    indentSeq: !/^- /m.test(original),
-    flowCollectionPadding: /[[{] \S/.test(original),
-  });
-  return (original.startsWith(BOM) ? BOM : "") + (original.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
 }
 
 /** Reads the new text back, since a YAML anchor can tie a key to others, which must not change with it. */

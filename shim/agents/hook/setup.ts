@@ -44,7 +44,7 @@ function replaceOurs(groups: Group[], command: string | undefined): Group[] {
 
 export function editHooks(agent: keyof typeof LAYOUT, folder: string, remove: boolean): Edit {
   const { file, tools } = LAYOUT[agent];
-  const { path, values, edited } = openConfig(join(folder, file), HooksFile);
+  const { path, values, edited, isJsonc } = openConfig(join(folder, file), HooksFile);
   const entry = shellLine([...CLI_ARGV, "hook", "--agent", agent]);
   const hooks = { ...values.hooks };
   const wasThere = EVENTS.some((event) => commandsIn(hooks[event]).some(isOurs));
@@ -65,5 +65,5 @@ export function editHooks(agent: keyof typeof LAYOUT, folder: string, remove: bo
   if (!remove && agent === "codex")
     notes.push("Codex skips a new or changed hook until you trust it: start `codex`, and approve these in /hooks.");
   const text = remove && !wasThere ? undefined : edited({ hooks: Object.keys(hooks).length > 0 ? hooks : undefined });
-  return { path, text, wasThere, entry, notes };
+  return { path, text, wasThere, entry, notes, isIgnored: isJsonc };
 }

@@ -39,7 +39,7 @@ const extensionsIn = (folder: string, list: string[]): string[] =>
   list.filter((path) => isSluice(expandPath(path, folder)));
 
 export function editPi(folder: string, remove: boolean): Edit {
-  const { path, values, edited } = openConfig(join(folder, "settings.json"), PiSettings);
+  const { path, values, edited, isJsonc } = openConfig(join(folder, "settings.json"), PiSettings);
   const [extensions, packages] = [values.extensions ?? [], values.packages ?? []];
   const sourceOf = (item: z.infer<typeof Package>) => (typeof item === "string" ? item : item.source);
   const isUsable = (source: string) => {
@@ -61,6 +61,7 @@ export function editPi(folder: string, remove: boolean): Edit {
     wasThere: listed.length + installed.length > 0,
     entry: kept ? sourceOf(kept) : ENTRY,
     notes: [],
+    isIgnored: isJsonc,
   };
 }
 

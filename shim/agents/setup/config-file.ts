@@ -2,13 +2,14 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { parse as parseYaml } from "yaml";
 import type * as z from "zod";
 import { decode } from "../../../shared/decode.ts";
 import { describeIssue, messageOf, SluiceError } from "../../../shared/errors.ts";
 import { parseJson } from "../../lib/files.ts";
-import { setJsonKey } from "./json-edit.ts";
-import { setYamlKey } from "./yaml-edit.ts";
+import { BOM, change, parse, print } from "../../settings/document.ts";
+import { editJson } from "./json-edit.ts";
 
 /** By top-level key, its new value. `undefined` removes one. */
 export type Changes = Record<string, unknown>;
@@ -16,22 +17,35 @@ export type Changes = Record<string, unknown>;
 export interface ConfigFile<Values> {
   path: string;
   values: Values;
+  /** Whether it has comments or trailing commas, which not every agent reads. */
+  isJsonc: boolean;
   /** The file's text with these changes, or nothing if it already says the same. */
   edited(changes: Changes): string | undefined;
 }
 
-const BOM = "\ufeff";
 const JSON_SYNTAX = {
   name: "JSON",
   empty: "{}\n",
-  parse: (text: string): unknown => JSON.parse(text),
-  set: setJsonKey,
+  parse(text: string): unknown {
+    const errors: ParseError[] = [];
+    const tree = parseTree(text, errors, { allowTrailingComma: true });
+    const [first] = errors;
+    if (first)
+      throw new Error(`${printParseErrorCode(first.error)} at line ${text.slice(0, first.offset).split("\n").length}`);
+    // The library's objects have no prototype, and would equal no others.
+    return structuredClone(getNodeValue(tree!));
+  },
+  edit: editJson,
 };
 const YAML_SYNTAX = {
   name: "YAML",
   empty: "",
   parse: (text: string): unknown => parseYaml(text, { logLevel: "error" }) ?? {},
-  set: setYamlKey,
+  edit(text: string, wanted: Changes, keys: string[]): string {
+    const document = parse(text);
+    for (const key of keys) change(document, key, wanted[key]);
+    return print(document, text);
+  },
 };
 
 const refusal = (path: string, fault: string, fix: string): SluiceError =>
@@ -40,7 +54,7 @@ const refusal = (path: string, fault: string, fix: string): SluiceError =>
 /** A parser's complaint without its quotation from the file, which may hold the user's keys. */
 function faultIn(error: unknown): string {
   const [first = ""] = messageOf(error).split("\n");
-  return first.replace(/, (?:\.\.\.)?".*$/, "").replace(/:$/, "");
+  return first.replace(/:$/, "");
 }
 
 /** `schema` covers only the keys that may change. A missing or empty file has none. */
@@ -58,8 +72,7 @@ export function openConfig<Values>(path: string, schema: z.ZodType<Values>): Con
   try {
     parsed = syntax.parse(text);
   } catch (error) {
-    const fix = syntax === JSON_SYNTAX ? "Correct it (JSON has no comments or trailing commas)" : "Correct it";
-    throw refusal(path, `is not valid ${syntax.name} (${faultIn(error)})`, fix);
+    throw refusal(path, `is not valid ${syntax.name} (${faultIn(error)})`, "Correct it");
   }
   const [issue] = schema.safeParse(parsed).error?.issues ?? [];
   if (issue) throw refusal(path, `is not laid out as its agent expects (${describeIssue(issue)})`, "Correct it");
@@ -69,14 +82,15 @@ export function openConfig<Values>(path: string, schema: z.ZodType<Values>): Con
   function edited(changes: Changes): string | undefined {
     const keys = Object.keys(changes).filter((key) => !isDeepStrictEqual(changes[key], values[key]));
     if (keys.length === 0) return undefined;
-    const wanted = Object.entries({ ...values, ...changes }).filter(([, value]) => value !== undefined);
+    const entries = Object.entries({ ...values, ...changes });
+    const wanted = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
     try {
-      const result = keys.reduce((soFar, key) => syntax.set(soFar, key, changes[key]), text);
-      if (isDeepStrictEqual(syntax.parse(result), Object.fromEntries(wanted))) return bom + result;
+      const result = syntax.edit(text, wanted, keys);
+      if (isDeepStrictEqual(syntax.parse(result), wanted)) return bom + result;
     } catch {
       // An alias has lost its anchor.
     }
     throw refusal(path, `ties \`${keys.join("`, `")}\` to other keys`, "Write it without YAML anchors");
   }
-  return { path, values, edited };
+  return { path, values, edited, isJsonc: syntax === JSON_SYNTAX && !parseJson(text) };
 }

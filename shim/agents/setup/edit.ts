@@ -5,6 +5,8 @@ export interface Edit {
   text: string | undefined;
   /** Whether the file named Sluice before. */
   wasThere: boolean;
+  /** Whether it has comments or trailing commas that make the agent ignore it. */
+  isIgnored?: boolean;
   /** The command or the path that the agent will run. */
   entry: string;
   notes: string[];
