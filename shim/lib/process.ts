@@ -4,6 +4,8 @@ import { once } from "node:events";
 import { decode } from "../../shared/decode.ts";
 import { KiB } from "../../shared/limits.ts";
 
+export type { ChildProcess };
+
 export interface Launch {
   cwd?: string;
   env?: NodeJS.ProcessEnv;
@@ -100,6 +102,17 @@ export async function run(
   const outcome = await ended;
   const stdout = decode(Buffer.concat(chunks).subarray(0, options.maxBytes));
   return { ...outcome, ending: size > options.maxBytes ? ("overflow" as const) : outcome.ending, stdout };
+}
+
+/** Runs a program for its effect. If it fails, the error has the end of what it said. */
+export async function runOrThrow(argv: readonly string[], launch: Launch): Promise<void> {
+  const { child, ended } = start(argv, launch);
+  child.stdin.end();
+  child.stdout.resume();
+  const { ending, status, stderr } = await ended;
+  if (ending === "missing") throw new Error(`${argv[0]} cannot be started.`);
+  if (ending !== "exit" || status !== 0)
+    throw new Error(`${argv.join(" ")} failed (${ending === "exit" ? `status ${status}` : ending}).\n${stderr}`.trim());
 }
 
 /** Whether a program ends with status 0. This blocks, so it is only for a caller that cannot wait for a promise. */

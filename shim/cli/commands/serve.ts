@@ -57,6 +57,8 @@ export function addServe(program: Command): void {
       const given = invocation.env.SLUICE_ADMIN_TOKEN;
       const ownToken = given && parseToken(given);
 
+      // Exiting ends npm and wrangler too, which the terminal's signal does not reach.
+      process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
       const runtime = await findRuntime(home);
       // A killed server's lock goes stale while the Worker is bundled.
       const [bundle] = await Promise.all([bundleWorker(runtime), lockData(data)]);

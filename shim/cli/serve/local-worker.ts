@@ -1,15 +1,15 @@
-import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import type { V4WorkerOptions } from "miniflare";
 import { MODEL_VARIABLES } from "../../../shared/deciding/backends.ts";
 import { readText } from "../../lib/files.ts";
 import { PACKAGE_ROOT } from "../../lib/package.ts";
+import { runOrThrow } from "../../lib/process.ts";
 import { NO_CALL_OUTS } from "./runtime.ts";
 
 const CONFIG = join(PACKAGE_ROOT, "wrangler.toml");
+const BUNDLE_MS = 10 * 60_000;
 
 /** The Worker exactly as a deploy would upload it, and its bindings. */
 export interface Bundle {
@@ -28,7 +28,7 @@ export async function bundleWorker(require: NodeJS.Require): Promise<Bundle> {
   try {
     const cli = join(dirname(require.resolve("wrangler/package.json")), "bin", "wrangler.js");
     const args = [cli, "deploy", "--dry-run", "--config", CONFIG, "--outdir", folder];
-    const bundling = promisify(execFile)(process.execPath, args, { cwd: PACKAGE_ROOT });
+    const bundling = runOrThrow([process.execPath, ...args], { cwd: PACKAGE_ROOT, timeoutMs: BUNDLE_MS });
     const wrangler: typeof import("wrangler") = require("wrangler");
     const { workerOptions } = wrangler.unstable_getMiniflareWorkerOptions(CONFIG);
     await bundling;

@@ -1,12 +1,12 @@
-import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { PACKAGE_ROOT, readManifest } from "../../lib/package.ts";
+import { runOrThrow } from "../../lib/process.ts";
 
 const PACKAGES = ["wrangler", "miniflare"];
+const INSTALL_MS = 30 * 60_000;
 
 /** Neither tool has any business on the network when it only bundles and serves. */
 export const NO_CALL_OUTS = {
@@ -32,7 +32,9 @@ async function install(folder: string, specs: string[]): Promise<void> {
   mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
   const staging = mkdtempSync(`${folder}-`);
   try {
-    await promisify(execFile)("npm", ["install", "--prefix", staging, "--no-audit", "--no-fund", ...specs]);
+    await runOrThrow(["npm", "install", "--prefix", staging, "--no-audit", "--no-fund", ...specs], {
+      timeoutMs: INSTALL_MS,
+    });
     if (!existsSync(folder)) renameSync(staging, folder);
   } finally {
     rmSync(staging, { recursive: true, force: true });

@@ -1,14 +1,11 @@
-import { type ChildProcess, spawn } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { basename } from "node:path";
+import { type ChildProcess, startDetached } from "../../lib/process.ts";
 
 /** The shell's input closes when this process ends in any way, even by a kill that no handler sees. */
 function watch(child: ChildProcess): void {
   const script = 'read -r line; kill -9 "$1"';
-  const watchdog = spawn("/bin/sh", ["-c", script, "sh", String(child.pid)], {
-    stdio: ["pipe", "ignore", "ignore"],
-    detached: true,
-  });
+  const watchdog = startDetached(["/bin/sh", "-c", script, "sh", String(child.pid)], { stdin: "pipe" });
   child.once("exit", () => watchdog.kill());
 }
 
