@@ -5,13 +5,13 @@ import type { Review } from "../../shared/api/reviews.ts";
 import { sha256 } from "../../shared/digest.ts";
 import { storedJson } from "../lib/files.ts";
 
-const Sight = z.object({ id: z.int(), name: z.string(), snapshot: z.string(), liveVersion: z.int().nullable() });
-type Sight = z.infer<typeof Sight>;
+const Shown = z.object({ id: z.int(), name: z.string(), snapshot: z.string(), liveVersion: z.int().nullable() });
+type Shown = z.infer<typeof Shown>;
 
-const file = storedJson(1, { sights: z.array(Sight) });
+const file = storedJson(1, { sights: z.array(Shown) });
 
 /** The name is a digest, so that none of the team's text outlasts a logout. */
-const sightOf = ({ id, name, snapshot, liveVersion }: Review): Sight => ({
+const toShown = ({ id, name, snapshot, liveVersion }: Review): Shown => ({
   id,
   name: sha256(name),
   snapshot,
@@ -21,36 +21,36 @@ const sightOf = ({ id, name, snapshot, liveVersion }: Review): Sight => ({
 /** The submissions that this machine last showed of one Worker. A name or `--all` stands for those and no newer. */
 export class ShownReviews {
   readonly #path: string;
-  readonly #hasLooked: boolean;
-  #sights: Map<string, Sight[]>;
+  readonly #hasShownAny: boolean;
+  #byName: Map<string, Shown[]>;
 
   constructor(home: string, url: string) {
     this.#path = join(home, "reviews", `${sha256(url).slice(0, 16)}.json`);
-    this.#hasLooked = existsSync(this.#path);
-    this.#sights = Map.groupBy(file.read(this.#path)?.sights ?? [], ({ name }) => name);
+    this.#hasShownAny = existsSync(this.#path);
+    this.#byName = Map.groupBy(file.read(this.#path)?.sights ?? [], ({ name }) => name);
   }
 
   #save(): void {
-    file.write(this.#path, { sights: [...this.#sights.values()].flat() });
+    file.write(this.#path, { sights: [...this.#byName.values()].flat() });
   }
 
-  #of(review: Review): Sight[] {
-    return this.#sights.get(sightOf(review).name) ?? [];
+  #of(review: Review): Shown[] {
+    return this.#byName.get(toShown(review).name) ?? [];
   }
 
-  #find(review: Review): Sight | undefined {
+  #find(review: Review): Shown | undefined {
     return this.#of(review).find(({ id, snapshot }) => id === review.id && snapshot === review.snapshot);
   }
 
   noteQueue(waiting: Review[]): void {
-    this.#sights = Map.groupBy(waiting.map(sightOf), ({ name }) => name);
+    this.#byName = Map.groupBy(waiting.map(toShown), ({ name }) => name);
     this.#save();
   }
 
   noteOne(review: Review): void {
-    const sight = sightOf(review);
+    const shown = toShown(review);
     const others = review.state === "pending" ? this.#of(review).filter(({ id }) => id !== review.id) : [];
-    this.#sights.set(sight.name, [...others, sight]);
+    this.#byName.set(shown.name, [...others, shown]);
     this.#save();
   }
 
@@ -58,9 +58,9 @@ export class ShownReviews {
   forget(decided: Review[]): void {
     for (const review of decided) {
       const left = this.#of(review).filter(({ id }) => id > review.id);
-      this.#sights.set(sightOf(review).name, left);
+      this.#byName.set(toShown(review).name, left);
     }
-    if (this.#hasLooked) this.#save();
+    if (this.#hasShownAny) this.#save();
   }
 
   /** Why a name, or `--all`, may not mean this submission. */
@@ -70,12 +70,12 @@ export class ShownReviews {
     if (earlier) return `is not what you were shown, which was review ${earlier.id}`;
     // The earlier one may have been read in the console, or on another machine.
     if (review.replaces) return `has taken the place of review ${review.replaces}`;
-    if (chosenBy === "all" && this.#hasLooked) return "is not among those that you were shown";
+    if (chosenBy === "all" && this.#hasShownAny) return "is not among those that you were shown";
   }
 
   /** Whether its diff was shown against another version than is live now. */
   isOutdated(review: Review): boolean {
-    const sight = this.#find(review);
-    return sight !== undefined && sight.liveVersion !== review.liveVersion;
+    const shown = this.#find(review);
+    return shown !== undefined && shown.liveVersion !== review.liveVersion;
   }
 }

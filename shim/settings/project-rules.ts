@@ -3,14 +3,14 @@ import { type Ask, WAITS_FOR_CONSENT } from "./consent.ts";
 import type { Project } from "./project.ts";
 import { KEYS, type SettingKey, type Settings } from "./schema.ts";
 
-interface Standing {
+interface Context {
   project: Project;
   /** Whether the user has set the key, or has only its default. */
   isChosen: boolean;
 }
 
 /** Whether the project's value, or one item of its list, needs consent, given the user's own value. */
-type Test<Value, Own = Value> = (value: Value, own: Own, standing: Standing) => boolean;
+type Test<Value, Own = Value> = (value: Value, own: Own, context: Context) => boolean;
 
 type Rule<Value> =
   | "free"
@@ -109,7 +109,7 @@ const RULES: { [Key in SettingKey]-?: Rule<Settings[Key]> } = {
 /** These would send prompts elsewhere, or write, move or delete files outside the project. */
 export const MACHINE_WIDE: SettingKey[] = KEYS.filter((key) => RULES[key] === "never");
 
-interface Judge {
+interface UserSide {
   project: Project;
   /** What holds without the project. */
   own: Settings;
@@ -118,21 +118,21 @@ interface Judge {
 }
 
 /** Takes out of a project's values what the user has yet to allow, and says so. */
-export function withholdUnallowed(origin: string, given: Partial<Settings>, judge: Judge) {
+export function withholdUnallowed(origin: string, given: Partial<Settings>, user: UserSide) {
   const values: Record<string, unknown> = {};
   const asks: Ask[] = [];
   for (const key of KEYS.filter((one) => given[one] !== undefined)) {
     const rule = RULES[key] as "free" | "never" | Test<unknown> | { each: Test<unknown> };
-    const holds = (test: Test<unknown>, value: unknown) => {
-      const standing = { project: judge.project, isChosen: judge.isChosen(key) };
-      const waits = test(value, judge.own[key], standing) && !judge.isAllowed({ key, value });
+    const passes = (test: Test<unknown>, value: unknown) => {
+      const context = { project: user.project, isChosen: user.isChosen(key) };
+      const waits = test(value, user.own[key], context) && !user.isAllowed({ key, value });
       if (waits) asks.push({ key, value });
       return !waits;
     };
     if (typeof rule === "object") {
-      const items = [given[key]].flat().filter((item) => holds(rule.each, item));
+      const items = [given[key]].flat().filter((item) => passes(rule.each, item));
       if (items.length > 0) values[key] = items;
-    } else if (rule === "free" || (rule !== "never" && holds(rule, given[key]))) values[key] = given[key];
+    } else if (rule === "free" || (rule !== "never" && passes(rule, given[key]))) values[key] = given[key];
   }
   const keys = [...new Set(asks.map(({ key }) => `\`${key}\``))].join(" and ");
   const problem = `${origin}: what it gives for ${keys} reaches outside the project or weakens your own settings, ${WAITS_FOR_CONSENT}`;

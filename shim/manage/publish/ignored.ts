@@ -66,7 +66,7 @@ export class Ignored {
   readonly #takesAll: boolean;
   /** By the folder that git was asked about. */
   readonly #answers = new Map<string, Set<string>>();
-  readonly #open = new Set<string>();
+  readonly #unasked = new Set<string>();
   readonly #scopes = new Map<string, string>();
 
   constructor(trees: string[], { includeIgnored = false }) {
@@ -86,25 +86,25 @@ export class Ignored {
     return scope;
   }
 
-  /** True too where git has yet to be asked, which `settled` then does. */
+  /** True too where git has yet to be asked, which `withAnswers` then does. */
   has(path: string): boolean {
     if (this.#takesAll || this.#trees.includes(path)) return false;
     const scope = this.#scopeOf(dirname(path));
     const ignored = this.#answers.get(scope);
-    if (!ignored) this.#open.add(scope);
+    if (!ignored) this.#unasked.add(scope);
     if (!ignored || foldersUp(path, scope).some((one) => ignored.has(one.normalize("NFC")))) return true;
     // A nested repository may lie in a folder that the outer one ignores.
     return this.#trees.some((tree) => isInside(tree, scope)) && this.has(scope);
   }
 
   /** What `work` gives once git has answered all that it asks. */
-  async settled<T>(work: () => T): Promise<T> {
+  async withAnswers<T>(work: () => T): Promise<T> {
     for (;;) {
       const result = work();
-      if (this.#open.size === 0) return result;
-      for (const scope of this.#open) {
+      if (this.#unasked.size === 0) return result;
+      for (const scope of this.#unasked) {
         this.#answers.set(scope, await ignoredUnder(scope, this.#trees.includes(scope)));
-        this.#open.delete(scope);
+        this.#unasked.delete(scope);
       }
     }
   }

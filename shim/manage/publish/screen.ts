@@ -41,6 +41,6 @@ export async function readToSend(
   const isIgnored = ({ isLink, place, real }: Item) => (isLink && ignored.has(place)) || ignored.has(real);
   const screen: Screen = (item) => links(item) ?? (isIgnored(item) ? IGNORED : undefined);
   const isWanted = () => !(folder.isLink && ignored.has(folder.place)) && !ignored.has(join(folder.real, entryFile));
-  const content = await ignored.settled(() => isWanted() && readFolder(folder, screen));
+  const content = await ignored.withAnswers(() => isWanted() && readFolder(folder, screen));
   return content ? { ...content, reread: () => readFolder(folder, screen).files } : undefined;
 }

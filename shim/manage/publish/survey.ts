@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import type { Finding as Checked, Contender } from "../../../shared/api/checks.ts";
 import type { Origin } from "../../../shared/api/subscriptions.ts";
 import { findKeys } from "../../../shared/checks/keys.ts";
@@ -99,8 +99,9 @@ export async function surveyTree(
   // Asked outside the loop, so that a git which cannot answer stops the publish, and not each record in turn.
   const placeOf = (finding: Finding) => join(real, relative(tree, finding.path));
   const entries = found.map(({ folder, entryPath }) => join(folder.real, basename(entryPath)));
-  await ignored.settled(() => entries.map((entry) => ignored.has(entry)));
-  const wanted = (findings: Finding[]) => ignored.settled(() => findings.filter((one) => !ignored.has(placeOf(one))));
+  await ignored.withAnswers(() => entries.map((entry) => ignored.has(entry)));
+  const wanted = (findings: Finding[]) =>
+    ignored.withAnswers(() => findings.filter((one) => !ignored.has(placeOf(one))));
 
   const survey: Survey = { candidates: [], refused: await wanted(unreadable), warnings: await wanted(doubts) };
   for (const [done, { folder, entryPath }] of found.entries()) {
@@ -113,7 +114,7 @@ export async function surveyTree(
       survey.refused.push({ path: entryPath, message: messageOf(error) });
     }
     onProgress?.(done + 1, found.length);
-    await breathe();
+    await setImmediate();
   }
   const { winners, losers } = assignNames(survey.candidates, survey.refused);
   return { ...survey, candidates: winners, refused: survey.refused.concat(losers) };

@@ -2,52 +2,56 @@
 
 import { MACHINE_WIDE } from "../../../settings/project-rules.ts";
 import type { Page, Row } from "../screen/screen.ts";
-import type { Snapshot } from "./editor.ts";
+import type { ScopeFile } from "./editor.ts";
 import type { Field } from "./fields.ts";
-import { isAllowList, type Sourced } from "./standing.ts";
+import { type CitedValue, isAllowList } from "./layered.ts";
 import { display, toText } from "./text.ts";
 
-export const isGlobalOnly = ({ key }: Field, { scope }: Snapshot): boolean =>
+export const isGlobalOnly = ({ key }: Field, { scope }: ScopeFile): boolean =>
   scope === "project" && MACHINE_WIDE.includes(key);
 
 /** What the scope gives the setting, whatever outranks it. */
-export function valueIn({ key }: Field, snapshot: Snapshot): unknown {
-  const { own, inherited } = snapshot.standing(key);
+export function valueIn({ key }: Field, file: ScopeFile): unknown {
+  const { own, inherited } = file.layered(key);
   return (own ?? inherited).value;
 }
 
-const cite = ({ value, place }: Sourced): string => `${display(value)} ${place ? `from ${place}` : "by default"}`;
+const cite = ({ value, place }: CitedValue): string => `${display(value)} ${place ? `from ${place}` : "by default"}`;
 
 const isEmptyList = (value: unknown): boolean => Array.isArray(value) && value.length === 0;
 
-function originOf(field: Field, snapshot: Snapshot): Pick<Row<unknown>, "note" | "tone"> & { story: string } {
-  const { own, inherited, shadow } = snapshot.standing(field.key);
-  const written = snapshot.written[field.key];
-  if (shadow) {
-    const note = `${shadow.from}: ${display(shadow.value)}`;
-    return { note, tone: "warning", story: `Overridden: it is ${cite(shadow)}.` };
+function originOf(field: Field, file: ScopeFile): Pick<Row<unknown>, "note" | "tone"> & { explanation: string } {
+  const { own, inherited, override } = file.layered(field.key);
+  const written = file.written[field.key];
+  if (override) {
+    const note = `${override.from}: ${display(override.value)}`;
+    return { note, tone: "warning", explanation: `Overridden: it is ${cite(override)}.` };
   }
-  if (isGlobalOnly(field, snapshot))
-    return { note: "global only", tone: "muted", story: "It affects every project, so only the global scope sets it." };
-  if (snapshot.waits(field.key)) {
-    const story = `${toText(written)} waits for /sluice allow. Without it, it is ${cite(own ?? inherited)}.`;
-    return { note: "needs consent", tone: "warning", story };
+  if (isGlobalOnly(field, file))
+    return {
+      note: "global only",
+      tone: "muted",
+      explanation: "It affects every project, so only the global scope sets it.",
+    };
+  if (file.needsConsent(field.key)) {
+    const explanation = `${toText(written)} waits for /sluice allow. Without it, it is ${cite(own ?? inherited)}.`;
+    return { note: "needs consent", tone: "warning", explanation };
   }
   if (written !== undefined && !own && !isEmptyList(written)) {
-    const story = `${toText(written)} is not valid here, so it is ${cite(inherited)}.`;
-    return { note: "invalid in this file", tone: "warning", story };
+    const explanation = `${toText(written)} is not valid here, so it is ${cite(inherited)}.`;
+    return { note: "invalid in this file", tone: "warning", explanation };
   }
-  if (written !== undefined) return { note: "set here", tone: "set", story: `Otherwise ${cite(inherited)}.` };
-  if (own) return { note: "from preset", story: "Filled in by this file's preset." };
-  return { note: `from ${inherited.from}`, story: inherited.place ? `From ${inherited.place}.` : "" };
+  if (written !== undefined) return { note: "set here", tone: "set", explanation: `Otherwise ${cite(inherited)}.` };
+  if (own) return { note: "from preset", explanation: "Filled in by this file's preset." };
+  return { note: `from ${inherited.from}`, explanation: inherited.place ? `From ${inherited.place}.` : "" };
 }
 
 /** The setting's row in its tab. `obstacle` is why a flag cannot take effect. */
-export function summarize(field: Field, snapshot: Snapshot, obstacle?: string): Omit<Row<never>, "answer"> {
+export function summarize(field: Field, file: ScopeFile, obstacle?: string): Omit<Row<never>, "answer"> {
   const { key, label, shape } = field;
-  const { story, ...origin } = originOf(field, snapshot);
-  const value = valueIn(field, snapshot);
-  const written = snapshot.written[key];
+  const { explanation, ...origin } = originOf(field, file);
+  const value = valueIn(field, file);
+  const written = file.written[key];
   const both = isAllowList(key) ? " The global and the project's list both hold." : "";
   return {
     id: key,
@@ -56,18 +60,18 @@ export function summarize(field: Field, snapshot: Snapshot, obstacle?: string): 
     value: display(Array.isArray(written) ? written : value),
     ...origin,
     ...(obstacle && value === true && { note: `${origin.note}, not in effect`, tone: "warning" }),
-    help: [`${shape.description ?? ""}${both}`, obstacle ?? "", `${key}${story && ` · ${story}`}`],
+    help: [`${shape.description ?? ""}${both}`, obstacle ?? "", `${key}${explanation && ` · ${explanation}`}`],
   };
 }
 
 /** What heads the setting's own editor. */
-export function pageOf(field: Field, snapshot: Snapshot, ...more: string[]): Page {
-  const { shadow } = snapshot.standing(field.key);
-  const notes = [field.shape.description, shadow && originOf(field, snapshot).story, ...more];
-  return { title: `${field.title} · ${snapshot.scope}`, notes: notes.filter((note): note is string => !!note) };
+export function pageOf(field: Field, file: ScopeFile, ...more: string[]): Page {
+  const { override } = file.layered(field.key);
+  const notes = [field.shape.description, override && originOf(field, file).explanation, ...more];
+  return { title: `${field.title} · ${file.scope}`, notes: notes.filter((note): note is string => !!note) };
 }
 
-export function inheritRow<Answer>({ key }: Field, snapshot: Snapshot, answer: Answer): Row<Answer> {
-  const { value, from } = snapshot.standing(key).inherited;
+export function inheritRow<Answer>({ key }: Field, file: ScopeFile, answer: Answer): Row<Answer> {
+  const { value, from } = file.layered(key).inherited;
   return { id: "inherit", label: "Inherit", note: `${from}: ${display(value)}`, isAction: true, answer };
 }

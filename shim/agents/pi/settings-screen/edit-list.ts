@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Place, Row } from "../screen/screen.ts";
 import { inheritRow, pageOf } from "./describe.ts";
-import { type Editor, problemOf, type Snapshot } from "./editor.ts";
+import { type Editor, problemOf, type ScopeFile } from "./editor.ts";
 import { choicesOf, type Field, itemShapeOf } from "./fields.ts";
 import { describeIssues, expectationOf, fromText, templateOf, toText } from "./text.ts";
 
 type Action = () => Promise<unknown>;
 
 /** A file without the list starts from the one that it inherits, so that adding an item drops none. */
-const itemsOf = ({ key }: Field, snapshot: Snapshot): unknown[] =>
-  [snapshot.written[key] ?? snapshot.standing(key).inherited.value ?? []].flat();
+const itemsOf = ({ key }: Field, file: ScopeFile): unknown[] =>
+  [file.written[key] ?? file.layered(key).inherited.value ?? []].flat();
 
 /** Edits a list, saving each change. With suggestions its items are ticked, and without they are typed. */
 export async function editList(editor: Editor, field: Field): Promise<void> {
@@ -30,21 +30,21 @@ export async function editList(editor: Editor, field: Field): Promise<void> {
   const without = (item: unknown) => (items: unknown[]) => items.filter((one) => !isDeepStrictEqual(one, item));
   const add = (item: unknown) => update((items) => [...without(item)(items), item]);
 
-  const ask = (snapshot: Snapshot, draft: string, take: (item: unknown) => Promise<void>) =>
-    editor.ask(pageOf(field, snapshot, expectationOf(shape)), draft, async (text) => {
+  const ask = (file: ScopeFile, draft: string, take: (item: unknown) => Promise<void>) =>
+    editor.ask(pageOf(field, file, expectationOf(shape)), draft, async (text) => {
       if (text !== "") await take(fromText(text, shape));
     });
 
-  async function editItem(snapshot: Snapshot, item: unknown, at: number): Promise<unknown> {
+  async function editItem(file: ScopeFile, item: unknown, at: number): Promise<unknown> {
     const replace = (next: unknown) =>
       update((items) => items.map((one) => (isDeepStrictEqual(one, item) ? next : one)));
     const moveUp = () => update((items) => without(item)(items).toSpliced(at - 1, 0, item));
     const rows: Row<Action>[] = [
-      { id: "edit", label: "Edit…", answer: () => ask(snapshot, toText(item), replace) },
+      { id: "edit", label: "Edit…", answer: () => ask(file, toText(item), replace) },
       ...(at > 0 ? [{ id: "up", label: "Move up", answer: moveUp }] : []),
       { id: "remove", label: "Remove", answer: () => update(without(item)) },
     ];
-    return (await editor.screen.choose({ ...pageOf(field, snapshot), notes: [toText(item)], rows, place: {} }))?.();
+    return (await editor.screen.choose({ ...pageOf(field, file), notes: [toText(item)], rows, place: {} }))?.();
   }
 
   const suggested = await editor.suggestions(key);
@@ -73,28 +73,28 @@ export async function editList(editor: Editor, field: Field): Promise<void> {
     });
   }
 
-  const itemRows = (items: unknown[], snapshot: Snapshot): Row<Action>[] =>
+  const itemRows = (items: unknown[], file: ScopeFile): Row<Action>[] =>
     items.map((item, at) => ({
       id: `=${toText(item)}`,
       label: toText(item),
-      answer: () => editItem(snapshot, item, at),
+      answer: () => editItem(file, item, at),
     }));
 
   let { problem } = suggested;
   for (;;) {
-    const snapshot = await editor.read();
-    const items = itemsOf(field, snapshot);
-    const isOwn = snapshot.written[key] !== undefined;
-    const addItem = () => ask(snapshot, place.filter || templateOf(shape), add);
+    const file = await editor.read();
+    const items = itemsOf(field, file);
+    const isOwn = file.written[key] !== undefined;
+    const addItem = () => ask(file, place.filter || templateOf(shape), add);
     const actions: Row<Action>[] = [{ id: "add", label: "Add…", isAction: true, answer: addItem }];
-    if (isOwn) actions.push(inheritRow(field, snapshot, () => editor.save({ [key]: undefined })));
-    const rows = [...(canTick ? tickRows(items) : itemRows(items, snapshot)), ...actions];
+    if (isOwn) actions.push(inheritRow(field, file, () => editor.save({ [key]: undefined })));
+    const rows = [...(canTick ? tickRows(items) : itemRows(items, file)), ...actions];
 
-    const { from } = snapshot.standing(key).inherited;
+    const { from } = file.layered(key).inherited;
     const state =
       isOwn || items.length === 0 ? "Each change is saved." : `From ${from}; a change copies the list here.`;
     const act = await editor.screen.choose({
-      ...pageOf(field, snapshot, state),
+      ...pageOf(field, file, state),
       rows,
       place,
       problem,

@@ -15,15 +15,10 @@ export async function setValue(editor: Editor, { key, schema }: Field, value: un
 }
 
 async function typeValue(editor: Editor, field: Field, draft?: string): Promise<boolean> {
-  const snapshot = await editor.read();
-  const { value, from } = snapshot.standing(field.key).inherited;
-  const written = snapshot.written[field.key];
-  const page = pageOf(
-    field,
-    snapshot,
-    expectationOf(field.shape),
-    `Leave empty to inherit (${from}: ${display(value)}).`,
-  );
+  const file = await editor.read();
+  const { value, from } = file.layered(field.key).inherited;
+  const written = file.written[field.key];
+  const page = pageOf(field, file, expectationOf(field.shape), `Leave empty to inherit (${from}: ${display(value)}).`);
   return editor.ask(page, draft || toText(written ?? ""), (text) =>
     setValue(editor, field, text === "" ? undefined : fromText(text, field.shape)),
   );
@@ -35,8 +30,8 @@ export async function editValue(editor: Editor, field: Field): Promise<unknown> 
   if (!choices && !editor.hints[field.key]?.suggest) return typeValue(editor, field);
 
   const suggested = await editor.suggestions(field.key);
-  const snapshot = await editor.read();
-  const current = snapshot.written[field.key] === undefined ? undefined : snapshot.standing(field.key).own?.value;
+  const file = await editor.read();
+  const current = file.written[field.key] === undefined ? undefined : file.layered(field.key).own?.value;
   const place: Place = { row: current === undefined ? (choices ? "inherit" : undefined) : `=${current}` };
   const set = (value: unknown) => () => setValue(editor, field, value).then(() => true);
   const values = choices ?? new Set([...suggested.notes.keys(), ...(current === undefined ? [] : [current])]);
@@ -48,9 +43,9 @@ export async function editValue(editor: Editor, field: Field): Promise<unknown> 
   }));
   if (!choices)
     rows.push({ id: "other", label: "Other…", isAction: true, answer: () => typeValue(editor, field, place.filter) });
-  rows.push(inheritRow(field, snapshot, set(undefined)));
+  rows.push(inheritRow(field, file, set(undefined)));
 
-  const page = pageOf(field, snapshot, editor.hints[field.key]?.obstacle?.() ?? "");
+  const page = pageOf(field, file, editor.hints[field.key]?.obstacle?.() ?? "");
   let { problem } = suggested;
   let isSaved = false;
   while (!isSaved) {

@@ -7,20 +7,20 @@ import type { Written } from "../../../settings/save.ts";
 import type { SettingKey } from "../../../settings/schema.ts";
 import { storeFor } from "../../../settings/stores.ts";
 import type { Page, Screen } from "../screen/screen.ts";
-import { type Standing, standingOf } from "./standing.ts";
+import { type Layered, layeredOf } from "./layered.ts";
 import { shortPath } from "./text.ts";
 
 /** The selected scope's file at one moment. */
-export interface Snapshot {
+export interface ScopeFile {
   scope: Scope;
   path: string;
   fullPath: string;
   written: Written;
   /** Why it cannot be changed, if it cannot. */
   refusal?: string;
-  standing(key: SettingKey): Standing;
+  layered(key: SettingKey): Layered;
   /** Whether what the file gives for a key waits for consent. */
-  waits(key: SettingKey): boolean;
+  needsConsent(key: SettingKey): boolean;
 }
 
 /** Runs `work` and gives the reason if it fails. */
@@ -58,7 +58,7 @@ export class Editor {
     this.#workspace = parts.workspace;
   }
 
-  async read(): Promise<Snapshot> {
+  async read(): Promise<ScopeFile> {
     const { scope } = this;
     const workspace = await this.#workspace();
     let written: Written = {};
@@ -67,9 +67,17 @@ export class Editor {
     });
     const fullPath = storeFor(this.prefix).pathOf(workspace.invocation, scope);
     const path = shortPath(fullPath, workspace.invocation.cwd);
-    const waits = (key: SettingKey) =>
+    const needsConsent = (key: SettingKey) =>
       scope === "project" && key in written && workspace.settings.asks.some((ask) => ask.key === key);
-    return { scope, path, fullPath, written, refusal, waits, standing: (key) => standingOf(workspace, key, scope) };
+    return {
+      scope,
+      path,
+      fullPath,
+      written,
+      refusal,
+      needsConsent,
+      layered: (key) => layeredOf(workspace, key, scope),
+    };
   }
 
   async save(changes: Written): Promise<void> {

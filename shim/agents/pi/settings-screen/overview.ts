@@ -3,7 +3,7 @@ import type { Place, Row } from "../screen/screen.ts";
 import { isGlobalOnly, summarize, valueIn } from "./describe.ts";
 import { editList } from "./edit-list.ts";
 import { editValue, setValue } from "./edit-value.ts";
-import { type Editor, problemOf, type Snapshot } from "./editor.ts";
+import { type Editor, problemOf, type ScopeFile } from "./editor.ts";
 import type { Field, Tab } from "./fields.ts";
 
 type Action = () => Promise<unknown>;
@@ -15,7 +15,7 @@ const refuse =
   () =>
     Promise.reject(new Error(reason));
 
-function scopeRow(editor: Editor, { scope, path, fullPath, refusal }: Snapshot): Row<Action> {
+function scopeRow(editor: Editor, { scope, path, fullPath, refusal }: ScopeFile): Row<Action> {
   const toggle = async () => {
     editor.scope = scope === "global" ? "project" : "global";
   };
@@ -31,20 +31,20 @@ function scopeRow(editor: Editor, { scope, path, fullPath, refusal }: Snapshot):
   };
 }
 
-function fieldRow(editor: Editor, snapshot: Snapshot, field: Field): Row<Action> {
+function fieldRow(editor: Editor, file: ScopeFile, field: Field): Row<Action> {
   const { key, label, shape } = field;
-  const row = summarize(field, snapshot, editor.hints[key]?.obstacle?.());
-  if (snapshot.refusal) return { ...row, answer: refuse(snapshot.refusal) };
-  if (isGlobalOnly(field, snapshot))
+  const row = summarize(field, file, editor.hints[key]?.obstacle?.());
+  if (file.refusal) return { ...row, answer: refuse(file.refusal) };
+  if (isGlobalOnly(field, file))
     return { ...row, answer: refuse(`${label} affects every project. Switch Scope to global to change it.`) };
   return {
     ...row,
     answer: () => (shape.type === "array" ? editList : editValue)(editor, field),
-    toggle: shape.type === "boolean" ? () => setValue(editor, field, !valueIn(field, snapshot)) : undefined,
+    toggle: shape.type === "boolean" ? () => setValue(editor, field, !valueIn(field, file)) : undefined,
   };
 }
 
-function resetRow(editor: Editor, { written, scope, path, refusal }: Snapshot, { title, fields }: Tab): Row<Action> {
+function resetRow(editor: Editor, { written, scope, path, refusal }: ScopeFile, { title, fields }: Tab): Row<Action> {
   const keys = fields.map(({ key }) => key).filter((key) => key in written);
   const row = {
     id: "reset",
@@ -61,8 +61,8 @@ function resetRow(editor: Editor, { written, scope, path, refusal }: Snapshot, {
   return { ...row, answer };
 }
 
-function overrideRows(editor: Editor, { standing }: Snapshot, { fields }: Tab): Row<Action>[] {
-  const overridden = fields.filter(({ key }) => standing(key).shadow?.from === "session").map(({ label }) => label);
+function overrideRows(editor: Editor, { layered }: ScopeFile, { fields }: Tab): Row<Action>[] {
+  const overridden = fields.filter(({ key }) => layered(key).override?.from === "session").map(({ label }) => label);
   const row = { id: "overrides", label: "Clear session overrides", note: overridden.join(", ") };
   return overridden.length > 0 ? [{ ...row, answer: async () => editor.clearOverrides() }] : [];
 }
@@ -74,7 +74,7 @@ export async function showOverview(editor: Editor, tabs: Tab[], first: Tab): Pro
   let problem: string | undefined;
   for (;;) {
     editor.prefix = tab.prefix;
-    const snapshot = await editor.read();
+    const file = await editor.read();
     const act = await editor.screen.choose<Action>({
       title: "Sluice settings",
       notes: await Promise.all(tab.fields.flatMap(({ key }) => editor.hints[key]?.status?.() ?? [])),
@@ -88,10 +88,10 @@ export async function showOverview(editor: Editor, tabs: Tab[], first: Tab): Pro
         },
       })),
       rows: [
-        scopeRow(editor, snapshot),
-        ...tab.fields.map((field) => fieldRow(editor, snapshot, field)),
-        ...overrideRows(editor, snapshot, tab),
-        resetRow(editor, snapshot, tab),
+        scopeRow(editor, file),
+        ...tab.fields.map((field) => fieldRow(editor, file, field)),
+        ...overrideRows(editor, file, tab),
+        resetRow(editor, file, tab),
       ],
     });
     if (!act) return;

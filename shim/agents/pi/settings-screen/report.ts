@@ -3,7 +3,7 @@ import type { Workspace } from "../../../catalog/workspace.ts";
 import type { Scope } from "../../../settings/load.ts";
 import { storeFor } from "../../../settings/stores.ts";
 import type { Field, Tab } from "./fields.ts";
-import { isAllowList, standingOf } from "./standing.ts";
+import { isAllowList, layeredOf } from "./layered.ts";
 import { toText } from "./text.ts";
 
 /** The settings as text, for when there is nobody to ask. */
@@ -13,8 +13,8 @@ export function renderReport(workspace: Workspace, tabs: Tab[]): string {
   function describe({ key }: Field): string {
     const scopes: Scope[] = isAllowList(key) ? ["global", "project"] : ["project"];
     const values = scopes.map((scope) => {
-      const { shadow, own, inherited } = standingOf(workspace, key, scope);
-      const { value, from, place } = shadow ?? own ?? inherited;
+      const { override, own, inherited } = layeredOf(workspace, key, scope);
+      const { value, from, place } = override ?? own ?? inherited;
       return `${value === undefined ? "unset" : toText(value)} (${from === "global" || from === "project" ? from : (place ?? from)})`;
     });
     return `${key}: ${[...new Set(values)].join(" and ")}`;

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import { stem } from "porter2";
 import type { Database } from "sql.js";
 import { stripAnsi } from "../../../../shared/ansi.ts";
@@ -103,7 +103,7 @@ async function rankChunks(indexes: Indexes, excerpts: Map<Source, Database>, sea
     signal.throwIfAborted();
     const excerpt = excerpts.get(source);
     const answer = excerpt ? leadsIn(askDatabase(excerpt)) : indexes.withVocabulary(source, leadsIn, signal);
-    const leads = answer instanceof Promise ? await answer.then(breathe, skipIfPurged) : answer;
+    const leads = answer instanceof Promise ? await answer.then(setImmediate, skipIfPurged) : answer;
     if (leads?.some(Boolean)) promising.push({ source, leads });
   }
 
@@ -153,7 +153,7 @@ export async function scanText(indexes: Indexes, needle: string, { sources, limi
   const has = (text: string) => stripAnsi(text).toLowerCase().includes(needle);
   async function scan(source: Source): Promise<void> {
     for (const { first, end, bytes, textOf } of readBlocks(source)) {
-      await breathe();
+      await setImmediate();
       signal.throwIfAborted();
       if (!has(bytes.toString())) continue;
       for (let chunk = first; chunk < end; chunk++) {

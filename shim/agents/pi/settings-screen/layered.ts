@@ -5,7 +5,7 @@ import { ALLOW_LISTS, type SettingKey, Settings } from "../../../settings/schema
 import { storeFor } from "../../../settings/stores.ts";
 import { shortPath } from "./text.ts";
 
-export interface Sourced {
+export interface CitedValue {
   value: unknown;
   /** A word or two, for a row. */
   from: string;
@@ -13,20 +13,20 @@ export interface Sourced {
   place?: string;
 }
 
-/** How one setting looks from one scope's file. */
-export interface Standing {
-  own?: Sourced;
+/** A setting's values in one scope's file, and in the layers below and above it. */
+export interface Layered {
+  own?: CitedValue;
   /** What holds without the file's value. */
-  inherited: Sourced;
+  inherited: CitedValue;
   /** What outranks the file. */
-  shadow?: Sourced;
+  override?: CitedValue;
 }
 
 export const isAllowList = (key: SettingKey): boolean => ALLOW_LISTS.some((one) => one === key);
 
-export function standingOf({ settings, invocation }: Workspace, key: SettingKey, scope: Scope): Standing {
+export function layeredOf({ settings, invocation }: Workspace, key: SettingKey, scope: Scope): Layered {
   const { pathOf } = storeFor(key.split(".")[0] ?? "");
-  function strongest(layers: ValidLayer[]): Sourced | undefined {
+  function strongest(layers: ValidLayer[]): CitedValue | undefined {
     const otherScope = isAllowList(key) && (scope === "global" ? "project" : "global");
     const layer = layers.findLast((one) => key in one.values && one.scope !== otherScope);
     if (!layer) return undefined;
@@ -49,6 +49,6 @@ export function standingOf({ settings, invocation }: Workspace, key: SettingKey,
   return {
     own: strongest(upToFile.filter(({ origin }) => origin === path)),
     inherited: strongest(upToFile.filter(({ origin }) => origin !== path)) ?? byDefault,
-    shadow: strongest(layers.slice(end)),
+    override: strongest(layers.slice(end)),
   };
 }
