@@ -4,8 +4,8 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { archiveOf } from "../../test/support/archives.ts";
 import { tree } from "../../test/support/scratch.ts";
-import { SnapshotCache, verifiedManifest, writeSnapshot } from "./snapshot-cache.ts";
-import { CACHE_BOUND, surplusIn, sweepSnapshots } from "./snapshot-sweep.ts";
+import { cachePathsIn, SnapshotCache, snapshotsIn, verifiedManifest, writeSnapshot } from "./snapshot-cache.ts";
+import { CACHE_BOUND, removeTeamSnapshots, surplusIn, sweepSnapshots } from "./snapshot-sweep.ts";
 
 test("a snapshot is fetched once, and again only when a file of it has been altered", async () => {
   const { snapshot, archive } = await archiveOf({ "SKILL.md": "Text", "notes/a.md": "Notes" });
@@ -79,4 +79,19 @@ test("the least recently used go first, and never another source's latest or a s
   age(path.join(root, `${names[7]}.json`), 60_000);
   for (const [at, name] of stale.entries()) age(path.join(root, `${name}.json`), CACHE_BOUND.unusedMs * (2 + at));
   expect(surplusIn(root).map((folder) => path.basename(folder))).toEqual([names[7], stale[0], stale[2]]);
+});
+
+test("the team's folders and another source's are told apart, in a text and by a purge", () => {
+  const [team, other] = ["a-b-0123456789ab", "a-b.0123456789ab"];
+  const text = `cat snapshots/${team}/SKILL.md "C:\\\\snapshots\\\\${other}" snapshots/${team}c my_snapshots/${team}`;
+  expect(cachePathsIn(text)).toMatchObject([
+    { folder: team, name: "a-b", isTeam: true },
+    { folder: other, name: "a-b", isTeam: false },
+  ]);
+  expect(snapshotsIn(text)).toEqual(["0123456789ab"]);
+
+  const namesOf = (folder) => [`.${folder}.swap-abc123`, folder, `${folder}.json`];
+  const root = tree(Object.fromEntries([team, other].flatMap(namesOf).map((name) => [name, ""])));
+  removeTeamSnapshots(root, () => true);
+  expect(fs.readdirSync(root).sort()).toEqual(namesOf(other));
 });

@@ -23,23 +23,40 @@ export interface SnapshotName {
 
 /** The model reads and repeats these paths, so they carry only enough of the id to tell versions apart. */
 const ID_CHARS_IN_PATH = 12;
-const FOLDER_NAME = new RegExp(String.raw`^[\\/]([\p{L}\p{M}\p{N}-]+)-([0-9a-f]{${ID_CHARS_IN_PATH}})(?![\w.-])`, "u");
+const FOLDER_NAME = new RegExp(String.raw`^([\p{L}\p{M}\p{N}-]+)([-.])([0-9a-f]{${ID_CHARS_IN_PATH}})(?![\w.-])`, "u");
 
 const manifestFile = storedJson(SNAPSHOT_FORMAT, {
   files: z.array(z.object({ path: z.string(), executable: z.boolean(), digest: z.string() })),
 });
 
-/** What a path within the cache, such as `deploy-0123456789ab/SKILL.md`, has of its snapshot's id. */
-export const snapshotIn = (cached: string): string | undefined => FOLDER_NAME.exec(`/${cached}`)?.[2];
+export const shortIdOf = (snapshot: string): string => snapshot.slice(0, ID_CHARS_IN_PATH);
+
+/** The sign before the id says whose a folder is, so that a purge of the team's spares those of other sources. */
+export const folderName = (name: string, id: string, isTeam: boolean): string =>
+  `${name}${isTeam ? "-" : "."}${shortIdOf(id)}`;
+
+/** Takes apart a path within the cache, such as `deploy-0123456789ab/SKILL.md`. `rest` is what follows the folder. */
+export function parseCachePath(path: string) {
+  const [folder, name = "", sign, id = ""] = FOLDER_NAME.exec(path) ?? [];
+  return folder ? { folder, name, id, isTeam: sign === "-", rest: path.slice(folder.length) } : undefined;
+}
+
+/** The paths within the cache at `root` that a command line or another text mentions. By default, within any cache. */
+export const cachePathsIn = (text: string, root: string | RegExp = /\bsnapshots(?=[\\/])/i) =>
+  text
+    .split(root)
+    .slice(1)
+    .flatMap((rest) => (/^[\\/]/.test(rest) && parseCachePath(rest.replace(/^[\\/]+/, ""))) || []);
+
+/** The start of the id of the team's snapshot that a path within the cache is in. */
+export function snapshotIn(cached: string): string | undefined {
+  const path = parseCachePath(cached);
+  return path?.isTeam ? path.id : undefined;
+}
 
 /** The same, for each path in a text. */
 export const snapshotsIn = (text: string): string[] =>
-  text
-    .split(/\bsnapshots[\\/]+/)
-    .slice(1)
-    .flatMap((rest) => snapshotIn(rest) ?? []);
-
-export const shortIdOf = (snapshot: string): string => snapshot.slice(0, ID_CHARS_IN_PATH);
+  cachePathsIn(text).flatMap(({ id, isTeam }) => (isTeam ? id : []));
 
 export const snapshotRootOf = (home: string): string => join(home, "snapshots");
 
@@ -103,25 +120,17 @@ export class SnapshotCache {
 
   folderOf({ name, snapshot }: SnapshotName): string {
     // Every prompt asks this for each match and each earlier offer, and `join` is slow.
-    return `${this.#root}${sep}${name}-${shortIdOf(snapshot)}`;
+    return `${this.#root}${sep}${folderName(name, snapshot, true)}`;
   }
 
   /** The cache folders that a path or a command line mentions. `snapshot` is the whole id if one was unpacked there. */
   mentionedIn(text: string): SnapshotName[] {
-    return text
-      .split(this.#root)
-      .slice(1)
-      .flatMap((rest) => {
-        const [, name, snapshot] = FOLDER_NAME.exec(rest) ?? [];
-        if (!name || !snapshot) return [];
-        const files = this.#manifestOf({ name, snapshot });
-        const id = files && snapshotId(files);
-        return { name, snapshot: id?.startsWith(snapshot) ? id : snapshot };
-      });
-  }
-
-  #manifestOf(record: SnapshotName): ManifestItem[] | undefined {
-    return manifestFile.read(`${this.folderOf(record)}.json`)?.files;
+    return cachePathsIn(text, this.#root).flatMap(({ folder, name, id, isTeam }) => {
+      if (!isTeam) return [];
+      const files = manifestFile.read(join(this.#root, `${folder}.json`))?.files;
+      const whole = files && snapshotId(files);
+      return { name, snapshot: whole?.startsWith(id) ? whole : id };
+    });
   }
 
   /** Checks every file against the snapshot's id, and fetches the snapshot if any is missing or altered. */

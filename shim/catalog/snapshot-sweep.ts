@@ -3,26 +3,24 @@ import { join } from "node:path";
 import { DAY_MS } from "../../shared/limits.ts";
 import { discardFolder, lstatOf, removeTree } from "../lib/folders.ts";
 import { isLeftover, modifiedAt, namesIn, tryEach } from "../lib/leftovers.ts";
+import { parseCachePath } from "./snapshot-cache.ts";
 
 export const CACHE_BOUND = { unusedMs: 30 * DAY_MS, snapshots: 500, versions: 5 };
 /** Far longer than any live process takes to write a snapshot. */
 const SCRATCH_MS = 10 * 60_000;
 
-/** A folder, its manifest or its scratch folder. The team's have `-` before the id, and other sources' have `.`. */
-const ENTRY = /^\.?((.+([-.]))([0-9a-f]{12}))(?:\.json|(\.swap-\w+))?$/;
-
+/** The folders, their manifests and their scratch folders. */
 function entriesIn(root: string) {
   return namesIn(root).flatMap((file) => {
-    const [, folder, record = "", separator, id = "", scratch] = ENTRY.exec(file) ?? [];
-    if (!folder) return [];
-    const [path, isTeams] = [join(root, file), separator === "-"];
-    return { path, folder: join(root, folder), record, id, isTeams, isScratch: Boolean(scratch) };
+    const owner = parseCachePath(file.replace(/^\.|\.json$|\.swap-\w+$/g, ""));
+    if (!owner || owner.rest) return [];
+    return { ...owner, path: join(root, file), folder: join(root, owner.folder), isScratch: file.includes(".swap-") };
   });
 }
 
 /** Deletes the team's snapshots that `isUnwanted` picks by the start of their id, under any name. Gives what failed. */
 export function removeTeamSnapshots(root: string, isUnwanted: (id: string) => boolean): string[] {
-  const unwanted = entriesIn(root).filter(({ isTeams, id }) => isTeams && isUnwanted(id));
+  const unwanted = entriesIn(root).filter(({ isTeam, id }) => isTeam && isUnwanted(id));
   return tryEach(unwanted, ({ path }) => removeTree(path));
 }
 
@@ -36,11 +34,12 @@ export function surplusIn(root: string): string[] {
 
   const versions = new Map<string, number>();
   let kept = 0;
-  const evicted = snapshots.filter(({ record, isTeams, usedAt }) => {
+  const evicted = snapshots.filter(({ name, isTeam, usedAt }) => {
+    const record = `${name} ${isTeam}`;
     const newer = versions.get(record) ?? 0;
     versions.set(record, newer + 1);
     // Another source may be set to work offline, and could not fetch it again.
-    if (!isTeams && newer === 0) return false;
+    if (!isTeam && newer === 0) return false;
     return newer >= CACHE_BOUND.versions || now - usedAt > CACHE_BOUND.unusedMs || ++kept > CACHE_BOUND.snapshots;
   });
   return [

@@ -5,7 +5,7 @@ import { sha256 } from "../../../shared/digest.ts";
 import { entryFileOf } from "../../../shared/records/kinds.ts";
 import { assertSafePaths, assertWithinLimits, manifestOf, snapshotId } from "../../../shared/records/snapshot.ts";
 import { storedJson } from "../../lib/files.ts";
-import { noteUse, verifiedManifest, writeSnapshot } from "../snapshot-cache.ts";
+import { folderName, noteUse, verifiedManifest, writeSnapshot } from "../snapshot-cache.ts";
 import { hasCode, SourceError } from "./errors.ts";
 import type { Policy, Remote, RemoteRow } from "./remote.ts";
 
@@ -40,7 +40,7 @@ export class Pages {
   #pathOf = ({ id }: RemoteRow): string => join(this.#cache, "pages", `${id}.json`);
 
   #nameFolder(row: RemoteRow, snapshot = ""): string {
-    return `${row.name}.${sha256(`${this.#cache} ${row.id} ${stampOf(row)} ${snapshot}`).slice(0, 12)}`;
+    return folderName(row.name, sha256(`${this.#cache} ${row.id} ${stampOf(row)} ${snapshot}`), false);
   }
 
   folderOf(row: RemoteRow): string {

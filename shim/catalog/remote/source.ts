@@ -11,7 +11,7 @@ import { inBackground } from "../../lib/waiting.ts";
 import type { RemoteSettings } from "../../settings/sources.ts";
 import { Checker } from "../checker.ts";
 import { type Changes, Listing } from "../listing.ts";
-import { snapshotRootOf, verifiedManifest } from "../snapshot-cache.ts";
+import { cachePathsIn, snapshotRootOf, verifiedManifest } from "../snapshot-cache.ts";
 import { sweepSnapshots } from "../snapshot-sweep.ts";
 import type { Source, SourceStatus, Views } from "../source.ts";
 import { SourceError } from "./errors.ts";
@@ -21,7 +21,6 @@ import { remoteViews } from "./views.ts";
 
 const Cursor = z.object({ account: z.string(), isPartial: z.boolean(), problems: z.array(z.string()) });
 const forcedFile = storedJson(1, { at: z.number() });
-const FOLDER_NAME = /^[\\/](([\p{L}\p{M}\p{N}-]+)\.[\da-f]{12})(?![\w.-])/u;
 
 /** A row, with the folder of the snapshot that was chosen for it. */
 type Row = RemoteRow & { folder?: string };
@@ -165,9 +164,8 @@ export class RemoteSource implements Source<Row> {
   }
 
   async ensureMentioned(text: string): Promise<void> {
-    for (const rest of text.split(this.#root).slice(1)) {
-      const [, folder = "", name = ""] = FOLDER_NAME.exec(rest) ?? [];
-      const rows = this.#named().get(name) ?? [];
+    for (const { folder, name, isTeam } of cachePathsIn(text, this.#root)) {
+      const rows = (!isTeam && this.#named().get(name)) || [];
       if (rows.length === 0 || (!this.isRefused && verifiedManifest(join(this.#root, folder)))) continue;
       const row = rows.find((one) => basename(this.#pages.folderOf(one)) === folder);
       // It may be another source's page of the same name, so only this source's own are answered for.

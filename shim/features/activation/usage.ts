@@ -1,13 +1,13 @@
 // Which uses of team skills are counted.
 import type { Catalog } from "../../catalog/catalog.ts";
 import { toRecord } from "../../catalog/holding.ts";
-import { snapshotIn } from "../../catalog/snapshot-cache.ts";
+import { cachePathsIn, snapshotIn } from "../../catalog/snapshot-cache.ts";
 import type { CatalogRecord } from "../../catalog/source.ts";
 import type { Conversation } from "../../conversation/conversation.ts";
 import { type Choice, choiceOf } from "../../conversation/marker.ts";
 import type { Activation } from "./activate.ts";
 
-const ENTRY_IN_CACHE = /snapshots[\\/]+(([\p{L}\p{M}\p{N}-]+)-[0-9a-f]{12})[\\/]+(?:SKILL|ROUTER|PROMPT)\.md/giu;
+const ENTRY_IN_FOLDER = /^[\\/]+(?:SKILL|ROUTER|PROMPT)\.md/i;
 
 /** Naming a skill again counts, though its text is not sent again. What a rule loads counts once. */
 export function countPrompt(
@@ -28,7 +28,8 @@ export function readsIn(call: string, conversation: Conversation): Choice[] {
   if (!/(?:SKILL|ROUTER|PROMPT)\.md/i.test(call)) return [];
   const { catalog } = conversation.workspace;
   const { advertised, loaded, read } = conversation.history;
-  const folders = new Map(call.matchAll(ENTRY_IN_CACHE).map(([, folder = "", name = ""]) => [folder, name]));
+  const entries = cachePathsIn(call).filter(({ isTeam, rest }) => isTeam && ENTRY_IN_FOLDER.test(rest));
+  const folders = new Map(entries.map(({ folder, name }) => [folder, name]));
   const { team } = catalog;
   const ofTeam = [...folders].flatMap(([folder, name]) => {
     const isIt = (choice?: Choice) =>
