@@ -117,7 +117,7 @@ function screenWith(hints, files = {}, trustsProject = true) {
   const root = tree(files);
   const env = { SLUICE_HOME: root, PI_CODING_AGENT_DIR: root, XDG_CONFIG_HOME: root };
   const open = workspaceOpener(new AbortController().signal);
-  const screen = settingsScreenOf(() => open({ env, cwd: root, trustsProject }));
+  const screen = settingsScreenOf({ workspaceOf: () => open({ env, cwd: root, trustsProject }) });
   screen.addHints(() => hints);
   const user = scriptedUser();
   const ui = {
