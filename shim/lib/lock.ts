@@ -1,4 +1,4 @@
-// Turns between processes. A lock is the folder `PATH.lock`, which its holder keeps touching.
+// Locks between processes. A lock is the folder `PATH.lock`, which its holder keeps touching.
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -32,7 +32,7 @@ async function tryLock(path: string, onLost: () => void): Promise<Release | unde
   }
 }
 
-/** Nothing if the turn has not come within `waitMs`. Unless it is released sooner, a lock lasts as long as the process. */
+/** Nothing if it is still taken after `waitMs`. Unless it is released sooner, a lock lasts as long as the process. */
 export async function acquireLock(path: string, waitMs: number, onLost: () => void): Promise<Release | undefined> {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const deadline = performance.now() + waitMs;

@@ -111,7 +111,7 @@ export const MACHINE_WIDE: SettingKey[] = KEYS.filter((key) => RULES[key] === "n
 
 interface UserSide {
   project: Project;
-  /** What holds without the project. */
+  /** The settings without the project's. */
   own: Settings;
   isChosen(key: SettingKey): boolean;
   isAllowed(ask: Ask): boolean;

@@ -9,7 +9,7 @@ import { isLoopback, serviceUrl } from "../../settings/fields.ts";
 import { hasCode, type SourceCode, SourceError } from "../remote/errors.ts";
 import { askNtn } from "./ntn.ts";
 
-/** The first that has the Agent Skills routes. */
+/** The first API version that has the Agent Skills routes. */
 const NOTION_VERSION = "2026-03-11";
 const ATTEMPTS = 4;
 const BACKOFF_MS = 500;

@@ -1,4 +1,4 @@
-// One incremental run of the companion, as an MCP server over stdio.
+// One incremental run of the codebase indexer, as an MCP server over stdio.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -28,7 +28,7 @@ const Reply = z.object({
     .optional(),
 });
 
-/** Nothing is ever installed. A host's trust may be blind, so a project's own copy counts only on Pi. */
+/** Nothing is ever installed. OMP trusts every project, so a project's own copy counts only on Pi. */
 export function findIndexer({ settings, invocation }: Workspace): string | undefined {
   const { cwd, host, trustsProject } = invocation;
   const named = settings.values["codebase.indexBin"];

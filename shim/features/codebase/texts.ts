@@ -32,7 +32,7 @@ const isAboutCode = (prompt: string): boolean => {
   return ABOUT_CODE.test(opening) || ABOUT_CODE.test(opening.toLowerCase());
 };
 
-/** Said once, and taken back when it stops being true. */
+/** The model is told this once, and told again when it stops being true. */
 export function indexGuidance(prompt: string, visible: string[], hasIndex: boolean): string | undefined {
   const last = visible.findLast((text) => text.includes(GUIDANCE) || text.includes(RETRACTION));
   const isGuided = last?.includes(GUIDANCE) ?? false;

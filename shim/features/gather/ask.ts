@@ -20,7 +20,7 @@ export interface Found {
   problem?: string;
 }
 
-/** Somewhere to ask. */
+/** A place that gather can query: a program, the catalog or the sidecar. */
 export interface Provider {
   id: string;
   fallback?: string;

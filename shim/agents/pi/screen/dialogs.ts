@@ -17,7 +17,7 @@ function optionFor({ ticked, label, value, note }: Row<unknown>): string {
 /** The screen as the host's own dialogs, which an RPC client draws. */
 export function dialogScreen(ui: ExtensionUIContext): Screen {
   async function select<Answer>(page: Page, options: [text: string, answer: Answer][]): Promise<Answer | undefined> {
-    // The client answers with the text, so no two may read the same.
+    // The client answers with an option's text, so no two options may read the same.
     const answers = new Map<string, Answer>();
     for (const [text, answer] of options)
       answers.set(answers.has(text) ? `${text} #${answers.size + 1}` : text, answer);

@@ -1,4 +1,4 @@
-/** What heads a step. All text is plain; a screen makes it safe to show. */
+/** The title and notes above a menu or an input. All text is plain; a screen makes it safe to show. */
 export interface Page {
   title: string;
   notes?: string[];
@@ -23,7 +23,7 @@ export interface Row<Answer> {
   toggle?: Answer;
 }
 
-/** Where the user is in a menu. A screen updates it, so showing the menu again with it loses nothing. */
+/** The cursor and filter of a menu. A screen updates them, so the menu reopens where the user left it. */
 export interface Place {
   row?: string;
   filter?: string;

@@ -16,7 +16,7 @@ export interface CitedValue {
 /** A setting's values in one scope's file, and in the layers below and above it. */
 export interface Layered {
   own?: CitedValue;
-  /** What holds without the file's value. */
+  /** What applies without the file's value. */
   inherited: CitedValue;
   /** What outranks the file. */
   override?: CitedValue;

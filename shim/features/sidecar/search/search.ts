@@ -17,8 +17,8 @@ export interface Hit {
   score: number;
 }
 
-/** What a source's vocabulary says of one clause. For a phrase the counts are those of its rarest word. */
-interface Lead {
+/** How often one clause occurs in a source's vocabulary. For a phrase the counts are those of its rarest word. */
+interface ClauseStats {
   expression: string;
   chunks: number;
   occurrences: number;
@@ -33,19 +33,19 @@ const saturate = (count: number): number => count / (K1 + count);
 
 const total = (terms: Term[], key: "chunks" | "occurrences"): number => terms.reduce((sum, term) => sum + term[key], 0);
 
-function leadFor(
+function statsFor(
   { phrases, family, fragment }: Clause,
   vocabulary: Vocabulary,
   stemOf: (term: string) => string,
-): Lead | undefined {
+): ClauseStats | undefined {
   const expressions: string[] = [];
-  const lead = { chunks: 0, occurrences: 0 };
+  const stats = { chunks: 0, occurrences: 0 };
   const add = (expression: string, terms: Term[]) => {
     if (terms.length === 0) return;
     // Words hold no ASCII but letters and digits, so nothing in them can be syntax.
     expressions.push(`"${expression}"`);
-    lead.chunks += total(terms, "chunks");
-    lead.occurrences += total(terms, "occurrences");
+    stats.chunks += total(terms, "chunks");
+    stats.occurrences += total(terms, "occurrences");
   };
   if (family)
     for (const term of vocabulary.find(family.prefix, true))
@@ -58,14 +58,19 @@ function leadFor(
     );
   }
   if (fragment && expressions.length === 0) for (const term of vocabulary.holding(fragment)) add(term.term, [term]);
-  return expressions.length > 0 ? { ...lead, expression: expressions.join(" OR ") } : undefined;
+  return expressions.length > 0 ? { ...stats, expression: expressions.join(" OR ") } : undefined;
 }
 
-function scoreChunks(db: Database, source: Source, leads: (Lead | undefined)[], weights: number[]): Iterable<Hit> {
+function scoreChunks(
+  db: Database,
+  source: Source,
+  perClause: (ClauseStats | undefined)[],
+  weights: number[],
+): Iterable<Hit> {
   const hits = new Map<number, Hit>();
-  leads.forEach((lead, clause) => {
-    if (!lead) return;
-    const rows = db.exec("SELECT docid, matchinfo(chunks, 'y') FROM chunks WHERE chunks MATCH ?", [lead.expression]);
+  perClause.forEach((stats, clause) => {
+    if (!stats) return;
+    const rows = db.exec("SELECT docid, matchinfo(chunks, 'y') FROM chunks WHERE chunks MATCH ?", [stats.expression]);
     for (const [docid, info] of rows[0]?.values ?? []) {
       const chunk = Number(docid) - 1;
       const count = new Uint32Array((info as Uint8Array).buffer).reduce((sum, hitsOfPhrase) => sum + hitsOfPhrase, 0);
@@ -96,41 +101,41 @@ async function rankChunks(indexes: Indexes, excerpts: Map<Source, Database>, sea
   const { sources, clauses, limit, signal } = search;
   const stems = new Map<string, string>();
   const stemOf = (term: string) => stems.get(term) ?? stems.set(term, stem(term)).get(term)!;
-  const leadsIn = (vocabulary: Vocabulary) => clauses.map((clause) => leadFor(clause, vocabulary, stemOf));
+  const statsIn = (vocabulary: Vocabulary) => clauses.map((clause) => statsFor(clause, vocabulary, stemOf));
 
-  const promising: { source: Source; leads: (Lead | undefined)[] }[] = [];
+  const matching: { source: Source; perClause: (ClauseStats | undefined)[] }[] = [];
   for (const source of sources) {
     signal.throwIfAborted();
     const excerpt = excerpts.get(source);
-    const answer = excerpt ? leadsIn(askDatabase(excerpt)) : indexes.withVocabulary(source, leadsIn, signal);
-    const leads = answer instanceof Promise ? await answer.then(setImmediate, skipIfPurged) : answer;
-    if (leads?.some(Boolean)) promising.push({ source, leads });
+    const answer = excerpt ? statsIn(askDatabase(excerpt)) : indexes.withVocabulary(source, statsIn, signal);
+    const perClause = answer instanceof Promise ? await answer.then(setImmediate, skipIfPurged) : answer;
+    if (perClause?.some(Boolean)) matching.push({ source, perClause });
   }
 
   const size = sources.reduce((sum, { chunkOffsets }) => sum + chunkOffsets.length, 0);
   const weights = clauses.map((_, clause) => {
     const frequency = Math.min(
       size,
-      promising.reduce((sum, { leads }) => sum + (leads[clause]?.chunks ?? 0), 0),
+      matching.reduce((sum, { perClause }) => sum + (perClause[clause]?.chunks ?? 0), 0),
     );
     return Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5));
   });
-  const prospects = promising.map(({ source, leads }) => ({
+  const candidates = matching.map(({ source, perClause }) => ({
     source,
-    leads,
-    matched: leads.filter(Boolean).length,
-    score: leads.reduce(
-      (sum, lead, clause) => sum + (lead ? weights[clause]! * saturate(lead.occurrences / lead.chunks) : 0),
+    perClause,
+    matched: perClause.filter(Boolean).length,
+    score: perClause.reduce(
+      (sum, stats, clause) => sum + (stats ? weights[clause]! * saturate(stats.occurrences / stats.chunks) : 0),
       0,
     ),
   }));
 
   let best: Hit[] = [];
-  for (const [compared, { source, leads, matched }] of prospects.sort(bestFirst).entries()) {
+  for (const [compared, { source, perClause, matched }] of candidates.sort(bestFirst).entries()) {
     const weakest = best[limit - 1]?.matched ?? 0;
     if (weakest > matched || (weakest === matched && compared >= SOURCES_COMPARED)) break;
     signal.throwIfAborted();
-    const score = (db: Database) => scoreChunks(db, source, leads, weights);
+    const score = (db: Database) => scoreChunks(db, source, perClause, weights);
     const excerpt = excerpts.get(source);
     const hits = excerpt ? score(excerpt) : await indexes.withDatabase(source, score, signal).catch(skipIfPurged);
     best = [...best, ...(hits ?? [])].sort(bestFirst).slice(0, limit);

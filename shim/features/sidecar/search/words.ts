@@ -2,7 +2,7 @@ import { stripAnsi } from "../../../../shared/ansi.ts";
 
 const NON_ASCII = /[\u0080-\uffff]+/g;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー]/gu;
-/** An identifier with a hump, found from the hump, since most words have none. */
+/** A camelCase identifier. The match starts at its inner capital, since most words have none. */
 const HUMPED = /[A-Z](?:(?<=[a-z].)|(?<=[A-Z0-9].)(?=[a-z]))(?<=([A-Za-z0-9]{2,80}))[A-Za-z0-9]*/g;
 const HUMP = /(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])/g;
 

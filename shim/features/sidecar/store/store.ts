@@ -6,10 +6,10 @@ import { DAY_MS } from "../../../../shared/limits.ts";
 import { FILES, type Meta, metaFile, SOURCE_ID, type Source } from "./source.ts";
 
 export interface Policy {
-  /** 0 lifts either. */
+  /** For this and `maxBytes`, 0 means no limit. */
   retentionDays: number;
   maxBytes: number;
-  /** The user's own period may be longer than any default. */
+  /** The user's `retentionDays` could not be read, and may be longer than any default. */
   isRetentionUnreadable?: boolean;
 }
 
@@ -142,7 +142,7 @@ export class Store {
     let total = 0;
     for (const source of newestFirst) {
       const size = maxBytes ? this.diskBytes(source) : 0;
-      // One that could never fit goes alone, and does not take the others with it.
+      // A source larger than the whole limit is removed without counting against the older ones.
       if (size <= maxBytes) total += size;
       const isExpired = retentionDays > 0 && Date.now() - source.storedAt > retentionDays * DAY_MS;
       if (isExpired || size > maxBytes || total > maxBytes) this.remove(source);
