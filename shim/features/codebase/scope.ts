@@ -1,8 +1,9 @@
 // What the index covers: the working directory, and nothing that only seems to be in it.
 import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import { entryFileOf, KINDS } from "../../../shared/records/kinds.ts";
 import { isInside, readText } from "../../lib/files.ts";
+import { foldersUp, repositoriesOver } from "../../lib/git.ts";
 
 const PROJECT_MARKERS = [
   "package.json",
@@ -36,13 +37,6 @@ const NOT_SOURCE_FOLDERS = new Set([
 const SOURCE_FILE =
   /(?<!\.min|[-.]lock)\.(?:[cm]?[jt]sx?|vue|svelte|astro|py|rb|go|rs|java|kts?|scala|swift|[ch](?:pp|xx)?|cc|cs|mm?|php|lua|dart|exs?|erl|hs|ml|clj|zig|r|jl|pl|sh|sql|html|s?css|mdx?|json|ya?ml|toml|tf|proto|graphql)$/i;
 
-function* upwards(folder: string): Generator<string> {
-  for (let at = folder; ; at = dirname(at)) {
-    yield at;
-    if (dirname(at) === at) return;
-  }
-}
-
 /** Both a linked worktree and a submodule have a `.git` file, and only the worktree's names a folder with `commondir`. */
 function isWorktreeTop(folder: string): boolean {
   try {
@@ -56,8 +50,7 @@ function isWorktreeTop(folder: string): boolean {
 /** A skill says how its own files are to be used. */
 const isSkillFolder = (folder: string): boolean => KINDS.some((kind) => existsSync(join(folder, entryFileOf(kind))));
 
-const gitTopOf = (cwd: string): string | undefined =>
-  upwards(realpathSync(cwd)).find((folder) => existsSync(join(folder, ".git")));
+const gitTopOf = (cwd: string): string | undefined => repositoriesOver(realpathSync(cwd))[0];
 
 export const isInLinkedWorktree = (cwd: string): boolean => isWorktreeTop(gitTopOf(cwd) ?? cwd);
 
@@ -71,7 +64,7 @@ export function placeOf(path: string, cwd: string): Place | undefined {
   if (!path || /^~|^\w+:\/\//.test(path) || path.split(/[\\/]/).includes("..")) return undefined;
   try {
     const [root, full] = [realpathSync(cwd), resolve(cwd, path)];
-    const existing = upwards(full).find((at) => lstatSync(at, { throwIfNoEntry: false }))!;
+    const existing = foldersUp(full).find((at) => lstatSync(at, { throwIfNoEntry: false }))!;
     const real = join(realpathSync(existing), relative(existing, full));
     if (!isInside(root, real)) return undefined;
     if (
@@ -80,7 +73,7 @@ export function placeOf(path: string, cwd: string): Place | undefined {
         .some((part) => part.startsWith(".") || NOT_SOURCE_FOLDERS.has(part))
     )
       return undefined;
-    if (upwards(real).some((at) => at.length > root.length && (isWorktreeTop(at) || isSkillFolder(at))))
+    if (foldersUp(real).some((at) => at.length > root.length && (isWorktreeTop(at) || isSkillFolder(at))))
       return undefined;
     const stats = existing === full ? statSync(real) : undefined;
     if (stats?.isDirectory()) return "folder";

@@ -1,8 +1,9 @@
-import { globSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../../shared/digest.ts";
 import { storedJson } from "../../lib/files.ts";
+import { removeTree } from "../../lib/folders.ts";
+import { attempt, modifiedAt, pathsIn, tryEach } from "../../lib/leftovers.ts";
 import { Result } from "./results.ts";
 
 const entryFile = storedJson(1, { source: z.string(), expiresAt: z.number(), results: z.array(Result) });
@@ -28,19 +29,15 @@ export class GatherCache {
 
   /** A cache that cannot be written costs only the next call's time. */
   set(key: unknown, source: string, results: Result[], ttl: number): void {
-    try {
-      entryFile.write(this.#pathOf(key), { source, results, expiresAt: Date.now() + ttl });
-      for (const name of globSync("*", { cwd: this.#root })) {
-        const folder = join(this.#root, name);
-        if (Date.now() - statSync(folder).mtimeMs > ABANDONED_MS) rmSync(folder, { recursive: true, force: true });
-      }
-    } catch {}
+    attempt(() => entryFile.write(this.#pathOf(key), { source, results, expiresAt: Date.now() + ttl }));
+    const abandoned = pathsIn(this.#root).filter(
+      (folder) => Date.now() - (modifiedAt(folder) || Infinity) > ABANDONED_MS,
+    );
+    tryEach(abandoned, removeTree);
   }
 
   stats(): { source: string; fresh: number; expired: number }[] {
-    const entries = globSync("*.json", { cwd: this.#folder }).flatMap(
-      (name) => entryFile.read(join(this.#folder, name)) ?? [],
-    );
+    const entries = pathsIn(this.#folder).flatMap((path) => (path.endsWith(".json") && entryFile.read(path)) || []);
     return [...Map.groupBy(entries, ({ source }) => source)].map(([source, own]) => {
       const fresh = own.filter(({ expiresAt }) => expiresAt > Date.now()).length;
       return { source, fresh, expired: own.length - fresh };
@@ -48,6 +45,6 @@ export class GatherCache {
   }
 
   clear(): void {
-    rmSync(this.#folder, { recursive: true, force: true });
+    removeTree(this.#folder);
   }
 }

@@ -27,7 +27,7 @@ const withoutText = (details: unknown): Record<string, unknown> =>
   );
 
 /** `text` takes the place of the first text, and images keep theirs. */
-function anew({ content, details }: ToolResult, text: string, stamp?: object): Replacement {
+function withText({ content, details }: ToolResult, text: string, stamp?: object): Replacement {
   const first = Math.max(
     0,
     content.findIndex((part) => part.type === "text"),
@@ -44,7 +44,7 @@ function anew({ content, details }: ToolResult, text: string, stamp?: object): R
 }
 
 export const asReceipt = (result: ToolResult, text: string, sourceId?: string): Replacement =>
-  anew(result, text, { kind: "receipt", sourceId });
+  withText(result, text, { kind: "receipt", sourceId });
 
 /** For an output that could be neither stored nor checked. */
 export function asErrorReceipt(result: ToolResult, cause: string): Replacement {
@@ -57,7 +57,7 @@ export function asErrorReceipt(result: ToolResult, cause: string): Replacement {
     "--- end ---",
     ...tailOf(redact(end).trimEnd().split("\n"), SIDECAR_LIMITS.previewBytes / 2),
   ];
-  return anew(result, lines.join("\n"), { kind: "error" });
+  return withText(result, lines.join("\n"), { kind: "error" });
 }
 
 /** Takes the keys out of a result and the host's files of it. Nothing if it has none. */
@@ -67,7 +67,7 @@ export async function asKeyless(result: ToolResult): Promise<Replacement | undef
   if (fullHasKeys) {
     // The host's cut may have gone through a key, and left a part that no longer looks like one.
     const text = await endOfFile(copies[0]!, SIDECAR_LIMITS.replyBytes);
-    return anew(result, failure ? `${text}\n\n${withoutKeys(failure)}` : text);
+    return withText(result, failure ? `${text}\n\n${withoutKeys(failure)}` : text);
   }
   const parts = { content, details, structuredContent };
   const redacted = withoutKeys(parts);

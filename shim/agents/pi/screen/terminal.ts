@@ -1,10 +1,10 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import type { Component, Focusable, TUI } from "@earendil-works/pi-tui";
-import { menuView } from "./menu-view.ts";
+import { menuPane } from "./menu-pane.ts";
 import { Painter } from "./painter.ts";
+import { type Pane, textPane } from "./pane.ts";
 import type { Menu, Page, Screen } from "./screen.ts";
 import type { Toolkit } from "./toolkit.ts";
-import { textView, type View } from "./view.ts";
 
 const MAX_HEIGHT = 22;
 /** The lines that the host keeps for its own footer. */
@@ -20,7 +20,7 @@ export class TerminalScreen implements Screen, Component, Focusable {
   readonly #theme: Theme;
   readonly #toolkit: Toolkit;
   /** It stays on show after it is answered, until the next is ready. */
-  #view: View | undefined;
+  #pane: Pane | undefined;
   #isWaiting = false;
   /** Keys pressed between two steps belong to the second. */
   readonly #typedAhead: string[] = [];
@@ -32,11 +32,11 @@ export class TerminalScreen implements Screen, Component, Focusable {
   }
 
   choose<Answer>(menu: Menu<Answer>): Promise<Answer | undefined> {
-    return this.#show((done) => menuView(this.#toolkit, menu, done));
+    return this.#show((done) => menuPane(this.#toolkit, menu, done));
   }
 
   enter(page: Page, draft: string): Promise<string | undefined> {
-    return this.#show((done) => textView(this.#toolkit, page, draft, done));
+    return this.#show((done) => textPane(this.#toolkit, page, draft, done));
   }
 
   async confirm(page: Page, action: string): Promise<boolean> {
@@ -47,9 +47,9 @@ export class TerminalScreen implements Screen, Component, Focusable {
     return (await this.choose({ ...page, rows, place: {} })) ?? false;
   }
 
-  #show<Answer>(create: (done: (answer?: Answer) => void) => View): Promise<Answer | undefined> {
+  #show<Answer>(create: (done: (answer?: Answer) => void) => Pane): Promise<Answer | undefined> {
     return new Promise((resolve) => {
-      this.#view = create((answer) => {
+      this.#pane = create((answer) => {
         this.#isWaiting = false;
         resolve(answer);
       });
@@ -60,7 +60,7 @@ export class TerminalScreen implements Screen, Component, Focusable {
   }
 
   handleInput(data: string): void {
-    if (this.#isWaiting) this.#view?.handleInput(data);
+    if (this.#isWaiting) this.#pane?.handleInput(data);
     else this.#typedAhead.push(data);
     this.#tui.requestRender();
   }
@@ -68,8 +68,8 @@ export class TerminalScreen implements Screen, Component, Focusable {
   invalidate(): void {}
 
   render(width: number): string[] {
-    const view = this.#view;
-    if (!view) return [];
+    const pane = this.#pane;
+    if (!pane) return [];
     const painter = new Painter(this.#theme, this.#toolkit, Math.max(1, width - 2));
     const height = Math.max(
       MIN_BODY_LINES + 1,
@@ -79,14 +79,14 @@ export class TerminalScreen implements Screen, Component, Focusable {
     // On a small terminal the notes give way first, then the problem.
     const spaced = (lines: string[], most: number) =>
       lines.length && most > 1 ? [...lines.slice(0, most - 1), ""] : [];
-    const problem = painter.wrap([view.page.problem], "error").slice(0, height - MIN_BODY_LINES);
+    const problem = painter.wrap([pane.page.problem], "error").slice(0, height - MIN_BODY_LINES);
     const room = height - (problem.length && problem.length + 1);
-    const notes = spaced(painter.wrap(view.page.notes ?? [], "muted"), room - MIN_BODY_LINES);
-    const lines = [...notes, ...view.body(painter, room - notes.length, this.focused), "", ...problem];
+    const notes = spaced(painter.wrap(pane.page.notes ?? [], "muted"), room - MIN_BODY_LINES);
+    const lines = [...notes, ...pane.body(painter, room - notes.length, this.focused), "", ...problem];
 
     const rule = painter.color("border", "─".repeat(width));
     const content = Array.from({ length: height }, (_, at) => lines[at] ?? "");
-    const inside = [painter.heading(view.page), "", ...content, painter.keys(view.hints())];
+    const inside = [painter.heading(pane.page), "", ...content, painter.keys(pane.hints())];
     // Pi stops on a line that is wider than the terminal.
     const fit = (line: string) =>
       painter.measure(line) > width ? this.#toolkit.truncateToWidth(line, width, "") : line;

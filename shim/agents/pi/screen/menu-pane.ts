@@ -1,12 +1,12 @@
+import type { Pane } from "./pane.ts";
 import { rowPainter } from "./rows.ts";
 import { filtered, type Menu } from "./screen.ts";
 import { selectKeys, type Toolkit } from "./toolkit.ts";
-import type { View } from "./view.ts";
 
 const HELP_LINES = 3;
 const MIN_ROWS = 3;
 
-export function menuView<Answer>(toolkit: Toolkit, menu: Menu<Answer>, done: (answer?: Answer) => void): View {
+export function menuPane<Answer>(toolkit: Toolkit, menu: Menu<Answer>, done: (answer?: Answer) => void): Pane {
   const { place, tabs, canFilter } = menu;
   const keys = selectKeys(toolkit);
   const search = new toolkit.Input();

@@ -3,7 +3,7 @@ import type { Page } from "./screen.ts";
 import { selectKeys, type Toolkit } from "./toolkit.ts";
 
 /** One step on the terminal. */
-export interface View {
+export interface Pane {
   page: Page;
   /** What goes between the page's notes and its problem, in `height` lines or fewer. */
   body(painter: Painter, height: number, isFocused: boolean): string[];
@@ -11,7 +11,7 @@ export interface View {
   handleInput(data: string): void;
 }
 
-export function textView(toolkit: Toolkit, page: Page, draft: string, done: (text?: string) => void): View {
+export function textPane(toolkit: Toolkit, page: Page, draft: string, done: (text?: string) => void): Pane {
   const keys = selectKeys(toolkit);
   const input = new toolkit.Input();
   input.setValue(draft.replace(/\p{Cc}/gu, " "));
