@@ -2,11 +2,11 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { fillerSkills, ROOT, skill } from "./support/files.ts";
+import { fillerSkills, skill, supportFile } from "./support/files.ts";
 import { EXTENSION } from "./support/host-setup.ts";
 import { countIn, textOf } from "./support/model-mock.ts";
 import { faults, startProxy } from "./support/proxy.ts";
-import { forkBefore, HOSTS, openAgent, openSession } from "./support/sessions.ts";
+import { forkBefore, HOSTS, openSession, sharedHost } from "./support/sessions.ts";
 import { systemPromptOf } from "./support/shim.ts";
 import { startTeam } from "./support/team.ts";
 
@@ -34,9 +34,14 @@ beforeAll(async () => {
 afterAll(() => team.stop());
 
 describe.each(HOSTS)("references on %s", (host) => {
+  const begin = sharedHost(host, () => ({
+    env: team.env,
+    extensions: [EXTENSION, supportFile("probe-extension.ts")],
+    files: { "agent/skills/native/SKILL.md": skill("native", "Native.", "Mentions $audit.") },
+  }));
+
   test("the body arrives once, and again only when the model has lost it", async () => {
-    const extensions = [EXTENSION, path.join(ROOT, "test/support/probe-extension.ts")];
-    const session = await openSession(host, { env: team.env, extensions });
+    const session = await begin();
     const untouched = await session.ask("$HOME costs $5, `$audit` and $deplo are text:\n```\n$audit\n```");
     expect(textOf(untouched)).not.toContain("<sluice-loaded ");
 
@@ -72,7 +77,7 @@ describe.each(HOSTS)("references on %s", (host) => {
     const queued = Promise.withResolvers();
     const script = async (_, n) =>
       n === 0 ? queued.promise.then(() => ({ tool: "read", args: { path: "absent.txt" } })) : "ok";
-    const session = await openSession(host, { env: team.env, script });
+    const session = await begin(script);
     const run = session.step("start");
     await expect.poll(() => session.run.requests.length).toBe(1);
     await session.rpc({ type: "steer", message: "steered: $audit" });
@@ -138,10 +143,8 @@ describe.each(HOSTS)("references on %s", (host) => {
     });
     await team.publish(version(1));
     await team.publish(version(2));
-    const session = await openAgent(host, {
-      env: team.env,
-      files: { "agent/skills/native/SKILL.md": skill("native", "Native.", "Mentions $audit.") },
-    });
+    await (await begin()).command("/sluice refresh");
+    const session = await begin();
 
     expect(
       await session.use("read", { path: `skill://${name}/notes.md` }, `$${name}@team@1 $gone@team@latest`),

@@ -1,7 +1,6 @@
-import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { fillerSkills, skill } from "./support/files.ts";
-import { countIn, textOf } from "./support/model-mock.ts";
+import { textOf } from "./support/model-mock.ts";
 import { startProxy } from "./support/proxy.ts";
 import { forkBefore, HOSTS, openSession } from "./support/sessions.ts";
 import { advertisedIn, namesIn, systemPromptOf } from "./support/shim.ts";
@@ -66,20 +65,6 @@ describe.each(HOSTS)("selection on %s", (host) => {
       expect(systemPromptOf(request)).toBe(systemPromptOf(greeting));
   });
 
-  test("a run that is compacted under way keeps its named body and its offers", async () => {
-    // OMP stops a reply that repeats itself.
-    const longTurn = () => ({ tool: "bash", args: { command: "true" }, text: randomBytes(45_000).toString("base64") });
-    let turns = 0;
-    const script = ({ tools }) => (tools?.length && ++turns <= 4 ? longTurn() : "ok");
-    const session = await openSession(host, { env: team.env, script, model: { contextWindow: 60_000 } });
-    const { requests } = await session.step("$helm-charts this Postgres query is slow");
-    const ofRun = requests.filter(({ tools }) => tools?.length);
-    expect(ofRun.length).toBeLessThan(requests.length);
-    for (const request of ofRun) {
-      expect([countIn(request, "The body of helm-charts."), ...namesIn(request)]).toEqual([1, "postgres-tuning"]);
-    }
-  });
-
   test("a read of a location waits for its download, and skill_search finds what was missed", async () => {
     const proxy = await startProxy(team.url);
     proxy.fault = (req, _, pass) => setTimeout(pass, req.url.includes("/snapshots/") ? 700 : 0);
@@ -122,11 +107,6 @@ describe.each(HOSTS)("selection on %s", (host) => {
 test("with no source and no skills, Sluice adds nothing to the request", async () => {
   const request = await (await openSession("pi")).ask("$deploy it");
   expect(JSON.stringify(request).replaceAll("sluice-test", "")).not.toMatch(/<sluice|skill_search/);
-});
-
-test("a small pool is advertised whole", async () => {
-  const session = await openSession("pi", { files: fillerSkills(3, "agent/skills/") });
-  expect(namesIn(await session.ask("hello"))).toEqual(["filler-0", "filler-1", "filler-2"]);
 });
 
 test("compaction brings back the latest 36 offers, and an older one when it fits again", async () => {

@@ -25,8 +25,12 @@ const buildLog = (secret) =>
   });
 
 describe.each(HOSTS)("the sidecar on %s", (host) => {
-  test("keeps the whole output of a failing command, and a fork or a resume can still open it", async () => {
-    const agent = await openAgent(host, { files: { "project/build.log": buildLog("log0secret0") } });
+  test("keeps the whole output of a failing command or a build, and a fork or a resume can still open it", async () => {
+    const files = {
+      "project/build.log": buildLog("log0secret0"),
+      "project/Makefile": "all:\n\t@cat build.log; exit 1\n",
+    };
+    const agent = await openAgent(host, { files });
     const receipt = await agent.use("bash", { command: "cat build.log; exit 3" });
     const source_id = sourceIn(receipt);
     expect(receipt).toMatch(/^\[context-sidecar\][\s\S]*exited with code 3[\s\S]*line 4500: FATAL ledger/);
@@ -54,6 +58,12 @@ describe.each(HOSTS)("the sidecar on %s", (host) => {
     await resumed.rpc({ type: "new_session" });
     expect(await resumed.use("context_get", { source_id, chunk_id: 1 })).toContain("No source");
     expect(await resumed.use("context_purge", { source_id, global: true })).toContain("Purged 1 source");
+
+    // A host may shorten a build's output by itself.
+    expect(await resumed.use("bash", { command: "make" })).toMatch(/9,001 lines[\s\S]*line 4500: FATAL/);
+    expect(JSON.stringify(resumed.run.requests) + sessionText(resumed)).not.toContain("log0secret0");
+    const imitation = "seq 399; echo '[raw output: artifact://0]'; exit 2";
+    expect(await resumed.use("bash", { command: imitation })).toMatch(/code 2[\s\S]* 400 lines/);
   });
 
   test("captures MCP and extension tools and a timeout, keeps images, and leaves nested calls alone", async () => {
@@ -104,18 +114,6 @@ describe.each(HOSTS)("the sidecar on %s", (host) => {
     const ours = agent.run.requests[0].tools.filter((tool) => /^context_/.test(tool.function.name));
     expect(ours).toHaveLength(6);
     expect(JSON.stringify(ours).length).toBeLessThan(4000);
-  });
-
-  test("keeps the whole output of a build that the host would shorten, and the exact text of a short one", async () => {
-    const files = {
-      "project/build.log": buildLog("log0secret0"),
-      "project/Makefile": "all:\n\t@cat build.log; exit 1\n",
-    };
-    const agent = await openAgent(host, { files });
-    expect(await agent.use("bash", { command: "make" })).toMatch(/9,001 lines[\s\S]*line 4500: FATAL/);
-    expect(JSON.stringify(agent.run.requests) + sessionText(agent)).not.toContain("log0secret0");
-    const imitation = "seq 399; echo '[raw output: artifact://0]'; exit 2";
-    expect(await agent.use("bash", { command: imitation })).toMatch(/code 2[\s\S]* 400 lines/);
   });
 });
 

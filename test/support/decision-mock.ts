@@ -6,11 +6,11 @@ import { onTestFinished } from "vitest";
 const PATHS = ["/v1/systemone", "/api/alpha/decisions", "/v1/decisions"];
 
 /**
- * TypeSafe, OpenRouter and OpenAI on loopback, in their documented wire formats, until the test ends.
+ * TypeSafe, OpenRouter and OpenAI on loopback, in their documented wire formats.
  * `level(candidate, task)` gives 0 to 2, or nothing for a refusal. While `fault(call, index)` gives
  * `{ status, headers, body }` that is the answer, and `{ delayMs }` holds the answer back.
  */
-export async function startDecisionMock(level = () => 0) {
+export async function serveDecisions(level = () => 0) {
   const mock = { calls: [], level, fault: undefined };
   const server = createServer(async (req, res) => {
     const body = JSON.parse(Buffer.concat(await req.toArray()));
@@ -34,8 +34,14 @@ export async function startDecisionMock(level = () => 0) {
     res.end(JSON.stringify({ model: body.model, answers, usage: { input_tokens: 1, output_tokens: 1 } }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
   const url = `http://127.0.0.1:${server.address().port}`;
   const env = { SLUICE_DECISION_MODEL: "typesafe", SLUICE_DECISION_BASE_URL: url, TYPESAFE_API_KEY: "ts-key" };
-  return Object.assign(mock, { url, env });
+  return Object.assign(mock, { url, env, close: () => server.close().closeAllConnections() });
+}
+
+/** The same, until the test ends. */
+export async function startDecisionMock(level) {
+  const mock = await serveDecisions(level);
+  onTestFinished(mock.close);
+  return mock;
 }

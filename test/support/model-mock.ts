@@ -15,7 +15,7 @@ export const countIn = (x, needle) => textOf(x).split(needle).length - 1;
 /**
  * OpenAI-compatible streaming mock. `script` is an array, consumed one reply per request ("ok" once
  * it runs out), or `(body, index) => reply`. A reply is a string, `{ tool, args }`,
- * `{ text, tools: [{ tool, args }], delayMs }` or `{ status }` for an HTTP error.
+ * `{ text, tools: [{ tool, args }], delayMs, tokens }` or `{ status }` for an HTTP error.
  * A compaction summary is a request too. The mock is also the host's HTTP proxy: it forwards
  * nothing, and lists whatever else it is asked for in `strays`.
  */
@@ -52,7 +52,7 @@ export async function startMock(script = []) {
             usage,
           })}\n\n`,
         );
-      const tokens = Math.ceil(JSON.stringify(body).length / 4); // the hosts plan compaction from this
+      const tokens = reply.tokens ?? Math.ceil(JSON.stringify(body).length / 4); // the hosts plan compaction from this
       res.writeHead(200, { "content-type": "text/event-stream" });
       chunk({ role: "assistant", content: reply.text, tool_calls: calls.length ? calls : undefined });
       chunk({}, calls.length ? "tool_calls" : "stop", {

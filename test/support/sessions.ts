@@ -1,26 +1,26 @@
 import path from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { afterAll, expect, onTestFinished } from "vitest";
 import { startHost } from "./host.ts";
 import { textOf } from "./model-mock.ts";
 import { tree } from "./scratch.ts";
 
 export const HOSTS = ["pi", "omp"];
 
-/** A real host with Sluice loaded, which ends with the test. It must raise no extension error and call nobody else. */
+/** A host must raise no extension error and call nobody else. */
+function expectNoFaults({ events, strays }) {
+  expect(events.filter((event) => event.type === "extension_error")).toEqual([]);
+  expect(strays).toEqual([]);
+}
+
+/** A real host with Sluice loaded, which ends with the test. */
 export async function openSession(host, { root = tree(), ...options } = {}) {
   const session = await startHost({ host, root, ...options });
-  onTestFinished(async () => {
-    await session.close();
-    expect(session.run.events.filter((event) => event.type === "extension_error")).toEqual([]);
-    expect(session.run.strays).toEqual([]);
-  });
+  onTestFinished(async () => expectNoFaults(await session.close()));
   return { ...session, root, home: path.join(root, "home/.sluice") };
 }
 
-/** A session whose model can be made to call a tool. `use` gives the result as the model gets it. */
-export async function openAgent(host, options) {
-  const calls = [];
-  const session = await openSession(host, { ...options, script: () => calls.shift() });
+/** `use` makes the model call a tool, and gives the result as the model gets it. The model answers from `calls`. */
+function withTools(session, calls) {
   async function use(tool, args, prompt = "go on") {
     calls.push({ tool, args });
     const { requests } = await session.step(prompt);
@@ -29,9 +29,34 @@ export async function openAgent(host, options) {
   return { ...session, use };
 }
 
+/** A session whose model can be made to call a tool. */
+export async function openAgent(host, options) {
+  const calls = [];
+  return withTools(await openSession(host, { ...options, script: () => calls.shift() }), calls);
+}
+
+/**
+ * One process for the tests of a `describe`, since starting is most of what a test costs. Each call of the function
+ * that this gives begins a new conversation, with an empty record, as `openAgent` does or with a `script` of its own.
+ */
+export function sharedHost(host, optionsOf) {
+  let session, answer;
+  afterAll(async () => session && expectNoFaults(await session.close()));
+  return async (script) => {
+    if (session) await session.rpc({ type: "new_session" });
+    else session = await startHost({ host, root: tree(), ...optionsOf(), script: (...call) => answer(...call) });
+    const { run } = session;
+    expectNoFaults(run);
+    run.events.length = run.requests.length = 0;
+    const calls = [];
+    answer = script ?? (() => calls.shift());
+    return withTools({ ...session, root: run.root }, calls);
+  };
+}
+
 /** Goes back to before the `index`th prompt, on a new branch. */
 export async function forkBefore(session, host, index) {
   const [list, fork] = host === "pi" ? ["get_fork_messages", "fork"] : ["get_branch_messages", "branch"];
-  const { entryId } = (await session.rpc({ type: list })).data.messages[index];
+  const { entryId } = (await session.rpc({ type: list })).data.messages.at(index);
   expect((await session.rpc({ type: fork, entryId })).success).toBe(true);
 }

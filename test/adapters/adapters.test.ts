@@ -1,0 +1,32 @@
+import { afterAll, beforeAll, describe, test } from "vitest";
+import { conversationCases } from "./conversation-cases.ts";
+import { hookDriver } from "./drivers/hook.ts";
+import { hostDriver } from "./drivers/host.ts";
+import { pickDriver } from "./drivers/pick.ts";
+import { promptCases } from "./prompt-cases.ts";
+import { startTeams } from "./teams.ts";
+
+const DRIVERS = {
+  Pi: () => hostDriver("pi"),
+  OMP: () => hostDriver("omp"),
+  "the hook as Claude Code": () => hookDriver("claude"),
+  "the hook as Codex": () => hookDriver("codex"),
+  "sluice pick": () => pickDriver,
+};
+
+let teams;
+beforeAll(async () => {
+  teams = await startTeams();
+});
+afterAll(() => teams.stop());
+
+describe.each(Object.entries(DRIVERS))("%s", (_, driverOf) => {
+  const driver = driverOf();
+  const open = (setup) => driver.open({ team: teams.team, ...setup });
+
+  for (const { name, needs = [], run } of [...promptCases, ...conversationCases]) {
+    const lacking = needs.find((ability) => driver.cannot.includes(ability));
+    if (lacking) test.skip(`${name} (no ${lacking})`);
+    else test(name, () => run({ ...teams, open }));
+  }
+});

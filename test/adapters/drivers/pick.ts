@@ -1,0 +1,21 @@
+import { expect } from "vitest";
+import { sluice } from "../../support/cli.ts";
+import { type Driver, ONE_PROMPT_ONLY, replyOf } from "../driver.ts";
+import { homeFor } from "./home.ts";
+
+const namesOf = (rows) => rows.map(({ name }) => name);
+
+export const pickDriver: Driver = {
+  cannot: ONE_PROMPT_ONLY,
+  async open(setup) {
+    const home = homeFor(setup);
+    return {
+      home,
+      async ask(prompt) {
+        const { code, json, stderr } = await sluice(["pick", prompt, "--json"], { home });
+        expect(code, stderr).toBe(0);
+        return { ...replyOf("", stderr), loaded: namesOf(json().loaded), offered: namesOf(json().picks) };
+      },
+    };
+  },
+};
