@@ -1,11 +1,14 @@
+// What only the hook has to do. What every agent is told is in adapters/.
 import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { sessionFolderOf } from "../shim/catalog/hook-log.ts";
+import { purgeTeams } from "../shim/catalog/team/purge.ts";
 import { sluice } from "./support/cli.ts";
-import { fillerSkills, skill } from "./support/files.ts";
+import { fillerSkills, ROOT, skill, writeTree } from "./support/files.ts";
 import { hookSession } from "./support/hook.ts";
 import { tree } from "./support/scratch.ts";
-import { ageChecks } from "./support/shim.ts";
+import { ageChecks, filesWith } from "./support/shim.ts";
 import { startTeam } from "./support/team.ts";
 
 let team;
@@ -15,6 +18,7 @@ beforeAll(async () => {
     ...fillerSkills(30),
     "deploy/SKILL.md": skill("deploy"),
     "huge/SKILL.md": skill("huge", "Long.", `${"长".repeat(4000)} The end.`),
+    "kept/SKILL.md": skill("kept", "About wombat.", "Mind the wombat."),
     "postgres/SKILL.md": skill("postgres", "Speed up slow Postgres queries."),
   });
 });
@@ -22,15 +26,11 @@ afterAll(() => team.stop());
 
 const agent = (name, home) => hookSession({ agent: name, home, env: team.env });
 
-test("Claude Code gets each skill once a session, again after compaction, and word of a revocation", async () => {
+test("what compaction restores is not repeated, and a tool event starts the check that finds a revocation", async () => {
   const { home, send, ask } = agent("claude");
   const prompt = "$deploy and my slow Postgres query";
   const { context } = await ask(prompt);
-  expect(context).toContain("The body of deploy.");
   const location = /<skill name="postgres" location="(.*?)"/.exec(context)[1];
-  expect(fs.readFileSync(location, "utf8")).toContain("The body of postgres.");
-  expect((await ask(prompt)).context).toBe("");
-
   await send({ hook_event_name: "PostToolUse", tool_name: "Read", tool_input: { file_path: location } });
   expect((await send({ hook_event_name: "SessionStart", source: "compact" })).context).toBe(context);
   expect((await ask(prompt)).context).toBe("");
@@ -38,10 +38,10 @@ test("Claude Code gets each skill once a session, again after compaction, and wo
   await team.client.revoke("postgres", { reason: "It drops tables." });
   ageChecks(path.join(home, ".sluice"));
   fs.utimesSync(path.join(home, ".sluice/hook/refreshed"), 0, 0);
-  const toolCall = () => send({ hook_event_name: "PostToolUse", tool_name: "Bash", tool_input: { command: "ls" } });
-  await toolCall();
+  const toolCall = { hook_event_name: "PostToolUse", tool_name: "Bash", tool_input: { command: "ls" } };
+  await send({ ...toolCall, agent_id: "child" });
   await expect.poll(() => fs.existsSync(location)).toBe(false);
-  const told = await ask("go on");
+  const told = await ask("<task-notification>Done.</task-notification>");
   expect([told.context, told.systemMessage]).toEqual([
     expect.stringContaining("It drops tables. Stop following it"),
     expect.stringContaining("It drops tables."),
@@ -49,7 +49,7 @@ test("Claude Code gets each skill once a session, again after compaction, and wo
 
   const { versions } = (await sluice(["usage", "--json"], { home, env: team.env })).json();
   expect(versions).toMatchObject([
-    { name: "deploy", named: 3 },
+    { name: "deploy", named: 2 },
     { name: "postgres", offered: 1, loaded: 1 },
   ]);
 });
@@ -68,4 +68,31 @@ test("Codex gets a path for what is too long, and nothing twice that it has inst
   await team.client.revoke("huge");
   await sluice(["refresh"], { home, env: team.env });
   expect([(await ask("go on")).context, fs.existsSync(location)]).toEqual([expect.stringContaining("revoked"), false]);
+});
+
+test("a session that the first release began goes on, and its state loses the skills' text", async () => {
+  const { home, sluiceHome, ask } = agent("claude");
+  // As that release's hook wrote it, for the prompt below.
+  const state = fs.readFileSync(path.join(ROOT, "test/fixtures/hook-state-1.json"), "utf8").replaceAll("{home}", home);
+  const [resumed, idle] = ["one", "two"].map((id) =>
+    writeTree(sessionFolderOf(sluiceHome, id), { "state.json": state }),
+  );
+  const textIn = (folder) => filesWith(folder, "wombat", "topic3a");
+
+  expect((await ask("$kept topic3a topic3b")).context).toBe("");
+  expect([textIn(resumed), textIn(idle)]).toEqual([[], ["state.json"]]);
+  expect((await ask("topic4a topic4b")).context).toMatch(
+    /^<sluice-skills>\n<skill name="filler-4".*\n<\/sluice-skills>$/,
+  );
+  expect(filesWith(resumed, "topic4a"), "nor does what is added have any").toEqual([]);
+
+  purgeTeams(sluiceHome);
+  expect(textIn(sluiceHome)).toEqual([]);
+  const other = hookSession({ home, env: team.env, id: "two" });
+  expect((await other.ask("$kept topic3a topic3b")).context).toBe("");
+  expect(filesWith(sluiceHome, "Mind the wombat."), "the snapshot, fetched again").toHaveLength(1);
+
+  await team.client.revoke("kept");
+  ageChecks(sluiceHome);
+  expect((await other.ask("$deploy")).systemMessage).toMatch(/revoked.* kept.*This conversation holds it/);
 });

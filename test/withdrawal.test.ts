@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { purgeTeams } from "../shim/catalog/team/purge.ts";
-import { choiceOf } from "../shim/conversation/conversation.ts";
+import { choiceOf, historyOf, markerOf } from "../shim/conversation/marker.ts";
 import { withdrawalNotes } from "../shim/features/activation/withdrawals.ts";
 import { backUp } from "../shim/manage/backup/backup.ts";
 import { sluice } from "./support/cli.ts";
@@ -58,23 +58,6 @@ test("a revocation leaves no word of any version, in any file, under any name", 
   await team.client.revoke("leak");
   await catalog.refresh();
   expect(filesWith(home, "quokka", "numbat"), "the second time").toEqual([]);
-});
-
-test("the hook's state of the first release tells the model the same, and loses its text", async () => {
-  const agent = hookSession({ env: team.env });
-  const { context } = await agent.ask("$kept topic3a topic3b");
-  expect(context).toMatch(/Mind the wombat[\s\S]*<skill name="filler-3"/);
-  const [file] = fs.globSync(path.join(agent.sluiceHome, "hook/sessions/*/state.json"));
-  expect(filesWith(path.dirname(file), "wombat", "topic3a")).toEqual([]);
-
-  const { markers } = JSON.parse(fs.readFileSync(file, "utf8"));
-  markers[0].advertised[0].why = "matches topic3a";
-  fs.writeFileSync(file, JSON.stringify({ format: 1, texts: context.split("\n\n"), markers, told: [] }));
-  expect((await agent.ask("$kept topic3a topic3b")).context).toBe("");
-  purgeTeams(agent.sluiceHome);
-  expect(filesWith(agent.sluiceHome, "wombat", "topic3a")).toEqual([]);
-  expect((await agent.ask("$kept topic3a topic3b")).context).toBe("");
-  expect(filesWith(agent.sluiceHome, "Mind the wombat.")).toHaveLength(1);
 });
 
 test("logging out, or in to another Worker, deletes the team's text and nothing else", async () => {
@@ -158,26 +141,23 @@ test("a revocation holds where nothing can be written, and the files go once the
 
 test("only an unrevoke tells the model that it may use a skill again", async () => {
   await publish("lifted", "Plain.", "Body.");
-  const { catalog } = await openWorkspace({ env: team.env });
-  const history = {
-    loaded: new Map([["lifted", choiceOf(catalog.get("lifted"), "")]]),
-    advertised: new Map(),
-    read: [],
-  };
+  const [workspace, stale] = [await openWorkspace({ env: team.env }), await openWorkspace({ env: team.env })];
+  const { catalog } = workspace;
+  const history = historyOf([markerOf({ loaded: [choiceOf(catalog.get("lifted"), "")] })]);
   const texts = [];
-  const turn = { history, visible: () => texts, sees: (text) => texts.some((seen) => seen.includes(text)) };
-  const stale = (await openWorkspace({ env: team.env })).catalog.team;
+  const sees = (text) => texts.some((seen) => seen.includes(text));
+  const notesIn = (one) => withdrawalNotes({ workspace: one, history, visible: () => texts, sees });
 
   await team.client.revoke("lifted", { reason: "Bad\u0007 news" });
   await catalog.refresh();
-  const [note] = withdrawalNotes(turn, catalog.team);
+  const [note] = notesIn(workspace);
   expect(note.forUser).toContain("Bad<U+0007> news");
   texts.push(note.forModel);
-  expect(withdrawalNotes(turn, stale), "by a catalog from before the revocation").toEqual([]);
+  expect(notesIn(stale), "by a catalog from before the revocation").toEqual([]);
 
   await team.client.unrevoke("lifted");
   await catalog.refresh();
-  expect(withdrawalNotes(turn, catalog.team)[0].forModel).toContain("You may use it again.");
+  expect(notesIn(workspace)[0].forModel).toContain("You may use it again.");
 });
 
 test("an erase reaches the cache, the hook and pulled copies, and an older backup undoes none of it", async () => {
