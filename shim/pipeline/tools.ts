@@ -2,6 +2,8 @@
 import { homedir } from "node:os";
 import { messageOf } from "../../shared/errors.ts";
 import { snapshotsIn } from "../catalog/snapshot-cache.ts";
+import type { Conversation } from "../conversation/conversation.ts";
+import { historyOf } from "../conversation/marker.ts";
 import { objectionToRead } from "../features/activation/held.ts";
 import { readsIn } from "../features/activation/usage.ts";
 import { withdrawalNotes } from "../features/activation/withdrawals.ts";
@@ -20,10 +22,20 @@ const mentionsIn = (...values: unknown[]): string =>
     .join(" ")
     .replaceAll("~/", () => `${homedir()}/`);
 
+/** The files that `sluice read` has printed in a command. It knows of no conversation, and fails for one that is gone. */
+async function filesPrintedBy(command: string, { workspace }: Conversation): Promise<string[]> {
+  const addresses = [...command.matchAll(/\bread\s+["']?(skill:\/\/[^\s"';&|)]+)/g)];
+  if (addresses.length === 0) return [];
+  const [{ fileAt }] = await Promise.all([loadAddresses(), workspace.catalog.prepare()]);
+  const files = addresses.map(([, address = ""]) => fileAt(address, workspace, historyOf([])).catch(() => undefined));
+  return (await Promise.all(files)).filter((file) => file !== undefined);
+}
+
 /** The call has run already, so all that is left is to tell the model if it has read what it must not follow. */
 const planPastCall: Step<"tool-call"> = async ({ input }, conversation, agent) => {
   const { workspace, notices } = conversation;
-  const text = mentionsIn(...Object.values(input));
+  const call = mentionsIn(...Object.values(input));
+  const text = mentionsIn(call, await filesPrintedBy(call, conversation));
   workspace.catalog.keepCurrent();
   const read = readsIn(text, conversation);
   const objection = await objectionToRead(text, workspace.catalog);
