@@ -96,3 +96,15 @@ test("a session that the first release began goes on, and its state loses the sk
   ageChecks(sluiceHome);
   expect((await other.ask("$deploy")).systemMessage).toMatch(/revoked.* kept.*This conversation holds it/);
 });
+
+test("with paths hidden, what is too long does not give the home folder away, and goes with a revocation", async () => {
+  await team.publish({ "vast/SKILL.md": skill("vast", "Long.", "A numbat. ".repeat(1500)) });
+  const { home, sluiceHome, ask } = agent("claude", tree({ ".sluice/config.yml": "activation.pathMode: hash" }));
+  const location = /<sluice-too-long location="~\/(.*?)"/.exec((await ask("$vast")).context)[1];
+  const spilled = fs.readFileSync(path.join(home, location), "utf8");
+  expect([spilled.includes("A numbat."), spilled.includes(home)]).toEqual([true, false]);
+
+  await team.client.revoke("vast");
+  await sluice(["refresh"], { home, env: team.env });
+  expect(filesWith(sluiceHome, "numbat")).toEqual([]);
+});

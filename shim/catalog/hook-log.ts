@@ -74,10 +74,11 @@ export function readEntries(folder: string): Entry[] {
   return lines.flatMap((line) => Entry.safeParse(line && parseJson(line)).data ?? []);
 }
 
-/** Keeps text that is too long for a reply, and gives its path. */
-export function spill(home: string, id: string, text: string): string {
+/** Keeps text that is too long for a reply, and gives its path. `cached` are its skills' entry files within the cache. */
+export function spill(home: string, id: string, text: string, cached: string[]): string {
   const path = join(sessionFolderOf(home, id), `${sha256(text).slice(0, 12)}.md`);
-  writeAtomic(path, text);
+  // A revocation finds it by these, since a path mode may keep them out of the text.
+  writeAtomic(path, [text, ...cached.map((file) => `<!-- snapshots/${file} -->`)].join("\n"));
   return path;
 }
 

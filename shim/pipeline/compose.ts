@@ -1,7 +1,8 @@
 // Puts what was decided into words, within the room that the agent gives.
 import { spill } from "../catalog/hook-log.ts";
+import { choiceOf } from "../conversation/marker.ts";
 import { attributes } from "../conversation/markup.ts";
-import { hidesPaths, type PathMode, pathModeOf } from "../conversation/paths.ts";
+import { hidesPaths, type PathMode, pathModeOf, showPath } from "../conversation/paths.ts";
 import type { Note } from "../features/activation/withdrawals.ts";
 import { renderAdvertisement } from "../features/selection/advertisement.ts";
 import type { Offer } from "../features/selection/offers.ts";
@@ -13,6 +14,8 @@ export interface Parts {
   notes?: Note[];
   /** Loaded records, and word of those that were not. */
   blocks?: string[];
+  /** The records that `blocks` has. */
+  loaded?: Plan["loaded"];
   offers?: Offer[];
   hints?: string[];
 }
@@ -45,7 +48,7 @@ function fitting<T>(items: T[], fits: (start: T[]) => boolean): T[] {
 }
 
 export function compose(
-  { notes = [], blocks = [], offers = [], hints = [] }: Parts,
+  { notes = [], blocks = [], loaded = [], offers = [], hints = [] }: Parts,
   { id, workspace, notices, sees }: OpenConversation,
   { replyBytes, hasGuidance }: Capabilities,
 ): Pick<Plan, "texts" | "spilled" | "offers"> {
@@ -59,7 +62,9 @@ export function compose(
   const opening = needsGuidance ? [...told, guidanceFor(mode)] : told;
 
   const isTooLong = blocks.length > 0 && bytesOf(opening, blocks, hints) > replyBytes;
-  const location = isTooLong && spill(homeOf(workspace.invocation), id, blocks.join("\n\n"));
+  const cached = loaded.flatMap(({ record }) => choiceOf(record, "").cached ?? []);
+  const file = isTooLong && spill(homeOf(workspace.invocation), id, blocks.join("\n\n"), cached);
+  const location = file && showPath(file, hidesPaths(mode) ? "home-relative" : mode);
   const named = location
     ? [
         `<sluice-too-long ${attributes({ location })}>The user asked for skills that do not fit here. Read all of that file now, and follow it.</sluice-too-long>`,

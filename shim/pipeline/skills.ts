@@ -86,7 +86,7 @@ export const planPrompt: Step<"prompt"> = async ({ text, submitted: earlier }, c
 
   const hints = [...gathered, indexGuidance(text, conversation.visible(), agent.hasIndex) ?? []].flat();
   const parts = { notes: withdrawalNotes(conversation), blocks, offers: isChosen ? await choosing : [], hints };
-  return { ...activation, failures: loads.failures, ...compose(parts, conversation, agent) };
+  return { ...activation, failures: loads.failures, ...compose({ ...activation, ...parts }, conversation, agent) };
 };
 
 export const planToolRound: Step<"tool-round"> = async (_, conversation, agent) => {
@@ -106,7 +106,7 @@ export const planToolRound: Step<"tool-round"> = async (_, conversation, agent) 
 export const planCompaction: Step<"compaction"> = async ({ requested }, conversation, agent) => {
   await conversation.workspace.catalog.prepare();
   const loads = await reopen(requested, conversation.workspace);
-  const { blocks } = await activate(loads, conversation);
+  const { blocks, loaded } = await activate(loads, conversation);
   const skipped = skippedNames(loads, conversation, agent);
   const lost = isOffering(conversation, agent) ? earlierOffers(conversation).lost : [];
   const offers = await readable(
@@ -116,6 +116,7 @@ export const planCompaction: Step<"compaction"> = async ({ requested }, conversa
   const parts = {
     notes: withdrawalNotes(conversation),
     blocks: blocks.filter((one) => !conversation.sees(one)),
+    loaded,
     offers,
   };
   // Nothing is chosen anew, so nothing is counted or marked.
