@@ -74,18 +74,18 @@ test("a session that the first release began goes on, and its state loses the sk
   const { home, sluiceHome, ask } = agent("claude");
   // As that release's hook wrote it, for the prompt below.
   const state = fs.readFileSync(path.join(ROOT, "test/fixtures/hook-state-1.json"), "utf8").replaceAll("{home}", home);
-  const [resumed, idle] = ["one", "two"].map((id) =>
-    writeTree(sessionFolderOf(sluiceHome, id), { "state.json": state }),
-  );
+  const begun = (id) => writeTree(sessionFolderOf(sluiceHome, id), { "state.json": state });
   const textIn = (folder) => filesWith(folder, "wombat", "topic3a");
 
+  const resumed = begun("one");
   expect((await ask("$kept topic3a topic3b")).context).toBe("");
-  expect([textIn(resumed), textIn(idle)]).toEqual([[], ["state.json"]]);
+  expect(textIn(resumed)).toEqual([]);
   expect((await ask("topic4a topic4b")).context).toMatch(
     /^<sluice-skills>\n<skill name="filler-4".*\n<\/sluice-skills>$/,
   );
   expect(filesWith(resumed, "topic4a"), "nor does what is added have any").toEqual([]);
 
+  expect(textIn(begun("two"))).toEqual(["state.json"]);
   purgeTeams(sluiceHome);
   expect(textIn(sluiceHome)).toEqual([]);
   const other = hookSession({ home, env: team.env, id: "two" });
