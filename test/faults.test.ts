@@ -110,7 +110,7 @@ test("a slow sync does not put an older catalog over the one that another sessio
   await openWorkspace({ env, cwd });
   reply.end(stale);
   for (const { catalog } of [await slow, await openWorkspace({ env, cwd })]) {
-    expect([catalog.team.status().records, catalog.team.revocations.length]).toEqual([2, 1]);
+    expect([catalog.team.status().records, catalog.withdrawals.revocations.length]).toEqual([2, 1]);
   }
 });
 

@@ -85,7 +85,7 @@ test("a rollback is remembered past the next version, holds against a mirror, an
 
   await publishInTurn("undo", "Fixed.");
   const { catalog } = await openWorkspace({ env: team.env });
-  expect([1, 2, 3, 4].map((version) => catalog.team.isRolledBack("undo", version))).toEqual([
+  expect([1, 2, 3, 4].map((version) => catalog.withdrawals.isRolledBack("undo", version))).toEqual([
     false,
     true,
     false,

@@ -199,7 +199,7 @@ test("consent is to one target, and a link swapped in after a scan is not follow
   });
   expect(await allowAll()).toContain(`read ${pathOf("home/shared.md")}, through the link ${pathOf(entry)}`);
   const record = (await open()).catalog.get("notes");
-  expect(String(await record.open())).toContain("The body of notes.");
+  expect(String((await record.open()).bytes)).toContain("The body of notes.");
   relink(entry, "../../../home/private/notes/SKILL.md");
   await expect(record.open()).rejects.toThrow(/`sluice allow`/);
 });

@@ -103,7 +103,7 @@ test("a refused token leaves no text, a name still says why, and an accepted tok
 
   proxy.fault = undefined;
   ageChecks(home);
-  await catalog.team.checkBefore("load");
+  await catalog.check("load");
   expect(await load("$kept")).toBe("Mind the wombat.");
 
   proxy.fault = refuse;
@@ -202,7 +202,7 @@ test("a load by name, rule or read awaits an overdue check, however recently one
     [
       "by-read",
       { failure: { code: "unreachable", message: "Long ago." } },
-      () => catalog.team.ensureMentioned(location).catch(({ code }) => code),
+      () => catalog.ensureMentioned(location).catch(({ code }) => code),
       "revoked",
     ],
   ]) {
@@ -220,7 +220,7 @@ test("a prompt that names nothing waits for an overdue check too, and for no oth
   for (const isOverdue of [false, true]) {
     if (isOverdue) ageChecks(homeOf(workspace));
     await workspace.load("hello");
-    expect(workspace.catalog.team.isChecking).toBe(isOverdue);
+    expect(workspace.catalog.isChecking).toBe(isOverdue);
   }
 });
 
@@ -308,6 +308,6 @@ test("old versions are evicted, and come back when a conversation reads one", as
   }
   await catalog.refresh();
   expect(locations.map(fs.existsSync)).toEqual([false, false, true, true, true, true, true]);
-  await catalog.team.ensureMentioned(`cat ${locations[0]}`);
+  await catalog.ensureMentioned(`cat ${locations[0]}`);
   expect(fs.readFileSync(locations[0], "utf8")).toContain("Edition 0.");
 });

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { SluiceError } from "../errors.ts";
 import { markedLine } from "../marks.ts";
 import { RecordName } from "./names.ts";
 
@@ -20,3 +21,5 @@ export function describeRevocation({ name, version, reason, erased }: Withdrawal
   const what = `${erased ? "erased" : "revoked"} ${version ? `version ${version}` : "a submission"} of ${name}`;
   return `An admin ${what}${reason ? `: ${markedLine(reason.replace(/\.$/, ""))}` : ""}.`;
 }
+
+export const revokedError = (withdrawal: Withdrawal) => new SluiceError("revoked", describeRevocation(withdrawal));

@@ -34,6 +34,7 @@ const Pattern = z
     z.strictObject({ pattern: z.string().max(MAX_PATTERN_CHARS), flags: z.string().optional() }),
   )
   .refine(compiles, "It is not a valid JavaScript pattern");
+export type Pattern = z.infer<typeof Pattern>;
 
 const tests = {
   exact: oneOrMore(words).optional(),

@@ -1,12 +1,18 @@
 import { basename, dirname } from "node:path";
+import { TEAM } from "../../shared/activation/lookup.ts";
 import type { SluiceError } from "../../shared/errors.ts";
 import { type Match, rank } from "../../shared/ranking/rank.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
 import type { Purpose } from "./checker.ts";
-import { type Holding, toRecord } from "./holding.ts";
-import { snapshotIn } from "./snapshot-cache.ts";
-import type { CatalogRecord, Source, Summary } from "./source.ts";
+import { LocalSource } from "./local/source.ts";
+import { type CatalogRecord, type SourceRow, toRecord } from "./record.ts";
+import { RouterCatalogs } from "./routers/source.ts";
+import { type SnapshotName, snapshotIn } from "./snapshot-cache.ts";
+import { type HostedSource, isHosted, type RareField, type Source, type Summary } from "./source.ts";
+import type { TeamClient } from "./team/client.ts";
 import type { TeamSource } from "./team/source.ts";
+import type { UsageLog } from "./team/usage-log.ts";
+import type { Withdrawals } from "./team/withdrawals.ts";
 
 /** The id and namespace of the skills that come with Sluice. */
 export const BUILTIN = "builtin";
@@ -14,18 +20,30 @@ export const BUILTIN = "builtin";
 /** Which records a caller has use for. */
 export type Filter = (summary: Summary, source: Source) => boolean;
 
-/** Whether the model may be told of a record that the user did not name. */
-export const isOffered: Filter = (row, source) =>
-  isAdvertisable(row) && (!source.requiresAutoload || row.kind !== "skill" || row.autoload === true);
+const ownerOf = (name: string, sources: Source[]): Source | undefined => sources.find((source) => source.get(name));
 
-/** Every source's records as one catalog. Local sources come first, and the first to hold a name speaks for it. */
+/** Every source's records as one catalog. Local sources come first, and the first that has a name owns it. */
 export class Catalog {
   readonly sources: readonly Source[];
-  readonly team?: TeamSource;
+  readonly hosted: readonly HostedSource[];
+  readonly routerFiles?: RouterCatalogs;
+  // These four come with a login, and `usage` only if the user has not opted out.
+  readonly team?: HostedSource;
+  readonly client?: TeamClient;
+  readonly withdrawals?: Withdrawals;
+  readonly usage?: UsageLog;
+  readonly #team?: TeamSource;
+  readonly #folders: Map<Source, LocalSource>;
 
   constructor(sources: Source[]) {
     this.sources = sources;
-    this.team = sources.find((source): source is TeamSource => source.id === "team");
+    this.hosted = sources.filter(isHosted);
+    this.routerFiles = sources.find((source) => source instanceof RouterCatalogs);
+    this.#folders = new Map(sources.filter((source) => source instanceof LocalSource).map((one) => [one, one]));
+    this.team = this.#team = sources.find((source): source is TeamSource => source.id === TEAM);
+    this.client = this.#team?.client;
+    this.withdrawals = this.#team?.withdrawals;
+    this.usage = this.#team?.usage;
   }
 
   /** The sources that are there by the user's doing. */
@@ -34,7 +52,7 @@ export class Catalog {
   }
 
   get usable(): Source[] {
-    return this.sources.filter(({ isRefused }) => !isRefused);
+    return this.sources.filter((source) => !(isHosted(source) && source.isRefused));
   }
 
   async prepare(): Promise<void> {
@@ -47,57 +65,93 @@ export class Catalog {
 
   /** Waits a little for a check of the team's catalog, if one is overdue. */
   async check(purpose: Purpose): Promise<void> {
-    await this.team?.checkBefore(purpose);
+    await this.#team?.checkBefore(purpose);
+  }
+
+  /** Whether a check that was waited for is still under way. */
+  get isChecking(): boolean {
+    return this.#team?.isChecking ?? false;
+  }
+
+  /** Differs once a check has brought a change. */
+  get etag(): string | undefined {
+    return this.#team?.etag;
   }
 
   /** Takes up what other sessions have cached of the team's catalog, and checks it in the background if that is due. */
   keepCurrent(): void {
-    if (this.team?.isCached()) void this.team.prepare();
+    if (this.#team?.isCached()) void this.#team.prepare();
+  }
+
+  /** Checks the team's catalog now, if this machine holds a copy. */
+  async updateCache(): Promise<void> {
+    if (this.#team?.isCached()) await this.#team.refresh();
   }
 
   /** Puts in place and verifies each snapshot that a path or a command line mentions, or throws why it cannot be used. */
   async ensureMentioned(text: string): Promise<void> {
-    for (const source of this.sources) await source.ensureMentioned?.(text);
+    for (const source of this.hosted) await source.ensureMentioned(text);
   }
 
-  #speakerFor(name: string): Source | undefined {
-    return this.sources.find((source) => !source.isRefused && source.get(name));
-  }
-
-  /** The record that speaks for a name, as far as is known without looking again. */
-  get(name: string): CatalogRecord | undefined {
-    const source = this.#speakerFor(name);
-    return source && toRecord({ source, row: source.get(name)! });
+  /** Fetches again an evicted snapshot of the team's, unless the Worker is down or the name has gone. */
+  async restore(snapshot: SnapshotName): Promise<void> {
+    if (this.#team?.get(snapshot.name) && !this.#team.isDown) await this.#team.restore(snapshot);
   }
 
   /** Why a record that was chosen a while ago must no longer be used, if it must not. */
-  objectionTo({ source, location }: CatalogRecord): SluiceError | undefined {
-    const snapshot = source === this.team && snapshotIn(basename(dirname(location)));
-    return snapshot ? this.team?.objectionTo(snapshot) : undefined;
+  whyBlocked({ source, location }: CatalogRecord): SluiceError | undefined {
+    const snapshot = source.id === TEAM && snapshotIn(basename(dirname(location)));
+    return snapshot ? this.withdrawals?.whyBlocked(snapshot) : undefined;
   }
 
-  withRules(): Generator<CatalogRecord> {
-    return this.records(
-      (row) => row.rules !== undefined,
-      (source) => source.rowsWithRules?.() ?? source.rows(),
-    );
+  /** Throws if a file in a record's folder must not be read, as when a project's link waits for consent. */
+  assertReadable({ source }: CatalogRecord, path: string): void {
+    this.#folders.get(source)?.assertReadable(path);
   }
 
-  *records(filter: Filter, rowsOf = (source: Source): Iterable<Summary> => source.rows()): Generator<CatalogRecord> {
-    for (const source of this.usable) {
-      for (const row of rowsOf(source)) {
-        if (filter(row, source) && this.#speakerFor(row.name) === source) yield toRecord({ source, row });
+  /** Throws if a folder of this name was found, and must not be read. */
+  assertNotWithheld(name: string): void {
+    for (const source of this.#folders.values()) source.assertNotWithheld(name);
+  }
+
+  /** The files of a record that is one of the user's own folders. */
+  localFilesOf({ source, location }: CatalogRecord): { path: string }[] | undefined {
+    return this.#folders.get(source)?.filesBeside(location);
+  }
+
+  /** A source's own `requireAutoload` setting, if it has one. */
+  requiresAutoload(source: Source): boolean | undefined {
+    return this.#folders.get(source)?.requiresAutoload;
+  }
+
+  /** Whether the model may be told of a record that the user did not name. */
+  readonly isOffered: Filter = (row, source) =>
+    isAdvertisable(row) && (row.kind !== "skill" || row.autoload === true || !this.requiresAutoload(source));
+
+  /** The record that owns a name, in the catalog or in one source, as far as is known without looking again. */
+  get(name: string, sourceId?: string): CatalogRecord | undefined {
+    const source = ownerOf(name, sourceId ? this.usable.filter(({ id }) => id === sourceId) : this.usable);
+    return source && toRecord({ source, row: source.get(name)! });
+  }
+
+  *records(filter: Filter, having?: RareField): Generator<CatalogRecord> {
+    const { usable } = this;
+    for (const source of usable) {
+      for (const row of source.rows(having)) {
+        if (filter(row, source) && ownerOf(row.name, usable) === source) yield toRecord({ source, row });
       }
     }
   }
 
-  rank(task: string, limit: number, filter: Filter): Match<CatalogRecord>[] {
-    const shelves = this.usable.flatMap((source) =>
+  /** The built-in skills are left out unless asked for, so that their words do not sway scores that the Worker also gives. */
+  rank(task: string, limit: number, filter: Filter, { withBuiltin = false } = {}): Match<CatalogRecord>[] {
+    const sources = this.usable.filter(({ id }) => withBuiltin || id !== BUILTIN);
+    const shelves = sources.flatMap((source) =>
       source.shelves().map(({ segment, itemOf }) => ({
         segment,
-        itemOf: (key: number): Holding | undefined => {
+        itemOf: (key: number): SourceRow | undefined => {
           const row = itemOf(key);
-          return row && filter(row, source) && this.#speakerFor(row.name) === source ? { source, row } : undefined;
+          return row && filter(row, source) && ownerOf(row.name, sources) === source ? { source, row } : undefined;
         },
       })),
     );
@@ -106,6 +160,6 @@ export class Catalog {
 
   /** Whatever shares a word with the query, best first. */
   search(query: string, limit: number, filter: Filter): Match<CatalogRecord>[] {
-    return this.rank(query, limit, filter).filter(({ score }) => score > 0);
+    return this.rank(query, limit, filter, { withBuiltin: true }).filter(({ score }) => score > 0);
   }
 }

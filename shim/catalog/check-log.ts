@@ -74,7 +74,7 @@ export class CheckLog {
   }
 
   /** The token has been accepted elsewhere, so the next prompt checks as for a new one. */
-  doubtRefusal(): void {
+  recheckRefusal(): void {
     this.load();
     if (this.isRefused) this.#save({ startedAt: undefined, finishedAt: undefined, succeededAt: undefined });
   }

@@ -1,8 +1,9 @@
+import { scopeNamed } from "../../shared/activation/lookup.ts";
 import { compareText } from "../../shared/text.ts";
 import type { Catalog } from "./catalog.ts";
-import { type Holding, toRecord } from "./holding.ts";
-import { scopeNamed } from "./lookup.ts";
-import type { CatalogRecord, Source, Summary } from "./source.ts";
+import type { CatalogRecord } from "./record.ts";
+import { type SourceRow, toRecord } from "./record.ts";
+import type { Source, Summary } from "./source.ts";
 
 const MAX_ITEMS = 50;
 const MAX_PREFIX_CHARS = 256;
@@ -53,13 +54,13 @@ function rankerFor(typed: string): (row: Summary, toBeat: number) => number {
 function scopeOf(catalog: Catalog, prefix: string) {
   const [, folder, typed = "", namespace = ""] =
     /^\$(?:([^/@]*)\/)?([^@]*)(?:@(.*))?$/.exec(prefix.toLowerCase()) ?? [];
-  const { sources, includes } = scopeNamed(catalog, folder === "" ? "/" : folder);
+  const { sources, includes } = scopeNamed(catalog.sources, folder === "" ? "/" : folder);
   const fits = (source: Source) =>
     [source.id, source.namespace].some((label) => label.toLowerCase().startsWith(namespace));
-  return { sources: sources.filter((source) => !source.isRefused && fits(source)), includes, typed };
+  return { sources: sources.filter((source) => catalog.usable.includes(source) && fits(source)), includes, typed };
 }
 
-type Ranked = Holding & { rank: number };
+type Ranked = SourceRow & { rank: number };
 
 const compare = (a: Ranked, b: Ranked): number =>
   a.rank - b.rank || a.row.name.length - b.row.name.length || compareText(a.row.name, b.row.name);

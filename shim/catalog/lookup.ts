@@ -1,128 +1,72 @@
 // From what a user wrote to the record that it means. Nothing here guesses.
-import { failureOf, messageOf, SluiceError } from "../../shared/errors.ts";
-import { foldName } from "../../shared/records/names.ts";
+import { isDescribedAs, type LookupField, lookUp, sourcesNamed, TEAM } from "../../shared/activation/lookup.ts";
+import type { Resolution, Specifier } from "../../shared/activation/resolver.ts";
 import { BUILTIN, type Catalog } from "./catalog.ts";
-import { areCopies, type Holding, toRecord } from "./holding.ts";
-import type { CatalogRecord, Source, Summary, Wanted } from "./source.ts";
+import { areCopies, type CatalogRecord, idOf, type SourceRow, toRecord } from "./record.ts";
+import { SourceError } from "./remote/errors.ts";
+import type { Source, Summary } from "./source.ts";
 
-export type Resolution =
-  | { outcome: "unknown" }
-  | { outcome: "ambiguous"; choices: CatalogRecord[] }
-  | { outcome: "found"; record: CatalogRecord; shadowed?: CatalogRecord };
+function rowsBy(source: Source, field: LookupField, key: string): Summary[] {
+  const where = (rows: Iterable<Summary>, test: (row: Summary) => unknown) => [...Iterator.from(rows).filter(test)];
+  switch (field) {
+    case "id":
+      return where(new Set([...source.rows(), ...source.duplicates()]), (row) => idOf({ source, row }) === key);
+    case "name":
+      return [source.get(key) ?? where(source.duplicates(), ({ name }) => name === key)].flat();
+    case "alias":
+      return where(source.rows("aliases"), ({ aliases }) => aliases?.includes(key));
+    case "description":
+      return where(source.rows(), ({ description }) => isDescribedAs(description, key));
+  }
+}
 
-/** A description that is longer than its folded form by more than this is not worth folding to compare. */
-const FOLDING_SLACK = 16;
-
-export const sourcesNamed = ({ sources }: Catalog, namespace: string | undefined): readonly Source[] =>
-  sources.filter(
-    (source) => !namespace || [source.namespace, source.id].some((label) => label.toLowerCase() === namespace),
+function candidatesFor(catalog: Catalog, specifier: Specifier): SourceRow[] {
+  // The Routers of one catalog file share its path, and so their id.
+  return lookUp(catalog.sources, specifier, rowsBy).filter(
+    ({ source, row }) => !specifier.id || source !== catalog.routerFiles || row.name === specifier.name,
   );
-
-/** What a namespace narrows to: the sources of that name, or else the records mirrored from that upstream. */
-export function scopeNamed(catalog: Catalog, namespace: string | undefined) {
-  const named = sourcesNamed(catalog, namespace);
-  if (named.length > 0) return { sources: named, includes: () => true };
-  const upstream = foldName(namespace ?? "");
-  return {
-    sources: catalog.sources.filter(({ isLocal }) => !isLocal),
-    includes: (row: Summary) => row.upstream === upstream,
-  };
 }
 
-/** Other spellings that pi-context-broker took for the same name. */
-const looseForm = (name: string): string => foldName(name.normalize("NFKC")).replace(/(?<=.)(?:-skill|-?技能)$/, "");
-
-function holdingsOf(catalog: Catalog, { name, namespace, id, kind }: Wanted): Holding[] {
-  const { sources, includes } = scopeNamed(catalog, namespace);
-  const within = (rowsOf: (source: Source) => Iterable<Summary>) =>
-    sources.flatMap((source) =>
-      [...rowsOf(source)]
-        .filter((row) => includes(row) && (!kind || row.kind === kind))
-        .map((row) => ({ source, row })),
-    );
-  const where = (test: (row: Summary) => boolean | undefined) =>
-    within((source) => Iterator.from(source.rows()).filter(test));
-
-  if (id) {
-    const found = within(
-      (source) => new Set([...source.rows(), ...(source.rivals?.() ?? [])].filter((row) => source.idOf(row) === id)),
-    );
-    // The Routers of one catalog file share its path.
-    return found.filter(({ source, row }) => source.id !== "catalogs" || row.name === name);
-  }
-  for (const key of new Set([name, looseForm(name)])) {
-    const steps = [
-      () => within((source) => [source.get(key) ?? source.rivals?.().filter((row) => row.name === key) ?? []].flat()),
-      () => where(({ aliases }) => aliases?.includes(key)),
-      () =>
-        namespace
-          ? []
-          : where(
-              ({ description }) =>
-                Math.abs(description.length - key.length) < FOLDING_SLACK && foldName(description) === key,
-            ),
-    ];
-    for (const step of steps) {
-      const found = step();
-      if (found.length > 0) return found;
-    }
-  }
-  return [];
-}
-
-/** Copies are one record, the user's own shadows the team's, and any other tie is ambiguous. */
-function settle(catalog: Catalog, wanted: Wanted): Holding[] & { shadowed?: Holding } {
-  const all = holdingsOf(catalog, wanted);
+/** Copies are one record, and the user's own shadows the team's. Any other tie stays. */
+function breakTies(catalog: Catalog, candidates: SourceRow[]): { left: SourceRow[]; shadowed?: SourceRow } {
   // A Bundle of pi-context-broker is often named after its main skill, and there it wins.
-  const hasBundle = all.some(({ source }) => source.id === "catalogs");
-  const [first, ...rest] = all.filter(
+  const hasBundle = candidates.some(({ source }) => source === catalog.routerFiles);
+  const [first, ...rest] = candidates.filter(
     ({ source, row }) => !(hasBundle && source.namespace === "local" && row.kind === "skill"),
   );
-  if (!first) return [];
-  if (first.row.pointsTo && rest.length === 0) return holdingsOf(catalog, first.row.pointsTo);
-  const rivals = rest.filter((other) => !areCopies(first, other));
+  if (!first) return { left: [] };
+  if (first.row.pointsTo && rest.length === 0) return { left: candidatesFor(catalog, first.row.pointsTo) };
+  const others = rest.filter((other) => !areCopies(first, other));
   const shadows =
-    first.source.isLocal && first.source.id !== BUILTIN && rivals.every(({ source }) => source === catalog.team);
-  return shadows ? Object.assign([first], { shadowed: rivals[0] }) : [first, ...rivals];
+    first.source.isLocal && first.source.id !== BUILTIN && others.every(({ source }) => source.id === TEAM);
+  return shadows ? { left: [first], shadowed: others[0] } : { left: [first, ...others] };
 }
+
+/** A bare name is not to be trusted in a partial listing, where another record may have it too. */
+const mayBeAmbiguous = (source: Source, namespace?: string) => !namespace && source.status().isPartial;
 
 /** The live record, as far as is known without looking again. */
-export function resolve(catalog: Catalog, wanted: Wanted): Resolution {
-  const holdings = settle(catalog, wanted);
-  const [first] = holdings;
+export function resolve(catalog: Catalog, specifier: Specifier): Resolution<CatalogRecord> {
+  const { left, shadowed } = breakTies(catalog, candidatesFor(catalog, specifier));
+  const [first] = left;
   if (!first) return { outcome: "unknown" };
   // A row that lost its name, as to a folder whose file is broken, is never the answer by itself.
-  const hasLost = !wanted.id && first.source.get(first.row.name) !== first.row;
-  if (holdings.length > 1 || hasLost) return { outcome: "ambiguous", choices: holdings.map(toRecord) };
-  const doubt = wanted.namespace ? undefined : first.source.doubt;
-  return {
-    outcome: "found",
-    record: { ...toRecord(first), doubt },
-    shadowed: holdings.shadowed && toRecord(holdings.shadowed),
-  };
+  const hasLost = !specifier.id && first.source.get(first.row.name) !== first.row;
+  if (left.length > 1 || hasLost) return { outcome: "ambiguous", choices: left.map(toRecord) };
+  const record = toRecord(first);
+  if (mayBeAmbiguous(first.source, specifier.namespace))
+    record.open = () => Promise.reject(new SourceError("CATALOG_INCOMPLETE"));
+  return { outcome: "found", record, shadowed: shadowed && toRecord(shadowed) };
 }
 
-/** The version of a record that is pinned, or its current one if none is. */
-export async function atVersion(record: CatalogRecord, version: Wanted["version"]): Promise<CatalogRecord> {
-  if (record.doubt) throw record.doubt;
-  if (typeof version !== "number" || version === record.version) return record.settle();
-  const { source, name } = record;
-  const row = await source.versionOf?.(source.get(name)!, version).catch((error: unknown) => {
-    // The record is there, so the number is a slip that the user can correct.
-    throw failureOf(error).code === "not_found" ? new SluiceError("invalid_request", messageOf(error)) : error;
+/** Makes sure that `resolve` does not miss a record made a moment ago, or give a stale version of a hosted one. */
+export async function revalidate(catalog: Catalog, specifiers: Specifier[]): Promise<void> {
+  const sources = specifiers.flatMap((one) => {
+    const [only, another] = candidatesFor(catalog, one);
+    if (!only || another) return sourcesNamed(catalog.sources, one.namespace);
+    return only.source.isLocal ? [] : only.source;
   });
-  if (row) return toRecord({ source, row });
-  throw new SluiceError("invalid_request", `${source.id} keeps no versions. Write $${name}@${source.id}.`);
-}
-
-/** Makes sure that `resolve` does not miss a record made a moment ago, or give a stale version of a remote one. */
-export async function revalidate(catalog: Catalog, wanted: Wanted[]): Promise<void> {
-  const doubted = wanted.flatMap((one) => {
-    const holdings = holdingsOf(catalog, one);
-    const [{ source } = { source: undefined }] = holdings;
-    return source && holdings.length === 1 ? (source.isLocal ? [] : [source]) : sourcesNamed(catalog, one.namespace);
-  });
-  await Promise.all([...new Set(doubted)].map((source) => source.revalidate()));
+  await Promise.all([...new Set(sources)].map((source) => source.revalidate()));
 }
 
 /** Characters that would end a token, and that `encodeURIComponent` leaves. */
@@ -140,7 +84,9 @@ export function shortToken(catalog: Catalog, record: CatalogRecord): string {
   const { name, source, location } = record;
   const means = (namespace?: string) => {
     const resolution = resolve(catalog, { name, namespace });
-    return resolution.outcome === "found" && resolution.record.location === location && !resolution.record.doubt;
+    return (
+      resolution.outcome === "found" && resolution.record.location === location && !mayBeAmbiguous(source, namespace)
+    );
   };
   // Bare digits are an amount.
   if (/\p{L}/u.test(name) && means()) return `$${name}`;

@@ -29,7 +29,7 @@ interface Setup {
   signal: AbortSignal;
 }
 
-/** The sources that the settings ask for, in the order in which they speak for a name. */
+/** The sources that the settings ask for, in the order in which they get a name that several have. */
 export function planSources(settings: LoadedSettings, { login, hostSkills, signal }: Setup): SourcePlan[] {
   const { values, invocation, project, brought, stamps } = settings;
   const { skillRoots, discoveryCatalogs, "selection.view": view, "usage.enabled": countsUse } = values;

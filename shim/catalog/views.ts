@@ -1,14 +1,14 @@
 import { messageOf } from "../../shared/errors.ts";
 import { foldName } from "../../shared/records/names.ts";
 import { UNREADABLE_VIEW } from "../settings/fail-safe.ts";
-import { type Catalog, type Filter, isOffered } from "./catalog.ts";
-import type { Source, Summary, View, Views } from "./source.ts";
+import type { Catalog, Filter } from "./catalog.ts";
+import type { HostedSource, Source, Summary, View } from "./source.ts";
 
 /** By source id, the View that a session has chosen. */
 export type ViewChoices = ReadonlyMap<string, string>;
 
 export interface ActiveView {
-  source: Source;
+  source: HostedSource;
   view: View | "all" | "none";
   origin: string;
   includes(row: Summary): boolean;
@@ -28,7 +28,8 @@ export function findView(views: View[], text: string): View | "all" | undefined 
   );
 }
 
-async function activeView(source: Source, views: Views, chosen: string | undefined): Promise<ActiveView> {
+async function activeView(source: HostedSource, chosen: string | undefined): Promise<ActiveView> {
+  const { views } = source;
   const wanted = chosen ?? views.configured;
   let origin = chosen ? "this session" : "your settings";
   if (wanted === UNREADABLE_VIEW) origin = "settings that cannot be read";
@@ -54,12 +55,10 @@ async function activeView(source: Source, views: Views, chosen: string | undefin
 }
 
 export const activeViews = (catalog: Catalog, choices: ViewChoices): Promise<ActiveView[]> =>
-  Promise.all(
-    catalog.sources.flatMap((source) => (source.views ? activeView(source, source.views, choices.get(source.id)) : [])),
-  );
+  Promise.all(catalog.hosted.map((source) => activeView(source, choices.get(source.id))));
 
 /** What automatic selection may pick from. */
-export function poolOf(active: ActiveView[]): Filter {
-  const bySource = new Map(active.map(({ source, includes }) => [source, includes]));
+export function poolOf({ isOffered }: Catalog, active: ActiveView[]): Filter {
+  const bySource = new Map<Source, ActiveView["includes"]>(active.map(({ source, includes }) => [source, includes]));
   return (row, source) => isOffered(row, source) && (bySource.get(source)?.(row) ?? true);
 }

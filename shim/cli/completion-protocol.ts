@@ -5,7 +5,7 @@ import { entryFileOf } from "../../shared/records/kinds.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { complete, prefixOf } from "../catalog/complete.ts";
 import { fullToken } from "../catalog/lookup.ts";
-import type { CatalogRecord } from "../catalog/source.ts";
+import type { CatalogRecord } from "../catalog/record.ts";
 
 export const CompletionRequest = z
   .object({

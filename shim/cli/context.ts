@@ -54,6 +54,5 @@ export async function currentWorkspace({ needsEverySource = false } = {}): Promi
 
 /** So that this machine's agents have the change on their next prompt. */
 export async function updateCache(): Promise<void> {
-  const { team } = (await workspace()).catalog;
-  if (team?.isCached()) await team.refresh();
+  await (await workspace()).catalog.updateCache();
 }

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import * as z from "zod";
-import type { CatalogRecord } from "../catalog/source.ts";
+import type { CatalogRecord } from "../catalog/record.ts";
 import { ENTRY_FORMAT } from "./entry-format.ts";
 
 const Choice = z.object({

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { basename, join, relative } from "node:path";
 import { sha256 } from "../../shared/digest.ts";
-import type { CatalogRecord } from "../catalog/source.ts";
+import type { CatalogRecord } from "../catalog/record.ts";
 import type { Workspace } from "../catalog/workspace.ts";
 import { isInside } from "../lib/files.ts";
 import type { Settings } from "../settings/schema.ts";

@@ -57,7 +57,7 @@ export function compose(
   // Those about skills in use go first.
   const allNotes = notes.toSorted((a, b) => Number(!a.forUser) - Number(!b.forUser)).map(({ forModel }) => forModel);
   const told = fitting(allNotes, (start) => start.length === 1 || bytesOf(start) <= replyBytes * NOTES_SHARE);
-  const usable = offers.filter(({ item }) => !workspace.catalog.objectionTo(item));
+  const usable = offers.filter(({ item }) => !workspace.catalog.whyBlocked(item));
   const needsGuidance = !hasGuidance && blocks.length + usable.length > 0 && !sees(guidanceFor(mode));
   const opening = needsGuidance ? [...told, guidanceFor(mode)] : told;
 

@@ -1,6 +1,6 @@
+import { whyOf } from "../../shared/activation/requests.ts";
 import { choiceOf, type Marker, markerOf } from "../conversation/marker.ts";
 import { logOutcomes } from "../features/activation/log.ts";
-import { whyOf } from "../features/activation/requests.ts";
 import { countPrompt, countReads } from "../features/activation/usage.ts";
 import { inBackground } from "../lib/waiting.ts";
 import { planStart } from "./gathering.ts";

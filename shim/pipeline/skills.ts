@@ -2,7 +2,7 @@
 import { messageOf } from "../../shared/errors.ts";
 import { markedLine } from "../../shared/marks.ts";
 import { activate, loadedNames } from "../features/activation/activate.ts";
-import { FETCH_WAIT_MS, restoreHeld } from "../features/activation/held.ts";
+import { FETCH_WAIT_MS, restoreEvicted } from "../features/activation/direct-reads.ts";
 import { type Loads, prepare, rechecked, reopen } from "../features/activation/prepare.ts";
 import { withdrawalNotes } from "../features/activation/withdrawals.ts";
 import { indexGuidance } from "../features/codebase/texts.ts";
@@ -76,7 +76,7 @@ export const planPrompt: Step<"prompt"> = async ({ text, submitted: earlier }, c
   const [isChosen, gathered] = await Promise.all([
     finishesWithin(choosing, submitted.leftMs),
     orLeftOut(gatherForPrompt(text, conversation, agent), conversation),
-    agent.waitsForFiles || restoreHeld(conversation),
+    agent.waitsForFiles || restoreEvicted(conversation),
   ]);
   // After the waits above, which may have brought word of a revocation.
   const loads = await rechecked(submitted, workspace.catalog);

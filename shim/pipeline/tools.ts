@@ -4,7 +4,7 @@ import { messageOf } from "../../shared/errors.ts";
 import { snapshotsIn } from "../catalog/snapshot-cache.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { historyOf } from "../conversation/marker.ts";
-import { objectionToRead } from "../features/activation/held.ts";
+import { noteOnRead } from "../features/activation/direct-reads.ts";
 import { readsIn } from "../features/activation/usage.ts";
 import { withdrawalNotes } from "../features/activation/withdrawals.ts";
 import { refusalOf } from "../features/sidecar/marker-guard.ts";
@@ -38,10 +38,10 @@ const planPastCall: Step<"tool-call"> = async ({ input }, conversation, agent) =
   const text = mentionsIn(call, await filesPrintedBy(call, conversation));
   workspace.catalog.keepCurrent();
   const read = readsIn(text, conversation);
-  const objection = await objectionToRead(text, workspace.catalog);
+  const onRead = await noteOnRead(text, workspace.catalog);
   if (snapshotsIn(text).length > 0) notices.review(workspace);
   const notes = withdrawalNotes(conversation);
-  return { read, ...compose({ notes: notes.length === 0 && objection ? [objection] : notes }, conversation, agent) };
+  return { read, ...compose({ notes: notes.length === 0 && onRead ? [onRead] : notes }, conversation, agent) };
 };
 
 /** A snapshot may still be on its way, so a call that touches one waits for it. */

@@ -1,9 +1,7 @@
-import type { Wanted } from "../catalog/source.ts";
+import type { Specifier } from "../../shared/activation/resolver.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import type { Choice } from "../conversation/marker.ts";
-import type { Opened, Prepared } from "../features/activation/prepare.ts";
-import type { Failure } from "../features/activation/requests.ts";
-import type { Accepted } from "../features/activation/resolve.ts";
+import type { Accepted, Opened, Prepared } from "../features/activation/prepare.ts";
 import type { Offer } from "../features/selection/offers.ts";
 import type { HostModels } from "../features/selection/scorer.ts";
 import type { FileChange } from "../features/sidecar/marker-guard.ts";
@@ -25,7 +23,7 @@ export type AgentEvent =
   /** The model is about to be called again within a run. */
   | { type: "tool-round" }
   /** `requested` is what the plans of the current run have asked for. */
-  | { type: "compaction"; requested: Wanted[] }
+  | { type: "compaction"; requested: Specifier[] }
   | { type: "run-end" };
 
 export type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
@@ -81,7 +79,7 @@ export interface Plan {
   loaded: Opened[];
   /** Asked for again, and still in view. */
   reused: Opened[];
-  failures: Failure[];
+  failures: Prepared["failures"];
   offers: Offer[];
   /** The skills that a tool call opens. */
   read: Choice[];

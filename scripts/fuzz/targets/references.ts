@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { beforeUnspacedProse, findReferences } from "../../../shared/activation/references.ts";
 import { blankCode } from "../../../shared/blank-code.ts";
-import { beforeUnspacedProse, findReferences } from "../../../shim/features/activation/references.ts";
 
 export const tokens = [
   ..."$ $a $team/a a B 1 @ @team @3 @latest % %2F %ff . - _ / ' 's \" * \\ , ) 文 é \u0301 😀".split(" "),

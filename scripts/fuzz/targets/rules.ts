@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { matchRules, nameInPhrase } from "../../../shared/activation/match.ts";
 import { Rule } from "../../../shared/records/rules.ts";
-import { matchRules, nameInPhrase } from "../../../shim/features/activation/rules/match.ts";
+import { testPatterns } from "../../../shim/features/activation/resolver.ts";
 
 export const tokens = ["a", "b", "ab", "404", "!", " ", "\n", "use ", "the ", "skill", ":", "使用", "技能"];
 
@@ -31,7 +32,7 @@ export async function check(prompt, given) {
   assert(prompt.includes(nameInPhrase(prompt) ?? ""));
   const rules = given.flatMap((rule) => Rule.safeParse(rule).data ?? []);
   for (const rule of rules) assert.deepEqual(Rule.parse(rule), rule);
-  const { fired, tooSlow } = await matchRules([...rules, ALWAYS], prompt);
+  const { fired, skipped } = await matchRules([...rules, ALWAYS], prompt, testPatterns);
   assert(fired.includes(ALWAYS), "A sound rule was lost");
-  assert(!fired.some((rule) => tooSlow.includes(rule)));
+  assert(!fired.some((rule) => skipped.includes(rule)));
 }

@@ -6,7 +6,7 @@ import { snapshotRootOf } from "../../catalog/snapshot-cache.ts";
 import { surplusIn } from "../../catalog/snapshot-sweep.ts";
 import { isOld } from "../../catalog/source.ts";
 import { type Workspace, workspaceOpener } from "../../catalog/workspace.ts";
-import { wantedOf } from "../../features/activation/prepare.ts";
+import { specifierOf } from "../../features/activation/prepare.ts";
 import { pathsIn } from "../../lib/leftovers.ts";
 import { Memory } from "../../pipeline/memory.ts";
 import { commit, plan } from "../../pipeline/plan.ts";
@@ -43,7 +43,7 @@ function capabilitiesOf(agent: HookAgent, invocation: Invocation): Capabilities 
 /** Leaves to `sluice refresh` a check that is due or that this process will not see the end of, and eviction. */
 function refreshIfDue({ catalog, invocation }: Workspace): void {
   const home = homeOf(invocation);
-  const isCutShort = catalog.team?.isChecking;
+  const isCutShort = catalog.isChecking;
   if (!isCutShort && !isRefreshDue(home)) return;
   noteRefresh(home);
   const isStale = catalog.configured.some((one) => isOld(one.status().checkedAt));
@@ -70,7 +70,7 @@ export async function replyTo(event: HookEvent, agent: HookAgent, invocation: In
   const texts = plans.flatMap((one) => one.texts);
   try {
     const markers = plans.flatMap((one) => commit(one, session) ?? []);
-    const requested = plans.flatMap(({ loaded, reused }) => [...loaded, ...reused]).map(wantedOf);
+    const requested = plans.flatMap(({ loaded, reused }) => [...loaded, ...reused]).map(specifierOf);
     const given = [...texts, ...plans.flatMap(({ spilled }) => spilled)];
     session.save(given, markers, events[0]?.type === "prompt" ? requested : undefined);
     refreshIfDue(workspace);

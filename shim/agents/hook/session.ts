@@ -1,4 +1,6 @@
 // Another agent's transcript is not ours to read, so a log of what it was given stands in for it.
+
+import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { DAY_MS } from "../../../shared/limits.ts";
 import {
   appendEntry,
@@ -9,7 +11,6 @@ import {
   sessionFolderOf,
   sessionsFolderOf,
 } from "../../catalog/hook-log.ts";
-import type { Wanted } from "../../catalog/source.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { type History, historyOf, markerOf } from "../../conversation/marker.ts";
 import { Notices } from "../../conversation/notices.ts";
@@ -22,7 +23,12 @@ import { homeOf } from "../../settings/places.ts";
 const KEPT_MS = 30 * DAY_MS;
 
 function replay(entries: Partial<Entry>[]) {
-  const state = { texts: [] as string[], markers: [] as unknown[], told: new Set<string>(), requested: [] as Wanted[] };
+  const state = {
+    texts: [] as string[],
+    markers: [] as unknown[],
+    told: new Set<string>(),
+    requested: [] as Specifier[],
+  };
   for (const { drops, texts = [], markers = [], told = [], untold = [], requested } of entries) {
     if (drops) state.texts = [];
     if (drops === "all") Object.assign(state, { markers: [], requested: [] });
@@ -43,7 +49,7 @@ export class HookSession implements OpenConversation {
   readonly notices: Notices;
   readonly history: History;
   /** What the last prompt asked to have loaded. */
-  readonly requested: Wanted[];
+  readonly requested: Specifier[];
   readonly #home: string;
   readonly #texts: string[];
   readonly #told: Set<string>;
@@ -90,7 +96,7 @@ export class HookSession implements OpenConversation {
     return this.#texts.some((seen) => seen.startsWith(digest) || seen.includes(text));
   };
 
-  save(texts: string[], markers: unknown[], requested?: Wanted[]): void {
+  save(texts: string[], markers: unknown[], requested?: Specifier[]): void {
     const { told } = this.notices;
     const lists = {
       texts: texts.map(outlineOf),

@@ -1,8 +1,9 @@
 // Pi's and OMP's events, as the pipeline's.
+
+import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { newerFormat } from "../../../shared/errors.ts";
-import type { Wanted } from "../../catalog/source.ts";
 import { ENTRY_FORMAT } from "../../conversation/entry-format.ts";
-import { wantedOf } from "../../features/activation/prepare.ts";
+import { specifierOf } from "../../features/activation/prepare.ts";
 import { SKILL_SEARCH, searchSkills } from "../../features/selection/search.ts";
 import { lazily } from "../../lib/lazily.ts";
 import { inBackground } from "../../lib/waiting.ts";
@@ -19,9 +20,9 @@ const loadMenu = lazily(() => import("./menu.ts"));
 
 export function adapt(runtime: Runtime): void {
   const { host, memory, workspaceOf } = runtime;
-  const accepted = new Map<string, Wanted>();
+  const accepted = new Map<string, Specifier>();
   /** What the prompts of the current run have loaded, in case it is compacted. */
-  let requested: Wanted[] = [];
+  let requested: Specifier[] = [];
   let isInUse = false;
   let hasMenu = false;
   let hasHostSkills = false;
@@ -45,7 +46,7 @@ export function adapt(runtime: Runtime): void {
     const marker = commit(planned, conversation);
     runtime.tell(session, planned.notices);
     if (!planned.refusal) host.transcript.add(transcriptOf(planned, workspace));
-    requested.push(...[...planned.loaded, ...planned.reused].map(wantedOf));
+    requested.push(...[...planned.loaded, ...planned.reused].map(specifierOf));
     const text = planned.texts.join("\n\n");
     return { ...planned, marker, addition: text ? { text, marker } : undefined };
   }

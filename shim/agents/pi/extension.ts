@@ -21,8 +21,8 @@ export async function sluice(api: ExtensionAPI, loadToolkit: LoadToolkit): Promi
   const screen = settingsScreenOf(runtime, loadToolkit);
   host.onShutdown(async (session) => {
     try {
-      const { team } = (await runtime.workspaceOf(session)).catalog;
-      if (team?.usage && !team.status().failure) await finishesWithin(team.usage.send(), LAST_COUNTS_MS);
+      const { team, usage } = (await runtime.workspaceOf(session)).catalog;
+      if (usage && !team?.status().failure) await finishesWithin(usage.send(), LAST_COUNTS_MS);
     } finally {
       lifetime.abort();
     }

@@ -1,11 +1,12 @@
+import { isPlainText, parseReference } from "../../../shared/activation/references.ts";
+import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { blankCode } from "../../../shared/blank-code.ts";
 import { markedProse } from "../../../shared/marks.ts";
 import { clip } from "../../../shared/text.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { complete, prefixOf } from "../../catalog/complete.ts";
 import { fullToken, shortToken } from "../../catalog/lookup.ts";
-import type { CatalogRecord, Wanted } from "../../catalog/source.ts";
-import { isPlainText, parseReference } from "../../features/activation/references.ts";
+import type { CatalogRecord } from "../../catalog/record.ts";
 import { finishesWithin } from "../../lib/waiting.ts";
 import type { Completer } from "./host/autocomplete.ts";
 
@@ -16,7 +17,7 @@ const CATALOG_WAIT_MS = 100;
 const DESCRIPTION_CHARS = 200;
 
 /** The `$` menu. It writes short tokens, and notes in `accepted` which record each stood for. */
-export function referenceCompleter(catalogOf: () => Promise<Catalog>, accepted: Map<string, Wanted>): Completer {
+export function referenceCompleter(catalogOf: () => Promise<Catalog>, accepted: Map<string, Specifier>): Completer {
   let offered = new Map<string, CatalogRecord>();
   return {
     trigger: "$",

@@ -1,6 +1,6 @@
+import { whyOf } from "../../../shared/activation/requests.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { pathModeOf, showPath } from "../../conversation/paths.ts";
-import { whyOf } from "../../features/activation/requests.ts";
 import type { Plan } from "../../pipeline/types.ts";
 import type { TranscriptRecord } from "./host/transcript.ts";
 

@@ -28,22 +28,22 @@ function winnerOf<T extends Claim>(rivals: T[]): T | undefined {
  * It keeps its name while its entry file is `unreadable`, or a typo in it would put a rival in its place.
  */
 export function assignNames<T extends Claim>(claims: T[], unreadable: Finding[]) {
-  const settled = { winners: [] as T[], losers: [] as (Finding & { name: string })[] };
+  const outcome = { winners: [] as T[], losers: [] as (Finding & { name: string })[] };
   const broken = new Map(unreadable.map(({ path }) => [foldName(basename(dirname(path))), path]));
   for (const [name, rivals] of Map.groupBy(claims, (claim) => claim.name)) {
     const isReserved = broken.has(name) && !rivals.some(({ folderName }) => foldName(folderName) === name);
     const reserved = isReserved ? broken.get(name) : undefined;
     const winner = reserved ? undefined : winnerOf(rivals);
     const owner = reserved ?? winner?.path;
-    if (winner) settled.winners.push(winner);
+    if (winner) outcome.winners.push(winner);
     for (const { path, digest } of rivals) {
       if (digest === winner?.digest) continue;
       const others = rivals.slice(0, RIVALS_NAMED + 1).filter((rival) => rival.path !== path);
       const message = owner
         ? `The name "${name}" goes to ${owner}, whose folder is named so. Change \`name\` in one of them.`
         : `The name "${name}" is also claimed by ${others.map((rival) => rival.path).join(", ")}. Keep it for one only.`;
-      settled.losers.push({ name, path, message });
+      outcome.losers.push({ name, path, message });
     }
   }
-  return settled;
+  return outcome;
 }

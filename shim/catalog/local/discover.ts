@@ -13,7 +13,7 @@ export interface Discovery {
   /** Records, or folders that may hold some, which cannot be read. */
   unreadable: Finding[];
   /** Files that may have been meant as records. */
-  doubts: Finding[];
+  warnings: Finding[];
 }
 
 export interface Scan {
@@ -31,7 +31,7 @@ export function discover(
   root: string,
   { screen, maxDepth = Infinity, ignore = [] }: Scan & { screen?: Screen },
 ): Discovery {
-  const result: Discovery = { found: [], unreadable: [], doubts: [] };
+  const result: Discovery = { found: [], unreadable: [], warnings: [] };
   const top = folderAt(root);
   const visited = new Set<string>();
   // Linked folders wait until the rest are done, so that a folder reached both ways is found under its own name.
@@ -64,18 +64,18 @@ export function discover(
         else own = { folder, kind: entry.kind, entryPath: item.path };
       } else if (item.fault) {
         if (!isRecord)
-          (item.isFolder ? result.unreadable : result.doubts).push({ path: item.path, message: item.fault });
+          (item.isFolder ? result.unreadable : result.warnings).push({ path: item.path, message: item.fault });
       } else if (item.isFolder) {
         if (depth >= maxDepth || ignore.includes(item.name) || (isRecord && RESOURCE_FOLDER.test(item.name))) continue;
         if (!item.isLink) visit(item, depth + 1, isRecord);
         else starts.push({ folder: item, depth: depth + 1, inRecord: isRecord });
       } else if (!isRecord) {
         const meant = KINDS.map(entryFileOf).find((file) => file.toLowerCase() === item.name.toLowerCase());
-        if (meant) result.doubts.push({ path: item.path, message: `Rename it to ${meant} if it is a record.` });
+        if (meant) result.warnings.push({ path: item.path, message: `Rename it to ${meant} if it is a record.` });
       }
     }
     if (own?.kind === "prompt" && result.found.length > foundBefore) {
-      result.doubts.push({
+      result.warnings.push({
         path: own.entryPath,
         message: "It has other records under it. Give a Prompt its own folder.",
       });

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import * as z from "zod";
 import { sha256 } from "../../../shared/digest.ts";
 import { failureOf, messageOf, SluiceError } from "../../../shared/errors.ts";
@@ -32,6 +32,7 @@ export interface LocalSourceOptions {
   guard?: Guard;
   /** The folders that a mirror of it takes. */
   mirrored?: string[];
+  /** Whether it offers, and lets rules load, only the skills that have `autoload.enabled`. */
   requiresAutoload?: boolean;
   home: string;
   signal: AbortSignal;
@@ -51,7 +52,7 @@ export class LocalSource implements Source<LocalRow> {
   readonly #signal: AbortSignal;
   readonly #listing: Listing<LocalRow, typeof PARSER_VERSION>;
   #byName = new Map<string, LocalRow>();
-  #rivals: LocalRow[] = [];
+  #duplicates: LocalRow[] = [];
   #entries: LocalEntry[] = [];
   #lastScan: Pick<SourceStatus, "checkedAt" | "failure" | "problems"> = { problems: [] };
 
@@ -107,14 +108,14 @@ export class LocalSource implements Source<LocalRow> {
     const { groups, problems } = this.#finder.find(this.#guard);
     const changes: Changes<LocalRow> = new Map();
     const byName = new Map<string, LocalRow>();
-    const rivals: LocalRow[] = [];
+    const duplicates: LocalRow[] = [];
     for (const entries of groups) {
       const unreadable: Finding[] = [];
       const rows = await this.#readRows(entries, changes, unreadable);
       const { winners, losers } = assignNames(rows, unreadable);
-      const tied = new Set(rivals.map(({ name }) => name));
+      const tied = new Set(duplicates.map(({ name }) => name));
       for (const row of winners) if (!byName.has(row.name) && !tied.has(row.name)) byName.set(row.name, row);
-      rivals.push(...rows.filter((row) => byName.get(row.name)?.digest !== row.digest));
+      duplicates.push(...rows.filter((row) => byName.get(row.name)?.digest !== row.digest));
       problems.push(...unreadable, ...losers);
     }
     // The host's skills differ by project and share one listing, so only a file that is gone leaves it.
@@ -124,7 +125,7 @@ export class LocalSource implements Source<LocalRow> {
     if (changes.size > 0) useCache(() => this.#listing.apply(changes, PARSER_VERSION));
 
     this.#byName = byName;
-    this.#rivals = rivals;
+    this.#duplicates = duplicates;
     this.#entries = groups.flat();
     this.#lastScan = {
       checkedAt: Date.now(),
@@ -149,7 +150,7 @@ export class LocalSource implements Source<LocalRow> {
         if (row?.stamp !== stampOf(stats)) {
           row = await readRow(entry, stats);
           changes.set(entry.path, row);
-          await breathe();
+          await setImmediate();
         }
         rows.push(row);
       } catch (error) {
@@ -167,12 +168,8 @@ export class LocalSource implements Source<LocalRow> {
     return this.#byName.values();
   }
 
-  rivals(): LocalRow[] {
-    return this.#rivals;
-  }
-
-  idOf({ path }: LocalRow): string {
-    return `local:${path}`;
+  duplicates(): LocalRow[] {
+    return this.#duplicates;
   }
 
   shelves(): Shelf<LocalRow>[] {
@@ -199,15 +196,19 @@ export class LocalSource implements Source<LocalRow> {
     for (const { folderName, path } of this.#entries) if (foldName(folderName) === name) this.assertReadable(path);
   }
 
-  async open({ path }: LocalRow): Promise<Uint8Array> {
-    this.assertReadable(path);
-    return readFile(path);
+  async open(row: LocalRow) {
+    this.assertReadable(row.path);
+    return { row, bytes: await readFile(row.path) };
+  }
+
+  filesBeside(entryFile: string) {
+    return readFolder(folderAt(dirname(entryFile)), this.screen).files;
   }
 
   snapshotOf({ path }: LocalRow): string | undefined {
     try {
       this.assertReadable(dirname(path));
-      return snapshotId(manifestOf(readFolder(folderAt(dirname(path)), this.screen).files));
+      return snapshotId(manifestOf(this.filesBeside(path)));
     } catch {
       return undefined;
     }

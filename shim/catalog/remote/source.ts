@@ -13,7 +13,7 @@ import { Checker } from "../checker.ts";
 import { type Changes, Listing } from "../listing.ts";
 import { cachePathsIn, snapshotRootOf, verifiedManifest } from "../snapshot-cache.ts";
 import { sweepSnapshots } from "../snapshot-sweep.ts";
-import type { Source, SourceStatus, Views } from "../source.ts";
+import type { HostedSource, SourceStatus, Views } from "../source.ts";
 import { SourceError } from "./errors.ts";
 import { Pages } from "./pages.ts";
 import { type Policy, type Remote, RemoteRow } from "./remote.ts";
@@ -30,7 +30,7 @@ const policyOf = ({ maxAge, offline }: RemoteSettings["discovery"]): Policy => (
 const comparable = (row: object | undefined) => JSON.parse(JSON.stringify({ ...row, signature: undefined }));
 
 /** Records that live in Notion, served from the machine's cache. Listing them loads no body. */
-export class RemoteSource implements Source<Row> {
+export class RemoteSource implements HostedSource<Row> {
   readonly id: string;
   readonly namespace: string;
   readonly isLocal = false;
@@ -123,19 +123,14 @@ export class RemoteSource implements Source<Row> {
     return this.#checker.log.isRefused;
   }
 
-  get doubt(): SluiceError | undefined {
-    return this.#listing.cursor?.isPartial ? new SourceError("CATALOG_INCOMPLETE") : undefined;
-  }
-
   get(name: string): Row | undefined {
     const [row, namesake] = this.#named().get(name) ?? [];
     return namesake ? undefined : row;
   }
 
   rows = (): Iterable<Row> => this.#listing.rows();
-  rivals = (): Row[] => [...this.#named().values()].filter((rows) => rows.length > 1).flat();
+  duplicates = (): Row[] => [...this.#named().values()].filter((rows) => rows.length > 1).flat();
   shelves = (): Shelf<Row>[] => this.#listing.shelves();
-  idOf = ({ id }: Row): string => id;
   snapshotOf = (row: Row): string | undefined => this.#pages.snapshotOf(row);
   locate = (row: Row): string => join(row.folder ?? this.#pages.folderOf(row), entryFileOf(row.kind));
 
@@ -151,7 +146,8 @@ export class RemoteSource implements Source<Row> {
     };
   }
 
-  async settle(row: Row): Promise<Row & { folder: string }> {
+  /** Puts the page's current snapshot in place. Only asking tells which one that is. */
+  async fetch(row: Row): Promise<Row & { folder: string }> {
     const { failure } = this.status();
     if (failure && this.isRefused) throw new SluiceError(failure.code, failure.message);
     const policy = policyOf(this.#settings.activation);
@@ -159,8 +155,9 @@ export class RemoteSource implements Source<Row> {
     return { ...row, folder: await this.#pages.ensure(row, since, { ...policy, maxAgeMs: Date.now() - since }) };
   }
 
-  async open(row: Row): Promise<Uint8Array> {
-    return readFile(this.locate(row.folder ? row : await this.settle(row)));
+  async open(row: Row) {
+    const fetched = await this.fetch(row);
+    return { row: fetched, bytes: await readFile(this.locate(fetched)) };
   }
 
   async ensureMentioned(text: string): Promise<void> {
@@ -169,7 +166,7 @@ export class RemoteSource implements Source<Row> {
       if (rows.length === 0 || (!this.isRefused && verifiedManifest(join(this.#root, folder)))) continue;
       const row = rows.find((one) => basename(this.#pages.folderOf(one)) === folder);
       // It may be another source's page of the same name, so only this source's own are answered for.
-      if (row) await this.settle(row);
+      if (row) await this.fetch(row);
     }
   }
 }

@@ -51,8 +51,8 @@ export function remoteViews({ remote, cache, policy, signal, configured, forcedA
       return last;
     }
     const { at, answer } = renew();
-    const settled = last ? answer.catch(() => last) : answer;
-    if (await finishesWithin(settled, Math.max(0, at + FIRST_SYNC_WAIT_MS - Date.now()))) return settled;
+    const answerOrLast = last ? answer.catch(() => last) : answer;
+    if (await finishesWithin(answerOrLast, Math.max(0, at + FIRST_SYNC_WAIT_MS - Date.now()))) return answerOrLast;
     if (last) return last;
     throw new SourceError("TIMEOUT");
   }

@@ -1,6 +1,7 @@
 // A local catalog: a YAML or JSON file of Routers.
 import { dirname } from "node:path";
 import * as z from "zod";
+import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { describeIssue } from "../../../shared/errors.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { withoutBlanks } from "../../../shared/records/rules.ts";
@@ -8,7 +9,7 @@ import { list } from "../../settings/fields.ts";
 import { Mapping } from "../../settings/layer.ts";
 import { expandPath } from "../../settings/places.ts";
 import { plainId } from "../remote/remote.ts";
-import type { Member, Summary, Wanted } from "../source.ts";
+import type { Member, Summary } from "../source.ts";
 
 export interface RouterRow extends Summary {
   path: string;
@@ -47,7 +48,7 @@ const Router = z.object({
 const File = z.object({ records: z.array(Mapping).nullish(), routers: z.record(z.string(), Mapping).nullish() });
 
 /** A page is known by its id's 32 digits. */
-const wantedBy = ({ name, source, id }: z.infer<typeof Remote>): Wanted => ({
+const wantedBy = ({ name, source, id }: z.infer<typeof Remote>): Specifier => ({
   name: foldName(name ?? id),
   namespace: source.namespace.toLowerCase(),
   id: plainId(id),

@@ -84,11 +84,11 @@ export class RouterCatalogs implements Source<RouterRow> {
   revalidate = this.refresh;
   get = (name: string) => this.#rows.get(name);
   rows = () => this.#rows.values();
+  duplicates = () => [];
   shelves = () => [this.#shelf];
   status = (): SourceStatus => ({ origin: this.#paths.join(", "), records: this.#rows.size, ...this.#lastRead });
-  idOf = ({ path }: RouterRow) => `local:${path}`;
   locate = ({ path }: RouterRow) => path;
   // The empty front matter keeps a description that starts with `---` from being taken for one.
-  open = async ({ body }: RouterRow) => Buffer.from(`---\n---\n${body}`);
+  open = async (row: RouterRow) => ({ row, bytes: Buffer.from(`---\n---\n${row.body}`) });
   snapshotOf = () => undefined;
 }

@@ -1,31 +1,34 @@
 import { readFile } from "node:fs/promises";
 import { join, sep } from "node:path";
+import { TEAM } from "../../../shared/activation/lookup.ts";
+import { pinError } from "../../../shared/activation/requests.ts";
 import { etagOf, SnapshotId, type TeamRecord } from "../../../shared/api/records.ts";
 import { failureOf, SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
-import { describeRevocation, type Revocation } from "../../../shared/records/revocation.ts";
 import { finishesWithin, inBackground } from "../../lib/waiting.ts";
 import type { Login } from "../../settings/login.ts";
 import { Checker, type Purpose } from "../checker.ts";
 import { SnapshotCache, type SnapshotName, snapshotRootOf } from "../snapshot-cache.ts";
 import { sweepSnapshots } from "../snapshot-sweep.ts";
-import type { Source, SourceStatus, Views } from "../source.ts";
+import type { HostedSource, RareField, SourceStatus, Views } from "../source.ts";
 import { TeamCache } from "./cache.ts";
 import { TeamClient } from "./client.ts";
 import { checkPathOf, purgeIdleTeams } from "./purge.ts";
 import { unreachable } from "./transport.ts";
 import { UsageLog } from "./usage-log.ts";
 import { teamViews } from "./views.ts";
+import { Withdrawals } from "./withdrawals.ts";
 
 const DOWNLOAD_WAIT_MS = 15_000;
 
 /** The team's catalog, served from the machine's cache and kept current in the background. */
-export class TeamSource implements Source<TeamRecord> {
-  readonly id = "team";
-  readonly namespace = "team";
+export class TeamSource implements HostedSource<TeamRecord> {
+  readonly id = TEAM;
+  readonly namespace = TEAM;
   readonly isLocal = false;
   readonly client: TeamClient;
   readonly views: Views;
+  readonly withdrawals: Withdrawals;
   /** Absent if the user has opted out. */
   readonly usage?: UsageLog;
   readonly #signal: AbortSignal;
@@ -57,6 +60,7 @@ export class TeamSource implements Source<TeamRecord> {
       },
       tooSlow: (waitedMs) => this.#tooSlow(waitedMs),
     });
+    this.withdrawals = new Withdrawals(this.#cache, this.#checker.log);
     this.#snapshots = new SnapshotCache(snapshotRootOf(home), (id) => this.#download(id));
     this.client.onRefusal = (error) => {
       const { log } = this.#checker;
@@ -106,7 +110,7 @@ export class TeamSource implements Source<TeamRecord> {
   }
 
   /** Differs once the catalog has changed. */
-  get tag(): string | undefined {
+  get etag(): string | undefined {
     const { cursor } = this.#cache.listing;
     return cursor && etagOf(cursor);
   }
@@ -119,78 +123,28 @@ export class TeamSource implements Source<TeamRecord> {
     return this.#checker.isDown;
   }
 
-  get #refusal(): SluiceError | undefined {
-    const { failure } = this.#checker.log.last;
-    return failure && this.isRefused ? new SluiceError(failure.code, failure.message) : undefined;
-  }
-
-  /** The Worker's refusal of the token, if that is why this name is unknown. */
-  refusalOf(name: string): SluiceError | undefined {
-    return this.isRefused && this.#cache.onceHad(name) ? this.#refusal : undefined;
-  }
-
-  get revocations(): Revocation[] {
-    return this.#cache.policy.revocations;
-  }
-
-  /** `snapshot` is an id, or as much of one as a cache folder's name has. */
-  revocationOf(snapshot: string): Revocation | undefined {
-    return this.revocations.find((one) => one.snapshot.startsWith(snapshot));
-  }
-
-  /** Of the highest revoked version of a name. */
-  revocationNamed(name: string): Revocation | undefined {
-    return this.revocations.findLast((one) => one.name === name);
-  }
-
-  /** Whether an admin has lifted a revocation. One that is merely absent may have been lost in a restore. */
-  isUnrevoked(snapshot: string): boolean {
-    return this.#cache.policy.unrevoked.some((id) => id.startsWith(snapshot));
-  }
-
-  /** Whether a rollback has left this version behind. */
-  isRolledBack(name: string, version: number): boolean {
-    const { rollbacks } = this.#cache.policy;
-    return rollbacks.some((one) => one.name === name && one.restores < version && version < one.version);
-  }
-
-  /** Why a snapshot must not be used, if it must not. */
-  objectionTo(snapshot: string): SluiceError | undefined {
-    const revocation = this.revocationOf(snapshot);
-    return revocation ? new SluiceError("revoked", describeRevocation(revocation)) : this.#refusal;
-  }
-
   #assertUsable(snapshot: string): void {
-    const objection = this.objectionTo(snapshot);
-    if (objection) throw objection;
+    const blocked = this.withdrawals.whyBlocked(snapshot);
+    if (blocked) throw blocked;
   }
 
   get(name: string): TeamRecord | undefined {
     return this.#cache.listing.get(name);
   }
 
-  rows(): Iterable<TeamRecord> {
-    return this.#cache.listing.rows();
-  }
-
-  rowsWithRules(): TeamRecord[] {
+  rows(having?: RareField): Iterable<TeamRecord> {
+    if (having !== "rules") return this.#cache.listing.rows();
     const { contents } = this.#cache.listing;
     if (this.#ruled?.contents !== contents)
       this.#ruled = { contents, rows: [...contents.rows()].filter((row) => row.rules) };
     return this.#ruled.rows;
   }
 
-  async versionOf(live: TeamRecord, version: number): Promise<TeamRecord> {
-    const revocation = this.revocations.find((one) => one.name === live.name && one.version === version);
-    if (revocation) this.#assertUsable(revocation.snapshot);
-    return this.#cache.pins.get(live, version, this.#cache.listing.cursor?.base, this.isDown);
-  }
+  duplicates = (): TeamRecord[] => [];
 
   shelves(): Shelf<TeamRecord>[] {
     return this.#cache.listing.shelves();
   }
-
-  idOf(): undefined {}
 
   status(): SourceStatus {
     return {
@@ -211,9 +165,18 @@ export class TeamSource implements Source<TeamRecord> {
     return this.#snapshots.folderOf(record) + sep + record.entryFile;
   }
 
-  async open(record: TeamRecord): Promise<Uint8Array> {
-    await this.#ensure(record);
-    return readFile(this.locate(record));
+  async open(live: TeamRecord, pin?: number) {
+    const row = pin ? await this.#pinned(live, pin) : live;
+    await this.#ensure(row);
+    return { row, bytes: await readFile(this.locate(row)) };
+  }
+
+  async #pinned(live: TeamRecord, version: number): Promise<TeamRecord> {
+    const revocation = this.withdrawals.revocations.find((one) => one.name === live.name && one.version === version);
+    if (revocation) this.#assertUsable(revocation.snapshot);
+    return this.#cache.pins.get(live, version, this.#cache.listing.cursor?.base, this.isDown).catch((error) => {
+      throw pinError(error);
+    });
   }
 
   async #ensure(record: SnapshotName): Promise<void> {
@@ -226,8 +189,8 @@ export class TeamSource implements Source<TeamRecord> {
   async restore({ name, snapshot }: SnapshotName): Promise<void> {
     const live = this.get(name);
     const advice = live ? `Read the current one at ${this.locate(live)}.` : "Go on without it.";
-    const objection = this.objectionTo(snapshot);
-    if (objection) throw new SluiceError(objection.code, `${objection.message} ${advice}`);
+    const blocked = this.withdrawals.whyBlocked(snapshot);
+    if (blocked) throw new SluiceError(blocked.code, `${blocked.message} ${advice}`);
     const known = live?.snapshot.startsWith(snapshot) ? live.snapshot : SnapshotId.safeParse(snapshot).data;
     const id = known ?? (live && (await this.client.findSnapshot(name, snapshot)));
     if (!id) throw new SluiceError("not_found", `That version of "${name}" has left the catalog. ${advice}`);

@@ -1,50 +1,47 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
+import { parseReference } from "../../../shared/activation/references.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import { marked, markedLine, markedProse } from "../../../shared/marks.ts";
 import { splitDocument } from "../../../shared/records/document.ts";
 import { foldName } from "../../../shared/records/names.ts";
-import { describeRevocation } from "../../../shared/records/revocation.ts";
 import { compareText } from "../../../shared/text.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
-import { readFolder } from "../../catalog/local/read-folder.ts";
-import { LocalSource } from "../../catalog/local/source.ts";
-import { folderAt } from "../../catalog/local/walk.ts";
-import { atVersion, resolve, shortToken } from "../../catalog/lookup.ts";
+import { resolve, shortToken } from "../../catalog/lookup.ts";
 import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
-import type { CatalogRecord } from "../../catalog/source.ts";
 import { describeSource } from "../../catalog/status.ts";
 import { historyOf } from "../../conversation/marker.ts";
-import { parseReference } from "../../features/activation/references.ts";
-import { revocationFor } from "../../features/activation/resolve.ts";
 import { readText } from "../../lib/files.ts";
 import { currentWorkspace, JSON_FLAG, teamClient } from "../context.ts";
 import { type JsonOption, paint, print, table } from "../output.ts";
 
-async function find(catalog: Catalog, reference: string): Promise<CatalogRecord> {
-  const wanted = parseReference(reference) ?? { name: foldName(reference), version: undefined };
-  const resolution = resolve(catalog, wanted);
-  if (resolution.outcome === "found") return atVersion(resolution.record, wanted.version);
+async function openNamed(catalog: Catalog, reference: string) {
+  const specifier = parseReference(reference) ?? { name: foldName(reference), version: undefined };
+  const resolution = resolve(catalog, specifier);
+  if (resolution.outcome === "found") return resolution.record.open(specifier.version);
   if (resolution.outcome === "ambiguous") {
     const choices = resolution.choices.map((choice) => shortToken(catalog, choice).slice(1));
     throw new SluiceError("conflict", `Several records have that name. Ask for ${choices.join(" or ")}.`);
   }
-  const revocation = revocationFor(wanted, catalog);
-  if (revocation) throw new SluiceError("revoked", describeRevocation(revocation));
-  const near = catalog.search(wanted.name, 3, () => true).map(({ item }) => item.name);
+  const withdrawn = catalog.withdrawals?.whyMissing(specifier);
+  if (withdrawn) throw withdrawn;
+  const near = catalog.search(specifier.name, 3, () => true).map(({ item }) => item.name);
   const advice = near.length > 0 ? `Did you mean ${near.join(", ")}?` : "Find one with `sluice search`.";
   throw new SluiceError("not_found", `No record is named "${reference}". ${advice}`);
 }
 
 async function inspect(catalog: Catalog, reference: string) {
-  const { source, open, settle: _, ...record } = await find(catalog, reference);
-  const { body } = splitDocument(await open());
-  const folder = dirname(record.location);
-  const ownFiles = () => (source instanceof LocalSource ? readFolder(folderAt(folder), source.screen).files : []);
-  const files = ((source.isLocal ? ownFiles() : verifiedManifest(folder)) ?? []).map(({ path }) => path);
-  const { team } = catalog;
-  const history = source === team && !team.status().failure ? (await team.client.versions(record.name)).versions : [];
-  return { ...record, source: source.id, files, history, body };
+  const opened = await openNamed(catalog, reference);
+  const { source, open: _, ...record } = opened.record;
+  const files = source.isLocal ? catalog.localFilesOf(opened.record) : verifiedManifest(dirname(record.location));
+  const client = source === catalog.team && !source.status().failure ? catalog.client : undefined;
+  return {
+    ...record,
+    source: source.id,
+    files: files?.map(({ path }) => path) ?? [],
+    history: (await client?.versions(record.name))?.versions ?? [],
+    body: splitDocument(opened.bytes).body,
+  };
 }
 
 function describe(record: Awaited<ReturnType<typeof inspect>>): string[] {
@@ -126,8 +123,8 @@ export function addInspection(program: Command): void {
     .description("update this machine's cache now")
     .option(...JSON_FLAG)
     .action(async (options: JsonOption) => {
-      const { configured: sources, team } = (await currentWorkspace({ needsEverySource: true })).catalog;
-      await team?.usage?.sendIfDue();
+      const { configured: sources, usage } = (await currentWorkspace({ needsEverySource: true })).catalog;
+      await usage?.sendIfDue();
       const statuses = sources.map((source) => ({ source: source.id, ...source.status() }));
       print(options, statuses, () => sources.map(describeSource));
     });

@@ -34,7 +34,7 @@ export function addLogin(program: Command): void {
       const caller = await new TeamClient({ url, token }).whoami();
       saveLogin(invocation, { url, token });
       const home = homeOf(invocation);
-      new CheckLog(checkPathOf(teamFolderOf(home, url), token)).doubtRefusal();
+      new CheckLog(checkPathOf(teamFolderOf(home, url), token)).recheckRefusal();
       const [problem] = purgeOtherTeams(home, url);
       if (problem) warn(`Some of another Worker's skills are still in ${home}: ${problem}. Delete them by hand.`);
       if (isOtherWorker) warn("SLUICE_URL names another Worker, and outranks this login until you unset it.");

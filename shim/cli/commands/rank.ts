@@ -1,8 +1,8 @@
 import type { Command } from "commander";
+import { whyOf } from "../../../shared/activation/requests.ts";
 import { markedProse } from "../../../shared/marks.ts";
 import { pickOf } from "../../../shared/selection/picks.ts";
-import type { CatalogRecord } from "../../catalog/source.ts";
-import { whyOf } from "../../features/activation/requests.ts";
+import type { CatalogRecord } from "../../catalog/record.ts";
 import { currentWorkspace, JSON_FLAG, wholeNumber } from "../context.ts";
 import { type JsonOption, print, table, warn } from "../output.ts";
 

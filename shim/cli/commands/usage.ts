@@ -31,7 +31,7 @@ export function addUsage(program: Command): void {
     .option(...JSON_FLAG)
     .action(
       async (name: string | undefined, options: JsonOption & { days: number; limit: number; unused?: boolean }) => {
-        await (await workspace()).catalog.team?.usage?.send();
+        await (await workspace()).catalog.usage?.send();
         const report = await teamClient().usage({ name, days: options.days, limit: options.limit });
         print(options, report, () => describe(report, options.unused));
       },

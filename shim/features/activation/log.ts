@@ -1,12 +1,12 @@
 // The decision log: a line for each record that was loaded, passed over or refused.
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import type { LoadFailure } from "../../../shared/activation/requests.ts";
 import { messageOf } from "../../../shared/errors.ts";
-import type { CatalogRecord } from "../../catalog/source.ts";
+import type { CatalogRecord } from "../../catalog/record.ts";
 import { showPath } from "../../conversation/paths.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { Opened } from "./prepare.ts";
-import type { Failure } from "./requests.ts";
 
 const LOG_FORMAT = 1;
 
@@ -16,7 +16,7 @@ const withoutId = (query: string): string => query.replace(/@[^@]*%[^@]*/, "");
 export interface Outcomes {
   loaded?: Opened[];
   reused?: Opened[];
-  failures: Failure[];
+  failures: LoadFailure<CatalogRecord>[];
 }
 
 /** No prompt text is logged but the tokens that named something. Gives the problem, if the log cannot be written. */

@@ -1,15 +1,17 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { sourcesNamed } from "../../../shared/activation/lookup.ts";
+import { parseReference } from "../../../shared/activation/references.ts";
+import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { foldName, nameMatcher } from "../../../shared/records/names.ts";
 import { compareText } from "../../../shared/text.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
-import { toRecord } from "../../catalog/holding.ts";
 import { loadParser } from "../../catalog/local/row.ts";
-import { resolve, sourcesNamed } from "../../catalog/lookup.ts";
-import { RouterCatalogs } from "../../catalog/routers/source.ts";
-import type { CatalogRecord, Member, Summary, Wanted } from "../../catalog/source.ts";
-import { parseReference } from "./references.ts";
+import { resolve } from "../../catalog/lookup.ts";
+import type { CatalogRecord } from "../../catalog/record.ts";
+import { toRecord } from "../../catalog/record.ts";
+import type { Member, Summary } from "../../catalog/source.ts";
 
 /** A line of a Router's index. One that cannot be read stays, with a `code` in place of its location. */
 export interface IndexedMember {
@@ -31,10 +33,11 @@ const listed = (record: CatalogRecord): IndexedMember => ({
 
 async function atPath(
   { path, name, description }: Extract<Member, { path: string }>,
-  { source, location }: CatalogRecord,
+  { location }: CatalogRecord,
+  catalog: Catalog,
 ): Promise<IndexedMember> {
   const given = { name: name ?? foldName(basename(dirname(path))), description };
-  if (source instanceof RouterCatalogs && source.refusal(location, path)) return { ...given, code: NOT_ALLOWED };
+  if (catalog.routerFiles?.refusal(location, path)) return { ...given, code: NOT_ALLOWED };
   try {
     const stats = statSync(path);
     if (!stats.isFile()) return { ...given, code: "CATALOG_MEMBER_UNAVAILABLE" };
@@ -50,16 +53,16 @@ async function atPath(
 }
 
 /** A bare name means the skill beside the Router, if there is one. */
-function named(wanted: Wanted, router: CatalogRecord, catalog: Catalog): IndexedMember {
-  const namespaces = [wanted.namespace ?? router.source.id.toLowerCase(), wanted.namespace];
+function named(specifier: Specifier, router: CatalogRecord, catalog: Catalog): IndexedMember {
+  const namespaces = [specifier.namespace ?? router.source.id.toLowerCase(), specifier.namespace];
   const resolution = namespaces
-    .map((namespace) => resolve(catalog, { ...wanted, namespace, kind: "skill" }))
+    .map((namespace) => resolve(catalog, { ...specifier, namespace, kind: "skill" }))
     .find(({ outcome }) => outcome !== "unknown");
   if (resolution?.outcome === "found") return listed(resolution.record);
-  const sources = sourcesNamed(catalog, wanted.namespace);
-  const isOffline = wanted.namespace && sources.every((source) => source.status().failure);
+  const sources = sourcesNamed(catalog.sources, specifier.namespace);
+  const isOffline = specifier.namespace && sources.every((source) => source.status().failure);
   return {
-    name: wanted.name,
+    name: specifier.name,
     code: resolution ? "AMBIGUOUS" : isOffline ? "SOURCE_UNAVAILABLE" : "CATALOG_MEMBER_UNAVAILABLE",
   };
 }
@@ -76,7 +79,8 @@ function matching(pattern: string, router: CatalogRecord, catalog: Catalog): Ind
 /** A Router's skills, each once and in name order. No body is fetched. */
 export async function membersOf(router: CatalogRecord, catalog: Catalog): Promise<IndexedMember[]> {
   const found = (router.members ?? []).map(async (member) => {
-    if (typeof member !== "string") return "path" in member ? atPath(member, router) : named(member, router, catalog);
+    if (typeof member !== "string")
+      return "path" in member ? atPath(member, router, catalog) : named(member, router, catalog);
     const byName = member.includes("*")
       ? { name: member, code: "CATALOG_MEMBER_UNAVAILABLE" }
       : named(parseReference(member) ?? { name: foldName(member) }, router, catalog);

@@ -1,70 +1,88 @@
-import { failureOf, SluiceError } from "../../../shared/errors.ts";
+import { TEAM } from "../../../shared/activation/lookup.ts";
+import { findReferences, type Reference } from "../../../shared/activation/references.ts";
+import { failureToLoad, type LoadFailure, type LoadRequest, requestsOf } from "../../../shared/activation/requests.ts";
+import type { Specifier } from "../../../shared/activation/resolver.ts";
+import { SluiceError } from "../../../shared/errors.ts";
 import { splitDocument } from "../../../shared/records/document.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
-import { atVersion, resolve, revalidate } from "../../catalog/lookup.ts";
-import type { Wanted } from "../../catalog/source.ts";
+import { resolve, revalidate } from "../../catalog/lookup.ts";
+import type { CatalogRecord } from "../../catalog/record.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { finishesWithin } from "../../lib/waiting.ts";
-import { type Failure, type Request, type Requests, requestsOf } from "./requests.ts";
-import { type Accepted, referencesIn } from "./resolve.ts";
+import { resolverOf } from "./resolver.ts";
+import { rulesOf } from "./rule-files.ts";
 
-export interface Opened extends Request {
+/** By token, what it meant when the user took it from the completion menu. */
+export type Accepted = ReadonlyMap<string, Specifier>;
+
+export interface Opened extends LoadRequest<CatalogRecord> {
   body: string;
   ms: number;
 }
 
-/** All that a prompt loads, fetched and verified. What the model already has is decided when it is sent. */
-export interface Prepared extends Omit<Requests, "requests"> {
+export interface Loads {
   opened: Opened[];
+  failures: LoadFailure<CatalogRecord>[];
 }
 
-async function open(request: Request): Promise<Opened> {
+/** All that a prompt loads, fetched and verified. What the model already has is decided when it is sent. */
+export interface Prepared extends Loads {
+  /** For the user, once each. */
+  warnings: string[];
+  /** The prompt without its references. */
+  prose: string;
+}
+
+async function openWithin(request: LoadRequest<CatalogRecord>, ms: number): Promise<Opened> {
   const start = performance.now();
-  const record = await atVersion(request.record, request.version);
-  const { body } = splitDocument(await record.open());
-  return { ...request, record, body, ms: Math.round(performance.now() - start) };
+  const opening = request.record.open(request.version);
+  if (!(await finishesWithin(opening, ms)))
+    throw new SluiceError(
+      "unreachable",
+      `It did not arrive in ${ms / 1000} s. Try again, or take it out of the prompt.`,
+    );
+  const { record, bytes } = await opening;
+  return { ...request, record, body: splitDocument(bytes).body, ms: Math.round(performance.now() - start) };
 }
 
-async function openWithin(request: Request, ms: number): Promise<Opened> {
-  const opening = open(request);
-  if (await finishesWithin(opening, ms)) return opening;
-  throw new SluiceError("unreachable", `It did not arrive in ${ms / 1000} s. Try again, or take it out of the prompt.`);
+function failureFor(request: LoadRequest<CatalogRecord>, error: unknown): LoadFailure<CatalogRecord> {
+  const isGone = (error as NodeJS.ErrnoException).code === "ENOENT";
+  return failureToLoad(request, isGone ? new SluiceError("not_found", "Its file is gone.") : error);
 }
 
-/** What is gone cannot be waited for, and a rule must not be able to stop the user from writing. */
-function failureFor({ query, ruleIds }: Request, error: unknown): Failure {
-  if ((error as NodeJS.ErrnoException).code === "ENOENT") return { query, blocks: false, reason: "Its file is gone." };
-  const { code, message } = failureOf(error);
-  return { query, blocks: code !== "not_found" && code !== "revoked" && ruleIds.length === 0, reason: message };
-}
-
-export type Loads = Pick<Prepared, "opened" | "failures">;
-
-const isTeams = ({ record }: Request, { team }: Catalog): boolean => record.source === team;
+const isTeams = ({ record }: LoadRequest<CatalogRecord>): boolean => record.source.id === TEAM;
 
 /** For what was prepared a while ago, as for a queued prompt: whatever has been withdrawn since becomes a failure. */
 export async function rechecked(prepared: Loads, catalog: Catalog): Promise<Loads> {
-  await catalog.team?.checkBefore(prepared.opened.some((one) => isTeams(one, catalog)) ? "load" : "offer");
+  await catalog.check(prepared.opened.some(isTeams) ? "load" : "offer");
   const current: Loads = { opened: [], failures: [...prepared.failures] };
   for (const one of prepared.opened) {
-    const objection = catalog.objectionTo(one.record);
-    if (objection) current.failures.push(failureFor(one, objection));
+    const blocked = catalog.whyBlocked(one.record);
+    if (blocked) current.failures.push(failureFor(one, blocked));
     else current.opened.push(one);
   }
   return current;
 }
 
-/** What a prompt asks for, by a catalog that is as current as that calls for. */
-async function checkedRequests(prompt: string, workspace: Workspace, accepted?: Accepted): Promise<Requests> {
+async function requestsIn(prompt: string, references: Reference[], workspace: Workspace) {
+  const { rules, problems } = await rulesOf(workspace);
+  const { skippedRules, warnings, ...rest } = await requestsOf(prompt, references, rules, resolverOf(workspace));
+  const tooSlow = skippedRules.map(
+    ({ id, origin }) => `${origin}: the rule ${id} took too long, and was skipped. Simplify its pattern.`,
+  );
+  return { ...rest, warnings: [...problems, ...tooSlow, ...warnings] };
+}
+
+/** Loading a team record calls for a more current catalog than offering does, so a change means asking again. */
+async function checkedRequests(prompt: string, workspace: Workspace, accepted?: Accepted) {
   const { catalog } = workspace;
-  const { team } = catalog;
-  const references = referencesIn(prompt, accepted);
-  await Promise.all([revalidate(catalog, references), team?.checkBefore("offer")]);
-  const tag = team?.tag;
-  const all = await requestsOf(prompt, workspace, references);
-  if (!all.requests.some((request) => isTeams(request, catalog))) return all;
-  await team?.checkBefore("load");
-  return team?.tag === tag ? all : requestsOf(prompt, workspace, references);
+  const references = findReferences(prompt).map((reference) => ({ ...reference, ...accepted?.get(reference.text) }));
+  await Promise.all([revalidate(catalog, references), catalog.check("offer")]);
+  const { etag } = catalog;
+  const all = await requestsIn(prompt, references, workspace);
+  if (!all.requests.some(isTeams)) return all;
+  await catalog.check("load");
+  return catalog.etag === etag ? all : requestsIn(prompt, references, workspace);
 }
 
 interface Options {
@@ -95,7 +113,7 @@ export async function prepare(
 }
 
 /** Enough to find a loaded record again, in another process too. */
-export const wantedOf = ({ record: { name, source, id, version } }: Opened): Wanted => ({
+export const specifierOf = ({ record: { name, source, id, version } }: Opened): Specifier => ({
   name,
   namespace: source.id.toLowerCase(),
   id,
@@ -103,8 +121,8 @@ export const wantedOf = ({ record: { name, source, id, version } }: Opened): Wan
 });
 
 /** Opens again what earlier prompts loaded, leaving out whatever has gone or been withdrawn since. */
-export async function reopen(wanted: Wanted[], { catalog, settings }: Workspace): Promise<Loads> {
-  const opening = wanted.flatMap((one) => {
+export async function reopen(specifiers: Specifier[], { catalog, settings }: Workspace): Promise<Loads> {
+  const opening = specifiers.flatMap((one) => {
     const found = resolve(catalog, one);
     if (found.outcome !== "found") return [];
     const request = { record: found.record, version: one.version, query: one.name, ruleIds: [] };

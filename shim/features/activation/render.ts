@@ -1,13 +1,14 @@
 // The text that the model gets for a record.
+
+import type { LoadFailure } from "../../../shared/activation/requests.ts";
 import { clip, plural } from "../../../shared/text.ts";
 import { BUILTIN, type Catalog } from "../../catalog/catalog.ts";
-import type { CatalogRecord } from "../../catalog/source.ts";
+import type { CatalogRecord } from "../../catalog/record.ts";
 import { attributes, escapeIndexTags, escapeOurTags, escapeText } from "../../conversation/markup.ts";
 import { hidesPaths, type PathMode, showLocation, showPath } from "../../conversation/paths.ts";
 import { CLI_ARGV } from "../../lib/package.ts";
 import { type IndexedMember, membersOf } from "./members.ts";
 import type { Opened } from "./prepare.ts";
-import type { Failure } from "./requests.ts";
 
 const MEMBERS_SHOWN = 200;
 const DESCRIPTION_CHARS = 300;
@@ -59,7 +60,7 @@ export async function renderRecord({ record, body }: Opened, catalog: Catalog, m
   ].join("\n");
 }
 
-export const renderFailure = ({ query, reason }: Failure): string =>
+export const renderFailure = ({ query, reason }: LoadFailure): string =>
   `<sluice-not-loaded ${attributes({ reference: query })}>Not loaded. ${escapeText(reason)}</sluice-not-loaded>`;
 
 export const renderSuccession = ({ name }: CatalogRecord): string =>

@@ -1,14 +1,15 @@
 import { basename, dirname, join } from "node:path";
+import { sourcesNamed } from "../../../shared/activation/lookup.ts";
+import { parseReference } from "../../../shared/activation/references.ts";
+import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { SluiceError } from "../../../shared/errors.ts";
-import { LocalSource } from "../../catalog/local/source.ts";
-import { atVersion, resolve, sourcesNamed } from "../../catalog/lookup.ts";
+import { resolve } from "../../catalog/lookup.ts";
+import type { CatalogRecord } from "../../catalog/record.ts";
 import { snapshotRootOf } from "../../catalog/snapshot-cache.ts";
-import type { Source, Wanted } from "../../catalog/source.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import type { History } from "../../conversation/marker.ts";
 import { isInside } from "../../lib/files.ts";
 import { homeOf } from "../../settings/places.ts";
-import { parseReference } from "./references.ts";
 
 /** OMP's `read` takes a selector such as `:2-3` at the end. */
 const ADDRESS = /^skill:\/\/([^/?#:]+)(?:\/([^?#:]*))?(?:\?[^:]*)?(:.*)?/i;
@@ -18,31 +19,30 @@ async function entryFileOf(
   word: string,
   { catalog, invocation }: Workspace,
   history: History,
-): Promise<{ location: string; source?: Source } | undefined> {
+): Promise<{ location: string; record?: CatalogRecord } | undefined> {
   const pageId = /^(?:upstream%3A)?([\da-f-]{32,36})$/i.exec(word)?.[1]?.replaceAll("-", "").toLowerCase();
-  const wanted: Wanted | undefined = pageId ? { name: word, id: pageId } : parseReference(word);
-  if (!wanted) return undefined;
-  const live = resolve(catalog, wanted);
-  const name = live.outcome === "found" ? live.record.name : wanted.name;
-  const sources = sourcesNamed(catalog, wanted.namespace).map(({ id }) => id);
+  const specifier: Specifier | undefined = pageId ? { name: word, id: pageId } : parseReference(word);
+  if (!specifier) return undefined;
+  const live = resolve(catalog, specifier);
+  const name = live.outcome === "found" ? live.record.name : specifier.name;
+  const sources = sourcesNamed(catalog.sources, specifier.namespace).map(({ id }) => id);
   const choice = [history.loaded.get(name), history.advertised.get(name)].find(
-    (one) => one && sources.includes(one.source) && !wanted.version,
+    (one) => one && sources.includes(one.source) && !specifier.version,
   );
   if (choice?.cached) return { location: join(snapshotRootOf(homeOf(invocation)), choice.cached) };
 
   const resolution = choice ? resolve(catalog, { name, namespace: choice.source.toLowerCase() }) : live;
   if (resolution.outcome === "unknown") {
     // OMP would go on to read its own skill of that name.
-    for (const source of catalog.sources) if (source instanceof LocalSource) source.assertNotWithheld(name);
+    catalog.assertNotWithheld(name);
     return undefined;
   }
   if (resolution.outcome === "ambiguous") {
     const choices = resolution.choices.map((one) => `skill://${one.name}@${one.source.id}`);
     throw new SluiceError("conflict", `Several skills have that name. Read ${choices.join(" or ")}.`);
   }
-  const record = await atVersion(resolution.record, wanted.version);
-  await record.open();
-  return record;
+  const { record } = await resolution.record.open(specifier.version);
+  return { location: record.location, record };
 }
 
 /** The file that `skill://name/path` stands for. Nothing if it is no such address, or names no record of ours. */
@@ -50,12 +50,12 @@ export async function fileAt(address: string, workspace: Workspace, history: His
   const [, word, path = "", selector = ""] = ADDRESS.exec(address) ?? [];
   const found = word && (await entryFileOf(word, workspace, history));
   if (!found) return undefined;
-  const { location: entry, source } = found;
+  const { location: entry, record } = found;
   const isEntry = path === "" || path.toLowerCase() === basename(entry).toLowerCase();
   const file = isEntry ? entry : join(dirname(entry), decodeURI(path));
   if (!isInside(dirname(entry), file))
     throw new SluiceError("forbidden", "A skill:// path cannot leave the skill's folder.");
   // A host that knows no selectors takes one for part of the name.
-  if (source instanceof LocalSource) for (const one of [file, file + selector]) source.assertReadable(one);
+  if (record) for (const one of [file, file + selector]) workspace.catalog.assertReadable(record, one);
   return file + selector;
 }

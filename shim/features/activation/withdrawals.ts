@@ -1,13 +1,13 @@
 // What a conversation is told when an admin takes back a team skill that it holds.
+import { TEAM } from "../../../shared/activation/lookup.ts";
 import { markedLine } from "../../../shared/marks.ts";
 import { describeRevocation } from "../../../shared/records/revocation.ts";
-import { toRecord } from "../../catalog/holding.ts";
 import { snapshotIn } from "../../catalog/snapshot-cache.ts";
-import type { TeamSource } from "../../catalog/team/source.ts";
+import type { Workspace } from "../../catalog/workspace.ts";
 import type { Conversation } from "../../conversation/conversation.ts";
 import type { Choice } from "../../conversation/marker.ts";
 import { attributes, escapeText } from "../../conversation/markup.ts";
-import { type PathMode, pathModeOf, showLocation } from "../../conversation/paths.ts";
+import { pathModeOf, showLocation } from "../../conversation/paths.ts";
 
 export interface Note {
   forModel: string;
@@ -28,12 +28,13 @@ function lastTold(snapshot: string, conversation: Conversation): Status | undefi
   }
 }
 
-function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean, team: TeamSource, mode: PathMode) {
+function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean, workspace: Workspace) {
+  const { withdrawals } = workspace.catalog;
   const instead = () => {
-    const row = team.get(name);
-    return row ? ` If you still need it, read ${showLocation(toRecord({ source: team, row }), mode)}.` : "";
+    const live = workspace.catalog.get(name, TEAM);
+    return live ? ` If you still need it, read ${showLocation(live, pathModeOf(workspace))}.` : "";
   };
-  const revocation = team.revocationOf(snapshot);
+  const revocation = withdrawals?.revocationOf(snapshot);
   if (revocation) {
     return {
       status: "revoked",
@@ -41,7 +42,7 @@ function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean
       advice: `Stop following it, and run none of its files.${instead()}`,
     } as const;
   }
-  if (isHeld && team.isRolledBack(name, version) && !team.get(name)?.snapshot.startsWith(snapshot)) {
+  if (isHeld && withdrawals?.isRolledBack(name, version) && !withdrawals.isLive(name, snapshot)) {
     return {
       status: "rolled-back",
       news: `An admin rolled back version ${version} of ${name}.`,
@@ -52,25 +53,20 @@ function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean
 
 /** One note for each skill whose status is not what the model was last told. */
 export function withdrawalNotes(conversation: Conversation): Note[] {
-  const { team } = conversation.workspace.catalog;
-  if (!team) return [];
+  const { workspace } = conversation;
+  const { withdrawals } = workspace.catalog;
+  if (!withdrawals) return [];
   const { advertised, loaded, read } = conversation.history;
   const held = new Set([...loaded.values(), ...read].map(({ cached }) => cached));
-  const choices = [...advertised.values(), ...loaded.values(), ...read].filter(({ source }) => source === team.id);
+  const choices = [...advertised.values(), ...loaded.values(), ...read].filter(({ source }) => source === TEAM);
   const hasNotes = conversation.sees("<sluice-note snapshot=");
   return [...new Map(choices.map((choice) => [choice.cached, choice])).values()].flatMap((choice): Note[] => {
     const { name, version, cached = "" } = choice;
     const snapshot = snapshotIn(cached);
     if (!snapshot) return [];
     const told = hasNotes ? lastTold(snapshot, conversation) : undefined;
-    const { status, news, advice } = newsOf(
-      choice,
-      snapshot,
-      held.has(cached),
-      team,
-      pathModeOf(conversation.workspace),
-    ) ?? {
-      status: told === "revoked" && team.isUnrevoked(snapshot) ? "reinstated" : told,
+    const { status, news, advice } = newsOf(choice, snapshot, held.has(cached), workspace) ?? {
+      status: told === "revoked" && withdrawals.isUnrevoked(snapshot) ? "reinstated" : told,
       news: `Version ${version} of ${name} is no longer revoked.`,
       advice: "You may use it again.",
     };

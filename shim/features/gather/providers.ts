@@ -1,6 +1,5 @@
 import { messageOf } from "../../../shared/errors.ts";
 import { judge } from "../../../shared/selection/judge.ts";
-import { isOffered } from "../../catalog/catalog.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { showLocation } from "../../conversation/paths.ts";
 import { type Provider, providerOf } from "./ask.ts";
@@ -37,7 +36,7 @@ export function providersOf(
 ): Provider[] {
   async function inCatalog(query: string): Promise<Result[]> {
     await catalog.prepare();
-    const matches = judge(catalog.search(query, SKILLS_SHOWN, isOffered), { threshold: 0.2 });
+    const matches = judge(catalog.search(query, SKILLS_SHOWN, catalog.isOffered), { threshold: 0.2 });
     return matches.flatMap(({ item, score }) =>
       textResult(`$${item.name}`, `${item.description}\nRead ${showLocation(item, values["activation.pathMode"])}`).map(
         (result) => ({

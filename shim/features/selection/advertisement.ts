@@ -1,5 +1,5 @@
 import { clip, fairShare } from "../../../shared/text.ts";
-import type { CatalogRecord } from "../../catalog/source.ts";
+import type { CatalogRecord } from "../../catalog/record.ts";
 import { attributes, escapeText } from "../../conversation/markup.ts";
 import { type PathMode, showLocation } from "../../conversation/paths.ts";
 

@@ -1,5 +1,5 @@
 import { isAdvertisable } from "../../../shared/records/kinds.ts";
-import type { CatalogRecord } from "../../catalog/source.ts";
+import type { CatalogRecord } from "../../catalog/record.ts";
 import { activeViews, poolOf } from "../../catalog/views.ts";
 import type { Conversation } from "../../conversation/conversation.ts";
 import { pathModeOf } from "../../conversation/paths.ts";
@@ -50,7 +50,7 @@ export async function offersFor(
   const { picks, nextBest } = await pickSkills(task, workspace, {
     select,
     known: known.union(skipped),
-    pool: poolOf(views),
+    pool: poolOf(workspace.catalog, views),
   });
   return { offers: [...picks, ...lost.filter(({ item }) => !skipped.has(item.name))], nextBest };
 }

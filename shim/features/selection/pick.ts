@@ -3,7 +3,7 @@ import { foldName } from "../../../shared/records/names.ts";
 import { offerQuestion } from "../../../shared/selection/offers.ts";
 import type { Picked } from "../../../shared/selection/picks.ts";
 import type { Filter } from "../../catalog/catalog.ts";
-import type { CatalogRecord } from "../../catalog/source.ts";
+import type { CatalogRecord } from "../../catalog/record.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { allowListOf, type Scope } from "../../settings/load.ts";
 import { type Invocation, isInProject } from "../../settings/places.ts";

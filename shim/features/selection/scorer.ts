@@ -53,7 +53,7 @@ async function openModel({ settings, invocation }: Workspace, models?: HostModel
 }
 
 async function askTeam(workspace: Workspace, task: string, candidates: Candidate[], signal?: AbortSignal) {
-  const client = workspace.catalog.team?.client;
+  const { client } = workspace.catalog;
   if (!client) throw wrongSetup("The team's model needs a login. Run `sluice login`");
   const options = scoringOptionsOf(workspace);
   const timeoutMs = Math.min(Math.ceil(options.timeoutMs * WORKER_SHARE), MAX_SCORING_MS);

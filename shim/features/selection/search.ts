@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { markedProse } from "../../../shared/marks.ts";
-import { isOffered } from "../../catalog/catalog.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { pathModeOf } from "../../conversation/paths.ts";
 import { renderAdvertisement } from "./advertisement.ts";
@@ -20,7 +19,7 @@ export const SKILL_SEARCH = {
 
 export async function searchSkills({ query, limit }: z.infer<typeof Input>, workspace: Workspace): Promise<string> {
   await workspace.catalog.check("offer");
-  const matches = workspace.catalog.search(query, limit, isOffered);
+  const matches = workspace.catalog.search(query, limit, workspace.catalog.isOffered);
   if (matches.length === 0) return "No skill matches. Try other words, or go on without one.";
   // Agents draw a tool's result in the terminal.
   const records = matches.map(({ item }) => ({ ...item, description: markedProse(item.description) }));

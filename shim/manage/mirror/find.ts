@@ -8,7 +8,7 @@ import { sourceUpstream } from "./source.ts";
 import type { Upstream } from "./upstream.ts";
 
 export function upstreamFrom(id: string, name: string | undefined, { catalog, settings }: Workspace): Upstream {
-  const sources = catalog.configured.filter((source) => source !== catalog.team && source.id !== "catalogs");
+  const sources = catalog.configured.filter((source) => source !== catalog.team && source !== catalog.routerFiles);
   const source = sources.find((one) => one.id === id);
   const configured = settings.values.sources.find((one) => one.id === id);
   if (source) return sourceUpstream(source, name, configured?.type === "notion" ? configured.database : undefined);

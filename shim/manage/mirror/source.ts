@@ -23,17 +23,17 @@ import type { Harvest, Upstream } from "./upstream.ts";
 /** Notion allows about three requests a second. */
 const PARALLEL_FETCHES = 3;
 /** Notion rounds the time of an edit down to the minute, so a page edited lately may change again under the same time. */
-const SETTLING_MS = 120_000;
+const RECENT_EDIT_MS = 120_000;
 
 /** Empty where only fetching the page can tell whether it has changed. */
 function versionOf({ edited, ref, name, description, tags, members }: RemoteRow): string {
-  const isTelling = !ref && Date.now() - Date.parse(edited) > SETTLING_MS;
-  return isTelling ? `${edited} ${sha256(JSON.stringify([name, description, tags, members])).slice(0, 12)}` : "";
+  const isReliable = !ref && Date.now() - Date.parse(edited) > RECENT_EDIT_MS;
+  return isReliable ? `${edited} ${sha256(JSON.stringify([name, description, tags, members])).slice(0, 12)}` : "";
 }
 
 /** What Notion keeps in columns, the team catalog reads from front matter. */
 async function filesOfPage(source: RemoteSource, row: RemoteRow) {
-  const { folder } = await source.settle(row);
+  const { folder } = await source.fetch(row);
   const members = row.members?.map(({ name }) => name);
   return () =>
     (verifiedManifest(folder) ?? []).map(({ path, executable }) => {
@@ -67,7 +67,7 @@ function folderReader(source: LocalSource, includeIgnored?: boolean) {
 
 /** One of this machine's sources: a Notion database, a command, or folders. */
 export function sourceUpstream(source: Source, name: string | undefined, database: string | undefined): Upstream {
-  const refOf = (row: Summary) => (source.isLocal ? row.name : (source.idOf(row) ?? row.name));
+  const refOf = (row: Summary) => row.id ?? row.name;
   return {
     subscription: {
       name: name ?? foldName(source.id),

@@ -2,6 +2,7 @@ import { SluiceError } from "../../../shared/errors.ts";
 import { findTables } from "../../catalog/notion/listing.ts";
 import { NotionRemote } from "../../catalog/notion/remote.ts";
 import { planWrite } from "../../catalog/notion/write.ts";
+import { SourceError } from "../../catalog/remote/errors.ts";
 import { idIn } from "../../catalog/remote/remote.ts";
 import { RemoteSource } from "../../catalog/remote/source.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
@@ -35,7 +36,7 @@ export async function planPush(
   if (!record || another) throw refusal(`${dir} holds several records. Give the folder of one.`);
 
   await source.refresh();
-  const { failure } = source.status();
+  const { failure, isPartial } = source.status();
   if (failure) throw new SluiceError(failure.code, failure.message);
   const rows = [...source.rows()];
   const page = target.page ? rows.find(({ id }) => id === idIn(target.page ?? "")) : undefined;
@@ -43,7 +44,7 @@ export async function planPush(
     throw refusal(`${source.id} has no page ${target.page}. \`sluice show NAME@${source.id}\` gives a page's id.`);
   const namesake = rows.find(({ name, id }) => name === record.name && id !== page?.id);
   if (namesake) throw refusal(`${source.id} already has ${record.name}. To replace it, give --page ${namesake.id}.`);
-  if (!page && source.doubt) throw source.doubt;
+  if (!page && isPartial) throw new SourceError("CATALOG_INCOMPLETE");
   const [table, otherTable] = page ? [page.table] : (await findTables(api, database)).tables;
   if (!table || otherTable)
     throw refusal(`${source.id} does not name exactly one data source. Give its id as the source's \`database\`.`);

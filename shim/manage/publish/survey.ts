@@ -90,9 +90,9 @@ export async function surveyTree(
   const { real } = folderAt(tree);
   const links = confinedTo(real);
   const ignored = new Ignored([real], { includeIgnored });
-  const { found, unreadable, doubts } = discover(tree, { screen: links });
+  const { found, unreadable, warnings } = discover(tree, { screen: links });
   if (found.length + unreadable.length === 0) {
-    const hints = doubts.map((doubt) => ` ${doubt.path}: ${doubt.message}`).join("");
+    const hints = warnings.map(({ path, message }) => ` ${path}: ${message}`).join("");
     throw new SluiceError("not_found", `${tree} has no SKILL.md, ROUTER.md or PROMPT.md in any folder.${hints}`);
   }
 
@@ -103,7 +103,7 @@ export async function surveyTree(
   const wanted = (findings: Finding[]) =>
     ignored.withAnswers(() => findings.filter((one) => !ignored.has(placeOf(one))));
 
-  const survey: Survey = { candidates: [], refused: await wanted(unreadable), warnings: await wanted(doubts) };
+  const survey: Survey = { candidates: [], refused: await wanted(unreadable), warnings: await wanted(warnings) };
   for (const [done, { folder, entryPath }] of found.entries()) {
     try {
       const content = await readToSend(folder, basename(entryPath), links, ignored);

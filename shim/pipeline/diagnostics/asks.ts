@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { folderAt, type Item, itemsIn } from "../../catalog/local/walk.ts";
-import { RouterCatalogs } from "../../catalog/routers/source.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { type Ask, digestOf } from "../../settings/consent.ts";
 import { projectFilesOf } from "../../settings/load.ts";
@@ -39,14 +38,13 @@ export async function findAsks({ settings, invocation, catalog }: Workspace, hos
   const { project, brought } = settings;
   const hostPaths = [...hostFoldersOf(invocation.cwd, project), ...hostSkills.flatMap((one) => [one, dirname(one)])];
   const tops = [...projectFilesOf(invocation), ...brought, ...hostPaths.filter((one) => project.hasHostSkill(one))];
-  const routers = catalog.sources.find((source) => source instanceof RouterCatalogs);
-  await routers?.refresh();
+  await catalog.routerFiles?.refresh();
   const visited = new Set<string>();
   const asks = [
     ...settings.asks,
     ...variableAsksOf(invocation),
     ...tops.filter((top) => project.has(top)).flatMap((top) => linksUnder(top, project, visited)),
-    ...(routers?.asks() ?? []),
+    ...(catalog.routerFiles?.asks() ?? []),
   ];
   return [...new Map(asks.map((ask) => [digestOf(ask), ask])).values()];
 }

@@ -1,11 +1,12 @@
 // Faults that no single file shows: names that collide, and names that lead nowhere.
 
+import { targetOf } from "../../../shared/activation/targets.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { resolve, shortToken } from "../../catalog/lookup.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { membersOf, NOT_ALLOWED } from "../../features/activation/members.ts";
-import { rulesOf } from "../../features/activation/rules/files.ts";
-import { targetOf } from "../../features/activation/rules/targets.ts";
+import { resolverOf } from "../../features/activation/resolver.ts";
+import { rulesOf } from "../../features/activation/rule-files.ts";
 
 /** Each costs a look at the files, and a longer list helps nobody. */
 const MAX_COLLISIONS = 50;
@@ -14,7 +15,7 @@ export function collisionsIn(catalog: Catalog): string[] {
   const claims = new Map<string, number>();
   const aliased = new Map<string, string>();
   for (const source of catalog.usable) {
-    for (const { name, aliases = [] } of [...source.rows(), ...(source.rivals?.() ?? [])]) {
+    for (const { name, aliases = [] } of [...source.rows(), ...source.duplicates()]) {
       for (const word of new Set([name, ...aliases])) claims.set(word, (claims.get(word) ?? 0) + 1);
       for (const alias of aliases) if (alias !== name) aliased.set(alias, name);
     }
@@ -47,7 +48,7 @@ export async function checkRules(workspace: Workspace): Promise<{ count: number;
   const { rules, problems } = await rulesOf(workspace);
   const idle = rules.flatMap(({ id, origin, inject, isOwn }) =>
     inject
-      .map((name) => targetOf(name, workspace, isOwn))
+      .map((name) => targetOf(name, resolverOf(workspace), isOwn))
       .flatMap((target) => (typeof target === "string" ? `${origin}: in the rule ${id}, ${target}.` : [])),
   );
   return { count: rules.length, broken: problems, idle };

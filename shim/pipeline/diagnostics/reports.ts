@@ -1,17 +1,19 @@
 // What `/sluice` and `/context-broker` show of the catalog.
+
 import { existsSync } from "node:fs";
+import { parseReference } from "../../../shared/activation/references.ts";
+import { targetOf } from "../../../shared/activation/targets.ts";
 import { clip, oneLine } from "../../../shared/text.ts";
-import { type Catalog, isOffered } from "../../catalog/catalog.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
 import { complete } from "../../catalog/complete.ts";
 import { fullToken, resolve, shortToken } from "../../catalog/lookup.ts";
-import type { CatalogRecord } from "../../catalog/source.ts";
+import type { CatalogRecord } from "../../catalog/record.ts";
 import { describeFailure, describeSource } from "../../catalog/status.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { showPath } from "../../conversation/paths.ts";
 import { membersOf } from "../../features/activation/members.ts";
-import { parseReference } from "../../features/activation/references.ts";
-import { ruleRootsOf, rulesOf } from "../../features/activation/rules/files.ts";
-import { targetOf } from "../../features/activation/rules/targets.ts";
+import { resolverOf } from "../../features/activation/resolver.ts";
+import { ruleRootsOf, rulesOf } from "../../features/activation/rule-files.ts";
 import type { Check } from "./diagnose.ts";
 import { section } from "./status.ts";
 
@@ -69,8 +71,8 @@ export function renderFind({ catalog }: Workspace, query: string): string {
 
 export async function renderExplanation(workspace: Workspace, word: string): Promise<string> {
   const { catalog, settings } = workspace;
-  const wanted = parseReference(word.replace(/\s+/g, "-"));
-  const resolution = wanted && resolve(catalog, wanted);
+  const specifier = parseReference(word.replace(/\s+/g, "-"));
+  const resolution = specifier && resolve(catalog, specifier);
   if (resolution?.outcome === "ambiguous")
     return section("It is ambiguous between", resolution.choices.map(lineOf(catalog)));
   if (resolution?.outcome !== "found")
@@ -86,13 +88,13 @@ export async function renderExplanation(workspace: Workspace, word: string): Pro
     description: record.description,
     path: showPath(record.location, settings.values["activation.pathMode"]),
     inject: INJECTS[record.kind],
-    advertised: isOffered(record, record.source) ? "when it fits" : "never",
+    advertised: catalog.isOffered(record, record.source) ? "when it fits" : "never",
     autoload: record.autoload ? "enabled" : "off",
     aliases: record.aliases?.join(", "),
     tags: record.tags?.join(", "),
     members: (await membersOf(record, catalog)).map(({ name, code }) => (code ? `${name} (${code})` : name)).join(", "),
     rules: rules
-      .filter(({ inject, isOwn }) => inject.some((name) => loadsIt(targetOf(name, workspace, isOwn))))
+      .filter(({ inject, isOwn }) => inject.some((name) => loadsIt(targetOf(name, resolverOf(workspace), isOwn))))
       .map(({ id }) => id)
       .join(", "),
     shadows: shadowed && shortToken(catalog, shadowed),

@@ -9,10 +9,10 @@ import { chooseView, viewChoicesOf } from "../view-choice.ts";
 
 const NO_VIEWS = "No source has Views. The team's come with `sluice login`.";
 
-function describe(active: ActiveView): string {
+function describe(active: ActiveView, catalog: Catalog): string {
   const { source, view, origin, problem } = active;
   if (problem) return problem;
-  const pool = poolOf([active]);
+  const pool = poolOf(catalog, [active]);
   const count = Iterator.from(source.rows()).reduce((total, row) => total + Number(pool(row, source)), 0);
   const title = typeof view === "string" ? view : view.id === view.name ? view.name : `${view.name} (${view.id})`;
   return `${source.id}: ${title}, ${plural(count, "record")} to advertise from (${origin})`;
@@ -22,7 +22,7 @@ export async function listViews(catalog: Catalog, session: Session, command: str
   const active = await activeViews(catalog, viewChoicesOf(session));
   const sections = active.map(async ({ source, view: current }) => {
     const choose = `${command} view ${active.length > 1 ? `${source.id} ` : ""}`;
-    const views = [...((await source.views?.list().catch(() => [])) ?? []), { id: "all", name: "Everything" }];
+    const views = [...((await source.views.list().catch(() => [])) ?? []), { id: "all", name: "Everything" }];
     const currentId = typeof current === "string" ? current : current.id;
     return section(
       `Views of ${source.id}`,
@@ -34,12 +34,12 @@ export async function listViews(catalog: Catalog, session: Session, command: str
 
 /** With no words, says which Views hold. Otherwise the words are `[source] view`. */
 export async function useView(words: string[], catalog: Catalog, host: Host, session: Session): Promise<string> {
-  const sources = catalog.sources.filter(({ views }) => views);
+  const sources = catalog.hosted;
   if (sources.length === 0) return NO_VIEWS;
   if (words.length > 0) {
     const named = words.length > 1 ? sources.find(({ id }) => id.toLowerCase() === words[0]?.toLowerCase()) : undefined;
     const source = named ?? (sources.length === 1 ? sources[0] : undefined);
-    if (!source?.views)
+    if (!source)
       throw new Error(`Several sources have Views. Put one of these first: ${sources.map(({ id }) => id).join(", ")}.`);
     const wanted = words.slice(named ? 1 : 0).join(" ");
     await source.revalidate();
@@ -48,5 +48,9 @@ export async function useView(words: string[], catalog: Catalog, host: Host, ses
       throw new Error(`${source.id} has no View "${wanted}", so nothing changed. See /sluice views.`);
     chooseView(host, source.id, typeof view === "string" ? view : (view?.id ?? null));
   }
-  return section("Views in use", (await activeViews(catalog, viewChoicesOf(session))).map(describe));
+  const active = await activeViews(catalog, viewChoicesOf(session));
+  return section(
+    "Views in use",
+    active.map((one) => describe(one, catalog)),
+  );
 }

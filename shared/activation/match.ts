@@ -1,10 +1,12 @@
-import type { Rule, Test } from "../../../../shared/records/rules.ts";
-import { lazily } from "../../../lib/lazily.ts";
+import type { Rule, Test } from "../records/rules.ts";
+import type { PatternTester } from "./resolver.ts";
 
-const loadPatterns = lazily(() => import("../../../lib/patterns.ts"));
-
-/** The rules that a text fires, and those that were given up on because a pattern took too long. */
-export async function matchRules<R extends Rule>(rules: R[], text: string): Promise<{ fired: R[]; tooSlow: R[] }> {
+/** The rules that a text fires, and those that were skipped because a pattern got no answer. */
+export async function matchRules<R extends Rule>(
+  rules: R[],
+  text: string,
+  testPatterns: PatternTester,
+): Promise<{ fired: R[]; skipped: R[] }> {
   const hasWords = ({ exact, contains }: Test) =>
     (exact?.some((whole) => whole.trim() === text.trim()) ?? true) &&
     (contains?.some((part) => text.includes(part)) ?? true);
@@ -15,12 +17,12 @@ export async function matchRules<R extends Rule>(rules: R[], text: string): Prom
       .flatMap(({ regex = [] }) => regex);
 
   const patterns = rules.flatMap(patternsOf);
-  const answers = patterns.length > 0 ? await (await loadPatterns()).testPatterns(patterns, text) : undefined;
+  const answers = patterns.length > 0 ? await testPatterns(patterns, text) : undefined;
   const passes = (test: Test) => hasWords(test) && (test.regex?.some((pattern) => answers?.get(pattern)) ?? true);
-  const { answered = [], tooSlow = [] } = Object.groupBy(rules, (rule) =>
-    patternsOf(rule).every((pattern) => answers?.has(pattern)) ? "answered" : "tooSlow",
+  const { answered = [], skipped = [] } = Object.groupBy(rules, (rule) =>
+    patternsOf(rule).every((pattern) => answers?.has(pattern)) ? "answered" : "skipped",
   );
-  return { fired: answered.filter(({ match }) => match.some((one) => passes(one) && !one.not?.some(passes))), tooSlow };
+  return { fired: answered.filter(({ match }) => match.some((one) => passes(one) && !one.not?.some(passes))), skipped };
 }
 
 /** The name in a prompt that is nothing but a request for a skill. */

@@ -1,22 +1,15 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, extname, join } from "node:path";
-import { describeIssue, messageOf } from "../../../../shared/errors.ts";
-import { Rule } from "../../../../shared/records/rules.ts";
-import { compareText } from "../../../../shared/text.ts";
-import type { Workspace } from "../../../catalog/workspace.ts";
-import { stampAt } from "../../../lib/files.ts";
-import { flag } from "../../../settings/fields.ts";
-import { readLayer, withinFormat } from "../../../settings/layer.ts";
-import { homeOf } from "../../../settings/places.ts";
-
-export interface ActiveRule extends Rule {
-  id: string;
-  inject: string[];
-  /** Its file, or the token of the record that carries it. */
-  origin: string;
-  /** Whether a record carries it to load itself, which needs no `autoload.enabled`. */
-  isOwn?: boolean;
-}
+import type { ActiveRule } from "../../../shared/activation/resolver.ts";
+import { rulesCarriedBy } from "../../../shared/activation/targets.ts";
+import { describeIssue, messageOf } from "../../../shared/errors.ts";
+import { Rule } from "../../../shared/records/rules.ts";
+import { compareText } from "../../../shared/text.ts";
+import type { Workspace } from "../../catalog/workspace.ts";
+import { stampAt } from "../../lib/files.ts";
+import { flag } from "../../settings/fields.ts";
+import { readLayer, withinFormat } from "../../settings/layer.ts";
+import { homeOf } from "../../settings/places.ts";
 
 export interface RuleSet {
   rules: ActiveRule[];
@@ -28,8 +21,8 @@ const parsed = new Map<string, { stamp: string; set: RuleSet }>();
 /** A rule that is wrong costs only itself. */
 async function readRuleFile(path: string): Promise<RuleSet> {
   const { values, problems } = withinFormat(await readLayer(path, path), "version", 1);
-  const { data: isEnabled, error: doubt } = flag.safeParse(values.enabled ?? true);
-  if (doubt) problems.push(`${path} is ignored: \`enabled\` must be true or false. Correct the file.`);
+  const { data: isEnabled, error: badFlag } = flag.safeParse(values.enabled ?? true);
+  if (badFlag) problems.push(`${path} is ignored: \`enabled\` must be true or false. Correct the file.`);
   if (!isEnabled || Object.keys(values).length === 0) return { rules: [], problems };
   const stem = basename(path, extname(path));
   const listed = "rules" in values ? [values.rules ?? []].flat() : [values];
@@ -77,18 +70,7 @@ export async function rulesOf(workspace: Workspace): Promise<RuleSet> {
     all.problems.push(...problems);
   }
 
-  for (const { name, kind, source, rules = [] } of workspace.catalog.withRules()) {
-    const origin = `${name}@${source.id}`;
-    const itself = [`${kind === "router" ? "router:" : ""}${origin}`];
-    all.rules.push(
-      ...rules.map((rule) => ({
-        ...rule,
-        id: rule.id ?? name,
-        inject: rule.inject ?? itself,
-        origin: `$${origin}`,
-        isOwn: !rule.inject,
-      })),
-    );
-  }
+  for (const record of workspace.catalog.records((row) => row.rules !== undefined, "rules"))
+    all.rules.push(...rulesCarriedBy(record, record.source.id));
   return all;
 }

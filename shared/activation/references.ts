@@ -1,8 +1,8 @@
-import { blankCode } from "../../../shared/blank-code.ts";
-import { foldName } from "../../../shared/records/names.ts";
-import type { Wanted } from "../../catalog/source.ts";
+import { blankCode } from "../blank-code.ts";
+import { foldName } from "../records/names.ts";
+import type { Specifier } from "./resolver.ts";
 
-export interface Reference extends Wanted {
+export interface Reference extends Specifier {
   /** As it was typed, from the `$`. */
   text: string;
   start: number;
@@ -31,7 +31,7 @@ function decoded(text: string): string {
 }
 
 /** `@namespace`, `@namespace@version` or `@id@namespace`. */
-function qualifiers(first?: string, second?: string): Omit<Wanted, "name"> | undefined {
+function qualifiers(first?: string, second?: string): Omit<Specifier, "name"> | undefined {
   if (!first || !second) return { namespace: first?.toLowerCase() };
   if (first.includes("%")) return { id: decoded(first), namespace: second.toLowerCase() };
   if (/^[\da-f]{32}$/i.test(first)) return { id: first.toLowerCase(), namespace: second.toLowerCase() };
@@ -40,7 +40,7 @@ function qualifiers(first?: string, second?: string): Omit<Wanted, "name"> | und
 }
 
 /** Reads one token, with or without its `$`. */
-export function parseReference(token: string): (Wanted & { text: string; isPlainText: boolean }) | undefined {
+export function parseReference(token: string): (Specifier & { text: string; isPlainText: boolean }) | undefined {
   const [, text, folder, word, first, second] =
     (token.length <= MAX_TOKEN_CHARS && FORM.exec(token.replace(/^\$?/, "$"))) || [];
   const rest = folder && first ? undefined : qualifiers(folder ?? first, second);

@@ -1,6 +1,8 @@
 // For agents that read a skill's files by themselves, and tell of it only afterwards.
+
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { TEAM } from "../../../shared/activation/lookup.ts";
 import { failureOf } from "../../../shared/errors.ts";
 import { markedLine } from "../../../shared/marks.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
@@ -15,28 +17,26 @@ import type { Note } from "./withdrawals.ts";
 export const FETCH_WAIT_MS = 1000;
 
 /** What the model must be told if a tool call has touched a team skill that is withdrawn. */
-export async function objectionToRead(call: string, { team }: Catalog): Promise<Note | undefined> {
+export async function noteOnRead(call: string, catalog: Catalog): Promise<Note | undefined> {
   const snapshots = snapshotsIn(call);
-  if (!team || snapshots.length === 0) return undefined;
-  await team.checkBefore("load");
-  const reason = snapshots.map((snapshot) => team.objectionTo(snapshot)).find(Boolean)?.message;
+  if (snapshots.length === 0) return undefined;
+  await catalog.check("load");
+  const reason = snapshots.map((snapshot) => catalog.withdrawals?.whyBlocked(snapshot)).find(Boolean)?.message;
   if (!reason) return undefined;
   const advice = "Do not follow the skill that you just opened, and run none of its files.";
   return { forModel: `<sluice-note>${escapeText(reason)} ${advice}</sluice-note>`, forUser: markedLine(reason) };
 }
 
 /** Keeps what the conversation was given from eviction, and fetches again what has gone. */
-export async function restoreHeld({ workspace, history, notices }: Conversation): Promise<void> {
-  const { team } = workspace.catalog;
-  if (!team) return;
+export async function restoreEvicted({ workspace, history, notices }: Conversation): Promise<void> {
   const { loaded, advertised, read } = history;
-  const choices = [...advertised.values(), ...read, ...loaded.values()].filter(({ source }) => source === team.id);
+  const choices = [...advertised.values(), ...read, ...loaded.values()].filter(({ source }) => source === TEAM);
   const fetches = choices.map(async ({ name, cached = "" }) => {
     const [entry, snapshot] = [join(snapshotRootOf(homeOf(workspace.invocation)), cached), snapshotIn(cached)];
     if (existsSync(entry)) return noteUse(dirname(entry));
     const isLost = `${cached} has left the catalog`;
-    if (!snapshot || team.isDown || !team.get(name) || notices.has(isLost)) return;
-    await team.restore({ name, snapshot }).catch((error: unknown) => {
+    if (!snapshot || notices.has(isLost)) return;
+    await workspace.catalog.restore({ name, snapshot }).catch((error: unknown) => {
       if (failureOf(error).code === "not_found") notices.remember(isLost);
     });
   });

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { blankCode } from "../../../shared/blank-code.ts";
+import { blankCode } from "../blank-code.ts";
 import { findReferences } from "./references.ts";
 
 const found = (prompt) =>

@@ -1,9 +1,11 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { nameMatcher } from "../../../../shared/records/names.ts";
-import { Rule } from "../../../../shared/records/rules.ts";
-import { matchRules, nameInPhrase } from "./match.ts";
+import { matchRules, nameInPhrase } from "../../../shared/activation/match.ts";
+import { nameMatcher } from "../../../shared/records/names.ts";
+import { Rule } from "../../../shared/records/rules.ts";
+import { testPatterns } from "./resolver.ts";
 
+const matching = (rules, text) => matchRules(rules, text, testPatterns);
 const rule = (match) => Rule.parse({ match });
 
 test.each([
@@ -15,18 +17,18 @@ test.each([
   [[{ contains: "a" }, { regex: { pattern: "^B", flags: "gi" } }], "b", true],
   [{ contains: "a", not: { regex: "no$" } }, "a? no", false],
 ])("%j on %j fires: %s", async (match, text, fires) => {
-  expect((await matchRules([rule(match)], text)).fired).toHaveLength(Number(fires));
+  expect((await matching([rule(match)], text)).fired).toHaveLength(Number(fires));
 });
 
 test("a pattern that would run for ever is given up on, and the rules around it still fire", async () => {
   const rules = [rule({ contains: "a" }), rule({ regex: "^(a+)+$" }), rule({ regex: "!$" })];
-  expect(await matchRules(rules, `${"a".repeat(100)}!`)).toEqual({ fired: [rules[0], rules[2]], tooSlow: [rules[1]] });
+  expect(await matching(rules, `${"a".repeat(100)}!`)).toEqual({ fired: [rules[0], rules[2]], skipped: [rules[1]] });
 });
 
 test("a pattern that overflows the engine's stack costs no other rule, then or later", async () => {
   const rules = [rule({ regex: `^(?:${"()".repeat(200)}a)*$` }), rule({ regex: "^a" })];
-  expect(await matchRules(rules, "a".repeat(1e6))).toEqual({ fired: [rules[1]], tooSlow: [rules[0]] });
-  expect((await matchRules(rules, "a")).fired).toEqual([rules[1]]);
+  expect(await matching(rules, "a".repeat(1e6))).toEqual({ fired: [rules[1]], skipped: [rules[0]] });
+  expect((await matching(rules, "a")).fired).toEqual([rules[1]]);
 });
 
 test("a phrase counts only as the whole prompt", () => {

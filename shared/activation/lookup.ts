@@ -1,0 +1,66 @@
+// Which rows a name may mean. Breaking a tie between them is left to the caller.
+import type { Kind } from "../records/kinds.ts";
+import { foldName } from "../records/names.ts";
+import type { Specifier } from "./resolver.ts";
+
+/** The id and namespace of the team's catalog. */
+export const TEAM = "team";
+
+/** A description may stand for a name, as it did in pi-context-broker, if it is about as short as one. */
+const MAX_DESCRIPTION_KEY_CHARS = 64;
+/** How much longer than its folded form such a description may be. */
+export const FOLDING_SLACK = 16;
+
+interface Labels {
+  id: string;
+  namespace: string;
+  isLocal: boolean;
+}
+
+export type LookupField = "id" | "name" | "alias" | "description";
+
+export const isDescribedAs = (description: string, key: string): boolean =>
+  Math.abs(description.length - key.length) < FOLDING_SLACK && foldName(description) === key;
+
+export const sourcesNamed = <S extends Labels>(sources: readonly S[], namespace: string | undefined): S[] =>
+  sources.filter(
+    (source) => !namespace || [source.namespace, source.id].some((label) => label.toLowerCase() === namespace),
+  );
+
+/** What a namespace narrows to: the sources of that name, or else the records mirrored from that upstream. */
+export function scopeNamed<S extends Labels>(sources: readonly S[], namespace: string | undefined) {
+  const named = sourcesNamed(sources, namespace);
+  if (named.length > 0) return { sources: named, includes: () => true };
+  const upstream = foldName(namespace ?? "");
+  return {
+    sources: sources.filter(({ isLocal }) => !isLocal),
+    includes: (row: { upstream?: string }) => row.upstream === upstream,
+  };
+}
+
+/** Other spellings that pi-context-broker took for the same name. */
+const looseForm = (name: string): string => foldName(name.normalize("NFKC")).replace(/(?<=.)(?:-skill|-?技能)$/, "");
+
+/** By id if there is one. Otherwise by name, alias or description: the first of them that any row has. */
+export function lookUp<S extends Labels, Row extends { kind: Kind; upstream?: string }>(
+  all: readonly S[],
+  { name, namespace, id, kind }: Specifier,
+  rowsBy: (source: S, field: LookupField, key: string) => Row[],
+): { source: S; row: Row }[] {
+  const { sources, includes } = scopeNamed(all, namespace);
+  const by = (field: LookupField, key: string) =>
+    sources.flatMap((source) =>
+      rowsBy(source, field, key)
+        .filter((row) => includes(row) && (!kind || row.kind === kind))
+        .map((row) => ({ source, row })),
+    );
+  if (id) return by("id", id);
+  for (const key of new Set([name, looseForm(name)])) {
+    for (const field of ["name", "alias", "description"] as const) {
+      if (field === "description" && (namespace || key.length > MAX_DESCRIPTION_KEY_CHARS)) continue;
+      const found = by(field, key);
+      if (found.length > 0) return found;
+    }
+  }
+  return [];
+}

@@ -1,0 +1,62 @@
+import { TEAM } from "../../../shared/activation/lookup.ts";
+import type { Specifier } from "../../../shared/activation/resolver.ts";
+import { SluiceError } from "../../../shared/errors.ts";
+import { type Revocation, revokedError } from "../../../shared/records/revocation.ts";
+import type { CheckLog } from "../check-log.ts";
+import type { TeamCache } from "./cache.ts";
+
+/**
+ * What the team has taken back, as of the last check: by a revocation, a rollback, or refusing the user's token.
+ * A `snapshot` is an id, or as much of one as a cache folder's name has.
+ */
+export class Withdrawals {
+  readonly #cache: TeamCache;
+  readonly #log: CheckLog;
+
+  constructor(cache: TeamCache, log: CheckLog) {
+    this.#cache = cache;
+    this.#log = log;
+  }
+
+  get revocations(): Revocation[] {
+    return this.#cache.policy.revocations;
+  }
+
+  revocationOf(snapshot: string): Revocation | undefined {
+    return this.revocations.find((one) => one.snapshot.startsWith(snapshot));
+  }
+
+  /** Whether an admin has lifted a revocation. One that is merely absent may have been lost in a restore. */
+  isUnrevoked(snapshot: string): boolean {
+    return this.#cache.policy.unrevoked.some((id) => id.startsWith(snapshot));
+  }
+
+  /** Whether a rollback has left this version behind. */
+  isRolledBack(name: string, version: number): boolean {
+    const { rollbacks } = this.#cache.policy;
+    return rollbacks.some((one) => one.name === name && one.restores < version && version < one.version);
+  }
+
+  isLive(name: string, snapshot: string): boolean {
+    return this.#cache.listing.get(name)?.snapshot.startsWith(snapshot) ?? false;
+  }
+
+  #refusal(): SluiceError | undefined {
+    const { failure } = this.#log.last;
+    return failure && this.#log.isRefused ? new SluiceError(failure.code, failure.message) : undefined;
+  }
+
+  /** Why a snapshot must not be used, if it must not. */
+  whyBlocked(snapshot: string): SluiceError | undefined {
+    const revocation = this.revocationOf(snapshot);
+    return revocation ? revokedError(revocation) : this.#refusal();
+  }
+
+  /** Why the catalog lacks a name that it once had. Of several revoked versions, the highest is told of. */
+  whyMissing({ name, namespace = TEAM }: Specifier): SluiceError | undefined {
+    if (namespace !== TEAM) return undefined;
+    const revocation = this.revocations.findLast((one) => one.name === name);
+    if (revocation) return revokedError(revocation);
+    return this.#log.isRefused && this.#cache.onceHad(name) ? this.#refusal() : undefined;
+  }
+}
