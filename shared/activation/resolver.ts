@@ -18,7 +18,7 @@ export interface Loadable {
   name: string;
   kind: Kind;
   autoload?: boolean;
-  /** With the name, it tells one record from another. */
+  /** Where its files are. With the name, it tells one record from another. */
   location: string;
 }
 

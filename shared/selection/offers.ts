@@ -1,4 +1,5 @@
 import type { Match } from "../ranking/rank.ts";
+import { compareText } from "../text.ts";
 import { DEFAULT_THRESHOLD } from "./judge.ts";
 import { DEFAULT_LIMIT, type Question } from "./select.ts";
 
@@ -21,7 +22,8 @@ export const offerQuestion = <T extends { name: string }>(
   { hasModel, threshold = DEFAULT_THRESHOLD, maxSkills, minPool }: OfferSettings,
 ): Question<T> => ({
   task,
-  rank,
+  // Catalogs keep their rows in different orders, which must not decide a tie.
+  rank: (limit) => rank(limit).sort((a, b) => b.score - a.score || compareText(a.item.name, b.item.name)),
   cut: { threshold },
   limit: maxSkills ?? DEFAULT_LIMIT,
   known: { size: known.size, has: ({ name }) => known.has(name) },

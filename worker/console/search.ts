@@ -14,14 +14,14 @@ export function scopeOf({ views, records }: Store, { view, tag }: { view?: strin
   return records.tagged(foldName(tag)).filter(({ id }) => ids?.has(id) ?? true);
 }
 
-export const idsOf = (scope?: Scope): Set<number> | undefined => scope && new Set(scope.map(({ id }) => id));
+const idsOf = (scope?: Scope): Set<number> | undefined => scope && new Set(scope.map(({ id }) => id));
 
 /** The exact name, the ranker's matches, and then names that hold the text, since the ranker knows only whole words. */
 export async function searchNames({ index, records }: Store, text: string, scope?: Scope): Promise<string[]> {
   const ranked = await index.rank(text, MAX_MATCHES, { everyKind: true, ids: idsOf(scope) });
   const part = foldName(text);
-  const holding = () => scope?.map(({ name }) => name).filter((name) => name.includes(part));
-  const named = part ? (holding() ?? records.names({ containing: part })) : [];
+  const inScope = () => scope?.map(({ name }) => name).filter((name) => name.includes(part));
+  const named = part ? (inScope() ?? records.names({ containing: part })) : [];
   const names = new Set([
     ...named.filter((name) => name === part),
     ...ranked.filter(({ score }) => score > 0).map(({ item }) => item.name),

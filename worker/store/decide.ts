@@ -28,11 +28,10 @@ export async function decide(
   store: Store,
   { task, candidates, useModel, limit, threshold }: z.infer<typeof DecisionRequest>,
   caller: string,
-  among?: import("./search-index.ts").Among,
 ): Promise<Selection<Candidate>> {
   const best = candidates
     ? (count: number) => rank([shelfOf(candidates)], task, count)
-    : await store.index.ranker(task, among);
+    : await store.index.ranker(task);
   const shortlist = Math.max(limit, DEFAULT_SHORTLIST);
   const model = useModel ? teamModel(store, task, caller, { threshold, shortlist }) : undefined;
   return select({ task, rank: best, cut: { threshold }, limit }, model);

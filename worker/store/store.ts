@@ -5,6 +5,7 @@ import { Backup } from "./backup.ts";
 import { Database } from "./database.ts";
 import { Governor } from "./governor.ts";
 import { History } from "./history.ts";
+import { Lookups } from "./lookups.ts";
 import { ModelCalls } from "./model-calls.ts";
 import { Publisher } from "./publisher.ts";
 import { Records } from "./records.ts";
@@ -42,6 +43,7 @@ export class Store {
   readonly sessions: Sessions;
   readonly shares: Shares;
   readonly views: Views;
+  readonly lookups: Lookups;
   readonly usage: Usage;
   readonly backup: Backup;
   readonly restorer: Restorer;
@@ -67,6 +69,7 @@ export class Store {
     this.sessions = new Sessions(db, this.tokens);
     this.shares = new Shares(db, this.audit);
     this.views = new Views(db, this.records, this.shares, this.audit);
+    this.lookups = new Lookups(db, this);
     this.usage = new Usage(db);
     this.backup = new Backup(db, this);
     this.restorer = new Restorer(db, this);

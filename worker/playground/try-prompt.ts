@@ -1,0 +1,85 @@
+// What a new conversation would be given for a prompt, by the code that plans it for an agent.
+import { findReferences } from "../../shared/activation/references.ts";
+import { failureToLoad, type LoadRequest, pinError, requestsOf, whyOf } from "../../shared/activation/requests.ts";
+import type { TeamRecord } from "../../shared/api/records.ts";
+import type { Candidate } from "../../shared/deciding/model.ts";
+import { SluiceError } from "../../shared/errors.ts";
+import type { Match } from "../../shared/ranking/rank.ts";
+import { DEFAULT_THRESHOLD } from "../../shared/selection/judge.ts";
+import { DEFAULT_SHORTLIST } from "../../shared/selection/model-stage.ts";
+import { offerQuestion } from "../../shared/selection/offers.ts";
+import { type Picked, pickOf } from "../../shared/selection/picks.ts";
+import { DEFAULT_LIMIT, type Selection, select } from "../../shared/selection/select.ts";
+import { teamModel } from "../store/decide.ts";
+import type { Store } from "../store/store.ts";
+import { resolverOf } from "./resolver.ts";
+
+const NEAR_MISSES = 6;
+
+export interface Trial {
+  prompt: string;
+  /** Absent for the whole catalog. */
+  view?: string;
+  useModel: boolean;
+  /** Who pays for the model's calls. */
+  caller: string;
+}
+
+export type TrialResult = Awaited<ReturnType<typeof tryPrompt>>;
+
+function pinned({ records }: Store, { record, version }: LoadRequest<TeamRecord>): TeamRecord {
+  return typeof version === "number" && version !== record.version ? records.at(record.name, version) : record;
+}
+
+async function loadsOf(store: Store, prompt: string) {
+  const { requests, ...rest } = await requestsOf(
+    prompt,
+    findReferences(prompt),
+    store.lookups.rules(),
+    resolverOf(store),
+  );
+  const loaded = new Map<string, { record: TeamRecord; why: string }>();
+  for (const request of requests) {
+    try {
+      const record = pinned(store, request);
+      const key = `${record.name}@${record.version}`;
+      if (!loaded.has(key)) loaded.set(key, { record, why: whyOf(request) });
+    } catch (error) {
+      if (!(error instanceof SluiceError)) throw error;
+      rest.failures.push(failureToLoad(request, pinError(error)));
+    }
+  }
+  return { ...rest, loaded: [...loaded.values()] };
+}
+
+function nearMisses(unpicked: Match<Candidate>[], { nextBest, declined }: Selection<Candidate>): Picked<Candidate>[] {
+  const causeOf = ({ item, score }: Picked<Candidate>) => {
+    if (nextBest.some((one) => one.item.name === item.name)) return `past the limit of ${DEFAULT_LIMIT}`;
+    if (declined?.some(({ name }) => name === item.name)) return "the model passed it over";
+    return score < DEFAULT_THRESHOLD ? `under the threshold of ${DEFAULT_THRESHOLD}` : "too far behind the best";
+  };
+  return unpicked
+    .filter(({ score }) => score > 0)
+    .slice(0, NEAR_MISSES)
+    .map(pickOf)
+    .map((miss) => ({ ...miss, why: `${miss.why}; ${causeOf(miss)}` }));
+}
+
+export async function tryPrompt(store: Store, { prompt, view, useModel, caller }: Trial) {
+  const ids = view ? store.lookups.idsInView(view) : undefined;
+  const { prose, ...loads } = await loadsOf(store, prompt);
+  const known = new Set(loads.loaded.map(({ record }) => record.name));
+  const stage = { threshold: DEFAULT_THRESHOLD, shortlist: DEFAULT_SHORTLIST };
+  const model = useModel ? teamModel(store, prose, caller, stage) : undefined;
+  const question = offerQuestion(prose, await store.index.ranker(prose, { ids }), known, { hasModel: Boolean(model) });
+  const selection = await select(question, model);
+
+  const given = known.union(new Set(selection.picks.map(({ item }) => item.name)));
+  const unpicked = question.rank(given.size + NEAR_MISSES).filter(({ item }) => !given.has(item.name));
+  return {
+    ...loads,
+    offers: selection.picks,
+    misses: nearMisses(unpicked, selection),
+    modelFailure: selection.failure,
+  };
+}
