@@ -115,14 +115,14 @@ test("a mirror of a project's roots leaves out the same, links to credentials el
     "skills/a/shared.md": { link: path.join(elsewhere, "shared.md") },
   });
   const workspace = await openWorkspace({ cwd });
-  const { harvest } = upstreamFrom("roots", undefined, workspace);
-  expect(sent(await harvest(cwd, [], {}))).toEqual({ a: ["SKILL.md"] });
+  const { read } = upstreamFrom("roots", undefined, workspace);
+  expect(sent(await read(cwd, [], {}))).toEqual({ a: ["SKILL.md"] });
 
   allow(workspace.invocation, await findAsks(workspace));
-  const found = await harvest(cwd, [], {});
+  const found = await read(cwd, [], {});
   expect(sent(found)).toEqual({ a: ["SKILL.md", "shared.md"] });
   expect(listed(found)).toEqual([".env", "login", "token.json"]);
-  expect(sent(await harvest(cwd, [], { includeIgnored: true })).a).toContain("token.json");
+  expect(sent(await read(cwd, [], { includeIgnored: true })).a).toContain("token.json");
 });
 
 test("notion push leaves out the same, and says so", async () => {

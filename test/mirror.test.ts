@@ -106,7 +106,7 @@ async function syncOf(name, skills, { client = team.client, ...options } = {}) {
   const survey = await surveyTree(tree(Object.fromEntries(files)));
   const upstream = {
     subscription: { name, type: "git", location: `https://git.example/${name}.git` },
-    harvest: async () => ({
+    read: async () => ({
       ...survey,
       candidates: survey.candidates.map((one) => ({ ...one, origin: { ref: one.name, version: "" } })),
       current: [],

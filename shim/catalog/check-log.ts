@@ -9,7 +9,7 @@ const shape = {
   startedAt: z.number().optional(),
   finishedAt: z.number().optional(),
   succeededAt: z.number().optional(),
-  /** When the refusal that still stands began. */
+  /** Since when the token has been refused, if it still is. */
   refusedAt: z.number().optional(),
   failure: z.object({ code: z.enum(ERROR_CODES), message: z.string() }).optional(),
 };

@@ -39,7 +39,7 @@ export function planSources(settings: LoadedSettings, { login, hostSkills, signa
     maxSkillBytes: values["scan.maxSkillBytes"],
     ignore: values["scan.ignore"],
   };
-  /** What a guard goes by. A source must not outlast it. */
+  /** What the guards depend on. When it changes, a guarded source is opened again. */
   const trust = [project.root, brought, consentPathsOf(invocation).map((path) => stamps[path])];
   const broughtOf = (paths: string[]) => paths.filter((path) => brought.includes(path));
   const guardOfHost: Guard = (path) => (project.hasHostSkill(path) ? project.refusal(path) : undefined);
@@ -71,7 +71,7 @@ export function planSources(settings: LoadedSettings, { login, hostSkills, signa
     return local(id, namespace, options, [source, scan]);
   };
 
-  // To mirror a project's folders must not publish the user's own, which they are joined with.
+  // `skillRoots` joins the project's folders with the user's own, and a mirror must publish only the former.
   const mirrored = settings.layers.findLast((layer) => layer.values.skillRoots)?.values.skillRoots;
   const plans: (SourcePlan | false | undefined)[] = [
     skillRoots.length > 0 && local("roots", "local", { ...folders(skillRoots, scan), mirrored }, [skillRoots, scan]),

@@ -8,7 +8,7 @@ import type { FileChange } from "../features/sidecar/marker-guard.ts";
 import type { Replacement, ToolResult } from "../features/sidecar/result.ts";
 import type { Memory } from "./memory.ts";
 
-/** What a prompt names, fetched at its submission, and how much of the agent's patience that left. */
+/** What a prompt names, fetched at its submission, and how much longer the agent will wait. */
 export interface Submitted extends Prepared {
   leftMs: number;
 }

@@ -1,4 +1,4 @@
-// Claude Code's and Codex's events, as the pipeline's.
+// Translates Claude Code's and Codex's events for the pipeline, and delivers its plans.
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
@@ -40,7 +40,7 @@ function capabilitiesOf(agent: HookAgent, invocation: Invocation): Capabilities 
   return { ...PLAIN_AGENT, replyBytes: REPLY_BYTES, promptMs: PROMPT_MS, waitsForFiles: false, native };
 }
 
-/** Leaves to `sluice refresh` a check that is due or that this process will not see the end of, and eviction. */
+/** Starts `sluice refresh` if a check or an eviction is due, or if this process will exit before its own check ends. */
 function refreshIfDue({ catalog, invocation }: Workspace): void {
   const home = homeOf(invocation);
   const isCutShort = catalog.isChecking;

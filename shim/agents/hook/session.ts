@@ -76,7 +76,7 @@ export class HookSession implements OpenConversation {
     return digestOf(this.workspace.invocation.cwd);
   }
 
-  /** A fork is not told whose it is, so it may hold whatever a session in this folder does. */
+  /** A fork's event does not name its parent, so it is taken to hold all that any session in this folder holds. */
   #inherited() {
     const held = pathsIn(sessionsFolderOf(this.#home)).flatMap((session) => {
       const entries = readEntries(session);
@@ -90,7 +90,7 @@ export class HookSession implements OpenConversation {
   visible = () => this.#texts;
   resultDetails = () => [];
 
-  /** It sees whole texts and their tags, and no other part. */
+  /** The log knows only whole texts and their tags, so any other part of a text is not found. */
   sees = (text: string): boolean => {
     const digest = digestOf(text);
     return this.#texts.some((seen) => seen.startsWith(digest) || seen.includes(text));

@@ -1,4 +1,4 @@
-// Pi's and OMP's events, as the pipeline's.
+// Translates Pi's and OMP's events for the pipeline, and delivers its plans.
 
 import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { newerFormat } from "../../../shared/errors.ts";
@@ -92,7 +92,7 @@ export function adapt(runtime: Runtime): void {
     await handle({ type: "run-end" }, session);
     const { workspace, history } = await runtime.conversationOf(session);
     if (history.loaded.size + history.read.length === 0) return;
-    // A quick answer can come before the check has.
+    // The model may finish before the catalog check does.
     inBackground(memory.lifetime, () =>
       workspace.catalog.check("lookup").then(() => handle({ type: "run-end" }, session)),
     );

@@ -18,7 +18,7 @@ export interface Item {
   fault?: string;
 }
 
-/** Gives an item that could be read a reason why it must not be. */
+/** Says why a readable item must not be read, if it must not. */
 export type Screen = (item: Item) => string | undefined;
 
 export const NOT_PLAIN = "It is not a plain file.";

@@ -43,7 +43,7 @@ export interface Fetched {
   files?: SnapshotFile[];
 }
 
-/** Where a remote source's records come from: Notion, or a command that speaks for it. Each throws a `sourceError`. */
+/** Where a remote source's records come from: Notion, or a command that speaks for it. Each method throws a `SourceError`. */
 export interface Remote {
   /** What shares a cache: one credential and one database. Only its hash is stored. */
   readonly cacheKey: unknown;

@@ -26,7 +26,7 @@ export class RouterCatalogs implements Source<RouterRow> {
   #shelf = shelfOf<RouterRow>([]);
   #lastRead: Pick<SourceStatus, "checkedAt" | "problems"> = { problems: [] };
 
-  /** `brought` are those of the files that the project brings. */
+  /** `brought` are the paths that the project's own settings name. */
   constructor(paths: string[], project: Project, brought: string[]) {
     this.#paths = paths;
     this.#project = project;

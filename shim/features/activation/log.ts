@@ -10,7 +10,7 @@ import type { Opened } from "./prepare.ts";
 
 const LOG_FORMAT = 1;
 
-/** A full identity holds a path. */
+/** A local record's id holds a path, which the log must not. */
 const withoutId = (query: string): string => query.replace(/@[^@]*%[^@]*/, "");
 
 export interface Outcomes {

@@ -1,6 +1,8 @@
 import type { Subscription } from "../../../shared/api/subscriptions.ts";
 import { SluiceError } from "../../../shared/errors.ts";
+import { LocalSource } from "../../catalog/local/source.ts";
 import { openRemoteSource } from "../../catalog/remote/open.ts";
+import { RemoteSource } from "../../catalog/remote/source.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { RemoteSettings } from "../../settings/sources.ts";
 import { gitUpstream, isGitUrl } from "./git.ts";
@@ -8,7 +10,9 @@ import { sourceUpstream } from "./source.ts";
 import type { Upstream } from "./upstream.ts";
 
 export function upstreamFrom(id: string, name: string | undefined, { catalog, settings }: Workspace): Upstream {
-  const sources = catalog.configured.filter((source) => source !== catalog.team && source !== catalog.routerFiles);
+  const sources = catalog.configured.filter(
+    (source) => source instanceof LocalSource || source instanceof RemoteSource,
+  );
   const source = sources.find((one) => one.id === id);
   const configured = settings.values.sources.find((one) => one.id === id);
   if (source) return sourceUpstream(source, name, configured?.type === "notion" ? configured.database : undefined);
@@ -16,7 +20,7 @@ export function upstreamFrom(id: string, name: string | undefined, { catalog, se
   throw new SluiceError("not_found", `No source has the id "${id}". This machine has: ${known}. See docs/notion.md.`);
 }
 
-/** A subscription's own record of its database holds, so a machine with a token and no settings can sync it. */
+/** A subscription stores its database, so a machine with a token and no settings can sync it. */
 export function upstreamOf(
   { name, type, location, database }: Subscription,
   workspace: Workspace,

@@ -50,7 +50,7 @@ export function gitUpstream(address: string, name: string | undefined, signal: A
     ) || "repository";
   return {
     subscription: { name: name ?? repository, type: "git", location: withoutCredentials(address) },
-    async harvest(scratch) {
+    async read(scratch) {
       // A skill at the top of the repository takes its name from this folder.
       const folder = join(scratch, repository);
       await git(

@@ -9,7 +9,7 @@ import { inBatches } from "../batches.ts";
 import type { ApiClient } from "../client.ts";
 import { type PublishOptions, type PublishReport, publishSurvey } from "../publish/publish.ts";
 import { type Candidate, examine } from "../publish/survey.ts";
-import type { Harvest, Mirrored, Upstream } from "./upstream.ts";
+import type { Mirrored, Upstream, UpstreamContents } from "./upstream.ts";
 
 export interface MirrorOptions extends PublishOptions {
   /** Remove the records that the upstream no longer has. */
@@ -45,7 +45,7 @@ function generatedRouter({ name: upstream }: Subscription, taken: Set<string>, m
 
 /** A record is gone if its ref is, or if that has landed under another name. */
 function goneFrom(
-  { refs, candidates, current }: Harvest,
+  { refs, candidates, current }: UpstreamContents,
   mirrored: Mirrored[],
   { refused, pending, held }: PublishReport,
 ): string[] {
@@ -79,7 +79,7 @@ async function prune(
 /** Brings the team catalog up to date with an upstream, after a preview. */
 export async function mirror(
   client: ApiClient,
-  { subscription, harvest }: Upstream,
+  { subscription, read }: Upstream,
   options: MirrorOptions,
 ): Promise<MirrorReport> {
   const { revision: base } = await client.head();
@@ -89,7 +89,7 @@ export async function mirror(
   const cleanUp = () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   process.on("exit", cleanUp);
   try {
-    const found = await harvest(scratch, mirrored, options);
+    const found = await read(scratch, mirrored, options);
     const names = new Set([...found.candidates, ...found.current].map(({ name }) => name));
     if (names.size > 0) found.candidates.push(generatedRouter(subscription, names, mirrored));
     if (options.prune && !found.refs) found.warnings.push({ path: subscription.name, message: NOT_PRUNED });

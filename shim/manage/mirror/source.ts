@@ -8,17 +8,17 @@ import { parseEntry } from "../../../shared/records/entry.ts";
 import { entryFileOf } from "../../../shared/records/kinds.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import type { LocalRow } from "../../catalog/local/row.ts";
-import { LocalSource } from "../../catalog/local/source.ts";
-import { folderAt } from "../../catalog/local/walk.ts";
+import type { LocalSource } from "../../catalog/local/source.ts";
+import { folderAt, type Screen } from "../../catalog/local/walk.ts";
 import { idIn, type RemoteRow } from "../../catalog/remote/remote.ts";
-import { RemoteSource } from "../../catalog/remote/source.ts";
+import type { RemoteSource } from "../../catalog/remote/source.ts";
 import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import type { Source, Summary } from "../../catalog/source.ts";
 import { isInside } from "../../lib/files.ts";
 import { Ignored } from "../publish/ignored.ts";
 import { awayFromPrivate, RECORD_IGNORED, readToSend } from "../publish/screen.ts";
 import { examine, examineFolder } from "../publish/survey.ts";
-import type { Harvest, Upstream } from "./upstream.ts";
+import type { Mirrored, Upstream, UpstreamContents } from "./upstream.ts";
 
 /** Notion allows about three requests a second. */
 const PARALLEL_FETCHES = 3;
@@ -51,75 +51,91 @@ async function filesOfPage(source: RemoteSource, row: RemoteRow) {
     });
 }
 
-const mirroredRowsOf = (source: LocalSource): Summary[] =>
-  [...source.rows()].filter(({ path }) => source.mirrored.some((root) => isInside(root, path)));
+/** What differs between mirroring folders and mirroring pages. */
+interface Reader<Row> {
+  rows: Row[];
+  /** Whether the source may have records that are not among the rows. */
+  isIncomplete: boolean;
+  concurrency: number;
+  /** Empty if only reading the record can tell whether it has changed. */
+  versionOf(row: Row): string;
+  examine(row: Row, record: Parameters<typeof examine>[0]): Promise<Awaited<ReturnType<typeof examine>> | undefined>;
+}
 
-/** Reads the folders of a local source, whose links may lead anywhere but to a private file. */
-function folderReader(source: LocalSource, includeIgnored?: boolean) {
+/** A folder's links may lead anywhere but to a private file. */
+function folderReader(source: LocalSource, includeIgnored?: boolean): Reader<LocalRow> {
   const roots = source.mirrored.filter(existsSync).map((root) => folderAt(root).real);
   const ignored = new Ignored(roots, { includeIgnored });
-  return ({ path: entry }: LocalRow) => {
-    source.assertReadable(entry);
-    const folder = folderAt(dirname(entry));
-    return readToSend(folder, basename(entry), (item) => source.screen(item) ?? awayFromPrivate(item), ignored);
+  return {
+    rows: [...source.rows()].filter(({ path }) => source.mirrored.some((root) => isInside(root, path))),
+    // A file that cannot be read has no known name.
+    isIncomplete: source.status().problems.length > 0,
+    concurrency: 1,
+    versionOf: () => "",
+    async examine({ path }, record) {
+      source.assertReadable(path);
+      const screen: Screen = (item) => source.screen(item) ?? awayFromPrivate(item);
+      const content = await readToSend(folderAt(dirname(path)), basename(path), screen, ignored);
+      return content ? examineFolder(record, content) : undefined;
+    },
   };
+}
+
+const pageReader = (source: RemoteSource, database?: string): Reader<RemoteRow> => ({
+  rows: [...source.rows()],
+  // With no database the rows come from Notion's search, which is not exhaustive.
+  isIncomplete: source.status().isPartial || !database,
+  concurrency: PARALLEL_FETCHES,
+  versionOf,
+  examine: async (row, record) => examine(record, await filesOfPage(source, row)),
+});
+
+async function contentsOf<Row extends Summary>(source: Source, reader: Reader<Row>, mirrored: Mirrored[]) {
+  const refOf = (row: Summary) => row.id ?? row.name;
+  const { problems } = source.status();
+  const unlisted = mirrored.map(({ ref }) => ref).filter((ref) => problems.some((problem) => problem.includes(ref)));
+  const contents: UpstreamContents = {
+    candidates: [],
+    refused: problems.map((message) => ({ path: source.id, message })),
+    warnings: [],
+    current: [],
+    refs: reader.isIncomplete ? undefined : new Set([...reader.rows.map(refOf), ...unlisted]),
+  };
+  const held = new Map(mirrored.map((one) => [one.ref, one]));
+
+  async function take(row: Row): Promise<void> {
+    const origin = { ref: refOf(row), version: reader.versionOf(row) };
+    const known = held.get(origin.ref);
+    const path = `${source.id}/${row.name}`;
+    try {
+      if (source.get(row.name) !== row)
+        throw new Error(`Several pages have this title, ${origin.ref} among them. Rename one.`);
+      if (origin.version && known?.version === origin.version) return void contents.current.push(known);
+      const examined = await reader.examine(row, { name: row.name, folderName: row.name, path });
+      if (examined) contents.candidates.push({ ...examined.candidate, origin });
+      contents.warnings.push(...(examined ? examined.warnings : [{ path, message: RECORD_IGNORED }]));
+    } catch (error) {
+      contents.refused.push({ name: row.name, path, message: messageOf(error) });
+    }
+  }
+  await pMap(reader.rows, take, { concurrency: reader.concurrency });
+  return contents;
 }
 
 /** One of this machine's sources: a Notion database, a command, or folders. */
-export function sourceUpstream(source: Source, name: string | undefined, database: string | undefined): Upstream {
-  const refOf = (row: Summary) => row.id ?? row.name;
-  return {
-    subscription: {
-      name: name ?? foldName(source.id),
-      type: "source",
-      location: source.id,
-      database: database && (idIn(database) ?? database),
-    },
-    async harvest(_, mirrored, { includeIgnored }) {
-      await source.refresh();
-      const { failure, problems, isPartial } = source.status();
-      if (failure) throw new SluiceError(failure.code, failure.message);
-      const rows = source instanceof LocalSource ? mirroredRowsOf(source) : [...source.rows()];
-      // Notion's search is not exhaustive, and a local file that cannot be read has no known name.
-      const mayHaveMissed = isPartial || (source.isLocal ? problems.length > 0 : !database);
-      const unlisted = mirrored
-        .map(({ ref }) => ref)
-        .filter((ref) => problems.some((problem) => problem.includes(ref)));
-      const harvest: Harvest = {
-        candidates: [],
-        refused: problems.map((message) => ({ path: source.id, message })),
-        warnings: [],
-        current: [],
-        refs: mayHaveMissed ? undefined : new Set([...rows.map(refOf), ...unlisted]),
-      };
-      const held = new Map(mirrored.map((one) => [one.ref, one]));
-      const readLocal = source instanceof LocalSource && folderReader(source, includeIgnored);
-
-      async function examineRow(row: Summary, path: string) {
-        const record = { name: row.name, folderName: row.name, path };
-        if (source instanceof RemoteSource) return examine(record, await filesOfPage(source, row as RemoteRow));
-        const content = readLocal && (await readLocal(row as LocalRow));
-        return content && examineFolder(record, content);
-      }
-
-      async function take(row: Summary): Promise<void> {
-        const isPage = source instanceof RemoteSource;
-        const origin = { ref: refOf(row), version: isPage ? versionOf(row as RemoteRow) : "" };
-        const known = held.get(origin.ref);
-        const path = `${source.id}/${row.name}`;
-        try {
-          if (source.get(row.name) !== row)
-            throw new Error(`Several pages have this title, ${origin.ref} among them. Rename one.`);
-          if (origin.version && known?.version === origin.version) return void harvest.current.push(known);
-          const examined = await examineRow(row, path);
-          if (examined) harvest.candidates.push({ ...examined.candidate, origin });
-          harvest.warnings.push(...(examined ? examined.warnings : [{ path, message: RECORD_IGNORED }]));
-        } catch (error) {
-          harvest.refused.push({ name: row.name, path, message: messageOf(error) });
-        }
-      }
-      await pMap(rows, take, { concurrency: readLocal ? 1 : PARALLEL_FETCHES });
-      return harvest;
-    },
-  };
-}
+export const sourceUpstream = (source: LocalSource | RemoteSource, name?: string, database?: string): Upstream => ({
+  subscription: {
+    name: name ?? foldName(source.id),
+    type: "source",
+    location: source.id,
+    database: database && (idIn(database) ?? database),
+  },
+  async read(_, mirrored, { includeIgnored }) {
+    await source.refresh();
+    const { failure } = source.status();
+    if (failure) throw new SluiceError(failure.code, failure.message);
+    return source.isLocal
+      ? contentsOf(source, folderReader(source, includeIgnored), mirrored)
+      : contentsOf(source, pageReader(source, database), mirrored);
+  },
+});

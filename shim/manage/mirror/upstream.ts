@@ -4,7 +4,7 @@ import type { Survey } from "../publish/survey.ts";
 export type Mirrored = MirroredList["records"][number];
 
 /** What an upstream holds now. Each candidate has its `origin`. */
-export interface Harvest extends Survey {
+export interface UpstreamContents extends Survey {
   /** Records that are known to be as the team has them, and so were not fetched. */
   current: Mirrored[];
   /** The refs of all that it has, whether or not they could be read. Absent if its listing is partial. */
@@ -14,5 +14,5 @@ export interface Harvest extends Survey {
 export interface Upstream {
   subscription: Subscription;
   /** `scratch` is an empty folder that lasts until the publish is over. */
-  harvest(scratch: string, mirrored: Mirrored[], options: { includeIgnored?: boolean }): Promise<Harvest>;
+  read(scratch: string, mirrored: Mirrored[], options: { includeIgnored?: boolean }): Promise<UpstreamContents>;
 }

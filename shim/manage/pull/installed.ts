@@ -34,7 +34,7 @@ export function installedIn(home: string, folder: string, lock: Lock | undefined
       writeAtomic(entry, printLock({ views, skills: byName([skill]) }));
     },
 
-    /** The copies that pulls put in place and did not live to record. `isLockBehind` if the lockfile is as it was then. */
+    /** The copies that pulls put in place but were interrupted before recording. `isLockBehind` if the lockfile is as it was then. */
     unrecorded() {
       const entries = existsSync(journal) ? readdirSync(journal).filter((name) => name.endsWith(".json")) : [];
       return entries.flatMap((entry) => {

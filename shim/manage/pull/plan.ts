@@ -12,7 +12,7 @@ export interface SkillSpec {
   version?: number | "latest";
 }
 
-export interface PullRequest {
+export interface PullArguments {
   skills?: SkillSpec[];
   views?: string[];
   /** Drops these skills and Views instead of adding them. */
@@ -34,7 +34,7 @@ export interface Plan {
   problems: string[];
 }
 
-export const isWhole = ({ skills = [], views = [] }: PullRequest): boolean => skills.length + views.length === 0;
+export const isWhole = ({ skills = [], views = [] }: PullArguments): boolean => skills.length + views.length === 0;
 
 const LEAVE: Action = { type: "leave" };
 const UNLISTED: Action = { type: "remove", reason: "The lockfile no longer lists it." };
@@ -53,7 +53,7 @@ async function membersOf(team: TeamSource, text: string): Promise<{ id: string; 
   return { id: view === "all" ? view : view.id, names };
 }
 
-async function planViews(team: TeamSource, lock: Lock, { views: texts = [], remove }: PullRequest) {
+async function planViews(team: TeamSource, lock: Lock, { views: texts = [], remove }: PullArguments) {
   const asked = await Promise.all(texts.map(async (text) => ({ text, view: await membersOf(team, text) })));
   for (const { text, view } of asked) {
     if (remove && !lock.views.includes(view?.id ?? text))
@@ -130,7 +130,7 @@ function frozenPlan({ views, skills }: Lock): Plan {
 }
 
 /** A request that names skills or Views is about those alone, so `--force` cannot reach further than was meant. */
-export async function planPull(team: TeamSource, lock: Lock, request: PullRequest): Promise<Plan> {
+export async function planPull(team: TeamSource, lock: Lock, request: PullArguments): Promise<Plan> {
   if (request.frozen) return frozenPlan(lock);
   const specs = new Map(request.skills?.map((spec) => [spec.name, spec]));
   const { views, gone, members, askedMembers } = await planViews(team, lock, request);
@@ -139,11 +139,12 @@ export async function planPull(team: TeamSource, lock: Lock, request: PullReques
     const [spec, locked, isMember] = [specs.get(name), lock.skills.get(name), members.has(name)];
     if (spec) return request.remove ? droppedAction(team, name, locked, isMember) : namedAction(team, spec, locked);
 
-    const isAdrift = locked?.follows === "view" && !isMember;
+    const hasLeftItsView = locked?.follows === "view" && !isMember;
     // It may have come with the View that is gone, which says nothing about the skill.
-    if (isAdrift && gone.length > 0) return LEAVE;
-    if (isAdrift && request.remove && request.views?.length) return { type: "remove", reason: "You dropped its View." };
-    const isAsked = !request.remove && (askedMembers.has(name) || (isAdrift && request.views?.length));
+    if (hasLeftItsView && gone.length > 0) return LEAVE;
+    if (hasLeftItsView && request.remove && request.views?.length)
+      return { type: "remove", reason: "You dropped its View." };
+    const isAsked = !request.remove && (askedMembers.has(name) || (hasLeftItsView && request.views?.length));
     if (!isWhole(request) && !isAsked) return LEAVE;
     if (locked) return followedAction(team, locked, isMember);
     return isMember ? write(liveRecord(team, name), "view") : UNLISTED;

@@ -10,10 +10,10 @@ import { withLock } from "../../lib/lock.ts";
 import { applyAction, type Job, type Outcome, type SkillState } from "./apply.ts";
 import { installedIn } from "./installed.ts";
 import { byName, emptyLock, lockPathOf, printLock, readLock, writeLock } from "./lockfile.ts";
-import { isWhole, type PullRequest, planPull } from "./plan.ts";
+import { isWhole, type PullArguments, planPull } from "./plan.ts";
 import { clearStaging, openStaging } from "./staging.ts";
 
-export interface PullOptions extends PullRequest {
+export interface PullOptions extends PullArguments {
   force?: boolean;
   dryRun?: boolean;
 }

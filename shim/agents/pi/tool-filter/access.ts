@@ -9,7 +9,7 @@ export interface Unit extends Candidate {
   tools: OutsideTool[];
 }
 
-/** Where the outside tools stand on a branch. */
+/** The outside tools, and which of them may run on a branch. */
 export interface ToolAccess {
   tools: OutsideTool[];
   /** All but the always-allowed. */

@@ -71,7 +71,7 @@ export class ToolFilter {
     if (isOnce && !hasFailed && open.length > 0) this.#record({ scored: open.map(({ name }) => name) });
   }
 
-  /** Scores the tools that this prompt has not been held against. Calls that overlap cost one round. */
+  /** Scores the tools that have not yet been scored for this prompt. Calls that overlap cost one round. */
   scoreLateTools(workspace: Workspace, session: Session): Promise<void> {
     const scoring = this.#queue.then(() => this.#score(workspace, session));
     this.#queue = scoring.catch(() => {});

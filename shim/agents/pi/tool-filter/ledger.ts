@@ -10,7 +10,7 @@ const Entry = z.object({
   added: z.array(z.object({ name: z.string(), why: z.string() })).optional(),
   /** Tools that we took out of the request, and so may put back. Others are inactive by the user's wish. */
   withheld: z.array(z.string()).optional(),
-  /** With the cadence `initial`, what has had its one chance. */
+  /** With the cadence `initial`, what has been scored once, and so is not scored again. */
   scored: z.array(z.string()).optional(),
   /** Filtering was turned off. */
   isReleased: z.boolean().optional(),

@@ -29,18 +29,18 @@ export function namedIn(prompt: string, units: Unit[]): Unit[] {
   return units.filter(({ tools }) => tools.some(({ name, group }) => words.has(name) || words.has(group)));
 }
 
-/** Picks among `open`, which is part of `units`. */
+/** Picks among `candidates`, the units that are not enabled yet. */
 export async function pickTools(
   task: string,
   units: Unit[],
-  open: Unit[],
+  candidates: Unit[],
   settings: Settings,
   select: Selector,
 ): Promise<ToolRound> {
-  if (open.length === 0) return { grants: [], nextBest: [] };
+  if (candidates.length === 0) return { grants: [], nextBest: [] };
   const least = settings["tools.minCandidates"];
   if (units.length < least)
-    return { grants: grantAll(open, `with fewer than ${least}, all are enabled`), nextBest: [] };
+    return { grants: grantAll(candidates, `with fewer than ${least}, all are enabled`), nextBest: [] };
 
   const {
     picks,
@@ -51,14 +51,14 @@ export async function pickTools(
   } = await select({
     task,
     rank: (limit) => rank([shelfOf(units)], task, limit, unseenBeside(units)),
-    known: { size: units.length - open.length, has: (unit) => !open.includes(unit) },
+    known: { size: units.length - candidates.length, has: (unit) => !candidates.includes(unit) },
     limit: settings["tools.maxAdded"],
     cut: { threshold: settings["tools.threshold"], fallOff: FALL_OFF },
   });
   if (isOpen)
     return {
       grants: grantAll(
-        open.filter((unit) => !declined.includes(unit)),
+        candidates.filter((unit) => !declined.includes(unit)),
         "the model failed, and failMode is open",
       ),
       nextBest: [],
