@@ -3,6 +3,7 @@ import { conversationCases } from "./conversation-cases.ts";
 import { hookDriver } from "./drivers/hook.ts";
 import { hostDriver } from "./drivers/host.ts";
 import { pickDriver } from "./drivers/pick.ts";
+import { playgroundDriver } from "./drivers/playground.ts";
 import { promptCases } from "./prompt-cases.ts";
 import { startTeams } from "./teams.ts";
 
@@ -12,6 +13,7 @@ const DRIVERS = {
   "the hook as Claude Code": () => hookDriver("claude"),
   "the hook as Codex": () => hookDriver("codex"),
   "sluice pick": () => pickDriver,
+  "the playground": () => playgroundDriver,
 };
 
 let teams;

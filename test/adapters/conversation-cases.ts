@@ -85,6 +85,7 @@ export const conversationCases: Case[] = [
       expect(await usageOf(own.name, conversation)).toMatchObject({ offered: 1, loaded: 1, named: 0 });
       await revoke(team, conversation, own);
       expectToldOf([own], await conversation.ask("go on"));
+      expect(await conversation.read(locations[own.name])).toEqual([expect.stringContaining("An admin revoked")]);
     },
   },
   {

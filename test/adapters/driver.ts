@@ -64,8 +64,6 @@ export interface Driver {
   open(setup: Setup): Promise<Conversation>;
 }
 
-export const ONE_PROMPT_ONLY = ABILITIES.filter((ability) => ability !== "machine");
-
 export function replyOf(forModel: string, forUser = ""): Reply {
   const offers = [...forModel.matchAll(/<skill name="([^"]+)" location="([^"]+)"/g)].map((match) => match.slice(1));
   return {

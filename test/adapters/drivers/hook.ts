@@ -27,7 +27,9 @@ function conversationOf(agent, home, id, given = []): Conversation {
     const command = isAddress
       ? /run: (.*) LOCATION/.exec(given.join("\n"))[1].concat(" ", location)
       : `cat ${location}`;
-    const { stdout } = await promisify(exec)(command, { cwd: home, env: { PATH: process.env.PATH, HOME: home } });
+    const options = { cwd: home, env: { PATH: process.env.PATH, HOME: home } };
+    const { code, stdout, stderr } = await promisify(exec)(command, options).catch((failure) => failure);
+    if (code) return stderr;
     await (agent === "claude" && !isAddress
       ? toolCall("Read", { file_path: location })
       : toolCall("Bash", { command }));

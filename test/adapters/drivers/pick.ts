@@ -1,12 +1,12 @@
 import { expect } from "vitest";
 import { sluice } from "../../support/cli.ts";
-import { type Driver, ONE_PROMPT_ONLY, replyOf } from "../driver.ts";
+import { ABILITIES, type Driver, replyOf } from "../driver.ts";
 import { homeFor } from "./home.ts";
 
 const namesOf = (rows) => rows.map(({ name }) => name);
 
 export const pickDriver: Driver = {
-  cannot: ONE_PROMPT_ONLY,
+  cannot: ABILITIES.filter((ability) => ability !== "machine"),
   async open(setup) {
     const home = homeFor(setup);
     return {
