@@ -35,6 +35,8 @@ async function entryFileOf(
   if (resolution.outcome === "unknown") {
     // OMP would go on to read its own skill of that name.
     catalog.assertNotWithheld(name);
+    const withdrawn = catalog.withdrawals?.whyMissing(specifier);
+    if (withdrawn) throw withdrawn;
     return undefined;
   }
   if (resolution.outcome === "ambiguous") {
