@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { relaunchOnOldNode } from "./launcher.mjs";
-import { load } from "./load.mjs";
 
 await relaunchOnOldNode();
+const { load } = await import("./load.mjs");
 
 // An agent waits for the hook on every prompt and tool call, so it loads no more than its event needs.
 if (process.argv[2] === "hook" && !process.argv.some((word) => /^(?:-h|--help)$/.test(word))) {

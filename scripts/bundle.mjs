@@ -1,11 +1,8 @@
 // Builds `dist/`, for bin/load.mjs. It is plain JavaScript, since `npm ci` runs it on whatever Node there is.
 import fs from "node:fs";
 import path from "node:path";
-import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { currentBundleOf, digestOf, manifestOf, replaceFile, stampAt } from "../bin/load.mjs";
-
-const ROOT = fileURLToPath(new URL("..", import.meta.url));
+import { currentBundleOf, digestOf, manifestOf, ROOT, replaceFile, stampAt } from "../bin/manifest.cjs";
 
 /** Each becomes one file with its lazy imports inside, so a rebuild takes nothing from a session that is running. */
 export const ENTRIES = [
@@ -17,7 +14,7 @@ export const ENTRIES = [
   "shared/library.ts",
 ];
 /** What else decides a bundle's content. */
-const RECIPE = ["package.json", "tsconfig.json", "bin/load.mjs", "scripts/bundle.mjs"];
+const RECIPE = ["package.json", "tsconfig.json", "bin/manifest.cjs", "scripts/bundle.mjs"];
 /** sql.js finds its WASM beside itself. */
 const EXTERNAL = ["sql.js"];
 
@@ -39,7 +36,7 @@ const sources = (entry, records) => ({
       path: path.join(args.resolveDir, args.path),
       sideEffects: false,
     }));
-    onLoad({ filter: /./ }, (args) => {
+    onLoad({ filter: /./, namespace: "file" }, (args) => {
       const file = path.relative(ROOT, args.path).replaceAll(path.sep, "/");
       if (file.startsWith("node_modules/")) return undefined;
       const { text, record } = read(file);
@@ -50,6 +47,22 @@ const sources = (entry, records) => ({
     });
   },
 });
+
+/** Loads a built-in module at its first use. Several take milliseconds, and most runs never call them. */
+const lateBuiltins = {
+  name: "late-builtins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:/ }, ({ path, kind, importer }) =>
+      kind === "import-statement" && importer.endsWith(".ts") ? { path, namespace: "late" } : undefined,
+    );
+    // esbuild copies a module's own keys at once, and keeps its prototype.
+    onLoad({ filter: /./, namespace: "late" }, ({ path }) => ({
+      contents: `let real;
+        const get = (_, key) => key !== "__esModule" && (real ??= require("${path}"))[key];
+        module.exports = Object.create(new Proxy({}, { get }));`,
+    }));
+  },
+};
 
 /** One use of `z.core` would otherwise bring zod's messages in every language. */
 const englishOnly = {
@@ -80,8 +93,10 @@ async function bundleEntry(entry) {
     banner: { js: '"use strict";' },
     external: EXTERNAL,
     preserveSymlinks: true,
+    minifyWhitespace: true,
+    lineLimit: 200,
     legalComments: "none",
-    plugins: [sources(entry, files), englishOnly],
+    plugins: [sources(entry, files), lateBuiltins, englishOnly],
     metafile: true,
     write: false,
   });
@@ -97,9 +112,9 @@ async function bundleEntry(entry) {
   const packages = [...new Set(folders)];
   const dependencies = packages.map((folder) => read(`${folder}/package.json`).record);
   fs.mkdirSync(path.dirname(at(bundle)), { recursive: true });
-  replaceFile(bundle, text);
-  replaceFile(`${stem}licenses.txt`, packages.map(noticeOf).join(""));
-  replaceFile(manifestOf(entry), JSON.stringify({ bundle, files: [...files, read(bundle).record], dependencies }));
+  replaceFile(at(bundle), text);
+  replaceFile(at(`${stem}licenses.txt`), packages.map(noticeOf).join(""));
+  replaceFile(at(manifestOf(entry)), JSON.stringify({ bundle, files: [...files, read(bundle).record], dependencies }));
 }
 
 /** Builds what is stale, and deletes what that replaces. */

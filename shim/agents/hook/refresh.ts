@@ -1,10 +1,10 @@
 // A hook ends with its reply, so what a session does in the background is left to a process of its own.
-import { spawn } from "node:child_process";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { isOld } from "../../catalog/source.ts";
 import { writeAtomic } from "../../lib/files.ts";
 import { CLI_ARGV } from "../../lib/package.ts";
+import { startDetached } from "../../lib/process.ts";
 
 const stampIn = (home: string): string => join(home, "hook", "refreshed");
 
@@ -13,9 +13,4 @@ export const isRefreshDue = (home: string): boolean =>
 
 export const noteRefresh = (home: string): void => writeAtomic(stampIn(home), "");
 
-export function startRefresh(cwd: string): void {
-  const [program = "", ...args] = CLI_ARGV;
-  spawn(program, [...args, "refresh"], { cwd, detached: true, stdio: "ignore", windowsHide: true })
-    .on("error", () => {})
-    .unref();
-}
+export const startRefresh = (cwd: string): void => void startDetached([...CLI_ARGV, "refresh"], { cwd });
