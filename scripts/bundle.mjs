@@ -71,6 +71,10 @@ const englishOnly = {
     onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
 };
 
+/** esbuild escapes all but regular expressions. One wide character would double the memory that the whole text takes. */
+const toAscii = (code) =>
+  code.replace(/[^\0-\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
 const noticeOf = (folder) =>
   fs
     .readdirSync(at(folder))
@@ -86,11 +90,16 @@ async function bundleEntry(entry) {
     bundle: true,
     platform: "node",
     target: "node22",
-    // Node loads CommonJS sooner than a module.
     format: "cjs",
     mainFields: ["module", "main"],
-    supported: { "dynamic-import": false },
-    banner: { js: '"use strict";' },
+    // A script cannot `import()`, and a raw template cannot be escaped.
+    supported: { "dynamic-import": false, "template-literal": false },
+    banner: {
+      js: `(function (module, require, __dirname) { "use strict"; const uptimeMs = () => process.uptime() * 1000;`,
+    },
+    footer: { js: "})" },
+    // The first use of `performance` loads all of perf_hooks.
+    define: { "performance.now": "uptimeMs" },
     external: EXTERNAL,
     preserveSymlinks: true,
     minifyWhitespace: true,
@@ -102,10 +111,10 @@ async function bundleEntry(entry) {
   });
   if (warnings.length > 0) throw new Error(`${entry} would not run bundled as it does from source.`);
 
-  const { text } = outputFiles[0];
+  const text = toAscii(outputFiles[0].text);
   const stem = manifestOf(entry).replace(/json$/, "");
-  // Node keeps a module for good, so Pi's `/reload` gets new code only under a new name.
-  const bundle = `${stem}${digestOf(text).slice(0, 12)}.cjs`;
+  // What is compiled is kept by this name, in a session and on disk.
+  const bundle = `${stem}${digestOf(text).slice(0, 12)}.js`;
   const folders = Object.keys(metafile.inputs).flatMap(
     (file) => /^(?:.*\/)?node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
   );
@@ -122,5 +131,5 @@ export async function bundle() {
   await Promise.all(ENTRIES.filter((entry) => !currentBundleOf(entry)).map(bundleEntry));
   const current = ENTRIES.map((entry) => at(currentBundleOf(entry) ?? ""));
   for (const file of fs.readdirSync(at("dist"), { recursive: true }).map((name) => at("dist", name)))
-    if (file.endsWith(".cjs") && !current.includes(file)) fs.rmSync(file, { force: true });
+    if (file.endsWith(".js") && !current.includes(file)) fs.rmSync(file, { force: true });
 }

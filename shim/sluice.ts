@@ -1,8 +1,11 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { load } from "../bin/load.mjs";
 
+// A host calls the function below for each session, and runs this file again on `/reload`.
+let extension: Promise<typeof import("./agents/pi/extension.ts")> | undefined;
+
 export default async function (api: ExtensionAPI): Promise<void> {
-  const { sluice }: typeof import("./agents/pi/extension.ts") = await load("shim/agents/pi/extension.ts");
+  extension ??= load("shim/agents/pi/extension.ts");
   // A host resolves its own modules only where this file names them.
-  await sluice(api, () => import("@earendil-works/pi-tui"));
+  await (await extension).sluice(api, () => import("@earendil-works/pi-tui"));
 }

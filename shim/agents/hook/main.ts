@@ -5,6 +5,7 @@ import { describeIssue, messageOf } from "../../../shared/errors.ts";
 import { marked } from "../../../shared/marks.ts";
 import { parseJson } from "../../lib/files.ts";
 import { HookAgent, HookEvent } from "./event.ts";
+import { writeOutput } from "./stdio.ts";
 
 const ANSWERED = ["SessionStart", "UserPromptSubmit", "PostToolUse"];
 
@@ -28,7 +29,7 @@ export async function main(argv: string[], input: Uint8Array): Promise<void> {
       ? { hookEventName: event.hook_event_name, additionalContext: forModel }
       : undefined;
     const systemMessage = forUser ? marked(forUser) : undefined;
-    if (forModel || forUser) console.log(JSON.stringify({ hookSpecificOutput, systemMessage }));
+    if (forModel || forUser) writeOutput(`${JSON.stringify({ hookSpecificOutput, systemMessage })}\n`);
   } catch (error) {
     console.error(`sluice hook: ${marked(messageOf(error))}`);
   } finally {
