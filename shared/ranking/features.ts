@@ -1,5 +1,7 @@
+import type { Tally } from "./postings.ts";
 import { parseSignature } from "./signature.ts";
-import { hashFragments, hashPair, hashTerm, tokensIn } from "./terms.ts";
+import { termHashesIn } from "./term-hashes.ts";
+import { chunksIn, hashFragments, hashPair, tokenize } from "./terms.ts";
 import { TUNING } from "./tuning.ts";
 
 export interface Rankable {
@@ -16,35 +18,33 @@ export interface Rankable {
 const lengthFactor = (usual: number, b: number) => (length: number) => 1 / (1 - b + (b * length) / usual);
 const FACTORS = { name: lengthFactor(3, 0.75), description: lengthFactor(35, 0.6), body: lengthFactor(830, 0.9) };
 
-/** How strongly a record speaks of each of its words, word pairs and fragments of its name, from 0 to 1, by hash. */
-export function strengthsOf({ name, description, signature = "" }: Rankable): Map<number, number> {
-  const { name: nameWeight, body: bodyWeight, k1 } = TUNING.index;
-  const strengths = new Map<number, number>();
-  const add = (hash: number, weight: number) => strengths.set(hash, (strengths.get(hash) ?? 0) + weight);
-  const addPhrase = (hashes: number[], weight: number) => {
-    hashes.forEach((hash, at) => {
-      add(hash, weight);
-      if (at > 0) add(hashPair(hashes[at - 1]!, hash), weight);
-    });
-  };
+function addPhrase(tally: Tally, hashes: number[], weight: number): void {
+  for (let at = 0; at < hashes.length; at++) {
+    tally.add(hashes[at]!, weight);
+    if (at > 0) tally.add(hashPair(hashes[at - 1]!, hashes[at]!), weight);
+  }
+}
 
-  const named = tokensIn(name);
-  const perNameWord = nameWeight * FACTORS.name(named.length);
+/** Adds the weights of a record's words, its word pairs and the fragments of its name, by hash. */
+export function addFeatures(tally: Tally, { name, description, signature = "" }: Rankable): void {
+  const named = chunksIn(name).flatMap(tokenize);
+  const perNameWord = TUNING.index.name * FACTORS.name(named.length);
   addPhrase(
+    tally,
     named.map(({ hash }) => hash),
     perNameWord,
   );
-  for (const hash of new Set(named.flatMap(({ term }) => hashFragments(term)))) add(hash, perNameWord);
+  for (const hash of new Set(named.flatMap(({ term }) => hashFragments(term)))) tally.add(hash, perNameWord);
 
-  const described = tokensIn(description).map(({ hash }) => hash);
-  addPhrase(described, FACTORS.description(described.length));
+  const described = termHashesIn(description);
+  addPhrase(tally, described, FACTORS.description(described.length));
 
-  const { counts, examples } = parseSignature(signature);
+  const { hashes, counts, examples } = parseSignature(signature);
   // An example is a description in the user's own words.
-  for (const terms of examples) addPhrase(terms.map(hashTerm), FACTORS.description(terms.length));
-  const perBodyWord = bodyWeight * FACTORS.body(counts.reduce((total, { count }) => total + count, 0));
-  for (const { term, count } of counts) add(hashTerm(term), count * perBodyWord);
-
-  for (const [hash, frequency] of strengths) strengths.set(hash, frequency / (k1 + frequency));
-  return strengths;
+  for (const example of examples) addPhrase(tally, example, FACTORS.description(example.length));
+  const perBodyWord = TUNING.index.body * FACTORS.body(counts.reduce((total, count) => total + count, 0));
+  for (let at = 0; at < hashes.length; at++) tally.add(hashes[at]!, counts[at]! * perBodyWord);
 }
+
+/** BM25's saturation: from the sum of a term's weights in a record to its strength there, from 0 to 1. */
+export const strengthOf = (weight: number): number => weight / (TUNING.index.k1 + weight);

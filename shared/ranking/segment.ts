@@ -1,4 +1,6 @@
-import { type Rankable, strengthsOf } from "./features.ts";
+import { free } from "../bytes.ts";
+import { addFeatures, type Rankable, strengthOf } from "./features.ts";
+import { Postings, Tally } from "./postings.ts";
 
 export type { Rankable };
 
@@ -36,42 +38,44 @@ function allocate(size: number, terms: number, postings: number): Segment {
   return openSegment(bytes);
 }
 
-/** Indexes documents under the keys that `keyOf` gives them: by default, their positions. */
-export function buildSegment<T extends Rankable>(
-  documents: readonly T[],
-  keyOf: (document: T, position: number) => number = (_, position) => position,
-): Segment {
-  /** Per term: first how many documents have it, and then where its next posting goes. */
-  const slots = new Map<number, number>();
-  let postingCount = 0;
-  // Each document's hashes and strengths, in turn. A list for each term would take many times the memory.
-  const features = documents.map((document) => {
-    const strengths = strengthsOf(document);
-    const packed = new Int32Array(strengths.size * 2);
-    let at = 0;
-    for (const [hash, strength] of strengths) {
-      slots.set(hash, (slots.get(hash) ?? 0) + 1);
-      packed[at++] = hash;
-      packed[at++] = Math.ceil(strength * 255);
-    }
-    postingCount += strengths.size;
-    return packed;
-  });
+/** Indexes documents one at a time, and keeps none of their text. */
+export class SegmentBuilder {
+  readonly #keys: number[] = [];
+  readonly #tally = new Tally();
+  readonly #postings = new Postings();
 
-  const segment = allocate(documents.length, slots.size, postingCount);
-  const { keys, terms, starts, postings } = segment;
-  keys.set(documents.map(keyOf));
-  terms.set([...slots.keys()]);
-  terms.sort().forEach((hash, term) => {
-    starts[term + 1] = starts[term]! + slots.get(hash)!;
-    slots.set(hash, starts[term]!);
-  });
-  features.forEach((packed, document) => {
-    for (let at = 0; at < packed.length; at += 2) {
-      const slot = slots.get(packed[at]!)!;
-      slots.set(packed[at]!, slot + 1);
-      postings[slot] = (document << 8) | packed[at + 1]!;
+  /** By default a document's key is its position. */
+  add(document: Rankable, key = this.#keys.length): void {
+    const position = this.#keys.push(key) - 1;
+    const tally = this.#tally;
+    tally.clear();
+    addFeatures(tally, document);
+    for (let at = 0; at < tally.size; at++)
+      this.#postings.add(tally.hashes[at]!, (position << 8) | Math.ceil(strengthOf(tally.weights[at]!) * 255));
+  }
+
+  finish(): Segment {
+    const pairs = this.#postings.takeSorted();
+    let termCount = 0;
+    for (let at = 0; at < pairs.length; at += 2) if (at === 0 || pairs[at] !== pairs[at - 2]) termCount++;
+
+    const segment = allocate(this.#keys.length, termCount, pairs.length / 2);
+    const { keys, terms, starts, postings } = segment;
+    keys.set(this.#keys);
+    for (let posting = 0, term = -1; posting < postings.length; posting++) {
+      const hash = pairs[2 * posting]!;
+      if (term < 0 || terms[term] !== hash) terms[++term] = hash;
+      postings[posting] = pairs[2 * posting + 1]!;
+      starts[term + 1] = posting + 1;
     }
-  });
-  return segment;
+    free(pairs);
+    return segment;
+  }
+}
+
+/** Indexes documents under the keys that `keyOf` gives them: by default, their positions. */
+export function buildSegment<T extends Rankable>(documents: readonly T[], keyOf?: (document: T) => number): Segment {
+  const builder = new SegmentBuilder();
+  for (const document of documents) builder.add(document, keyOf?.(document));
+  return builder.finish();
 }

@@ -1,4 +1,4 @@
-import { countTerms, tokensIn } from "./terms.ts";
+import { countTerms, hashTerm, tokensIn } from "./terms.ts";
 
 /** Raise this when terms or their choice change: the Worker then recomputes every stored signature. */
 export const SIGNATURE_VERSION = 2;
@@ -29,13 +29,20 @@ export function signatureOf({ body, examples = [] }: { body: string; examples?: 
   return [counts.map(([term, count]) => `${term}:${count}`).join(" "), ...lines.filter(Boolean)].join("\n");
 }
 
+/** The hashes of a signature's terms. It reads them in place, since a large catalog has millions. */
 export function parseSignature(signature: string) {
   const [body = "", ...examples] = signature.split("\n");
-  return {
-    counts: Array.from(body.matchAll(/(?<=^| )([^ :]+):(\d+)/g), ([, term = "", count]) => ({
-      term,
-      count: Number(count),
-    })),
-    examples: examples.map((line) => line.split(" ")),
-  };
+  const hashes: number[] = [];
+  const counts: number[] = [];
+  for (let start = 0, colon = body.indexOf(":"); colon >= 0; colon = body.indexOf(":", start)) {
+    const space = body.indexOf(" ", colon);
+    const end = space < 0 ? body.length : space;
+    const count = Number(body.slice(colon + 1, end));
+    if (count > 0) {
+      hashes.push(hashTerm(body, start, colon));
+      counts.push(count);
+    }
+    start = end + 1;
+  }
+  return { hashes, counts, examples: examples.map((line) => line.split(" ").map((term) => hashTerm(term))) };
 }

@@ -11,7 +11,7 @@ const PLAIN_WORD = /^(?:[A-Z]?[a-z0-9]+|[A-Z0-9]+)$/;
 const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 /** Longer runs are hashes and encoded data. */
 const MAX_WORD_LENGTH = 40;
-const MAX_REMEMBERED_CHUNKS = 30_000;
+const MAX_CACHED_CHUNKS = 30_000;
 
 export interface Token {
   term: string;
@@ -21,9 +21,9 @@ export interface Token {
 }
 
 /** FNV-1a. An index holds these in place of strings, so it loads without being parsed. */
-export function hashTerm(term: string): number {
+export function hashTerm(text: string, start = 0, end = text.length): number {
   let hash = 0x811c9dc5;
-  for (let at = 0; at < term.length; at++) hash = Math.imul(hash ^ term.charCodeAt(at), 0x01000193);
+  for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   // 30 bits fit in a small integer, which a Map takes far faster.
   return (hash ^ (hash >>> 30)) & 0x3fffffff;
 }
@@ -61,38 +61,42 @@ const stems = (word: string, parts: string[]): Token[] =>
     .filter((part) => part && word.length <= MAX_WORD_LENGTH && !STOP_WORDS.has(part))
     .map((part) => tokenOf(stem(part), word));
 
-function tokenize(chunk: string): Token[] {
+/** The runs of a text that may hold words. */
+export const chunksIn = (text: string): string[] => text.match(CHUNK) ?? [];
+
+export function tokenize(chunk: string): Token[] {
   if (PLAIN_WORD.test(chunk)) return stems(chunk, [chunk]);
   return [...chunk.normalize("NFKC").matchAll(WORD)].flatMap(([word, unspaced]) =>
     unspaced ? characterPairs(unspaced) : stems(word, spellings(word)),
   );
 }
 
-const remembered = new Map<string, Token[]>();
+const tokenCache = new Map<string, Token[]>();
 
 function tokensOf(chunk: string): Token[] {
   if (chunk.length > MAX_WORD_LENGTH) return tokenize(chunk);
-  let tokens = remembered.get(chunk);
+  let tokens = tokenCache.get(chunk);
   if (tokens) return tokens;
-  if (remembered.size >= MAX_REMEMBERED_CHUNKS) remembered.clear();
+  if (tokenCache.size >= MAX_CACHED_CHUNKS) tokenCache.clear();
   // A slice keeps the whole text that it was cut from alive; a copy does not.
   const copy = [...chunk].join("");
-  tokens = tokenize(copy);
-  remembered.set(copy, tokens);
+  // V8 learns which code makes objects that last, and would put all that `tokenize` makes where it is slow to be freed.
+  tokens = tokenize(copy).map(({ term, word, hash }) => ({ term, word, hash }));
+  tokenCache.set(copy, tokens);
   return tokens;
 }
 
 /** A text's terms, in order. */
 export function tokensIn(text: string): Token[] {
   const tokens: Token[] = [];
-  for (const chunk of text.match(CHUNK) ?? []) for (const token of tokensOf(chunk)) tokens.push(token);
+  for (const chunk of chunksIn(text)) for (const token of tokensOf(chunk)) tokens.push(token);
   return tokens;
 }
 
 /** How often each term occurs. It is quicker than `tokensIn` for a long text. */
 export function countTerms(text: string): Map<string, number> {
   const chunks = new Map<string, { count: number }>();
-  for (const chunk of text.match(CHUNK) ?? []) {
+  for (const chunk of chunksIn(text)) {
     const seen = chunks.get(chunk);
     if (seen) seen.count++;
     else chunks.set(chunk, { count: 1 });
