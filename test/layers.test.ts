@@ -26,6 +26,8 @@ function faultOf(file, specifier) {
   if (AGENT_PACKAGES.test(specifier))
     return file.startsWith("shim/agents/pi/") || file === "shim/sluice.ts" ? undefined : "only Pi's adapter knows Pi";
   if (MACHINE_MODULES.test(specifier) && root !== "shim") return "only the shim runs on a machine";
+  if (/^(?:node:)?child_process$/.test(specifier) && file !== "shim/lib/process.ts")
+    return "only process.ts starts a program";
   if (!specifier.startsWith(".")) return undefined;
 
   const target = path.posix.join(path.posix.dirname(file), specifier);
@@ -68,4 +70,5 @@ test.each([
   ["shim/stray/file.ts", "../lib/files.ts"],
   ["shared/text.ts", "../shim/lib/files.ts"],
   ["worker/api.ts", "node:fs"],
+  ["shim/agents/hook/refresh.ts", "node:child_process"],
 ])("%s may not import %s", (file, specifier) => expect(faultOf(file, specifier)).toBeDefined());

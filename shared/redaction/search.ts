@@ -28,7 +28,7 @@ function startingOutside(spans: { start: number; end: number }[], secrets: Secre
     });
 }
 
-/** What was masked before is settled: no secret starts in a marker or against its end, and none ends in one. */
+/** What was masked before stays as it is: no secret starts in a marker or against its end, and none ends in one. */
 function withoutMarkers(text: string, secrets: Secret[]): Secret[] {
   if (secrets.length === 0) return secrets;
   const markers = Array.from(text.matchAll(MARKER), ({ 0: marker, index }) => ({

@@ -50,14 +50,9 @@ export class CheckLog {
 
   #save(change: Check): void {
     this.last = { ...this.last, ...change };
-    try {
-      checkFile.write(this.#path, this.last);
-      this.#isSaved = true;
-    } catch {
-      this.#isSaved = false;
-      // On a full disk, the old file would tell other sessions that all is well.
-      attempt(() => truncateSync(this.#path));
-    }
+    this.#isSaved = attempt(() => checkFile.write(this.#path, this.last)).length === 0;
+    // On a full disk, the old file would tell other sessions that all is well.
+    if (!this.#isSaved) attempt(() => truncateSync(this.#path));
   }
 
   started(): void {

@@ -9,7 +9,7 @@ import {
   type SnapshotFile,
   snapshotId,
 } from "../../shared/records/snapshot.ts";
-import { storedJson, writeAtomic } from "../lib/files.ts";
+import { storedJson, tryOr, writeAtomic } from "../lib/files.ts";
 import { removeTree } from "../lib/folders.ts";
 import { lazily } from "../lib/lazily.ts";
 import { attempt } from "../lib/leftovers.ts";
@@ -61,13 +61,9 @@ export const snapshotsIn = (text: string): string[] =>
 export const snapshotRootOf = (home: string): string => join(home, "snapshots");
 
 function isInPlace(folder: string, { path, executable, digest }: ManifestItem): boolean {
-  try {
-    const file = join(folder, path);
-    const hasMode = process.platform === "win32" || ((statSync(file).mode & 0o100) !== 0) === executable;
-    return hasMode && sha256(readFileSync(file)) === digest;
-  } catch {
-    return false;
-  }
+  const file = join(folder, path);
+  const hasMode = () => process.platform === "win32" || ((statSync(file).mode & 0o100) !== 0) === executable;
+  return tryOr(() => hasMode() && sha256(readFileSync(file)) === digest, false);
 }
 
 /** A folder's manifest, if every file in it is in place, and they are the snapshot `id` where one is given. */

@@ -12,8 +12,6 @@ export const invocation: Invocation = { env: process.env, cwd: process.cwd(), tr
 /** A command's work ends with its process. */
 export const lifetime = new AbortController().signal;
 
-export const JSON_FLAG = ["--json", "print JSON"] as const;
-
 export const wholeNumber =
   (least: number, most: number) =>
   (text: string): number => {

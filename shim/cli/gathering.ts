@@ -4,7 +4,7 @@ import type { GatherCache } from "../features/gather/cache.ts";
 import { type GatherRequest, gather } from "../features/gather/gather.ts";
 import { providersOf } from "../features/gather/providers.ts";
 import { wholeReply } from "../features/gather/reply.ts";
-import { settingOf } from "../features/sidecar/sidecar.ts";
+import { taskOptionsOf } from "../features/sidecar/sidecar.ts";
 import { SidecarThread } from "../features/sidecar/thread/client.ts";
 import { storageOver } from "../pipeline/storage.ts";
 
@@ -16,13 +16,13 @@ export async function gatherOutside(
   signal: AbortSignal,
 ) {
   const { cwd } = workspace.invocation;
-  const setting = settingOf(workspace, { project: cwd, session: "", receipts: [] });
+  const taskOptions = taskOptionsOf(workspace, { project: cwd, session: "", receipts: [] });
   let thread: SidecarThread | undefined;
   const storage = storageOver(
     async (task) => {
-      if (!existsSync(setting.folder)) return { text: "" };
+      if (!existsSync(taskOptions.folder)) return { text: "" };
       thread ??= new SidecarThread();
-      return thread.run(task, setting);
+      return thread.run(task, taskOptions);
     },
     { global: true, project_path: cwd },
   );

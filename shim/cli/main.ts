@@ -32,11 +32,19 @@ Exit codes:
   0 done   1 failed, or a record was refused   2 wrong usage
   3 no login, or not allowed   4 the Worker is unreachable or failing`;
 
+/** These print a file or a protocol's own JSON. Every other command takes `--json`. */
+const RAW_OUTPUT = ["read", "complete"];
+
+function addJsonFlag(command: Command): void {
+  if (command.commands.length > 0) command.commands.forEach(addJsonFlag);
+  else if (!RAW_OUTPUT.includes(command.name())) command.option("--json", "print JSON");
+}
+
 export async function main(argv: string[]): Promise<void> {
   // `sluice list | head` closes the pipe early, which is no failure.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : EXIT.failed));
   // Exiting, unlike being killed, lets the programs that a command started be ended too.
-  if (argv[2] !== "serve") process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
+  process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
 
   const program = new Command("sluice")
     .description("Publish a team's skills, and see what an agent would be given.")
@@ -69,6 +77,7 @@ export async function main(argv: string[]): Promise<void> {
     addMigrate,
   ])
     add(program);
+  addJsonFlag(program);
   // bin/sluice.mjs runs it without coming here.
   program
     .command("hook")

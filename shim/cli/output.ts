@@ -60,11 +60,8 @@ export function print<T>({ json }: JsonOption, value: T, describe: (value: T) =>
 export async function confirm(preview: string, { yes }: { yes?: boolean }): Promise<boolean> {
   console.error(printable(preview));
   if (yes || !process.stdin.isTTY || !process.stderr.isTTY) return true;
-  return (
-    (await (
-      await import("@clack/prompts")
-    ).confirm({ message: "Go on?", initialValue: false, output: process.stderr })) === true
-  );
+  const prompts = await import("@clack/prompts");
+  return (await prompts.confirm({ message: "Go on?", initialValue: false, output: process.stderr })) === true;
 }
 
 export const warn = (message: string): void => console.error(`warning: ${markedProse(message)}`);
@@ -78,4 +75,15 @@ export function table(header: string[], rows: (string | number)[][]): string[] {
     const line = clip(whole.join("  ").trimEnd(), process.stdout.columns || Infinity);
     return at === 0 ? paint("dim", line) : line;
   });
+}
+
+/** By heading, the field that a column shows, or a way to work it out. */
+type Columns<T> = Record<string, keyof T | ((item: T) => string)>;
+
+export function printTable<T>(options: JsonOption, items: T[], ifNone: string, columns: Columns<T>): void {
+  const rowOf = (item: T) =>
+    Object.values(columns).map((column) =>
+      typeof column === "function" ? column(item) : [item[column]].flat().join(", "),
+    );
+  print(options, items, () => (items.length > 0 ? table(Object.keys(columns), items.map(rowOf)) : ifNone));
 }

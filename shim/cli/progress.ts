@@ -1,28 +1,21 @@
-import { type ProgressResult, progress } from "@clack/prompts";
+import type { ProgressResult } from "@clack/prompts";
+import type { Progress } from "../manage/batches.ts";
 
 const INTERRUPTED = 130;
 
-/** A bar for each stage of a job, on standard error and only on a terminal. */
-export function progressBar() {
+/** Runs a job with a bar for each of its stages, on standard error and only on a terminal. */
+export async function withProgress<T>(job: (show: Progress) => Promise<T>): Promise<T> {
+  if (!process.stderr.isTTY) return job(() => {});
+  const { progress } = await import("@clack/prompts");
+  const onCancel = () => process.exit(INTERRUPTED);
   let current: { stage: string; bar: ProgressResult; done: number } | undefined;
-  const end = () => current?.bar.clear();
-  return {
-    end,
-    show(stage: string, done: number, total: number): void {
-      if (!process.stderr.isTTY) return;
-      if (current?.stage !== stage) {
-        end();
-        const bar = progress({
-          max: total,
-          output: process.stderr,
-          withGuide: false,
-          onCancel: () => process.exit(INTERRUPTED),
-        });
-        bar.start(stage);
-        current = { stage, bar, done: 0 };
-      }
-      current.bar.advance(done - current.done, `${stage} ${done}/${total}`);
-      current.done = done;
-    },
-  };
+  return job((stage, done, total) => {
+    if (current?.stage !== stage) {
+      current?.bar.clear();
+      current = { stage, bar: progress({ max: total, output: process.stderr, withGuide: false, onCancel }), done: 0 };
+      current.bar.start(stage);
+    }
+    current.bar.advance(done - current.done, `${stage} ${done}/${total}`);
+    current.done = done;
+  }).finally(() => current?.bar.clear());
 }

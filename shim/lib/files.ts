@@ -26,6 +26,18 @@ import { newerFormat } from "../../shared/errors.ts";
 
 type Content = Uint8Array | string;
 
+/** For a question whose failure is an answer too, as when a file is missing or cannot be read. */
+export function tryOr<T, Fallback = T>(work: () => T, fallback: Fallback): T | Fallback {
+  try {
+    return work();
+  } catch {
+    return fallback;
+  }
+}
+
+/** Nothing if it is not there, or cannot be reached. */
+export const statOf = (path: string) => tryOr(() => statSync(path, { throwIfNoEntry: false }), undefined);
+
 function writeThrough(temporary: string, path: string, data: Content, options: { mode: number; flush?: boolean }) {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
@@ -105,17 +117,17 @@ export function writeUserFile(path: string, text: string, newMode?: number): voi
 export const readText = (path: string): string => decode(readFileSync(path));
 
 /** Nothing if the text is not JSON. */
-export function parseJson(text: string | Uint8Array): unknown {
-  try {
-    return JSON.parse(typeof text === "string" ? text : decode(text));
-  } catch {}
-}
+export const parseJson = (text: string | Uint8Array): unknown =>
+  tryOr(() => JSON.parse(typeof text === "string" ? text : decode(text)), undefined);
+
+/** Nothing if the file is missing, or is not JSON. */
+export const readJson = (path: string): unknown => tryOr(() => JSON.parse(readText(path)), undefined);
 
 /** Differs once the file has been written or replaced. */
 export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 
 export function stampAt(path: string): string {
-  const stats = existsSync(path) && statSync(path, { throwIfNoEntry: false });
+  const stats = statOf(path);
   return stats ? stampOf(stats) : "missing";
 }
 
@@ -133,12 +145,7 @@ export function storedJson<Shape extends z.ZodRawShape>(format: number, shape: S
   return {
     /** Nothing if the file is missing or damaged. Throws if a later release wrote it. */
     read(path: string): Value | undefined {
-      let json: unknown;
-      try {
-        json = JSON.parse(readText(path));
-      } catch {
-        return undefined;
-      }
+      const json = readJson(path);
       const found = formatOf(json);
       if (found !== undefined && found > format) throw newerFormat(path, found, format);
       return found === format ? schema.safeParse(json).data : undefined;

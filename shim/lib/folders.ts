@@ -1,4 +1,5 @@
 // Whole folders, replaced or removed so that nobody sees a part of one. No link is ever followed.
+
 import {
   chmodSync,
   cpSync,
@@ -10,7 +11,9 @@ import {
   rmSync,
   type Stats,
 } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { attempt } from "./leftovers.ts";
 
 const SCRATCH = /^\.(?!\.\.?\.swap-)(.+)\.swap-\w{6}$/;
 
@@ -32,12 +35,20 @@ function openUpTree(folder: string): void {
 
 /** Removes whatever is at `path`, read-only subfolders too. It is no error if nothing is. */
 export function removeTree(path: string): void {
-  try {
-    openUpTree(path);
-  } catch {
-    // Another process may be removing it too. If something really is in the way, the removal says what.
-  }
+  // Another process may be removing it too. If something really is in the way, the removal says what.
+  attempt(() => openUpTree(path));
   rmSync(path, { recursive: true, force: true });
+}
+
+/** Lends `work` an empty temporary folder, which goes even if the process exits meanwhile. */
+export async function withScratch<T>(purpose: string, work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), `sluice-${purpose}-`));
+  const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  process.on("exit", remove);
+  return work(folder).finally(() => {
+    process.off("exit", remove);
+    remove();
+  });
 }
 
 function scratchFor(path: string, aside: string): string {

@@ -1,22 +1,17 @@
 // Deleting from Sluice's own folders, where one thing that will not go must not stop the rest.
-import { existsSync, readdirSync, statSync } from "node:fs";
+
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../shared/errors.ts";
+import { statOf, tryOr } from "./files.ts";
 
 /** None if the folder is not there, or cannot be read. */
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
+export const namesIn = (folder: string): string[] => tryOr(() => readdirSync(folder), []);
 
 export const pathsIn = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name));
 
 /** 0 if it is not there, or cannot be reached. */
-export const modifiedAt = (path: string): number =>
-  (existsSync(path) && statSync(path, { throwIfNoEntry: false })?.mtimeMs) || 0;
+export const modifiedAt = (path: string): number => statOf(path)?.mtimeMs ?? 0;
 
 /** Whether `writeAtomic` began this file before `time`. If it is still there, its writer was killed. */
 export const isLeftover = (path: string, time: number): boolean => path.endsWith(".tmp") && modifiedAt(path) <= time;

@@ -1,8 +1,6 @@
-// Files that hold credentials, known by their names. They are never published, and a project's links do not open them.
-import { statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { MiB } from "../../shared/limits.ts";
-import { readText } from "./files.ts";
+import { readText, statOf, tryOr } from "./files.ts";
 
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join("|"));
 
@@ -41,12 +39,8 @@ function originalsOf(name: string): string[] {
 }
 
 function holdsToken(path: string): boolean {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() && (stats.size > MiB || TOKEN.test(readText(path)));
-  } catch {
-    return false;
-  }
+  const stats = statOf(path);
+  return !!stats?.isFile() && (stats.size > MiB || TOKEN.test(tryOr(() => readText(path), "")));
 }
 
 /** Whether a file or folder is private in itself, whatever lies above its own folder. */

@@ -1,8 +1,8 @@
 // The one way that Sluice runs another program: from an argv and never through a shell, so an argument stays one.
-import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { decode } from "../../shared/decode.ts";
-import { KiB } from "../../shared/limits.ts";
+import { KiB, MiB } from "../../shared/limits.ts";
 
 export type { ChildProcess };
 
@@ -13,17 +13,13 @@ export interface Launch {
   signal?: AbortSignal;
 }
 
+type RunOptions = Launch & { maxBytes?: number; input?: string | Uint8Array };
+
 /** Why a process is over. */
 export type Ending = "exit" | "missing" | "timeout" | "abort" | "overflow";
 
-export interface Running {
-  child: ChildProcessWithoutNullStreams;
-  stop(reason: Ending): void;
-  /** Never rejects. */
-  ended: Promise<{ ending: Ending; status: number | null; stderr: string }>;
-}
-
 const KILL_AFTER_MS = 1000;
+export const MAX_OUTPUT_BYTES = 16 * MiB;
 const STDERR_BYTES = 4 * KiB;
 
 /** For a host that exits without waiting. */
@@ -42,7 +38,7 @@ function signalTree(pid: number, signal: NodeJS.Signals): boolean {
 }
 
 /** Starts a program in a group of its own. Whatever it starts ends with it, at its deadline, or on abort. */
-export function start([command = "", ...args]: readonly string[], { cwd, env, timeoutMs, signal }: Launch): Running {
+export function start([command = "", ...args]: readonly string[], { cwd, env, timeoutMs, signal }: Launch) {
   const child = spawn(command, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true });
   const { pid } = child;
   let ending: Ending | undefined;
@@ -75,6 +71,7 @@ export function start([command = "", ...args]: readonly string[], { cwd, env, ti
   });
   child.on("exit", () => stop("exit"));
 
+  // Never rejects.
   const ended = once(child, "close")
     .catch(() => stop("missing"))
     .then(() => {
@@ -86,22 +83,19 @@ export function start([command = "", ...args]: readonly string[], { cwd, env, ti
 }
 
 /** Runs a program to its end. `stdout` is what it had printed by then, up to `maxBytes`. */
-export async function run(
-  argv: readonly string[],
-  options: Launch & { maxBytes: number; input?: string | Uint8Array },
-) {
-  const { child, stop, ended } = start(argv, options);
+export async function run(argv: readonly string[], { input, maxBytes = MAX_OUTPUT_BYTES, ...launch }: RunOptions) {
+  const { child, stop, ended } = start(argv, launch);
   const chunks: Buffer[] = [];
   let size = 0;
   child.stdout.on("data", (chunk: Buffer) => {
-    if (size <= options.maxBytes) chunks.push(chunk);
+    if (size <= maxBytes) chunks.push(chunk);
     size += chunk.length;
-    if (size > options.maxBytes) stop("overflow");
+    if (size > maxBytes) stop("overflow");
   });
-  child.stdin.end(options.input);
+  child.stdin.end(input);
   const outcome = await ended;
-  const stdout = decode(Buffer.concat(chunks).subarray(0, options.maxBytes));
-  return { ...outcome, ending: size > options.maxBytes ? ("overflow" as const) : outcome.ending, stdout };
+  const stdout = decode(Buffer.concat(chunks).subarray(0, maxBytes));
+  return { ...outcome, ending: size > maxBytes ? ("overflow" as const) : outcome.ending, stdout };
 }
 
 /** Runs a program for its effect. If it fails, the error has the end of what it said. */
@@ -122,15 +116,9 @@ export const succeedsSync = ([command = "", ...args]: readonly string[], { cwd, 
 /** Starts a program that outlives this process and does not keep it alive. Its output and its failure go unseen. */
 export function startDetached(
   [command = "", ...args]: readonly string[],
-  { cwd, env, stdin = "ignore" }: { cwd?: string; env?: NodeJS.ProcessEnv; stdin?: "ignore" | "pipe" } = {},
+  { cwd, stdin = "ignore" }: { cwd?: string; stdin?: "ignore" | "pipe" },
 ): ChildProcess {
-  const child = spawn(command, args, {
-    cwd,
-    env,
-    detached: true,
-    stdio: [stdin, "ignore", "ignore"],
-    windowsHide: true,
-  });
+  const child = spawn(command, args, { cwd, detached: true, stdio: [stdin, "ignore", "ignore"], windowsHide: true });
   child.on("error", () => {}).unref();
   return child;
 }

@@ -1,5 +1,5 @@
 // The steps that point to outside context sources, or ask them.
-import type { Setting } from "../features/gather/requests.ts";
+import type { GatherContext } from "../features/gather/requests.ts";
 import { describeSources } from "../features/gather/sources.ts";
 import { lazily } from "../lib/lazily.ts";
 import { CLI_ARGV, shellLine } from "../lib/package.ts";
@@ -9,7 +9,11 @@ import type { Capabilities, OpenConversation, Step } from "./types.ts";
 export const GATHER_TOOL = "context_gather";
 export const loadGathering = lazily(() => import("../features/gather/requests.ts"));
 
-export function gatherSetting(conversation: OpenConversation, agent: Capabilities, stop?: AbortSignal): Setting {
+export function gatherContextOf(
+  conversation: OpenConversation,
+  agent: Capabilities,
+  stop?: AbortSignal,
+): GatherContext {
   const { id, workspace, memory } = conversation;
   const storage = storageOver((task, texts) => memory.sidecar.run(task, conversation, { texts }));
   const signal = AbortSignal.any([memory.lifetime, stop ?? []].flat());
@@ -34,7 +38,7 @@ export async function gatherForPrompt(prompt: string, conversation: OpenConversa
   const installed = conversation.memory.gatherSources.in(conversation.workspace);
   if (installed.length === 0) return [];
   const hasTool = agent.tools.includes(GATHER_TOOL);
-  return (await loadGathering()).forPrompt(prompt, installed, gatherSetting(conversation, agent), {
+  return (await loadGathering()).forPrompt(prompt, installed, gatherContextOf(conversation, agent), {
     mayAsk: hasTool,
     howToAsk: (sources) => (hasTool ? `call ${GATHER_TOOL}.` : `run: ${commandFor(conversation, sources)}`),
   });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
 import { markedLine } from "../../shared/marks.ts";
-import { storedJson, writeDurable } from "../lib/files.ts";
+import { storedJson, tryOr, writeDurable } from "../lib/files.ts";
 import { homeOf, type Invocation, projectRootOf } from "./places.ts";
 import type { SettingKey } from "./schema.ts";
 
@@ -31,12 +31,9 @@ export const digestOf = ({ key, value }: Ask): string => sha256(JSON.stringify({
 
 /** Whether the user has allowed an ask in just that form. */
 export function isAllowed(invocation: Invocation, ask: Ask): boolean {
-  try {
-    return consentFile.read(consentPathOf(invocation, ask.key))?.allowed.includes(digestOf(ask)) ?? false;
-  } catch {
-    // A later release wrote the file, which `allow` will say.
-    return false;
-  }
+  // If a later release wrote the file, `allow` will say so.
+  const consent = tryOr(() => consentFile.read(consentPathOf(invocation, ask.key)), undefined);
+  return consent?.allowed.includes(digestOf(ask)) ?? false;
 }
 
 export function allow(invocation: Invocation, asks: Ask[]): void {

@@ -1,9 +1,7 @@
-// OMP loads a project's `.env` files into the environment, where they would pass for the user's own variables.
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { sha256 } from "../../shared/digest.ts";
-import { readText } from "../lib/files.ts";
+import { readText, statOf, tryOr } from "../lib/files.ts";
 import { type Ask, isAllowed, WAITS_FOR_CONSENT } from "./consent.ts";
 import type { Layer } from "./layer.ts";
 import { type Invocation, projectRootOf } from "./places.ts";
@@ -21,14 +19,10 @@ interface Variable {
 }
 
 function variablesIn(file: string): Variable[] {
-  try {
-    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return [];
-    return Object.entries(parseEnv(readText(file)))
-      .map(([name, value = ""]) => ({ file, name: name.replace(/^OMP_/, "PI_"), value }))
-      .filter(({ name }) => OURS.test(name));
-  } catch {
-    return [];
-  }
+  if (!statOf(file)?.isFile()) return [];
+  return Object.entries(tryOr(() => parseEnv(readText(file)), {} as NodeJS.Dict<string>))
+    .map(([name, value = ""]) => ({ file, name: name.replace(/^OMP_/, "PI_"), value }))
+    .filter(({ name }) => OURS.test(name));
 }
 
 const variablesOf = (invocation: Invocation): Variable[] =>

@@ -3,7 +3,7 @@ import { readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { findEntryFile } from "../../shared/records/kinds.ts";
-import { isInside, stampAt } from "../lib/files.ts";
+import { isInside, stampAt, tryOr } from "../lib/files.ts";
 import { isIgnoredBelow } from "../lib/git.ts";
 import { isPrivateBelow } from "../lib/private-files.ts";
 import { type Ask, isAllowed, WAITS_FOR_CONSENT } from "./consent.ts";
@@ -15,11 +15,7 @@ export type Guard = (path: string) => string | undefined;
 const MARKDOWN = /\.(?:mdx?|markdown)$/i;
 const MAX_LINKS = 40;
 
-function targetOf(link: string): string | undefined {
-  try {
-    return readlinkSync(link);
-  } catch {}
-}
+const targetOf = (link: string) => tryOr(() => readlinkSync(link), undefined);
 
 /** Where a path leads, or would once its file was made. Only the native call follows `link/..` as a read does. */
 function realOf(path: string, links = 0): string {

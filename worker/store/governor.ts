@@ -118,7 +118,7 @@ export class Governor {
     const all = revocations.snapshotsOf(target);
     revocations.lift(target);
     const freed = all.filter((snapshot) => !history.isRevoked(snapshot));
-    const remaining = revocations.holding(all.filter((snapshot) => !this.#store.snapshots.isErased(snapshot)));
+    const remaining = revocations.covering(all.filter((snapshot) => !this.#store.snapshots.isErased(snapshot)));
     return { ...this.#spread("unrevoke", target.name, detailOf(target), freed, by), remaining };
   }
 

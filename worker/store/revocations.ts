@@ -41,7 +41,7 @@ export class Revocations {
   }
 
   /** The revocations that hold for any of this content. */
-  holding(snapshots: string[]): Target[] {
+  covering(snapshots: string[]): Target[] {
     const query = `SELECT DISTINCT ${TARGET} FROM revocations WHERE snapshot IN (SELECT value FROM json_each(?))`;
     return this.#db.all(`${query} ORDER BY 1, 2`, JSON.stringify(snapshots));
   }
@@ -95,7 +95,7 @@ export class Revocations {
     const snapshots = this.#history.snapshotsOf(name, version ?? undefined);
     if (version) this.#assertNotErased(snapshots);
     const subject = version ? `Version ${version} of "${name}"` : `The name "${name}"`;
-    const commands = this.holding(snapshots).map(
+    const commands = this.covering(snapshots).map(
       (one) => `\`sluice unrevoke ${one.name}${one.version ? `@${one.version}` : ""}\``,
     );
     const message =

@@ -1,4 +1,5 @@
 // Translates Claude Code's and Codex's events for the pipeline, and delivers its plans.
+
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
@@ -8,13 +9,15 @@ import { isOld } from "../../catalog/source.ts";
 import { type Workspace, workspaceOpener } from "../../catalog/workspace.ts";
 import { specifierOf } from "../../features/activation/prepare.ts";
 import { pathsIn } from "../../lib/leftovers.ts";
+import { CLI_ARGV } from "../../lib/package.ts";
+import { startDetached } from "../../lib/process.ts";
 import { Memory } from "../../pipeline/memory.ts";
 import { commit, plan } from "../../pipeline/plan.ts";
 import { type AgentEvent, type Capabilities, PLAIN_AGENT } from "../../pipeline/types.ts";
 import { homeOf, type Invocation } from "../../settings/places.ts";
 import { nativeSkillFoldersOf } from "../skill-folders.ts";
 import { type HookAgent, type HookEvent, REPLY_BYTES } from "./event.ts";
-import { isRefreshDue, noteRefresh, startRefresh } from "./refresh.ts";
+import { isRefreshDue, noteRefresh } from "./refresh.ts";
 import { HookSession } from "./session.ts";
 
 /** Claude Code sends the end of a background command or a subagent as a prompt, with the subagent's own words in it. */
@@ -47,7 +50,8 @@ function refreshIfDue({ catalog, invocation }: Workspace): void {
   if (!isCutShort && !isRefreshDue(home)) return;
   noteRefresh(home);
   const isStale = catalog.configured.some((one) => isOld(one.status().checkedAt));
-  if (isCutShort || isStale || surplusIn(snapshotRootOf(home)).length > 0) startRefresh(invocation.cwd);
+  if (isCutShort || isStale || surplusIn(snapshotRootOf(home)).length > 0)
+    startDetached([...CLI_ARGV, "refresh"], { cwd: invocation.cwd });
 }
 
 /** What one event adds to the model's context, and what the user is told. */

@@ -3,8 +3,6 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { isOld } from "../../catalog/source.ts";
 import { writeAtomic } from "../../lib/files.ts";
-import { CLI_ARGV } from "../../lib/package.ts";
-import { startDetached } from "../../lib/process.ts";
 
 const stampIn = (home: string): string => join(home, "hook", "refreshed");
 
@@ -12,5 +10,3 @@ export const isRefreshDue = (home: string): boolean =>
   isOld(statSync(stampIn(home), { throwIfNoEntry: false })?.mtimeMs);
 
 export const noteRefresh = (home: string): void => writeAtomic(stampIn(home), "");
-
-export const startRefresh = (cwd: string): void => void startDetached([...CLI_ARGV, "refresh"], { cwd });

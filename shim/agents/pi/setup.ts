@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { parseJson, readText } from "../../lib/files.ts";
+import { readJson } from "../../lib/files.ts";
 import { PACKAGE_ROOT } from "../../lib/package.ts";
 import { expandPath } from "../../settings/places.ts";
 import { type Changes, openConfig } from "../setup/config-file.ts";
@@ -19,8 +19,7 @@ const PiSettings = OmpSettings.extend({ packages: z.array(Package).nullish() });
 const Manifest = z.object({ name: z.literal(PACKAGE_NAME) });
 const Plugins = z.object({ plugins: z.object({ [PACKAGE_NAME]: z.object({ enabled: z.literal(true) }) }) });
 
-const holds = (path: string, schema: z.ZodType): boolean =>
-  existsSync(path) && schema.safeParse(parseJson(readText(path))).success;
+const holds = (path: string, schema: z.ZodType): boolean => schema.safeParse(readJson(path)).success;
 
 /** Any installation's entry file or folder. Of a folder that is gone, only the name is left to go by. */
 const isSluice = (path: string): boolean =>

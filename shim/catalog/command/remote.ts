@@ -1,11 +1,11 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type * as z from "zod";
-import { LIMITS, MiB } from "../../../shared/limits.ts";
+import { LIMITS } from "../../../shared/limits.ts";
 import { foldName, RecordName } from "../../../shared/records/names.ts";
 import { clip } from "../../../shared/text.ts";
 import { parseJson } from "../../lib/files.ts";
+import { withScratch } from "../../lib/folders.ts";
 import { type Launch, run } from "../../lib/process.ts";
 import type { Invocation } from "../../settings/places.ts";
 import type { RemoteSettings } from "../../settings/sources.ts";
@@ -15,7 +15,7 @@ import type { View } from "../source.ts";
 import { verifyExport } from "./export.ts";
 import { type CommandRecord, Exported, Failed, Listed, Read, ViewsListed } from "./protocol.ts";
 
-const MAX_REPLY_BYTES = 16 * MiB;
+const WHOLE_FOLDER = ["--projection", "snapshot", "--format", "directory"];
 const ENDINGS = {
   missing: "SOURCE_COMMAND_MISSING",
   timeout: "TIMEOUT",
@@ -31,25 +31,16 @@ function policyArguments({ offline, maxAgeMs }: Policy): string[] {
 function rowOf({ id, kind, name, alias, description, locator, ref, upstream }: CommandRecord): RemoteRow {
   const folded = foldName(new URLSearchParams(`a=${alias}`).get("a") ?? "");
   return {
-    ...{
-      id: plainId(id),
-      name: foldName(name),
-      kind,
-      manualOnly: false,
-      edited: "",
-      table: locator.data_source_id,
-      ref,
-    },
+    id: plainId(id),
+    name: foldName(name),
+    kind,
+    manualOnly: false,
+    edited: "",
+    table: locator.data_source_id,
+    ref,
     description: clip(description, LIMITS.descriptionChars),
     aliases: folded && folded !== foldName(name) ? [folded] : undefined,
-    upstream:
-      upstream &&
-      foldName(
-        upstream.repo
-          .replace(/\.git$/, "")
-          .split("/")
-          .at(-1) ?? "",
-      ),
+    upstream: upstream && foldName(upstream.repo.replace(/^.*\/|\.git$/g, "")),
   };
 }
 
@@ -79,10 +70,7 @@ export class CommandRemote implements Remote {
   }
 
   async #ask<T>(schema: z.ZodType<T>, args: string[]): Promise<T> {
-    const { ending, status, stdout } = await run([...this.#argv, ...args], {
-      ...this.#launch,
-      maxBytes: MAX_REPLY_BYTES,
-    });
+    const { ending, status, stdout } = await run([...this.#argv, ...args], this.#launch);
     if (ending !== "exit") throw new SourceError(ENDINGS[ending]);
     const reply = parseJson(stdout);
     const code = Failed.safeParse(reply).data?.error.code;
@@ -93,13 +81,13 @@ export class CommandRemote implements Remote {
     return data;
   }
 
+  /** Asks about the database, under a policy for the command's own cache. */
+  #query<T>(schema: z.ZodType<T>, verb: string[], policy: Policy, selection: string[] = []): Promise<T> {
+    return this.#ask(schema, [...verb, ...this.#database, ...selection, ...policyArguments(policy)]);
+  }
+
   async #list(policy: Policy, ...selection: string[]) {
-    const { records, scope, coverage } = await this.#ask(Listed, [
-      "list",
-      ...this.#database,
-      ...selection,
-      ...policyArguments(policy),
-    ]);
+    const { records, scope, coverage } = await this.#query(Listed, ["list"], policy, selection);
     const isPartial = coverage.failed_sources.length > 0 || (!coverage.exhaustive && !coverage.search_index_limited);
     return { rows: records.map(rowOf), account: scope, isPartial };
   }
@@ -117,7 +105,7 @@ export class CommandRemote implements Remote {
   }
 
   async views(policy: Policy): Promise<View[]> {
-    return (await this.#ask(ViewsListed, ["views", ...this.#database, ...policyArguments(policy)])).views;
+    return (await this.#query(ViewsListed, ["views"], policy)).views;
   }
 
   async idsInView({ id }: View, policy: Policy) {
@@ -126,28 +114,16 @@ export class CommandRemote implements Remote {
   }
 
   async fetch(row: RemoteRow, heldVersion: string | undefined, policy: Policy) {
-    const read = await this.#ask(Read, ["read", row.ref ?? "", ...this.#database, ...policyArguments(policy)]);
+    const read = await this.#query(Read, ["read", row.ref ?? ""], policy);
     if (plainId(read.record.id) !== row.id || read.record.kind !== row.kind) throw new SourceError("SOURCE_INTEGRITY");
     const version = read.snapshot_id;
     if (version === heldVersion) return { version };
 
-    const scratch = mkdtempSync(join(tmpdir(), "sluice-export-"));
-    try {
+    return withScratch("export", async (scratch) => {
       const output = join(scratch, "export");
-      const exported = await this.#ask(Exported, [
-        "export",
-        version,
-        "--projection",
-        "snapshot",
-        "--format",
-        "directory",
-        "--output",
-        output,
-      ]);
+      const exported = await this.#ask(Exported, ["export", version, ...WHOLE_FOLDER, "--output", output]);
       if (!existsSync(output)) throw new SourceError("SOURCE_INTEGRITY");
       return { version, files: verifyExport(output, exported, read) };
-    } finally {
-      rmSync(scratch, { recursive: true, force: true });
-    }
+    });
   }
 }

@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { assertSafePaths, assertWithinLimits, type SnapshotFile } from "../../../shared/records/snapshot.ts";
+import { namesIn } from "../../lib/leftovers.ts";
 import { type Item, listFolder, type Screen } from "./walk.ts";
 
 export interface FolderContent {
@@ -17,12 +18,8 @@ const FILES_NAMED = 5;
 
 /** A folder such as `.aws` is told by its files, if they are few. */
 function namesOf({ name, real, isFolder }: Item): string[] {
-  try {
-    const inside = isFolder ? readdirSync(real) : [];
-    return inside.length > 0 && inside.length <= FILES_NAMED ? inside.map((one) => `${name}/${one}`) : [name];
-  } catch {
-    return [name];
-  }
+  const inside = isFolder ? namesIn(real) : [];
+  return inside.length > 0 && inside.length <= FILES_NAMED ? inside.map((one) => `${name}/${one}`) : [name];
 }
 
 /** Reads a record's folder as a snapshot. One past the limits is refused by its sizes, before any file is read. */

@@ -1,10 +1,6 @@
-// Without a token of its own, Sluice goes through Notion's `ntn`, which keeps the user's login to itself.
-import { MiB } from "../../../shared/limits.ts";
 import { parseJson } from "../../lib/files.ts";
 import { type Launch, run } from "../../lib/process.ts";
 import { SourceError } from "../remote/errors.ts";
-
-const MAX_REPLY_BYTES = 16 * MiB;
 
 const STATUSES: Record<string, number> = {
   unauthorized: 401,
@@ -25,11 +21,7 @@ export async function askNtn(
   input: string | Uint8Array | undefined,
   launch: Launch,
 ): Promise<Response> {
-  const { ending, status, stdout, stderr } = await run(["ntn", ...args], {
-    ...launch,
-    input,
-    maxBytes: MAX_REPLY_BYTES,
-  });
+  const { ending, status, stdout, stderr } = await run(["ntn", ...args], { ...launch, input });
   if (ending === "missing") throw new SourceError("AUTH_REQUIRED");
   if (ending !== "exit") throw new SourceError(ending === "overflow" ? "SOURCE_RESPONSE_INVALID" : "TIMEOUT");
   const isError = status !== 0 || (parseJson(stdout) as { object?: string } | undefined)?.object === "error";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { allow, describeAsks } from "../../settings/consent.ts";
-import { invocation, JSON_FLAG, workspace } from "../context.ts";
+import { invocation, workspace } from "../context.ts";
 import { confirm, type JsonOption, print } from "../output.ts";
 
 export function addAllow(program: Command): void {
@@ -8,7 +8,6 @@ export function addAllow(program: Command): void {
     .command("allow")
     .description("show what this project wants to run, read or relax, and allow it")
     .option("--yes", "do not ask")
-    .option(...JSON_FLAG)
     .action(async (options: JsonOption & { yes?: boolean }) => {
       const { findAsks } = await import("../../pipeline/diagnostics/asks.ts");
       const asks = await findAsks(await workspace());

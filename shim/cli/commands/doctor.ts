@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { markedProse } from "../../../shared/marks.ts";
 import { olderTools } from "../../agents/pi/older-tools.ts";
 import { diagnose } from "../../pipeline/diagnostics/diagnose.ts";
-import { JSON_FLAG, workspace } from "../context.ts";
+import { workspace } from "../context.ts";
 import { EXIT, type JsonOption, paint, print } from "../output.ts";
 
 const COLOURS = { ok: "green", warning: "yellow", failed: "red" } as const;
@@ -11,7 +11,6 @@ export function addDoctor(program: Command): void {
   program
     .command("doctor")
     .description("check the settings, the login, the cache and every source")
-    .option(...JSON_FLAG)
     .action(async (options: JsonOption) => {
       const opened = await workspace();
       const checks = await diagnose(opened, { olderTools: await olderTools(opened.invocation) });

@@ -1,31 +1,27 @@
 import type { Command } from "commander";
 import { homeOf } from "../../settings/places.ts";
-import { invocation, JSON_FLAG, lifetime, workspace } from "../context.ts";
-import { EXIT, type JsonOption, print, table, warn } from "../output.ts";
+import { invocation, lifetime, workspace } from "../context.ts";
+import { EXIT, type JsonOption, print, printTable, warn } from "../output.ts";
 
-type Options = JsonOption & { source?: string[]; session?: string } & Partial<
-    Record<"refresh" | "brief" | "stats" | "clear", boolean>
-  >;
+type Flags = Partial<Record<"refresh" | "brief" | "stats" | "clear", boolean>>;
+type Options = JsonOption & { source?: string[]; session?: string } & Flags;
 
 async function run(words: string[], options: Options): Promise<void> {
   const { GatherCache } = await import("../../features/gather/cache.ts");
   const cache = new GatherCache(homeOf(invocation), options.session ?? invocation.cwd);
   if (options.clear) cache.clear();
-  if (options.clear || options.stats) {
-    return print(options, cache.stats(), (stats) =>
-      stats.length > 0 ? table(["SOURCE", "FRESH", "EXPIRED"], stats.map(Object.values)) : "The cache is empty.",
-    );
-  }
+  if (options.clear || options.stats)
+    return printTable(options, cache.stats(), "The cache is empty.", {
+      SOURCE: "source",
+      FRESH: "fresh",
+      EXPIRED: "expired",
+    });
 
   const { gatherOutside } = await import("../gathering.ts");
   const opened = await workspace();
   for (const problem of opened.problems) warn(problem);
-  const request = {
-    query: words.join(" "),
-    sources: options.source,
-    refresh: options.refresh,
-    briefing: options.brief,
-  };
+  const { source: sources, refresh, brief: briefing } = options;
+  const request = { query: words.join(" "), sources, refresh, briefing };
   const { text, json, hasFailed } = await gatherOutside(request, opened, cache, lifetime);
   print(
     options,
@@ -49,6 +45,5 @@ export function addGather(program: Command): void {
     .option("--session <id>", "whose cache to use, if not this folder's")
     .option("--stats", "show what the cache holds")
     .option("--clear", "empty the cache")
-    .option(...JSON_FLAG)
     .action(run);
 }

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import type { Action, Change, Outcome } from "../../../shared/api/governance.ts";
+import type { Action, AuditQuery, Change, Outcome } from "../../../shared/api/governance.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { aftermath, forecast, subjectOf } from "../../../shared/records/outcome.ts";
-import { JSON_FLAG, teamClient, updateCache, wholeNumber } from "../context.ts";
-import { confirm, EXIT, type JsonOption, print, table } from "../output.ts";
+import { teamClient, updateCache, wholeNumber } from "../context.ts";
+import { confirm, EXIT, type JsonOption, print, printTable } from "../output.ts";
 
 interface Target {
   name: string;
@@ -83,8 +83,7 @@ export function addGovernance(program: Command): void {
       .summary(`${summary} (admin)`)
       .description(`${description} It says first what will be live.`)
       .option("--reason <text>", "why, for the audit log and for those who are told")
-      .option("-y, --yes", "go on without asking")
-      .option(...JSON_FLAG);
+      .option("-y, --yes", "go on without asking");
 
   changing(
     "rollback",
@@ -150,25 +149,17 @@ export function addGovernance(program: Command): void {
     .option("--actor <token>", "only those made with the token of this name")
     .option("--limit <n>", "how many to show", wholeNumber(1, LIMITS.pageRecords), 50)
     .option("--before <id>", "go on from this entry", wholeNumber(1, Number.MAX_SAFE_INTEGER))
-    .option(...JSON_FLAG)
-    .action(
-      async (
-        target: string | undefined,
-        { json, ...query }: JsonOption & { actor?: string; limit: number; before?: number },
-      ) => {
-        const { entries, more } = await teamClient().audit({ target, ...query });
-        const rows = entries.map(({ id, at, actor, action, target, detail }) => [
-          id,
-          at,
-          actor,
-          action,
-          target,
-          detail,
-        ]);
-        print({ json }, entries, () =>
-          rows.length > 0 ? table(["ID", "WHEN", "WHO", "ACTION", "TARGET", "DETAIL"], rows) : "No change matches.",
-        );
-        if (more) console.error(`There are more. Add --before ${entries.at(-1)?.id}.`);
-      },
-    );
+    .action(async (target: string | undefined, { json, ...query }: JsonOption & Partial<AuditQuery>) => {
+      const { entries, more } = await teamClient().audit({ target, ...query });
+      const columns = {
+        ID: "id",
+        WHEN: "at",
+        WHO: "actor",
+        ACTION: "action",
+        TARGET: "target",
+        DETAIL: "detail",
+      } as const;
+      printTable({ json }, entries, "No change matches.", columns);
+      if (more) console.error(`There are more. Add --before ${entries.at(-1)?.id}.`);
+    });
 }

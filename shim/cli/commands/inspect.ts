@@ -12,8 +12,8 @@ import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import { describeSource } from "../../catalog/status.ts";
 import { historyOf } from "../../conversation/marker.ts";
 import { readText } from "../../lib/files.ts";
-import { currentWorkspace, JSON_FLAG, teamClient } from "../context.ts";
-import { type JsonOption, paint, print, table } from "../output.ts";
+import { currentWorkspace, teamClient } from "../context.ts";
+import { type JsonOption, paint, print, printTable, table } from "../output.ts";
 
 async function openNamed(catalog: Catalog, reference: string) {
   const specifier = parseReference(reference) ?? { name: foldName(reference), version: undefined };
@@ -78,31 +78,24 @@ export function addInspection(program: Command): void {
   program
     .command("list")
     .description("list the team's live records, straight from the Worker")
-    .option(...JSON_FLAG)
     .action(async (options: JsonOption) => {
       const { changes } = await teamClient().changesSince();
       const records = [...changes.values()]
         .filter((record) => record !== null)
         .map(({ name, kind, description, version }) => ({ name, kind, description, version }))
         .sort((a, b) => compareText(a.name, b.name));
-      const rows = records.map(({ name, kind, version, description }) => [
-        name,
-        kind,
-        version,
-        markedProse(description),
-      ]);
-      print(options, records, () =>
-        rows.length > 0
-          ? table(["NAME", "KIND", "VERSION", "DESCRIPTION"], rows)
-          : "The catalog is empty. Add to it with `sluice publish DIR`.",
-      );
+      printTable(options, records, "The catalog is empty. Add to it with `sluice publish DIR`.", {
+        NAME: "name",
+        KIND: "kind",
+        VERSION: "version",
+        DESCRIPTION: ({ description }) => markedProse(description),
+      });
     });
 
   program
     .command("show")
     .description("show a record's text, files and history")
     .argument("<name>", "a name; name@team passes over a local record, and name@team@3 is a version")
-    .option(...JSON_FLAG)
     .action(async (name: string, options: JsonOption) => {
       print(options, await inspect((await currentWorkspace()).catalog, name), describe);
     });
@@ -121,7 +114,6 @@ export function addInspection(program: Command): void {
   program
     .command("refresh")
     .description("update this machine's cache now")
-    .option(...JSON_FLAG)
     .action(async (options: JsonOption) => {
       const { configured: sources, usage } = (await currentWorkspace({ needsEverySource: true })).catalog;
       await usage?.sendIfDue();

@@ -7,7 +7,7 @@ import { TeamClient } from "../../catalog/team/client.ts";
 import { checkPathOf, purgeOtherTeams, purgeTeams, teamFolderOf } from "../../catalog/team/purge.ts";
 import { loginPathOf, parseToken, parseWorkerUrl, saveLogin } from "../../settings/login.ts";
 import { homeOf } from "../../settings/places.ts";
-import { invocation, JSON_FLAG } from "../context.ts";
+import { invocation } from "../context.ts";
 import { type JsonOption, print, warn } from "../output.ts";
 
 async function askForToken(): Promise<string> {
@@ -25,7 +25,6 @@ export function addLogin(program: Command): void {
     .description("Check a token with the Worker, and save it in a file that only you can read.")
     .argument("[url]", "the Worker's URL (default: SLUICE_URL)")
     .option("--token <token>", "the token (default: SLUICE_TOKEN, else standard input or a hidden prompt)")
-    .option(...JSON_FLAG)
     .action(async (address: string | undefined, options: JsonOption & { token?: string }) => {
       const { SLUICE_URL, SLUICE_TOKEN } = invocation.env;
       const url = parseWorkerUrl(address ?? SLUICE_URL ?? "");
@@ -44,7 +43,6 @@ export function addLogin(program: Command): void {
   program
     .command("logout")
     .description("forget the saved login, and delete the cached team skills")
-    .option(...JSON_FLAG)
     .action((options: JsonOption) => {
       const path = loginPathOf(invocation);
       rmSync(path, { force: true });

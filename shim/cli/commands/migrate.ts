@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { JSON_FLAG } from "../context.ts";
 import { type JsonOption, print } from "../output.ts";
 
 export function addMigrate(program: Command): void {
@@ -11,7 +10,6 @@ export function addMigrate(program: Command): void {
     )
     .argument("<input>", "a .yml, .yaml, .json or .jsonl file")
     .argument("<output>", "a file that does not exist yet")
-    .option(...JSON_FLAG)
     .action(async (input: string, output: string, options: JsonOption) => {
       const { changed } = (await import("../../manage/migrate/migrate.ts")).migrate(input, output);
       print(options, { output, changed }, () => `Wrote ${output}${changed ? "." : ", which needed no change."}`);

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { SluiceError } from "../../../shared/errors.ts";
 import { plural } from "../../../shared/text.ts";
-import { JSON_FLAG, workspace } from "../context.ts";
+import { workspace } from "../context.ts";
 import { confirm, type JsonOption, print, warn } from "../output.ts";
 
 interface PushOptions extends JsonOption {
@@ -51,6 +51,5 @@ export function addNotion(program: Command): void {
     .option("--include-ignored", "take the files that git ignores too")
     .option("--dry-run", "show what would happen, and write nothing")
     .option("--yes", "do not ask")
-    .option(...JSON_FLAG)
     .action(push);
 }

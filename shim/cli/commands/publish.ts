@@ -1,20 +1,15 @@
 import type { Command } from "commander";
 import { SluiceError } from "../../../shared/errors.ts";
 import { foldName } from "../../../shared/records/names.ts";
-import type { MirrorReport } from "../../manage/mirror/mirror.ts";
+import type { MirrorOptions, MirrorReport } from "../../manage/mirror/mirror.ts";
 import type { Upstream } from "../../manage/mirror/upstream.ts";
-import type { PublishReport } from "../../manage/publish/publish.ts";
-import { JSON_FLAG, lifetime, teamClient, updateCache, workspace } from "../context.ts";
-import { confirm, EXIT, fail, type JsonOption, print, table } from "../output.ts";
+import { lifetime, teamClient, updateCache, workspace } from "../context.ts";
+import { confirm, EXIT, fail, type JsonOption, print, printTable } from "../output.ts";
+import { withProgress } from "../progress.ts";
 import { describeReport } from "../publish-report.ts";
 
 type Options = JsonOption &
-  Partial<
-    Record<"dryRun" | "verbose" | "prune" | "adopt" | "force" | "yes" | "allowSecrets" | "includeIgnored", boolean>
-  > & {
-    from?: string;
-    as?: string;
-  };
+  Omit<MirrorOptions, "confirm"> & { verbose?: boolean; yes?: boolean; from?: string; as?: string };
 
 const withCommonOptions = (command: Command) =>
   command
@@ -25,44 +20,27 @@ const withCommonOptions = (command: Command) =>
     .option("--prune", "for a mirror: remove the records that are no longer upstream (admin)")
     .option("--adopt", "for a mirror: take over records of the same name that came from elsewhere")
     .option("--yes", "for a mirror: do not ask after the preview")
-    .option("--verbose", "list every record and warning")
-    .option(...JSON_FLAG);
+    .option("--verbose", "list every record and warning");
 
 async function publish(what: string | Upstream, options: Options): Promise<void> {
-  const { dryRun = false, verbose = false, prune = false, adopt = false } = options;
+  const { verbose = false, prune } = options;
   const client = teamClient();
-  const bar = (await import("../progress.ts")).progressBar();
-  const common = {
-    dryRun,
-    allowSecrets: options.allowSecrets,
-    includeIgnored: options.includeIgnored,
-    force: options.force,
-    onProgress: bar.show,
-  };
-  const agrees = async (preview: MirrorReport) => {
-    const changes =
-      preview.new.length + preview.changed.length + preview.pending.length + (prune ? preview.gone.length : 0);
-    const summary = `${preview.new.length} new, ${preview.changed.length} changed and ${prune ? preview.gone.length : 0} to remove`;
-    return (
-      changes === 0 ||
-      confirm(
-        [...describeReport(preview, verbose).slice(0, -1), `Preview of ${preview.subscription}: ${summary}.`].join(
-          "\n",
-        ),
-        options,
-      )
-    );
-  };
-  const running: Promise<PublishReport> =
-    typeof what === "string"
-      ? (await import("../../manage/publish/publish.ts")).publishTree(client, what, common)
-      : (await import("../../manage/mirror/mirror.ts")).mirror(client, what, {
-          ...common,
-          prune,
-          adopt,
-          confirm: agrees,
-        });
-  const report = await running.finally(bar.end);
+  function agrees(preview: MirrorReport) {
+    const gone = prune ? preview.gone.length : 0;
+    if (preview.new.length + preview.changed.length + preview.pending.length + gone === 0) return true;
+    const summary = `${preview.new.length} new, ${preview.changed.length} changed and ${gone} to remove`;
+    const details = describeReport(preview, verbose).slice(0, -1);
+    return confirm([...details, `Preview of ${preview.subscription}: ${summary}.`].join("\n"), options);
+  }
+  const { publishTree } = await import("../../manage/publish/publish.ts");
+  const report = await withProgress(async (onProgress) => {
+    if (typeof what === "string") return publishTree(client, what, { ...options, onProgress });
+    return (await import("../../manage/mirror/mirror.ts")).mirror(client, what, {
+      ...options,
+      onProgress,
+      confirm: agrees,
+    });
+  });
 
   if (!report.dryRun && !report.error) await updateCache();
   print(options, report, () => describeReport(report, verbose));
@@ -73,12 +51,8 @@ async function publish(what: string | Upstream, options: Options): Promise<void>
 async function sync(name: string | undefined, options: Options): Promise<void> {
   const { subscriptions } = await teamClient().subscriptions();
   if (!name) {
-    const rows = subscriptions.map(({ name, records, syncedAt, location }) => [name, records, syncedAt, location]);
-    return print(options, subscriptions, () =>
-      rows.length > 0
-        ? table(["NAME", "RECORDS", "SYNCED", "FROM"], rows)
-        : "Nothing is mirrored. See `sluice publish --help`.",
-    );
+    const columns = { NAME: "name", RECORDS: "records", SYNCED: "syncedAt", FROM: "location" } as const;
+    return printTable(options, subscriptions, "Nothing is mirrored. See `sluice publish --help`.", columns);
   }
   const subscription = subscriptions.find((one) => one.name === name);
   if (!subscription)

@@ -5,7 +5,7 @@ import type { Destination } from "../../agents/skill-folders.ts";
 import type { SkillSpec } from "../../manage/pull/plan.ts";
 import type { PullOptions, PullReport } from "../../manage/pull/pull.ts";
 import { homeOf } from "../../settings/places.ts";
-import { invocation, JSON_FLAG, lifetime, teamClient } from "../context.ts";
+import { invocation, lifetime, teamClient } from "../context.ts";
 import { EXIT, type JsonOption, print, printJson } from "../output.ts";
 import { parseAgent } from "./setup.ts";
 
@@ -65,6 +65,5 @@ export function addPull(program: Command): void {
     .option("--remove", "drop these skills or Views")
     .option("--force", "overwrite or delete local edits")
     .option("--dry-run", "say what would change, and change nothing")
-    .option(...JSON_FLAG)
     .action(run);
 }

@@ -3,7 +3,7 @@ import { whyOf } from "../../../shared/activation/requests.ts";
 import { markedProse } from "../../../shared/marks.ts";
 import { pickOf } from "../../../shared/selection/picks.ts";
 import type { CatalogRecord } from "../../catalog/record.ts";
-import { currentWorkspace, JSON_FLAG, wholeNumber } from "../context.ts";
+import { currentWorkspace, wholeNumber } from "../context.ts";
 import { type JsonOption, print, table, warn } from "../output.ts";
 
 const summarize = ({ name, kind, description, source }: CatalogRecord, score: number, why: string) => ({
@@ -21,7 +21,6 @@ export function addRanking(program: Command): void {
     .description("find records by keyword, in the team catalog and your own folders")
     .argument("<words...>", "what to look for")
     .option("--limit <n>", "how many to show", wholeNumber(1, 1000), 20)
-    .option(...JSON_FLAG)
     .action(async (words: string[], options: JsonOption & { limit: number }) => {
       const { catalog } = await currentWorkspace();
       const matches = catalog.search(words.join(" "), options.limit, () => true);
@@ -39,7 +38,6 @@ export function addRanking(program: Command): void {
       "Show what an agent would be given for a prompt, and why. Unless you have chosen a decision model, the prompt stays on this machine.",
     )
     .argument("<prompt...>", "the prompt; put it in single quotes if it has a $name")
-    .option(...JSON_FLAG)
     .action(async (words: string[], options: JsonOption) => {
       const { previewPrompt } = await import("../preview.ts");
       const planned = await previewPrompt(words.join(" "));

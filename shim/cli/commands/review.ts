@@ -7,14 +7,15 @@ import {
   type VerdictResult,
   whySingly,
 } from "../../../shared/api/reviews.ts";
-import { messageOf, SluiceError } from "../../../shared/errors.ts";
+import { SluiceError } from "../../../shared/errors.ts";
 import { markedLine } from "../../../shared/marks.ts";
 import { foldName } from "../../../shared/records/names.ts";
+import { attempt } from "../../lib/leftovers.ts";
 import { inBatches } from "../../manage/batches.ts";
 import { ShownReviews } from "../../manage/shown-reviews.ts";
 import { findLogin } from "../../settings/login.ts";
 import { homeOf } from "../../settings/places.ts";
-import { invocation, JSON_FLAG, teamClient, updateCache } from "../context.ts";
+import { invocation, teamClient, updateCache } from "../context.ts";
 import { confirm, EXIT, type JsonOption, paint, print, warn } from "../output.ts";
 import { describeQueue, describeReview, previewApproval } from "../review-report.ts";
 
@@ -29,11 +30,8 @@ const shownReviews = () => new ShownReviews(homeOf(invocation), findLogin(invoca
 
 /** A home folder that cannot be written does not keep anyone from reading. */
 function remember(note: (shown: ShownReviews) => void): void {
-  try {
-    note(shownReviews());
-  } catch (error) {
-    warn(`What was shown cannot be remembered, so decide by id: ${messageOf(error)}`);
-  }
+  const [problem] = attempt(() => note(shownReviews()));
+  if (problem) warn(`What was shown cannot be remembered, so decide by id: ${problem}`);
 }
 
 async function allReviews(query: Partial<ReviewsQuery>): Promise<Review[]> {
@@ -119,7 +117,6 @@ export function addReview(program: Command): void {
     .command("list", { isDefault: true })
     .description("list submissions; a contributor sees their own")
     .addOption(new Option("--state <state>", "which ones").choices([...REVIEW_STATES, "all"]).default("pending"))
-    .option(...JSON_FLAG)
     .action(async (options: JsonOption & Pick<ReviewsQuery, "state">) => {
       const reviews = await allReviews({ state: options.state });
       print(options, reviews, () => (reviews.length > 0 ? describeQueue(reviews) : "There are no such submissions."));
@@ -131,7 +128,6 @@ export function addReview(program: Command): void {
     .command("show")
     .description("show a submission's diff, and what the checks find")
     .argument("<review>", "its id, or the record's name")
-    .option(...JSON_FLAG)
     .action(async (word: string, options: JsonOption) => {
       const detail = await teamClient().review((await reviewFor(word)).id);
       print(options, detail, describeReview);
@@ -145,7 +141,6 @@ export function addReview(program: Command): void {
       .argument("[reviews...]", "ids, or records' names")
       .option("--all", "all that are waiting, or after `list` or `show`, those that were shown")
       .option("--reason <text>", "a note for the contributor and the audit log")
-      .option(...JSON_FLAG)
       .action(deciding(verdict));
   verdictCommand("approve", "make submissions live (admin)")
     .option("--force", "even if the record has changed since")
@@ -156,7 +151,6 @@ export function addReview(program: Command): void {
     .command("withdraw")
     .description("take back a submission that is waiting")
     .argument("<review>", "its id, or the record's name")
-    .option(...JSON_FLAG)
     .action(async (word: string, options: JsonOption) => {
       const withdrawn = await teamClient().withdraw((await reviewFor(word)).id);
       print(options, withdrawn, ({ id, name }) => `Withdrew review ${id} of ${name}.`);

@@ -10,7 +10,7 @@ import { PACKAGE_ROOT } from "../../lib/package.ts";
 import { ApiClient } from "../../manage/client.ts";
 import { parseToken } from "../../settings/login.ts";
 import { homeOf } from "../../settings/places.ts";
-import { invocation, JSON_FLAG, wholeNumber } from "../context.ts";
+import { invocation, wholeNumber } from "../context.ts";
 import { type JsonOption, print } from "../output.ts";
 import { lockData } from "../serve/data-lock.ts";
 import { bundleWorker, startWorker } from "../serve/local-worker.ts";
@@ -31,7 +31,7 @@ function generatedToken(data: string): string {
 async function publishStarters(client: ApiClient): Promise<void> {
   if ((await client.head()).revision > 0) return;
   const { publishTree } = await import("../../manage/publish/publish.ts");
-  const report = await publishTree(client, join(PACKAGE_ROOT, "starter-skills"), { dryRun: false, onProgress() {} });
+  const report = await publishTree(client, join(PACKAGE_ROOT, "starter-skills"), { onProgress() {} });
   console.error(
     `Published ${plural(report.new.length, "starter skill")}: ${report.new.map(({ name }) => name).join(", ")}\n`,
   );
@@ -48,17 +48,15 @@ export function addServe(program: Command): void {
     .option("--port <n>", "the port, or 0 for any free one", wholeNumber(0, 65535), 8787)
     .option("--data <dir>", "where the catalog is kept (default: server/ in SLUICE_HOME)")
     .option("--starter", "publish the starter skills if the catalog is new")
-    .option(...JSON_FLAG)
     .action(async (options: JsonOption & { port: number; data?: string; starter?: boolean }) => {
       const { port } = options;
+      const { env } = invocation;
       const home = homeOf(invocation);
       const data = resolve(options.data ?? join(home, "server"));
       mkdirSync(data, { recursive: true, mode: 0o700 });
-      const given = invocation.env.SLUICE_ADMIN_TOKEN;
+      const given = env.SLUICE_ADMIN_TOKEN;
       const ownToken = given && parseToken(given);
 
-      // Exiting ends npm and wrangler too, which the terminal's signal does not reach.
-      process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
       const runtime = await findRuntime(home);
       // A killed server's lock goes stale while the Worker is bundled.
       const [bundle] = await Promise.all([bundleWorker(runtime), lockData(data)]);
@@ -66,12 +64,7 @@ export function addServe(program: Command): void {
       // A server that was killed did not get to it.
       vacuum(data);
       watchWorkerd();
-      const worker = await startWorker(runtime, bundle, {
-        port,
-        data,
-        adminToken,
-        env: invocation.env,
-      }).catch((error) => {
+      const worker = await startWorker(runtime, bundle, { port, data, adminToken, env }).catch((error) => {
         const isTaken = /address already in use/i.test(messageOf(error));
         throw isTaken ? new SluiceError("conflict", `Port ${port} is in use. Choose another with --port.`) : error;
       });

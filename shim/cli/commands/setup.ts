@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { AGENT_TITLES, AGENTS, type Agent, agentNamed } from "../../agents/folders.ts";
 import type { SetupOptions, SetupReport } from "../../agents/setup/setup.ts";
 import { loginPathOf } from "../../settings/login.ts";
-import { invocation, JSON_FLAG } from "../context.ts";
+import { invocation } from "../context.ts";
 import { type JsonOption, print } from "../output.ts";
 
 export function parseAgent(text: string): Agent {
@@ -38,7 +38,6 @@ export function addSetup(program: Command): void {
     .argument("<agent>", AGENTS.join(", "), parseAgent)
     .option("--remove", "take Sluice out of it")
     .option("--dry-run", "say what would change, and change nothing")
-    .option(...JSON_FLAG)
     .action(async (agent: Agent, options: JsonOption & SetupOptions) => {
       const { setUp } = await import("../../agents/setup/setup.ts");
       print(options, setUp(agent, invocation, options), (report) => describe(report, options));

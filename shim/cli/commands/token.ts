@@ -2,10 +2,17 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import * as z from "zod";
 import { ROLES, type Role } from "../../../shared/api/tokens.ts";
 import { DAY_MS } from "../../../shared/limits.ts";
-import { JSON_FLAG, teamClient } from "../context.ts";
-import { type JsonOption, print, table } from "../output.ts";
+import { teamClient } from "../context.ts";
+import { type JsonOption, print, printTable } from "../output.ts";
 
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
+const COLUMNS = {
+  NAME: "name",
+  ROLE: "role",
+  CREATED: "createdAt",
+  EXPIRES: "expiresAt",
+  REVOKED: "revokedAt",
+} as const;
 
 function parseExpiry(text: string): string {
   const [, count, unit] = /^(\d{1,5})([smhdw])$/.exec(text.toLowerCase()) ?? [];
@@ -28,7 +35,6 @@ export function addToken(program: Command): void {
         .default("reader"),
     )
     .option("--expires <when>", "such as 12h, 90d or 2030-01-31; by default, never", parseExpiry)
-    .option(...JSON_FLAG)
     .action(async (name: string, options: JsonOption & { role: Role; expires?: string }) => {
       const client = teamClient();
       print(options, await client.createToken({ name, role: options.role, expiresAt: options.expires }), (created) => [
@@ -43,28 +49,15 @@ export function addToken(program: Command): void {
   token
     .command("list")
     .description("list tokens, without their secrets")
-    .option(...JSON_FLAG)
     .action(async (options: JsonOption) => {
       const { tokens } = await teamClient().listTokens();
-      const rows = tokens.map(({ name, role, createdAt, expiresAt, revokedAt }) => [
-        name,
-        role,
-        createdAt,
-        expiresAt ?? "",
-        revokedAt ?? "",
-      ]);
-      print(options, tokens, () =>
-        rows.length > 0
-          ? table(["NAME", "ROLE", "CREATED", "EXPIRES", "REVOKED"], rows)
-          : "There are no tokens yet. Make one with `sluice token create NAME`.",
-      );
+      printTable(options, tokens, "There are no tokens yet. Make one with `sluice token create NAME`.", COLUMNS);
     });
 
   token
     .command("revoke")
     .description("revoke a token at once")
     .argument("<name>", "the token's name")
-    .option(...JSON_FLAG)
     .action(async (name: string, options: JsonOption) => {
       print(options, await teamClient().revokeToken(name), () => `Revoked the token "${name}".`);
     });

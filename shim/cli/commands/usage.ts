@@ -3,8 +3,10 @@ import { USAGE_DAYS_KEPT, type UsageReport } from "../../../shared/api/usage.ts"
 import { LIMITS } from "../../../shared/limits.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { plural } from "../../../shared/text.ts";
-import { JSON_FLAG, teamClient, wholeNumber, workspace } from "../context.ts";
+import { teamClient, wholeNumber, workspace } from "../context.ts";
 import { type JsonOption, print, table } from "../output.ts";
+
+type Options = JsonOption & { days: number; limit: number; unused?: boolean };
 
 function describe({ days, versions, unused }: UsageReport, showsUnused = false): string[] {
   const period = `in the last ${plural(days.length, "day")}`;
@@ -28,12 +30,9 @@ export function addUsage(program: Command): void {
     .option("--days <n>", "how far back to look", wholeNumber(1, USAGE_DAYS_KEPT), 30)
     .option("--limit <n>", "how many rows to show", wholeNumber(1, LIMITS.pageRecords), 30)
     .option("--unused", "list the records that nobody loaded or named")
-    .option(...JSON_FLAG)
-    .action(
-      async (name: string | undefined, options: JsonOption & { days: number; limit: number; unused?: boolean }) => {
-        await (await workspace()).catalog.usage?.send();
-        const report = await teamClient().usage({ name, days: options.days, limit: options.limit });
-        print(options, report, () => describe(report, options.unused));
-      },
-    );
+    .action(async (name: string | undefined, options: Options) => {
+      await (await workspace()).catalog.usage?.send();
+      const report = await teamClient().usage({ name, days: options.days, limit: options.limit });
+      print(options, report, () => describe(report, options.unused));
+    });
 }

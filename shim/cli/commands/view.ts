@@ -2,22 +2,18 @@ import type { Command } from "commander";
 import type { TeamView } from "../../../shared/api/views.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { linkForecast } from "../../../shared/records/outcome.ts";
-import { JSON_FLAG, teamClient, updateCache } from "../context.ts";
-import { confirm, EXIT, type JsonOption, print, table } from "../output.ts";
+import { teamClient, updateCache } from "../context.ts";
+import { confirm, EXIT, type JsonOption, printTable } from "../output.ts";
 
-function show(options: JsonOption, { views }: { views: TeamView[] }): void {
-  const rows = views.map(({ name, isDefault, tags, names }) => [
-    name,
-    isDefault ? "yes" : "",
-    tags.join(", "),
-    names.join(", "),
-  ]);
-  print(options, views, () =>
-    rows.length > 0
-      ? table(["VIEW", "DEFAULT", "TAGS", "NAMES"], rows)
-      : "There are no Views. Make one with `sluice view set`.",
-  );
-}
+type SetOptions = JsonOption & { tag?: string[]; name?: string[]; default?: boolean; yes?: boolean };
+
+const show = (options: JsonOption, { views }: { views: TeamView[] }): void =>
+  printTable(options, views, "There are no Views. Make one with `sluice view set`.", {
+    VIEW: "name",
+    DEFAULT: ({ isDefault }) => (isDefault ? "yes" : ""),
+    TAGS: "tags",
+    NAMES: "names",
+  });
 
 export function addView(program: Command): void {
   const view = program.command("view").description("list or change the filters that narrow what is advertised");
@@ -25,7 +21,6 @@ export function addView(program: Command): void {
   view
     .command("list", { isDefault: true })
     .description("list the team's Views")
-    .option(...JSON_FLAG)
     .action(async (options: JsonOption) => show(options, await teamClient().listViews()));
 
   view
@@ -36,30 +31,22 @@ export function addView(program: Command): void {
     .option("--name <names...>", "record names; in quotes, * stands for anything")
     .option("--default", "make it hold for everyone who chooses no other")
     .option("-y, --yes", "go on without asking, even if that changes what a shared link serves")
-    .option(...JSON_FLAG)
-    .action(
-      async (
-        name: string,
-        options: JsonOption & { tag?: string[]; name?: string[]; default?: boolean; yes?: boolean },
-        command: Command,
-      ) => {
-        if (!options.tag && !options.name) command.error("error: give --tag or --name, or the View would hold nothing");
-        const request = { tags: options.tag ?? [], names: options.name ?? [], isDefault: options.default ?? false };
-        const preview = await teamClient().previewView(name, request);
-        if (preview.links.length > 0 && !(await confirm(linkForecast(preview), options))) {
-          process.exitCode = EXIT.failed;
-          return;
-        }
-        show(options, await teamClient().saveView(name, request));
-        await updateCache();
-      },
-    );
+    .action(async (name: string, options: SetOptions, command: Command) => {
+      if (!options.tag && !options.name) command.error("error: give --tag or --name, or the View would hold nothing");
+      const request = { tags: options.tag ?? [], names: options.name ?? [], isDefault: options.default ?? false };
+      const preview = await teamClient().previewView(name, request);
+      if (preview.links.length > 0 && !(await confirm(linkForecast(preview), options))) {
+        process.exitCode = EXIT.failed;
+        return;
+      }
+      show(options, await teamClient().saveView(name, request));
+      await updateCache();
+    });
 
   view
     .command("remove")
     .description("remove a View (admin)")
     .argument("<view>", "its name", foldName)
-    .option(...JSON_FLAG)
     .action(async (name: string, options: JsonOption) => {
       show(options, await teamClient().removeView(name));
       await updateCache();

@@ -1,9 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { V4WorkerOptions } from "miniflare";
 import { MODEL_VARIABLES } from "../../../shared/deciding/backends.ts";
 import { readText } from "../../lib/files.ts";
+import { withScratch } from "../../lib/folders.ts";
 import { PACKAGE_ROOT } from "../../lib/package.ts";
 import { runOrThrow } from "../../lib/process.ts";
 import { NO_CALL_OUTS } from "./runtime.ts";
@@ -12,20 +10,9 @@ const CONFIG = join(PACKAGE_ROOT, "wrangler.toml");
 const BUNDLE_MS = 10 * 60_000;
 
 /** The Worker exactly as a deploy would upload it, and its bindings. */
-export interface Bundle {
-  script: string;
-  options: Omit<V4WorkerOptions, "script" | "modules">;
-}
-
-export interface LocalWorker {
-  url: string;
-  stop(): Promise<void>;
-}
-
-export async function bundleWorker(require: NodeJS.Require): Promise<Bundle> {
-  const folder = mkdtempSync(join(tmpdir(), "sluice-bundle-"));
+export function bundleWorker(require: NodeJS.Require) {
   Object.assign(process.env, NO_CALL_OUTS, { WRANGLER_WRITE_LOGS: "false" });
-  try {
+  return withScratch("bundle", async (folder) => {
     const cli = join(dirname(require.resolve("wrangler/package.json")), "bin", "wrangler.js");
     const args = [cli, "deploy", "--dry-run", "--config", CONFIG, "--outdir", folder];
     const bundling = runOrThrow([process.execPath, ...args], { cwd: PACKAGE_ROOT, timeoutMs: BUNDLE_MS });
@@ -35,17 +22,15 @@ export async function bundleWorker(require: NodeJS.Require): Promise<Bundle> {
     // Rules say how to find modules on disk, and the bundle has only the one.
     const { modulesRules: _, ...options } = workerOptions;
     return { script: readText(join(folder, "index.js")), options };
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /** Runs the Worker on workerd, on loopback only. Port 0 takes any free one. */
 export async function startWorker(
   require: NodeJS.Require,
-  { script, options }: Bundle,
+  { script, options }: Awaited<ReturnType<typeof bundleWorker>>,
   { port, data, adminToken, env = {} }: { port: number; data: string; adminToken: string; env?: NodeJS.ProcessEnv },
-): Promise<LocalWorker> {
+) {
   const { Miniflare, convertV4MiniflareOptions }: typeof import("miniflare") = require("miniflare");
   const variables = env.SLUICE_DECISION_MODEL
     ? MODEL_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : []))

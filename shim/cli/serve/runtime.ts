@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs"
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
+import { tryOr } from "../../lib/files.ts";
 import { PACKAGE_ROOT, readManifest } from "../../lib/package.ts";
 import { runOrThrow } from "../../lib/process.ts";
 
@@ -19,12 +20,8 @@ export const NO_CALL_OUTS = {
 
 function requireFrom(folder: string): NodeJS.Require | undefined {
   const require = createRequire(join(folder, "package.json"));
-  try {
-    const isPinned = (name: string) => require(`${name}/package.json`).version === readManifest().devDependencies[name];
-    return PACKAGES.every(isPinned) ? require : undefined;
-  } catch {
-    return undefined;
-  }
+  const isPinned = (name: string) => require(`${name}/package.json`).version === readManifest().devDependencies[name];
+  return tryOr(() => PACKAGES.every(isPinned), false) ? require : undefined;
 }
 
 async function install(folder: string, specs: string[]): Promise<void> {

@@ -3,16 +3,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import * as z from "zod";
-import { MiB } from "../../../shared/limits.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { parseJson } from "../../lib/files.ts";
 import { NODE } from "../../lib/package.ts";
-import { start } from "../../lib/process.ts";
+import { MAX_OUTPUT_BYTES, start } from "../../lib/process.ts";
 import { agentFoldersOf } from "../../settings/places.ts";
 import { type Health, healthFromUpkeep } from "./health.ts";
 
 const CLI = "npm/node_modules/opencode-codebase-index/dist/cli.js";
-const MAX_OUTPUT_BYTES = 16 * MiB;
 const [INITIALIZE, INDEX] = [1, 2];
 
 const Reply = z.object({

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { entryFileOf, KINDS } from "../../../shared/records/kinds.ts";
-import { isInside, readText } from "../../lib/files.ts";
+import { isInside, readText, tryOr } from "../../lib/files.ts";
 import { foldersUp, repositoriesOver } from "../../lib/git.ts";
 
 const PROJECT_MARKERS = [
@@ -39,12 +39,8 @@ const SOURCE_FILE =
 
 /** Both a linked worktree and a submodule have a `.git` file, and only the worktree's names a folder with `commondir`. */
 function isWorktreeTop(folder: string): boolean {
-  try {
-    const gitdir = /^gitdir: *(.+?)\s*$/m.exec(readText(join(folder, ".git")))?.[1];
-    return gitdir !== undefined && existsSync(join(resolve(folder, gitdir), "commondir"));
-  } catch {
-    return false;
-  }
+  const gitdir = /^gitdir: *(.+?)\s*$/m.exec(tryOr(() => readText(join(folder, ".git")), ""))?.[1];
+  return gitdir !== undefined && existsSync(join(resolve(folder, gitdir), "commondir"));
 }
 
 /** A skill says how its own files are to be used. */

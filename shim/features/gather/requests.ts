@@ -14,18 +14,18 @@ const USAGE = `Usage:
 /** OMP sends the prompt without us after 30 s. */
 const AUTOMATIC_DEADLINE_MS = 20_000;
 
-export interface Setting {
+export interface GatherContext {
   workspace: Workspace;
   sessionId: string;
   storage?: Storage;
   signal: AbortSignal;
 }
 
-const cacheOf = ({ workspace, sessionId }: Setting) => new GatherCache(homeOf(workspace.invocation), sessionId);
+const cacheOf = ({ workspace, sessionId }: GatherContext) => new GatherCache(homeOf(workspace.invocation), sessionId);
 
-export async function gatherFor(request: GatherRequest, setting: Setting) {
-  const { workspace, storage, signal } = setting;
-  return boundedReply(await gather(request, providersOf(workspace, cacheOf(setting), storage), signal), storage);
+export async function gatherFor(request: GatherRequest, context: GatherContext) {
+  const { workspace, storage, signal } = context;
+  return boundedReply(await gather(request, providersOf(workspace, cacheOf(context), storage), signal), storage);
 }
 
 /** Only these exact words at the start are flags. Anything else, dashes and all, is the query. */
@@ -41,19 +41,19 @@ function parseArguments(args: string): GatherRequest {
 /** `/gather`, or with `source`, that source's own command. */
 export async function runCommand(
   args: string,
-  setting: Setting,
+  context: GatherContext,
   source?: string,
 ): Promise<{ shown: string; forModel?: string }> {
   if (parseArguments(args).query === "") return { shown: source ? `Usage: /${source} [--refresh] QUERY` : USAGE };
-  if (source) return gatherFor({ ...parseArguments(args), sources: [source] }, setting);
-  const cache = cacheOf(setting);
+  if (source) return gatherFor({ ...parseArguments(args), sources: [source] }, context);
+  const cache = cacheOf(context);
   if (args === "clear") cache.clear();
   if (args === "stats" || args === "clear") {
     const lines = cache.stats().map((one) => `${one.source}: ${one.fresh} fresh, ${one.expired} expired`);
     return { shown: lines.join("\n") || "This session's gather cache is empty." };
   }
-  if (args !== "sources") return gatherFor(parseArguments(args), setting);
-  const providers = providersOf(setting.workspace, cache, setting.storage);
+  if (args !== "sources") return gatherFor(parseArguments(args), context);
+  const providers = providersOf(context.workspace, cache, context.storage);
   return {
     shown: providers.map(({ id, isInstalled }) => `${id}: ${isInstalled ? "ready" : "not on the PATH"}`).join("\n"),
   };
@@ -63,10 +63,10 @@ export async function runCommand(
 export async function forPrompt(
   prompt: string,
   installed: OutsideSource[],
-  setting: Setting,
+  context: GatherContext,
   { mayAsk, howToAsk }: { mayAsk: boolean; howToAsk(sources: string[]): string },
 ): Promise<string[]> {
-  const { values } = setting.workspace.settings;
+  const { values } = context.workspace.settings;
   const allowed = mayAsk ? values["gather.auto"] : [];
   const intents = await detectIntent(prompt, installed, values["gather.threshold"]);
   const { run = [], suggest = [] } = Object.groupBy(intents, ({ source }) =>
@@ -79,8 +79,8 @@ export async function forPrompt(
       sources: run.map(({ source }) => source),
       mayFallBackTo: allowed,
     };
-    const signal = AbortSignal.any([setting.signal, AbortSignal.timeout(AUTOMATIC_DEADLINE_MS)]);
-    texts.push((await gatherFor(request, { ...setting, signal })).forModel);
+    const signal = AbortSignal.any([context.signal, AbortSignal.timeout(AUTOMATIC_DEADLINE_MS)]);
+    texts.push((await gatherFor(request, { ...context, signal })).forModel);
   }
   if (suggest.length > 0 && values["gather.suggest"]) {
     texts.push(

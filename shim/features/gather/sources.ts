@@ -1,7 +1,9 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { isOld } from "../../catalog/source.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
+import { statOf } from "../../lib/files.ts";
+import { attempt } from "../../lib/leftovers.ts";
 import type { GatherSettings } from "../../settings/gather-sources.ts";
 import type { Settings } from "../../settings/schema.ts";
 
@@ -66,15 +68,8 @@ const PRESETS: GatherSettings[] = [
   },
 ];
 
-function isProgram(path: string): boolean {
-  try {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
+const isProgram = (path: string): boolean =>
+  !!statOf(path)?.isFile() && attempt(() => accessSync(path, constants.X_OK)).length === 0;
 
 /** A relative folder on the PATH would let a cloned repository supply the program. */
 const locate = (program: string, { PATH = "" }: NodeJS.ProcessEnv): string | undefined =>

@@ -5,7 +5,7 @@ import { saveSidecarPreset } from "../../settings/context-json.ts";
 import type { SettingKey } from "../../settings/schema.ts";
 import { PRESET_NAMES } from "../../settings/sidecar-presets.ts";
 import { REQUESTS } from "./requests.ts";
-import { settingOf } from "./sidecar.ts";
+import { taskOptionsOf } from "./sidecar.ts";
 import type { Task } from "./thread/protocol.ts";
 
 const USAGE = `Usage:
@@ -31,7 +31,7 @@ function describeSettings(workspace: Workspace): string {
     line("Keeps it for", days ? plural(days, "day") : "ever", "sidecar.retentionDays"),
     line("Size cap", mb ? `${mb} MiB` : "none", "sidecar.maxMb"),
     line("Sweeps at shutdown", values["sidecar.purgeOnShutdown"] ? "yes" : "no", "sidecar.purgeOnShutdown"),
-    line("Folder", settingOf(workspace, { project: "", session: "", receipts: [] }).folder, "sidecar.folder"),
+    line("Folder", taskOptionsOf(workspace, { project: "", session: "", receipts: [] }).folder, "sidecar.folder"),
   ].join("\n");
 }
 

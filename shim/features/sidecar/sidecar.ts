@@ -10,7 +10,7 @@ import { redactFile } from "./host-files.ts";
 import { asErrorReceipt, asKeyless, asReceipt, receiptIn } from "./replacement.ts";
 import type { Replacement, ToolResult } from "./result.ts";
 import type { SidecarThread } from "./thread/client.ts";
-import type { Answer, Setting, Task } from "./thread/protocol.ts";
+import type { Answer, Task, TaskOptions } from "./thread/protocol.ts";
 import { depthFor, treatmentOf } from "./treatment.ts";
 
 const loadClient = lazily(() => import("./thread/client.ts"));
@@ -28,7 +28,7 @@ function summaryOf(input: unknown): string {
   );
 }
 
-export function settingOf({ settings, invocation }: Workspace, scope: Setting["scope"]): Setting {
+export function taskOptionsOf({ settings, invocation }: Workspace, scope: TaskOptions["scope"]): TaskOptions {
   const { values } = settings;
   return {
     folder: values["sidecar.folder"] ?? join(homeOf(invocation), "sidecar"),
@@ -52,9 +52,9 @@ export class Sidecar {
   ): Promise<Answer> {
     const held = task.name === "capture" ? [] : resultDetails();
     const receipts = held.flatMap((details) => receiptIn(details) ?? []);
-    const setting = settingOf(workspace, { project: workspace.invocation.cwd, session: id, receipts });
+    const taskOptions = taskOptionsOf(workspace, { project: workspace.invocation.cwd, session: id, receipts });
     this.#thread ??= loadClient().then(({ SidecarThread }) => new SidecarThread());
-    return (await this.#thread).run(task, setting, options);
+    return (await this.#thread).run(task, taskOptions, options);
   }
 
   async #isReceipt({ details }: ToolResult, conversation: Conversation): Promise<boolean> {

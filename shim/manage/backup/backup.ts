@@ -7,14 +7,12 @@ import { failureOf, messageOf, newerFormat, SluiceError } from "../../../shared/
 import { LIMITS } from "../../../shared/limits.ts";
 import { unpackArchive, unpackDownload } from "../../../shared/records/archive.ts";
 import { writeDurable } from "../../lib/files.ts";
-import { inBatches, PARALLEL_BATCHES, withRetries } from "../batches.ts";
+import { inBatches, PARALLEL_BATCHES, type Progress, withRetries } from "../batches.ts";
 import type { ApiClient } from "../client.ts";
 import { archivePath, openBackup, type Parts, snapshotsOf, updateFolder } from "./folder.ts";
 
 const REREADS = 4;
 const PARALLEL_DOWNLOADS = 6;
-
-type Progress = (stage: string, done: number, total: number) => void;
 
 export interface Summary {
   records: number;

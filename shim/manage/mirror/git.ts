@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { SluiceError } from "../../../shared/errors.ts";
-import { KiB } from "../../../shared/limits.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { clip, oneLine } from "../../../shared/text.ts";
 import { run } from "../../lib/process.ts";
@@ -23,12 +22,7 @@ async function git(args: string[], signal: AbortSignal): Promise<string> {
   // Files must be as they were committed on every machine, and nobody is there to type a password.
   const argv = ["git", "-c", "core.autocrlf=false", "-c", "protocol.ext.allow=never", ...args];
   const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
-  const { ending, status, stdout, stderr } = await run(argv, {
-    env,
-    signal,
-    timeoutMs: CLONE_TIMEOUT_MS,
-    maxBytes: 64 * KiB,
-  });
+  const { ending, status, stdout, stderr } = await run(argv, { env, signal, timeoutMs: CLONE_TIMEOUT_MS });
   if (ending === "exit" && status === 0) return stdout.trim();
   const reason =
     ending === "missing" ? "git is not installed" : clip(oneLine(withoutCredentials(stderr)), 300) || ending;

@@ -1,10 +1,8 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { PublishRequest } from "../../../shared/api/publishing.ts";
 import type { Subscription } from "../../../shared/api/subscriptions.ts";
 import { messageOf } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+import { withScratch } from "../../lib/folders.ts";
 import { inBatches } from "../batches.ts";
 import type { ApiClient } from "../client.ts";
 import { type PublishOptions, type PublishReport, publishSurvey } from "../publish/publish.ts";
@@ -13,11 +11,11 @@ import type { Mirrored, Upstream, UpstreamContents } from "./upstream.ts";
 
 export interface MirrorOptions extends PublishOptions {
   /** Remove the records that the upstream no longer has. */
-  prune: boolean;
+  prune?: boolean;
   /** Take over records of the same name that came from elsewhere. */
-  adopt: boolean;
+  adopt?: boolean;
   /** Is shown what would happen, and says whether to go on. */
-  confirm(preview: MirrorReport): Promise<boolean>;
+  confirm(preview: MirrorReport): boolean | Promise<boolean>;
 }
 
 export interface MirrorReport extends PublishReport {
@@ -84,11 +82,8 @@ export async function mirror(
 ): Promise<MirrorReport> {
   const { revision: base } = await client.head();
   const { records: mirrored } = await client.mirrored(subscription.name);
-  const scratch = mkdtempSync(join(tmpdir(), "sluice-mirror-"));
   // A clone keeps its URL, credentials and all, so it must go on an interrupt too.
-  const cleanUp = () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
-  process.on("exit", cleanUp);
-  try {
+  return withScratch("mirror", async (scratch) => {
     const found = await read(scratch, mirrored, options);
     const names = new Set([...found.candidates, ...found.current].map(({ name }) => name));
     if (names.size > 0) found.candidates.push(generatedRouter(subscription, names, mirrored));
@@ -110,8 +105,5 @@ export async function mirror(
     const report = await publish(false);
     if (options.prune && !report.error) await prune(client, { base, subscription }, report);
     return report;
-  } finally {
-    process.off("exit", cleanUp);
-    cleanUp();
-  }
+  });
 }

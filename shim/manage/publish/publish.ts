@@ -5,19 +5,17 @@ import { theftFindings } from "../../../shared/checks/warnings.ts";
 import { type Failure, failureOf, messageOf } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { packArchive } from "../../../shared/records/archive.ts";
-import { inBatches, PARALLEL_BATCHES, withRetries } from "../batches.ts";
+import { inBatches, PARALLEL_BATCHES, type Progress, withRetries } from "../batches.ts";
 import type { ApiClient } from "../client.ts";
 import { type Candidate, type Survey, surveyTree, warningOf } from "./survey.ts";
 
-export type Stage = "Reading" | "Publishing";
-
 export interface PublishOptions {
-  dryRun: boolean;
+  dryRun?: boolean;
   allowSecrets?: boolean;
   includeIgnored?: boolean;
   /** Publish older content although that undoes someone's later choice. */
   force?: boolean;
-  onProgress(stage: Stage, done: number, total: number): void;
+  onProgress: Progress;
 }
 
 export interface PublishReport extends Omit<Survey, "candidates"> {
@@ -48,18 +46,14 @@ interface Pending extends Candidate {
 export async function publishTree(client: ApiClient, tree: string, options: PublishOptions): Promise<PublishReport> {
   // Read before any file is: whatever lands from here on is a conflict, not something to overwrite.
   const { revision: base } = await client.head();
-  const survey = await surveyTree(tree, {
-    includeIgnored: options.includeIgnored,
-    onProgress: (done, total) => options.onProgress("Reading", done, total),
-  });
-  return publishSurvey(client, { base }, survey, options);
+  return publishSurvey(client, { base }, await surveyTree(tree, options), options);
 }
 
 export async function publishSurvey(
   client: ApiClient,
   terms: Pick<PublishRequest, "base" | "subscription" | "adopt">,
   { candidates, ...findings }: Survey,
-  { dryRun, allowSecrets, force, onProgress }: PublishOptions,
+  { dryRun = false, allowSecrets, force, onProgress }: PublishOptions,
 ): Promise<PublishReport> {
   const uploaded = { snapshots: 0, bytes: 0 };
   const report: PublishReport = {
@@ -108,9 +102,8 @@ export async function publishSurvey(
         faults.set(digest, messageOf(error));
       }
     }
-    for (const { snapshot, error } of archives.length > 0
-      ? (await withRetries(() => client.upload(archives))).snapshots
-      : []) {
+    const sent = archives.length > 0 ? await withRetries(() => client.upload(archives)) : undefined;
+    for (const { snapshot, error } of sent?.snapshots ?? []) {
       const hint = error?.code === "digest_mismatch" ? " Its files changed during the publish; publish again." : "";
       if (error) faults.set(snapshot, error.message + hint);
     }

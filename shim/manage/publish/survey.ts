@@ -12,6 +12,7 @@ import { manifestOf, type SnapshotFile, snapshotId } from "../../../shared/recor
 import { assignNames, type Claim } from "../../catalog/local/claims.ts";
 import { discover, type Finding } from "../../catalog/local/discover.ts";
 import { folderAt } from "../../catalog/local/walk.ts";
+import type { Progress } from "../batches.ts";
 import { Ignored } from "./ignored.ts";
 import { confinedTo, RECORD_IGNORED, readToSend, type Sendable } from "./screen.ts";
 
@@ -84,7 +85,7 @@ export function examineFolder(record: Parameters<typeof examine>[0], { files, sk
 /** Reads a record folder, or a tree of them, without the network. What cannot be read is set aside with its path. */
 export async function surveyTree(
   path: string,
-  { includeIgnored, onProgress }: { includeIgnored?: boolean; onProgress?(done: number, total: number): void } = {},
+  { includeIgnored, onProgress }: { includeIgnored?: boolean; onProgress?: Progress } = {},
 ): Promise<Survey> {
   const tree = treeAt(path);
   const { real } = folderAt(tree);
@@ -113,7 +114,7 @@ export async function surveyTree(
     } catch (error) {
       survey.refused.push({ path: entryPath, message: messageOf(error) });
     }
-    onProgress?.(done + 1, found.length);
+    onProgress?.("Reading", done + 1, found.length);
     await setImmediate();
   }
   const { winners, losers } = assignNames(survey.candidates, survey.refused);

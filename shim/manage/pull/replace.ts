@@ -1,4 +1,5 @@
 // Replaces one skill's folder in one step, and takes the user's own files along. No link is ever followed.
+
 import {
   chmodSync,
   constants,
@@ -15,6 +16,7 @@ import { dirname, join } from "node:path";
 import type { SnapshotFile } from "../../../shared/records/snapshot.ts";
 import { folderAt, itemsIn } from "../../catalog/local/walk.ts";
 import { discardFolder, lstatOf, replaceFolder } from "../../lib/folders.ts";
+import { attempt } from "../../lib/leftovers.ts";
 import type { Copy } from "./copy.ts";
 
 /** What the folder has besides `paths`, parents first. An empty folder counts only within the likes of `.git`. */
@@ -37,13 +39,9 @@ function carry(from: string, to: string): void {
   } else if (stats.isDirectory()) {
     if (!lstatOf(to)?.isDirectory()) mkdirSync(to);
     chmodSync(to, stats.mode | 0o700);
-  } else {
-    try {
-      linkSync(from, to);
-    } catch {
-      // Not every file system has hard links.
-      copyFileSync(from, to, constants.COPYFILE_EXCL);
-    }
+  } else if (attempt(() => linkSync(from, to)).length > 0) {
+    // Not every file system has hard links.
+    copyFileSync(from, to, constants.COPYFILE_EXCL);
   }
 }
 

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { folderAt, type Item, itemsIn } from "../../catalog/local/walk.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
+import { statOf, tryOr } from "../../lib/files.ts";
 import { type Ask, digestOf } from "../../settings/consent.ts";
 import { projectFilesOf } from "../../settings/load.ts";
 import type { Project } from "../../settings/project.ts";
@@ -21,16 +22,12 @@ function linksUnder(top: string, project: Project, visited: Set<string>): Ask[] 
     if (ask) return [ask];
     if (!item.isFolder || item.fault || !project.has(item.real) || visited.has(item.real)) return [];
     visited.add(item.real);
-    try {
-      return itemsIn(item).flatMap(visit);
-    } catch {
-      // Its source says that it cannot be read.
-      return [];
-    }
+    // If it cannot be read, its source says so.
+    return tryOr(() => itemsIn(item).flatMap(visit), []);
   }
   const ask = project.askFor(top);
   if (ask) return [ask];
-  return existsSync(top) && statSync(top).isDirectory() ? visit(folderAt(top)) : [];
+  return statOf(top)?.isDirectory() ? visit(folderAt(top)) : [];
 }
 
 /** All that the project wants and the user has yet to allow. `hostSkills` are the entry files that a host has found. */

@@ -32,7 +32,7 @@ const Lifetime = z.object({ days: z.union([z.literal("never"), Ordinal.max(3650)
 const inDays = (days: number): string => new Date(Date.now() + days * DAY_MS).toISOString();
 const isLive = ({ revokedAt, expiresAt }: TokenInfo): boolean => !revokedAt && (!expiresAt || expiresAt > now());
 
-function Standing(token: TokenInfo) {
+function TokenStatus(token: TokenInfo) {
   const { revokedAt, expiresAt } = token;
   // A token that is renewed after it expires is marked as revoked at that time.
   if (revokedAt && revokedAt !== expiresAt)
@@ -67,7 +67,7 @@ const Row = ({ token, isOwn }: { token: TokenInfo; isOwn: boolean }) => (
       <Time at={token.createdAt} />
     </td>
     <td>
-      <Standing {...token} />
+      <TokenStatus {...token} />
     </td>
     <td class="number">
       {isLive(token) && (

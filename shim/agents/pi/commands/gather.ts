@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { describeSources } from "../../../features/gather/sources.ts";
-import { GATHER_TOOL, gatherSetting, loadGathering } from "../../../pipeline/gathering.ts";
+import { GATHER_TOOL, gatherContextOf, loadGathering } from "../../../pipeline/gathering.ts";
 import { PRESET_IDS } from "../../../settings/gather-sources.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
@@ -13,9 +13,9 @@ export function addGather(runtime: Runtime, sidecar: SidecarCommand): void {
   const waiting = new Map<string, string[]>();
   let hasTool = false;
 
-  async function settingOf(session: Session, stop?: AbortSignal) {
+  async function contextOf(session: Session, stop?: AbortSignal) {
     const conversation = await runtime.conversationOf(session);
-    return gatherSetting(conversation, runtime.capabilitiesOf(session, conversation.workspace), stop);
+    return gatherContextOf(conversation, runtime.capabilitiesOf(session, conversation.workspace), stop);
   }
 
   async function addTool(session: Session): Promise<undefined> {
@@ -33,7 +33,7 @@ export function addGather(runtime: Runtime, sidecar: SidecarCommand): void {
         briefing: z.boolean().optional(),
       }),
       run: async (request, current, stop) =>
-        (await (await loadGathering()).gatherFor(request, await settingOf(current, stop))).forModel,
+        (await (await loadGathering()).gatherFor(request, await contextOf(current, stop))).forModel,
     });
   }
 
@@ -50,7 +50,7 @@ export function addGather(runtime: Runtime, sidecar: SidecarCommand): void {
     const { id } = session;
     const { runCommand } = await loadGathering();
     const { shown, forModel } = await session.whileBusy("Gathering", async (stop) => {
-      const reply = await runCommand(args, await settingOf(session, stop), source);
+      const reply = await runCommand(args, await contextOf(session, stop), source);
       return stop.aborted ? { shown: "Stopped." } : reply;
     });
     if (forModel) waiting.set(id, [...(waiting.get(id) ?? []), forModel]);

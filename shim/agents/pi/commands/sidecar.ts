@@ -1,5 +1,5 @@
 import { type Operation, REQUESTS } from "../../../features/sidecar/requests.ts";
-import { settingOf } from "../../../features/sidecar/sidecar.ts";
+import { taskOptionsOf } from "../../../features/sidecar/sidecar.ts";
 import type { Task } from "../../../features/sidecar/thread/protocol.ts";
 import { lazily } from "../../../lib/lazily.ts";
 import type { Session } from "../host/session.ts";
@@ -54,7 +54,7 @@ export function addSidecar(runtime: Runtime): SidecarCommand {
     await sidecar.stop();
     const workspace = await workspaceOf(session);
     if (!runtime.hasSidecar || !workspace.settings.values["sidecar.purgeOnShutdown"]) return;
-    const { folder, policy } = settingOf(workspace, { project: "", session: "", receipts: [] });
+    const { folder, policy } = taskOptionsOf(workspace, { project: "", session: "", receipts: [] });
     // Not in the thread, which would take a good part of the 2 s that OMP allows just to start.
     new (await loadStore()).Store(folder).enforce(policy);
   });

@@ -1,10 +1,10 @@
-import { createReadStream, globSync, statSync } from "node:fs";
+import { createReadStream, globSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
-import { isInside } from "../../../lib/files.ts";
+import { isInside, statOf } from "../../../lib/files.ts";
 
 /** The host's closing words are within this much of an output's end. */
 export const FOOTER_CHARS = 1000;
@@ -25,12 +25,6 @@ const PI_FOOTER = /Full output: ([^\n]+pi-bash-\w+\.log)\]\n\nCommand [^\n]+$/;
 /** OMP shortens the output of the commands that it knows, and names the original only here. */
 const OMP_FOOTER = /^\[raw output: artifact:\/\/(\d+)\]$/m;
 
-function statsOf(file?: string) {
-  try {
-    return file ? statSync(file, { throwIfNoEntry: false }) : undefined;
-  } catch {}
-}
-
 /** Any tool can name any file as its full output, and one that the user keeps must not be changed. */
 const isTemporary = (file: string, cwd: string): boolean =>
   dirname(file) === tmpdir() || (isInside(tmpdir(), file) && !isInside(cwd, file));
@@ -46,7 +40,7 @@ async function twinsOf(original: string, since: number): Promise<string[]> {
   const twins: string[] = [];
   for (const name of globSync("*.bash.log", { cwd: dirname(original) })) {
     const file = join(dirname(original), name);
-    const { mtimeMs = 0, size = 0 } = statsOf(file) ?? {};
+    const { mtimeMs = 0, size = 0 } = statOf(file) ?? {};
     const end = () => text(createReadStream(file, { start: Math.max(0, size - footer.length) })).catch(() => "");
     if (mtimeMs >= since && (await end()) === footer) twins.push(file);
   }
@@ -67,9 +61,9 @@ export async function findFullOutput(
   const piFile = PI_FOOTER.exec(footer)?.[1];
   const named = piFile ? join(tmpdir(), basename(piFile)) : await artifactPath(OMP_FOOTER.exec(footer)?.[1], ctx);
   const spilled = await artifactPath(meta?.truncation?.artifactId ?? meta?.limits?.columnTruncated?.artifactId, ctx);
-  const original = (statsOf(named)?.mtimeMs ?? -1) >= since ? named : undefined;
+  const original = named && (statOf(named)?.mtimeMs ?? -1) >= since ? named : undefined;
   const files = [original, fullOutputPath, spilled, ...(original && !piFile ? await twinsOf(original, since) : [])];
-  const found = [...new Set(files)].filter((file): file is string => statsOf(file)?.isFile() === true);
+  const found = [...new Set(files)].filter((file): file is string => !!file && !!statOf(file)?.isFile());
   const copies = found.filter((file) => file !== fullOutputPath || isTemporary(file, ctx.cwd));
   return { fullOutputFile: found[0], copies };
 }

@@ -3,7 +3,7 @@ import { basename, dirname, extname, join } from "node:path";
 import type { ToolInfo } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
 import { sha256 } from "../../../../shared/digest.ts";
-import { readText } from "../../../lib/files.ts";
+import { readJson } from "../../../lib/files.ts";
 import type { Scope } from "../../../settings/load.ts";
 import { agentFoldersOf, type Invocation, isInProject } from "../../../settings/places.ts";
 
@@ -40,16 +40,9 @@ function extensionName({ name, sourceInfo: { path, source, origin } }: ToolInfo)
   );
 }
 
-function serversIn(paths: string[]): string[] {
-  return paths.flatMap((path) => {
-    try {
-      return Object.keys(McpFile.parse(JSON.parse(readText(path))).mcpServers).map(serverGroup);
-    } catch {
-      // The host reports a file that is there and broken.
-      return [];
-    }
-  });
-}
+/** The host reports a file that is there and broken. */
+const serversIn = (paths: string[]): string[] =>
+  paths.flatMap((path) => Object.keys(McpFile.safeParse(readJson(path)).data?.mcpServers ?? {}).map(serverGroup));
 
 /** Gives each tool's provenance, or nothing for one of the host's own. */
 export function provenanceReader(invocation: Invocation): (tool: ToolInfo) => Provenance | undefined {

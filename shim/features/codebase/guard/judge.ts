@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { MiB } from "../../../../shared/limits.ts";
+import { tryOr } from "../../../lib/files.ts";
 import { type Place, placeOf } from "../scope.ts";
 import { isConcept } from "./concept.ts";
 import { pipelinesOf, type Stage, type Word } from "./pipelines.ts";
@@ -17,12 +18,8 @@ type AreAll = (paths: Word[], ...places: Place[]) => boolean;
 
 /** `read` and `edit` take every file for UTF-8, so they would garble any other. */
 function suitsTools(file: string): boolean {
-  try {
-    const bytes = statSync(file).size <= MAX_FILE_BYTES && readFileSync(file);
-    return bytes && isUtf8(bytes) && !bytes.includes(0);
-  } catch {
-    return false;
-  }
+  const bytes = tryOr(() => statSync(file).size <= MAX_FILE_BYTES && readFileSync(file), false as const);
+  return bytes && isUtf8(bytes) && !bytes.includes(0);
 }
 
 function placeForTools(path: string, cwd: string): Place | undefined {

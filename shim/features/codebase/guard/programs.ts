@@ -1,5 +1,7 @@
 // What a few programs would do with their arguments. An option that is not listed means that we cannot tell.
+
 import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
+import { tryOr } from "../../../lib/files.ts";
 import type { Stage } from "./pipelines.ts";
 
 export type Deed = { reads: string[] } | { edits: string[] } | { seeks: string; within: string[] } | undefined;
@@ -15,13 +17,8 @@ function optionsOf(flags: string, withValues: string): ParseArgsOptionsConfig {
   return Object.fromEntries([...entries(flags, "boolean"), ...entries(withValues, "string")]);
 }
 
-function parsed(args: string[], options: ParseArgsOptionsConfig) {
-  try {
-    return parseArgs({ args, options, allowPositionals: true });
-  } catch {
-    return undefined;
-  }
-}
+const parsed = (args: string[], options: ParseArgsOptionsConfig) =>
+  tryOr(() => parseArgs({ args, options, allowPositionals: true }), undefined);
 
 const VIEW = optionsOf("n N number", "");
 const LINES = optionsOf("q", "n lines");

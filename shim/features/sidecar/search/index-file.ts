@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import type { Database, SqlJsStatic } from "sql.js";
 import { MiB } from "../../../../shared/limits.ts";
@@ -59,7 +59,7 @@ async function build(source: Source, signal?: AbortSignal): Promise<Uint8Array> 
   const { db, add } = await createDatabase(source.bytes < MiB ? 1024 : 16384);
   try {
     for (const { first, end, textOf } of readBlocks(source)) {
-      await breathe();
+      await setImmediate();
       signal?.throwIfAborted();
       for (let chunk = first; chunk < end; chunk++) add(chunk, textOf(chunk));
     }

@@ -57,7 +57,7 @@ function statsFor(
       found.reduce((a, b) => (total(b, "chunks") < total(a, "chunks") ? b : a)),
     );
   }
-  if (fragment && expressions.length === 0) for (const term of vocabulary.holding(fragment)) add(term.term, [term]);
+  if (fragment && expressions.length === 0) for (const term of vocabulary.containing(fragment)) add(term.term, [term]);
   return expressions.length > 0 ? { ...stats, expression: expressions.join(" OR ") } : undefined;
 }
 

@@ -11,7 +11,7 @@ export interface Vocabulary {
   /** The terms that equal `word`, or with `isOpen`, begin with it. */
   find(word: string, isOpen: boolean): Term[];
   /** The terms that have `fragment` anywhere in them. */
-  holding(fragment: string): Term[];
+  containing(fragment: string): Term[];
   /** False only if no term has `fragment` anywhere in it. */
   mayHold(fragment: string): boolean;
 }
@@ -36,7 +36,7 @@ export function askDatabase(db: Database): Vocabulary {
     ).map(termOf);
   return {
     find: (word, isOpen) => where("term >= ? AND term <= ?", [word, isOpen ? `${word}\u{10ffff}` : word], MAX_TERMS),
-    holding: (fragment) => where("instr(term, ?)", [fragment], MAX_HOLDERS),
+    containing: (fragment) => where("instr(term, ?)", [fragment], MAX_HOLDERS),
     mayHold: () => true,
   };
 }
@@ -63,7 +63,7 @@ export function copyVocabulary(db: Database): { vocabulary: Vocabulary; bytes: n
     }
     return terms;
   };
-  const holding = (fragment: string) => {
+  const containing = (fragment: string) => {
     const terms: Term[] = [];
     for (let at = lines.indexOf(fragment); at >= 0 && terms.length < MAX_HOLDERS; ) {
       const end = lines.indexOf("\n", at);
@@ -72,5 +72,5 @@ export function copyVocabulary(db: Database): { vocabulary: Vocabulary; bytes: n
     }
     return terms;
   };
-  return { vocabulary: { find, holding, mayHold: (fragment) => lines.includes(fragment) }, bytes: lines.length };
+  return { vocabulary: { find, containing, mayHold: (fragment) => lines.includes(fragment) }, bytes: lines.length };
 }

@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../../../../shared/errors.ts";
-import type { Answer, FromThread, Setting, Task, ToThread } from "./protocol.ts";
+import type { Answer, FromThread, Task, TaskOptions, ToThread } from "./protocol.ts";
 
 const ENTRY = new URL("./entry.mjs", import.meta.url);
 /** Small enough that encoding one does not hold the host's event loop. */
@@ -53,7 +53,7 @@ export class SidecarThread {
   /** Runs a task. `texts` are a capture's output, where the host has no file of it. */
   async run(
     task: Task,
-    setting: Setting,
+    taskOptions: TaskOptions,
     { signal, texts = [] }: { signal?: AbortSignal; texts?: string[] } = {},
   ): Promise<Answer> {
     signal?.throwIfAborted();
@@ -68,7 +68,7 @@ export class SidecarThread {
     this.#jobs.set(id, job);
     signal?.addEventListener("abort", abort);
     worker.ref();
-    worker.postMessage({ id, type: "start", task, setting } satisfies ToThread);
+    worker.postMessage({ id, type: "start", task, taskOptions } satisfies ToThread);
     try {
       return await job.promise;
     } finally {

@@ -5,14 +5,14 @@ export type Task =
   { [Name in Operation]: { name: Name; request: Request<Name> } }[Operation] | { name: "capture"; request: Capture };
 
 /** Where a task runs. It comes with each one, so that a changed setting or session needs no new thread. */
-export interface Setting {
+export interface TaskOptions {
   folder: string;
   scope: Scope;
   policy: Policy;
 }
 
 export type ToThread = { id: number } & (
-  | { type: "start"; task: Task; setting: Setting }
+  | { type: "start"; task: Task; taskOptions: TaskOptions }
   /** The next piece of a capture's output, or none at its end. */
   | { type: "piece"; bytes?: Uint8Array }
   | { type: "abort" }

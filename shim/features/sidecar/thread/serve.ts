@@ -5,7 +5,7 @@ import { Store } from "../store/store.ts";
 import { capture } from "./capture.ts";
 import type { Context } from "./context.ts";
 import { list, purge, stats } from "./housekeeping.ts";
-import type { Answer, FromThread, Setting, Task, ToThread } from "./protocol.ts";
+import type { Answer, FromThread, Task, TaskOptions, ToThread } from "./protocol.ts";
 import { exportSource, get, search } from "./retrieval.ts";
 
 async function perform(task: Task, context: Context, pieces: AsyncIterable<Uint8Array>): Promise<Answer> {
@@ -53,7 +53,7 @@ export function serve(port: MessagePort): void {
     }
   }
 
-  async function start(id: number, task: Task, { folder, scope, policy }: Setting): Promise<void> {
+  async function start(id: number, task: Task, { folder, scope, policy }: TaskOptions): Promise<void> {
     const job = { controller: new AbortController() };
     jobs.set(id, job);
     if (store?.root !== folder) store = new Store(folder);
@@ -69,7 +69,7 @@ export function serve(port: MessagePort): void {
 
   port.on("message", (message: ToThread) => {
     const job = jobs.get(message.id);
-    if (message.type === "start") void start(message.id, message.task, message.setting);
+    if (message.type === "start") void start(message.id, message.task, message.taskOptions);
     if (message.type === "abort") job?.controller.abort();
     job?.piece?.resolve(message.type === "piece" ? message.bytes : undefined);
   });

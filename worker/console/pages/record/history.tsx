@@ -48,8 +48,8 @@ function AdminActions({ name, version, snapshot, revoked }: Props) {
 
 /** The revocations that hold for a version without being its own. Each is lifted where it was made. */
 function RevokedWith({ name, version, snapshot }: Props) {
-  const holding = useRequestContext<ApiEnv>().env.store.revocations.holding([snapshot]);
-  const others = holding.filter((one) => one.name !== name || one.version !== version);
+  const covering = useRequestContext<ApiEnv>().env.store.revocations.covering([snapshot]);
+  const others = covering.filter((one) => one.name !== name || one.version !== version);
   const labelOf = (one: Target) => (one.version ? subjectOf(one.name, one.version) : `every version of ${one.name}`);
   return others.length > 0 ? <p class="quiet">Revoked with {listed(others.map(labelOf))}.</p> : null;
 }
