@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
 import { tabsOf } from "../shim/agents/pi/settings-screen/fields.ts";
-import { settingsScreenOf } from "../shim/agents/pi/settings-screen/start.ts";
+import { showSettings } from "../shim/agents/pi/settings-screen/open.ts";
 import { workspaceOpener } from "../shim/catalog/workspace.ts";
 import { flag } from "../shim/settings/fields.ts";
 import { prepareHost } from "./support/host-setup.ts";
@@ -117,15 +117,15 @@ function screenWith(hints, files = {}, trustsProject = true) {
   const root = tree(files);
   const env = { SLUICE_HOME: root, PI_CODING_AGENT_DIR: root, XDG_CONFIG_HOME: root };
   const open = workspaceOpener(new AbortController().signal);
-  const screen = settingsScreenOf({ workspaceOf: () => open({ env, cwd: root, trustsProject }) });
-  screen.addHints(() => hints);
+  const runtime = { workspaceOf: () => open({ env, cwd: root, trustsProject }) };
   const user = scriptedUser();
   const ui = {
     select: async (title, options) => user.answer({ title, options })?.value,
     input: async (title) => user.answer({ title })?.value,
   };
   return {
-    visit: (start, ...answers) => user.follow(answers, () => screen.open({ ctx: { mode: "rpc", ui } }, start)),
+    visit: (start, ...answers) =>
+      user.follow(answers, () => showSettings(runtime, { ctx: { mode: "rpc", ui } }, start, hints)),
     read: (name) => fs.readFileSync(path.join(root, name), "utf8"),
   };
 }

@@ -2,8 +2,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { CLI_ARGV, shellLine } from "../../lib/package.ts";
-import { openConfig } from "../setup/config-file.ts";
-import type { Edit } from "../setup/edit.ts";
+import { type Edit, openConfig } from "../setup/config-file.ts";
 
 const Group = z.looseObject({ hooks: z.array(z.looseObject({ command: z.string().optional() })).optional() });
 type Group = z.infer<typeof Group>;

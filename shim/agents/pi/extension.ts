@@ -9,7 +9,6 @@ import { addSluice } from "./commands/sluice.ts";
 import { Host } from "./host/host.ts";
 import { Runtime } from "./runtime.ts";
 import type { LoadToolkit } from "./screen/toolkit.ts";
-import { settingsScreenOf } from "./settings-screen/start.ts";
 
 /** How long the end of a session waits to hand in its usage counts. */
 const LAST_COUNTS_MS = 500;
@@ -17,8 +16,7 @@ const LAST_COUNTS_MS = 500;
 export async function sluice(api: ExtensionAPI, loadToolkit: LoadToolkit): Promise<void> {
   const host = new Host(api);
   const lifetime = new AbortController();
-  const runtime = new Runtime(host, lifetime.signal);
-  const screen = settingsScreenOf(runtime, loadToolkit);
+  const runtime = new Runtime(host, lifetime.signal, loadToolkit);
   host.onShutdown(async (session) => {
     try {
       const { team, usage } = (await runtime.workspaceOf(session)).catalog;
@@ -29,9 +27,9 @@ export async function sluice(api: ExtensionAPI, loadToolkit: LoadToolkit): Promi
   });
 
   adapt(runtime);
-  addDecisions(runtime, screen);
+  addDecisions(runtime);
   addGather(runtime, addSidecar(runtime));
-  addCodebase(runtime, screen);
-  addSluice(runtime, screen);
+  addCodebase(runtime);
+  addSluice(runtime);
   await host.transcript.install(loadToolkit);
 }

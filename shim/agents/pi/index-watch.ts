@@ -15,19 +15,17 @@ export class IndexWatch {
   /** Whether a follow-up that asks for indexing is waiting in the host's queue. */
   hasQueuedTurn = false;
   readonly #runtime: Runtime;
-  readonly #hasTools: () => boolean;
   readonly #indexer = new Indexer((health) => this.#observe(health));
   #health?: Health;
   #isDirty = false;
   #showStatus = () => {};
 
-  constructor(runtime: Runtime, hasTools: () => boolean) {
+  constructor(runtime: Runtime) {
     const { host, memory, workspaceOf } = runtime;
     this.#runtime = runtime;
-    this.#hasTools = hasTools;
     memory.lifetime.addEventListener("abort", () => this.#indexer.stop());
 
-    runtime.hasIndex = (workspace) => !this.#health?.problem && hasTools() && !this.#whyIdle(workspace);
+    runtime.hasIndex = (workspace) => !this.#health?.problem && host.tools.hasIndexTools && !this.#whyIdle(workspace);
     host.afterToolCall((tool, input, reply, { cwd }) => {
       this.#isDirty ||=
         !reply.isError && host.pathsChangedBy(tool, input, reply.details).some((path) => placeOf(path, cwd));
@@ -57,11 +55,9 @@ export class IndexWatch {
 
   describe(workspace: Workspace): string {
     const known = this.#health && (this.#health.problem ? `not current: ${this.#health.problem}` : "current");
-    const state = this.#indexer.isRunning
-      ? "indexing"
-      : this.#hasTools()
-        ? (known ?? "not checked")
-        : ["index tools unavailable", known ?? []].flat().join(", ");
+    const unavailable = ["index tools unavailable", known ?? []].flat().join(", ");
+    const whenIdle = this.#runtime.host.tools.hasIndexTools ? (known ?? "not checked") : unavailable;
+    const state = this.#indexer.isRunning ? "indexing" : whenIdle;
     return `index: ${this.#whyIdle(workspace) ?? `${workspace.settings.values["codebase.mode"]}, ${state}`}`;
   }
 
@@ -88,7 +84,7 @@ export class IndexWatch {
     const workspace = await this.sync(session);
     if (this.#whyIdle(workspace) || !isProject(workspace.invocation.cwd)) return;
     if (workspace.settings.values["codebase.autoIndexViaTurn"]) {
-      if (!this.#hasTools() || this.hasQueuedTurn) return;
+      if (!host.tools.hasIndexTools || this.hasQueuedTurn) return;
       this.hasQueuedTurn = true;
       return host.followUp(INDEX_REQUEST);
     }

@@ -32,7 +32,7 @@ export class Overrides {
 
   replace(session: Session, values: Values): void {
     this.#held = { session: session.id, values };
-    this.#host.remember(ENTRY_TYPE, { format: ENTRY_FORMAT, ...this.#held });
+    this.#host.remember(ENTRY_TYPE, this.#held);
   }
 
   applyTo(workspace: Workspace, values: Values): Workspace {

@@ -1,34 +1,54 @@
-import type { Workspace } from "../../catalog/workspace.ts";
+import { amongHostSkills } from "../../catalog/local/finders.ts";
+import { type Workspace, workspaceOpener } from "../../catalog/workspace.ts";
 import { type History, historyOf } from "../../conversation/marker.ts";
 import { Notices } from "../../conversation/notices.ts";
+import { lazily } from "../../lib/lazily.ts";
 import { Memory } from "../../pipeline/memory.ts";
 import { type Capabilities, type OpenConversation, PLAIN_AGENT } from "../../pipeline/types.ts";
 import type { Host } from "./host/host.ts";
 import { modelsOf } from "./host/models.ts";
-import { messageDetails } from "./host/output-messages.ts";
+import { resultDetailsOf } from "./host/output-messages.ts";
 import type { Session } from "./host/session.ts";
 import { Overrides } from "./overrides.ts";
+import type { LoadToolkit } from "./screen/toolkit.ts";
 import { viewChoicesOf } from "./view-choice.ts";
-import { workspaces } from "./workspaces.ts";
 
 /** One loaded extension: its host, and that host's sessions as the pipeline takes them. */
 export class Runtime {
   readonly host: Host;
   readonly overrides: Overrides;
   readonly memory: Memory;
-  readonly workspaceOf: (session: Session) => Promise<Workspace>;
+  readonly loadToolkit: LoadToolkit;
+  /** Started when it is first needed. */
+  readonly indexWatch = lazily(async () => new (await import("./index-watch.ts")).IndexWatch(this));
   /** Set once the sidecar's tools are registered, which cannot be undone. */
   hasSidecar = false;
   /** Set once there is an index to watch. */
   hasIndex = (_: Workspace): boolean => false;
   readonly #notices = new Notices();
+  readonly #open: ReturnType<typeof workspaceOpener>;
+  #latest: Promise<Workspace | undefined> = Promise.resolve(undefined);
 
-  constructor(host: Host, lifetime: AbortSignal) {
+  constructor(host: Host, lifetime: AbortSignal, loadToolkit: LoadToolkit) {
     this.host = host;
+    this.loadToolkit = loadToolkit;
     this.overrides = new Overrides(host);
     this.memory = new Memory(lifetime);
-    this.workspaceOf = workspaces(host, this.overrides, lifetime);
+    this.#open = workspaceOpener(lifetime, amongHostSkills(host.name === "pi" ? "Pi" : "OMP", host.skillPaths));
   }
+
+  /** As the settings stand now, so a change needs no restart. OMP keeps one extension across sessions and folders. */
+  readonly workspaceOf = (session: Session): Promise<Workspace> => {
+    const { cwd, trustsProject } = session;
+    const overridden = this.overrides.of(session);
+    const fits = ({ invocation, isStale }: Workspace) =>
+      invocation.cwd === cwd && invocation.trustsProject === trustsProject && !isStale();
+    const next = this.#latest.then((last) =>
+      last && fits(last) ? last : this.#open({ env: process.env, cwd, host: this.host.name, trustsProject }),
+    );
+    this.#latest = next.catch(() => undefined);
+    return next.then((workspace) => this.overrides.applyTo(workspace, overridden));
+  };
 
   /** `arriving` is text that comes with this prompt, and is not in the session yet. */
   async conversationOf(session: Session, arriving = ""): Promise<OpenConversation> {
@@ -54,7 +74,7 @@ export class Runtime {
       },
       visible,
       sees: (text) => visible().some((seen) => seen.includes(text)),
-      resultDetails: () => [...session.toolDetails(), ...messageDetails(session)],
+      resultDetails: () => resultDetailsOf(session),
     };
   }
 

@@ -5,8 +5,7 @@ import * as z from "zod";
 import { readJson } from "../../lib/files.ts";
 import { PACKAGE_ROOT } from "../../lib/package.ts";
 import { expandPath } from "../../settings/places.ts";
-import { type Changes, openConfig } from "../setup/config-file.ts";
-import type { Edit } from "../setup/edit.ts";
+import { type Changes, type Edit, openConfig } from "../setup/config-file.ts";
 
 const PACKAGE_NAME = "pi-sluice";
 /** Unlike the package's folder, this path still says whose it is after the package has moved. */
@@ -54,14 +53,8 @@ export function editPi(folder: string, remove: boolean): Edit {
     ...keepOnly("packages", packages, installed, kept),
     ...keepOnly("extensions", extensions, listed, remove || kept ? undefined : ENTRY),
   });
-  return {
-    path,
-    text,
-    wasThere: listed.length + installed.length > 0,
-    entry: kept ? sourceOf(kept) : ENTRY,
-    notes: [],
-    isIgnored: isJsonc,
-  };
+  const wasThere = listed.length + installed.length > 0;
+  return { path, text, wasThere, entry: kept ? sourceOf(kept) : ENTRY, isIgnored: isJsonc };
 }
 
 export function editOmp(folder: string, root: string, remove: boolean): Edit {

@@ -9,14 +9,11 @@ const Entry = z.object({ format: z.literal(ENTRY_FORMAT), source: z.string(), vi
 
 /** The Views that the active branch has chosen. */
 export function viewChoicesOf(session: Session): ViewChoices {
-  const choices = new Map<string, string>();
-  for (const { source, view } of session.remembered(ENTRY_TYPE).flatMap((entry) => Entry.safeParse(entry).data ?? [])) {
-    if (view === null) choices.delete(source);
-    else choices.set(source, view);
-  }
-  return choices;
+  const entries = session.remembered(ENTRY_TYPE).flatMap((entry) => Entry.safeParse(entry).data ?? []);
+  const latest = new Map(entries.map(({ source, view }) => [source, view]));
+  return new Map([...latest].flatMap(([source, view]) => (view === null ? [] : [[source, view]])));
 }
 
 /** Null goes back to the default. */
 export const chooseView = (host: Host, source: string, view: string | null): void =>
-  host.remember(ENTRY_TYPE, { format: ENTRY_FORMAT, source, view });
+  host.remember(ENTRY_TYPE, { source, view });

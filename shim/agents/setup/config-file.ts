@@ -14,13 +14,18 @@ import { editJson } from "./json-edit.ts";
 /** By top-level key, its new value. `undefined` removes one. */
 export type Changes = Record<string, unknown>;
 
-export interface ConfigFile<Values> {
+/** What setting up one agent, or undoing that, would do. */
+export interface Edit {
   path: string;
-  values: Values;
-  /** Whether it has comments or trailing commas, which not every agent reads. */
-  isJsonc: boolean;
-  /** The file's text with these changes, or nothing if it already says the same. */
-  edited(changes: Changes): string | undefined;
+  /** The file's new text. Absent if it needs no change. */
+  text: string | undefined;
+  /** Whether the file named Sluice before. */
+  wasThere: boolean;
+  /** Whether it has comments or trailing commas that make the agent ignore it. */
+  isIgnored?: boolean;
+  /** The command or the path that the agent will run. */
+  entry: string;
+  notes?: string[];
 }
 
 const JSON_SYNTAX = {
@@ -58,7 +63,7 @@ function faultIn(error: unknown): string {
 }
 
 /** `schema` covers only the keys that may change. A missing or empty file has none. */
-export function openConfig<Values>(path: string, schema: z.ZodType<Values>): ConfigFile<Values> {
+export function openConfig<Values>(path: string, schema: z.ZodType<Values>) {
   const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
   // It is written back as UTF-8, which would change any other file throughout.
   if (!isUtf8(bytes)) throw refusal(path, "is not UTF-8 text", "Save it as UTF-8");
@@ -79,6 +84,7 @@ export function openConfig<Values>(path: string, schema: z.ZodType<Values>): Con
   // What zod returns has its keys in another order.
   const values = parsed as Values & Changes;
 
+  /** The file's text with these changes, or nothing if it already says the same. */
   function edited(changes: Changes): string | undefined {
     const keys = Object.keys(changes).filter((key) => !isDeepStrictEqual(changes[key], values[key]));
     if (keys.length === 0) return undefined;
@@ -92,5 +98,6 @@ export function openConfig<Values>(path: string, schema: z.ZodType<Values>): Con
     }
     throw refusal(path, `ties \`${keys.join("`, `")}\` to other keys`, "Write it without YAML anchors");
   }
+  // Not every agent reads comments and trailing commas.
   return { path, values, edited, isJsonc: syntax === JSON_SYNTAX && !parseJson(text) };
 }

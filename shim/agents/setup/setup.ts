@@ -4,14 +4,14 @@ import type { Invocation } from "../../settings/places.ts";
 import { AGENT_TITLES, type Agent, configFolderOf, ompRootOf } from "../folders.ts";
 import { editHooks } from "../hook/setup.ts";
 import { editOmp, editPi } from "../pi/setup.ts";
-import type { Edit } from "./edit.ts";
+import type { Edit } from "./config-file.ts";
 
 export interface SetupOptions {
   remove?: boolean;
   dryRun?: boolean;
 }
 
-export interface SetupReport extends Pick<Edit, "path" | "entry" | "notes"> {
+export interface SetupReport extends Required<Pick<Edit, "path" | "entry" | "notes">> {
   agent: Agent;
   status: "added" | "updated" | "removed" | "unchanged";
   dryRun: boolean;
@@ -36,7 +36,7 @@ function save(path: string, text: string): void {
 /** Makes an agent run this installation of Sluice, or stop doing so. The login is never part of what is written. */
 export function setUp(agent: Agent, invocation: Invocation, options: SetupOptions = {}): SetupReport {
   const { remove = false, dryRun = false } = options;
-  const { path, text, wasThere, entry, notes, isIgnored } = editFor(agent, invocation, remove);
+  const { path, text, wasThere, entry, notes = [], isIgnored } = editFor(agent, invocation, remove);
   if (isIgnored && !remove)
     notes.push(`${AGENT_TITLES[agent]} ignores this whole file until you take out its comments and trailing commas.`);
   if (text !== undefined && !dryRun) save(path, text);

@@ -6,9 +6,8 @@ import { routerPathOf } from "../../../settings/router-json.ts";
 import { KEYS, type Settings } from "../../../settings/schema.ts";
 import { storeFor } from "../../../settings/stores.ts";
 import type { Session } from "../host/session.ts";
-import type { IndexWatch } from "../index-watch.ts";
 import type { Runtime } from "../runtime.ts";
-import { type SettingsScreen, startOf } from "../settings-screen/start.ts";
+import { openSettings, startOf } from "../settings-screen/start.ts";
 
 type Mode = Settings["codebase.mode"];
 
@@ -38,18 +37,13 @@ async function change(
   await store.save(invocation, scope, { "codebase.mode": modeFor(verb, inFile ?? effective) });
 }
 
-export async function runCommand(
-  args: string,
-  session: Session,
-  runtime: Runtime,
-  watch: IndexWatch,
-  screen: SettingsScreen,
-): Promise<string | undefined> {
+export async function runCommand(args: string, session: Session, runtime: Runtime): Promise<string | undefined> {
+  const watch = await runtime.indexWatch();
   const words = args.toLowerCase().split(/\s+/).filter(Boolean);
   const { scope, tab: verb = scope ? "status" : "settings" } = startOf(words);
   if (words.length > 2) return USAGE;
   if (verb === "settings" || verb === "config") {
-    const text = await screen.open(session, { tab: "codebase", scope });
+    const text = await openSettings(runtime, session, { tab: "codebase", scope });
     await watch.sync(session);
     return text && `${text}\n${USAGE}`;
   }

@@ -2,7 +2,6 @@ import { fillPrompt, PROMPTS } from "../../../features/codebase/prompts.ts";
 import { lazily } from "../../../lib/lazily.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
-import type { SettingsScreen } from "../settings-screen/start.ts";
 
 const WORKFLOW_SKILL = "indexed-codebase-workflow";
 const NO_TOOLS = "The index tools are unavailable. Install opencode-codebase-index 0.38.2 or later.";
@@ -10,32 +9,18 @@ const NO_TOOLS = "The index tools are unavailable. Install opencode-codebase-ind
 const loadCommand = lazily(() => import("./cbrouter.ts"));
 
 /** Joins index-first routing to the host. Until there are index tools or a setting for it, it is only these commands. */
-export function addCodebase(runtime: Runtime, screen: SettingsScreen): void {
-  const { host, workspaceOf } = runtime;
-  // Releases that are too old have the other tools, and not this one.
-  const hasTools = () => host.tools.active().some((name) => /(?:^|_)codebase_context$/.test(name));
-  const startWatch = lazily(async () => new (await import("../index-watch.ts")).IndexWatch(runtime, hasTools));
+export function addCodebase(runtime: Runtime): void {
+  const { host, workspaceOf, indexWatch } = runtime;
 
   async function watchIfInUse(session: Session) {
-    const isConfigured = Object.keys((await workspaceOf(session)).settings.origins).some((key) =>
-      key.startsWith("codebase."),
-    );
-    return isConfigured || hasTools() ? startWatch() : undefined;
+    const { origins } = (await workspaceOf(session)).settings;
+    const isConfigured = Object.keys(origins).some((key) => key.startsWith("codebase."));
+    return isConfigured || host.tools.hasIndexTools ? indexWatch() : undefined;
   }
   host.onSessionStart(async (session) => (await watchIfInUse(session))?.onSessionStart(session));
-  host.onPrompt({
-    prepare: (_, session) =>
-      watchIfInUse(session)
-        .then((watch) => watch?.sync(session))
-        .then(() => undefined),
-  });
+  host.onPrompt({ prepare: async (_, session) => void (await (await watchIfInUse(session))?.sync(session)) });
 
-  screen.addHints(async (session) => ({
-    "codebase.mode": { status: async () => (await startWatch()).describe(await workspaceOf(session)) },
-  }));
-
-  const command = async (args: string, session: Session) =>
-    (await loadCommand()).runCommand(args, session, runtime, await startWatch(), screen);
+  const command = async (args: string, session: Session) => (await loadCommand()).runCommand(args, session, runtime);
   const subcommands = ["off", "on", "toggle", "warn", "enforce", "status", "reset", "local", "global", "settings"];
   host.addCommand({
     name: "cbrouter",
@@ -54,10 +39,9 @@ export function addCodebase(runtime: Runtime, screen: SettingsScreen): void {
     host.addCommand({
       name,
       description,
-      subcommands: [],
       async run(args, session) {
         const prompt = fillPrompt(request, args);
-        if (!hasTools()) return NO_TOOLS;
+        if (!host.tools.hasIndexTools) return NO_TOOLS;
         return prompt ? host.submit(prompt, session) : `Usage: /${name} WORDS`;
       },
     });
@@ -65,7 +49,6 @@ export function addCodebase(runtime: Runtime, screen: SettingsScreen): void {
   host.addCommand({
     name: `skill:${WORKFLOW_SKILL}`,
     description: "How to work in an indexed codebase",
-    subcommands: [],
     run: (args, session) => host.submit(`$${WORKFLOW_SKILL}@builtin ${args}`, session),
   });
 }

@@ -1,15 +1,14 @@
 import { lazily } from "../../../lib/lazily.ts";
 import type { Runtime } from "../runtime.ts";
-import type { SettingsScreen } from "../settings-screen/start.ts";
+import { openSettings } from "../settings-screen/start.ts";
 import { LEDGER_TYPE } from "../tool-filter/ledger.ts";
 
 const SUBCOMMANDS = ["status", "history", "tools list", "mcp list"];
 
 const loadCommand = lazily(() => import("./decision-report.ts"));
-const loadHints = lazily(() => import("../settings-screen/selection-hints.ts"));
 
 /** `/decisions`, and the tool filter once it is in use. */
-export function addDecisions(runtime: Runtime, settingsScreen: SettingsScreen): void {
+export function addDecisions(runtime: Runtime): void {
   const { host, workspaceOf } = runtime;
   const startFilter = lazily(async () => (await import("../tool-filter/wire.ts")).wireTools(runtime));
 
@@ -28,12 +27,11 @@ export function addDecisions(runtime: Runtime, settingsScreen: SettingsScreen): 
     subcommands: SUBCOMMANDS,
     async run(args, session) {
       const subcommand = args.toLowerCase().replace(/\s+/g, " ");
-      if (subcommand === "") return settingsScreen.open(session, { tab: "selection", scope: "global" });
+      if (subcommand === "") return openSettings(runtime, session, { tab: "selection", scope: "global" });
       if (!SUBCOMMANDS.includes(subcommand)) return `Usage: /decisions [${SUBCOMMANDS.join("|")}]`;
       return (await loadCommand()).report(subcommand, session, runtime, await startFilter());
     },
   });
-  settingsScreen.addHints(async (session) => (await loadHints()).selectionHints(runtime, session));
 
   host.onSessionStart(async (session) => {
     const shortcoming = session.isInteractive && host.subagents.shortcoming;

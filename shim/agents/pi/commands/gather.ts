@@ -4,10 +4,10 @@ import { GATHER_TOOL, gatherContextOf, loadGathering } from "../../../pipeline/g
 import { PRESET_IDS } from "../../../settings/gather-sources.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
-import type { SidecarCommand } from "./sidecar.ts";
+import type { addSidecar } from "./sidecar.ts";
 
 /** Gathering's commands, and its tool once an outside source is installed. */
-export function addGather(runtime: Runtime, sidecar: SidecarCommand): void {
+export function addGather(runtime: Runtime, sidecar: ReturnType<typeof addSidecar>): void {
   const { host, memory, workspaceOf } = runtime;
   /** By session, what a command found and the model has not been given. */
   const waiting = new Map<string, string[]>();
@@ -59,14 +59,12 @@ export function addGather(runtime: Runtime, sidecar: SidecarCommand): void {
 
   const subcommands = ["sources", "stats", "clear"];
   host.addCommand({ name: "gather", description: "Ask every context source at once", subcommands, run: command });
-  for (const id of PRESET_IDS) {
+  for (const id of PRESET_IDS)
     host.addCommand({
       name: id,
       description: `Ask ${id} for context`,
-      subcommands: [],
       run: (args, session) => command(args, session, id),
     });
-  }
   // OMP has a /context of its own.
   if (host.name !== "pi") return;
   host.addCommand({

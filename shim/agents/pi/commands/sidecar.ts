@@ -21,16 +21,8 @@ const SUBCOMMANDS = ["list", "stats", "settings", "purge"];
 const loadCommands = lazily(() => import("../../../features/sidecar/commands.ts"));
 const loadStore = lazily(() => import("../../../features/sidecar/store/store.ts"));
 
-/** For `/context`, which stands for two commands. */
-export interface SidecarCommand {
-  subcommands: string[];
-  /** Whether these are the words of `/sidecar`, and not a question that starts like them. */
-  isCommand(args: string): boolean;
-  command(args: string, session: Session): Promise<string>;
-}
-
 /** The sidecar's commands and tools. The tools are there from the start, so that the tool list never changes. */
-export function addSidecar(runtime: Runtime): SidecarCommand {
+export function addSidecar(runtime: Runtime) {
   const { host, workspaceOf } = runtime;
   const { sidecar } = runtime.memory;
   const run = async (task: Task, session: Session, signal?: AbortSignal) =>
@@ -70,13 +62,14 @@ export function addSidecar(runtime: Runtime): SidecarCommand {
   host.addCommand({
     name: "context-stats",
     description: "Show how much tool output was kept out of context",
-    subcommands: [],
     run: (_, session) => command("stats", session),
   });
 
+  // For `/context`, which stands for two commands.
   return {
     subcommands: SUBCOMMANDS,
-    isCommand: (args) => /^(?:|stats|(?:list|settings|purge)(?:\s+\S+)?|purge\s+source\s+\S+)$/.test(args),
+    /** Whether these are the words of `/sidecar`, and not a question that starts like them. */
+    isCommand: (args: string) => /^(?:|stats|(?:list|settings|purge)(?:\s+\S+)?|purge\s+source\s+\S+)$/.test(args),
     command,
   };
 }

@@ -1,22 +1,16 @@
-import type { ExtensionAPI, ExtensionContext, ToolCallEventResult } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ToolCallEventResult, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type * as z from "zod";
 import { messageOf } from "../../../../shared/errors.ts";
+import { ENTRY_FORMAT } from "../../../conversation/entry-format.ts";
+import type { IndexReply } from "../../../features/codebase/health.ts";
 import type { HostName } from "../../../settings/places.ts";
-import { type Addition, interceptPrompts, type PromptHooks } from "./prompts.ts";
+import { interceptPrompts, type PromptHooks } from "./prompts.ts";
 import { MESSAGE_TYPE, Session, textOf } from "./session.ts";
 import { interceptMessages } from "./stored-messages.ts";
 import { Subagents } from "./subagents.ts";
 import { ToolList } from "./tool-list.ts";
 import { interceptResults, type ResultHandler } from "./tool-results.ts";
 import { Transcript } from "./transcript.ts";
-
-export type { Addition };
-
-interface Reply {
-  isError: boolean;
-  text: string;
-  details: unknown;
-}
 
 type Arguments = Record<string, unknown>;
 
@@ -31,7 +25,7 @@ export interface Tool<Input> {
 export interface Command {
   name: string;
   description: string;
-  subcommands: string[];
+  subcommands?: string[];
   /** Returns what the user is shown, if anything. The model never sees it. */
   run(args: string, session: Session): Promise<string | undefined>;
 }
@@ -74,11 +68,8 @@ export class Host {
 
   onSessionStart(handler: (session: Session) => Promise<void>): void {
     // OMP keeps its extensions when the session changes, and says so by other names.
-    for (const event of this.name === "pi"
-      ? ["session_start"]
-      : ["session_start", "session_switch", "session_branch"]) {
-      this.#api.on(event as "session_start", (_, ctx) => handler(new Session(ctx)));
-    }
+    const events = ["session_start", ...(this.name === "omp" ? ["session_switch", "session_branch"] : [])];
+    for (const event of events) this.#api.on(event as "session_start", (_, ctx) => handler(new Session(ctx)));
   }
 
   onRunEnd(handler: (session: Session) => Promise<void>): void {
@@ -122,7 +113,7 @@ export class Host {
 
   /** Stores data on the active branch, where the model never sees it. */
   remember(type: string, data: object): void {
-    this.#api.appendEntry(type, data);
+    this.#api.appendEntry(type, { format: ENTRY_FORMAT, ...data });
   }
 
   /** Runs before each tool call, and may give arguments to change. If it throws, the model gets the message instead. */
@@ -139,9 +130,9 @@ export class Host {
   }
 
   /** Sees each result, those of nested calls too. */
-  afterToolCall(handler: (tool: string, input: Arguments, reply: Reply, session: Session) => void): void {
+  afterToolCall(handler: (tool: string, input: Arguments, reply: IndexReply, session: Session) => void): void {
     this.#api.on("tool_result", ({ toolName, input, content, details, isError }, ctx) => {
-      handler(toolName, input, { isError, details, text: textOf({ role: "toolResult", content }) }, new Session(ctx));
+      handler(toolName, input, { isError, details, text: textOf({ content }) }, new Session(ctx));
     });
   }
 
@@ -172,29 +163,17 @@ export class Host {
 
   addTool<Input>({ name, label, description, input, run }: Tool<Input>): void {
     const { $schema: _, ...parameters } = input.toJSONSchema({ io: "input" });
-    const definition = {
-      name,
-      label,
-      description,
-      parameters,
-      // Without this, OMP leaves the tool out of the request.
-      loadMode: "essential",
-      async execute(
-        _id: string,
-        args: unknown,
-        signal: AbortSignal | undefined,
-        _update: unknown,
-        ctx: ExtensionContext,
-      ) {
-        const text = await run(input.parse(args), new Session(ctx), signal);
-        return { content: [{ type: "text" as const, text }], details: {} };
-      },
-    };
+    const execute: ToolDefinition["execute"] = async (_id, args, signal, _update, ctx) => ({
+      content: [{ type: "text", text: await run(input.parse(args), new Session(ctx), signal) }],
+      details: {},
+    });
+    // Without `loadMode`, OMP leaves the tool out of the request.
+    const definition = { name, label, description, parameters, execute, loadMode: "essential" };
     this.tools.own.add(name);
     this.#api.registerTool(definition);
   }
 
-  addCommand({ name, description, subcommands, run }: Command): void {
+  addCommand({ name, description, subcommands = [], run }: Command): void {
     this.#api.registerCommand(name, {
       description,
       getArgumentCompletions: (typed) =>

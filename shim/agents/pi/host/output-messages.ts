@@ -41,7 +41,6 @@ const SPILL = /\nFull output: artifact:\/\/(\d+)(?:\s*$|\n\nStructured output)/;
 const DELIVERY_END = "\n</system-notice>";
 
 const asContent = (text: string): Content => [{ type: "text", text }];
-const shownBy = ({ content }: Replacement): string => textOf({ role: "custom", content });
 
 async function patchCommand(message: z.infer<typeof Command>, replace: Replace, ctx: ExtensionContext) {
   const { role, command, code, output, exitCode, cancelled, truncated } = message;
@@ -62,7 +61,7 @@ async function patchCommand(message: z.infer<typeof Command>, replace: Replace, 
   });
   // The host would go on telling of a cut, and of a file, that the new text does not have.
   const uncut = { truncated: false, fullOutputPath: undefined, meta: undefined, details: replaced?.details };
-  return replaced && { output: shownBy(replaced), ...(replaced.isRewritten && uncut) };
+  return replaced && { output: textOf(replaced), ...(replaced.isRewritten && uncut) };
 }
 
 /** Where the line that opens each job's part is. Jobs that end together share one message. */
@@ -90,9 +89,9 @@ async function replaceJob(part: string, job: z.infer<typeof Job>, replace: Repla
     failure: endingOf(footer),
     ...(job.type === "task" ? { isReport: true, copies: [], others: copies } : { fullOutputFile: copies[0], copies }),
   });
-  if (!replaced?.isRewritten) return { part: replaced ? heading + shownBy(replaced) : part, job };
+  if (!replaced?.isRewritten) return { part: replaced ? heading + textOf(replaced) : part, job };
   return {
-    part: `Background job ${job.jobId} has ended.\n${shownBy(replaced)}`,
+    part: `Background job ${job.jobId} has ended.\n${textOf(replaced)}`,
     job: { ...job, meta: undefined, details: replaced.details },
   };
 }
@@ -100,7 +99,7 @@ async function replaceJob(part: string, job: z.infer<typeof Job>, replace: Repla
 async function patchDelivery(message: z.infer<typeof Custom>, replace: Replace, ctx: ExtensionContext) {
   const details = Delivery.safeParse(message).data?.details;
   if (!details) return undefined;
-  const text = textOf({ role: "custom", content: message.content });
+  const text = textOf(message);
   const starts = startsIn(text, details.jobs);
   if (starts.includes(0)) return undefined;
   const end = text.endsWith(DELIVERY_END) ? text.length - DELIVERY_END.length : text.length;
@@ -127,18 +126,19 @@ export async function patchFor(message: OutputMessage, replace: Replace, ctx: Ex
     tool: message.customType,
     input: {},
     content: typeof content === "string" ? asContent(content) : content,
-    texts: [textOf({ role: "custom", content })],
+    texts: [textOf({ content })],
     details,
     copies: [],
     isReport: true,
   });
   if (!replaced) return patch;
-  return { content: typeof content === "string" ? shownBy(replaced) : replaced.content, details: replaced.details };
+  return { content: typeof content === "string" ? textOf(replaced) : replaced.content, details: replaced.details };
 }
 
-/** The details that commands and jobs were given with their replacements, on any branch. */
-export const messageDetails = ({ ctx }: Session): unknown[] =>
+/** The details of every tool result, and those that commands and jobs got with their replacements, on any branch. */
+export const resultDetailsOf = ({ ctx }: Session): unknown[] =>
   ctx.sessionManager.getEntries().flatMap((entry) => {
-    if (entry.type === "message") return "output" in entry.message ? [Object(entry.message).details] : [];
+    if (entry.type === "message")
+      return entry.message.role === "toolResult" || "output" in entry.message ? [Object(entry.message).details] : [];
     return Delivery.safeParse(entry).data?.details.jobs.map(({ details }) => details) ?? [];
   });

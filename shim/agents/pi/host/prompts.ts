@@ -28,6 +28,7 @@ export interface PromptHooks {
   /** What a run whose context was compacted under it must get back. */
   restore?(session: Session): Promise<string | undefined>;
   onNewRun?(): void;
+  /** Only one feature may have this. */
   systemPrompt?(session: Session): Promise<SystemPromptEdit | undefined>;
 }
 
@@ -48,26 +49,22 @@ async function surviving<T>(session: Session, work: (Promise<T | undefined> | un
   });
 }
 
-async function joined(
-  session: Session,
-  work: (Promise<Addition | undefined> | undefined)[],
-): Promise<Addition | undefined> {
-  const additions = await surviving(session, work);
+function joined(additions: Addition[]): Addition | undefined {
   const text = additions.map((addition) => addition.text).join("\n\n");
   return text ? { text, marker: additions.find(({ marker }) => marker)?.marker } : undefined;
 }
 
 /** The one way that text enters the context: with the prompt that it belongs to, in the same request. */
 export function interceptPrompts(api: ExtensionAPI, host: HostName, features: PromptHooks[]): void {
-  let compaction: { restored?: Promise<string> } | undefined;
+  let compaction: { restored?: Promise<string[]> } | undefined;
   /** OMP prepares a prompt twice if the tools change meanwhile, and a decision must not be paid for twice. */
   let unsent: { prompt: string; addition: Addition | undefined } | undefined;
 
+  const fromEach = <T>(session: Session, call: (hooks: PromptHooks) => Promise<T | undefined> | undefined) =>
+    surviving(session, features.map(call));
+
   const submissions = new Submissions(api, (prompt, session, submission) =>
-    surviving(
-      session,
-      features.map((hooks) => hooks.prepare?.(prompt, session, submission)),
-    ),
+    fromEach(session, (hooks) => hooks.prepare?.(prompt, session, submission)),
   );
 
   /** False if the prompt was refused. */
@@ -77,10 +74,8 @@ export function interceptPrompts(api: ExtensionAPI, host: HostName, features: Pr
     if (!dispatches) return false;
     const session = new Session(ctx);
     compaction = undefined;
-    return joined(session, [
-      ...dispatches.map((dispatch) => dispatch(session, skill)),
-      ...features.map((hooks) => hooks.addTo?.(words, session)),
-    ]);
+    const dispatched = dispatches.map((dispatch) => dispatch(session, skill));
+    return joined(await surviving(session, [...dispatched, ...features.map((hooks) => hooks.addTo?.(words, session))]));
   }
   let announcesQueuedPrompts = false;
   let isNextPromptHandled = false;
@@ -96,23 +91,16 @@ export function interceptPrompts(api: ExtensionAPI, host: HostName, features: Pr
       unsent = { prompt: event.prompt, addition };
     }
     const addition = isNextPromptHandled ? unsent?.addition : undefined;
-    const edits = await surviving(
-      session,
-      features.map((hooks) => hooks.systemPrompt?.(session)),
-    );
+    const [edit] = await fromEach(session, (hooks) => hooks.systemPrompt?.(session));
     return {
       message: addition && hiddenMessage(addition),
-      systemPrompt: edits.length > 0 ? editSystemPrompt(event, edits) : undefined,
+      systemPrompt: edit && editSystemPrompt(event, edit),
     } as BeforeAgentStartEventResult;
   });
 
   api.on("input", async ({ text, streamingBehavior }, ctx) => {
     const session = new Session(ctx);
-    if (streamingBehavior && host === "pi")
-      await surviving(
-        session,
-        features.map((hooks) => hooks.onQueued?.(text, session)),
-      );
+    if (streamingBehavior && host === "pi") await fromEach(session, (hooks) => hooks.onQueued?.(text, session));
   });
 
   // Pi starts no run for a prompt queued during one, and a hidden message sent then would cost a request of its own.
@@ -130,10 +118,7 @@ export function interceptPrompts(api: ExtensionAPI, host: HostName, features: Pr
   });
 
   onToolRound(api, host, async (session) => {
-    const addition = await joined(
-      session,
-      features.map((hooks) => hooks.addBetweenTurns?.(session)),
-    );
+    const addition = joined(await fromEach(session, (hooks) => hooks.addBetweenTurns?.(session)));
     return addition && hiddenMessage(addition);
   });
 
@@ -151,11 +136,8 @@ export function interceptPrompts(api: ExtensionAPI, host: HostName, features: Pr
     unsent = undefined;
     if (!compaction) return;
     const session = new Session(ctx);
-    compaction.restored ??= surviving(
-      session,
-      features.map((hooks) => hooks.restore?.(session)),
-    ).then((texts) => texts.join("\n\n"));
-    const content = await compaction.restored;
+    compaction.restored ??= fromEach(session, (hooks) => hooks.restore?.(session));
+    const content = (await compaction.restored).join("\n\n");
     const at = messages.findIndex(({ role }) => role === "compactionSummary") + 1;
     if (!content || at === 0) return;
     const message = { role: "custom", customType: MESSAGE_TYPE, content, display: false, timestamp: 0 } as const;

@@ -18,7 +18,7 @@ interface Projecting {
   buildSessionContext?(): { messages: Message[] };
 }
 
-export const textOf = ({ content = "" }: Message): string =>
+export const textOf = ({ content = "" }: Partial<Message>): string =>
   typeof content === "string" ? content : content.map(({ text = "" }) => text).join("\n");
 
 /** The conversation that an event came from. */
@@ -36,15 +36,6 @@ export class Session {
 
   get id(): string {
     return this.ctx.sessionManager.getSessionId();
-  }
-
-  /** The details of every tool result in the conversation, on any branch. */
-  toolDetails(): unknown[] {
-    return this.ctx.sessionManager
-      .getEntries()
-      .flatMap((entry) =>
-        entry.type === "message" && entry.message.role === "toolResult" ? [entry.message.details] : [],
-      );
   }
 
   get trustsProject(): boolean {

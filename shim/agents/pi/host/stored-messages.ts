@@ -6,7 +6,7 @@ import { sha256 } from "../../../../shared/digest.ts";
 import { messageOf } from "../../../../shared/errors.ts";
 import { parseJson, readText, writeUserFile } from "../../../lib/files.ts";
 import type { HostName } from "../../../settings/places.ts";
-import { OutputMessage, patchFor } from "./output-messages.ts";
+import { OutputMessage, patchFor, type Replace } from "./output-messages.ts";
 import { Session } from "./session.ts";
 import { DEADLINE_MS, type ResultHandler } from "./tool-results.ts";
 
@@ -39,11 +39,9 @@ export function interceptMessages(api: ExtensionAPI, host: HostName, handler: Re
     if (!message) return false;
     const key = sha256(JSON.stringify(message));
     if (!patches.has(key)) {
-      const [session, signal] = [new Session(ctx), AbortSignal.timeout(deadlineMs)];
-      patches.set(
-        key,
-        patchFor(message, (output) => handler({ ...output, signal }, session), ctx),
-      );
+      const signal = AbortSignal.timeout(deadlineMs);
+      const replace: Replace = (output) => handler({ ...output, signal }, new Session(ctx));
+      patches.set(key, patchFor(message, replace, ctx));
     }
     const patch = await patches.get(key);
     Object.assign(stored, patch);

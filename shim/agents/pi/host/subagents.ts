@@ -1,6 +1,7 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
 import { clip, oneLine } from "../../../../shared/text.ts";
+import { attempt } from "../../../lib/leftovers.ts";
 import type { Session } from "./session.ts";
 
 const MANAGER = "pi-subagent-manager";
@@ -30,14 +31,14 @@ export class Subagents {
     this.#api = api;
   }
 
+  /** False if a listener threw. */
+  #emit = (topic: string, data: object): boolean =>
+    attempt(() => this.#api.events.emit(`${MANAGER}:${topic}`, data)).length === 0;
+
   #probe(topic: "diagnostic" | "capabilities"): boolean {
     const answers: unknown[] = [];
-    try {
-      this.#api.events.emit(`${MANAGER}:${topic}:probe`, { respond: (answer: unknown) => answers.push(answer) });
-    } catch {
-      return false;
-    }
-    return Capable.safeParse(answers).success;
+    const isSent = this.#emit(`${topic}:probe`, { respond: (answer: unknown) => answers.push(answer) });
+    return isSent && Capable.safeParse(answers).success;
   }
 
   get hasManager(): boolean {
@@ -62,11 +63,7 @@ export class Subagents {
     if (ctx.hasUI || !this.isChild) return false;
     const message = clip(oneLine(withoutPlaces(warning)), MESSAGE_CHARS);
     if (this.#sent.includes(message)) return true;
-    try {
-      this.#api.events.emit(`${MANAGER}:diagnostic`, { level: "warning", message, source: "sluice" });
-    } catch {
-      return false;
-    }
+    if (!this.#emit("diagnostic", { level: "warning", message, source: "sluice" })) return false;
     this.#sent = [...this.#sent, message].slice(-MESSAGES_REMEMBERED);
     return true;
   }

@@ -11,9 +11,8 @@ export interface SystemPromptEdit {
 const OMP_SKILLS = /^(?:.*`skill:\/\/<name>`.*\n)<skills>\n[\s\S]*?\n<\/skills>$/m;
 
 /** Pi takes changes to the event's options. OMP has only the rendered parts, and takes them back as the result. */
-export function editSystemPrompt(event: BeforeAgentStartEvent, edits: SystemPromptEdit[]): string[] | undefined {
-  const guidance = edits.map((edit) => edit.guidance).join("\n\n");
-  const dropsHostSkills = edits.some((edit) => edit.dropsHostSkills);
+export function editSystemPrompt(event: BeforeAgentStartEvent, edit: SystemPromptEdit): string[] | undefined {
+  const { guidance, dropsHostSkills } = edit;
   const parts: string | string[] = event.systemPromptOptions ? "" : event.systemPrompt;
   if (Array.isArray(parts)) {
     const kept = parts.map((part: string) => (dropsHostSkills ? part.replace(OMP_SKILLS, "") : part));

@@ -34,6 +34,11 @@ export class ToolList {
     return this.#api.getActiveTools();
   }
 
+  /** Releases of the indexer that are too old have its other tools, and not this one. */
+  get hasIndexTools(): boolean {
+    return this.active().some((name) => /(?:^|_)codebase_context$/.test(name));
+  }
+
   outside(invocation: Invocation): OutsideTool[] {
     const provenanceOf = provenanceReader(invocation);
     const active = new Set(this.#api.getActiveTools());

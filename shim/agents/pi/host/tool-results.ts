@@ -65,11 +65,8 @@ export function interceptResults(api: ExtensionAPI, host: HostName, handler: Res
       ? (ending ?? "The tool failed") + (mayBeCut && !/exited/.test(ending ?? "") ? MAY_BE_CUT : "")
       : undefined;
     const texts = isShell ? whole.map(withoutClosingWords) : whole;
-    const output = { content, texts, details, structuredContent, ...files, others };
-    const replacement = await handler(
-      { tool, input, failure, ...output, signal: signalFor(ctx, host) },
-      new Session(ctx),
-    );
+    const result = { tool, input, failure, content, texts, details, structuredContent, ...files, others };
+    const replacement = await handler({ ...result, signal: signalFor(ctx, host) }, new Session(ctx));
     // OMP forgets that a replaced result was an error unless it is told again.
     return replacement && ({ ...replacement, isError } as ToolResultEventResult);
   });

@@ -5,13 +5,8 @@ import { Session } from "./session.ts";
 type Message = Parameters<ExtensionAPI["sendMessage"]>[0];
 
 /** Whether a script made the call, and not the model. */
-export const isNested = ({
-  toolCallId,
-  parentToolCallId,
-}: {
-  toolCallId: string;
-  parentToolCallId?: string;
-}): boolean => Boolean(parentToolCallId) || toolCallId.startsWith("js-");
+export const isNested = (call: { toolCallId: string; parentToolCallId?: string }): boolean =>
+  Boolean(call.parentToolCallId) || call.toolCallId.startsWith("js-");
 
 /** Runs once for each round of tool calls. Its message joins the request that follows, and never causes one. */
 export function onToolRound(

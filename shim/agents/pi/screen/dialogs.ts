@@ -33,11 +33,8 @@ export function dialogScreen(ui: ExtensionUIContext): Screen {
       async () => row.answer,
     ]);
 
-    const switchTab = async () =>
-      (await select(
-        { title: "Tab" },
-        (tabs ?? []).map(({ title, answer }) => [title, answer]),
-      )) ?? choose(menu);
+    const tabOptions = (tabs ?? []).map(({ title, answer }): [string, Answer] => [title, answer]);
+    const switchTab = async () => (await select({ title: "Tab" }, tabOptions)) ?? choose(menu);
     const search = async () => {
       place.filter = (await ui.input("Search for", place.filter)) ?? place.filter;
       return choose(menu);

@@ -1,11 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Place, Row } from "../screen/screen.ts";
 import { inheritRow, pageOf } from "./describe.ts";
-import { type Editor, problemOf, type ScopeFile } from "./editor.ts";
+import { type Action, type Editor, problemOf, type ScopeFile } from "./editor.ts";
 import { choicesOf, type Field, itemShapeOf } from "./fields.ts";
 import { describeIssues, expectationOf, fromText, templateOf, toText } from "./text.ts";
-
-type Action = () => Promise<unknown>;
 
 /** A file without the list starts from the one that it inherits, so that adding an item drops none. */
 const itemsOf = ({ key }: Field, file: ScopeFile): unknown[] =>
@@ -47,8 +45,8 @@ export async function editList(editor: Editor, field: Field): Promise<void> {
     return (await editor.screen.choose({ ...pageOf(field, file), notes: [toText(item)], rows, place: {} }))?.();
   }
 
-  const suggested = await editor.suggestions(key);
-  const offered = choicesOf(shape) ?? [...suggested.notes.keys()];
+  let { notes, problem } = await editor.suggestions(key);
+  const offered = choicesOf(shape) ?? [...notes.keys()];
   const canTick = offered.length > 0 || editor.hints[key]?.suggest !== undefined;
   // Ticked items start on top, and no row moves while the list is open.
   const written = itemsOf(field, await editor.read());
@@ -62,14 +60,7 @@ export async function editList(editor: Editor, field: Field): Promise<void> {
     return [...listed].map((item) => {
       const label = toText(item);
       const toggle = () => (ticked.has(item) ? update(without(item)) : add(item));
-      return {
-        id: `=${label}`,
-        label,
-        note: suggested.notes.get(label),
-        ticked: ticked.has(item),
-        answer: toggle,
-        toggle,
-      };
+      return { id: `=${label}`, label, note: notes.get(label), ticked: ticked.has(item), answer: toggle, toggle };
     });
   }
 
@@ -80,7 +71,6 @@ export async function editList(editor: Editor, field: Field): Promise<void> {
       answer: () => editItem(file, item, at),
     }));
 
-  let { problem } = suggested;
   for (;;) {
     const file = await editor.read();
     const items = itemsOf(field, file);
@@ -93,13 +83,7 @@ export async function editList(editor: Editor, field: Field): Promise<void> {
     const { from } = file.layered(key).inherited;
     const state =
       isOwn || items.length === 0 ? "Each change is saved." : `From ${from}; a change copies the list here.`;
-    const act = await editor.screen.choose({
-      ...pageOf(field, file, state),
-      rows,
-      place,
-      problem,
-      canFilter: canTick,
-    });
+    const act = await editor.screen.choose({ ...pageOf(field, file, state), rows, place, problem, canFilter: canTick });
     if (!act) return;
     problem = await problemOf(act);
   }

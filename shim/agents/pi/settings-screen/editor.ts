@@ -1,12 +1,14 @@
 import { messageOf } from "../../../../shared/errors.ts";
 import type { Workspace } from "../../../catalog/workspace.ts";
 import { type Ask, allow } from "../../../settings/consent.ts";
-import type { Hints } from "../../../settings/hints.ts";
 import type { Scope } from "../../../settings/load.ts";
 import type { Written } from "../../../settings/save.ts";
 import type { SettingKey } from "../../../settings/schema.ts";
 import { storeFor } from "../../../settings/stores.ts";
+import type { Session } from "../host/session.ts";
+import type { Runtime } from "../runtime.ts";
 import type { Page, Screen } from "../screen/screen.ts";
+import type { Hints } from "./hints.ts";
 import { type Layered, layeredOf } from "./layered.ts";
 import { shortPath } from "./text.ts";
 
@@ -23,8 +25,11 @@ export interface ScopeFile {
   needsConsent(key: SettingKey): boolean;
 }
 
+/** What choosing a row does. */
+export type Action = () => Promise<unknown>;
+
 /** Runs `work` and gives the reason if it fails. */
-export async function problemOf(work: () => Promise<unknown>): Promise<string | undefined> {
+export async function problemOf(work: Action): Promise<string | undefined> {
   try {
     await work();
     return undefined;
@@ -44,18 +49,12 @@ export class Editor {
   prefix = "";
   readonly #workspace: () => Promise<Workspace>;
 
-  constructor(parts: {
-    screen: Screen;
-    hints: Hints;
-    scope: Scope;
-    workspace(): Promise<Workspace>;
-    clearOverrides(): void;
-  }) {
-    this.clearOverrides = parts.clearOverrides;
-    this.screen = parts.screen;
-    this.hints = parts.hints;
-    this.scope = parts.scope;
-    this.#workspace = parts.workspace;
+  constructor(screen: Screen, scope: Scope, hints: Hints, runtime: Runtime, session: Session) {
+    this.screen = screen;
+    this.scope = scope;
+    this.hints = hints;
+    this.clearOverrides = () => runtime.overrides.replace(session, {});
+    this.#workspace = () => runtime.workspaceOf(session);
   }
 
   async read(): Promise<ScopeFile> {
@@ -69,15 +68,8 @@ export class Editor {
     const path = shortPath(fullPath, workspace.invocation.cwd);
     const needsConsent = (key: SettingKey) =>
       scope === "project" && key in written && workspace.settings.asks.some((ask) => ask.key === key);
-    return {
-      scope,
-      path,
-      fullPath,
-      written,
-      refusal,
-      needsConsent,
-      layered: (key) => layeredOf(workspace, key, scope),
-    };
+    const layered = (key: SettingKey) => layeredOf(workspace, key, scope);
+    return { scope, path, fullPath, written, refusal, needsConsent, layered };
   }
 
   async save(changes: Written): Promise<void> {

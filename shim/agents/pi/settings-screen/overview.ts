@@ -3,10 +3,8 @@ import type { Place, Row } from "../screen/screen.ts";
 import { isGlobalOnly, summarize, valueIn } from "./describe.ts";
 import { editList } from "./edit-list.ts";
 import { editValue, setValue } from "./edit-value.ts";
-import { type Editor, problemOf, type ScopeFile } from "./editor.ts";
+import { type Action, type Editor, problemOf, type ScopeFile } from "./editor.ts";
 import type { Field, Tab } from "./fields.ts";
-
-type Action = () => Promise<unknown>;
 
 const SCOPE_HELP = { global: "Holds in every project.", project: "Holds in this folder, over the global file." };
 

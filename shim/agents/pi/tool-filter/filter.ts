@@ -1,6 +1,5 @@
 import type { Workspace } from "../../../catalog/workspace.ts";
 import { ENTRY_FORMAT } from "../../../conversation/entry-format.ts";
-import type { Host } from "../host/host.ts";
 import { modelsOf } from "../host/models.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
@@ -10,7 +9,6 @@ import { type Grant, grantAll, namedIn, pickTools } from "./pick.ts";
 
 /** Chooses a branch's outside tools, and keeps the host's list in step with the choice. */
 export class ToolFilter {
-  readonly #host: Host;
   readonly #runtime: Runtime;
   /** Stored once their prompt is, so that going back to before that prompt undoes them. */
   #unsaved: object[] = [];
@@ -20,7 +18,6 @@ export class ToolFilter {
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(runtime: Runtime) {
-    this.#host = runtime.host;
     this.#runtime = runtime;
   }
 
@@ -29,7 +26,7 @@ export class ToolFilter {
   }
 
   save(): void {
-    for (const entry of this.#unsaved.splice(0)) this.#host.remember(LEDGER_TYPE, entry);
+    for (const entry of this.#unsaved.splice(0)) this.#runtime.host.remember(LEDGER_TYPE, entry);
   }
 
   #ledger(session: Session) {
@@ -38,7 +35,7 @@ export class ToolFilter {
   }
 
   access({ invocation, settings }: Workspace, session: Session): ToolAccess {
-    return accessOf(this.#host.tools.outside(invocation), this.#ledger(session), settings);
+    return accessOf(this.#runtime.host.tools.outside(invocation), this.#ledger(session), settings);
   }
 
   #grant(added: Grant[]): void {
@@ -57,12 +54,9 @@ export class ToolFilter {
     const scored = isOnce ? round.scored.union(this.#ledger(session).scored) : round.scored;
     const { units, closed } = this.#closed(workspace, session);
     const open = closed.filter(({ name }) => !scored.has(name));
-    const select = this.#runtime.memory.decisions.about(
-      "tools",
-      await this.#runtime.conversationOf(session),
-      modelsOf(session),
-    );
-    const { grants, nextBest, hasFailed } = await pickTools(round.task, units, open, values, select);
+    const conversation = await this.#runtime.conversationOf(session);
+    const select = conversation.memory.decisions.about("tools", conversation, modelsOf(session));
+    const { grants, nextBest = [], hasFailed } = await pickTools(round.task, units, open, values, select);
 
     this.#runtime.tell(session);
     for (const { name } of open) round.scored.add(name);
@@ -85,7 +79,7 @@ export class ToolFilter {
     const remove = direct.filter((tool) => tool.isActive && !allowance(tool)).map(({ name }) => name);
     for (const name of remove) this.#withheld.add(name);
     if (remove.length > 0) this.#record({ withheld: remove });
-    await this.#host.tools.change({ add, remove });
+    await this.#runtime.host.tools.change({ add, remove });
   }
 
   async forPrompt(prompt: string, workspace: Workspace, session: Session): Promise<void> {
@@ -120,11 +114,9 @@ export class ToolFilter {
   /** Gives back what was withheld, if filtering has been turned off since. */
   async release(workspace: Workspace, session: Session): Promise<void> {
     if (this.#withheld.size === 0 && !this.isInForce(session)) return;
-    const inactive = this.access(workspace, session).tools.filter(
-      ({ isActive, isIndirect }) => !isActive && !isIndirect,
-    );
+    const inactive = this.access(workspace, session).tools.filter((tool) => !tool.isActive && !tool.isIndirect);
     this.#withheld.clear();
     this.#record({ isReleased: true });
-    await this.#host.tools.change({ add: inactive.map(({ name }) => name), remove: [] });
+    await this.#runtime.host.tools.change({ add: inactive.map(({ name }) => name), remove: [] });
   }
 }

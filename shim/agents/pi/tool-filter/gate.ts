@@ -33,13 +33,9 @@ export function refusalOf(target: Target, { tools, allowance }: ToolAccess): str
 }
 
 /** The host finds indirect tools whether or not they may run, so the model is told which may. Names only. */
-export function indirectNotice(
-  { tools, allowance }: ToolAccess,
-  isTold: (text: string) => boolean,
-): string | undefined {
+export function indirectNotice({ tools, allowance }: ToolAccess): string | undefined {
   const indirect = tools.filter(({ isIndirect }) => isIndirect);
   if (indirect.length === 0) return undefined;
   const names = indirect.filter(allowance).map(({ name }) => name.replaceAll("<", "&lt;"));
-  const notice = `<sluice-tools>Of the tools reached through search or code, only these are enabled: ${names.join(", ") || "none"}.</sluice-tools>`;
-  return isTold(notice) ? undefined : notice;
+  return `<sluice-tools>Of the tools reached through search or code, only these are enabled: ${names.join(", ") || "none"}.</sluice-tools>`;
 }

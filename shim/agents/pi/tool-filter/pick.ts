@@ -11,7 +11,7 @@ export interface Grant {
 export interface ToolRound {
   grants: Grant[];
   /** Those that passed too, but not within the cap. */
-  nextBest: Grant[];
+  nextBest?: Grant[];
   hasFailed?: boolean;
 }
 
@@ -37,32 +37,20 @@ export async function pickTools(
   settings: Settings,
   select: Selector,
 ): Promise<ToolRound> {
-  if (candidates.length === 0) return { grants: [], nextBest: [] };
+  if (candidates.length === 0) return { grants: [] };
   const least = settings["tools.minCandidates"];
-  if (units.length < least)
-    return { grants: grantAll(candidates, `with fewer than ${least}, all are enabled`), nextBest: [] };
+  if (units.length < least) return { grants: grantAll(candidates, `with fewer than ${least}, all are enabled`) };
 
-  const {
-    picks,
-    nextBest,
-    declined = [],
-    isOpen,
-    failure,
-  } = await select({
+  const selection = await select({
     task,
     rank: (limit) => rank([shelfOf(units)], task, limit, unseenBeside(units)),
     known: { size: units.length - candidates.length, has: (unit) => !candidates.includes(unit) },
     limit: settings["tools.maxAdded"],
     cut: { threshold: settings["tools.threshold"], fallOff: FALL_OFF },
   });
-  if (isOpen)
-    return {
-      grants: grantAll(
-        candidates.filter((unit) => !declined.includes(unit)),
-        "the model failed, and failMode is open",
-      ),
-      nextBest: [],
-    };
+  const { picks, nextBest, declined = [], isOpen, failure } = selection;
+  const undecided = candidates.filter((unit) => !declined.includes(unit));
+  if (isOpen) return { grants: grantAll(undecided, "the model failed, and failMode is open") };
   const grantsOf = (some: typeof picks) => some.map(({ item, why }) => ({ name: item.name, why }));
   return { grants: grantsOf(picks), nextBest: grantsOf(nextBest), hasFailed: failure !== undefined };
 }

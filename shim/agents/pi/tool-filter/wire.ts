@@ -15,9 +15,8 @@ export function wireTools(runtime: Runtime): ToolFilter {
   }
 
   function notice(workspace: Workspace, session: Session) {
-    const isTold = (text: string) => session.visibleTexts().some((seen) => seen.includes(text));
-    const text = indirectNotice(filter.access(workspace, session), isTold);
-    return text ? { text } : undefined;
+    const text = indirectNotice(filter.access(workspace, session));
+    return text && !session.visibleTexts().some((seen) => seen.includes(text)) ? { text } : undefined;
   }
 
   const pickedEarly = new Set<string>();

@@ -2,15 +2,28 @@ import { PROVIDERS } from "../../../../shared/deciding/backends.ts";
 import { isAdvertisable } from "../../../../shared/records/kinds.ts";
 import { foldName } from "../../../../shared/records/names.ts";
 import { isInScope } from "../../../features/selection/pick.ts";
-import type { Hints } from "../../../settings/hints.ts";
 import type { Scope } from "../../../settings/load.ts";
+import type { SettingKey } from "../../../settings/schema.ts";
 import { modelsOf } from "../host/models.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
 import { groupKeyOf } from "../tool-filter/access.ts";
 
-/** What the settings screen offers for the model and the always-allowed lists. */
-export function selectionHints({ host, workspaceOf }: Runtime, session: Session): Hints {
+/** What a feature knows about one of its settings that the schema cannot. */
+interface Hint {
+  /** Values to choose from, or for a list, items to tick. Others can still be typed. */
+  suggest?(scope: Scope): Promise<{ value: string; note?: string }[]>;
+  /** The one spelling of an item, where several mean the same. */
+  fold?(item: string): string;
+  /** Why a flag cannot be turned on now, if it cannot. */
+  obstacle?(): string | undefined;
+  /** How things stand now, for the top of its tab. */
+  status?(): Promise<string>;
+}
+
+export type Hints = Partial<Record<SettingKey, Hint>>;
+
+export function hintsFor({ host, workspaceOf, indexWatch }: Runtime, session: Session): Hints {
   const toolsIn = async (scope: Scope) =>
     host.tools.outside((await workspaceOf(session)).invocation).filter((tool) => tool.scope === scope);
 
@@ -30,6 +43,7 @@ export function selectionHints({ host, workspaceOf }: Runtime, session: Session)
   }
 
   return {
+    "codebase.mode": { status: async () => (await indexWatch()).describe(await workspaceOf(session)) },
     "decision.model": { suggest: suggestModels },
     "selection.view": {
       async suggest() {
