@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { SluiceError } from "../../shared/errors.ts";
 import { KiB } from "../../shared/limits.ts";
 import { writeUserFile } from "../lib/files.ts";
-import { type Layer, readLayer, withinFormat } from "./layer.ts";
+import { type Layer, readLayer, readVariables, withinFormat } from "./layer.ts";
 import { expandPath, type Invocation } from "./places.ts";
 import type { SettingKey } from "./schema.ts";
 import { PRESETS, type PresetName } from "./sidecar-presets.ts";
@@ -42,16 +42,12 @@ export async function readContextJson(invocation: Invocation): Promise<Layer> {
   };
 }
 
-export function readContextVariables({ env, cwd }: Invocation): Layer {
-  const spellings: Record<string, string> = {};
-  const layer: Layer = { origin: "the environment", base: cwd, values: {}, spellings, problems: [] };
-  for (const [key, , suffix] of NAMES) {
-    const variable = `MY_PI_CONTEXT_${suffix}`;
-    const text = suffix && env[variable]?.trim();
-    if (!text) continue;
-    layer.values[key] = suffix.endsWith("_KB") && Number(text) > 0 ? Math.ceil(Number(text) * KiB) : text;
-    spellings[key] = variable;
-  }
+export function readContextVariables(invocation: Invocation): Layer {
+  const { env, cwd } = invocation;
+  const variables = NAMES.flatMap(([key, , suffix]) => (suffix ? [[key, `MY_PI_CONTEXT_${suffix}`]] : []));
+  const layer = readVariables(invocation, Object.fromEntries(variables));
+  for (const [key, text] of Object.entries(layer.values))
+    if (key.endsWith("Bytes") && Number(text) > 0) layer.values[key] = Math.ceil(Number(text) * KiB);
   // That tool's database is left alone, and our folder goes beside it.
   if (env.MY_PI_CONTEXT_DB)
     layer.values["sidecar.folder"] = join(dirname(expandPath(env.MY_PI_CONTEXT_DB, cwd)), "sluice-sidecar");

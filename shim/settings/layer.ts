@@ -5,6 +5,7 @@ import { messageOf, newerFormat } from "../../shared/errors.ts";
 import { formatBytes, MiB } from "../../shared/limits.ts";
 import { readText, stampAt } from "../lib/files.ts";
 import { lazily } from "../lib/lazily.ts";
+import type { Invocation } from "./places.ts";
 import type { Guard } from "./project.ts";
 import type { SettingKey, Settings } from "./schema.ts";
 
@@ -70,6 +71,14 @@ export async function readLayer(path: string, base: string, guard?: Guard): Prom
   } catch (error) {
     return broken(layer, `${path} is ignored: ${messageOf(error).split(/:?\n/)[0]}. Correct the file.`);
   }
+}
+
+/** `spellings` has each key's variable. One that is blank says nothing. */
+export function readVariables({ env, cwd }: Invocation, spellings: Record<string, string>): Layer {
+  const given = Object.entries(spellings)
+    .map(([key, name]) => [key, env[name]?.trim()])
+    .filter(([, text]) => text);
+  return { origin: "the environment", base: cwd, values: Object.fromEntries(given), spellings, problems: [] };
 }
 
 /** The layer without the key that gives its format, or emptied if that is a later release's. */

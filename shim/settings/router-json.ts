@@ -1,7 +1,7 @@
 // pi-codebase-router's `router.json` and variables. The `codebase` settings are saved to that file too.
 
 import { join } from "node:path";
-import { type Layer, readLayer } from "./layer.ts";
+import { type Layer, readLayer, readVariables } from "./layer.ts";
 import type { Scope } from "./load.ts";
 import { expandPath, type Invocation } from "./places.ts";
 import type { Guard } from "./project.ts";
@@ -16,40 +16,28 @@ const VARIABLES = {
   indexBin: "PI_CODEBASE_INDEX_BIN",
   indexTimeoutMs: "PI_CODEBASE_INDEX_TIMEOUT_MS",
 };
+const NAMES = Object.keys(VARIABLES);
 
-const byKey = <T>(valueFor: (name: string, variable: string) => T) =>
-  Object.fromEntries(
-    Object.entries(VARIABLES).flatMap(([name, variable]) =>
-      valueFor(name, variable) === undefined ? [] : [[`codebase.${name}`, valueFor(name, variable)]],
-    ),
-  );
+/** The values of an object that has the file's names for them. */
+const byKey = <T>(named: Record<string, T>) =>
+  Object.fromEntries(NAMES.filter((name) => name in named).map((name) => [`codebase.${name}`, named[name]!]));
 
-export const routerPathOf = ({ env, cwd }: Invocation, scope: Scope): string =>
-  expandPath(
-    join(
-      scope === "project" ? ".codebase-index" : join(env.XDG_CONFIG_HOME || "~/.config", "codebase-index"),
-      "router.json",
-    ),
-    cwd,
-  );
+export function routerPathOf({ env, cwd }: Invocation, scope: Scope): string {
+  const folder = scope === "project" ? ".codebase-index" : join(env.XDG_CONFIG_HOME || "~/.config", "codebase-index");
+  return expandPath(join(folder, "router.json"), cwd);
+}
 
 /** Keys that are not ours are other programs', and are passed over. */
 export async function readRouterJson(invocation: Invocation, scope: Scope, guard?: Guard): Promise<Layer> {
   const file = await readLayer(routerPathOf(invocation, scope), invocation.cwd, guard);
   return {
     ...file,
-    values: byKey((name) => file.values[name]),
-    spellings: byKey((name) => name),
+    values: byKey(file.values),
+    spellings: byKey(Object.fromEntries(NAMES.map((name) => [name, name]))),
     canSet: KEYS.filter((key) => key.startsWith("codebase.")),
     strangers: Object.fromEntries(Object.entries(file.values).filter(([name]) => !(name in VARIABLES))),
     isShared: true,
   };
 }
 
-export const readRouterVariables = ({ env, cwd }: Invocation): Layer => ({
-  origin: "the environment",
-  base: cwd,
-  values: byKey((_, variable) => env[variable]?.trim() || undefined),
-  spellings: byKey((_, variable) => variable),
-  problems: [],
-});
+export const readRouterVariables = (invocation: Invocation): Layer => readVariables(invocation, byKey(VARIABLES));

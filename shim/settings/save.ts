@@ -5,7 +5,7 @@ import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { type Document, isMap } from "yaml";
 import { decode } from "../../shared/decode.ts";
 import { SluiceError } from "../../shared/errors.ts";
-import { writeUserFile } from "../lib/files.ts";
+import { tryOr, writeUserFile } from "../lib/files.ts";
 import { BOM, change, parse, print, valuesOf } from "./document.ts";
 import { readLayer, withinFormat } from "./layer.ts";
 import { type Scope, SETTINGS_FORMAT, settingsPathOf } from "./load.ts";
@@ -43,17 +43,12 @@ async function open(invocation: Invocation, scope: Scope) {
 
 /** Reads the new text back, since a YAML anchor can tie a key to others, which must not change with it. */
 function printIfItSays(document: Document, original: string, wanted: Written): string | undefined {
-  try {
-    const text = print(document, original);
-    const reread = parse(text);
-    const values = valuesOf(reread);
-    return reread.errors.length === 0 && KEYS.every((key) => isDeepStrictEqual(values[key], wanted[key]))
-      ? text
-      : undefined;
-  } catch {
-    // An alias has lost its anchor.
-    return undefined;
-  }
+  const text = print(document, original);
+  const reread = parse(text);
+  const values = valuesOf(reread);
+  return reread.errors.length === 0 && KEYS.every((key) => isDeepStrictEqual(values[key], wanted[key]))
+    ? text
+    : undefined;
 }
 
 /** What one scope's file says. Throws what a save would, if the file cannot be changed. */
@@ -76,7 +71,8 @@ export async function saveSettings(invocation: Invocation, scope: Scope, changes
   for (const key of keys) change(document, key, changes[key]);
   if (isMap(document.contents) && document.contents.items.length === 0) change(document, "format", SETTINGS_FORMAT);
 
-  const edited = printIfItSays(document, text, { ...before, ...changes });
+  // It throws if an alias has lost its anchor.
+  const edited = tryOr(() => printIfItSays(document, text, { ...before, ...changes }), undefined);
   if (!edited) throw new SluiceError("conflict", `This would alter other keys of ${path}. Edit the file by hand.`);
   writeUserFile(path, edited, NEW_MODE[scope]);
 }

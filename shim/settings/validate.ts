@@ -12,14 +12,6 @@ const loadMisspelling = lazily(() => import("./misspelling.ts"));
 const PRESET_KEYS = KEYS.filter((key) => key in PRESETS.default);
 const Identified = z.object({ id: z.string() });
 
-interface Validated {
-  values: Partial<Settings>;
-  unreadable: Unreadable;
-  problems: string[];
-  /** The folders and catalogs that it names from the root or the home folder, and so alike in every project. */
-  fixedPaths: string[];
-}
-
 /** The folders and catalog files that some settings name. */
 export const pathsIn = ({
   skillRoots = [],
@@ -65,7 +57,7 @@ function withoutWrongItems(key: SettingKey, items: unknown[], { issues }: z.ZodE
 }
 
 /** A wrong value is dropped alone, and so is a wrong item of a list. */
-export async function validate(layer: Layer): Promise<Validated> {
+export async function validate(layer: Layer) {
   const { origin, base, spellings, fault, canSet = KEYS } = layer;
   const valid: Record<string, unknown> = {};
   const unreadable: Unreadable = new Map();
@@ -100,16 +92,13 @@ export async function validate(layer: Layer): Promise<Validated> {
   if (fault) blame(canSet, fault);
 
   const values: Partial<Settings> = valid;
+  // The folders and catalogs that it names from the root or the home folder, and so alike in every project.
   const fixedPaths = pathsIn(values)
     .filter((path) => layer.hasOwnBase || isAbsolute(path) || /^~(?:$|[\\/])/.test(path))
     .map((path) => expandPath(path, base));
   expandPaths(values, base);
   // A preset fills in what its own layer leaves out.
   const preset = values["sidecar.preset"] ?? "custom";
-  return {
-    values: { ...layer.defaults, ...(preset !== "custom" && PRESETS[preset]), ...values },
-    unreadable,
-    fixedPaths,
-    problems,
-  };
+  const filled: Partial<Settings> = { ...layer.defaults, ...(preset !== "custom" && PRESETS[preset]), ...values };
+  return { values: filled, unreadable, fixedPaths, problems };
 }
