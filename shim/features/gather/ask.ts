@@ -1,4 +1,3 @@
-import { messageOf } from "../../../shared/errors.ts";
 import { formatBytes, MiB } from "../../../shared/limits.ts";
 import { redact } from "../../../shared/redaction/redact.ts";
 import { clip, oneLine } from "../../../shared/text.ts";
@@ -48,13 +47,8 @@ export function providerOf(source: OutsideSource, { cwd, env }: Invocation, cach
     const kept = !refresh && cache.get(key);
     if (kept) return { results: kept, cached: true };
 
-    const { ending, status, stdout, stderr } = await run(argv, {
-      cwd,
-      env,
-      timeoutMs,
-      signal,
-      maxBytes: MAX_OUTPUT_BYTES,
-    });
+    const launch = { cwd, env, timeoutMs, signal, maxBytes: MAX_OUTPUT_BYTES };
+    const { ending, status, stdout, stderr } = await run(argv, launch);
     const results = resultsIn(stdout, source);
     // Search programs exit with 1 when they find nothing.
     if (ending === "exit" && (status === 0 || (status === 1 && `${stdout}${stderr}`.trim() === ""))) {
@@ -75,11 +69,5 @@ export function providerOf(source: OutsideSource, { cwd, env }: Invocation, cach
     };
     return { results: isComplaint ? [] : results, problem: problems[ending] };
   }
-  return {
-    id,
-    fallback,
-    briefing,
-    isInstalled,
-    ask: (...call) => ask(...call).catch((error) => ({ results: [], problem: messageOf(error) })),
-  };
+  return { id, fallback, briefing, isInstalled, ask };
 }

@@ -1,7 +1,6 @@
-import { SluiceError } from "../../../shared/errors.ts";
+import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { redact } from "../../../shared/redaction/redact.ts";
-import type { Provider } from "./ask.ts";
-import type { Result } from "./results.ts";
+import type { Found, Provider } from "./ask.ts";
 
 export const MAX_QUERY_CHARS = 2000;
 
@@ -16,13 +15,10 @@ export interface GatherRequest {
   mayFallBackTo?: string[];
 }
 
-export interface SourceReply {
+export interface SourceReply extends Found {
   source: string;
   query: string;
-  results: Result[];
-  cached: boolean;
   latency_ms: number;
-  problem?: string;
   fallback_for?: string;
 }
 
@@ -32,6 +28,8 @@ export interface Gathered {
   replies: SourceReply[];
   ms: number;
 }
+
+const asProblem = (error: unknown): Found => ({ results: [], problem: messageOf(error) });
 
 function chosenBy({ sources, briefing }: GatherRequest, providers: Provider[]): Provider[] {
   if (!sources?.length) return providers.filter((provider) => provider.isInstalled && (!briefing || provider.briefing));
@@ -52,33 +50,26 @@ export async function gather(request: GatherRequest, providers: Provider[], sign
   const asked = new Set(chosen);
   const start = performance.now();
 
-  async function ask(provider: Provider, standsInFor?: string): Promise<SourceReply[]> {
+  async function ask(provider: Provider, fallback_for?: string): Promise<SourceReply[]> {
     const began = performance.now();
     const question = ((request.briefing && provider.briefing) || "{query}").replaceAll("{query}", () => query);
-    const { results, cached = false, problem } = await provider.ask(question, { refresh: request.refresh, signal });
-    const latency_ms = Math.round(performance.now() - began);
-    const reply = {
-      source: provider.id,
-      query: question,
+    const {
       results,
-      cached,
-      latency_ms,
+      cached = false,
       problem,
-      fallback_for: standsInFor,
-    };
+    } = await provider.ask(question, { refresh: request.refresh, signal }).catch(asProblem);
+    const latency_ms = Math.round(performance.now() - began);
+    const reply = { source: provider.id, query: question, results, cached, latency_ms, problem, fallback_for };
 
     const next = providers.find(
       ({ id, isInstalled }) => id === provider.fallback && isInstalled && (request.mayFallBackTo?.includes(id) ?? true),
     );
-    if (!problem || results.length > 0 || standsInFor || !next || asked.has(next) || signal?.aborted) return [reply];
+    if (!problem || results.length > 0 || fallback_for || !next || asked.has(next) || signal?.aborted) return [reply];
     asked.add(next);
     return [reply, ...(await ask(next, provider.id))];
   }
   const replies = (await Promise.all(chosen.map((provider) => ask(provider)))).flat();
-  const mode = request.briefing
-    ? "augmented"
-    : replies.length === 1 && request.sources?.length === 1
-      ? "single"
-      : "parallel";
+  const isSingle = replies.length === 1 && request.sources?.length === 1;
+  const mode = request.briefing ? "augmented" : isSingle ? "single" : "parallel";
   return { mode, query, replies, ms: Math.round(performance.now() - start) };
 }

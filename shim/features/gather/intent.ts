@@ -7,16 +7,10 @@ const OPENING_CHARS = 300;
 const EVIDENCE = { pattern: 0.75, hint: 0.3, question: 0.2 };
 const QUESTION = /^\W*(?:what|how|why|when|where|who|which|is|did|does)\b|\?\s*$/i;
 
-export interface Intent {
-  source: string;
-  /** From 0 to 1. */
-  confidence: number;
-}
-
 const asWord = (pattern: string): Pattern => ({ pattern: `(?<![\\w-])(?:${pattern})s?(?![\\w-])`, flags: "i" });
 
-/** The sources that a prompt seems to ask for, surest first. */
-export async function detectIntent(prompt: string, sources: OutsideSource[], threshold: number): Promise<Intent[]> {
+/** The sources that a prompt seems to ask for, each with a confidence from 0 to 1, surest first. */
+export async function detectIntent(prompt: string, sources: OutsideSource[], threshold: number) {
   const text = blankCode(prompt.slice(0, 4 * OPENING_CHARS))
     .trim()
     .slice(0, OPENING_CHARS);
@@ -40,6 +34,3 @@ export async function detectIntent(prompt: string, sources: OutsideSource[], thr
     .filter(({ confidence }) => confidence >= threshold)
     .sort((a, b) => b.confidence - a.confidence);
 }
-
-export const describeIntents = (intents: Intent[]): string =>
-  intents.map(({ source, confidence }) => `${source} (confidence ${confidence})`).join(" and ");

@@ -1,4 +1,3 @@
-import { messageOf } from "../../../shared/errors.ts";
 import { judge } from "../../../shared/selection/judge.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { showLocation } from "../../conversation/paths.ts";
@@ -21,11 +20,7 @@ const builtIn = (id: string, find: (query: string) => Promise<Result[]>): Provid
   id,
   briefing: "{query}",
   isInstalled: true,
-  ask: (query) =>
-    find(query).then(
-      (results) => ({ results }),
-      (error: unknown) => ({ results: [], problem: messageOf(error) }),
-    ),
+  ask: async (query) => ({ results: await find(query) }),
 });
 
 /** Everywhere that can be asked: the outside sources, then the catalog and the sidecar. */
@@ -37,14 +32,10 @@ export function providersOf(
   async function inCatalog(query: string): Promise<Result[]> {
     await catalog.prepare();
     const matches = judge(catalog.search(query, SKILLS_SHOWN, catalog.isOffered), { threshold: 0.2 });
-    return matches.flatMap(({ item, score }) =>
-      textResult(`$${item.name}`, `${item.description}\nRead ${showLocation(item, values["activation.pathMode"])}`).map(
-        (result) => ({
-          ...result,
-          metadata: { confidence: Math.round(score * 100) / 100, source_type: item.kind },
-        }),
-      ),
-    );
+    return matches.flatMap(({ item, score }) => {
+      const text = `${item.description}\nRead ${showLocation(item, values["activation.pathMode"])}`;
+      return textResult(`$${item.name}`, text, { confidence: Math.round(score * 100) / 100, source_type: item.kind });
+    });
   }
   const inSidecar = async (query: string) =>
     ((await storage?.search(query)) ?? []).flatMap((hit) =>

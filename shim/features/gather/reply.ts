@@ -11,6 +11,8 @@ const RANKED_CHARS = 4000;
 const USUAL_CONFIDENCE = 0.5;
 /** The ranker's own cost grows with how many it must order. */
 const MAX_RANKED = 500;
+const BRIEFING =
+  "Past discussions, related code and what the team knows. Use it to scope the research, and check what it claims.";
 
 type Merged = Result & { sources: string[] };
 
@@ -58,43 +60,28 @@ function textOf(gathered: Gathered, merged: Merged[], maxChars = Infinity): stri
     ({ title, content, sources }) =>
       `## ${clip(oneLine(title), INLINE.titleChars)} [${sources.join(", ")}]\n${clip(content, share)}`,
   );
-  const isBriefing = gathered.mode === "augmented";
-  return [
-    ...(isBriefing
-      ? [
-          `# Briefing: ${oneLine(gathered.query)}\nPast discussions, related code and what the team knows. Use it to scope the research, and check what it claims.`,
-        ]
-      : []),
-    ...gathered.replies.flatMap(noteOn),
-    ...(sections.length > 0
-      ? sections
-      : [`Nothing was found in ${gathered.replies.map(({ source }) => source).join(", ") || "any source"}.`]),
-  ].join("\n\n");
+  if (sections.length === 0)
+    sections.push(`Nothing was found in ${gathered.replies.map(({ source }) => source).join(", ") || "any source"}.`);
+  const heading = gathered.mode === "augmented" ? [`# Briefing: ${oneLine(gathered.query)}\n${BRIEFING}`] : [];
+  return [...heading, ...gathered.replies.flatMap(noteOn), ...sections].join("\n\n");
 }
 
 /** One source's reply, or the merged reply of several. With `isBounded`, the text is given once and within a budget. */
 function shapeOf(gathered: Gathered, merged: Merged[], isBounded: boolean): object {
   const { mode, replies, ms } = gathered;
-  const trimmed = (reply: SourceReply, results: Result[], chars: number) => ({
-    ...reply,
-    results: isBounded
-      ? results.slice(0, INLINE.results).map(({ title, content, metadata }) => ({
-          title: clip(title, INLINE.titleChars),
-          content: clip(content, chars),
-          metadata,
-        }))
-      : reply.results,
-  });
   const best = merged.slice(0, INLINE.results);
-  if (mode === "single") return trimmed(replies[0]!, best, shareOf(best, INLINE.textChars));
-  const sources = replies.map((reply) => [
-    reply.source,
-    trimmed(
-      reply,
-      best.filter((one) => one.sources[0] === reply.source),
-      INLINE.excerptChars,
-    ),
-  ]);
+  const within = (reply: SourceReply, chars: number) => {
+    const results = best
+      .filter((one) => one.sources[0] === reply.source)
+      .map(({ title, content, metadata }) => ({
+        title: clip(title, INLINE.titleChars),
+        content: clip(content, chars),
+        metadata,
+      }));
+    return isBounded ? { ...reply, results } : reply;
+  };
+  if (mode === "single") return within(replies[0]!, shareOf(best, INLINE.textChars));
+  const sources = replies.map((reply) => [reply.source, within(reply, INLINE.excerptChars)]);
   const text = textOf(gathered, merged, isBounded ? INLINE.textChars : Infinity);
   return {
     mode,
@@ -118,12 +105,10 @@ export async function boundedReply(
   const merged = merge(gathered);
   const [whole, text] = [textOf(gathered, merged), textOf(gathered, merged, INLINE.textChars)];
   const id = whole === text ? undefined : await storage?.keep(whole, gathered.query).catch(() => undefined);
-  const overflow =
-    whole === text
-      ? undefined
-      : id
-        ? `This is cut short. All of it is in the sidecar: use context_search or context_get with source_id ${id}.`
-        : "This is cut short. Ask more narrowly for the rest.";
+  const rest = id
+    ? `All of it is in the sidecar: use context_search or context_get with source_id ${id}.`
+    : "Ask more narrowly for the rest.";
+  const overflow = whole === text ? undefined : `This is cut short. ${rest}`;
   const json = JSON.stringify({ ...shapeOf(gathered, merged, true), overflow }).replaceAll("<", "\\u003c");
   return {
     shown: marked([text, overflow ?? []].flat().join("\n\n").replaceAll("\r\n", "\n")),

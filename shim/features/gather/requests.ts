@@ -3,7 +3,7 @@ import type { Workspace } from "../../catalog/workspace.ts";
 import { homeOf } from "../../settings/places.ts";
 import { GatherCache } from "./cache.ts";
 import { type GatherRequest, gather, MAX_QUERY_CHARS } from "./gather.ts";
-import { describeIntents, detectIntent } from "./intent.ts";
+import { detectIntent } from "./intent.ts";
 import { providersOf, type Storage } from "./providers.ts";
 import { boundedReply } from "./reply.ts";
 import type { OutsideSource } from "./sources.ts";
@@ -83,9 +83,9 @@ export async function forPrompt(
     texts.push((await gatherFor(request, { ...context, signal })).forModel);
   }
   if (suggest.length > 0 && values["gather.suggest"]) {
-    texts.push(
-      `<sluice-suggestion>This may need context from ${describeIntents(suggest)}. If it does, ${howToAsk(suggest.map(({ source }) => source))}</sluice-suggestion>`,
-    );
+    const named = suggest.map(({ source, confidence }) => `${source} (confidence ${confidence})`).join(" and ");
+    const how = howToAsk(suggest.map(({ source }) => source));
+    texts.push(`<sluice-suggestion>This may need context from ${named}. If it does, ${how}</sluice-suggestion>`);
   }
   return texts;
 }

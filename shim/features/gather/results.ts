@@ -34,8 +34,11 @@ const safe = (text: string): string => redact(stripAnsi(text)).trim();
 const textOf = (value: unknown): string =>
   safe(typeof value === "string" ? value : (JSON.stringify(value ?? undefined) ?? ""));
 
-export const textResult = (title: string, text: string): Result[] =>
-  text.trim() ? [{ title: safe(title), content: safe(text), metadata: { source_type: "text" } }] : [];
+export const textResult = (
+  title: string,
+  text: string,
+  metadata: Result["metadata"] = { source_type: "text" },
+): Result[] => (text.trim() ? [{ title: safe(title), content: safe(text), metadata }] : []);
 
 /** A program's output as redacted results. What does not have the mapped shape is passed on as text. */
 export function resultsIn(stdout: string, { id, output }: GatherSettings): Result[] {
