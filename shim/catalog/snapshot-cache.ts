@@ -74,6 +74,9 @@ export function verifiedManifest(folder: string, id?: string): ManifestItem[] | 
     : undefined;
 }
 
+export const readSnapshot = (folder: string, manifest: ManifestItem[] = []): SnapshotFile[] =>
+  manifest.map(({ path, executable }) => ({ path, executable, bytes: readFileSync(join(folder, path)) }));
+
 /** Keeps a snapshot from eviction, which goes by the time of its manifest. */
 export function noteUse(folder: string): void {
   attempt(() => utimesSync(`${folder}.json`, new Date(), new Date()));

@@ -14,7 +14,7 @@ import { RouterCatalogs } from "./routers/source.ts";
 import type { Source } from "./source.ts";
 
 const loadTeam = lazily(() => import("./team/source.ts"));
-const loadRemote = lazily(() => import("./remote/open.ts"));
+const loadRemote = lazily(() => import("./remote/source.ts"));
 
 /** A source that is yet to be opened. One whose `config` is the same as before need not be opened again. */
 export interface SourcePlan {
@@ -22,6 +22,8 @@ export interface SourcePlan {
   config: unknown;
   open(): Promise<Source>;
 }
+
+type LocalOptions = Omit<LocalSourceOptions, "id" | "namespace" | "home" | "signal">;
 
 interface Setup {
   login?: Login;
@@ -43,12 +45,7 @@ export function planSources(settings: LoadedSettings, { login, hostSkills, signa
   const trust = [project.root, brought, consentPathsOf(invocation).map((path) => stamps[path])];
   const broughtOf = (paths: string[]) => paths.filter((path) => brought.includes(path));
   const guardOfHost: Guard = (path) => (project.hasHostSkill(path) ? project.refusal(path) : undefined);
-  const local = (
-    id: string,
-    namespace: string,
-    options: Omit<LocalSourceOptions, "id" | "namespace" | "home" | "signal">,
-    config?: unknown,
-  ): SourcePlan => ({
+  const local = (id: string, namespace: string, options: LocalOptions, config?: unknown): SourcePlan => ({
     id,
     config: [config, options.guard && trust],
     open: async () => new LocalSource({ id, namespace, ...options, home, signal }),
@@ -59,14 +56,14 @@ export function planSources(settings: LoadedSettings, { login, hostSkills, signa
     guard: broughtOf(roots).length > 0 ? project.guardOver(broughtOf(roots)) : undefined,
   });
   const configured = (source: Settings["sources"][number]): SourcePlan => {
-    if (source.type === "notion") {
+    const { id } = source;
+    if (source.type === "notion")
       return {
-        id: source.id,
+        id,
         config: source,
-        open: async () => (await loadRemote()).openRemoteSource(source, invocation, signal),
+        open: async () => new (await loadRemote()).RemoteSource(source, invocation, signal),
       };
-    }
-    const { id, namespace = id, roots, requireAutoload } = source;
+    const { namespace = id, roots, requireAutoload } = source;
     const options = { ...folders(roots, { ...scan, ...source.scan }), requiresAutoload: requireAutoload };
     return local(id, namespace, options, [source, scan]);
   };

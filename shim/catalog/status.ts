@@ -1,3 +1,4 @@
+import { SluiceError } from "../../shared/errors.ts";
 import { plural } from "../../shared/text.ts";
 import type { Source, SourceStatus } from "./source.ts";
 
@@ -29,4 +30,11 @@ export function describeFailure({ failure, records }: SourceStatus): string | un
     return `The skill cache cannot be kept (${failure.message}). SLUICE_HOME moves it to another folder.`;
   }
   return `${failure.message} ${records > 0 ? "Cached skills still work, but are unchecked: one may have been withdrawn." : "Its skills are unavailable until then."}`;
+}
+
+/** For work that must not go on from the cache. */
+export async function refreshOrThrow(source: Source): Promise<void> {
+  await source.refresh();
+  const { failure } = source.status();
+  if (failure) throw new SluiceError(failure.code, failure.message);
 }

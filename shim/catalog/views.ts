@@ -43,14 +43,9 @@ async function activeView(source: HostedSource, chosen: string | undefined): Pro
     return { source, view, origin, includes };
   } catch (error) {
     // Another View in its place would give the model skills that the user meant to leave out.
-    const problem = `Nothing from ${source.id} is advertised. ${messageOf(error)}`;
-    return {
-      source,
-      view: "none",
-      origin,
-      includes: () => false,
-      problem: source.status().records > 0 ? problem : undefined,
-    };
+    const hasRecords = source.status().records > 0;
+    const problem = hasRecords ? `Nothing from ${source.id} is advertised. ${messageOf(error)}` : undefined;
+    return { source, view: "none", origin, includes: () => false, problem };
   }
 }
 

@@ -11,12 +11,7 @@ type Shown = z.infer<typeof Shown>;
 const file = storedJson(1, { sights: z.array(Shown) });
 
 /** The name is a digest, so that none of the team's text outlasts a logout. */
-const toShown = ({ id, name, snapshot, liveVersion }: Review): Shown => ({
-  id,
-  name: sha256(name),
-  snapshot,
-  liveVersion,
-});
+const toShown = (review: Review): Shown => Shown.parse({ ...review, name: sha256(review.name) });
 
 /** The submissions that this machine last showed of one Worker. A name or `--all` stands for those and no newer. */
 export class ShownReviews {

@@ -8,6 +8,7 @@ import { SourceError } from "../remote/errors.ts";
 import { type Exported, Manifest, type Read } from "./protocol.ts";
 
 const MANIFEST = ".ntn-skills.json";
+const PINNED = ["scope", "snapshot_id", "version_id", "entrypoint", "ref"] as const;
 
 function check(holds: unknown): asserts holds {
   if (!holds) throw new SourceError("SOURCE_INTEGRITY");
@@ -16,15 +17,7 @@ function check(holds: unknown): asserts holds {
 /** An export's files, once they are exactly those listed, of exactly the snapshot that was read. */
 export function verifyExport(folder: string, exported: Exported, read: Read): SnapshotFile[] {
   const pins = (reply: Read | Exported) =>
-    [
-      reply.record.id,
-      reply.record.kind,
-      reply.scope,
-      reply.snapshot_id,
-      reply.version_id,
-      reply.entrypoint,
-      reply.ref,
-    ].join();
+    [reply.record.id, reply.record.kind, ...PINNED.map((key) => reply[key])].join();
   check(pins(exported) === pins(read) && read.entrypoint === read.record.entrypoint);
   assertWithinLimits(
     exported.files.length,

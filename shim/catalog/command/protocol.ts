@@ -5,20 +5,10 @@ import { entryFileOf, KINDS } from "../../../shared/records/kinds.ts";
 const Digest = z.string().regex(/^[\da-f]{64}$/);
 const Uuid = z.guid();
 
+const InTable = z.strictObject({ database_id: z.string(), data_source_id: z.string() });
 const Locator = z.discriminatedUnion("type", [
-  z.strictObject({
-    type: z.literal("notion_page"),
-    page_id: Uuid,
-    database_id: z.string(),
-    data_source_id: z.string(),
-  }),
-  z.strictObject({
-    type: z.literal("notion_subscription"),
-    subscription_id: Uuid,
-    database_id: z.string(),
-    data_source_id: z.string(),
-    target_database_id: z.string(),
-  }),
+  InTable.extend({ type: z.literal("notion_page"), page_id: Uuid }),
+  InTable.extend({ type: z.literal("notion_subscription"), subscription_id: Uuid, target_database_id: z.string() }),
 ]);
 
 export const CommandRecord = z
@@ -93,13 +83,10 @@ export const Exported = Pinned.extend({
 });
 export type Exported = z.infer<typeof Exported>;
 
+const Packed = z.object({ format: z.literal("ntn-skills"), main: z.string() });
+
 /** Version 1 has no `kind`, and means a skill. */
-export const Manifest = z.union([
-  z.object({ format: z.literal("ntn-skills"), version: z.literal(2), kind: z.enum(KINDS), main: z.string() }),
-  z.object({
-    format: z.literal("ntn-skills"),
-    version: z.literal(1),
-    kind: z.literal("skill").default("skill"),
-    main: z.string(),
-  }),
+export const Manifest = z.discriminatedUnion("version", [
+  Packed.extend({ version: z.literal(2), kind: z.enum(KINDS) }),
+  Packed.extend({ version: z.literal(1), kind: z.literal("skill").default("skill") }),
 ]);

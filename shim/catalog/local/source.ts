@@ -9,7 +9,7 @@ import type { Shelf } from "../../../shared/ranking/rank.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { manifestOf, snapshotId } from "../../../shared/records/snapshot.ts";
 import { shared } from "../../../shared/shared-run.ts";
-import { stampOf } from "../../lib/files.ts";
+import { stampOf, tryOr } from "../../lib/files.ts";
 import { inBackground } from "../../lib/waiting.ts";
 import type { Guard } from "../../settings/project.ts";
 import { type Changes, Listing } from "../listing.ts";
@@ -56,16 +56,8 @@ export class LocalSource implements Source<LocalRow> {
   #entries: LocalEntry[] = [];
   #lastScan: Pick<SourceStatus, "checkedAt" | "failure" | "problems"> = { problems: [] };
 
-  constructor({
-    id,
-    namespace,
-    finder,
-    guard = () => undefined,
-    mirrored = [],
-    requiresAutoload,
-    home,
-    signal,
-  }: LocalSourceOptions) {
+  constructor(options: LocalSourceOptions) {
+    const { id, namespace, finder, guard = () => undefined, mirrored = [], requiresAutoload, home, signal } = options;
     this.id = id;
     this.namespace = namespace;
     this.requiresAutoload = requiresAutoload;
@@ -88,10 +80,6 @@ export class LocalSource implements Source<LocalRow> {
     if (checkedAt === undefined) await this.refresh();
     else if (isOld(checkedAt)) inBackground(this.#signal, this.refresh);
     if (this.#finder.hasChanged?.()) await this.refresh();
-  }
-
-  revalidate(): Promise<void> {
-    return this.refresh();
   }
 
   readonly refresh = shared(async () => {
@@ -134,6 +122,8 @@ export class LocalSource implements Source<LocalRow> {
     };
   });
 
+  readonly revalidate = this.refresh;
+
   async #readRows(entries: LocalEntry[], changes: Changes<LocalRow>, problems: Finding[]): Promise<LocalRow[]> {
     const rows: LocalRow[] = [];
     for (const entry of entries) {
@@ -141,11 +131,9 @@ export class LocalSource implements Source<LocalRow> {
       try {
         const stats = statSync(entry.path);
         this.assertReadable(entry.path, stats);
-        if (stats.size > (this.#finder.maxBytes ?? Infinity)) {
-          throw new Error(
-            `It is over \`scan.maxSkillBytes\`, ${this.#finder.maxBytes}. Shorten it, or raise that setting.`,
-          );
-        }
+        const { maxBytes = Infinity } = this.#finder;
+        if (stats.size > maxBytes)
+          throw new Error(`It is over \`scan.maxSkillBytes\`, ${maxBytes}. Shorten it, or raise that setting.`);
         let row = this.#listing.get(entry.path);
         if (row?.stamp !== stampOf(stats)) {
           row = await readRow(entry, stats);
@@ -206,11 +194,7 @@ export class LocalSource implements Source<LocalRow> {
   }
 
   snapshotOf({ path }: LocalRow): string | undefined {
-    try {
-      this.assertReadable(dirname(path));
-      return snapshotId(manifestOf(this.filesBeside(path)));
-    } catch {
-      return undefined;
-    }
+    if (this.#guard(dirname(path))) return undefined;
+    return tryOr(() => snapshotId(manifestOf(this.filesBeside(path))), undefined);
   }
 }

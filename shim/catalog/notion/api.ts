@@ -34,6 +34,10 @@ export interface Call {
   isWrite?: boolean;
 }
 
+export const post = (path: string, body?: Call["body"]): Call => ({ method: "post", path, body });
+export const patch = (path: string, body: Call["body"]): Call => ({ method: "patch", path, body });
+
+export const Id = z.object({ id: z.string() });
 const Status = z.object({ type: z.string() }).nullish();
 export const listOf = <T extends z.ZodType>(item: T) =>
   z.object({
@@ -67,11 +71,8 @@ export class NotionApi {
     const { pathname, searchParams } = new URL(url);
     const query = [...searchParams].map(([name, value]) => `${name}==${value}`);
     const path = pathname.slice(pathname.indexOf("v1/"));
-    return askNtn(
-      ["api", path, "-X", method, "--notion-version", NOTION_VERSION, ...query],
-      body?.toString(),
-      this.#launch,
-    );
+    const args = ["api", path, "-X", method, "--notion-version", NOTION_VERSION, ...query];
+    return askNtn(args, body?.toString(), this.#launch);
   };
 
   /** Whether a failed attempt is worth another. A refusal for rate also pauses every other call. */
@@ -144,28 +145,15 @@ export class NotionApi {
 
   /** Gives the id of the upload, for a `files` column. */
   async upload(filename: string, bytes: Uint8Array, type: string): Promise<string> {
-    const Upload = z.object({ id: z.string() });
     if (!this.token) {
-      const reply = await askNtn(
-        ["files", "create", "--json", `--filename=${filename}`, `--content-type=${type}`],
-        bytes,
-        this.#launch,
-      );
-      if (reply.ok) return Upload.parse(await reply.json()).id;
+      const args = ["files", "create", "--json", `--filename=${filename}`, `--content-type=${type}`];
+      const reply = await askNtn(args, bytes, this.#launch);
+      if (reply.ok) return Id.parse(await reply.json()).id;
       throw new SourceError(CODES[reply.status] ?? "SOURCE_UNAVAILABLE");
     }
-    const { id } = await this.call(Upload, {
-      method: "post",
-      path: "file_uploads",
-      body: { filename, content_type: type },
-    });
+    const { id } = await this.call(Id, post("file_uploads", { filename, content_type: type }));
     const file = { filename, data: new Blob([bytes], { type }) };
-    await this.call(Upload, {
-      method: "post",
-      path: `file_uploads/${id}/send`,
-      formDataParams: { file },
-      isWrite: true,
-    });
+    await this.call(Id, { ...post(`file_uploads/${id}/send`), formDataParams: { file }, isWrite: true });
     return id;
   }
 }

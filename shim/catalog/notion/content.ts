@@ -51,6 +51,12 @@ async function fromArchive(archive: Uint8Array, { kind }: RemoteRow): Promise<Sn
   return files.map((file) => (file.path === entry ? { ...file, path: entryFileOf(kind) } : file));
 }
 
+async function fromDirectory(api: NotionApi, directory: z.infer<typeof Directory>, row: RemoteRow) {
+  if ("url" in directory) return fromArchive(await api.download(directory.url), row);
+  const { markdown } = directory;
+  return [/^---\r?\nname:/.test(markdown) ? textFile(entryFileOf(row.kind), markdown) : entryOf(row, markdown)];
+}
+
 async function fromPage(api: NotionApi, row: RemoteRow): Promise<SnapshotFile[]> {
   const page = await api.call(Page, { path: `pages/${row.id}` });
   if (page.in_trash) throw new SourceError("NOT_FOUND");
@@ -103,15 +109,7 @@ export async function fetchPage(api: NotionApi, row: RemoteRow, heldVersion: str
     row.ref || !directory?.version_id ? "" : sha256(`${directory.version_id} ${row.name} ${row.description}`);
   if (version && version === heldVersion) return { version };
 
-  let files: SnapshotFile[];
-  if (!directory) files = await fromPage(api, row);
-  else if ("url" in directory) files = await fromArchive(await api.download(directory.url), row);
-  else
-    files = [
-      /^---\r?\nname:/.test(directory.markdown)
-        ? textFile(entryFileOf(row.kind), directory.markdown)
-        : entryOf(row, directory.markdown),
-    ];
+  const files = directory ? await fromDirectory(api, directory, row) : await fromPage(api, row);
   return {
     version,
     files: [...files, ...(await referencesOf(api, row, new Set(files.map(({ path }) => path.toLowerCase()))))],

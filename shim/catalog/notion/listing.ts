@@ -4,40 +4,30 @@ import { KINDS } from "../../../shared/records/kinds.ts";
 import { foldName, RecordName } from "../../../shared/records/names.ts";
 import { clip, oneLine } from "../../../shared/text.ts";
 import { hasCode, SourceError } from "../remote/errors.ts";
-import { idIn, plainId, type RemoteListing, type RemoteRow } from "../remote/remote.ts";
-import type { NotionApi } from "./api.ts";
+import { idIn, plainId, type RemoteRow } from "../remote/remote.ts";
+import { Id, type NotionApi, post } from "./api.ts";
 import { columnsOf, holdsSkills, Page, type Property, plainText, Table } from "./columns.ts";
 
-const Id = z.object({ id: z.string() });
 /** Notion may give only the id of a page. */
 const PageOrStub = z.union([Page, Id]);
 const OLDEST_FIRST = [{ timestamp: "created_time", direction: "ascending" }];
 
-/** The data sources behind `database`: an id, a URL or a title. With none, every Skills database that a search finds. */
-export async function findTables(
-  api: NotionApi,
-  database: string | undefined,
-): Promise<{ databaseId?: string; tables: string[] }> {
-  const id = database && idIn(database);
-  if (id) {
-    const ofDatabase = api.call(z.object({ data_sources: z.array(Id) }), { path: `databases/${id}` });
-    return ofDatabase.then(
-      ({ data_sources }) => ({ databaseId: id, tables: data_sources.map((table) => plainId(table.id)) }),
-      async (error: unknown) => {
-        // People paste a data source's id too.
-        if (!hasCode(error, "NOT_FOUND", "REQUEST_REFUSED")) throw error;
-        return {
-          databaseId: (await api.call(Table, { path: `data_sources/${id}` })).parent?.database_id,
-          tables: [id],
-        };
-      },
-    );
+async function tablesOf(api: NotionApi, id: string) {
+  try {
+    const { data_sources } = await api.call(z.object({ data_sources: z.array(Id) }), { path: `databases/${id}` });
+    return { databaseId: id, tables: data_sources.map((table) => plainId(table.id)) };
+  } catch (error) {
+    // People paste a data source's id too.
+    if (!hasCode(error, "NOT_FOUND", "REQUEST_REFUSED")) throw error;
+    return { databaseId: (await api.call(Table, { path: `data_sources/${id}` })).parent?.database_id, tables: [id] };
   }
-  const found = await api.all(Table, {
-    method: "post",
-    path: "search",
-    body: { filter: { property: "object", value: "data_source" } },
-  });
+}
+
+/** The data sources behind `database`: an id, a URL or a title. With none, every Skills database that a search finds. */
+export async function findTables(api: NotionApi, database?: string) {
+  const id = database && idIn(database);
+  if (id) return tablesOf(api, id);
+  const found = await api.all(Table, post("search", { filter: { property: "object", value: "data_source" } }));
   const tables = found.filter((table) =>
     database ? foldName(plainText(table.title)) === foldName(database) : holdsSkills(table),
   );
@@ -54,11 +44,7 @@ async function queryTable(api: NotionApi, table: string, pages: Map<string, Page
   let hasStubs = false;
   for (let from: string | undefined; ; ) {
     const filter = from && { filter: { timestamp: "created_time", created_time: { on_or_after: from } } };
-    const call = {
-      method: "post",
-      path: `data_sources/${table}/query`,
-      body: { sorts: OLDEST_FIRST, ...filter },
-    } as const;
+    const call = post(`data_sources/${table}/query`, { sorts: OLDEST_FIRST, ...filter });
     let last = from;
     let isCut = false;
     for await (const { results, request_status } of api.pages(PageOrStub, call)) {
@@ -109,11 +95,7 @@ async function rowOf(api: NotionApi, page: Page, table: string): Promise<RemoteR
 }
 
 /** Lists the pages of some data sources. One that fails costs only what it had not yet given. */
-export async function listTables(
-  api: NotionApi,
-  tables: string[],
-  mayBeGone: string[],
-): Promise<Omit<RemoteListing, "account">> {
+export async function listTables(api: NotionApi, tables: string[], mayBeGone: string[]) {
   const listing = { rows: [] as RemoteRow[], isPartial: false, problems: [] as string[] };
   let failure: unknown;
   for (const table of new Set([...tables, ...mayBeGone])) {

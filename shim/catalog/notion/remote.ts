@@ -1,14 +1,14 @@
 import pRetry from "p-retry";
 import * as z from "zod";
+import type { Invocation } from "../../settings/places.ts";
 import type { RemoteSettings } from "../../settings/sources.ts";
 import { hasCode, SourceError } from "../remote/errors.ts";
 import { idIn, type Policy, plainId, type Remote, type RemoteRow } from "../remote/remote.ts";
 import type { View } from "../source.ts";
-import { listOf, NotionApi } from "./api.ts";
+import { Id, listOf, NotionApi, post } from "./api.ts";
 import { fetchPage } from "./content.ts";
 import { findTables, listTables } from "./listing.ts";
 
-const Id = z.object({ id: z.string() });
 const Results = listOf(Id);
 
 /** Notion itself, through its API. */
@@ -18,7 +18,7 @@ export class NotionRemote implements Remote {
   readonly cacheKey: unknown;
   readonly origin: string;
 
-  constructor({ database, requestTimeoutMs }: RemoteSettings, env: NodeJS.ProcessEnv, signal: AbortSignal) {
+  constructor({ database, requestTimeoutMs }: RemoteSettings, { env }: Invocation, signal: AbortSignal) {
     this.api = new NotionApi(env, requestTimeoutMs, signal);
     this.database = database && (idIn(database) ?? database);
     this.cacheKey = [this.api.baseUrl, this.api.token, this.database];
@@ -56,8 +56,7 @@ export class NotionRemote implements Remote {
   async idsInView({ id }: View, policy: Policy) {
     const api = this.#online(policy);
     const query = async () => {
-      const start = { method: "post", path: `views/${id}/queries`, body: { page_size: 100 } } as const;
-      const first = await api.call(Results.extend(Id.shape), start);
+      const first = await api.call(Results.extend(Id.shape), post(`views/${id}/queries`, { page_size: 100 }));
       const path = `views/${id}/queries/${first.id}`;
       const pages: z.infer<typeof Results>[] = [first];
       if (first.has_more)

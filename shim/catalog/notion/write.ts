@@ -1,6 +1,6 @@
 // Writes a skill's folder to a Notion page. No write takes an idempotency key, so none is ever sent twice blindly.
-import { extname } from "node:path";
-import * as z from "zod";
+
+import { extname, posix } from "node:path";
 import { SluiceError } from "../../../shared/errors.ts";
 import { parseEntry } from "../../../shared/records/entry.ts";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
@@ -8,7 +8,7 @@ import { foldName } from "../../../shared/records/names.ts";
 import type { SnapshotFile } from "../../../shared/records/snapshot.ts";
 import { hasCode } from "../remote/errors.ts";
 import { plainId, type RemoteRow } from "../remote/remote.ts";
-import type { Call, NotionApi } from "./api.ts";
+import { type Call, Id, type NotionApi, patch, post } from "./api.ts";
 import { columnsOf, Page, plainText, Table } from "./columns.ts";
 import { markdownOf, referencePathsOf } from "./content.ts";
 
@@ -35,13 +35,16 @@ export interface Write {
 }
 
 const refusal = (message: string) => new SluiceError("invalid_request", `${message} Nothing was written.`);
+const failure = (message: string) => new SluiceError("source_failed", message);
 const richText = (text: string) =>
   (text.match(new RegExp(`[^]{1,${TEXT_RUN_CHARS / 2}}`, "gu")) ?? []).map((content) => ({ text: { content } }));
 /** Notion does not give Markdown back byte for byte: spacing, escapes and link fragments change. */
 const tidied = (markdown: string): string => markdown.replace(/#[^)\s]*(?=\))|[\s\\]+/g, "");
 /** It may also change the markup, which matters only if it is unknown whether the write arrived. */
 const wordsOf = (markdown: string): string => markdown.replace(/\]\([^)]*\)|<[^>]*>|[^\p{L}\p{N}]/gu, "");
-const sameItems = (a: string[], b: string[]): boolean => a.toSorted().join() === b.toSorted().join();
+const sortedBy = <T>(items: T[] | undefined, keyOf: (item: T) => string): string =>
+  (items ?? []).map(keyOf).sort().join();
+const idsOf = (pages?: { id: string }[]): string => sortedBy(pages, ({ id }) => plainId(id));
 
 /** Checks a write and says what it would change. Nothing is sent until `apply`. */
 export async function planWrite(api: NotionApi, { name, files, table, pageId, rows }: Write) {
@@ -79,17 +82,8 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
       description: plainText(held.description?.rich_text) !== description,
       body: normalize(await markdownOf(api, id)) !== normalize(body),
       kind: (held.kind?.select?.name.toLowerCase() ?? "skill") !== kind,
-      members:
-        members &&
-        !held.members?.has_more &&
-        !sameItems(
-          held.members?.relation.map((one) => plainId(one.id)) ?? [],
-          members.map((one) => one.id),
-        ),
-      files: !sameItems(
-        held.files?.files.map((file) => file.name) ?? [],
-        resources.map(({ path }) => path),
-      ),
+      members: members && !held.members?.has_more && idsOf(held.members?.relation) !== idsOf(members),
+      files: sortedBy(held.files?.files, ({ name }) => name) !== sortedBy(resources, ({ path }) => path),
     };
     return { page, differs: Object.entries(differences).flatMap(([part, differs]) => (differs ? part : [])) };
   }
@@ -98,11 +92,8 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
   async function propertiesToSend() {
     const uploads = [];
     for (const { path, bytes } of resources) {
-      const id = await api.upload(
-        path.split("/").at(-1)!,
-        bytes,
-        CONTENT_TYPES[extname(path).toLowerCase()] ?? "text/plain",
-      );
+      const type = CONTENT_TYPES[extname(path).toLowerCase()] ?? "text/plain";
+      const id = await api.upload(posix.basename(path), bytes, type);
       uploads.push({ type: "file_upload", name: path, file_upload: { id } });
     }
     const values = {
@@ -125,14 +116,14 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
   let isAnswerLost = false;
   /** After a failure that leaves the outcome open, reading back decides. */
   const send = (call: Call) =>
-    api.call(z.object({ id: z.string() }), { ...call, isWrite: true }).catch((error: unknown) => {
+    api.call(Id, { ...call, isWrite: true }).catch((error: unknown) => {
       if (!hasCode(error, "SOURCE_UNAVAILABLE", "TIMEOUT", "SOURCE_RESPONSE_INVALID")) throw error;
       isAnswerLost = true;
     });
 
   async function findCreated(): Promise<string | undefined> {
     const filter = { property: columns.title?.name, title: { equals: name } };
-    const pages = await api.all(Page, { method: "post", path: `data_sources/${table}/query`, body: { filter } });
+    const pages = await api.all(Page, post(`data_sources/${table}/query`, { filter }));
     return pages.find((page) => plainText(columnsOf(page.properties).title?.title) === name)?.id;
   }
 
@@ -141,37 +132,21 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
     const properties = await propertiesToSend();
     let id = pageId;
     if (id) {
-      await send({ method: "patch", path: `pages/${id}`, body: { properties } });
-      await send({
-        method: "patch",
-        path: `pages/${id}/markdown`,
-        body: { type: "replace_content", replace_content: { new_str: body } },
-      });
+      await send(patch(`pages/${id}`, { properties }));
+      await send(patch(`pages/${id}/markdown`, { type: "replace_content", replace_content: { new_str: body } }));
     } else {
-      id =
-        (
-          await send({
-            method: "post",
-            path: "pages",
-            body: { parent: { data_source_id: table }, properties, markdown: body },
-          })
-        )?.id ?? (await findCreated());
+      const created = await send(post("pages", { parent: { data_source_id: table }, properties, markdown: body }));
+      id = created?.id ?? (await findCreated());
     }
-    if (!id)
-      throw new SluiceError(
-        "source_failed",
-        "Notion failed, and has no such page yet. Look in a minute before you try again.",
-      );
+    if (!id) throw failure("Notion failed, and has no such page yet. Look in a minute before you try again.");
     const { page, differs } = await stateOf(id, isAnswerLost ? tidied : wordsOf);
     if (differs.length === 0 && isAnswerLost && pageId && resources.length > 0) {
-      throw new SluiceError(
-        "source_failed",
+      throw failure(
         "Notion's answer was lost. The text is in place, and the files may be the old ones. Look at them in Notion.",
       );
     }
     if (differs.length === 0) return { page: plainId(id), url: page.url };
-    throw new SluiceError(
-      "source_failed",
+    throw failure(
       `The page ${plainId(id)} reads back with a different ${differs.join(" and ")}. Look at it in Notion before you try again.`,
     );
   }

@@ -1,11 +1,10 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../../shared/digest.ts";
 import { entryFileOf } from "../../../shared/records/kinds.ts";
 import { assertSafePaths, assertWithinLimits, manifestOf, snapshotId } from "../../../shared/records/snapshot.ts";
 import { storedJson } from "../../lib/files.ts";
-import { folderName, noteUse, verifiedManifest, writeSnapshot } from "../snapshot-cache.ts";
+import { folderName, noteUse, readSnapshot, verifiedManifest, writeSnapshot } from "../snapshot-cache.ts";
 import { hasCode, SourceError } from "./errors.ts";
 import type { Policy, Remote, RemoteRow } from "./remote.ts";
 
@@ -43,15 +42,13 @@ export class Pages {
     return folderName(row.name, sha256(`${this.#cache} ${row.id} ${stampOf(row)} ${snapshot}`), false);
   }
 
-  folderOf(row: RemoteRow): string {
+  #heldFor(row: RemoteRow) {
     const held = heldFile.read(this.#pathOf(row));
-    return join(this.#root, held?.stamp === stampOf(row) ? held.folder : this.#nameFolder(row));
+    return held?.stamp === stampOf(row) ? held : undefined;
   }
 
-  snapshotOf(row: RemoteRow): string | undefined {
-    const held = heldFile.read(this.#pathOf(row));
-    return held?.stamp === stampOf(row) ? held.snapshot : undefined;
-  }
+  folderOf = (row: RemoteRow): string => join(this.#root, this.#heldFor(row)?.folder ?? this.#nameFolder(row));
+  snapshotOf = (row: RemoteRow): string | undefined => this.#heldFor(row)?.snapshot;
 
   /** Gives the folder of a verified snapshot that was current at `since` or later. */
   ensure(row: RemoteRow, since: number, policy: Policy): Promise<string> {
@@ -76,13 +73,7 @@ export class Pages {
       .catch((error: unknown) => {
         throw hasCode(error, "NOT_FOUND") ? new SourceError("NOT_FOUND", "not_found") : error;
       });
-    const files =
-      fetched.files ??
-      (manifest ?? []).map(({ path, executable }) => ({
-        path,
-        executable,
-        bytes: readFileSync(join(heldFolder, path)),
-      }));
+    const files = fetched.files ?? readSnapshot(heldFolder, manifest);
     assertWithinLimits(
       files.length,
       files.reduce((total, { bytes }) => total + bytes.length, 0),
@@ -90,11 +81,8 @@ export class Pages {
     assertSafePaths(files.map(({ path }) => path));
 
     const snapshot = snapshotId(manifestOf(files));
-    const folder = !isSameRow
-      ? this.#nameFolder(row)
-      : snapshot === held.snapshot
-        ? held.folder
-        : this.#nameFolder(row, snapshot);
+    const isHeld = isSameRow && snapshot === held.snapshot;
+    const folder = isHeld ? held.folder : this.#nameFolder(row, isSameRow ? snapshot : "");
     if (!manifest || folder !== held?.folder) writeSnapshot(join(this.#root, folder), files);
     heldFile.write(this.#pathOf(row), { folder, snapshot, version: fetched.version, stamp: stampOf(row), checkedAt });
     return join(this.#root, folder);

@@ -62,8 +62,7 @@ export const plainId = (id: string): string =>
     .toLowerCase();
 
 /** The id at the end of a page's or a database's URL, or an id by itself. */
-export const idIn = (text: string): string | undefined =>
-  /([\da-f]{32}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\/?(?:[?#].*)?$/i
-    .exec(text.trim())?.[1]
-    ?.replaceAll("-", "")
-    .toLowerCase();
+export function idIn(text: string): string | undefined {
+  const id = /([\da-f]{32}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\/?(?:[?#].*)?$/i.exec(text.trim())?.[1];
+  return id && plainId(id);
+}

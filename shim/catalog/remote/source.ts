@@ -8,9 +8,12 @@ import type { Shelf } from "../../../shared/ranking/rank.ts";
 import { entryFileOf } from "../../../shared/records/kinds.ts";
 import { storedJson } from "../../lib/files.ts";
 import { inBackground } from "../../lib/waiting.ts";
+import { homeOf, type Invocation } from "../../settings/places.ts";
 import type { RemoteSettings } from "../../settings/sources.ts";
 import { Checker } from "../checker.ts";
+import { CommandRemote } from "../command/remote.ts";
 import { type Changes, Listing } from "../listing.ts";
+import { NotionRemote } from "../notion/remote.ts";
 import { cachePathsIn, snapshotRootOf, verifiedManifest } from "../snapshot-cache.ts";
 import { sweepSnapshots } from "../snapshot-sweep.ts";
 import type { HostedSource, SourceStatus, Views } from "../source.ts";
@@ -45,11 +48,11 @@ export class RemoteSource implements HostedSource<Row> {
   #byName?: { cursor: unknown; rows: Map<string, RemoteRow[]> };
   #isForced = false;
 
-  constructor(settings: RemoteSettings, remote: Remote, home: string, signal: AbortSignal) {
-    const cache = join(
-      settings.cacheDir ?? join(home, "cache"),
-      `notion-${sha256(JSON.stringify(remote.cacheKey)).slice(0, 16)}`,
-    );
+  constructor(settings: RemoteSettings, invocation: Invocation, signal: AbortSignal) {
+    const remote = new (settings.command?.length ? CommandRemote : NotionRemote)(settings, invocation, signal);
+    const home = homeOf(invocation);
+    const key = sha256(JSON.stringify(remote.cacheKey)).slice(0, 16);
+    const cache = join(settings.cacheDir ?? join(home, "cache"), `notion-${key}`);
     const policy = policyOf(settings.discovery);
     this.id = settings.id;
     this.namespace = settings.namespace ?? settings.id;
@@ -59,14 +62,10 @@ export class RemoteSource implements HostedSource<Row> {
     this.#forcedPath = join(cache, "refreshed.json");
     this.#listing = new Listing({ folder: cache, row: RemoteRow, cursor: Cursor, keyOf: ({ id }) => id });
     this.#pages = new Pages(remote, cache, this.#root);
-    this.views = remoteViews({
-      remote,
-      cache,
-      policy,
-      signal,
+    this.views = {
       configured: settings.default_view_id,
-      forcedAt: this.#forcedAt,
-    });
+      ...remoteViews(remote, cache, policy, signal, this.#forcedAt),
+    };
     this.#checker = new Checker({
       logPath: join(cache, policy.offline ? "check-offline.json" : "check.json"),
       signal,

@@ -15,18 +15,15 @@ const answerFile = storedJson(1, {
 });
 type Answer = Omit<Parameters<typeof answerFile.write>[1], "askedAt">;
 
-interface Options {
-  remote: Remote;
-  cache: string;
-  policy: Policy;
-  signal: AbortSignal;
-  configured?: string;
-  /** When the user last asked for a refresh. */
-  forcedAt(): number;
-}
-
 /** A remote's Views. Each is cached apart from the listing, so one session's View hides nothing from another. */
-export function remoteViews({ remote, cache, policy, signal, configured, forcedAt }: Options): Views {
+export function remoteViews(
+  remote: Remote,
+  cache: string,
+  policy: Policy,
+  signal: AbortSignal,
+  /** When the user last asked for a refresh. */
+  forcedAt: () => number,
+): Views {
   const asking = new Map<string, { at: number; answer: Promise<Answer> }>();
 
   /** Only a first answer, or the first after a refresh, is waited for. A failure is not asked about again at once. */
@@ -59,7 +56,6 @@ export function remoteViews({ remote, cache, policy, signal, configured, forcedA
 
   const all = async () => (await cached("views", async () => ({ views: await remote.views(policy) }))).views;
   return {
-    configured,
     list: async () => (await all()) ?? [],
     async fallback() {
       const views = await all();

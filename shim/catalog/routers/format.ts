@@ -1,10 +1,12 @@
 // A local catalog: a YAML or JSON file of Routers.
+
 import { dirname } from "node:path";
 import * as z from "zod";
 import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { describeIssue } from "../../../shared/errors.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { withoutBlanks } from "../../../shared/records/rules.ts";
+import { attempt } from "../../lib/leftovers.ts";
 import { list } from "../../settings/fields.ts";
 import { Mapping } from "../../settings/layer.ts";
 import { expandPath } from "../../settings/places.ts";
@@ -95,14 +97,10 @@ export function routersIn(path: string, values: unknown, problems: string[]): Ro
     ...(data?.records ?? []),
     ...Object.entries(data?.routers ?? {}).map(([name, one]) => ({ kind: "router", name, ...one })),
   ];
-  return records.flatMap((record, at) => {
-    try {
-      return toRow(path, record);
-    } catch (fault) {
-      problems.push(
-        `${path}: the Router ${record.name ?? `at position ${at + 1}`} is left out. ${(fault as Error).message}.`,
-      );
-      return [];
-    }
-  });
+  const rows: RouterRow[] = [];
+  for (const [at, record] of records.entries()) {
+    const [fault] = attempt(() => rows.push(toRow(path, record)));
+    if (fault) problems.push(`${path}: the Router ${record.name ?? `at position ${at + 1}`} is left out. ${fault}.`);
+  }
+  return rows;
 }

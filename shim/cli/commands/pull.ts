@@ -1,12 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { foldName, RecordName } from "../../../shared/records/names.ts";
 import { AGENTS } from "../../agents/folders.ts";
-import type { Destination } from "../../agents/skill-folders.ts";
+import { assertInProject, type Destination, skillsFoldersOf } from "../../agents/skill-folders.ts";
 import type { SkillSpec } from "../../manage/pull/plan.ts";
 import type { PullOptions, PullReport } from "../../manage/pull/pull.ts";
 import { homeOf } from "../../settings/places.ts";
 import { invocation, lifetime, teamClient } from "../context.ts";
 import { EXIT, type JsonOption, print, printJson } from "../output.ts";
+import { describePull, hasFailed } from "../pull-report.ts";
 import { parseAgent } from "./setup.ts";
 
 type Flags = JsonOption & Destination & Omit<PullOptions, "skills" | "views"> & { view?: string[] };
@@ -23,13 +24,8 @@ async function run(skills: SkillSpec[], { view: views, ...flags }: Flags, comman
   if (flags.frozen && skills.length > 0) command.error("error: --frozen restores the lockfile, so it takes no names");
   if (flags.remove && skills.length === 0 && !views) command.error("error: give --remove a skill's name or --view");
 
-  const [{ TeamSource }, { assertInProject, skillsFoldersOf }, { pull }, { describePull, hasFailed }] =
-    await Promise.all([
-      import("../../catalog/team/source.ts"),
-      import("../../agents/skill-folders.ts"),
-      import("../../manage/pull/pull.ts"),
-      import("../pull-report.ts"),
-    ]);
+  const { TeamSource } = await import("../../catalog/team/source.ts");
+  const { pull } = await import("../../manage/pull/pull.ts");
   const home = homeOf(invocation);
   const team = new TeamSource(teamClient().login, home, lifetime, { countsUse: false });
   const reports: PullReport[] = [];

@@ -1,7 +1,6 @@
 import type { Subscription } from "../../../shared/api/subscriptions.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import { LocalSource } from "../../catalog/local/source.ts";
-import { openRemoteSource } from "../../catalog/remote/open.ts";
 import { RemoteSource } from "../../catalog/remote/source.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { RemoteSettings } from "../../settings/sources.ts";
@@ -30,5 +29,5 @@ export function upstreamOf(
   const isConfigured = workspace.catalog.sources.some(({ id }) => id === location);
   if (isConfigured || !database) return upstreamFrom(location, name, workspace);
   const settings = RemoteSettings.parse({ id: location, type: "notion", database });
-  return sourceUpstream(openRemoteSource(settings, workspace.invocation, signal), name, database);
+  return sourceUpstream(new RemoteSource(settings, workspace.invocation, signal), name, database);
 }

@@ -35,13 +35,7 @@ async function git(args: string[], signal: AbortSignal): Promise<string> {
 /** A repository, at its default branch or at the branch or tag after `#`. */
 export function gitUpstream(address: string, name: string | undefined, signal: AbortSignal): Upstream {
   const [url = "", branch] = address.split("#");
-  const repository =
-    foldName(
-      url
-        .replace(/(?:\.git)?\/*$/, "")
-        .split(/[/:]/)
-        .at(-1) ?? "",
-    ) || "repository";
+  const repository = foldName(url.replace(/(?:\.git)?\/*$/, "").replace(/^.*[/:]/, "")) || "repository";
   return {
     subscription: { name: name ?? repository, type: "git", location: withoutCredentials(address) },
     async read(scratch) {

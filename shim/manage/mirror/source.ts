@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import pMap from "p-map";
 import { stringify } from "yaml";
 import { sha256 } from "../../../shared/digest.ts";
-import { messageOf, SluiceError } from "../../../shared/errors.ts";
+import { messageOf } from "../../../shared/errors.ts";
 import { parseEntry } from "../../../shared/records/entry.ts";
 import { entryFileOf } from "../../../shared/records/kinds.ts";
 import { foldName } from "../../../shared/records/names.ts";
@@ -12,8 +12,9 @@ import type { LocalSource } from "../../catalog/local/source.ts";
 import { folderAt, type Screen } from "../../catalog/local/walk.ts";
 import { idIn, type RemoteRow } from "../../catalog/remote/remote.ts";
 import type { RemoteSource } from "../../catalog/remote/source.ts";
-import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
+import { readSnapshot, verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import type { Source, Summary } from "../../catalog/source.ts";
+import { refreshOrThrow } from "../../catalog/status.ts";
 import { isInside } from "../../lib/files.ts";
 import { Ignored } from "../publish/ignored.ts";
 import { awayFromPrivate, RECORD_IGNORED, readToSend } from "../publish/screen.ts";
@@ -36,18 +37,12 @@ async function filesOfPage(source: RemoteSource, row: RemoteRow) {
   const { folder } = await source.fetch(row);
   const members = row.members?.map(({ name }) => name);
   return () =>
-    (verifiedManifest(folder) ?? []).map(({ path, executable }) => {
-      const bytes = readFileSync(join(folder, path));
-      if (path !== entryFileOf(row.kind)) return { path, executable, bytes };
-      const { declaredName, fields, body } = parseEntry(bytes);
-      if (declaredName === row.name && !row.tags && !members) return { path, executable, bytes };
-      const frontMatter = stringify({
-        ...fields,
-        name: row.name,
-        ...(row.tags && { tags: row.tags }),
-        ...(members && { members }),
-      });
-      return { path, executable, bytes: Buffer.from(`---\n${frontMatter}---\n\n${body}\n`) };
+    readSnapshot(folder, verifiedManifest(folder)).map((file) => {
+      if (file.path !== entryFileOf(row.kind)) return file;
+      const { declaredName, fields, body } = parseEntry(file.bytes);
+      if (declaredName === row.name && !row.tags && !members) return file;
+      const columns = { name: row.name, ...(row.tags && { tags: row.tags }), ...(members && { members }) };
+      return { ...file, bytes: Buffer.from(`---\n${stringify({ ...fields, ...columns })}---\n\n${body}\n`) };
     });
 }
 
@@ -131,9 +126,7 @@ export const sourceUpstream = (source: LocalSource | RemoteSource, name?: string
     database: database && (idIn(database) ?? database),
   },
   async read(_, mirrored, { includeIgnored }) {
-    await source.refresh();
-    const { failure } = source.status();
-    if (failure) throw new SluiceError(failure.code, failure.message);
+    await refreshOrThrow(source);
     return source.isLocal
       ? contentsOf(source, folderReader(source, includeIgnored), mirrored)
       : contentsOf(source, pageReader(source, database), mirrored);

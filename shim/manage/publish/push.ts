@@ -5,6 +5,7 @@ import { planWrite } from "../../catalog/notion/write.ts";
 import { SourceError } from "../../catalog/remote/errors.ts";
 import { idIn } from "../../catalog/remote/remote.ts";
 import { RemoteSource } from "../../catalog/remote/source.ts";
+import { refreshOrThrow } from "../../catalog/status.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { surveyTree } from "./survey.ts";
 
@@ -35,27 +36,20 @@ export async function planPush(
   if (!record && leftOut[0]) throw refusal(leftOut[0]);
   if (!record || another) throw refusal(`${dir} holds several records. Give the folder of one.`);
 
-  await source.refresh();
-  const { failure, isPartial } = source.status();
-  if (failure) throw new SluiceError(failure.code, failure.message);
+  await refreshOrThrow(source);
   const rows = [...source.rows()];
   const page = target.page ? rows.find(({ id }) => id === idIn(target.page ?? "")) : undefined;
   if (target.page && !page)
     throw refusal(`${source.id} has no page ${target.page}. \`sluice show NAME@${source.id}\` gives a page's id.`);
   const namesake = rows.find(({ name, id }) => name === record.name && id !== page?.id);
   if (namesake) throw refusal(`${source.id} already has ${record.name}. To replace it, give --page ${namesake.id}.`);
-  if (!page && isPartial) throw new SourceError("CATALOG_INCOMPLETE");
+  if (!page && source.status().isPartial) throw new SourceError("CATALOG_INCOMPLETE");
   const [table, otherTable] = page ? [page.table] : (await findTables(api, database)).tables;
   if (!table || otherTable)
     throw refusal(`${source.id} does not name exactly one data source. Give its id as the source's \`database\`.`);
 
-  const { preview, apply } = await planWrite(api, {
-    name: record.name,
-    files: record.files(),
-    table,
-    pageId: page?.id,
-    rows,
-  });
+  const write = { name: record.name, files: record.files(), table, pageId: page?.id, rows };
+  const { preview, apply } = await planWrite(api, write);
   // The refresh gives this machine's agents the page on their next prompt.
   return { preview: { ...preview, source: source.id, leftOut }, apply: () => apply().finally(() => source.refresh()) };
 }

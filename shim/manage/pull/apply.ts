@@ -1,4 +1,5 @@
 // Carries out the plan's action on one skill's folder, unless that would lose someone's work.
+
 import { join } from "node:path";
 import { failureOf, SluiceError } from "../../../shared/errors.ts";
 import { unpackDownload } from "../../../shared/records/archive.ts";
@@ -6,9 +7,8 @@ import { manifestOf, type SnapshotFile } from "../../../shared/records/snapshot.
 import type { TeamSource } from "../../catalog/team/source.ts";
 import { type Copy, compareCopy, findCopy, isEmpty } from "./copy.ts";
 import type { LockedSkill } from "./lockfile.ts";
-import type { Action, Target } from "./plan.ts";
+import { type Action, type Target, whyRevoked } from "./plan.ts";
 import { replaceCopy } from "./replace.ts";
-import { whyRevoked } from "./revoked.ts";
 
 export interface Outcome {
   name: string;
@@ -102,12 +102,7 @@ function recorded(
   );
   const from = earlier?.version === version ? undefined : earlier?.version;
   const status = !locked ? "added" : earlier ? "updated" : (details.status ?? "unchanged");
-  return {
-    name,
-    locked: next,
-    installed: next,
-    outcome: { name, version, from, ...details, status },
-  };
+  return { name, locked: next, installed: next, outcome: { name, version, from, ...details, status } };
 }
 
 /** After a restore, a version's number may stand for other content. */

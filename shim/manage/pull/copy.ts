@@ -15,15 +15,6 @@ export interface Copy {
   paths: Set<string>;
 }
 
-export interface Difference {
-  /** Such as "changed SKILL.md". */
-  edits: string[];
-  /** Line ends and executable bits are right too. A git checkout alters those, so they are no edits. */
-  isExact: boolean;
-  /** The files that are still the snapshot's. */
-  unedited: string[];
-}
-
 /** The folders on the way to a file, outermost first. */
 const foldersAbove = (folder: string, path: string): string[] =>
   path.split("/").map((_, depth, parts) => join(folder, ...parts.slice(0, depth)));
@@ -67,7 +58,11 @@ function compareFile(file: string, { digest, executable }: ManifestItem): "exact
   return process.platform === "win32" || ((stats.mode & 0o100) !== 0) === executable ? "exact" : "converted";
 }
 
-export function compareCopy({ folder, paths }: Copy, manifest: readonly ManifestItem[]): Difference {
+/**
+ * `edits` read like "changed SKILL.md", and `unedited` are the files that are still the snapshot's. `isExact` if line
+ * ends and executable bits are right too. A git checkout alters those, so they are no edits.
+ */
+export function compareCopy({ folder, paths }: Copy, manifest: readonly ManifestItem[]) {
   const unmatched = new Set(paths);
   const states = manifest.map((item) => {
     const path = [item.path, item.path.normalize("NFD")].find((spelling) => unmatched.delete(spelling));

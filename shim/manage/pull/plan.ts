@@ -4,7 +4,6 @@ import { failureOf, SluiceError } from "../../../shared/errors.ts";
 import type { TeamSource } from "../../catalog/team/source.ts";
 import { findView } from "../../catalog/views.ts";
 import type { Lock, LockedSkill } from "./lockfile.ts";
-import { whyRevoked } from "./revoked.ts";
 
 export interface SkillSpec {
   name: string;
@@ -35,6 +34,15 @@ export interface Plan {
 }
 
 export const isWhole = ({ skills = [], views = [] }: PullArguments): boolean => skills.length + views.length === 0;
+
+/** A sentence that says why, if this snapshot has been revoked. With no snapshot, if any version of the name has. */
+export function whyRevoked(
+  { withdrawals }: TeamSource,
+  { name, snapshot }: { name: string; snapshot?: string },
+): string | undefined {
+  const error = snapshot ? withdrawals.whyBlocked(snapshot) : withdrawals.whyMissing({ name });
+  return error?.code === "revoked" ? error.message : undefined;
+}
 
 const LEAVE: Action = { type: "leave" };
 const UNLISTED: Action = { type: "remove", reason: "The lockfile no longer lists it." };

@@ -4,6 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import pMap from "p-map";
 import { SluiceError } from "../../../shared/errors.ts";
 import { compareText } from "../../../shared/text.ts";
+import { refreshOrThrow } from "../../catalog/status.ts";
 import type { TeamSource } from "../../catalog/team/source.ts";
 import { removeLeftovers, targetOf } from "../../lib/files.ts";
 import { withLock } from "../../lib/lock.ts";
@@ -29,13 +30,6 @@ export interface PullReport {
 }
 
 const DOWNLOADS_AT_ONCE = 6;
-
-/** The cache may not stand in for the Worker here, since it may not know of a revocation. */
-async function bringUpToDate(team: TeamSource): Promise<void> {
-  await team.refresh();
-  const { failure } = team.status();
-  if (failure) throw new SluiceError(failure.code, failure.message);
-}
 
 const needsLockfile = (options: PullOptions) => isWhole(options) || options.remove;
 
@@ -65,7 +59,8 @@ function readState(home: string, folder: string, options: PullOptions) {
 /** With no `staging`, it is a dry run. */
 async function update(team: TeamSource, home: string, folder: string, options: PullOptions, staging?: string) {
   const { lock, printed, installed, record } = readState(home, folder, options);
-  await bringUpToDate(team);
+  // The cache may not stand in for the Worker here, since it may not know of a revocation.
+  await refreshOrThrow(team);
   const { views, names, actionFor, problems } = await planPull(team, lock, options);
   const before = [...new Set([...names, ...installed.keys()])]
     .sort(compareText)
