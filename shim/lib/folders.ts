@@ -13,7 +13,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { attempt } from "./leftovers.ts";
+import { attempt, tryEach } from "./leftovers.ts";
 
 const SCRATCH = /^\.(?!\.\.?\.swap-)(.+)\.swap-\w{6}$/;
 
@@ -40,14 +40,18 @@ export function removeTree(path: string): void {
   rmSync(path, { recursive: true, force: true });
 }
 
+const lent = new Set<string>();
+// A program that has just been killed may still be writing there.
+const removeScratch = (folder: string) => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+const removeLent = () => tryEach(lent, removeScratch);
+
 /** Lends `work` an empty temporary folder, which goes even if the process exits meanwhile. */
 export async function withScratch<T>(purpose: string, work: (folder: string) => Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), `sluice-${purpose}-`));
-  const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  process.on("exit", remove);
+  if (lent.add(folder).size === 1) process.on("exit", removeLent);
   return work(folder).finally(() => {
-    process.off("exit", remove);
-    remove();
+    if (lent.delete(folder) && lent.size === 0) process.off("exit", removeLent);
+    removeScratch(folder);
   });
 }
 
