@@ -1,7 +1,7 @@
 import { whyOf } from "../../shared/activation/requests.ts";
 import { choiceOf, type Marker, markerOf } from "../conversation/marker.ts";
 import { logOutcomes } from "../features/activation/log.ts";
-import { countPrompt, countReads } from "../features/activation/usage.ts";
+import { countUses } from "../features/activation/usage.ts";
 import { inBackground } from "../lib/waiting.ts";
 import { planStart } from "./gathering.ts";
 import { planCompaction, planPrompt, planRunEnd, planSubmission, planToolRound } from "./skills.ts";
@@ -43,8 +43,7 @@ export function commit(planned: Plan, { workspace, notices, memory }: OpenConver
   const offered = offers.map(({ item }) => item);
   const problem = logOutcomes(planned, workspace.settings.values);
   if (problem) notices.once(problem);
-  countPrompt(workspace.catalog, planned, offered);
-  countReads(workspace.catalog, read);
+  countUses(workspace.catalog, planned, offered);
   if (loaded.length + offers.length + read.length === 0) return undefined;
   inBackground(memory.lifetime, () => Promise.allSettled(offered.map((one) => one.source.isLocal || one.open())));
   return markerOf({

@@ -4,7 +4,6 @@ import { parseReference } from "../../../shared/activation/references.ts";
 import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import { resolve } from "../../catalog/lookup.ts";
-import type { CatalogRecord } from "../../catalog/record.ts";
 import { snapshotRootOf } from "../../catalog/snapshot-cache.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import type { History } from "../../conversation/marker.ts";
@@ -15,11 +14,7 @@ import { homeOf } from "../../settings/places.ts";
 const ADDRESS = /^skill:\/\/([^/?#:]+)(?:\/([^?#:]*))?(?:\?[^:]*)?(:.*)?/i;
 
 /** The entry file that this branch was given under a name, else the one that the name has now. */
-async function entryFileOf(
-  word: string,
-  { catalog, invocation }: Workspace,
-  history: History,
-): Promise<{ location: string; record?: CatalogRecord } | undefined> {
+async function entryFileOf(word: string, { catalog, invocation }: Workspace, history: History) {
   const pageId = /^(?:upstream%3A)?([\da-f-]{32,36})$/i.exec(word)?.[1]?.replaceAll("-", "").toLowerCase();
   const specifier: Specifier | undefined = pageId ? { name: word, id: pageId } : parseReference(word);
   if (!specifier) return undefined;

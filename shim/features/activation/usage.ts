@@ -7,20 +7,22 @@ import type { Conversation } from "../../conversation/conversation.ts";
 import { type Choice, choiceOf } from "../../conversation/marker.ts";
 import type { Activation } from "./activate.ts";
 
+type Uses = Pick<Activation, "loaded" | "reused"> & { read: Choice[] };
+
 const ENTRY_IN_FOLDER = /^[\\/]+(?:SKILL|ROUTER|PROMPT)\.md/i;
 
 /** Naming a skill again counts, though its text is not sent again. What a rule loads counts once. */
-export function countPrompt(
-  { usage }: Catalog,
-  { loaded, reused }: Pick<Activation, "loaded" | "reused">,
-  offered: CatalogRecord[],
-): void {
+export function countUses({ usage }: Catalog, { loaded, reused, read }: Uses, offered: CatalogRecord[]): void {
   const ofTeam = (records: CatalogRecord[]) => records.filter(({ source }) => source.id === TEAM);
   const named = [...loaded, ...reused].filter(({ ruleIds }) => ruleIds.length === 0);
   const byRule = loaded.filter(({ ruleIds }) => ruleIds.length > 0);
   usage?.count("named", ofTeam(named.map(({ record }) => record)));
   usage?.count("loaded", ofTeam(byRule.map(({ record }) => record)));
   usage?.count("offered", ofTeam(offered));
+  usage?.count(
+    "loaded",
+    read.filter(({ source }) => source === TEAM),
+  );
 }
 
 /** The skills whose entry file a tool call opens, and that the conversation did not hold yet. */
@@ -43,9 +45,3 @@ export function readsIn(call: string, conversation: Conversation): Choice[] {
   });
   return [...ofTeam, ...others].map((choice) => ({ ...choice, why: "read by the model" }));
 }
-
-export const countReads = ({ usage }: Catalog, reads: Choice[]): void =>
-  usage?.count(
-    "loaded",
-    reads.filter(({ source }) => source === TEAM),
-  );

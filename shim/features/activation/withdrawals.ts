@@ -35,20 +35,11 @@ function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean
     return live ? ` If you still need it, read ${showLocation(live, pathModeOf(workspace))}.` : "";
   };
   const revocation = withdrawals?.revocationOf(snapshot);
-  if (revocation) {
-    return {
-      status: "revoked",
-      news: describeRevocation(revocation),
-      advice: `Stop following it, and run none of its files.${instead()}`,
-    } as const;
-  }
-  if (isHeld && withdrawals?.isRolledBack(name, version) && !withdrawals.isLive(name, snapshot)) {
-    return {
-      status: "rolled-back",
-      news: `An admin rolled back version ${version} of ${name}.`,
-      advice: `Stop following it.${instead()}`,
-    } as const;
-  }
+  const stop = (status: Status, news: string, advice: string) => ({ status, news, advice: advice + instead() });
+  if (revocation)
+    return stop("revoked", describeRevocation(revocation), "Stop following it, and run none of its files.");
+  if (isHeld && withdrawals?.isRolledBack(name, version) && !withdrawals.isLive(name, snapshot))
+    return stop("rolled-back", `An admin rolled back version ${version} of ${name}.`, "Stop following it.");
 }
 
 /** One note for each skill whose status is not what the model was last told. */
@@ -72,13 +63,7 @@ export function withdrawalNotes(conversation: Conversation): Note[] {
     };
     if (!status || status === told) return [];
     const forModel = `${tagOf(snapshot, status)}${escapeText(`${news} ${advice}`)}</sluice-note>`;
-    return [
-      {
-        forModel,
-        forUser: held.has(cached)
-          ? `${markedLine(news)} This conversation holds it, so the model gets word of that.`
-          : undefined,
-      },
-    ];
+    const forUser = `${markedLine(news)} This conversation holds it, so the model gets word of that.`;
+    return [held.has(cached) ? { forModel, forUser } : { forModel }];
   });
 }

@@ -1,5 +1,5 @@
-import { oneLine } from "../../../../shared/text.ts";
 import type { Workspace } from "../../../catalog/workspace.ts";
+import { section } from "../../../pipeline/diagnostics/status.ts";
 import type { Scope } from "../../../settings/load.ts";
 import { storeFor } from "../../../settings/stores.ts";
 import type { Field, Tab } from "./fields.ts";
@@ -20,17 +20,16 @@ export function renderReport(workspace: Workspace, tabs: Tab[]): string {
     return `${key}: ${[...new Set(values)].join(" and ")}`;
   }
 
-  const section = (title: string, lines: string[]) => [title, ...lines.map((line) => `  ${oneLine(line)}`)];
   return [
-    ...tabs.flatMap(({ title, fields }) => section(title, fields.map(describe))),
-    ...section(
+    ...tabs.map(({ title, fields }) => section(title, fields.map(describe))),
+    section(
       "Files",
       [...new Set(tabs.map(({ prefix }) => storeFor(prefix).pathOf))].flatMap((pathOf) => [
         `global: ${pathOf(invocation, "global")}`,
         `project: ${pathOf(invocation, "project")}${invocation.trustsProject ? "" : " (not trusted, so not used)"}`,
       ]),
     ),
-    ...(problems.length > 0 ? section("Problems", problems) : []),
+    ...(problems.length > 0 ? [section("Problems", problems)] : []),
     "To change a setting, edit either file, or run /sluice settings in an interactive session.",
   ].join("\n");
 }
