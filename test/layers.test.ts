@@ -14,11 +14,13 @@ const SHIM = [
   ["settings"],
   ["lib"],
 ];
-const IMPORT = /(?:\bfrom|\bimport\(?)\s*"([^"]+)"/g;
+const IMPORT = /\b(?:from|import\(?|require\(|getBuiltinModule\()\s*"([^"]+)"/g;
 const AGENT_PACKAGES = /^@(?:earendil-works|oh-my-pi)\//;
 const MACHINE_MODULES = /^node:(?:fs|child_process|os|worker_threads)\b/;
 
 const depthOf = (layer) => SHIM.findIndex((group) => group.includes(layer));
+/** Every folder in `agents/` is one, but for the setup that they share. */
+const isAdapter = (name) => name !== "setup" && !name.endsWith(".ts");
 
 /** Why `file` must not import `specifier`, if it must not. */
 function faultOf(file, specifier) {
@@ -33,21 +35,20 @@ function faultOf(file, specifier) {
   const target = path.posix.join(path.posix.dirname(file), specifier);
   const [targetRoot, targetLayer, targetPart] = target.split("/");
   if (targetRoot === "shared") return undefined;
-  // The package's entry is the one file above the layers.
-  if (file === "shim/sluice.ts") return ["bin", "shim"].includes(targetRoot) ? undefined : "worker → shared ← shim";
+  if (root === "shim" && target === "bin/load.mjs") return undefined;
   if (targetRoot !== root) return "worker → shared ← shim";
-  if (root !== "shim") return undefined;
+  // The package's entry is the one file above the layers.
+  if (root !== "shim" || file === "shim/sluice.ts") return undefined;
   if (depthOf(layer) < 0 || depthOf(targetLayer) < 0) return "it is in no layer";
   if (layer !== targetLayer) return depthOf(targetLayer) > depthOf(layer) ? undefined : "it points up or sideways";
   if (layer === "features" && part !== targetPart) return "a feature imports no other";
-  const isAdapter = (name) => ["pi", "hook"].includes(name);
   if (layer === "agents" && isAdapter(part) && isAdapter(targetPart) && part !== targetPart)
     return "an adapter imports no other";
 }
 
 test("every import in the source points the way of the layers", () => {
   const files = fs
-    .globSync("{shared,shim,worker}/**/*.{ts,tsx}", { cwd: ROOT })
+    .globSync("{shared,shim,worker}/**/*.{ts,tsx,mjs}", { cwd: ROOT })
     .filter((file) => !file.endsWith(".test.ts"));
   const imports = files.flatMap((file) =>
     [...fs.readFileSync(path.join(ROOT, file), "utf8").matchAll(IMPORT)].map(([, specifier]) => [file, specifier]),
@@ -65,6 +66,7 @@ test.each([
   ["shim/features/gather/ask.ts", "../../agents/pi/runtime.ts"],
   ["shim/features/gather/ask.ts", "../../manage/client.ts"],
   ["shim/agents/hook/main.ts", "../pi/runtime.ts"],
+  ["shim/agents/another/adapter.ts", "../hook/session.ts"],
   ["shim/lib/files.ts", "../settings/load.ts"],
   ["shim/pipeline/plan.ts", "@earendil-works/pi-tui"],
   ["shim/stray/file.ts", "../lib/files.ts"],
