@@ -66,9 +66,7 @@ async function slowestKeystroke(size) {
     return { kind: "skill", name: `${name}-${n}`, description };
   });
   const rows = JSON.parse(JSON.stringify(grown));
-  const catalog = new Catalog([
-    { id: "team", namespace: "team", rows: () => rows, idOf() {}, locate: ({ name }) => name },
-  ]);
+  const catalog = new Catalog([{ id: "team", namespace: "team", rows: () => rows, locate: ({ name }) => name }]);
   const words = [skills[7].name, skills[1500].name, "idempotent", "pull-request", "zzqxjv"];
   const times = [];
   for (const prefix of words.flatMap((word) =>
