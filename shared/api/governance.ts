@@ -46,6 +46,7 @@ const Effect = LiveVersion.extend({
 });
 export type Effect = z.infer<typeof Effect>;
 
+/** Clients that are generated from the OpenAPI document know it as `Standing`. */
 export const Outcome = Effect.extend({
   others: z.array(Effect).describe("The other records that have that content."),
   reviews: z.array(z.int()).describe("The waiting submissions that an erasure rejects."),
