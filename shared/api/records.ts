@@ -38,9 +38,12 @@ export type TeamRecord = z.infer<typeof TeamRecord>;
 
 const CatalogId = z.string().describe("Changes when the Worker's storage is replaced. Revisions count within it.");
 
-const Era = z.string().describe("Tells a revision from one that had its number before the storage was rewound.");
+/** It is sent and stored as `era`. */
+const Epoch = z
+  .string()
+  .describe("The revision's epoch. Storage that is rewound uses revision numbers again, but in a new epoch.");
 
-export const CatalogHead = z.object({ catalog: CatalogId, era: Era, revision: Revision }).meta({ id: "Catalog" });
+export const CatalogHead = z.object({ catalog: CatalogId, era: Epoch, revision: Revision }).meta({ id: "Catalog" });
 export type CatalogHead = z.infer<typeof CatalogHead>;
 
 export const RecordsQuery = z.object({
@@ -60,8 +63,8 @@ export type Policy = z.infer<typeof Policy>;
 export const RecordsPage = z
   .object({
     catalog: CatalogId,
-    era: Era,
-    continues: z.string().describe("The era of `since`. A reader who holds another must start again from 0."),
+    era: Epoch,
+    continues: z.string().describe("The epoch of `since`. A reader who holds another `era` must start again from 0."),
     revision: Revision.describe("What this page brings the reader up to: the next request's `since`."),
     more: z.boolean(),
     records: z.array(TeamRecord),
@@ -97,4 +100,4 @@ export const VersionsPage = z
 export type VersionsPage = z.infer<typeof VersionsPage>;
 
 /** The entity tag of every listing at one state of the catalog. */
-export const etagOf = ({ catalog, era, revision }: CatalogHead): string => `"${catalog}.${era}.${revision}"`;
+export const etagOf = ({ catalog, era: epoch, revision }: CatalogHead): string => `"${catalog}.${epoch}.${revision}"`;

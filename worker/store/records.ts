@@ -33,7 +33,8 @@ const REVISION = `max(
   coalesce((SELECT max(revision) FROM records), 0),
   coalesce((SELECT value FROM state WHERE key = 'policyRevision'), 0))`;
 
-const eraAt = (revision: string) =>
+/** A row of `eras` names the epoch of the revisions after `since`. */
+const epochAt = (revision: string) =>
   `coalesce((SELECT id FROM eras WHERE since < ${revision} ORDER BY since DESC LIMIT 1), '')`;
 
 const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, restores, ...rest }: Row): Slot => ({
@@ -57,8 +58,8 @@ const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, restores
 export class Records {
   readonly #db: Database;
   readonly #history: History;
-  /** Rewinding the storage restarts the object, so a revision's number is never used twice in one era. */
-  readonly #era = randomBytes(8).toString("hex");
+  /** Rewinding the storage restarts the object, so a revision's number is never used twice in one epoch. */
+  readonly #epoch = randomBytes(8).toString("hex");
 
   constructor(db: Database, history: History) {
     this.#db = db;
@@ -67,18 +68,18 @@ export class Records {
 
   head(): CatalogHead {
     return this.#db.first<CatalogHead>(
-      `SELECT catalog, ${eraAt("revision")} AS era, revision
+      `SELECT catalog, ${epochAt("revision")} AS era, revision
        FROM (SELECT value AS catalog, ${REVISION} AS revision FROM state WHERE key = 'catalog')`,
     )!;
   }
 
-  #eraAt(revision: number): string {
-    return this.#db.first<{ era: string }>(`SELECT ${eraAt("?")} AS era`, revision)!.era;
+  #epochAt(revision: number): string {
+    return this.#db.first<{ epoch: string }>(`SELECT ${epochAt("?")} AS epoch`, revision)!.epoch;
   }
 
   #nextRevision(): number {
-    const { era, revision } = this.head();
-    if (era !== this.#era) this.#db.all("INSERT OR REPLACE INTO eras VALUES (?, ?)", revision, this.#era);
+    const { era: epoch, revision } = this.head();
+    if (epoch !== this.#epoch) this.#db.all("INSERT OR REPLACE INTO eras VALUES (?, ?)", revision, this.#epoch);
     return revision + 1;
   }
 
@@ -174,8 +175,8 @@ export class Records {
     const revision = slots[limit - 1]?.revision ?? head.revision;
     return {
       catalog: head.catalog,
-      era: this.#eraAt(revision),
-      continues: this.#eraAt(since),
+      era: this.#epochAt(revision),
+      continues: this.#epochAt(since),
       revision,
       more: revision < head.revision,
       records: slots.flatMap(({ record }) => record ?? []),
