@@ -57,7 +57,8 @@ export class Notices {
     }
   }
 
+  /** Each text once: a full disk fails every source in the same words. */
   take(): string[] {
-    return this.#waiting.splice(0);
+    return [...new Set(this.#waiting.splice(0))];
   }
 }
