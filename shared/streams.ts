@@ -1,13 +1,13 @@
+import { ByteWriter } from "./bytes.ts";
 import { formatBytes } from "./limits.ts";
 
-/** A reply's bytes. It stops reading as soon as they pass the limit. */
-export async function readWithin({ body }: Response, maxBytes: number): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
+/** A reply's bytes, in a buffer of their own. It stops reading as soon as they pass the limit. */
+export async function readWithin({ body }: Response, maxBytes: number): Promise<Buffer<ArrayBuffer>> {
+  const bytes = new ByteWriter();
   for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) throw new Error(`its reply is over the limit of ${formatBytes(maxBytes)}`);
-    chunks.push(chunk);
+    if (bytes.length + chunk.length > maxBytes)
+      throw new Error(`its reply is over the limit of ${formatBytes(maxBytes)}`);
+    bytes.write(chunk);
   }
-  return Buffer.concat(chunks);
+  return bytes.finish();
 }

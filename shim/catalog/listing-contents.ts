@@ -1,110 +1,138 @@
-import type { Shelf } from "../../shared/ranking/rank.ts";
-import { shelfOf } from "../../shared/ranking/rank.ts";
+import { type Shelf, shelfOf } from "../../shared/ranking/rank.ts";
 import type { Rankable } from "../../shared/ranking/segment.ts";
-import { buildPart, type Part } from "./listing-part.ts";
+import { findPosition, hashKey } from "./listing-keys.ts";
+import { buildParts, PART_ROWS, type Part, type PartStore } from "./listing-part.ts";
 
-/** No change indexes many more rows than this at once, so its time and memory are the same in a catalog of any size. */
-const PART_ROWS = 1000;
-/** Every start indexes the fresh rows again, so past this many they become a part. */
-const MAX_FRESH_ROWS = 128;
-/** More than one, so that thin parts go faster than they come. */
-const THIN_PARTS_MERGED = 2;
+/** Every start indexes the loose rows again, so past this many they become a part. */
+const MAX_LOOSE_ROWS = 128;
+/** How many half-empty parts a change merges. More than one, so that they go faster than they come. */
+const SMALL_PARTS_MERGED = 2;
 
 /** By key: the new row, or null for a removal. */
 export type Changes<Row> = Map<string, Row | null>;
 
+/** Changes that may be made as they are asked for. No key comes twice. */
+export type ChangeStream<Row> = Iterable<readonly [key: string, row: Row | null]>;
+
 /** A part, less the rows that have since been changed or removed. */
-export interface Layer<Row> {
+export interface Layer<Row extends Rankable> {
   part: Part<Row>;
   dropped: ReadonlySet<number>;
 }
 
-const sizeOf = ({ part, dropped }: Layer<unknown>): number => part.rows.length - dropped.size;
+const sizeOf = <Row extends Rankable>({ part, dropped }: Layer<Row>): number => part.size - dropped.size;
 
-function signedRows<Row>({ part, dropped }: Layer<Row>): Row[] {
-  const signatures = part.signatures();
-  return part.rows.flatMap((row, at) => (dropped.has(at) ? [] : { ...row, signature: signatures[at] }));
-}
+const signedRowsOf = <Row extends Rankable>({ part, dropped }: Layer<Row>): Row[] =>
+  part.signedRows().filter((_, at) => !dropped.has(at));
 
-const positions = new WeakMap<Part<unknown>, Map<string, number>>();
+const layersOf = <Row extends Rankable>(store: PartStore<Row>, rows: Iterable<Row>): Layer<Row>[] =>
+  buildParts(store, rows).map((part) => ({ part, dropped: new Set() }));
 
-/** A listing's rows at one moment. Each key is in one layer or among the fresh rows, and a change makes new contents. */
+/** A listing's rows at one moment. Each key is in one layer or among the loose rows, and a change makes new contents. */
 export class Contents<Row extends Rankable> {
   readonly layers: Layer<Row>[];
-  readonly fresh: Map<string, Row>;
-  readonly #keyOf: (row: Row) => string;
+  /** The latest changes, which are too few to be a part yet. */
+  readonly loose: Map<string, Row>;
+  readonly #store: PartStore<Row>;
+  readonly #byField = new Map<string, Row[]>();
   #shelves?: Shelf<Row>[];
 
-  constructor(keyOf: (row: Row) => string, layers: Layer<Row>[] = [], fresh: Row[] = []) {
-    this.#keyOf = keyOf;
+  constructor(store: PartStore<Row>, layers: Layer<Row>[] = [], loose: Row[] = []) {
+    this.#store = store;
     this.layers = layers;
-    this.fresh = new Map(fresh.map((row) => [keyOf(row), row]));
+    this.loose = new Map(loose.map((row) => [store.keyOf(row), row]));
   }
 
-  #positionIn(part: Part<Row>, key: string): number | undefined {
-    if (!positions.has(part)) positions.set(part, new Map(part.rows.map((row, at) => [this.#keyOf(row), at])));
-    return positions.get(part)!.get(key);
+  /** The layer that has a key's row, and its position there. */
+  #find(key: string): [layer: number, position: number] | undefined {
+    const { layers } = this;
+    const hash = hashKey(key);
+    let layer = 0;
+    const isMatch = (at: number) =>
+      !layers[layer]!.dropped.has(at) && this.#store.keyOf(layers[layer]!.part.rows.at(at)) === key;
+    for (; layer < layers.length; layer++) {
+      const position = findPosition(layers[layer]!.part.keys, hash, isMatch);
+      if (position >= 0) return [layer, position];
+    }
+    return undefined;
   }
 
   get(key: string): Row | undefined {
-    for (const { part, dropped } of this.layers) {
-      const at = this.#positionIn(part, key);
-      if (at !== undefined && !dropped.has(at)) return part.rows[at];
-    }
-    return this.fresh.get(key);
+    const found = this.#find(key);
+    return found ? this.layers[found[0]]!.part.rows.at(found[1]) : this.loose.get(key);
   }
 
   get size(): number {
-    return this.layers.reduce((total, layer) => total + sizeOf(layer), this.fresh.size);
+    return this.layers.reduce((total, layer) => total + sizeOf(layer), this.loose.size);
   }
 
   *rows(): Generator<Row> {
     for (const { part, dropped } of this.layers) {
-      yield* dropped.size > 0 ? part.rows.filter((_, at) => !dropped.has(at)) : part.rows;
+      yield* part.rows.all().filter((_, at) => !dropped.has(at));
     }
-    yield* this.fresh.values();
+    yield* this.loose.values();
+  }
+
+  /** The rows that have a field which most lack. Unlike `rows`, it leaves the others unparsed. */
+  rowsWith(field: keyof Row & string): Row[] {
+    const rows = this.#byField.get(field) ?? [
+      ...this.layers.flatMap(({ part: { rows }, dropped }) =>
+        rows.positionsWith(field).flatMap((at) => (dropped.has(at) ? [] : rows.at(at))),
+      ),
+      ...this.loose.values().filter((row) => row[field] !== undefined),
+    ];
+    this.#byField.set(field, rows);
+    return rows;
   }
 
   shelves(): Shelf<Row>[] {
     this.#shelves ??= [
       ...this.layers.map(({ part: { segment, rows }, dropped }) => ({
         segment,
-        itemOf: (at: number) => (dropped.has(at) ? undefined : rows[at]),
+        itemOf: (at: number) => (dropped.has(at) ? undefined : rows.at(at)),
       })),
-      shelfOf([...this.fresh.values()]),
+      shelfOf([...this.loose.values()]),
     ];
     return this.#shelves;
   }
 
-  /** With each part built again that still has the text of a dropped row that `isUnwanted` picks. */
+  /** Rebuilds each part that still holds the text of a dropped row that `isUnwanted` picks. */
   compacted(isUnwanted: (row: Row) => boolean): Contents<Row> {
-    const layers = this.layers.map((layer) =>
-      layer.dropped.values().some((at) => isUnwanted(layer.part.rows[at]!))
-        ? { part: buildPart(signedRows(layer)), dropped: new Set<number>() }
+    const layers = this.layers.flatMap((layer) =>
+      layer.dropped.values().some((at) => isUnwanted(layer.part.rows.at(at)))
+        ? layersOf(this.#store, signedRowsOf(layer))
         : layer,
     );
     const isSame = layers.every((layer, at) => layer === this.layers[at]);
-    return isSame ? this : new Contents(this.#keyOf, layers, [...this.fresh.values()]);
+    return isSame ? this : new Contents(this.#store, layers, [...this.loose.values()]);
   }
 
   /** Throws if a part that it has to merge is damaged. */
-  with(changes: Changes<Row>): Contents<Row> {
-    const keys = [...changes.keys()];
-    const layers = this.layers
-      .map(({ part, dropped }) => ({
-        part,
-        dropped: dropped.union(new Set(keys.flatMap((key) => this.#positionIn(part, key) ?? []))),
-      }))
-      .filter((layer) => sizeOf(layer) > 0);
-    const fresh = [...new Map([...this.fresh, ...changes]).values()].filter((row) => row !== null);
-    if (layers.length > 0 && fresh.length <= MAX_FRESH_ROWS) return new Contents(this.#keyOf, layers, fresh);
+  with(changes: ChangeStream<Row>): Contents<Row> {
+    const changed = this.layers.map(({ part, dropped }) => ({ part, dropped: new Set(dropped) }));
+    const remaining = () => changed.filter((layer) => sizeOf(layer) > 0);
+    const loose = new Map(this.loose);
+    // The changes are applied as this is read, so that a page of rows is never in memory whole.
+    const added = Iterator.from(changes).flatMap(([key, row]) => {
+      const found = this.#find(key);
+      if (found) changed[found[0]]!.dropped.add(found[1]);
+      loose.delete(key);
+      return row ? [row] : [];
+    });
+    const first = Array.from({ length: MAX_LOOSE_ROWS + 1 }).flatMap(() => added.next().value ?? []);
+    if (remaining().length > 0 && loose.size + first.length <= MAX_LOOSE_ROWS)
+      return new Contents(this.#store, remaining(), [...loose.values(), ...first]);
 
-    const thin = layers.filter((layer) => sizeOf(layer) < PART_ROWS / 2).slice(-THIN_PARTS_MERGED);
-    const rows = [...thin.flatMap(signedRows), ...fresh];
-    const built = Array.from({ length: Math.ceil(rows.length / PART_ROWS) }, (_, at) => ({
-      part: buildPart(rows.slice(at * PART_ROWS, (at + 1) * PART_ROWS)),
-      dropped: new Set<number>(),
-    }));
-    return new Contents(this.#keyOf, [...layers.filter((layer) => !thin.includes(layer)), ...built]);
+    let small: Layer<Row>[] = [];
+    function* rowsToIndex(): Generator<Row> {
+      yield* first.splice(0);
+      yield* added;
+      small = remaining()
+        .filter((layer) => sizeOf(layer) < PART_ROWS / 2)
+        .slice(-SMALL_PARTS_MERGED);
+      yield* [...small.flatMap(signedRowsOf), ...loose.values()];
+    }
+    const built = layersOf(this.#store, rowsToIndex());
+    return new Contents(this.#store, [...remaining().filter((layer) => !small.includes(layer)), ...built]);
   }
 }

@@ -4,14 +4,21 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { rank } from "../../shared/ranking/rank.ts";
+import { SEGMENT_FORMAT } from "../../shared/ranking/segment.ts";
 import { tree } from "../../test/support/scratch.ts";
 import { Listing } from "./listing.ts";
+import { hashKey } from "./listing-keys.ts";
 
-const Row = z.object({ name: z.string(), description: z.string(), signature: z.string() });
+const Row = z.object({
+  name: z.string(),
+  description: z.string(),
+  signature: z.string(),
+  tags: z.array(z.string()).optional(),
+});
 const row = (name, term = "common") => ({ name, description: "", signature: `${term}:3` });
 
-function open(folder) {
-  const listing = new Listing({ folder, row: Row, cursor: z.number(), keyOf: ({ name }) => name });
+function open(folder, options = {}) {
+  const listing = new Listing({ folder, row: Row, cursor: z.number(), keyOf: ({ name }) => name, ...options });
   listing.load();
   return listing;
 }
@@ -42,7 +49,7 @@ test("after any changes by two sessions, a third reads and ranks what a plain ma
   );
 });
 
-test.each(["head.json", "*.rows", "*.index"])(
+test.each(["head.json", "*.rows", "*.index", "*.keys"])(
   "a damaged %s reads as no listing, and can be filled again",
   (pattern) => {
     const folder = tree();
@@ -79,4 +86,77 @@ test("changes rewrite only small parts of a large listing, and the parts do not 
     having(listing, "red"),
   ]);
   expect(rank(reader.shelves(), "red", 3000).filter(({ score }) => score > 0)).toHaveLength(15 * 130);
+});
+
+test("a row is the same object however it is reached, whatever its text", () => {
+  const folder = tree();
+  const texts = ['a,\n{"tags":[]}]', "\ufeff日本語 🦙\u2028", "\ud800", ""];
+  const rows = texts.map((description, n) => ({ ...row(`n${n}`), description, ...(n % 2 === 1 && { tags: ["x"] }) }));
+  open(folder).apply(new Map(rows.map((one) => [one.name, one])), 1);
+  const listing = open(folder);
+  const found = rows.map((_, at) => listing.shelves()[0].itemOf(at));
+  expect(found.map(({ description }) => description)).toEqual(texts);
+  for (const [at, one] of [...listing.rows()].entries()) expect(one).toBe(found[at]);
+  for (const one of found) expect(listing.get(one.name)).toBe(one);
+});
+
+test.each([false, true])("finds the rows that have a field (every row already parsed: %s)", (isParsed) => {
+  const folder = tree();
+  const tagged = (name) => [name, { ...row(name), tags: ["x"] }];
+  const mention = ["b", { ...row("b"), description: '"tags":', other: { tags: [] } }];
+  const writer = open(folder);
+  writer.apply(new Map([tagged("a"), mention, tagged("c"), tagged("d")]), 1);
+  writer.apply(new Map([["c", null], tagged("e")]), 2);
+  const listing = open(folder);
+  if (isParsed) Array.from(listing.rows());
+  expect(listing.rowsWith("tags").map(({ name }) => name)).toEqual(["a", "d", "e"]);
+});
+
+test.each([
+  ["signatures", `${SEGMENT_FORMAT}.0`],
+  ["index format", "0.0"],
+])("a listing with another release's %s is dropped, or works on if its source asks for that", (what, ranker) => {
+  const folder = tree();
+  open(folder).apply(
+    new Map([
+      ["a", row("a", "red")],
+      ["b", row("b")],
+    ]),
+    1,
+  );
+  const head = path.join(folder, "head.json");
+  fs.writeFileSync(head, JSON.stringify({ ...JSON.parse(fs.readFileSync(head, "utf8")), ranker }));
+  if (what === "index format") fs.truncateSync(fs.globSync(path.join(folder, "*.index"))[0], 20);
+  expect(open(folder).size).toBe(0);
+  const listing = open(folder, { keepsOutdated: true });
+  expect([listing.isOutdated, listing.cursor, listing.get("b").name, having(listing, "red")]).toEqual([
+    true,
+    1,
+    "b",
+    ["a"],
+  ]);
+});
+
+test("keys with the same hash keep their own rows", () => {
+  const [first, second] = ["plumless", "buckeroo"];
+  expect(hashKey(first)).toBe(hashKey(second));
+  const listing = open(tree());
+  listing.apply(new Map([first, second].map((name) => [name, row(name)])), 1);
+  listing.apply(new Map([[first, null]]), 2);
+  expect([listing.get(first), listing.get(second).name]).toEqual([undefined, second]);
+});
+
+test("a change that fails halfway, or loses its files before the commit, leaves the listing as it was", () => {
+  const folder = tree();
+  const listing = open(folder);
+  listing.apply(new Map([["a", row("a")]]), 1);
+  function* failing() {
+    yield ["a", null];
+    throw new Error("a bad reply");
+  }
+  expect(() => listing.stage(listing.contents, failing())).toThrow("a bad reply");
+  const staged = listing.stage(listing.empty, [["b", row("b")]]);
+  listing.abandon(staged, listing.contents);
+  expect(() => listing.commit(staged, 2)).toThrow();
+  for (const one of [listing, open(folder)]) expect([one.cursor, having(one, "common")]).toEqual([1, ["a"]]);
 });

@@ -4,19 +4,20 @@ import * as z from "zod";
 import { type Rankable, SEGMENT_FORMAT } from "../../shared/ranking/segment.ts";
 import { SIGNATURE_VERSION } from "../../shared/ranking/signature.ts";
 import { stampAt, storedJson } from "../lib/files.ts";
-import { type Changes, Contents } from "./listing-contents.ts";
-import { PartReference, purgeParts, readPart, removePart, savePart, sweepParts } from "./listing-part.ts";
+import { type ChangeStream, type Changes, Contents } from "./listing-contents.ts";
+import { DamagedPart, PartReference, purgeParts, removePart, sweepParts } from "./listing-files.ts";
+import { Part, type PartStore } from "./listing-part.ts";
 
-export type { Changes };
+export type { ChangeStream, Changes };
 
 const FORMAT = 1;
 const RANKER = `${SEGMENT_FORMAT}.${SIGNATURE_VERSION}`;
 
-export interface ListingOptions<Row, Cursor> {
-  folder: string;
+export interface ListingOptions<Row, Cursor> extends PartStore<Row> {
   row: z.ZodType<Row>;
   cursor: z.ZodType<Cursor>;
-  keyOf(row: Row): string;
+  /** Whether a listing that another ranker indexed is used. Its source must then replace it whole, and never change it. */
+  keepsOutdated?: boolean;
 }
 
 /**
@@ -30,6 +31,8 @@ export class Listing<Row extends Rankable, Cursor> {
   contents: Contents<Row>;
   /** False while the rows in memory are ahead of those on disk. */
   isSaved = true;
+  /** Whether another release's ranker indexed it. */
+  isOutdated = false;
   readonly empty: Contents<Row>;
   readonly headPath: string;
   readonly #options: ListingOptions<Row, Cursor>;
@@ -38,10 +41,10 @@ export class Listing<Row extends Rankable, Cursor> {
 
   constructor(options: ListingOptions<Row, Cursor>) {
     this.#options = options;
-    this.contents = this.empty = new Contents(options.keyOf);
+    this.contents = this.empty = new Contents(options);
     this.headPath = join(options.folder, "head.json");
     this.#headFile = storedJson(FORMAT, {
-      ranker: z.literal(RANKER),
+      ranker: options.keepsOutdated ? z.string() : z.literal(RANKER),
       cursor: options.cursor,
       parts: z.array(PartReference.extend({ dropped: z.array(z.int()) })),
       fresh: z.array(options.row),
@@ -50,32 +53,34 @@ export class Listing<Row extends Rankable, Cursor> {
 
   get = (key: string) => this.contents.get(key);
   rows = () => this.contents.rows();
+  rowsWith = (field: keyof Row & string) => this.contents.rowsWith(field);
   shelves = () => this.contents.shelves();
 
   get size(): number {
     return this.contents.size;
   }
 
-  /** Takes up what another session has written. When nothing has, it costs a `stat`. */
+  /** Reads what another session has written. When nothing has, it costs a `stat`. */
   load(): void {
     const stamp = stampAt(this.headPath);
     if (stamp === this.#headStamp) return;
     const head = this.#headFile.read(this.headPath);
     this.#headStamp = stamp;
-    const { folder, keyOf } = this.#options;
-    const held = new Map(this.contents.layers.map(({ part }) => [part.reference?.id, part]));
+    const held = new Map(this.contents.layers.map(({ part }) => [part.reference.id, part]));
     this.clear();
     this.isSaved = true;
     if (!head) return;
+    const reindex = !head.ranker.startsWith(`${SEGMENT_FORMAT}.`);
     try {
       const layers = head.parts.map(({ dropped, ...reference }) => ({
-        part: held.get(reference.id) ?? readPart<Row>(folder, reference),
+        part: held.get(reference.id) ?? new Part(this.#options, reference).load({ reindex }),
         dropped: new Set(dropped),
       }));
-      this.contents = new Contents(keyOf, layers, head.fresh);
+      this.contents = new Contents(this.#options, layers, head.fresh);
       this.cursor = head.cursor;
+      this.isOutdated = head.ranker !== RANKER;
     } catch {
-      // A damaged part leaves the listing cleared. One that another session has just purged has a successor.
+      // A damaged part leaves the listing empty. If another session has just deleted the part, there is a newer head.
       this.load();
     }
   }
@@ -84,21 +89,25 @@ export class Listing<Row extends Rankable, Cursor> {
   clear(): void {
     this.contents = this.empty;
     this.cursor = undefined;
+    this.isOutdated = false;
   }
 
-  #rebuilt(build: () => Contents<Row>): Contents<Row> {
+  /** A damaged file may show only when a part is rebuilt. The listing is then dropped, so that it is fetched again. */
+  #dropIfDamaged(build: () => Contents<Row>): Contents<Row> {
     try {
       return build();
     } catch (error) {
-      this.clear();
-      rmSync(this.headPath, { force: true });
+      if (error instanceof DamagedPart) {
+        this.clear();
+        rmSync(this.headPath, { force: true });
+      }
       throw error;
     }
   }
 
   /** A changed or removed row stays in its part. This gives contents without those that `isUnwanted` picks. */
   compact(contents: Contents<Row>, isUnwanted: (row: Row) => boolean): Contents<Row> {
-    return this.#rebuilt(() => contents.compacted(isUnwanted));
+    return this.#dropIfDamaged(() => contents.compacted(isUnwanted));
   }
 
   /** Deletes the files that the head does not name, if they were written by `time` or have an unwanted row. */
@@ -107,11 +116,11 @@ export class Listing<Row extends Rankable, Cursor> {
     purgeParts(this.#options.folder, head?.parts ?? [], isUnwanted, time);
   }
 
-  /** One step of a long change, which nobody sees until `commit`. Its parts go to disk at once, to spare memory. */
-  stage(contents: Contents<Row>, changes: Changes<Row>): Contents<Row> {
-    const staged = this.#rebuilt(() => contents.with(changes));
+  /** One step of a long change, which nobody sees until `commit`. Until then its parts are only on disk. */
+  stage(contents: Contents<Row>, changes: ChangeStream<Row>): Contents<Row> {
+    const staged = this.#dropIfDamaged(() => contents.with(changes));
     try {
-      for (const { part } of staged.layers) savePart(this.#options.folder, part);
+      for (const { part } of staged.layers) part.save();
     } catch {
       // `commit` tries again, and reports it.
     }
@@ -122,26 +131,28 @@ export class Listing<Row extends Rankable, Cursor> {
   abandon(staged: Contents<Row>, base: Contents<Row>): void {
     const kept = new Set(base.layers.map(({ part }) => part));
     for (const { part } of staged.layers)
-      if (part.reference && !kept.has(part)) removePart(this.#options.folder, part.reference);
+      if (!part.unsaved && !kept.has(part)) removePart(this.#options.folder, part.reference);
   }
 
   /** Changes the rows in memory first, so that a full disk costs this session nothing but the error. */
   commit(contents: Contents<Row>, cursor: Cursor): void {
     const { folder } = this.#options;
+    for (const { part } of contents.layers) part.load();
     this.contents = contents;
     this.cursor = cursor;
+    this.isOutdated = false;
     this.isSaved = false;
     // Throws rather than overwrite the work of a later release.
     const replaced = this.#headFile.read(this.headPath);
-    const parts = contents.layers.map(({ part, dropped }) => ({ ...savePart(folder, part), dropped: [...dropped] }));
-    this.#headFile.write(this.headPath, { ranker: RANKER, cursor, parts, fresh: [...contents.fresh.values()] });
+    const parts = contents.layers.map(({ part, dropped }) => ({ ...part.save(), dropped: [...dropped] }));
+    this.#headFile.write(this.headPath, { ranker: RANKER, cursor, parts, fresh: [...contents.loose.values()] });
     this.isSaved = true;
     sweepParts(folder, replaced?.parts ?? [], parts);
   }
 
   apply(changes: Changes<Row>, cursor: Cursor): void {
     this.commit(
-      this.#rebuilt(() => this.contents.with(changes)),
+      this.#dropIfDamaged(() => this.contents.with(changes)),
       cursor,
     );
   }

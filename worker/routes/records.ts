@@ -1,5 +1,6 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
+import { formatPage } from "../../shared/api/page-lines.ts";
 import {
   CatalogHead,
   etagOf,
@@ -41,12 +42,14 @@ records.openapi(
     const { since, limit } = c.req.valid("query");
     const { records, views, history, revocations } = c.env.store;
     if (isNotModified(c, etagOf(records.head()))) return c.body(null, 304);
-    // Tagged with how far it goes, so that the tag of a page with more after it is never current.
+    // The tag is the page's own revision, so a client that has more pages to fetch never gets a 304.
     const page = records.page(since, limit);
     const policy = records.hasPolicyChangedSince(since)
       ? { views: views.list(), ...revocations.policy(), rollbacks: history.rollbacks() }
       : undefined;
-    return c.json({ ...page, policy }, 200, { ETag: etagOf(page) });
+    const headers = { "Content-Type": "application/json", ETag: etagOf(page) };
+    // The route's type knows JSON only from `c.json`, which has no say in the layout.
+    return c.body(formatPage({ ...page, policy }), 200, headers) as never;
   },
 );
 

@@ -34,7 +34,13 @@ export class TeamCache {
 
   constructor(home: string, client: TeamClient) {
     this.folder = teamFolderOf(home, client.login.url);
-    this.listing = new Listing({ folder: this.folder, row: TeamRecord, cursor: Cursor, keyOf: ({ name }) => name });
+    this.listing = new Listing({
+      folder: this.folder,
+      row: TeamRecord,
+      cursor: Cursor,
+      keyOf: ({ name }) => name,
+      keepsOutdated: true,
+    });
     this.pins = new Pins(this.folder, client);
     this.#home = home;
     this.#client = client;
@@ -44,20 +50,23 @@ export class TeamCache {
     return this.listing.cursor ?? NO_POLICY;
   }
 
-  /** Takes up the Worker's changes. `assertWanted` throws if they must no longer be stored. */
+  /**
+   * Fetches the Worker's changes, or everything if another ranker indexed the listing.
+   * `assertWanted` throws if they must no longer be stored.
+   */
   async sync(assertWanted: () => void): Promise<void> {
     const { listing } = this;
     const startedAt = Date.now();
-    const { cursor: from, contents: held } = listing;
+    const { cursor: from, contents: held, isOutdated } = listing;
     let [cursor, contents] = [from, held];
     /** Whether another session has synced while we waited. What it wrote may be newer than what we got. */
     const isOvertaken = () => {
       assertWanted();
       listing.load();
-      return (listing.cursor && etagOf(listing.cursor)) !== (from && etagOf(from));
+      return listing.isOutdated !== isOutdated || (listing.cursor && etagOf(listing.cursor)) !== (from && etagOf(from));
     };
     try {
-      for await (const page of this.#client.pagesSince(from)) {
+      for await (const page of this.#client.pagesSince(isOutdated ? undefined : from)) {
         if (isOvertaken()) break;
         contents = listing.stage(page.isWhole ? listing.empty : contents, page.changes);
         const before = page.isWhole ? { base: etagOf(page.head) } : cursor;
@@ -74,7 +83,7 @@ export class TeamCache {
 
     const names = new Set(cursor.revocations.map(({ name }) => name));
     const ids = new Set(cursor.revocations.map(({ snapshot }) => shortIdOf(snapshot)));
-    // A record's other versions have much the same words.
+    // By name too, since a record's other versions have much the same words.
     const isRevoked = ({ name, snapshot }: TeamRecord) => names.has(name) || ids.has(shortIdOf(snapshot));
     try {
       contents = listing.compact(contents, isRevoked);
@@ -102,7 +111,7 @@ export class TeamCache {
     else if (purgeCopies(this.#home, isUnwanted, before).length === 0) purgedFile.write(path, { revocations });
   }
 
-  /** For a token that has been refused since `refusedAt`. What another token has synced since then is that one's. */
+  /** Deletes the team's text because the token is refused, unless another token has synced since `refusedAt`. */
   forget(refusedAt: number): void {
     if (modifiedAt(this.listing.headPath) > refusedAt) return;
     const names = [...this.listing.rows()].flatMap(({ name, aliases = [] }) => [name, ...aliases]).map(shortHash);

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { ScoresReply, type ScoresRequest } from "../../../shared/api/decisions.ts";
+import { splitPage } from "../../../shared/api/page-lines.ts";
 import {
   type CatalogHead,
   etagOf,
@@ -10,10 +11,11 @@ import {
 } from "../../../shared/api/records.ts";
 import { Caller } from "../../../shared/api/tokens.ts";
 import type { UsageBatch } from "../../../shared/api/usage.ts";
+import { free } from "../../../shared/bytes.ts";
 import { failureOf } from "../../../shared/errors.ts";
 import { parseJson } from "../../lib/files.ts";
 import type { Login } from "../../settings/login.ts";
-import type { Changes } from "../listing.ts";
+import type { ChangeStream, Changes } from "../listing.ts";
 import { type Call, send, unreachable } from "./transport.ts";
 
 export const TRANSFER_TIMEOUT_MS = 300_000;
@@ -26,6 +28,9 @@ export interface Delta {
   /** The changes start from nothing, and replace what the caller holds. */
   isWhole: boolean;
 }
+
+/** One page of a delta. Its records are parsed and checked as they are read, which must be before the next page. */
+type Page = Omit<Delta, "changes"> & { changes: ChangeStream<TeamRecord> };
 
 export const post = (json: unknown, method = "POST"): Call => ({
   method,
@@ -77,7 +82,7 @@ export class TeamClient {
     return this.json(ScoresReply, "/scores", { ...post(request), ...limits });
   }
 
-  /** The whole id of the version of a record whose id starts so. */
+  /** The full snapshot id of one of a record's versions, from the start of that id. */
   async findSnapshot(name: string, start: string): Promise<string | undefined> {
     for (let query = ""; ; ) {
       const { versions, more } = await this.json(VersionsPage, `/records/${encodeURIComponent(name)}/versions${query}`);
@@ -88,23 +93,33 @@ export class TeamClient {
     }
   }
 
+  *#changesIn({ removed, records }: RecordsPage, lines: Iterable<Buffer>): ChangeStream<TeamRecord> {
+    for (const name of removed) yield [name, null];
+    for (const record of records) yield [record.name, record];
+    for (const line of lines) {
+      const record = this.#parse(TeamRecord, line);
+      yield [record.name, record];
+    }
+  }
+
   /** What changed after `from`, a page at a time. With no `from`, or one that the Worker has lost, the whole catalog. */
-  async *pagesSince(from?: CatalogHead): AsyncGenerator<Delta> {
+  async *pagesSince(from?: CatalogHead): AsyncGenerator<Page> {
     for (let head = from; ; ) {
       const headers = head && { "If-None-Match": etagOf(head) };
       const bytes = await this.send(`/records?since=${head?.revision ?? 0}`, { headers });
       if (!bytes && head) return;
 
-      const { catalog, era, revision, more, records, removed, continues, policy } = this.#parse(RecordsPage, bytes);
+      const split = splitPage(bytes ?? Buffer.alloc(0));
+      const page = this.#parse(RecordsPage, split.page);
+      const { catalog, era: epoch, revision, more, continues, policy } = page;
       const isReplaced = head && (catalog !== head.catalog || continues !== head.era || revision < head.revision);
       if (isReplaced && from) return yield* this.pagesSince();
       if (isReplaced || (more && revision === head?.revision)) throw unreachable(this.login.url, "its pages disagree");
 
-      const changes: Changes<TeamRecord> = new Map(removed.map((name) => [name, null]));
-      for (const record of records) changes.set(record.name, record);
       const isWhole = !head;
-      head = { catalog, era, revision };
-      yield { head, changes, policy, isWhole };
+      head = { catalog, era: epoch, revision };
+      yield { head, changes: this.#changesIn(page, split.lines), policy, isWhole };
+      free(bytes as Buffer<ArrayBuffer>);
       if (!more) return;
     }
   }

@@ -36,7 +36,6 @@ export class TeamSource implements HostedSource<TeamRecord> {
   readonly #cache: TeamCache;
   readonly #checker: Checker;
   readonly #snapshots: SnapshotCache;
-  #ruled?: { contents: unknown; rows: TeamRecord[] };
 
   constructor(login: Login, home: string, signal: AbortSignal, options: { view?: string; countsUse?: boolean } = {}) {
     this.client = new TeamClient(login, signal);
@@ -133,11 +132,8 @@ export class TeamSource implements HostedSource<TeamRecord> {
   }
 
   rows(having?: RareField): Iterable<TeamRecord> {
-    if (having !== "rules") return this.#cache.listing.rows();
-    const { contents } = this.#cache.listing;
-    if (this.#ruled?.contents !== contents)
-      this.#ruled = { contents, rows: [...contents.rows()].filter((row) => row.rules) };
-    return this.#ruled.rows;
+    const { listing } = this.#cache;
+    return having ? listing.rowsWith(having) : listing.rows();
   }
 
   duplicates = (): TeamRecord[] => [];

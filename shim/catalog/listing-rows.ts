@@ -1,0 +1,44 @@
+import { decode } from "../../shared/decode.ts";
+
+/** Between the rows of a stored array. JSON has no other line breaks, so a row can be found without parsing the rest. */
+export const SEPARATOR = ",\n";
+
+function offsetsOf(bytes: Buffer, text: string): number[] {
+  const offsets: number[] = [];
+  for (let at = bytes.indexOf(text); at >= 0; at = bytes.indexOf(text, at + 1)) offsets.push(at);
+  return offsets;
+}
+
+/** A JSON array whose rows are parsed when they are first asked for, since a prompt needs only a few. */
+export class Rows<Row> {
+  /** Absent once every row is parsed. */
+  #bytes?: Buffer;
+  #parsed: Row[] = [];
+  readonly #ends: number[];
+
+  constructor(bytes: Buffer) {
+    this.#bytes = bytes;
+    this.#ends = [...offsetsOf(bytes, SEPARATOR), bytes.length - 1];
+  }
+
+  /** The same object each time. */
+  at(position: number): Row {
+    const start = position === 0 ? 1 : this.#ends[position - 1]! + SEPARATOR.length;
+    this.#parsed[position] ??= JSON.parse(decode(this.#bytes!.subarray(start, this.#ends[position])));
+    return this.#parsed[position]!;
+  }
+
+  all(): Row[] {
+    if (this.#bytes) this.#parsed = Object.assign(JSON.parse(decode(this.#bytes)), this.#parsed);
+    this.#bytes = undefined;
+    return this.#parsed;
+  }
+
+  /** The positions of the rows that have a field. It parses only those whose text has the field's name. */
+  positionsWith(field: keyof Row & string): number[] {
+    const positions = this.#bytes
+      ? new Set(offsetsOf(this.#bytes, `"${field}":`).map((offset) => this.#ends.findIndex((end) => offset < end)))
+      : this.#parsed.keys();
+    return [...positions].filter((position) => this.at(position)[field] !== undefined);
+  }
+}
