@@ -32,25 +32,29 @@ async function openCatalog(folder, env) {
   return (await workspaceOpener(new AbortController().signal)(invocation)).catalog;
 }
 
-/** Starts real Pi and sends one prompt. The memory is the most that its process has held, as Linux reports it. */
+/** The most memory that a host's process has held, as Linux reports it. */
+export const peakMegabytesOf = ({ pid }) =>
+  (/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, "utf8"))[1] * 1024) / 1e6;
+
+/** Starts real Pi and sends one prompt. */
 export async function firstPrompt(root, prompt, options) {
   const session = await startHost({ host: "pi", root, ...options });
   const { firstRequestMs, requests } = await session.step(prompt);
-  const kilobytes = /VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${session.pid}/status`, "utf8"))[1];
+  const megabytes = peakMegabytesOf(session);
   await session.close();
-  return { ms: session.run.startupMs + firstRequestMs, megabytes: (kilobytes * 1024) / 1e6, request: requests[0] };
+  return { ms: session.run.startupMs + firstRequestMs, megabytes, request: requests[0] };
 }
 
 async function measureSync({ worker, corpus, size, at }) {
   let catalog;
-  const holds = monitorEventLoopDelay();
-  holds.enable();
+  const stalls = monitorEventLoopDelay();
+  stalls.enable();
   const firstSync = await timesOf(repeat(3), async (n) => {
     catalog = await openCatalog(at(`machine-${n}`), worker.env);
     await catalog.team.refresh();
   });
   await sleep(50);
-  holds.disable();
+  stalls.disable();
   assert.equal(catalog.team.status().records, size);
 
   const deltas = [];
@@ -65,7 +69,7 @@ async function measureSync({ worker, corpus, size, at }) {
   return {
     catalog,
     firstSync: median(firstSync),
-    syncHold: holds.max / 1e6,
+    syncHold: stalls.max / 1e6,
     delta: mean(deltas),
     unchanged: median(unchanged),
   };
@@ -105,33 +109,34 @@ async function measureStart({ worker: { env }, prompts, at }) {
   const runs = [];
   // The first has no cache, and syncs.
   for (const _ of repeat(6)) runs.push(await firstPrompt(at("pi"), prompts[0], { env }));
-  const [cold, ...warm] = runs;
+  const warm = runs.slice(1);
   assert.ok(warm.every(({ request }) => advertisedIn(request).length > 0));
-  return {
-    start: median(warm.map(({ ms }) => ms)),
-    coldMegabytes: cold.megabytes,
-    warmMegabytes: median(warm.map((run) => run.megabytes)),
-  };
+  return { start: median(warm.map(({ ms }) => ms)) };
+}
+
+/** Publishes the corpus with the real command, and gives how long that took. */
+export async function publishCorpus({ worker, corpus, size, folder }) {
+  const skills = corpus.write(path.join(folder, "skills"), { count: size });
+  // The command then syncs its own cache, which is counted here too.
+  const { ms, value } = await timed(() =>
+    sluice(["publish", skills, "--json", "--allow-secrets"], { home: folder, env: worker.env }),
+  );
+  assert.equal((await worker.client.changesSince()).changes.size, size, value.stderr);
+  fs.rmSync(skills, { recursive: true });
+  await worker.settle();
+  return ms;
 }
 
 export async function measureCatalog({ worker, corpus, size, prompts, folder }) {
   const at = (name) => path.join(folder, name);
   const job = { worker, corpus, size, prompts, at };
-  corpus.write(at("skills"), { count: size });
-  // The command then syncs its own cache, which is counted here too.
-  const publish = await timed(() =>
-    sluice(["publish", at("skills"), "--json", "--allow-secrets"], { home: folder, env: worker.env }),
-  );
-  assert.equal(publish.value.json().new.length, size, publish.value.stderr);
-  fs.rmSync(at("skills"), { recursive: true });
-  await worker.settle();
-
+  const publish = await publishCorpus({ ...job, folder });
   const { catalog, ...sync } = await measureSync(job);
   const keystrokes = ["$", "$p", "$pos", "$postgres", "$idempotent", "$pull-request", "$zzqxjv"].flatMap((text) =>
     Array(5).fill(text),
   );
   return {
-    publish: publish.ms,
+    publish,
     ...sync,
     pick: median(await timesOf(prompts, (task) => catalog.rank(task, 12, () => true))),
     completion: mean(await timesOf(keystrokes, (text) => complete(catalog, text))),

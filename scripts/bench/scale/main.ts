@@ -1,14 +1,19 @@
 // Measures the whole product at two sizes of catalog, then under load, and works out what it costs to run.
+// A second checkout, named after the data folder, has its memory measured too.
+// With `--memory FOLDER` it measures only Pi's memory, and keeps the Worker's data in that folder for the next run.
 import { createRequire } from "node:module";
 import path from "node:path";
+import { parseArgs } from "node:util";
 import { bundleWorker } from "../../../shim/cli/serve/local-worker.ts";
 import { writeTree } from "../../../test/support/files.ts";
+import { bundle } from "../../bundle.mjs";
 import { dataFolder, readRows, readSkills } from "../data.ts";
 import { figure, median, scratchFolder, verdict } from "../measure.ts";
 import { corpusOf } from "./corpus.ts";
 import { reportCosts } from "./costs.ts";
-import { firstPrompt, measureCatalog } from "./growth.ts";
+import { firstPrompt, measureCatalog, publishCorpus } from "./growth.ts";
 import { measureLoad } from "./load.ts";
+import { measureMemory } from "./memory.ts";
 import { startProbedWorker, WORKER_MEGABYTES } from "./probed-worker.ts";
 
 const [SMALL, LARGE] = [4000, 40_000];
@@ -25,6 +30,10 @@ const LEVEL = { delta: "a delta of 10, on average", unchanged: "an unchanged che
 /** What counts as the same, on a shared machine. */
 const NOISE = 1.5;
 
+const { values, positionals } = parseArgs({ options: { memory: { type: "string" } }, allowPositionals: true });
+const [keptData, otherCheckout] = [values.memory, positionals[1]].map(
+  (folder) => folder && path.resolve(process.env.INIT_CWD ?? ".", folder),
+);
 const data = dataFolder();
 const scratch = scratchFolder();
 const corpus = corpusOf(readSkills(data));
@@ -32,19 +41,13 @@ const labelled = readRows(data, "queries").filter(
   ({ set, relevant }) => !set.startsWith("toole") && relevant.length > 0,
 );
 const prompts = Array.from({ length: 100 }, (_, n) => labelled[Math.floor((n * labelled.length) / 100)].query);
-const bundle = await bundleWorker(createRequire(import.meta.url));
+await bundle();
+const workerBundle = await bundleWorker(createRequire(import.meta.url));
 
-async function inCatalog(size, work) {
+async function inCatalog(size, work, workerData) {
   const folder = path.join(scratch, String(size));
-  const worker = await startProbedWorker(bundle, path.join(folder, "server"));
+  const worker = await startProbedWorker(workerBundle, workerData ?? path.join(folder, "server"));
   return work({ worker, corpus, size, prompts, folder }).finally(worker.stop);
-}
-
-async function measurePi(name, args) {
-  const runs = [];
-  for (let n = 0; n < 5; n++)
-    runs.push(await firstPrompt(path.join(scratch, name), prompts[0], { extensions: [], args }));
-  return { ms: median(runs.map(({ ms }) => ms)), megabytes: median(runs.map(({ megabytes }) => megabytes)) };
 }
 
 function compare(small, large) {
@@ -70,32 +73,22 @@ function compare(small, large) {
 
 async function compareWithPi(large) {
   const real = readRows(data, "skills").map(({ id, text }) => [`${id}/SKILL.md`, text]);
-  const native = await measurePi("native", [
-    "--skill",
-    writeTree(path.join(scratch, "real"), Object.fromEntries(real)),
-  ]);
+  const args = ["--skill", writeTree(path.join(scratch, "real"), Object.fromEntries(real))];
+  const times = [];
+  for (let n = 0; n < 5; n++)
+    times.push((await firstPrompt(path.join(scratch, "native"), prompts[0], { extensions: [], args })).ms);
+  const nativeMs = median(times);
   verdict(
-    large.start < native.ms,
-    `start-up and first prompt: ${figure(large.start / native.ms)} of the ${figure(native.ms)} ms of Pi with ${figure(real.length)} skills`,
+    large.start < nativeMs,
+    `start-up and first prompt: ${figure(large.start / nativeMs)} of the ${figure(nativeMs)} ms of Pi with ${figure(real.length)} skills`,
   );
-  const { megabytes } = await measurePi("bare", []);
-  for (const [when, peak] of [
-    ["with its cache", large.warmMegabytes],
-    ["in its first sync", large.coldMegabytes],
-  ]) {
-    const added = peak - megabytes;
-    verdict(
-      added <= 150,
-      `the shim, ${when}, adds ${figure(added)} MB to Pi's ${figure(megabytes)}; the target is 150`,
-    );
-  }
 }
 
-const small = await inCatalog(SMALL, measureCatalog);
-await inCatalog(LARGE, async (job) => {
+async function measureAll(small, job) {
   const large = await measureCatalog(job);
   compare(small, large);
   await compareWithPi(large);
+  await measureMemory(job, otherCheckout);
   await measureLoad(job);
   const peak = job.worker.takePeakMegabytes();
   verdict(
@@ -104,4 +97,16 @@ await inCatalog(LARGE, async (job) => {
   );
   console.log(`       its database holds ${figure((await job.worker.ask("size")) / 1e6)} MB`);
   await reportCosts(job);
-});
+}
+
+async function measureMemoryAlone(job) {
+  await job.worker.settle();
+  if ((await job.worker.client.changesSince()).changes.size !== LARGE) await publishCorpus(job);
+  await measureMemory(job, otherCheckout);
+}
+
+if (keptData) await inCatalog(LARGE, measureMemoryAlone, keptData);
+else {
+  const small = await inCatalog(SMALL, measureCatalog);
+  await inCatalog(LARGE, (job) => measureAll(small, job));
+}

@@ -21,8 +21,11 @@ export class Catalog extends Deployed {
     if (action === "evict") this.ctx.abort();
     if (action === "count") this.#startCounting();
     if (action === "counted") return Response.json(this.#stopCounting());
-    if (action === "upkeep")
-      return Response.json((await this.ctx.storage.getAlarm()) !== null || this.isMerging === true);
+    if (action === "upkeep") {
+      // An alarm that is further off is the next day's sweep of unused uploads.
+      const isDue = ((await this.ctx.storage.getAlarm()) ?? Infinity) < Date.now() + 60_000;
+      return Response.json(isDue || this.isMerging === true);
+    }
     if (action === "size") return Response.json(this.ctx.storage.sql.databaseSize);
     return new Response(null, { status: 304 });
   }
