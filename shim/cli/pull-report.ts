@@ -1,5 +1,5 @@
 import { markedLine } from "../../shared/marks.ts";
-import type { Outcome } from "../manage/pull/apply.ts";
+import type { PullOutcome } from "../manage/pull/apply.ts";
 import type { PullReport } from "../manage/pull/pull.ts";
 import { paint } from "./output.ts";
 
@@ -12,12 +12,12 @@ const COLOURS = {
   removed: "yellow",
   refused: "red",
 } as const;
-const STATUSES = Object.keys(COLOURS) as Outcome["status"][];
+const STATUSES = Object.keys(COLOURS) as PullOutcome["status"][];
 
 export const hasFailed = ({ skills, problems }: PullReport): boolean =>
   problems.length > 0 || skills.some(({ status }) => status === "refused");
 
-function describeOutcome({ name, status, version, from, reason, edits }: Outcome): string {
+function describeOutcome({ name, status, version, from, reason, edits }: PullOutcome): string {
   const versions = status === "refused" ? "" : from ? ` v${from} to v${version}` : ` v${version}`;
   const why = [reason, status !== "refused" && edits && `Its local edits go (${edits.join(", ")}).`]
     .filter(Boolean)

@@ -10,7 +10,7 @@ import { type Launch, run } from "../../lib/process.ts";
 import type { Invocation } from "../../settings/places.ts";
 import type { RemoteSettings } from "../../settings/sources.ts";
 import { isSourceCode, SourceError } from "../remote/errors.ts";
-import { type Policy, plainId, type Remote, type RemoteRow } from "../remote/remote.ts";
+import { type CachePolicy, plainId, type Remote, type RemoteRow } from "../remote/remote.ts";
 import type { View } from "../source.ts";
 import { verifyExport } from "./export.ts";
 import { type CommandRecord, Exported, Failed, Listed, Read, ViewsListed } from "./protocol.ts";
@@ -23,7 +23,7 @@ const ENDINGS = {
   overflow: "SOURCE_RESPONSE_INVALID",
 } as const;
 
-function policyArguments({ offline, maxAgeMs }: Policy): string[] {
+function policyArguments({ offline, maxAgeMs }: CachePolicy): string[] {
   if (offline) return ["--offline"];
   return maxAgeMs < 1000 ? ["--refresh"] : ["--max-age", `${Math.floor(maxAgeMs / 1000)}s`];
 }
@@ -82,17 +82,17 @@ export class CommandRemote implements Remote {
   }
 
   /** Asks about the database, under a policy for the command's own cache. */
-  #query<T>(schema: z.ZodType<T>, verb: string[], policy: Policy, selection: string[] = []): Promise<T> {
+  #query<T>(schema: z.ZodType<T>, verb: string[], policy: CachePolicy, selection: string[] = []): Promise<T> {
     return this.#ask(schema, [...verb, ...this.#database, ...selection, ...policyArguments(policy)]);
   }
 
-  async #list(policy: Policy, ...selection: string[]) {
+  async #list(policy: CachePolicy, ...selection: string[]) {
     const { records, scope, coverage } = await this.#query(Listed, ["list"], policy, selection);
     const isPartial = coverage.failed_sources.length > 0 || (!coverage.exhaustive && !coverage.search_index_limited);
     return { rows: records.map(rowOf), account: scope, isPartial };
   }
 
-  async list(_: unknown, policy: Policy) {
+  async list(_: unknown, policy: CachePolicy) {
     const { rows, ...rest } = await this.#list(policy);
     const { named = [], unnamed = [] } = Object.groupBy(rows, ({ name }) =>
       RecordName.safeParse(name).success ? "named" : "unnamed",
@@ -104,16 +104,16 @@ export class CommandRemote implements Remote {
     };
   }
 
-  async views(policy: Policy): Promise<View[]> {
+  async views(policy: CachePolicy): Promise<View[]> {
     return (await this.#query(ViewsListed, ["views"], policy)).views;
   }
 
-  async idsInView({ id }: View, policy: Policy) {
+  async idsInView({ id }: View, policy: CachePolicy) {
     const { rows, isPartial } = await this.#list(policy, "--view", id);
     return { ids: rows.map((row) => row.id), isPartial };
   }
 
-  async fetch(row: RemoteRow, heldVersion: string | undefined, policy: Policy) {
+  async fetch(row: RemoteRow, heldVersion: string | undefined, policy: CachePolicy) {
     const read = await this.#query(Read, ["read", row.ref ?? ""], policy);
     if (plainId(read.record.id) !== row.id || read.record.kind !== row.kind) throw new SourceError("SOURCE_INTEGRITY");
     const version = read.snapshot_id;

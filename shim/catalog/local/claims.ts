@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { foldName } from "../../../shared/records/names.ts";
-import type { Finding } from "./discover.ts";
+import type { PathProblem } from "./discover.ts";
 
 export interface Claim {
   name: string;
@@ -27,8 +27,8 @@ function winnerOf<T extends Claim>(rivals: T[]): T | undefined {
  * Gives each name to one folder: copies are one record, and among rivals the folder named exactly so wins.
  * It keeps its name while its entry file is `unreadable`, or a typo in it would put a rival in its place.
  */
-export function assignNames<T extends Claim>(claims: T[], unreadable: Finding[]) {
-  const outcome = { winners: [] as T[], losers: [] as (Finding & { name: string })[] };
+export function assignNames<T extends Claim>(claims: T[], unreadable: PathProblem[]) {
+  const outcome = { winners: [] as T[], losers: [] as (PathProblem & { name: string })[] };
   const broken = new Map(unreadable.map(({ path }) => [foldName(basename(dirname(path))), path]));
   for (const [name, rivals] of Map.groupBy(claims, (claim) => claim.name)) {
     const isReserved = broken.has(name) && !rivals.some(({ folderName }) => foldName(folderName) === name);

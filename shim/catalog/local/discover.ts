@@ -3,7 +3,7 @@ import { LIMITS } from "../../../shared/limits.ts";
 import { entryFileOf, findEntryFile, KINDS, type Kind } from "../../../shared/records/kinds.ts";
 import { folderAt, type Item, itemsIn, type Screen } from "./walk.ts";
 
-export interface Finding {
+export interface PathProblem {
   path: string;
   message: string;
 }
@@ -11,9 +11,9 @@ export interface Finding {
 export interface Discovery {
   found: { folder: Item; kind: Kind; entryPath: string }[];
   /** Records, or folders that may hold some, which cannot be read. */
-  unreadable: Finding[];
+  unreadable: PathProblem[];
   /** Files that may have been meant as records. */
-  warnings: Finding[];
+  warnings: PathProblem[];
 }
 
 export interface Scan {

@@ -2,7 +2,7 @@ import { basename, dirname, extname } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
 import type { Guard } from "../../settings/project.ts";
-import { discover, type Finding, type Scan } from "./discover.ts";
+import { discover, type PathProblem, type Scan } from "./discover.ts";
 import type { LocalEntry } from "./row.ts";
 import type { Screen } from "./walk.ts";
 
@@ -12,7 +12,7 @@ export interface Finder {
   /** The largest entry file that the user wants read. */
   maxBytes?: number;
   /** An earlier group keeps a name that a later one claims too. */
-  find(guard?: Guard): { groups: LocalEntry[][]; problems: Finding[] };
+  find(guard?: Guard): { groups: LocalEntry[][]; problems: PathProblem[] };
   /** Whether `find` is known to have a new answer, where that is cheap to tell. */
   hasChanged?(): boolean;
 }
@@ -30,7 +30,7 @@ export const inFolders = (
   origin: roots.join(", "),
   maxBytes: maxSkillBytes,
   find(guard) {
-    const problems: Finding[] = [];
+    const problems: PathProblem[] = [];
     const groups = roots.map((root) => {
       const refusal = guard?.(root);
       if (refusal) {

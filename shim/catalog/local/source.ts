@@ -15,7 +15,7 @@ import type { Guard } from "../../settings/project.ts";
 import { type Changes, Listing } from "../listing.ts";
 import { isOld, type Source, type SourceStatus } from "../source.ts";
 import { assignNames } from "./claims.ts";
-import type { Finding } from "./discover.ts";
+import type { PathProblem } from "./discover.ts";
 import { type Finder, screenOf } from "./finders.ts";
 import { readFolder } from "./read-folder.ts";
 import { type LocalEntry, LocalRow, readRow } from "./row.ts";
@@ -98,7 +98,7 @@ export class LocalSource implements Source<LocalRow> {
     const byName = new Map<string, LocalRow>();
     const duplicates: LocalRow[] = [];
     for (const entries of groups) {
-      const unreadable: Finding[] = [];
+      const unreadable: PathProblem[] = [];
       const rows = await this.#readRows(entries, changes, unreadable);
       const { winners, losers } = assignNames(rows, unreadable);
       const tied = new Set(duplicates.map(({ name }) => name));
@@ -124,7 +124,7 @@ export class LocalSource implements Source<LocalRow> {
 
   readonly revalidate = this.refresh;
 
-  async #readRows(entries: LocalEntry[], changes: Changes<LocalRow>, problems: Finding[]): Promise<LocalRow[]> {
+  async #readRows(entries: LocalEntry[], changes: Changes<LocalRow>, problems: PathProblem[]): Promise<LocalRow[]> {
     const rows: LocalRow[] = [];
     for (const entry of entries) {
       if (this.#signal.aborted) break;

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Invocation } from "../../settings/places.ts";
 import type { RemoteSettings } from "../../settings/sources.ts";
 import { hasCode, SourceError } from "../remote/errors.ts";
-import { idIn, type Policy, plainId, type Remote, type RemoteRow } from "../remote/remote.ts";
+import { type CachePolicy, idIn, plainId, type Remote, type RemoteRow } from "../remote/remote.ts";
 import type { View } from "../source.ts";
 import { Id, listOf, NotionApi, post } from "./api.ts";
 import { fetchPage } from "./content.ts";
@@ -27,12 +27,12 @@ export class NotionRemote implements Remote {
       : "the Skills databases that Notion's search finds";
   }
 
-  #online({ offline }: Policy): NotionApi {
+  #online({ offline }: CachePolicy): NotionApi {
     if (offline) throw new SourceError("CACHE_MISSING");
     return this.api;
   }
 
-  async list(known: Iterable<RemoteRow>, policy: Policy) {
+  async list(known: Iterable<RemoteRow>, policy: CachePolicy) {
     const api = this.#online(policy);
     // A search can miss a database that it found before.
     const mayBeGone = this.database ? [] : [...new Set(Array.from(known, ({ table }) => table))];
@@ -41,7 +41,7 @@ export class NotionRemote implements Remote {
     return { account, ...(await listTables(api, (await findTables(api, this.database)).tables, mayBeGone)) };
   }
 
-  async views(policy: Policy): Promise<View[] | undefined> {
+  async views(policy: CachePolicy): Promise<View[] | undefined> {
     const api = this.#online(policy);
     const { databaseId } = await findTables(api, this.database);
     if (!databaseId) return undefined;
@@ -53,7 +53,7 @@ export class NotionRemote implements Remote {
     return views;
   }
 
-  async idsInView({ id }: View, policy: Policy) {
+  async idsInView({ id }: View, policy: CachePolicy) {
     const api = this.#online(policy);
     const query = async () => {
       const first = await api.call(Results.extend(Id.shape), post(`views/${id}/queries`, { page_size: 100 }));
@@ -75,7 +75,7 @@ export class NotionRemote implements Remote {
     });
   }
 
-  async fetch(row: RemoteRow, heldVersion: string | undefined, policy: Policy) {
+  async fetch(row: RemoteRow, heldVersion: string | undefined, policy: CachePolicy) {
     return fetchPage(this.#online(policy), row, heldVersion);
   }
 }

@@ -6,7 +6,7 @@ import { assertSafePaths, assertWithinLimits, manifestOf, snapshotId } from "../
 import { storedJson } from "../../lib/files.ts";
 import { folderName, noteUse, readSnapshot, verifiedManifest, writeSnapshot } from "../snapshot-cache.ts";
 import { hasCode, SourceError } from "./errors.ts";
-import type { Policy, Remote, RemoteRow } from "./remote.ts";
+import type { CachePolicy, Remote, RemoteRow } from "./remote.ts";
 
 /** The latest snapshot that this machine holds of a page. */
 const heldFile = storedJson(1, {
@@ -51,14 +51,14 @@ export class Pages {
   snapshotOf = (row: RemoteRow): string | undefined => this.#heldFor(row)?.snapshot;
 
   /** Gives the folder of a verified snapshot that was current at `since` or later. */
-  ensure(row: RemoteRow, since: number, policy: Policy): Promise<string> {
+  ensure(row: RemoteRow, since: number, policy: CachePolicy): Promise<string> {
     const fetching =
       this.#fetches.get(row.id) ?? this.#ensure(row, since, policy).finally(() => this.#fetches.delete(row.id));
     this.#fetches.set(row.id, fetching);
     return fetching;
   }
 
-  async #ensure(row: RemoteRow, since: number, policy: Policy): Promise<string> {
+  async #ensure(row: RemoteRow, since: number, policy: CachePolicy): Promise<string> {
     const held = heldFile.read(this.#pathOf(row));
     const heldFolder = join(this.#root, held?.folder ?? "");
     const manifest = held && verifiedManifest(heldFolder, held.snapshot);

@@ -23,7 +23,7 @@ export const RemoteRow = z.object({
 });
 export type RemoteRow = z.infer<typeof RemoteRow>;
 
-export interface Policy {
+export interface CachePolicy {
   maxAgeMs: number;
   offline: boolean;
 }
@@ -48,11 +48,11 @@ export interface Remote {
   /** What shares a cache: one credential and one database. Only its hash is stored. */
   readonly cacheKey: unknown;
   readonly origin: string;
-  list(known: Iterable<RemoteRow>, policy: Policy): Promise<RemoteListing>;
+  list(known: Iterable<RemoteRow>, policy: CachePolicy): Promise<RemoteListing>;
   /** Absent if the remote spans several databases, where no one View can be the first. */
-  views(policy: Policy): Promise<View[] | undefined>;
-  idsInView(view: View, policy: Policy): Promise<{ ids: string[]; isPartial: boolean }>;
-  fetch(row: RemoteRow, heldVersion: string | undefined, policy: Policy): Promise<Fetched>;
+  views(policy: CachePolicy): Promise<View[] | undefined>;
+  idsInView(view: View, policy: CachePolicy): Promise<{ ids: string[]; isPartial: boolean }>;
+  fetch(row: RemoteRow, heldVersion: string | undefined, policy: CachePolicy): Promise<Fetched>;
 }
 
 export const plainId = (id: string): string =>

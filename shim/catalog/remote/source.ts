@@ -19,7 +19,7 @@ import { sweepSnapshots } from "../snapshot-sweep.ts";
 import type { HostedSource, SourceStatus, Views } from "../source.ts";
 import { SourceError } from "./errors.ts";
 import { Pages } from "./pages.ts";
-import { type Policy, type Remote, RemoteRow } from "./remote.ts";
+import { type CachePolicy, type Remote, RemoteRow } from "./remote.ts";
 import { remoteViews } from "./views.ts";
 
 const Cursor = z.object({ account: z.string(), isPartial: z.boolean(), problems: z.array(z.string()) });
@@ -28,7 +28,7 @@ const forcedFile = storedJson(1, { at: z.number() });
 /** A row, with the folder of the snapshot that was chosen for it. */
 type Row = RemoteRow & { folder?: string };
 
-const policyOf = ({ maxAge, offline }: RemoteSettings["discovery"]): Policy => ({ maxAgeMs: maxAge, offline });
+const policyOf = ({ maxAge, offline }: RemoteSettings["discovery"]): CachePolicy => ({ maxAgeMs: maxAge, offline });
 /** The listing keeps rows without their undefined keys, and with a blank signature. */
 const comparable = (row: object | undefined) => JSON.parse(JSON.stringify({ ...row, signature: undefined }));
 
@@ -96,7 +96,7 @@ export class RemoteSource implements HostedSource<Row> {
     if (!this.#checker.log.last.failure) forcedFile.write(this.#forcedPath, { at: Date.now() });
   }
 
-  async #sync(policy: Policy): Promise<void> {
+  async #sync(policy: CachePolicy): Promise<void> {
     if (policy.offline && this.#listing.cursor) return;
     const { rows, ...cursor } = await this.remote.list(this.#listing.rows(), policy);
     this.#listing.load();

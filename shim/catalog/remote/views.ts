@@ -6,7 +6,7 @@ import { finishesWithin, inBackground } from "../../lib/waiting.ts";
 import { FIRST_SYNC_WAIT_MS } from "../checker.ts";
 import { isOld, type Views } from "../source.ts";
 import { SourceError } from "./errors.ts";
-import type { Policy, Remote, RemoteRow } from "./remote.ts";
+import type { CachePolicy, Remote, RemoteRow } from "./remote.ts";
 
 const answerFile = storedJson(1, {
   askedAt: z.number(),
@@ -19,7 +19,7 @@ type Answer = Omit<Parameters<typeof answerFile.write>[1], "askedAt">;
 export function remoteViews(
   remote: Remote,
   cache: string,
-  policy: Policy,
+  policy: CachePolicy,
   signal: AbortSignal,
   /** When the user last asked for a refresh. */
   forcedAt: () => number,

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { plural } from "../../../shared/text.ts";
-import type { Summary } from "../../manage/backup/backup.ts";
+import type { BackupSummary } from "../../manage/backup/backup.ts";
 import { teamClient, updateCache } from "../context.ts";
 import { EXIT, type JsonOption, print, warn } from "../output.ts";
 import { withProgress } from "../progress.ts";
 
-const describe = ({ records, versions, snapshots, transferred }: Summary): string =>
+const describe = ({ records, versions, snapshots, transferred }: BackupSummary): string =>
   `${plural(records, "record")}, ${plural(versions, "version")} and ${plural(snapshots, "snapshot")} (${transferred} transferred)`;
 
 export function addBackup(program: Command): void {

@@ -14,7 +14,7 @@ import { archivePath, openBackup, type Parts, snapshotsOf, updateFolder } from "
 const REREADS = 4;
 const PARALLEL_DOWNLOADS = 6;
 
-export interface Summary {
+export interface BackupSummary {
   records: number;
   versions: number;
   snapshots: number;
@@ -23,7 +23,7 @@ export interface Summary {
   problems: string[];
 }
 
-const summaryOf = (parts: Parts, transferred: number, problems: string[] = []): Summary => ({
+const summaryOf = (parts: Parts, transferred: number, problems: string[] = []): BackupSummary => ({
   records: parts.records.filter(({ snapshot }) => snapshot).length,
   versions: parts.versions.length,
   snapshots: snapshotsOf(parts).length,
@@ -89,9 +89,9 @@ async function saveArchives(client: ApiClient, folder: string, parts: Parts, onP
   return summaryOf(parts, transferred, problems);
 }
 
-export const backUp = (client: ApiClient, folder: string, onProgress: Progress): Promise<Summary> =>
+export const backUp = (client: ApiClient, folder: string, onProgress: Progress): Promise<BackupSummary> =>
   updateFolder(folder, ({ assertSameCatalog, commit }) => {
-    async function save(): Promise<Summary> {
+    async function save(): Promise<BackupSummary> {
       const parts = await readParts(client);
       assertSameCatalog(parts);
       const summary = await saveArchives(client, folder, parts, onProgress);
@@ -111,7 +111,7 @@ export async function restore(
   path: string,
   replace: boolean,
   onProgress: Progress,
-): Promise<Summary> {
+): Promise<BackupSummary> {
   const { folder, parts } = openBackup(path);
   // The Worker checks this too, but only after all has been uploaded.
   if (!replace && (await client.head()).revision > 0)

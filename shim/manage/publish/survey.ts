@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Finding as Checked, Contender } from "../../../shared/api/checks.ts";
+import type { Contender, Finding } from "../../../shared/api/checks.ts";
 import type { Origin } from "../../../shared/api/subscriptions.ts";
 import { findKeys } from "../../../shared/checks/keys.ts";
 import { contenderOf, findWarnings } from "../../../shared/checks/warnings.ts";
@@ -10,7 +10,7 @@ import { entryIn, nameOf } from "../../../shared/records/entry.ts";
 import { findEntryFile, isAdvertisable } from "../../../shared/records/kinds.ts";
 import { manifestOf, type SnapshotFile, snapshotId } from "../../../shared/records/snapshot.ts";
 import { assignNames, type Claim } from "../../catalog/local/claims.ts";
-import { discover, type Finding } from "../../catalog/local/discover.ts";
+import { discover, type PathProblem } from "../../catalog/local/discover.ts";
 import { folderAt } from "../../catalog/local/walk.ts";
 import type { Progress } from "../batches.ts";
 import { Ignored } from "./ignored.ts";
@@ -22,7 +22,7 @@ export interface Candidate extends Claim {
   origin?: Origin;
   entryFile: string;
   descriptionLine?: number;
-  keys: Checked[];
+  keys: Finding[];
   /** Absent if it is never advertised, and so takes no prompt from another. */
   contender?: Contender;
   /** Reads the folder again, since a whole tree may not fit in memory. */
@@ -31,11 +31,11 @@ export interface Candidate extends Claim {
 
 export interface Survey {
   candidates: Candidate[];
-  refused: (Finding & { name?: string })[];
+  refused: (PathProblem & { name?: string })[];
   warnings: Warning[];
 }
 
-export type Warning = Finding & Partial<Pick<Checked, "line" | "check">>;
+export type Warning = PathProblem & Partial<Pick<Finding, "line" | "check">>;
 
 function treeAt(path: string): string {
   if (!existsSync(path)) throw new SluiceError("not_found", `${path} does not exist. Give a folder of skills.`);
@@ -47,7 +47,7 @@ function treeAt(path: string): string {
 /** `path` is the record's entry file, or where it has none on disk, what stands for its folder. */
 export const warningOf =
   (path: string) =>
-  ({ file, ...finding }: Checked): Warning => ({
+  ({ file, ...finding }: Finding): Warning => ({
     path: join(findEntryFile([basename(path)]) ? dirname(path) : path, file),
     ...finding,
   });
@@ -98,10 +98,10 @@ export async function surveyTree(
   }
 
   // Asked outside the loop, so that a git which cannot answer stops the publish, and not each record in turn.
-  const placeOf = (finding: Finding) => join(real, relative(tree, finding.path));
+  const placeOf = (finding: PathProblem) => join(real, relative(tree, finding.path));
   const entries = found.map(({ folder, entryPath }) => join(folder.real, basename(entryPath)));
   await ignored.withAnswers(() => entries.map((entry) => ignored.has(entry)));
-  const wanted = (findings: Finding[]) =>
+  const wanted = (findings: PathProblem[]) =>
     ignored.withAnswers(() => findings.filter((one) => !ignored.has(placeOf(one))));
 
   const survey: Survey = { candidates: [], refused: await wanted(unreadable), warnings: await wanted(warnings) };

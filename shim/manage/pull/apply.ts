@@ -7,10 +7,10 @@ import { manifestOf, type SnapshotFile } from "../../../shared/records/snapshot.
 import type { TeamSource } from "../../catalog/team/source.ts";
 import { type Copy, compareCopy, findCopy, isEmpty } from "./copy.ts";
 import type { LockedSkill } from "./lockfile.ts";
-import { type Action, type Target, whyRevoked } from "./plan.ts";
+import { type PullAction, type Target, whyRevoked } from "./plan.ts";
 import { replaceCopy } from "./replace.ts";
 
-export interface Outcome {
+export interface PullOutcome {
   name: string;
   status: "added" | "updated" | "restored" | "unchanged" | "removed" | "refused";
   version?: number;
@@ -27,7 +27,7 @@ export interface SkillState {
   locked?: LockedSkill;
   /** What this machine last put in its folder. */
   installed?: LockedSkill;
-  outcome?: Outcome;
+  outcome?: PullOutcome;
 }
 
 export interface Job {
@@ -93,7 +93,7 @@ function remove(job: Job, state: SkillState, reason: string): SkillState {
 function recorded(
   { name, locked }: SkillState,
   next: LockedSkill,
-  details: Partial<Outcome>,
+  details: Partial<PullOutcome>,
   had?: LockedSkill,
 ): SkillState {
   const { version } = next;
@@ -183,7 +183,11 @@ async function orRefusal(state: SkillState, work: () => SkillState | Promise<Ski
   }
 }
 
-export async function applyAction(job: Job, state: SkillState, findAction: () => Promise<Action>): Promise<SkillState> {
+export async function applyAction(
+  job: Job,
+  state: SkillState,
+  findAction: () => Promise<PullAction>,
+): Promise<SkillState> {
   const applied = await orRefusal(state, async () => {
     const action = await findAction();
     if (action.type === "write") return write(job, state, action.target, action.reason);

@@ -21,15 +21,15 @@ export interface PullArguments {
 
 export type Target = Omit<LockedSkill, "files">;
 
-export type Action =
+export type PullAction =
   { type: "write"; target: Target; reason?: string } | { type: "remove"; reason: string } | { type: "leave" };
 
-export interface Plan {
+export interface PullPlan {
   views: string[];
   /** Every skill that may need an action. */
   names: string[];
   /** Throws if that skill cannot be had. */
-  actionFor(name: string): Promise<Action>;
+  actionFor(name: string): Promise<PullAction>;
   problems: string[];
 }
 
@@ -44,10 +44,10 @@ export function whyRevoked(
   return error?.code === "revoked" ? error.message : undefined;
 }
 
-const LEAVE: Action = { type: "leave" };
-const UNLISTED: Action = { type: "remove", reason: "The lockfile no longer lists it." };
+const LEAVE: PullAction = { type: "leave" };
+const UNLISTED: PullAction = { type: "remove", reason: "The lockfile no longer lists it." };
 
-function write({ name, kind, version, snapshot }: TeamRecord, follows: Target["follows"], reason?: string): Action {
+function write({ name, kind, version, snapshot }: TeamRecord, follows: Target["follows"], reason?: string): PullAction {
   if (kind === "skill") return { type: "write", target: { name, follows, version, snapshot }, reason };
   throw new SluiceError("invalid_request", `It is a ${kind}, and a skills folder holds only skills.`);
 }
@@ -95,7 +95,7 @@ function liveRecord(team: TeamSource, name: string): TeamRecord {
   throw new SluiceError("not_found", revoked ?? "The team has no skill of that name. Find one with `sluice search`.");
 }
 
-async function namedAction(team: TeamSource, { name, version }: SkillSpec, locked?: LockedSkill): Promise<Action> {
+async function namedAction(team: TeamSource, { name, version }: SkillSpec, locked?: LockedSkill): Promise<PullAction> {
   const live = liveRecord(team, name);
   if (typeof version === "number") return write(await team.client.recordAt(name, version), "pin");
   if (version || locked?.follows !== "pin") return write(live, "latest");
@@ -103,7 +103,7 @@ async function namedAction(team: TeamSource, { name, version }: SkillSpec, locke
 }
 
 /** What a skill in the lockfile becomes when nobody has named it. */
-async function followedAction(team: TeamSource, locked: LockedSkill, isMember: boolean): Promise<Action> {
+async function followedAction(team: TeamSource, locked: LockedSkill, isMember: boolean): Promise<PullAction> {
   const live = team.get(locked.name);
   const reason = whyRevoked(team, locked);
   // The pin stays in the lockfile, for when the revocation is lifted.
@@ -122,15 +122,15 @@ async function followedAction(team: TeamSource, locked: LockedSkill, isMember: b
   return { type: "remove", reason: reason ?? "It is in none of the lockfile's Views." };
 }
 
-function droppedAction(team: TeamSource, name: string, locked: LockedSkill | undefined, isMember: boolean): Action {
+function droppedAction(team: TeamSource, name: string, locked: LockedSkill | undefined, isMember: boolean): PullAction {
   if (!locked) throw new SluiceError("not_found", "The lockfile does not list it.");
   if (!isMember) return { type: "remove", reason: "You dropped it." };
   if (locked.follows !== "view") return write(liveRecord(team, name), "view", "A View still holds it.");
   throw new SluiceError("conflict", "It comes with a View. Drop that with `sluice pull --remove --view VIEW`.");
 }
 
-function frozenPlan({ views, skills }: Lock): Plan {
-  const actionFor = async (name: string): Promise<Action> => {
+function frozenPlan({ views, skills }: Lock): PullPlan {
+  const actionFor = async (name: string): Promise<PullAction> => {
     const target = skills.get(name);
     return target ? { type: "write", target } : UNLISTED;
   };
@@ -138,12 +138,12 @@ function frozenPlan({ views, skills }: Lock): Plan {
 }
 
 /** A request that names skills or Views is about those alone, so `--force` cannot reach further than was meant. */
-export async function planPull(team: TeamSource, lock: Lock, request: PullArguments): Promise<Plan> {
+export async function planPull(team: TeamSource, lock: Lock, request: PullArguments): Promise<PullPlan> {
   if (request.frozen) return frozenPlan(lock);
   const specs = new Map(request.skills?.map((spec) => [spec.name, spec]));
   const { views, gone, members, askedMembers } = await planViews(team, lock, request);
 
-  async function actionFor(name: string): Promise<Action> {
+  async function actionFor(name: string): Promise<PullAction> {
     const [spec, locked, isMember] = [specs.get(name), lock.skills.get(name), members.has(name)];
     if (spec) return request.remove ? droppedAction(team, name, locked, isMember) : namedAction(team, spec, locked);
 

@@ -8,7 +8,7 @@ import { refreshOrThrow } from "../../catalog/status.ts";
 import type { TeamSource } from "../../catalog/team/source.ts";
 import { removeLeftovers, targetOf } from "../../lib/files.ts";
 import { withLock } from "../../lib/lock.ts";
-import { applyAction, type Job, type Outcome, type SkillState } from "./apply.ts";
+import { applyAction, type Job, type PullOutcome, type SkillState } from "./apply.ts";
 import { installedIn } from "./installed.ts";
 import { byName, emptyLock, lockPathOf, printLock, readLock, writeLock } from "./lockfile.ts";
 import { isWhole, type PullArguments, planPull } from "./plan.ts";
@@ -24,7 +24,7 @@ export interface PullReport {
   lockfile: string;
   lockfileChanged: boolean;
   dryRun: boolean;
-  skills: Outcome[];
+  skills: PullOutcome[];
   /** What is wrong with no skill in particular. */
   problems: string[];
 }
