@@ -4,6 +4,7 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createServer } from "node:http";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { promisify } from "node:util";
 import { createGunzip } from "node:zlib";
@@ -13,6 +14,7 @@ import { startHost } from "../test/support/host.ts";
 import { prepareHost } from "../test/support/host-setup.ts";
 import { textOf } from "../test/support/model-mock.ts";
 import { scratchFolder, verdict } from "./bench/measure.ts";
+import { ENTRIES } from "./bundle.mjs";
 
 const scratch = scratchFolder();
 const at = (name) => path.join(scratch, name);
@@ -85,6 +87,7 @@ async function useHost(label, host, spec, login) {
 
 writeTree(at("skills"), { "deploy/SKILL.md": skill("deploy", "Ship a release.") });
 await run("git", ["clone", "--quiet", ROOT, at("clone")]);
+await run("npm", ["ci"], { cwd: at("clone") });
 const tarball = at(await run("npm", ["pack", "--silent", at("clone")]));
 console.log(`       the tarball is ${formatBytes(fs.statSync(tarball).size)}`);
 const url = await serveRepository(at("clone"));
@@ -95,6 +98,10 @@ for (const [label, specs] of Object.entries({
   git: { npm: `git+${url}`, pi: `git:${url}`, omp: `git+${url}` },
 })) {
   const { server, login, folder } = await useCommand(label, specs.npm);
+  if (label === "tarball") {
+    const { currentBundleOf } = createRequire(import.meta.url)(path.join(folder, "bin/manifest.cjs"));
+    verdict(ENTRIES.every(currentBundleOf), "tarball: every entry runs from its bundle");
+  }
   for (const host of ["pi", "omp"]) await useHost(label, host, specs[host] ?? folder, login);
   server.kill();
 }

@@ -130,6 +130,12 @@ test("on an old Node the command fetches nothing, and `npm ci` fetches one if it
   });
 });
 
+test("no script makes npm prepare a git install, which it cannot do for a global one", () => {
+  const { scripts } = JSON.parse(fs.readFileSync(path.join(ROOT, "package.json"), "utf8"));
+  const triggers = ["build", "prepare", "prepack", "preinstall", "install", "postinstall"];
+  expect(triggers.filter((name) => name in scripts)).toEqual([]);
+});
+
 test("the hook reads an event that comes late and in pieces, on a pipe that does not wait", async () => {
   const home = tree();
   const [builtin] = fs.readdirSync(path.join(ROOT, "builtin-skills"));
