@@ -267,6 +267,7 @@ test.each([
   ["sidecar.captureMaxBytes", undefined, 10 ** 9],
   ["sidecar.mcpMaxLines", 10, 11],
   ["sidecar.captureReads", true, false],
+  ["sidecar.ageOut", false, true],
   ["sidecar.purgeOnShutdown", undefined, true],
   ["activation.pathMode", "hash", "basename"],
   ["activation.logPaths", undefined, true],

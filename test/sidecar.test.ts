@@ -47,7 +47,13 @@ describe.each(HOSTS)("the sidecar on %s", (host) => {
     expect(await agent.command("/sidecar list")).toMatch(
       new RegExp(`^1 source.*\n${source_id} +bash.*\n.*cat build.log`),
     );
-    expect(await agent.command("/context-stats")).toMatch(/1 source.*\n.*9\d\.\d% kept out/);
+    const stats = await agent.command("/context-stats");
+    const [hostBytes, returned, saved] = ["would have sent", "and gets", "Saved"].map((label) =>
+      Number(new RegExp(`${label}: ([\\d,]+) bytes`).exec(stats)[1].replaceAll(",", "")),
+    );
+    // Of about 370 KiB, either host would have sent 50.
+    expect(hostBytes / 1024).toBeCloseTo(50, -1);
+    expect([returned > receipt.length, saved]).toEqual([true, hostBytes - returned]);
 
     await forkBefore(agent, host, 1);
     expect(await agent.use("context_get", { source_id, chunk_id: "0001" })).toContain("step 1 of");

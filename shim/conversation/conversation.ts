@@ -14,6 +14,6 @@ export interface Conversation {
   visible(): string[];
   /** Whether one of them has exactly this text. */
   sees(text: string): boolean;
-  /** What was stored beside each tool result, on any branch. */
+  /** What was stored beside each tool result, and of those that were put away, on any branch. */
   resultDetails(): unknown[];
 }

@@ -4,6 +4,7 @@ import { logOutcomes } from "../features/activation/log.ts";
 import { countUses } from "../features/activation/usage.ts";
 import { inBackground } from "../lib/waiting.ts";
 import { planStart } from "./gathering.ts";
+import { planDropped, planRequest, planSummary } from "./past-outputs.ts";
 import { planCompaction, planPrompt, planRunEnd, planSubmission, planToolRound } from "./skills.ts";
 import { planToolCall, planToolResult } from "./tools.ts";
 import type { AgentEvent, Capabilities, OpenConversation, Plan, Step } from "./types.ts";
@@ -17,6 +18,9 @@ const STEPS: { [Type in AgentEvent["type"]]: Step<Type> } = {
   "tool-round": planToolRound,
   compaction: planCompaction,
   "run-end": planRunEnd,
+  request: planRequest,
+  summary: planSummary,
+  dropped: planDropped,
 };
 
 /**

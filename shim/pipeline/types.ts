@@ -7,6 +7,7 @@ import type { HostModels } from "../features/selection/scorer.ts";
 import type { FileChange } from "../features/sidecar/marker-guard.ts";
 import type { Replacement, ToolResult } from "../features/sidecar/result.ts";
 import type { Memory } from "./memory.ts";
+import type { PastOutputEvent, PastOutputPlan } from "./past-outputs.ts";
 
 /** What a prompt names, fetched at its submission, and how much longer the agent will wait. */
 export interface Submitted extends Prepared {
@@ -24,7 +25,8 @@ export type AgentEvent =
   | { type: "tool-round" }
   /** `requested` is what the plans of the current run have asked for. */
   | { type: "compaction"; requested: Specifier[] }
-  | { type: "run-end" };
+  | { type: "run-end" }
+  | PastOutputEvent;
 
 export type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
 
@@ -71,7 +73,7 @@ export interface OpenConversation extends Conversation {
   memory: Memory;
 }
 
-export interface Plan {
+export interface Plan extends PastOutputPlan {
   /** For the model, in order. */
   texts: string[];
   /** What did not fit in `texts`, which point to a file of it. */

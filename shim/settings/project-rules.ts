@@ -86,6 +86,7 @@ const RULES: { [Key in SettingKey]-?: Rule<Settings[Key]> } = {
   "sidecar.mcpMaxBytes": raised,
   "sidecar.mcpMaxLines": raised,
   "sidecar.captureReads": turnedOff,
+  "sidecar.ageOut": turnedOnAgainstChoice,
   "sidecar.retentionDays": "never",
   "sidecar.maxMb": "never",
   "sidecar.purgeOnShutdown": (value, own) => value !== own,

@@ -119,6 +119,7 @@ export const Settings = z.object({
   "sidecar.mcpMaxBytes": positive.default(usual["sidecar.mcpMaxBytes"]).describe("The byte limit for MCP tools."),
   "sidecar.mcpMaxLines": positive.default(usual["sidecar.mcpMaxLines"]).describe("The line limit for MCP tools."),
   "sidecar.captureReads": flag.default(false).describe("Capture what the read tool returns too."),
+  "sidecar.ageOut": flag.default(false).describe("Send pointers in place of older tool results."),
   "sidecar.retentionDays": liftable.default(usual["sidecar.retentionDays"]).describe("Days kept; 0 is for ever."),
   "sidecar.maxMb": liftable.default(usual["sidecar.maxMb"]).describe("Most MiB on disk; 0 is no cap."),
   "sidecar.purgeOnShutdown": flag.default(false).describe("Also apply retention and the cap when a session ends."),

@@ -13,6 +13,7 @@ import type { AgentEvent, Capabilities } from "../../pipeline/types.ts";
 import { changesIn } from "./host/file-changes.ts";
 import { MESSAGE_TYPE, type Session } from "./host/session.ts";
 import { Refusal } from "./host/submission.ts";
+import { adaptPastOutputs } from "./past-outputs.ts";
 import type { Runtime } from "./runtime.ts";
 import { transcriptOf } from "./transcript-lines.ts";
 
@@ -116,4 +117,6 @@ export function adapt(runtime: Runtime): void {
       () => memory.sidecar.replace(result),
     );
   });
+  // After that, so that a `!command` is redacted before it is kept.
+  adaptPastOutputs(host, handle);
 }

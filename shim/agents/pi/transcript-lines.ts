@@ -1,4 +1,6 @@
 import { whyOf } from "../../../shared/activation/requests.ts";
+import { formatBytes } from "../../../shared/limits.ts";
+import { plural } from "../../../shared/text.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { pathModeOf, showPath } from "../../conversation/paths.ts";
 import type { Plan } from "../../pipeline/types.ts";
@@ -7,8 +9,18 @@ import type { TranscriptRecord } from "./host/transcript.ts";
 const sourceOf = (id: string, version?: number): string => (version ? `${id} v${version}` : id);
 
 /** What the user sees of a plan in the conversation. */
-export function transcriptOf({ loaded, read, failures }: Plan, workspace: Workspace): TranscriptRecord[] {
+export function transcriptOf(
+  { loaded, read, failures, putAway = [], agedBytes }: Plan,
+  workspace: Workspace,
+): TranscriptRecord[] {
+  const aged = (bytes: number) => ({
+    title: `Aged out ${plural(putAway.length, "older result")}`,
+    facts: [formatBytes(bytes)],
+    details: ["The model is sent a pointer to each, and can get it again. The session keeps them whole."],
+    isError: false,
+  });
   return [
+    ...(agedBytes ? [aged(agedBytes)] : []),
     ...loaded.map((one) => {
       const { name, kind, source, version, description, location } = one.record;
       return {

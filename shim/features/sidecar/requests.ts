@@ -55,7 +55,7 @@ export type Request<Name extends Operation> = z.infer<(typeof REQUESTS)[Name]>;
 export interface Scope {
   project: string;
   session: string;
-  /** Sources whose receipts it holds, as a fork does those of its parent. */
+  /** Sources whose receipts or pointers it holds, as a fork does those of its parent. */
   receipts: string[];
 }
 
@@ -69,4 +69,9 @@ export interface Capture {
   /** For the receipt: which limit was passed, and how the call ended if it failed. */
   reason: string;
   outcome?: string;
+  /** What the host would have sent in the receipt's place. Missing if the receipt is not sent. */
+  hostBytes?: number;
 }
+
+/** An output that is leaving the conversation. */
+export type Kept = Pick<Capture, "tool" | "input" | "file">;

@@ -7,12 +7,15 @@ import type { Conversation } from "../../conversation/conversation.ts";
 import { lazily } from "../../lib/lazily.ts";
 import { homeOf } from "../../settings/places.ts";
 import { redactFile } from "./host-files.ts";
+import { putAwayIn } from "./past/entry.ts";
+import type { Keeper } from "./past/keeper.ts";
 import { asErrorReceipt, asKeyless, asReceipt, receiptIn } from "./replacement.ts";
 import type { Replacement, ToolResult } from "./result.ts";
 import type { SidecarThread } from "./thread/client.ts";
 import type { Answer, Task, TaskOptions } from "./thread/protocol.ts";
 import { depthFor, treatmentOf } from "./treatment.ts";
 
+const loadKeeper = lazily(() => import("./past/keeper.ts"));
 const loadClient = lazily(() => import("./thread/client.ts"));
 
 /** Arguments longer than this are cut before they are redacted, well past what is kept of them. */
@@ -20,7 +23,7 @@ const INPUT_CHARS = 100_000;
 /** After a failure, a file that takes longer than this to redact is emptied. */
 const CLEAR_UP_MS = 3000;
 
-function summaryOf(input: unknown): string {
+export function summaryOf(input: unknown): string {
   const values = Object.values(input ?? {});
   return (values.length === 1 && typeof values[0] === "string" ? values[0] : (JSON.stringify(input) ?? "")).slice(
     0,
@@ -44,14 +47,22 @@ export function taskOptionsOf({ settings, invocation }: Workspace, scope: TaskOp
 /** The agent's side of the sidecar. It decides what to capture, and leaves all the work to the thread. */
 export class Sidecar {
   #thread?: Promise<SidecarThread>;
+  #keeper?: Promise<Keeper>;
+
+  keeper(): Promise<Keeper> {
+    this.#keeper ??= loadKeeper().then(({ Keeper }) => new Keeper(this));
+    return this.#keeper;
+  }
 
   async run(
     task: Task,
     { id, workspace, resultDetails }: Conversation,
     options?: Parameters<SidecarThread["run"]>[2],
   ): Promise<Answer> {
-    const held = task.name === "capture" ? [] : resultDetails();
-    const receipts = held.flatMap((details) => receiptIn(details) ?? []);
+    const held = ["capture", "keep", "sweep"].includes(task.name) ? [] : resultDetails();
+    const receipts = [...held.map(receiptIn), ...putAwayIn(held).map(({ source }) => source)].filter(
+      (id) => id !== undefined,
+    );
     const taskOptions = taskOptionsOf(workspace, { project: workspace.invocation.cwd, session: id, receipts });
     this.#thread ??= loadClient().then(({ SidecarThread }) => new SidecarThread());
     return (await this.#thread).run(task, taskOptions, options);
@@ -66,7 +77,11 @@ export class Sidecar {
   async #capture(result: ToolResult, reason: string, conversation: Conversation) {
     if (await this.#isReceipt(result, conversation)) return asKeyless(result);
     const { tool, texts, fullOutputFile: file, copies, failure, signal } = result;
-    const request = { tool, input: summaryOf(result.input), file, copies, reason, outcome: failure };
+    const hostBytes = result.content.reduce(
+      (sum, part) => sum + (part.type === "text" ? Buffer.byteLength(part.text) : 0),
+      0,
+    );
+    const request = { tool, input: summaryOf(result.input), file, copies, reason, outcome: failure, hostBytes };
     const { text, sourceId } = await this.run({ name: "capture", request }, conversation, { signal, texts });
     return asReceipt(result, text, sourceId);
   }

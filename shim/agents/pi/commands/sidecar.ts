@@ -12,7 +12,7 @@ const DESCRIPTIONS: Record<Operation, string> = {
   get: "Read a stored chunk, and up to 3 before and after it.",
   export: "Write stored output, or some chunks, to a new file.",
   list: "List stored outputs.",
-  stats: "Show stored and returned bytes.",
+  stats: "Show stored and saved bytes.",
   purge: "Delete stored outputs by age or source.",
 };
 

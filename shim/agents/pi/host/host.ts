@@ -4,6 +4,7 @@ import { messageOf } from "../../../../shared/errors.ts";
 import { ENTRY_FORMAT } from "../../../conversation/entry-format.ts";
 import type { IndexReply } from "../../../features/codebase/health.ts";
 import type { HostName } from "../../../settings/places.ts";
+import { interceptPastOutputs, type PastOutputHooks } from "./past-outputs.ts";
 import { interceptPrompts, type PromptHooks } from "./prompts.ts";
 import { MESSAGE_TYPE, Session, textOf } from "./session.ts";
 import { interceptMessages } from "./stored-messages.ts";
@@ -84,6 +85,10 @@ export class Host {
   onToolResult(handler: ResultHandler): void {
     interceptResults(this.#api, this.name, handler);
     interceptMessages(this.#api, this.name, handler);
+  }
+
+  onPastOutputs(hooks: PastOutputHooks): void {
+    interceptPastOutputs(this.#api, this.name, hooks);
   }
 
   onPrompt(hooks: PromptHooks): void {

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { decode } from "../../../../shared/decode.ts";
 import type { Content, Replacement, ToolResult } from "../../../features/sidecar/result.ts";
 import { artifactPath, endingOf, FOOTER_CHARS, findFullOutput } from "./full-output.ts";
-import { MESSAGE_TYPE, type Session, textOf } from "./session.ts";
+import { MESSAGE_TYPE, PUT_AWAY_TYPE, type Session, textOf } from "./session.ts";
 
 /** `!command`, and OMP's `$ code`. What `!!` runs is for the user alone. */
 const Command = z.object({
@@ -135,10 +135,11 @@ export async function patchFor(message: OutputMessage, replace: Replace, ctx: Ex
   return { content: typeof content === "string" ? textOf(replaced) : replaced.content, details: replaced.details };
 }
 
-/** The details of every tool result, and those that commands and jobs got with their replacements, on any branch. */
+/** The details of every tool result, of commands and jobs that were replaced, and of what was put away, on any branch. */
 export const resultDetailsOf = ({ ctx }: Session): unknown[] =>
   ctx.sessionManager.getEntries().flatMap((entry) => {
     if (entry.type === "message")
       return entry.message.role === "toolResult" || "output" in entry.message ? [Object(entry.message).details] : [];
+    if (entry.type === "custom") return entry.customType === PUT_AWAY_TYPE ? [entry.data] : [];
     return Delivery.safeParse(entry).data?.details.jobs.map(({ details }) => details) ?? [];
   });

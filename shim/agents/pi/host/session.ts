@@ -6,6 +6,8 @@ import { splitNativeSkill } from "./native-skills.ts";
 
 /** The `customType` of our hidden messages, and the key that carries a marker on a queued prompt. */
 export const MESSAGE_TYPE = "sluice";
+/** The `customType` of the entries that say which outputs were aged out, or stored at a compaction. */
+export const PUT_AWAY_TYPE = "sluice-put-away";
 
 interface Message {
   role: string;

@@ -14,7 +14,7 @@ const ROLES = ["bashExecution", "pythonExecution", "custom"];
 const BEFORE_READING = ["agent_end", "session_before_tree", "session_before_switch"];
 const OWN_EVENTS = { pi: ["session_before_fork"], omp: ["session_before_branch"] };
 /** OMP gives a shutdown handler 2 s. */
-const SHUTDOWN_MS = { omp: 1500, pi: DEADLINE_MS.pi };
+export const SHUTDOWN_MS = { omp: 1500, pi: DEADLINE_MS.pi };
 
 const mayHoldOutput = ({ role }: { role: string }): boolean => ROLES.includes(role);
 

@@ -28,7 +28,7 @@ function withoutClosingWords(text: string): string {
   return text.slice(0, text.length - CLOSING_WORDS.exec(text.slice(-FOOTER_CHARS))![0].length);
 }
 
-function signalFor({ signal }: ExtensionContext, host: HostName): AbortSignal {
+export function signalFor({ signal }: ExtensionContext, host: HostName): AbortSignal {
   const deadline = AbortSignal.timeout(signal?.aborted ? AFTER_STOP_MS : DEADLINE_MS[host]);
   return signal && !signal.aborted ? AbortSignal.any([signal, deadline]) : deadline;
 }

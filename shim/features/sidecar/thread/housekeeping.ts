@@ -2,6 +2,7 @@ import { formatBytes } from "../../../../shared/limits.ts";
 import { clip, plural } from "../../../../shared/text.ts";
 import { capReply } from "../reply.ts";
 import type { Request } from "../requests.ts";
+import { describeSavings } from "../store/savings.ts";
 import type { Source } from "../store/source.ts";
 import { type Context, scopeLabel, selectSources } from "./context.ts";
 
@@ -34,15 +35,13 @@ export function stats({ global }: Request<"stats">, context: Context): string {
   const { store, policy } = context;
   const sources = selectSources(context, { global });
   const stored = total(sources, ({ bytes }) => bytes);
-  const returned = total(sources, (source) => store.returnedBytes(source));
-  const saved = stored > 0 ? ` (${Math.max(0, 100 * (1 - returned / stored)).toFixed(1)}% kept out of context)` : "";
   return [
     `Sidecar, for ${scopeLabel(global)}:`,
     `  Stored: ${plural(sources.length, "source")}, ${plural(
       total(sources, ({ chunkOffsets }) => chunkOffsets.length),
       "chunk",
     )}, ${plural(stored, "byte")}`,
-    `  Returned by receipts, searches and gets: ${plural(returned, "byte")}${saved}`,
+    ...describeSavings(sources, store).map((line) => `  ${line}`),
     `  On disk: ${formatBytes(total(sources, (source) => store.diskBytes(source)))} in ${store.root}`,
     `  Kept for: ${policy.retentionDays ? plural(policy.retentionDays, "day") : "ever"}; size cap: ${policy.maxBytes ? formatBytes(policy.maxBytes) : "none"}`,
   ].join("\n");

@@ -1,8 +1,11 @@
-import type { Capture, Operation, Request, Scope } from "../requests.ts";
+import type { Capture, Kept, Operation, Request, Scope } from "../requests.ts";
 import type { Policy } from "../store/store.ts";
 
 export type Task =
-  { [Name in Operation]: { name: Name; request: Request<Name> } }[Operation] | { name: "capture"; request: Capture };
+  | { [Name in Operation]: { name: Name; request: Request<Name> } }[Operation]
+  | { name: "capture"; request: Capture }
+  | { name: "keep"; request: Kept }
+  | { name: "sweep" };
 
 /** Where a task runs. It comes with each one, so that a changed setting or session needs no new thread. */
 export interface TaskOptions {

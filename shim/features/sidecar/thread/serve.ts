@@ -5,6 +5,7 @@ import { Store } from "../store/store.ts";
 import { capture } from "./capture.ts";
 import type { Context } from "./context.ts";
 import { list, purge, stats } from "./housekeeping.ts";
+import { keep } from "./keep.ts";
 import type { Answer, FromThread, Task, TaskOptions, ToThread } from "./protocol.ts";
 import { exportSource, get, search } from "./retrieval.ts";
 
@@ -12,6 +13,11 @@ async function perform(task: Task, context: Context, pieces: AsyncIterable<Uint8
   switch (task.name) {
     case "capture":
       return capture(task.request, pieces, context);
+    case "keep":
+      return { text: "", sourceId: await keep(task.request, pieces, context) };
+    case "sweep":
+      context.store.enforce(context.policy);
+      return { text: "" };
     case "search":
       return { text: await search(task.request, context) };
     case "get":
