@@ -146,13 +146,17 @@ describe.each(HOSTS)("on %s", (host) => {
   });
 });
 
-test("what OMP's shake overwrites is found", async () => {
+test("what OMP's shake overwrites is found, though the session ends next", async () => {
   const names = ["log0", "log1", "log2"];
   const agent = await open("omp", {
     files: Object.fromEntries(names.map((name) => [`project/${name}`, outputOf(name)])),
   });
   await agent.go({ tools: names.map((name) => bash(`cat ${name}`)) });
+  await agent.use("context_list");
   await agent.step("/shake");
-  expect(textOf((await agent.go())[0])).not.toContain("log0 row150");
-  expect(await agent.use("context_search", { query: '"log0 row150"' })).toContain("151: log0 row150");
+  await agent.close();
+  const resumed = await open("omp", { root: agent.root, args: ["--continue"] });
+  const [shaken, found] = await resumed.go({ tool: "context_search", args: { query: '"log0 row150"' } });
+  expect(textOf(shaken)).not.toContain("log0 row150");
+  expect(resultsIn(found).at(-1)).toContain("151: log0 row150");
 });

@@ -39,6 +39,7 @@ export class Host {
   readonly transcript: Transcript;
   readonly #api: ExtensionAPI;
   readonly #promptHooks: PromptHooks[] = [];
+  #finishing?: Promise<void>;
 
   constructor(api: ExtensionAPI) {
     this.#api = api;
@@ -78,7 +79,11 @@ export class Host {
   }
 
   onShutdown(handler: (session: Session) => void | Promise<void>): void {
-    this.#api.on("session_shutdown", (_, ctx) => handler(new Session(ctx)));
+    // OMP runs these side by side, and one of them stops the sidecar's thread.
+    this.#api.on("session_shutdown", async (_, ctx) => {
+      await this.#finishing;
+      await handler(new Session(ctx));
+    });
   }
 
   /** Lets `handler` replace what the model, and the session file, get of a tool's result or a command's output. */
@@ -88,7 +93,11 @@ export class Host {
   }
 
   onPastOutputs(hooks: PastOutputHooks): void {
-    interceptPastOutputs(this.#api, this.name, hooks);
+    const finish = interceptPastOutputs(this.#api, this.name, hooks);
+    this.#api.on("session_shutdown", async (_, ctx) => {
+      this.#finishing = finish?.(ctx).catch(() => {});
+      await this.#finishing;
+    });
   }
 
   onPrompt(hooks: PromptHooks): void {

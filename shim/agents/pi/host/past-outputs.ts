@@ -96,7 +96,12 @@ function withPointer(message: HostMessage, pointers: Pointers): HostMessage {
   return { ...message, content: [{ type: "text", text }, ...message.content.filter(({ type }) => type !== "text")] };
 }
 
-export function interceptPastOutputs(api: ExtensionAPI, host: HostName, hooks: PastOutputHooks): void {
+/** Gives what is left to do when the session ends, if anything. */
+export function interceptPastOutputs(
+  api: ExtensionAPI,
+  host: HostName,
+  hooks: PastOutputHooks,
+): ((ctx: ExtensionContext) => Promise<void>) | undefined {
   /** OMP's `shake` and its pruning overwrite a stored result, with no event. This has each as it was before. */
   const unpruned = new WeakMap<SessionEntry, Result>();
 
@@ -143,9 +148,8 @@ export function interceptPastOutputs(api: ExtensionAPI, host: HostName, hooks: P
       api.on(event as "session_start", (_, ctx) => void droppedFrom(ctx));
     api.on("auto_compaction_start" as "session_start", (_, ctx) => void droppedFrom(ctx));
     api.on("session_before_switch", async (_, ctx) => void (await keepDropped(ctx)));
-    api.on("session_shutdown", async (_, ctx) => void (await keepDropped(ctx, AbortSignal.timeout(SHUTDOWN_MS.omp))));
     // It compacts by the size of what it has stored, so its summaries need no pointers.
-    return;
+    return async (ctx) => void (await keepDropped(ctx, AbortSignal.timeout(SHUTDOWN_MS.omp)));
   }
   api.on("session_before_compact", async ({ preparation }, ctx) => {
     const pointers = await hooks.onSummary(new Session(ctx));
