@@ -102,7 +102,7 @@ test.each(HOSTS)("on %s, every feature works in one session, and none trips anot
   const timers = JSON.parse(read("timers.json"));
   expect(timers.total).toBeGreaterThan(0);
   // The indexer's time to end politely may still be running. The host's exit cuts that short with a SIGKILL.
-  expect(timers.pending.filter((place) => !place.includes("process.ts"))).toEqual([]);
+  expect(timers.pending.filter((place) => !place.includes(" at stop ("))).toEqual([]);
 
   // A summary is asked for with a prompt of its own, and no tools.
   const requests = [...first.run.requests, ...resumed.run.requests].filter(({ tools }) => tools?.length);

@@ -2,12 +2,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { tree } from "../../../test/support/scratch.ts";
+import { Notices } from "../../conversation/notices.ts";
 import { Sidecar } from "./sidecar.ts";
 
 const KEY = ["ghp", "Zq8Wm3Rt7Yp2Lk9Xc4Vb6Nh1Jf5Gd0SaEuIo"].join("_");
 const MARKER = "[REDACTED:github-token]";
 
-const replace = (text, more, opening) =>
+const replace = (text, more, conversation) =>
   new Sidecar().replace(
     {
       tool: "bash",
@@ -18,8 +19,7 @@ const replace = (text, more, opening) =>
       signal: new AbortController().signal,
       ...more,
     },
-    { tell() {} },
-    opening,
+    conversation,
   );
 
 test("keys go from every text of a result, coloured ones too, and a result without any is left alone", async () => {
@@ -39,10 +39,15 @@ test("read is exact for a file, and not for a stored output", async () => {
 test("a fault of ours lets no secret through", async () => {
   const details = { text: KEY };
   details.self = details;
-  const noWorkspace = () => Promise.reject(new Error("no workspace"));
+  const broken = {
+    notices: new Notices(),
+    get workspace() {
+      throw new Error("no workspace");
+    },
+  };
   expect((await replace(KEY, { details })).content[0].text).toMatch(/Outcome: It succeeded[\s\S]*github-token\]$/);
-  expect((await replace(KEY, {}, noWorkspace())).content[0].text).toBe(MARKER);
-  const large = await replace("PASSWORD=hunter2\n".repeat(400), {}, noWorkspace());
+  expect((await replace(KEY, {}, broken)).content[0].text.split("\n").at(-1)).toBe(MARKER);
+  const large = await replace("PASSWORD=hunter2\n".repeat(400), {}, broken);
   expect(large.content[0].text).toMatch(/no workspace[\s\S]*PASSWORD=\[REDACTED:password\]$/);
 });
 
