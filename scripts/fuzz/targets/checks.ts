@@ -14,7 +14,10 @@ const entry = parseEntry(Buffer.from("---\nname: a\ndescription: B.\n---\n"));
 
 function findingsIn(text) {
   const files = [{ path: "a.md", bytes: Buffer.from(text) }];
-  return [...findKeys(files), ...findWarnings(files, "SKILL.md", entry, "a")];
+  // That check goes by a file's size, which its line ends change.
+  return [...findKeys(files), ...findWarnings(files, "SKILL.md", entry, "a")].filter(
+    ({ check }) => check !== "unshown",
+  );
 }
 
 export function check(noise) {
