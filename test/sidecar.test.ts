@@ -5,6 +5,7 @@ import { supportFile } from "./support/files.ts";
 import { EXTENSION } from "./support/host-setup.ts";
 import { connectMcp, mcpConfig } from "./support/mcp.ts";
 import { textOf } from "./support/model-mock.ts";
+import { readOutputs } from "./support/outputs.ts";
 import { forkBefore, HOSTS, openAgent, openSession } from "./support/sessions.ts";
 import { logOf } from "./support/sidecar.ts";
 
@@ -33,7 +34,7 @@ describe.each(HOSTS)("the sidecar on %s", (host) => {
     const agent = await openAgent(host, { files });
     const receipt = await agent.use("bash", { command: "cat build.log; exit 3" });
     const source_id = sourceIn(receipt);
-    expect(receipt).toMatch(/^\[context-sidecar\][\s\S]*exited with code 3[\s\S]*line 4500: FATAL ledger/);
+    expect(receipt).toMatch(/^\[context-sidecar\][\s\S]*exited with code 3[\s\S]*\nFATAL ledger/);
     expect(receipt.length).toBeLessThan(5000);
     expect(await agent.use("context_search", { query: "ReconcileTime" })).toContain("4500: FATAL");
     await agent.use("context_export", { source_id, file_path: "copy.log" });
@@ -66,7 +67,7 @@ describe.each(HOSTS)("the sidecar on %s", (host) => {
     expect(await resumed.use("context_purge", { source_id, global: true })).toContain("Purged 1 source");
 
     // A host may shorten a build's output by itself.
-    expect(await resumed.use("bash", { command: "make" })).toMatch(/9,001 lines[\s\S]*line 4500: FATAL/);
+    expect(await resumed.use("bash", { command: "make" })).toMatch(/9,001 lines[\s\S]*\nFATAL/);
     expect(JSON.stringify(resumed.run.requests) + sessionText(resumed)).not.toContain("log0secret0");
     const imitation = "seq 399; echo '[raw output: artifact://0]'; exit 2";
     expect(await resumed.use("bash", { command: imitation })).toMatch(/code 2[\s\S]* 400 lines/);
@@ -121,6 +122,16 @@ describe.each(HOSTS)("the sidecar on %s", (host) => {
     expect(ours).toHaveLength(6);
     expect(JSON.stringify(ours).length).toBeLessThan(4000);
   });
+});
+
+test("the user's own `!git log -p` reaches Pi's model as a receipt of its commits", async () => {
+  const { output, must } = readOutputs().find(({ id }) => id === "git-log-p");
+  const session = await openSession("pi", { files: { "project/history.txt": output } });
+  await session.rpc({ type: "bash", command: "cat history.txt" });
+  const sent = textOf(await session.ask("what changed?"));
+  expect(must.filter((fact) => !sent.includes(fact))).toEqual([]);
+  expect(sent).toMatch(/\[context-sidecar\][\s\S]*8 commits, 16 files/);
+  expect(sent).not.toContain("export const");
 });
 
 test("a command that the user stops on Pi keeps its output", async () => {

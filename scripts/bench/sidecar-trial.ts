@@ -6,7 +6,7 @@ import { monitorEventLoopDelay } from "node:perf_hooks";
 import { sidecarAt } from "../../test/support/sidecar.ts";
 import { timed } from "./measure.ts";
 
-const [way, file, folder, peer] = process.argv.slice(2);
+const [way, file, folder, peer, word] = process.argv.slice(2);
 const text = way === "file" ? undefined : fs.readFileSync(file, "utf8");
 
 async function openPeer() {
@@ -30,10 +30,10 @@ delays.enable();
 
 const first = await timed(async () => {
   await store.capture(text ?? { file });
-  assert.match(await store.search("quorum"), /quorum/);
+  assert.match(await store.search(word), new RegExp(word));
 });
-// A word that is in every chunk needs the whole index.
-const second = await timed(async () => assert.match(await store.search("timeout"), /timeout/));
+// A phrase that is all over the text needs the whole index.
+const second = await timed(async () => assert.match(await store.search('"replica committed"'), /replica/));
 clearInterval(sampler);
 store.close?.();
 

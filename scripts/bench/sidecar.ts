@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { sidecarAt } from "../../test/support/sidecar.ts";
+import { installContextMode } from "./context-mode.ts";
 import { serviceLog } from "./log.ts";
 import { figure, median, scratchFolder, timed, verdict } from "./measure.ts";
 
@@ -11,16 +12,14 @@ const MB = 1e6;
 const scratch = scratchFolder();
 const at = (name) => path.join(scratch, name);
 
-// With no scripts run it has no native addon, and uses the SQLite in Node.
-execFileSync("npm", ["install", "--prefix", at("peer"), "--ignore-scripts", "--silent", "context-mode@1.0.169"]);
+const peerStore = installContextMode(at("peer"));
 
-function trial(way, megabytes) {
+function trial(way, megabytes, word = "quorum") {
   const file = at(`${megabytes}.log`);
   if (!fs.existsSync(file)) fs.writeFileSync(file, serviceLog(megabytes * MB, 1, "quorum"));
   fs.rmSync(at("trial"), { recursive: true, force: true });
   const script = path.join(import.meta.dirname, "sidecar-trial.ts");
-  const peer = at("peer/node_modules/context-mode/build/store.js");
-  return JSON.parse(execFileSync(process.execPath, ["--no-warnings", script, way, file, at("trial"), peer]));
+  return JSON.parse(execFileSync(process.execPath, ["--no-warnings", script, way, file, at("trial"), peerStore, word]));
 }
 
 function measureCapture() {
@@ -29,17 +28,21 @@ function measureCapture() {
     Object.fromEntries(["ms", "wholeMs", "disk"].map((key) => [key, median(rounds.map((round) => round[side][key]))])),
   );
   verdict(
-    peer.ms / ours.ms >= 3,
+    peer.ms / ours.ms >= 5,
     `10 MB, cold capture and first search: ${figure(ours.ms)} ms, ${figure(peer.ms / ours.ms)} times faster than ` +
-      `context-mode (${figure(peer.ms)} ms); the target is 3`,
+      `context-mode (${figure(peer.ms)} ms); the target is 5`,
   );
   verdict(
     peer.wholeMs / ours.wholeMs >= 3,
-    `with a search that needs the whole index: ${figure(ours.wholeMs)} ms, ${figure(peer.wholeMs / ours.wholeMs)} times faster`,
+    `with a search that needs the whole index: ${figure(ours.wholeMs)} ms, ${figure(peer.wholeMs / ours.wholeMs)} times faster (3)`,
   );
+  const common = median(
+    Array.from({ length: 5 }, () => trial("peer", 10, "timeout").ms / trial("text", 10, "timeout").ms),
+  );
+  verdict(common >= 3, `with a first search for a word that is in every chunk: ${figure(common)} times faster (3)`);
   verdict(
-    ours.disk <= 16 * MB,
-    `on disk: ${figure(ours.disk / (10 * MB))} times the input (context-mode: ${figure(peer.disk / (10 * MB))}); the target is 1.6`,
+    ours.disk <= 15 * MB,
+    `on disk: ${figure(ours.disk / (10 * MB))} times the input (context-mode: ${figure(peer.disk / (10 * MB))}); the target is 1.5`,
   );
   for (const way of ["text", "file"]) {
     const { ms, wholeMs, memory, peak, heldMs } = trial(way, 100);

@@ -1,7 +1,8 @@
 import type { Storage } from "../features/gather/providers.ts";
 import type { Answer, Task } from "../features/sidecar/thread/protocol.ts";
 
-const HIT = /\n\n(?=ctx_\S+ \(.*\) line \d+)/;
+/** Before each hit, and before the closing note on those that are left out. */
+const HIT = /\n\n(?=ctx_\S+ \(.*\) line \d+|\[.* Search again .*\]$)/;
 
 /** The sidecar as a source to gather from, and as a place for what does not fit. */
 export const storageOver = (run: (task: Task, texts?: string[]) => Promise<Answer>, filters: object = {}): Storage => ({

@@ -7,7 +7,7 @@ import { occursIn, parseQuery, traceOf } from "../../../shim/features/sidecar/se
 import { fold, indexable, wordsOf } from "../../../shim/features/sidecar/search/words.ts";
 import { Store } from "../../../shim/features/sidecar/store/store.ts";
 import { capture } from "../../../shim/features/sidecar/thread/capture.ts";
-import { search } from "../../../shim/features/sidecar/thread/retrieval.ts";
+import { search } from "../../../shim/features/sidecar/thread/searching.ts";
 
 export const tokens = [
   ...String.raw`" “ ” * - ( ) : ^ ' \ _ AND OR NOT NEAR/2 text: a A 1 retry retried reconcile fooBar HTTPServer`.split(

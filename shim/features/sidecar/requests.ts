@@ -14,6 +14,7 @@ export const REQUESTS = {
     source_id: text,
     tool_name: text,
     limit: z.int().min(1).max(25).optional(),
+    offset: z.int().min(0).optional(),
     full_content: z.boolean().optional(),
     global,
   }),

@@ -1,11 +1,11 @@
-// Lines of output as a receipt shows them.
+// The end of an output, for when there is no preview of it.
 import { stripAnsi } from "../../../shared/ansi.ts";
 import { headWithin } from "./reply.ts";
 
-export const LINES_AT_EACH_END = 20;
+const LINES_SHOWN = 20;
 const LINE_BYTES = 240;
 
-export function tidy(line: string, { keepEnd = false } = {}): string {
+function tidy(line: string, { keepEnd = false } = {}): string {
   // A progress bar redraws its line after each carriage return, and only the last drawing counts.
   const plain = stripAnsi(line)
     .trimEnd()
@@ -17,7 +17,7 @@ export function tidy(line: string, { keepEnd = false } = {}): string {
   return keepEnd ? `…${plain.slice(-head.length).toWellFormed()}` : `${head}…`;
 }
 
-export function take(lines: string[], budget: number): string[] {
+function take(lines: string[], budget: number): string[] {
   let left = budget;
   const end = lines.findIndex((line) => {
     left -= Buffer.byteLength(line) + 1;
@@ -26,8 +26,8 @@ export function take(lines: string[], budget: number): string[] {
   return end < 0 ? lines : lines.slice(0, end);
 }
 
-export function tailOf(lines: string[], budget: number, most = LINES_AT_EACH_END): string[] {
-  const lastFirst = lines.slice(-most).reverse();
+export function tailOf(lines: string[], budget: number): string[] {
+  const lastFirst = lines.slice(-LINES_SHOWN).reverse();
   return take(
     lastFirst.map((line, at) => tidy(line, { keepEnd: at === 0 })),
     budget,

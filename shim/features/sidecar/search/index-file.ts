@@ -5,15 +5,17 @@ import { setImmediate } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import type { Database, SqlJsStatic } from "sql.js";
 import { MiB } from "../../../../shared/limits.ts";
-import { FILES, readBlocks, type Source } from "../store/source.ts";
-import { fold, indexable } from "./words.ts";
+import { SIDECAR_LIMITS } from "../limits.ts";
+import { FILES, readBlocks, readChunks, type Source } from "../store/source.ts";
+import { type Clause, traceOf } from "./query.ts";
+import { fold, indexable, wordsWith } from "./words.ts";
 
 /** Raise this when the schema or `indexable` changes. An index of any other format is rebuilt. */
 const FORMAT = 1;
 /** Two fields of SQLite's header that are the application's own, and where the header ends. */
 const HEADER = { userVersion: 60, applicationId: 68, end: 100 };
 
-/** Past this share of a source's chunks, an excerpt saves too little over waiting for the whole index. */
+/** Past this share of a source's text, an excerpt saves too little over waiting for the whole index. */
 const EXCERPT_SHARE = 0.25;
 
 let engine: Promise<SqlJsStatic> | undefined;
@@ -40,18 +42,29 @@ async function createDatabase(pageSize: number) {
   return { db, add: (chunk: number, text: string) => insert.run([chunk + 1, Buffer.from(indexable(text))]) };
 }
 
-/** An index of just the chunks that have `trace`, which answers its query as the whole would. Nothing if they are many. */
-export async function indexExcerpt(source: Source, trace: RegExp): Promise<Database | undefined> {
-  const found = new Map<number, string>();
+/**
+ * An index of just the text that a query could match, which answers it as the whole would: the words that have its
+ * trace, or for a phrase their chunks and those beside them. Nothing if that is much of the text.
+ */
+export async function indexExcerpt(source: Source, clauses: Clause[]): Promise<Database | undefined> {
+  const trace = traceOf(clauses);
+  const hasPhrase = clauses.some(({ phrases }) => phrases.some(({ words }) => words.length > 1));
+  const texts = new Map<number, string>();
+  let size = 0;
   for (const { first, end, textOf } of readBlocks(source)) {
     for (let chunk = first; chunk < end; chunk++) {
-      const text = textOf(chunk);
-      if (trace.test(fold(text))) found.set(chunk, text);
+      const words = wordsWith(trace, fold(textOf(chunk)));
+      if (words) texts.set(chunk, words);
+      if (words) size += hasPhrase ? SIDECAR_LIMITS.chunkBytes : words.length;
     }
-    if (found.size > source.chunkOffsets.length * EXCERPT_SHARE) return undefined;
+    if (size > source.bytes * EXCERPT_SHARE) return undefined;
+  }
+  for (const found of hasPhrase ? [...texts.keys()] : []) {
+    for (const chunk of [found - 1, found, found + 1].filter((chunk) => chunk in source.chunkOffsets))
+      texts.set(chunk, readChunks(source, chunk, chunk + 1).toString());
   }
   const { db, add } = await createDatabase(4096);
-  for (const [chunk, text] of found) add(chunk, text);
+  for (const [chunk, text] of [...texts].sort(([a], [b]) => a - b)) add(chunk, text);
   return db.run("COMMIT");
 }
 

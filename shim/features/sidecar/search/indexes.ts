@@ -2,6 +2,7 @@ import type { Database } from "sql.js";
 import { KiB, MiB } from "../../../../shared/limits.ts";
 import type { Source } from "../store/source.ts";
 import { indexExcerpt, openIndexFile, writeIndexFile } from "./index-file.ts";
+import type { Clause } from "./query.ts";
 import { askDatabase, copyVocabulary, type Vocabulary } from "./vocabulary.ts";
 
 /** Up to this size a source's vocabulary is kept in memory, so that a search opens it only if it has the words. */
@@ -38,10 +39,10 @@ export class Indexes {
   }
 
   /** For one query, stand-ins for the indexes that are still being written. The caller closes them. */
-  async excerpts(sources: Source[], trace: RegExp): Promise<Map<Source, Database>> {
+  async excerpts(sources: Source[], clauses: Clause[]): Promise<Map<Source, Database>> {
     const excerpts = new Map<Source, Database>();
     for (const source of sources.filter(({ id }) => this.#writing.has(id))) {
-      const db = await indexExcerpt(source, trace).catch(() => undefined);
+      const db = await indexExcerpt(source, clauses).catch(() => undefined);
       if (db) excerpts.set(source, db);
     }
     return excerpts;

@@ -62,11 +62,13 @@ test.each([
 test("a search that comes before the index is written gets the same answer", async () => {
   const output = logOf(200_000, LINES);
   const { sourceId: source_id } = await sidecar.capture(output);
-  const query = 'retry ReconcileTime "disk quota" café 连接';
-  const early = await sidecar.search(query, { source_id });
-  expect(linesOf(early).sort()).toEqual([1150, 150, 1900, 2650, 400]);
-  await sidecar.search("build", { source_id });
-  expect(await sidecar.search(query, { source_id })).toBe(early);
+  const queries = ['retry ReconcileTime "disk quota" café 连接', "building reconcile conn*"];
+  const answers = () => Promise.all(queries.map((query) => sidecar.search(query, { source_id })));
+  const early = await answers();
+  expect(linesOf(early[0]).sort()).toEqual([1150, 150, 1900, 2650, 400]);
+  // A phrase that is in every chunk waits for the index.
+  await sidecar.search('"the build"', { source_id });
+  expect(await answers()).toEqual(early);
   await sidecar.call("purge", { source_id });
 });
 
@@ -89,13 +91,59 @@ test("a hit shows its line and the neighbours, and of a long line the part that 
 
 test("replies stay within 50 KiB and 2,000 lines", async () => {
   const { sourceId: source_id } = await sidecar.capture("x\n".repeat(50_000));
-  for (const reply of [
-    await sidecar.search("build", { limit: 25, full_content: true }),
-    await sidecar.call("get", { source_id, chunk_id: "0004", before: 3, after: 3 }),
-  ]) {
-    expect(reply).toMatch(/Cut at 50 KiB or 2000 lines/);
+  const found = await sidecar.search("build", { limit: 25, full_content: true });
+  const got = await sidecar.call("get", { source_id, chunk_id: "0004", before: 3, after: 3 });
+  expect(found).toMatch(new RegExp(`Search again with offset ${linesOf(found).length}, .*$`));
+  expect(got).toMatch(/Cut at 50 KiB or 2000 lines/);
+  for (const reply of [found, got]) {
     expect(Buffer.byteLength(reply)).toBeLessThanOrEqual(50 * 1024);
     expect(reply.split("\n").length).toBeLessThanOrEqual(2000);
+  }
+});
+
+const withLines = (numbers, text) => logOf(3000, Object.fromEntries(numbers.map((number) => [number, text])));
+
+test.each(["walrus", "=>>"])(
+  "of 12 chunks with %s, a reply says how many are left and how to get them",
+  async (query) => {
+    const numbers = Array.from({ length: 12 }, (_, at) => 100 + at * 200);
+    const { sourceId: source_id } = await sidecar.capture(withLines(numbers, "a walrus =>> here"));
+    const first = await sidecar.search(query, { source_id });
+    const [, chunk_id] = /\[7 more matching chunks: ctx_\w+ chunks (\d+), .* Search again with offset 5, /.exec(first);
+    expect(await sidecar.call("get", { source_id, chunk_id })).toContain("walrus");
+    const rest = await sidecar.search(query, { source_id, offset: 5, limit: 7 });
+    expect(linesOf(`${first}\n${rest}`)).toEqual(numbers);
+    expect(rest).not.toContain("more matching");
+    expect(await sidecar.search(query, { source_id, offset: 12 })).toMatch(/^No match past the first 12 /);
+  },
+);
+
+test("of 12 matches in one chunk, a reply names those that it does not show", async () => {
+  const numbers = Array.from({ length: 12 }, (_, at) => 10 + at * 5);
+  const { sourceId: source_id } = await sidecar.capture(withLines(numbers, "a narwhal"));
+  expect(await sidecar.search("narwhal", { source_id })).toContain(
+    `[9 more matching lines in chunk 1: ${numbers.slice(3).join(", ")}. context_get shows them.]`,
+  );
+});
+
+test.each([
+  ["at a line", " all the amber\n", "falcons landed ", ['"amber falcons landed"', '"the amber falc"*']],
+  ["at a word", " all the amber ", "falcons landed", ['"all the amber falcons"']],
+  ["in a path", "/src/amber/", "falcons.ts/", ["src/amber/falcons.ts"]],
+  ["in an unspaced script", "数据库连", "接超时", ["连接超时"]],
+  ["between parts of words", " amber ", "falcons", ['"mber falc"']],
+])("what runs across two chunks %s is found, before the index is written and after", async (_, end, start, queries) => {
+  const seam = `${"z".repeat(4096 - Buffer.byteLength(end))}${end}${start}${"z".repeat(4096)}\n`;
+  for (const output of [seam, seam + logOf(30_000)]) {
+    const { sourceId: source_id } = await sidecar.capture(output);
+    expect(await sidecar.call("get", { source_id, chunk_id: 2 })).toContain(`---\n${start}`);
+    for (const query of queries) {
+      const reply = await sidecar.search(query, { source_id });
+      expect(reply).toMatch(/^ctx_\w+_0001 .*into the next chunk/);
+      expect(reply).toContain(start.trim());
+    }
+    expect(await sidecar.search('"falcons amber"', { source_id })).toMatch(/^No match/);
+    await sidecar.call("purge", { source_id });
   }
 });
 

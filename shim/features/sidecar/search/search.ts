@@ -2,10 +2,11 @@ import { setImmediate } from "node:timers/promises";
 import { stem } from "porter2";
 import type { Database } from "sql.js";
 import { stripAnsi } from "../../../../shared/ansi.ts";
-import { readBlocks, type Source } from "../store/source.ts";
+import { offsetOf, readBlocks, readChunks, type Source } from "../store/source.ts";
 import { hasCode } from "../store/store.ts";
 import type { Indexes } from "./indexes.ts";
-import { type Clause, traceOf } from "./query.ts";
+import type { Clause } from "./query.ts";
+import { chunksRunningOn } from "./seams.ts";
 import { askDatabase, type Term, type Vocabulary } from "./vocabulary.ts";
 import { wordsOf } from "./words.ts";
 
@@ -15,6 +16,15 @@ export interface Hit {
   /** How many of the query's clauses it has. */
   matched: number;
   score: number;
+  /** What matches ends in the next chunk. */
+  runsOn?: boolean;
+}
+
+export interface Found {
+  /** Best first. */
+  hits: Hit[];
+  /** How many more sources have some of the words, but were not compared. */
+  uncompared: number;
 }
 
 /** How often one clause occurs in a source's vocabulary. For a phrase the counts are those of its rarest word. */
@@ -65,22 +75,29 @@ function scoreChunks(
   db: Database,
   source: Source,
   perClause: (ClauseStats | undefined)[],
+  clauses: Clause[],
   weights: number[],
-): Iterable<Hit> {
+): Hit[] {
   const hits = new Map<number, Hit>();
   perClause.forEach((stats, clause) => {
     if (!stats) return;
     const rows = db.exec("SELECT docid, matchinfo(chunks, 'y') FROM chunks WHERE chunks MATCH ?", [stats.expression]);
+    const counts = new Map<number, number>();
     for (const [docid, info] of rows[0]?.values ?? []) {
-      const chunk = Number(docid) - 1;
       const count = new Uint32Array((info as Uint8Array).buffer).reduce((sum, hitsOfPhrase) => sum + hitsOfPhrase, 0);
+      counts.set(Number(docid) - 1, count);
+    }
+    const seams = new Set(clauses[clause]!.phrases.flatMap((phrase) => chunksRunningOn(db, source, phrase)));
+    for (const chunk of seams) counts.set(chunk, (counts.get(chunk) ?? 0) + 1);
+    for (const [chunk, count] of counts) {
       const hit = hits.get(chunk) ?? { source, chunk, matched: 0, score: 0 };
       hit.matched++;
       hit.score += weights[clause]! * saturate(count);
+      hit.runsOn ||= seams.has(chunk);
       hits.set(chunk, hit);
     }
   });
-  return hits.values();
+  return [...hits.values()];
 }
 
 const bestFirst = (a: Omit<Hit, "chunk">, b: Omit<Hit, "chunk">): number => b.matched - a.matched || b.score - a.score;
@@ -97,7 +114,7 @@ export interface Search {
   signal: AbortSignal;
 }
 
-async function rankChunks(indexes: Indexes, excerpts: Map<Source, Database>, search: Search): Promise<Hit[]> {
+async function rankChunks(indexes: Indexes, excerpts: Map<Source, Database>, search: Search): Promise<Found> {
   const { sources, clauses, limit, signal } = search;
   const stems = new Map<string, string>();
   const stemOf = (term: string) => stems.get(term) ?? stems.set(term, stem(term)).get(term)!;
@@ -131,44 +148,51 @@ async function rankChunks(indexes: Indexes, excerpts: Map<Source, Database>, sea
   }));
 
   let best: Hit[] = [];
+  const all: Hit[][] = [];
   for (const [compared, { source, perClause, matched }] of candidates.sort(bestFirst).entries()) {
     const weakest = best[limit - 1]?.matched ?? 0;
     if (weakest > matched || (weakest === matched && compared >= SOURCES_COMPARED)) break;
     signal.throwIfAborted();
-    const score = (db: Database) => scoreChunks(db, source, perClause, weights);
+    const score = (db: Database) => scoreChunks(db, source, perClause, clauses, weights);
     const excerpt = excerpts.get(source);
     const hits = excerpt ? score(excerpt) : await indexes.withDatabase(source, score, signal).catch(skipIfPurged);
+    all.push(hits ?? []);
     best = [...best, ...(hits ?? [])].sort(bestFirst).slice(0, limit);
   }
-  return best;
+  return { hits: all.flat().sort(bestFirst), uncompared: candidates.length - all.length };
 }
 
 /** Chunks with all of the clauses first, then those with some, by BM25 with statistics summed over the sources. */
-export async function searchIndexes(indexes: Indexes, search: Search): Promise<Hit[]> {
-  if (search.clauses.length === 0) return [];
-  const excerpts = await indexes.excerpts(search.sources, traceOf(search.clauses));
+export async function searchIndexes(indexes: Indexes, search: Search): Promise<Found> {
+  if (search.clauses.length === 0) return { hits: [], uncompared: 0 };
+  const excerpts = await indexes.excerpts(search.sources, search.clauses);
   return rankChunks(indexes, excerpts, search).finally(() => {
     for (const db of excerpts.values()) db.close();
   });
 }
 
 /** For what no index of words can find: the middle of a word, or signs alone. */
-export async function scanText(indexes: Indexes, needle: string, { sources, limit, signal }: Search): Promise<Hit[]> {
+export async function scanText(indexes: Indexes, needle: string, { sources, signal }: Search): Promise<Found> {
   const hits: Hit[] = [];
-  const has = (text: string) => stripAnsi(text).toLowerCase().includes(needle);
+  const plain = (bytes: Buffer) => stripAnsi(bytes.toString()).toLowerCase();
   async function scan(source: Source): Promise<void> {
-    for (const { first, end, bytes, textOf } of readBlocks(source)) {
+    const count = source.chunkOffsets.length;
+    for (const { first, end, bytes } of readBlocks(source)) {
       await setImmediate();
       signal.throwIfAborted();
-      if (!has(bytes.toString())) continue;
+      const block = end < count ? Buffer.concat([bytes, readChunks(source, end, end + 1)]) : bytes;
+      if (!plain(block).includes(needle)) continue;
+      const startOf = (chunk: number) => offsetOf(source, chunk) - offsetOf(source, first);
+      const textOf = (chunk: number) => plain(block.subarray(startOf(chunk), startOf(chunk + 1)));
       for (let chunk = first; chunk < end; chunk++) {
-        if (has(textOf(chunk)) && hits.push({ source, chunk, matched: 1, score: 0 }) === limit) return;
+        const text = textOf(chunk);
+        const runsOn = !text.includes(needle);
+        if (!runsOn || (text + textOf(chunk + 1).slice(0, needle.length - 1)).includes(needle))
+          hits.push({ source, chunk, matched: 1, score: 0, runsOn });
       }
     }
   }
   const fragments = wordsOf(needle);
-  for (const source of sources) {
-    if (hits.length < limit && indexes.mayHold(source, fragments)) await scan(source).catch(skipIfPurged);
-  }
-  return hits;
+  for (const source of sources) if (indexes.mayHold(source, fragments)) await scan(source).catch(skipIfPurged);
+  return { hits, uncompared: 0 };
 }

@@ -25,18 +25,20 @@ function crop(line: string, strength: (text: string) => number): string {
   return `${start > 0 ? "…" : ""}${line.slice(start, end).toWellFormed()}${end < line.length ? "…" : ""}`;
 }
 
-/** A chunk's best-matching lines and their neighbours, numbered as `grep -n -C1` would. */
+/** A chunk's best-matching lines and their neighbours, numbered as `grep -n -C1` would, and the other lines that match as well. */
 export function snippetOf(
   chunk: string,
   firstLine: number,
   clauses: Clause[],
   needle: string,
-): { line: number; text: string } {
+): { line: number; text: string; others: number[] } {
   const strength = (text: string) => strengthOf(text, clauses, needle);
   const lines = stripAnsi(chunk)
     .replace(/\r?\n$/, "")
     .split(/\r?\n/);
-  const strengths = lines.map(strength);
+  const alone = lines.map(strength);
+  // A phrase may run on into the next line.
+  const strengths = alone.some(Boolean) ? alone : lines.map((line, at) => strength(`${line}\n${lines[at + 1] ?? ""}`));
   const ranked = [...lines.keys()].sort((a, b) => strengths[b]! - strengths[a]!);
   const [best = 0] = ranked;
   const isShown = (at: number) =>
@@ -44,5 +46,8 @@ export function snippetOf(
   const shown = [...lines.keys()]
     .filter(isShown)
     .map((at) => `${firstLine + at}${strengths[at] ? ":" : "-"} ${crop(lines[at]!, strength)}`);
-  return { line: firstLine + best, text: shown.join("\n") };
+  const others = [...lines.keys()].filter(
+    (at) => !isShown(at) && strengths[at]! >= (Math.floor(strengths[best]!) || 0.5),
+  );
+  return { line: firstLine + best, text: shown.join("\n"), others: others.map((at) => firstLine + at) };
 }

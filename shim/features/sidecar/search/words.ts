@@ -19,7 +19,10 @@ const foldRun = (run: string): string =>
  * Readies text for SQLite's `simple` tokenizer, which knows only ASCII: other letters lose case and accents, and each
  * character of an unspaced script becomes a word, so that any run of them can be found as a phrase.
  */
-export const fold = (text: string): string => stripAnsi(text).replaceAll("\0", " ").replace(NON_ASCII, foldRun);
+export function fold(text: string): string {
+  const plain = stripAnsi(text).replaceAll("\0", " ");
+  return Buffer.byteLength(plain) === plain.length ? plain : plain.replace(NON_ASCII, foldRun);
+}
 
 export const splitHumps = (text: string): string => text.replace(HUMP, " ");
 
@@ -36,3 +39,18 @@ export const wordsOf = (text: string): string[] =>
   fold(text)
     .toLowerCase()
     .match(/[a-z0-9\u0080-\uffff]+/g) ?? [];
+
+const IN_WORD = /[A-Za-z0-9\u0080-\uffff]/;
+
+/** The words of a folded text in which `trace` finds something. */
+export function wordsWith(trace: RegExp, folded: string): string {
+  const words: string[] = [];
+  const finder = new RegExp(trace, "gi");
+  for (let found = finder.exec(folded); found; found = finder.exec(folded)) {
+    let start = found.index;
+    while (IN_WORD.test(folded[start - 1] ?? "")) start--;
+    while (IN_WORD.test(folded[finder.lastIndex] ?? "")) finder.lastIndex++;
+    words.push(folded.slice(start, finder.lastIndex));
+  }
+  return words.join(" ");
+}

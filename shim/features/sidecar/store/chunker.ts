@@ -3,6 +3,8 @@ import { SIDECAR_LIMITS } from "../limits.ts";
 const MAX = SIDECAR_LIMITS.chunkBytes;
 /** Best first. A break in the first half of a chunk is too early to use. */
 const BREAKS = ["\n\n", "\n\r\n", "\n", " ", ",", "\t", ";"];
+/** Failing those, any sign, so that no word is cut in two. */
+const LAST_SIGN = /[^\w\x80-\xff](?=[\w\x80-\xff]*$)/;
 
 function lengthOfChunk(text: string, from: number): number {
   const window = text.slice(from + MAX / 2, from + MAX);
@@ -10,6 +12,8 @@ function lengthOfChunk(text: string, from: number): number {
     const at = window.lastIndexOf(mark);
     if (at >= 0) return MAX / 2 + at + mark.length;
   }
+  const sign = window.search(LAST_SIGN);
+  if (sign >= 0) return MAX / 2 + sign + 1;
   let length = MAX;
   while (length > MAX - 3 && (text.charCodeAt(from + length) & 0xc0) === 0x80) length--;
   return length;
@@ -29,14 +33,8 @@ export class Chunker {
   lines = 0;
   #lineBreaks = 0;
   #pending = "";
-  readonly #onChunk: (chunk: string, position: number, firstLine: number) => void;
-
-  constructor(onChunk: (chunk: string, position: number, firstLine: number) => void) {
-    this.#onChunk = onChunk;
-  }
 
   #emit(chunk: string): void {
-    this.#onChunk(chunk, this.offsets.length, this.#lineBreaks + 1);
     this.offsets.push(this.bytes);
     this.firstLines.push(this.#lineBreaks + 1);
     this.bytes += chunk.length;

@@ -7,17 +7,15 @@ import { Redactor } from "../../../../shared/redaction/redact.ts";
 import { SIDECAR_LIMITS } from "../limits.ts";
 import { readablePieces } from "../readable.ts";
 import { Chunker } from "./chunker.ts";
-import { ErrorLines } from "./error-lines.ts";
 
 export function assertOutputSize(bytes: number): void {
   if (bytes <= SIDECAR_LIMITS.outputBytes) return;
   throw new SluiceError("too_large", `it is over the sidecar's limit of ${formatBytes(SIDECAR_LIMITS.outputBytes)}`);
 }
 
-/** Redacts, writes, hashes, chunks and scans an output in one pass, holding only a piece of it at a time. */
+/** Redacts, writes, hashes and chunks an output in one pass, holding only a piece of it at a time. */
 export async function ingest(pieces: Pieces, path: string, signal: AbortSignal) {
-  const errors = new ErrorLines();
-  const chunker = new Chunker((chunk, position, firstLine) => errors.scan(chunk, position, firstLine));
+  const chunker = new Chunker();
   const redactor = new Redactor();
   const hash = createHash("sha256");
   const file = await open(path, "wx", 0o600);
@@ -47,7 +45,6 @@ export async function ingest(pieces: Pieces, path: string, signal: AbortSignal) 
   const { bytes, lines, offsets: chunkOffsets, firstLines: chunkLines } = chunker;
   return {
     facts: { sha256: hash.digest("hex"), bytes, lines, chunkOffsets, chunkLines },
-    errors,
     redactions: redactor.count,
   };
 }

@@ -27,46 +27,17 @@ test("chunks are the whole text, of at most 4 KiB, and split no character", () =
   return fc.assert(
     fc.property(fc.array(piece, { maxLength: 6 }), (pieces) => {
       const texts = pieces.map(([unit, count]) => unit.repeat(count));
-      const chunks = [];
-      const chunker = new Chunker((chunk) => chunks.push(Buffer.from(chunk, "latin1")));
+      const chunker = new Chunker();
       for (const text of texts) chunker.write(Buffer.from(text).toString("latin1"));
       chunker.end();
+      const whole = Buffer.from(texts.join(""));
+      const chunks = chunker.offsets.map((offset, at) =>
+        whole.subarray(offset, chunker.offsets[at + 1] ?? chunker.bytes),
+      );
       expect(chunks.map(String).join("") === texts.join("")).toBe(true);
       expect(chunks.every(({ length }) => length <= 4096)).toBe(true);
     }),
   );
-});
-
-test("a receipt has the head, the tail, and the rare error among the repeated ones", async () => {
-  const noise = Array.from({ length: 300 }, (_, n) => [100 + n * 10, `ERROR cache miss for shard ${n}`]);
-  const special = {
-    ...Object.fromEntries(noise),
-    2005: "\x1b[31mTypeError: total is undefined\x1b[0m",
-    2505: "0 errors",
-  };
-  const sidecar = open();
-  const { text, sourceId } = await sidecar.capture(logOf(5000, special));
-  expect(text).toMatch(/^\[context-sidecar\][\s\S]*5,000 lines[\s\S]*step 1 of[\s\S]*step 5000 of[\s\S]*301 in all/);
-  expect(text).toContain("line 100 (300 alike): ERROR cache miss");
-  const [, chunk_id] = /^(\w+) line 2005: TypeError: total is undefined$/m.exec(text);
-  expect(await sidecar.call("get", { source_id: sourceId, chunk_id })).toContain("TypeError: total is undefined");
-
-  const wide = await sidecar.capture(`error ${"語".repeat(9000)}\n`.repeat(60));
-  expect(Buffer.byteLength(wide.text)).toBeLessThan(5 * 1024);
-});
-
-test.each([
-  "./main.go:12:3: undefined: foo",
-  "E   assert 3 == 4",
-  "  ● Cart › adds totals",
-  " × adds totals",
-  "main.c:(.text+0x5): undefined reference to `foo'",
-  "make: *** No rule to make target 'all'.",
-  "sh: jq: command not found",
-  "connect ECONNREFUSED 127.0.0.1:5432",
-  "Out of memory: Killed process 12",
-])("a receipt lists %j", async (line) => {
-  expect((await open().capture(logOf(900, { 450: line }))).text).toContain(`line 450: ${line.trim()}`);
 });
 
 test("an export is the redacted bytes, and overwrites nothing", async () => {

@@ -33,11 +33,11 @@ export async function capture(request: Capture, pieces: AsyncIterable<Uint8Array
 
   const { source, text, redactions } = await store.add(async (folder) => {
     const output = file ? createReadStream(file, { highWaterMark: READ_BYTES }) : pieces;
-    const { facts, errors, redactions } = await ingest(output, join(folder, FILES.text), signal);
+    const { facts, redactions } = await ingest(output, join(folder, FILES.text), signal);
     const owned = { ...facts, project: scope.project, session: scope.session };
     const meta = { ...owned, id: sourceId(owned), tool: summarize(request.tool), input: summarize(request.input) };
     const told = { ...request, outcome: request.outcome && summarize(request.outcome) };
-    return { meta, redactions, text: renderReceipt({ ...meta, folder }, told, errors, redactions) };
+    return { meta, redactions, text: await renderReceipt({ ...meta, folder }, told, redactions, signal) };
   });
 
   const mayNotFit = policy.maxBytes > 0 && source.bytes * 3 > policy.maxBytes;

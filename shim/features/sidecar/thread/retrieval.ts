@@ -8,45 +8,8 @@ import { plural } from "../../../../shared/text.ts";
 import { expandPath } from "../../../settings/places.ts";
 import { capReply } from "../reply.ts";
 import type { Request } from "../requests.ts";
-import { parseQuery } from "../search/query.ts";
-import { type Hit, scanText, searchIndexes } from "../search/search.ts";
-import { snippetOf } from "../search/snippet.ts";
 import { chunkId, offsetOf, readBlocks, readChunks, type Source } from "../store/source.ts";
-import { unlessPurged } from "../store/store.ts";
-import { type Context, requireSource, scopeLabel, selectSources } from "./context.ts";
-
-const DEFAULT_HITS = 5;
-
-export async function search(request: Request<"search">, context: Context): Promise<string> {
-  const { query, limit = DEFAULT_HITS, full_content, ...filters } = request;
-  const needle = query
-    .trim()
-    .replace(/^"(.*)"$|\*$/s, "$1")
-    .toLowerCase();
-  if (!needle) throw new SluiceError("invalid_request", "The query is empty. Give a word or a phrase to look for.");
-  const clauses = parseQuery(query);
-  const job = { sources: selectSources(context, filters), clauses, limit, signal: context.signal };
-  const indexed = await searchIndexes(context.indexes, job);
-  const hits = indexed.length > 0 ? indexed : await scanText(context.indexes, needle, job);
-
-  const describe = ({ source, chunk, matched }: Hit) => {
-    const content = readChunks(source, chunk, chunk + 1).toString();
-    const firstLine = source.chunkLines[chunk] ?? 1;
-    const { line, text } = snippetOf(content, firstLine, clauses, needle);
-    const share = indexed.length > 0 && matched < clauses.length ? `, ${matched} of ${clauses.length} terms` : "";
-    const body = full_content ? `(from line ${firstLine})\n${stripAnsi(content)}` : text;
-    return [{ source, text: `${chunkId(source, chunk)} (${source.tool}) line ${line}${share}\n${body}` }];
-  };
-  const found = hits.flatMap((hit) => unlessPurged(() => describe(hit), []));
-  if (found.length === 0)
-    return `No match in ${plural(job.sources.length, "source")} of ${scopeLabel(filters.global)}.`;
-
-  const reply = capReply(found.map(({ text }) => text).join("\n\n"));
-  for (const [source, own] of Map.groupBy(found, (hit) => hit.source)) {
-    context.store.recordReturned(source, Math.round((Buffer.byteLength(reply) * own.length) / found.length));
-  }
-  return reply;
-}
+import { type Context, requireSource } from "./context.ts";
 
 /** The chunks around `chunk_id`, which is a whole id or just its number. */
 function rangeOf(source: Source, { chunk_id, before = 0, after = 0 }: Omit<Request<"get">, "source_id">) {

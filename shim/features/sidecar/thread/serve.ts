@@ -7,7 +7,8 @@ import type { Context } from "./context.ts";
 import { list, purge, stats } from "./housekeeping.ts";
 import { keep } from "./keep.ts";
 import type { Answer, FromThread, Task, TaskOptions, ToThread } from "./protocol.ts";
-import { exportSource, get, search } from "./retrieval.ts";
+import { exportSource, get } from "./retrieval.ts";
+import { search } from "./searching.ts";
 
 async function perform(task: Task, context: Context, pieces: AsyncIterable<Uint8Array>): Promise<Answer> {
   switch (task.name) {

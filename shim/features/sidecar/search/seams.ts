@@ -1,0 +1,28 @@
+// A phrase may begin in one chunk and end in the next, where the index of neither has it.
+import type { Database } from "sql.js";
+import { offsetOf, readChunks, type Source } from "../store/source.ts";
+import type { Phrase } from "./query.ts";
+import { wordsOf } from "./words.ts";
+
+/** The chunks in which a phrase begins but does not end. Only those before a chunk that opens with its end are read. */
+export function chunksRunningOn(db: Database, source: Source, { words, isOpen }: Phrase): number[] {
+  const star = isOpen ? "*" : "";
+  const ends = words.slice(1).map((_, at) => {
+    const end = words.slice(at + 1);
+    return `"^${end.slice(0, 2).join(" ")}${end.length <= 2 ? star : ""}"`;
+  });
+  if (ends.length === 0) return [];
+  const rows = db.exec("SELECT docid FROM chunks WHERE docid > 1 AND chunks MATCH ?", [
+    [...new Set(ends)].join(" OR "),
+  ]);
+  const phrase = ` ${words.join(" ")}${isOpen ? "" : " "}`;
+  return (rows[0]?.values ?? [])
+    .map(([docid]) => Number(docid) - 2)
+    .filter((chunk) => {
+      const bytes = readChunks(source, chunk, chunk + 2);
+      const seam = offsetOf(source, chunk + 1) - offsetOf(source, chunk);
+      const before = wordsOf(bytes.toString("utf8", 0, seam)).slice(1 - words.length);
+      const after = wordsOf(bytes.toString("utf8", seam)).slice(0, words.length - 1);
+      return ` ${[...before, ...after].join(" ")} `.includes(phrase);
+    });
+}
