@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { TEAM } from "../../../shared/activation/lookup.ts";
 import { pinError } from "../../../shared/activation/requests.ts";
@@ -164,7 +164,7 @@ export class TeamSource implements HostedSource<TeamRecord> {
   async open(live: TeamRecord, pin?: number) {
     const row = pin ? await this.#pinned(live, pin) : live;
     await this.#ensure(row);
-    return { row, bytes: await readFile(this.locate(row)) };
+    return { row, bytes: readFileSync(this.locate(row)) };
   }
 
   async #pinned(live: TeamRecord, version: number): Promise<TeamRecord> {

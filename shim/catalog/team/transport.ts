@@ -5,13 +5,10 @@ import { LIMITS } from "../../../shared/limits.ts";
 import { readWithin } from "../../../shared/streams.ts";
 import { parseJson } from "../../lib/files.ts";
 import type { Login } from "../../settings/login.ts";
+import { type Outgoing, request } from "./request.ts";
 
-export interface Call {
-  method?: string;
-  headers?: Record<string, string>;
-  body?: string | FormData;
+export interface Call extends Outgoing {
   timeoutMs?: number;
-  signal?: AbortSignal;
 }
 
 const DEFAULT_TIMEOUT_MS = 15_000;
@@ -26,17 +23,17 @@ async function exchange({ url, token }: Login, path: string, call: Call, signal:
   const { timeoutMs = DEFAULT_TIMEOUT_MS, ...init } = call;
   const deadline = AbortSignal.timeout(timeoutMs);
   try {
-    const response = await fetch(`${url}/v1${path}`, {
+    const response = await request(`${url}/v1${path}`, {
       ...init,
       headers: { ...init.headers, Authorization: `Bearer ${token}` },
-      // The Worker never redirects. A sign-in page in front of it does.
-      redirect: "manual",
       signal: AbortSignal.any([deadline, signal]),
     });
     return { response, bytes: await readWithin(response, MAX_REPLY_BYTES) };
   } catch (error) {
     if (deadline.aborted) throw unreachable(url, `no answer in ${timeoutMs / 1000} s`);
-    throw unreachable(url, messageOf((error as Error).cause ?? "") || messageOf(error));
+    const { cause = error } = error as Error;
+    // A host with several addresses fails once for each.
+    throw unreachable(url, messageOf(cause instanceof AggregateError ? cause.errors[0] : cause) || messageOf(error));
   }
 }
 
@@ -49,7 +46,7 @@ export function send(login: Login, path: string, call: Call, lifetime?: AbortSig
   async function sendOnce(): Promise<Buffer | undefined> {
     const { response, bytes } = await exchange(login, path, call, signal);
     if (response.status === 304) return undefined;
-    if (response.ok) return bytes;
+    if (response.status < 300) return bytes;
     const error = ErrorBody.safeParse(parseJson(bytes)).data?.error;
     if (error) throw new SluiceError(error.code, error.message);
     throw unreachable(login.url, `something other than Sluice answered HTTP ${response.status}`);
