@@ -2,10 +2,11 @@ import { decode } from "../../shared/decode.ts";
 
 /** Between the rows of a stored array. JSON has no other line breaks, so a row can be found without parsing the rest. */
 export const SEPARATOR = ",\n";
+const LINE_BREAK = 0x0a;
 
-function offsetsOf(bytes: Buffer, text: string): number[] {
+function offsetsOf(bytes: Buffer, sought: Buffer | number): number[] {
   const offsets: number[] = [];
-  for (let at = bytes.indexOf(text); at >= 0; at = bytes.indexOf(text, at + 1)) offsets.push(at);
+  for (let at = bytes.indexOf(sought); at >= 0; at = bytes.indexOf(sought, at + 1)) offsets.push(at);
   return offsets;
 }
 
@@ -14,17 +15,23 @@ export class Rows<Row> {
   /** Absent once every row is parsed. */
   #bytes?: Buffer;
   #parsed: Row[] = [];
-  readonly #ends: number[];
+  #lineEnds?: number[];
 
   constructor(bytes: Buffer) {
     this.#bytes = bytes;
-    this.#ends = [...offsetsOf(bytes, SEPARATOR), bytes.length - 1];
+  }
+
+  /** Where each row's line ends, which is just after its comma or the closing bracket. */
+  get #ends(): number[] {
+    this.#lineEnds ??= [...offsetsOf(this.#bytes!, LINE_BREAK), this.#bytes!.length];
+    return this.#lineEnds;
   }
 
   /** The same object each time. */
   at(position: number): Row {
-    const start = position === 0 ? 1 : this.#ends[position - 1]! + SEPARATOR.length;
-    this.#parsed[position] ??= JSON.parse(decode(this.#bytes!.subarray(start, this.#ends[position])));
+    this.#parsed[position] ??= JSON.parse(
+      decode(this.#bytes!.subarray((this.#ends[position - 1] ?? 0) + 1, this.#ends[position]! - 1)),
+    );
     return this.#parsed[position]!;
   }
 
@@ -37,7 +44,11 @@ export class Rows<Row> {
   /** The positions of the rows that have a field. It parses only those whose text has the field's name. */
   positionsWith(field: keyof Row & string): number[] {
     const positions = this.#bytes
-      ? new Set(offsetsOf(this.#bytes, `"${field}":`).map((offset) => this.#ends.findIndex((end) => offset < end)))
+      ? new Set(
+          offsetsOf(this.#bytes, Buffer.from(`"${field}":`)).map((offset) =>
+            this.#ends.findIndex((end) => offset < end),
+          ),
+        )
       : this.#parsed.keys();
     return [...positions].filter((position) => this.at(position)[field] !== undefined);
   }

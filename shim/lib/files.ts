@@ -43,8 +43,9 @@ function writeThrough(temporary: string, path: string, data: Content, options: {
   try {
     writeFileSync(temporary, data, options);
     renameSync(temporary, path);
-  } finally {
+  } catch (error) {
     rmSync(temporary, { force: true });
+    throw error;
   }
 }
 

@@ -1,5 +1,4 @@
-import { existsSync, statSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import * as z from "zod";
@@ -94,12 +93,13 @@ export class LocalSource implements Source<LocalRow> {
     useCache(() => this.#listing.load());
 
     const { groups, problems } = this.#finder.find(this.#guard);
+    const known = new Map(this.#listing.rows().map((row) => [row.path, row]));
     const changes: Changes<LocalRow> = new Map();
     const byName = new Map<string, LocalRow>();
     const duplicates: LocalRow[] = [];
     for (const entries of groups) {
       const unreadable: PathProblem[] = [];
-      const rows = await this.#readRows(entries, changes, unreadable);
+      const rows = await this.#readRows(entries, known, changes, unreadable);
       const { winners, losers } = assignNames(rows, unreadable);
       const tied = new Set(duplicates.map(({ name }) => name));
       for (const row of winners) if (!byName.has(row.name) && !tied.has(row.name)) byName.set(row.name, row);
@@ -107,7 +107,7 @@ export class LocalSource implements Source<LocalRow> {
       problems.push(...unreadable, ...losers);
     }
     // The host's skills differ by project and share one listing, so only a file that is gone leaves it.
-    for (const { path, name } of this.#listing.rows()) {
+    for (const { path, name } of known.values()) {
       if (byName.get(name)?.path !== path && !existsSync(path)) changes.set(path, null);
     }
     if (changes.size > 0) useCache(() => this.#listing.apply(changes, PARSER_VERSION));
@@ -124,7 +124,12 @@ export class LocalSource implements Source<LocalRow> {
 
   readonly revalidate = this.refresh;
 
-  async #readRows(entries: LocalEntry[], changes: Changes<LocalRow>, problems: PathProblem[]): Promise<LocalRow[]> {
+  async #readRows(
+    entries: LocalEntry[],
+    known: Map<string, LocalRow>,
+    changes: Changes<LocalRow>,
+    problems: PathProblem[],
+  ): Promise<LocalRow[]> {
     const rows: LocalRow[] = [];
     for (const entry of entries) {
       if (this.#signal.aborted) break;
@@ -134,7 +139,7 @@ export class LocalSource implements Source<LocalRow> {
         const { maxBytes = Infinity } = this.#finder;
         if (stats.size > maxBytes)
           throw new Error(`It is over \`scan.maxSkillBytes\`, ${maxBytes}. Shorten it, or raise that setting.`);
-        let row = this.#listing.get(entry.path);
+        let row = known.get(entry.path);
         if (row?.stamp !== stampOf(stats)) {
           row = await readRow(entry, stats);
           changes.set(entry.path, row);
@@ -186,7 +191,7 @@ export class LocalSource implements Source<LocalRow> {
 
   async open(row: LocalRow) {
     this.assertReadable(row.path);
-    return { row, bytes: await readFile(row.path) };
+    return { row, bytes: readFileSync(row.path) };
   }
 
   filesBeside(entryFile: string) {
