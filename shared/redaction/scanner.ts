@@ -10,6 +10,9 @@ export interface Pattern<Found> {
 const hashAt = (text: string, at: number): number =>
   ((text.charCodeAt(at) << 10) ^ (text.charCodeAt(at + 1) << 5) ^ text.charCodeAt(at + 2)) & 0x7fff;
 
+const expressionOf = ({ starts, rest }: Pattern<unknown>): RegExp =>
+  new RegExp(`(?:${starts.replace(/[$()*+.?[\\]/g, "\\$&")})${rest}`, "dy");
+
 /** Where three characters have a hash that `table` marks. Alone in a function, this loop compiles to tight code. */
 function candidates(text: string, table: Uint8Array): number[] {
   const found: number[] = [];
@@ -25,9 +28,8 @@ function candidates(text: string, table: Uint8Array): number[] {
  * With a pass for each, redaction takes three times as long. Matches come in the order of the patterns.
  */
 export function scannerFor<Found>(patterns: Pattern<Found>[]): (text: string) => Found[] {
-  const expressions = patterns.map(
-    ({ starts, rest }) => new RegExp(`(?:${starts.replace(/[$()*+.?[\\]/g, "\\$&")})${rest}`, "dy"),
-  );
+  // Each is compiled when its literal is first met, since most never are.
+  const expressions: RegExp[] = [];
   const bucketOf = new Uint8Array(0x8000);
   const buckets = [new Set<number>()];
   for (const [index, { starts }] of patterns.entries()) {
@@ -44,7 +46,8 @@ export function scannerFor<Found>(patterns: Pattern<Found>[]): (text: string) =>
     for (const at of candidates(text, bucketOf)) {
       for (const index of buckets[bucketOf[hashAt(text, at)]!]!) {
         if (at < (searchedTo[index] ?? 0)) continue;
-        const expression = expressions[index]!;
+        expressions[index] ??= expressionOf(patterns[index]!);
+        const expression = expressions[index];
         expression.lastIndex = at;
         const match = expression.exec(text);
         if (!match) continue;

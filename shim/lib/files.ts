@@ -132,9 +132,12 @@ export function stampAt(path: string): string {
   return stats ? stampOf(stats) : "missing";
 }
 
+/** For a schema that checks only a few values, where compiling it would take longer than it saves. */
+export const UNCOMPILED = { jitless: true };
+
 const Versioned = z.object({ format: z.int() });
 
-export const formatOf = (stored: unknown): number | undefined => Versioned.safeParse(stored).data?.format;
+export const formatOf = (stored: unknown): number | undefined => Versioned.safeParse(stored, UNCOMPILED).data?.format;
 
 /**
  * One of Sluice's own JSON files, whose `format` key says which release's layout it has.
@@ -149,7 +152,7 @@ export function storedJson<Shape extends z.ZodRawShape>(format: number, shape: S
       const json = readJson(path);
       const found = formatOf(json);
       if (found !== undefined && found > format) throw newerFormat(path, found, format);
-      return found === format ? schema.safeParse(json).data : undefined;
+      return found === format ? schema.safeParse(json, UNCOMPILED).data : undefined;
     },
     write: (path: string, value: Value): void => write(path, JSON.stringify({ format, ...value })),
   };

@@ -44,10 +44,10 @@ function holdsToken(path: string): boolean {
 }
 
 /** Whether a file or folder is private in itself, whatever lies above its own folder. */
-export function isPrivate(path: string, name = basename(path)): boolean {
+export function isPrivate(path: string, name = basename(path), folderName = basename(dirname(path))): boolean {
   const lower = name.toLowerCase();
   if (TEMPLATE.test(lower)) return false;
-  const folder = basename(dirname(path)).toLowerCase();
+  const folder = folderName.toLowerCase();
   return originalsOf(lower).some(
     (one) =>
       PRIVATE_NAME.test(one) ||

@@ -1,5 +1,5 @@
 import { delimiter, dirname, join } from "node:path";
-import { stampAt } from "../lib/files.ts";
+import { stampAt, UNCOMPILED } from "../lib/files.ts";
 import { readBrokerConfig } from "./broker-config.ts";
 import { type Ask, consentPathsOf, isAllowed } from "./consent.ts";
 import { readContextJson, readContextVariables } from "./context-json.ts";
@@ -126,7 +126,7 @@ export async function loadSettings(given: Invocation): Promise<LoadedSettings> {
   const unreadable: Unreadable = new Map();
   const usersPaths = new Set<string>();
   const loaded: LoadedSettings = {
-    values: Settings.parse({}),
+    values: Settings.parse({}, UNCOMPILED),
     origins: {},
     layers: [],
     asks: [],

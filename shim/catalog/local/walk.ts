@@ -59,12 +59,13 @@ function follow(link: Item, parent: Item): Item {
 export function listFolder(folder: Item, screen?: Screen): { items: Item[]; withheld: Item[] } {
   const items: Item[] = [];
   const withheld: Item[] = [];
+  const folderName = basename(folder.real);
   for (const entry of readdirSync(folder.real, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name))) {
     const { name } = entry;
     if (isToolLeftover(name)) continue;
     const place = below(folder.real, name);
     let item: Item = { name, path: below(folder.path, name), place, real: place, isFolder: entry.isDirectory() };
-    if (isPrivate(place, name)) {
+    if (isPrivate(place, name, folderName)) {
       withheld.push(item);
       continue;
     }
