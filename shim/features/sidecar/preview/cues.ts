@@ -58,9 +58,12 @@ const WORRYING =
 const NOTHING_WRONG =
   /\b(?:0|no|without|zero) (?:\w+ )?(?:errors?|fail\w*)|\b(?:errors?|fail\w*|rejected)"?(?:[:=] *| +)(?:0|null|false|nil|none|""|\[\])(?![\w.])/gi;
 
-/** Cheap to look for. A line without one of these is no failure or error. */
-export const HINT =
-  /rror|RROR|ERR|[Ff]ail|FAIL|atal|ATAL|anic|ANIC|xception|raceback|SEVERE|CRIT|not ok|not found|No such|denied|refused|fault|ndefined|ECONN|ETIMED|EADDR|ENO|EACCES|SIG[A-Z]|of memory|Killed|\*\*\*|\nE[ :\d]|\.\w+:\d+:\d+: |"level":[56]0|[✕✖✗✘❌⨯×●]/g;
+/** Cheap to look for. A failure or an error has one of these. As one expression they take twice as long. */
+export const HINTS = [
+  /rror|RROR|ERR|[Ff]ail|FAIL|atal|ATAL|anic|ANIC|xception|raceback|SEVERE|CRIT|not ok|not found|No such|denied|refused|fault|ndefined|ECONN|ETIMED|EADDR|ENO|EACCES|SIG[A-Z]|of memory|Killed|\*\*\*/g,
+  /\nE[ :\d]|\d: (?<=:\d+: )|"level":[56]0/g,
+  /[✕✖✗✘❌⨯×●]/g,
+];
 
 const FILE = /[\w)\]-]\.[A-Za-z]\w{0,6}/.source;
 export const LOCATION = new RegExp(

@@ -1,4 +1,4 @@
-import { COMPARISON, type Cue, cueOf, HINT, LIBRARY, LOCATION, QUOTED_CODE, withoutPrefix } from "./cues.ts";
+import { COMPARISON, type Cue, cueOf, HINTS, LIBRARY, LOCATION, QUOTED_CODE, withoutPrefix } from "./cues.ts";
 import { gistOf, oddValues, patternOf, shapeOf, tally } from "./likeness.ts";
 import type { Line } from "./lines.ts";
 
@@ -38,7 +38,7 @@ export const saysSomething = ({ body }: Row): boolean => /[\p{L}\p{N}]|^\s*[+-] 
 function shorten(text: string): string {
   if (text.length <= LINE_CHARS) return text;
   const half = LINE_CHARS / 2;
-  const hint = text.slice(half).search(HINT);
+  const hint = text.slice(half).search(HINTS[0]!);
   const from = Math.min(text.length - half, hint < 0 ? Infinity : Math.max(half, half + hint - 40));
   const cut = `${text.slice(0, half)}${from > half ? "…" : ""}${text.slice(from, from + half)}`;
   return `${cut}${from + half < text.length ? "…" : ""}`.toWellFormed();

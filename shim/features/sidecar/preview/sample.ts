@@ -3,10 +3,9 @@ import { setImmediate } from "node:timers/promises";
 import { stripAnsi } from "../../../../shared/ansi.ts";
 import { countLineBreaks } from "../store/chunker.ts";
 import { readBlocks, type Source } from "../store/source.ts";
-import { cueOf, HINT, withoutPrefix } from "./cues.ts";
+import { cueOf, HINTS, withoutPrefix } from "./cues.ts";
 import { counter, gistOf, patternOf } from "./likeness.ts";
 import { type Line, readLines } from "./lines.ts";
-import { isTrouble } from "./rows.ts";
 
 /** Where the first different lines of one pattern are, and how many there are in all. */
 interface Trouble {
@@ -22,6 +21,20 @@ const PLACES_READ = 30;
 const LINES = { before: 12, after: 50 };
 const CHUNKS_AT_EACH_END = 4;
 
+/** The lines of a chunk that have a hint, by where they start. Of a long line, the part around the hint. */
+function hintedLines(text: string): Map<number, string> {
+  const lines = new Map<number, string>();
+  for (const hints of HINTS) {
+    hints.lastIndex = 0;
+    for (let hint = hints.exec(text); hint; hint = hints.exec(text)) {
+      const start = Math.max(text.lastIndexOf("\n", hint.index) + 1, hint.index - AROUND_HINT);
+      hints.lastIndex = Math.min(text.indexOf("\n", hint.index + 1), hint.index + AROUND_HINT);
+      lines.set(start, withoutPrefix(text.slice(start, hints.lastIndex)));
+    }
+  }
+  return lines;
+}
+
 async function findTroubles(source: Source, signal: AbortSignal): Promise<Trouble[]> {
   const troubles = new Map<string, Trouble>();
   for (const { first, end, textOf } of readBlocks(source)) {
@@ -29,27 +42,34 @@ async function findTroubles(source: Source, signal: AbortSignal): Promise<Troubl
     signal.throwIfAborted();
     for (let chunk = first; chunk < end; chunk++) {
       const text = `\n${stripAnsi(textOf(chunk))}\n`;
-      HINT.lastIndex = 0;
-      for (let hint = HINT.exec(text); hint; hint = HINT.exec(text)) {
-        const start = Math.max(text.lastIndexOf("\n", hint.index) + 1, hint.index - AROUND_HINT);
-        HINT.lastIndex = Math.min(text.indexOf("\n", hint.index + 1), hint.index + AROUND_HINT);
-        const line = withoutPrefix(text.slice(start, HINT.lastIndex));
-        const cue = cueOf(line);
+      for (const [start, line] of hintedLines(text)) {
+        const { tone, sign } = cueOf(line);
         // A place in a file with no level may be a compiler's error.
-        if (!isTrouble(cue) && cue.tone !== "suspect" && !(cue.tone === "warning" && !cue.sign)) continue;
+        if (tone === "plain" || tone === "calm" || (tone === "warning" && sign)) continue;
         // Once there are too many patterns, only a new sign is news.
-        const key = troubles.size < PATTERNS_KEPT ? patternOf(line) : cue.sign;
-        const trouble = troubles.get(key) ?? { places: [], sign: cue.sign, count: 0 };
+        const key = troubles.size < PATTERNS_KEPT ? patternOf(line) : sign;
+        const trouble = troubles.get(key) ?? { places: [], sign, count: 0 };
         if (troubles.size < 2 * PATTERNS_KEPT) troubles.set(key, trouble);
         trouble.count++;
+        const { places } = trouble;
         const gist = gistOf(line);
-        if (trouble.places.length === PLACES_OF_A_PATTERN || trouble.places.some((place) => place.gist === gist))
-          continue;
-        trouble.places.push({ chunk, gist, number: source.chunkLines[chunk]! + countLineBreaks(text.slice(1, start)) });
+        if (places.length === PLACES_OF_A_PATTERN || places.some((place) => place.gist === gist)) continue;
+        places.push({ chunk, gist, number: source.chunkLines[chunk]! + countLineBreaks(text.slice(1, start)) });
       }
     }
   }
   return [...troubles.values()];
+}
+
+/** The lines around one, up to where the output is calm again. */
+function linesAround(source: Source, { chunk, number }: { chunk: number; number: number }): Line[] {
+  const near = readLines(source, Math.max(0, chunk - 1), chunk + 2).filter(
+    (line) => line.number >= number - LINES.before && line.number <= number + LINES.after,
+  );
+  const isCalm = ({ text }: Line) => cueOf(withoutPrefix(text.slice(0, AROUND_HINT))).tone === "calm";
+  const start = near.findLastIndex((line) => line.number < number && isCalm(line));
+  const end = near.findIndex((line) => line.number > number + 1 && isCalm(line));
+  return near.slice(Math.max(0, start - 1), end < 0 ? undefined : end + 1);
 }
 
 /** The output's two ends, and the lines around its troubles: one of each sign first, and the rarest first. */
@@ -70,11 +90,7 @@ export async function sampleOf(source: Source, signal: AbortSignal): Promise<{ l
   const last = source.chunkOffsets.length;
   readLines(source, 0, CHUNKS_AT_EACH_END).forEach(keep);
   readLines(source, Math.max(0, last - CHUNKS_AT_EACH_END)).forEach(keep);
-  for (const { chunk, number } of read) {
-    readLines(source, Math.max(0, chunk - 1), chunk + 2)
-      .filter((line) => line.number >= number - LINES.before && line.number <= number + LINES.after)
-      .forEach(keep);
-  }
+  for (const place of read) linesAround(source, place).forEach(keep);
   const sorted = [...lines.values()].sort((a, b) => a.number - b.number || a.chunk - b.chunk);
   for (const { number, count } of read) {
     const line = count > PLACES_OF_A_PATTERN && sorted.find((line) => line.number === number);

@@ -76,7 +76,7 @@ export function traceOf(clauses: Clause[]): RegExp {
     ...phrases.map(({ words }) => words.reduce((a, b) => (b.length > a.length ? b : a))),
   ]);
   // Words hold no ASCII but letters and digits, so nothing in them can be syntax.
-  return new RegExp(fragments.join("|"), "i");
+  return new RegExp([...new Set(fragments)].join("|"), "i");
 }
 
 /** Whether a clause occurs among some words. It answers as the index does, for text too short to index. */
