@@ -95,8 +95,8 @@ function gapOf(rows: Row[], from: number, to: number, filled: number): string[] 
   const [before, after] = [rows[from - 1], rows[to]];
   const count = (after?.number ?? rows.at(-1)!.number + 1) - (before?.number ?? rows[0]!.number - 1) - 1;
   const isWhole = count <= gap.length;
-  const texts = gap.filter(saysSomething).map(({ text }) => text);
-  if (isWhole && sizeOf(texts) <= filled) return texts;
+  const texts = isWhole && gap.length <= filled && gap.filter(saysSomething).map(({ text }) => text);
+  if (texts && sizeOf(texts) <= filled) return texts;
   const [first, last] = isWhole ? [gap[0]!, gap.at(-1)!] : [before ?? gap[0]!, after ?? gap.at(-1)!];
   return [leftOutBetween(Math.max(count, gap.length), "line", first.chunk, last.chunk)];
 }

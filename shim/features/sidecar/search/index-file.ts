@@ -17,6 +17,7 @@ const HEADER = { userVersion: 60, applicationId: 68, end: 100 };
 
 /** Past this share of a source's text, an excerpt saves too little over waiting for the whole index. */
 const EXCERPT_SHARE = 0.25;
+const CHUNKS_BETWEEN_PAUSES = 8;
 
 let engine: Promise<SqlJsStatic> | undefined;
 
@@ -34,6 +35,7 @@ async function createDatabase(pageSize: number) {
   db.run(`
     PRAGMA page_size = ${pageSize};
     PRAGMA journal_mode = OFF;
+    PRAGMA temp_store = MEMORY;
     CREATE VIRTUAL TABLE chunks USING fts4(text, content="", matchinfo=fts3);
     CREATE VIRTUAL TABLE terms USING fts4aux(chunks);
     BEGIN`);
@@ -72,9 +74,12 @@ async function build(source: Source, signal?: AbortSignal): Promise<Uint8Array> 
   const { db, add } = await createDatabase(source.bytes < MiB ? 1024 : 16384);
   try {
     for (const { first, end, textOf } of readBlocks(source)) {
-      await setImmediate();
-      signal?.throwIfAborted();
-      for (let chunk = first; chunk < end; chunk++) add(chunk, textOf(chunk));
+      for (let chunk = first; chunk < end; chunk++) {
+        // A search may be waiting for the thread.
+        if (chunk % CHUNKS_BETWEEN_PAUSES === 0) await setImmediate();
+        signal?.throwIfAborted();
+        add(chunk, textOf(chunk));
+      }
     }
     db.run("COMMIT");
     const bytes = db.export();

@@ -48,8 +48,8 @@ export function wordsWith(trace: RegExp, folded: string): string {
   const finder = new RegExp(trace, "gi");
   for (let found = finder.exec(folded); found; found = finder.exec(folded)) {
     let start = found.index;
-    while (IN_WORD.test(folded[start - 1] ?? "")) start--;
-    while (IN_WORD.test(folded[finder.lastIndex] ?? "")) finder.lastIndex++;
+    while (IN_WORD.test(folded.charAt(start - 1))) start--;
+    while (IN_WORD.test(folded.charAt(finder.lastIndex))) finder.lastIndex++;
     words.push(folded.slice(start, finder.lastIndex));
   }
   return words.join(" ");
