@@ -75,7 +75,7 @@ describe.each(HOSTS)("redaction on %s", (host) => {
     else expect(await agent.use("grep", { pattern: "pushed", path: "small.log" })).toContain(shown);
     expect(fs.existsSync(path.join(agent.home, "sidecar"))).toBe(false);
 
-    expect(await bash("cat large16.log")).toMatch(/3,000 lines[\s\S]*start ---\nwide log\nstep 2 of/);
+    expect(await bash("cat large16.log")).toMatch(/3,000 lines[\s\S]*\n---\nwide log\nstep 2 of/);
     // OMP has lost what is not ASCII before it writes its file.
     expect(await agent.use("context_search", { query: "ledger" })).toContain(
       host === "pi" ? "1500: FATAL café ledger" : "1500: FATAL caf",

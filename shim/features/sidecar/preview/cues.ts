@@ -62,7 +62,8 @@ const NOTHING_WRONG =
 export const HINTS = [
   /rror|RROR|ERR|[Ff]ail|FAIL|atal|ATAL|anic|ANIC|xception|raceback|SEVERE|CRIT|not ok|not found|No such|denied|refused|fault|ndefined|ECONN|ETIMED|EADDR|ENO|EACCES|SIG[A-Z]|of memory|Killed|\*\*\*/g,
   /\nE[ :\d]|\d: (?<=:\d+: )|"level":[56]0/g,
-  /[✕✖✗✘❌⨯×●]/g,
+  /[✕✖✗✘❌⨯●]/g,
+  /×/g,
 ];
 
 const FILE = /[\w)\]-]\.[A-Za-z]\w{0,6}/.source;

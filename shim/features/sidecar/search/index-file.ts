@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -49,13 +50,14 @@ async function createDatabase(pageSize: number) {
  * trace, or for a phrase their chunks and those beside them. Nothing if that is much of the text.
  */
 export async function indexExcerpt(source: Source, clauses: Clause[]): Promise<Database | undefined> {
-  const trace = traceOf(clauses);
+  const trace = new RegExp(traceOf(clauses), "gi");
   const hasPhrase = clauses.some(({ phrases }) => phrases.some(({ words }) => words.length > 1));
   const texts = new Map<number, string>();
   let size = 0;
-  for (const { first, end, textOf } of readBlocks(source)) {
+  for (const { first, end, bytes, textOf } of readBlocks(source)) {
+    const needsFolding = !isAscii(bytes) || bytes.includes("\x1b");
     for (let chunk = first; chunk < end; chunk++) {
-      const words = wordsWith(trace, fold(textOf(chunk)));
+      const words = wordsWith(trace, needsFolding ? fold(textOf(chunk)) : textOf(chunk));
       if (words) texts.set(chunk, words);
       if (words) size += hasPhrase ? SIDECAR_LIMITS.chunkBytes : words.length;
     }

@@ -19,10 +19,7 @@ const foldRun = (run: string): string =>
  * Readies text for SQLite's `simple` tokenizer, which knows only ASCII: other letters lose case and accents, and each
  * character of an unspaced script becomes a word, so that any run of them can be found as a phrase.
  */
-export function fold(text: string): string {
-  const plain = stripAnsi(text).replaceAll("\0", " ");
-  return Buffer.byteLength(plain) === plain.length ? plain : plain.replace(NON_ASCII, foldRun);
-}
+export const fold = (text: string): string => stripAnsi(text).replaceAll("\0", " ").replace(NON_ASCII, foldRun);
 
 export const splitHumps = (text: string): string => text.replace(HUMP, " ");
 
@@ -42,15 +39,14 @@ export const wordsOf = (text: string): string[] =>
 
 const IN_WORD = /[A-Za-z0-9\u0080-\uffff]/;
 
-/** The words of a folded text in which `trace` finds something. */
+/** The words of a folded text in which `trace`, a global expression, finds something. */
 export function wordsWith(trace: RegExp, folded: string): string {
   const words: string[] = [];
-  const finder = new RegExp(trace, "gi");
-  for (let found = finder.exec(folded); found; found = finder.exec(folded)) {
+  for (let found = trace.exec(folded); found; found = trace.exec(folded)) {
     let start = found.index;
     while (IN_WORD.test(folded.charAt(start - 1))) start--;
-    while (IN_WORD.test(folded.charAt(finder.lastIndex))) finder.lastIndex++;
-    words.push(folded.slice(start, finder.lastIndex));
+    while (IN_WORD.test(folded.charAt(trace.lastIndex))) trace.lastIndex++;
+    words.push(folded.slice(start, trace.lastIndex));
   }
   return words.join(" ");
 }

@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { closeSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
@@ -59,8 +60,10 @@ export function* readBlocks(source: Source, from = 0, to = source.chunkOffsets.l
     const end = Math.min(to, first + CHUNKS_PER_BLOCK);
     const bytes = readChunks(source, first, end);
     const base = offsetOf(source, first);
+    // It gives the same text, sooner.
+    const encoding = isAscii(bytes) ? "latin1" : "utf8";
     const textOf = (chunk: number) =>
-      bytes.toString("utf8", offsetOf(source, chunk) - base, offsetOf(source, chunk + 1) - base);
+      bytes.toString(encoding, offsetOf(source, chunk) - base, offsetOf(source, chunk + 1) - base);
     yield { first, end, bytes, textOf };
   }
 }
