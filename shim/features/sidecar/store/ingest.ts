@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { open } from "node:fs/promises";
+import { appendFileSync, closeSync, openSync } from "node:fs";
 import type { Pieces } from "../../../../shared/decode-stream.ts";
 import { SluiceError } from "../../../../shared/errors.ts";
 import { formatBytes } from "../../../../shared/limits.ts";
@@ -18,15 +18,14 @@ export async function ingest(pieces: Pieces, path: string, signal: AbortSignal) 
   const chunker = new Chunker();
   const redactor = new Redactor();
   const hash = createHash("sha256");
-  const file = await open(path, "wx", 0o600);
+  const file = openSync(path, "wx", 0o600);
 
-  async function keep(redacted: string): Promise<void> {
+  function keep(redacted: string): void {
     signal.throwIfAborted();
     const bytes = Buffer.from(redacted, "latin1");
-    const writing = file.appendFile(bytes);
+    appendFileSync(file, bytes);
     hash.update(bytes);
     chunker.write(redacted);
-    await writing;
   }
 
   try {
@@ -34,11 +33,11 @@ export async function ingest(pieces: Pieces, path: string, signal: AbortSignal) 
     for await (const piece of readablePieces(pieces)) {
       received += piece.length;
       assertOutputSize(received);
-      await keep(redactor.write(piece));
+      keep(redactor.write(piece));
     }
-    await keep(redactor.end());
+    keep(redactor.end());
   } finally {
-    await file.close();
+    closeSync(file);
   }
   chunker.end();
 
