@@ -18,6 +18,9 @@ export const LIMITS = {
   /** What the catalog keeps of the example prompts. */
   examples: 20,
   exampleChars: 300,
+  /** What the catalog keeps of `paths`. */
+  globs: 50,
+  globChars: 200,
   /** Each archive is one R2 call, and the Free plan allows a request 1,000 of those. */
   uploadArchives: 100,
   uploadBytes: 24 * MiB,

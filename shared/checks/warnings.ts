@@ -1,11 +1,10 @@
 import type { Contender, Finding, Theft } from "../api/checks.ts";
 import { isUtf16 } from "../bad-bytes.ts";
-import { LIMITS } from "../limits.ts";
 import { isMarkdown } from "../markdown.ts";
 import type { Entry } from "../records/entry.ts";
 import type { SnapshotFile } from "../records/snapshot.ts";
 import { specWarnings } from "../records/spec-warnings.ts";
-import { clip, oneLine } from "../text.ts";
+import { keptPrompts } from "../records/traits.ts";
 import { findHidden } from "./hidden.ts";
 import { findInvisible } from "./invisible.ts";
 import { findBrokenLinks, placesOf } from "./links.ts";
@@ -44,13 +43,10 @@ export function findWarnings(
   );
 }
 
-export const keptExamples = ({ examples }: Pick<Entry, "examples">): string[] =>
-  examples.slice(0, LIMITS.examples).map((example) => clip(oneLine(example), LIMITS.exampleChars));
-
 export const contenderOf = (name: string, entry: Entry): Contender => ({
   name,
   description: entry.description,
-  examples: keptExamples(entry),
+  examples: keptPrompts(entry.examples),
 });
 
 export const theftFindings = (thefts: Theft[], file: string, line = 1): Finding[] =>

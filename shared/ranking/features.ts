@@ -1,7 +1,9 @@
+import { extensionsOfGlob } from "../records/globs.ts";
+import { hashExcluded, splitExclusions } from "./exclusions.ts";
 import type { Tally } from "./postings.ts";
 import { parseSignature } from "./signature.ts";
 import { termHashesIn } from "./term-hashes.ts";
-import { chunksIn, hashFragments, hashPair, tokenize } from "./terms.ts";
+import { chunksIn, hashFragments, hashPair, hashTerm, tokenize } from "./terms.ts";
 import { TUNING } from "./tuning.ts";
 
 export interface Rankable {
@@ -9,7 +11,11 @@ export interface Rankable {
   description: string;
   /** From `signatureOf`. */
   signature?: string;
+  paths?: string[];
 }
+
+/** What an index files a record under when its `paths` may match files with this extension. */
+export const hashExtension = (extension: string): number => hashTerm(`*.${extension}`);
 
 /**
  * BM25's correction for length. The usual lengths, in terms, are those of published skills and not of the pool at hand,
@@ -26,7 +32,7 @@ function addPhrase(tally: Tally, hashes: number[], weight: number): void {
 }
 
 /** Adds the weights of a record's words, its word pairs and the fragments of its name, by hash. */
-export function addFeatures(tally: Tally, { name, description, signature = "" }: Rankable): void {
+export function addFeatures(tally: Tally, { name, description, signature = "", paths = [] }: Rankable): void {
   const named = chunksIn(name).flatMap(tokenize);
   const perNameWord = TUNING.index.name * FACTORS.name(named.length);
   addPhrase(
@@ -36,12 +42,17 @@ export function addFeatures(tally: Tally, { name, description, signature = "" }:
   );
   for (const hash of new Set(named.flatMap(({ term }) => hashFragments(term)))) tally.add(hash, perNameWord);
 
-  const described = termHashesIn(description);
+  const { included, excluded } = splitExclusions(description);
+  const described = termHashesIn(included);
   addPhrase(tally, described, FACTORS.description(described.length));
 
-  const { hashes, counts, examples } = parseSignature(signature);
-  // An example is a description in the user's own words.
-  for (const example of examples) addPhrase(tally, example, FACTORS.description(example.length));
+  const { hashes, counts, phrases, ...signed } = parseSignature(signature);
+  // An example is a description in the user's own words, and `when_to_use` is the rest of one.
+  for (const phrase of phrases) addPhrase(tally, phrase, FACTORS.description(phrase.length));
+  // In "Tune Postgres queries. Do not use for MySQL queries", only MySQL speaks against it.
+  const against = [...termHashesIn(excluded), ...signed.excluded].filter((hash) => !tally.has(hash));
+  for (const hash of against) tally.add(hashExcluded(hash), 1);
+  for (const extension of new Set(paths.flatMap(extensionsOfGlob))) tally.add(hashExtension(extension), 1);
   const perBodyWord = TUNING.index.body * FACTORS.body(counts.reduce((total, count) => total + count, 0));
   for (let at = 0; at < hashes.length; at++) tally.add(hashes[at]!, counts[at]! * perBodyWord);
 }

@@ -21,6 +21,10 @@ export class Tally {
     return slot;
   }
 
+  has(hash: number): boolean {
+    return this.#slots[this.#slotOf(hash)] !== 0;
+  }
+
   add(hash: number, weight: number): void {
     const slot = this.#slotOf(hash);
     if (!this.#slots[slot]) {

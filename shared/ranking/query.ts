@@ -2,6 +2,7 @@ import { stem } from "porter2";
 import { LIMITS } from "../limits.ts";
 import { ABBREVIATIONS } from "./abbreviations.ts";
 import { EVERYDAY_STEMS } from "./everyday-words.ts";
+import { hashExcluded } from "./exclusions.ts";
 import { isFiller } from "./filler.ts";
 import { hashFragments, hashPair, hashTerm, type Token, tokensIn } from "./terms.ts";
 import { TUNING } from "./tuning.ts";
@@ -11,6 +12,8 @@ export interface QueryTerm {
   weight: number;
   /** The task's word that it comes from, unless it is a pair. */
   word?: string;
+  /** Finds the records that say they are not for this word. */
+  excluded?: number;
 }
 
 const OTHER_SPELLING = new Map(
@@ -47,10 +50,10 @@ export function parseTask(task: string): QueryTerm[] {
   const { everydayWord, wordPair, partOfName, k3, openingWords } = TUNING.query;
   const terms = new Map<number, QueryTerm & { count: number }>();
   /** Whether it is the first. */
-  const add = (hash: number, weight: number, word?: string): boolean => {
+  const add = (hash: number, weight: number, word?: string, excluded?: number): boolean => {
     const seen = terms.get(hash);
     if (seen) seen.count++;
-    else terms.set(hash, { hash, weight, word, count: 1 });
+    else terms.set(hash, { hash, weight, word, excluded, count: 1 });
     return !seen;
   };
 
@@ -60,7 +63,7 @@ export function parseTask(task: string): QueryTerm[] {
     const { worth, isTelling, otherSpelling, fragments } = traitsOf(token);
     if (worth === 0) return;
     const weight = worth * (1 + 1 / (1 + at / openingWords));
-    if (add(hash, isTelling ? weight : weight * everydayWord, word)) {
+    if (add(hash, isTelling ? weight : weight * everydayWord, word, isTelling ? hashExcluded(hash) : undefined)) {
       if (otherSpelling) add(otherSpelling, weight / 2, word);
       for (const fragment of fragments) add(fragment, (weight * partOfName) / fragments.length, word);
     }

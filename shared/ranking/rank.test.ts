@@ -1,12 +1,13 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { cutAt } from "../selection/judge.ts";
 import { selectWithoutModel } from "../selection/select.ts";
 import { rank, shelfOf } from "./rank.ts";
 import { openSegment } from "./segment.ts";
 import { signatureOf } from "./signature.ts";
 
 const decide = (shelves, task, { limit, ...cut }) =>
-  selectWithoutModel({ task, rank: (count) => rank(shelves, task, count), cut, limit }).picks;
+  selectWithoutModel({ task, rank: (count) => rank(shelves, task, count), judge: cutAt(cut), limit }).picks;
 
 const skills = [
   { name: "rollback", description: "Undo a release." },
@@ -36,7 +37,7 @@ const names = (task, cut = { limit: 12, threshold: 0.01 }) =>
 test("a word counts most in the name, then the description, then the body", () => {
   const matches = rank([shelfOf(skills)], "No: rollbacks", 3);
   expect(matches.map(({ item }) => item.name)).toEqual(["rollback", "releases", "operations"]);
-  expect(matches[0].words()).toEqual(["rollbacks"]);
+  expect(matches[0].why()).toBe("matches rollbacks");
 });
 
 test.each([
@@ -90,7 +91,7 @@ test("scores do not depend on how documents are split into segments, or on stori
   const stored = (items) => ({ segment: openSegment(shelfOf(items).segment.bytes.slice()), itemOf: (at) => items[at] });
   return fc.assert(
     fc.property(documents, fc.nat(12), text, (items, cut, task) => {
-      const explained = (shelves) => rank(shelves, task, 5).map((match) => ({ ...match, words: match.words() }));
+      const explained = (shelves) => rank(shelves, task, 5).map((match) => ({ ...match, why: match.why() }));
       expect(explained([stored(items.slice(0, cut)), stored(items.slice(cut))])).toEqual(explained([shelfOf(items)]));
     }),
   );

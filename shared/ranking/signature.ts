@@ -1,20 +1,36 @@
+import { splitExclusions } from "./exclusions.ts";
 import { countTerms, hashTerm, tokensIn } from "./terms.ts";
 
 /** Raise this when terms or their choice change: the Worker then recomputes every stored signature. */
-export const SIGNATURE_VERSION = 2;
+export const SIGNATURE_VERSION = 3;
 const BODY_TERMS = 128;
 const EXAMPLE_TERMS = 200;
+const WHEN_TO_USE_TERMS = 200;
+/** Starts the line of terms that speak against a record. No term has it. */
+const EXCLUDED = "-";
 /** A body's opening and its headings say what it is for, so they count twice. */
 const OPENING_CHARS = 1000;
 const HEADING = /^#{1,6} .*/gm;
 
+interface Text {
+  body: string;
+  examples?: readonly string[];
+  whenToUse?: string;
+}
+
+const lineOf = (text: string, most: number): string =>
+  tokensIn(text)
+    .slice(0, most)
+    .map(({ term }) => term)
+    .join(" ");
+
 /**
  * What stands in for a record's text in ranking, so that bodies need not be synced: the body's most frequent terms with
- * their counts, then a line with the terms of each example prompt.
+ * their counts, then a line with the terms of each example prompt, of `when_to_use`, and of what that excludes.
  *
  * @example signatureOf({ body: "Deploy it.", examples: ["ship to prod"] }) // "deploy:2\nship prod"
  */
-export function signatureOf({ body, examples = [] }: { body: string; examples?: readonly string[] }): string {
+export function signatureOf({ body, examples = [], whenToUse = "" }: Text): string {
   const emphasised = [body, body.slice(0, OPENING_CHARS), ...(body.match(HEADING) ?? [])].join("\n");
   const counts = [...countTerms(emphasised)]
     .filter(([term]) => !/^\d+$/.test(term))
@@ -26,12 +42,14 @@ export function signatureOf({ body, examples = [] }: { body: string; examples?: 
     room -= terms.length;
     return terms.map(({ term }) => term).join(" ");
   });
+  const { included, excluded } = splitExclusions(whenToUse);
+  lines.push(lineOf(included, WHEN_TO_USE_TERMS), excluded && EXCLUDED + lineOf(excluded, WHEN_TO_USE_TERMS));
   return [counts.map(([term, count]) => `${term}:${count}`).join(" "), ...lines.filter(Boolean)].join("\n");
 }
 
 /** The hashes of a signature's terms. It reads them in place, since a large catalog has millions. */
 export function parseSignature(signature: string) {
-  const [body = "", ...examples] = signature.split("\n");
+  const [body = "", ...lines] = signature.split("\n");
   const hashes: number[] = [];
   const counts: number[] = [];
   for (let start = 0, colon = body.indexOf(":"); colon >= 0; colon = body.indexOf(":", start)) {
@@ -44,5 +62,7 @@ export function parseSignature(signature: string) {
     }
     start = end + 1;
   }
-  return { hashes, counts, examples: examples.map((line) => line.split(" ").map((term) => hashTerm(term))) };
+  const hashesIn = (line: string) => line.split(" ").map((term) => hashTerm(term));
+  const excluded = lines.at(-1)?.startsWith(EXCLUDED) ? hashesIn(lines.pop()!.slice(EXCLUDED.length)) : [];
+  return { hashes, counts, phrases: lines.map(hashesIn), excluded };
 }

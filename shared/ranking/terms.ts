@@ -73,7 +73,7 @@ export function tokenize(chunk: string): Token[] {
 
 const tokenCache = new Map<string, Token[]>();
 
-function tokensOf(chunk: string): Token[] {
+export function tokensOf(chunk: string): Token[] {
   if (chunk.length > MAX_WORD_LENGTH) return tokenize(chunk);
   let tokens = tokenCache.get(chunk);
   if (tokens) return tokens;

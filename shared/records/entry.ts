@@ -7,7 +7,7 @@ import { findEntryFile } from "./kinds.ts";
 import { isManualOnly } from "./manual-only.ts";
 import { foldName } from "./names.ts";
 import type { SnapshotFile } from "./snapshot.ts";
-import { type Traits, traitsOf } from "./traits.ts";
+import { lines, type Traits, traitsOf } from "./traits.ts";
 
 /** What an entry file (`SKILL.md`, `ROUTER.md` or `PROMPT.md`) says. */
 export interface Entry extends FrontMatter {
@@ -18,12 +18,10 @@ export interface Entry extends FrontMatter {
   manualOnly: boolean;
   /** Prompts that it should be picked for. */
   examples: string[];
+  whenToUse: string;
   traits: Traits;
   body: string;
 }
-
-/** A list, or text with one item a line, which is all that the specification allows under `metadata`. */
-const lines = z.union([z.array(z.string()), z.string().transform((text) => text.split("\n"))]).catch([]);
 
 const Fields = z.object({
   name: z.string("`name` must be text. Put it in quotes.").nullish(),
@@ -34,7 +32,9 @@ const Fields = z.object({
     })
     .nullish(),
   examples: lines,
-  metadata: z.object({ examples: lines }).catch({ examples: [] }),
+  when_to_use: lines,
+  "when-to-use": lines,
+  metadata: z.object({ examples: lines, when_to_use: lines }).catch({ examples: [], when_to_use: [] }),
 });
 
 /** Reads an entry file, or throws an error that says what to change in it. */
@@ -49,6 +49,7 @@ export function parseEntry(bytes: Uint8Array): Entry {
     description: clip(data.description?.trim() ?? "", LIMITS.descriptionChars),
     manualOnly: isManualOnly(parsed.fields),
     examples: [...data.examples, ...data.metadata.examples].filter((example) => example.trim()),
+    whenToUse: [...data.when_to_use, ...data["when-to-use"], ...data.metadata.when_to_use].join("\n"),
     traits: traitsOf(parsed.fields),
     body,
   };

@@ -1,5 +1,7 @@
 import type { Entry } from "./entry.ts";
+import { isUsableGlob, UNUSABLE_GLOB } from "./globs.ts";
 import { manualFlagsIn } from "./manual-only.ts";
+import { globsIn } from "./traits.ts";
 
 /** The Agent Skills keys, and the others that Sluice acts on. */
 const KNOWN_KEYS = new Set([
@@ -11,6 +13,11 @@ const KNOWN_KEYS = new Set([
   "allowed-tools",
   "disable-model-invocation",
   "examples",
+  "negative_examples",
+  "negative-examples",
+  "when_to_use",
+  "when-to-use",
+  "paths",
   "aliases",
   "tags",
   "autoload",
@@ -49,6 +56,11 @@ export function specWarnings(
     about("description", !description, "is missing, so the agent is told only the name"),
     about("description", typeof description === "string" && description.length > 1024, "is over 1,024 characters"),
     about("metadata", metadata !== undefined && !isStringMap(metadata), "is not a map of strings"),
+    about(
+      "paths",
+      globsIn(fields).some((glob) => !isUsableGlob(glob)),
+      UNUSABLE_GLOB,
+    ),
     about("allowed-tools", allowedTools !== undefined && typeof allowedTools !== "string", "is not a string"),
     about(
       "compatibility",

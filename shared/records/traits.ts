@@ -1,16 +1,21 @@
 import * as z from "zod";
 import { describeIssue } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { clip, oneLine } from "../text.ts";
 import { invalidRecord } from "./document.ts";
+import { isUsableGlob } from "./globs.ts";
 import { foldName } from "./names.ts";
 import { Rule } from "./rules.ts";
 
-/** What front matter says of a record's ties to others. Most records have none, so each key is absent when empty. */
+/** What front matter says of a record's ties to others, to files and to prompts. Most records have none, so each key is absent when empty. */
 export const Traits = z.object({
   aliases: z.array(z.string()).optional(),
   tags: z.array(z.string()).optional(),
   autoload: z.boolean().optional().describe("Whether keyword rules and phrases may load it."),
   members: z.array(z.string()).optional().describe("A Router's skills, as names that may hold `*`."),
   rules: z.array(Rule).optional(),
+  paths: z.array(z.string()).optional().describe("Globs of the files that it is for."),
+  negativeExamples: z.array(z.string()).optional().describe("Prompts that it must not be offered for."),
 });
 export type Traits = z.infer<typeof Traits>;
 
@@ -22,11 +27,23 @@ const items = z
   ])
   .catch([]);
 
+/** A list, or text with one item a line, which is all that the specification allows under `metadata`. */
+export const lines = z.union([z.array(z.string()), z.string().transform((text) => text.split("\n"))]).catch([]);
+
+/** A comma inside braces is part of a glob. */
+const globs = lines.transform((all) => all.flatMap((line) => line.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []));
+
+const selection = { paths: globs, negative_examples: lines, "negative-examples": lines };
+
 const Fields = z.object({
   aliases: items,
   tags: items,
   members: z.union([z.object({ include: items }).transform(({ include }) => include), items]),
-  metadata: z.object({ tags: items }).optional().catch(undefined),
+  ...selection,
+  metadata: z
+    .object({ tags: items, ...selection })
+    .optional()
+    .catch(undefined),
   autoload: z
     .object({ enabled: z.unknown().optional(), aliases: items, alias: items, rules: z.unknown().optional() })
     .optional()
@@ -37,8 +54,23 @@ const ifAny = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undef
 const folded = (...lists: (string[] | undefined)[]) =>
   ifAny([...new Set(lists.flatMap((list = []) => list.map(foldName)))].filter(Boolean));
 
+/** The prompts that the catalog keeps of a list of examples. */
+export const keptPrompts = (prompts: string[]): string[] =>
+  prompts
+    .map(oneLine)
+    .filter(Boolean)
+    .slice(0, LIMITS.examples)
+    .map((prompt) => clip(prompt, LIMITS.exampleChars));
+
+export function globsIn(fields: Record<string, unknown>): string[] {
+  const { paths, metadata } = Fields.parse(fields);
+  return [...paths, ...(metadata?.paths ?? [])].map((glob) => glob.trim()).filter(Boolean);
+}
+
 export function traitsOf(fields: Record<string, unknown>): Traits {
-  const { aliases, tags, members, metadata, autoload } = Fields.parse(fields);
+  const parsed = Fields.parse(fields);
+  const { aliases, tags, members, metadata, autoload } = parsed;
+  const places = metadata ? [parsed, metadata] : [parsed];
   const { data: rules, error } = z.array(Rule).safeParse([autoload?.rules ?? []].flat());
   if (error) throw invalidRecord(`${describeIssue(error.issues[0]!, "autoload.rules")}. Correct the rule.`);
   return {
@@ -47,5 +79,9 @@ export function traitsOf(fields: Record<string, unknown>): Traits {
     autoload: autoload?.enabled === true || undefined,
     members: ifAny(members.map((member) => member.trim()).filter(Boolean)),
     rules: ifAny(rules.filter(({ enabled }) => enabled !== false)),
+    paths: ifAny(globsIn(fields).filter(isUsableGlob).slice(0, LIMITS.globs)),
+    negativeExamples: ifAny(
+      keptPrompts(places.flatMap((one) => [...one.negative_examples, ...one["negative-examples"]])),
+    ),
   };
 }

@@ -1,6 +1,5 @@
 import pMap from "p-map";
 import { findKeys } from "../../shared/checks/keys.ts";
-import { keptExamples } from "../../shared/checks/warnings.ts";
 import { sha256 } from "../../shared/digest.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { SIGNATURE_VERSION, signatureOf } from "../../shared/ranking/signature.ts";
@@ -8,6 +7,7 @@ import { unpackArchive } from "../../shared/records/archive.ts";
 import { entryIn } from "../../shared/records/entry.ts";
 import { describeRevocation } from "../../shared/records/revocation.ts";
 import type { SnapshotFile } from "../../shared/records/snapshot.ts";
+import { keptPrompts } from "../../shared/records/traits.ts";
 import { type Archives, keyOf } from "./archives.ts";
 import type { Database } from "./database.ts";
 import type { History } from "./history.ts";
@@ -36,7 +36,7 @@ function rowOf(id: string, files: SnapshotFile[], digest: string): unknown[] {
     SIGNATURE_VERSION,
     JSON.stringify(entry.traits),
     digest,
-    jsonIfAny(keptExamples(entry)),
+    jsonIfAny(keptPrompts(entry.examples)),
     jsonIfAny(findKeys(files)),
   ];
 }
@@ -143,7 +143,7 @@ export class Snapshots {
     return this.#db.state("signatureVersion") !== SIGNATURE_VERSION;
   }
 
-  /** Reads again some of the snapshots that another release read: their signatures, and whether they may be offered. */
+  /** Reads again some of the snapshots that another release read: their signatures, their traits, and whether they may be offered. */
   async resignBatch(): Promise<void> {
     const ids = this.#db
       .all<{ id: string }>(
@@ -152,11 +152,11 @@ export class Snapshots {
         RESIGN_BATCH,
       )
       .map(({ id }) => id);
-    const reread = new Map<string, [signature: string, manualOnly: number]>();
+    const reread = new Map<string, [signature: string, traits: string, manualOnly: number]>();
     for (const id of ids) {
       try {
         const { entry } = entryIn(await this.files(id));
-        reread.set(id, [signatureOf(entry), Number(entry.manualOnly)]);
+        reread.set(id, [signatureOf(entry), JSON.stringify(entry.traits), Number(entry.manualOnly)]);
       } catch (error) {
         // A lost or damaged archive keeps its old signature. Anything else may pass, so the alarm is retried.
         if (!(error instanceof SluiceError)) throw error;
@@ -165,9 +165,9 @@ export class Snapshots {
     this.#db.transaction(() => {
       for (const id of ids) {
         if (this.isErased(id)) reread.delete(id);
-        const update = `UPDATE snapshots SET signature = coalesce(?, signature), manual_only = coalesce(?, manual_only),
-          signature_version = ? WHERE id = ?`;
-        this.#db.all(update, ...(reread.get(id) ?? [null, null]), SIGNATURE_VERSION, id);
+        const update = `UPDATE snapshots SET signature = coalesce(?, signature), traits = coalesce(?, traits),
+          manual_only = coalesce(?, manual_only), signature_version = ? WHERE id = ?`;
+        this.#db.all(update, ...(reread.get(id) ?? [null, null, null]), SIGNATURE_VERSION, id);
       }
       this.#records.touch(ids);
       if (ids.length < RESIGN_BATCH) this.#db.setState("signatureVersion", SIGNATURE_VERSION);

@@ -21,7 +21,7 @@ import { type LocalEntry, LocalRow, readRow } from "./row.ts";
 import { folderAt, NOT_PLAIN, type Screen } from "./walk.ts";
 
 /** Raise this when the same file would give another row, so that cached rows are read again. */
-const PARSER_VERSION = 2;
+const PARSER_VERSION = 3;
 
 export interface LocalSourceOptions {
   id: string;

@@ -1,0 +1,117 @@
+import type { QueryTerm } from "./query.ts";
+import type { Segment } from "./segment.ts";
+
+const WORDS_EXPLAINED = 5;
+
+/** A term of the query that some segment has. */
+interface Lookup {
+  word?: string;
+  /** For each unit of a posting's strength. */
+  weight: number;
+  /** Per segment: where its postings start and end. */
+  ranges: number[];
+}
+
+/** The first position in an ascending range whose value is at least `value`. */
+function lowerBound(sorted: Uint32Array, value: number, from: number, to: number): number {
+  let low = from;
+  for (let high = to; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle]! < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function postingsOf(hash: number, segments: Segment[]): { ranges: number[]; frequency: number } {
+  const ranges: number[] = [];
+  let frequency = 0;
+  for (const { terms, starts } of segments) {
+    const at = lowerBound(terms, hash, 0, terms.length);
+    const end = starts[terms[at] === hash ? at + 1 : at]!;
+    ranges.push(starts[at]!, end);
+    frequency += end - starts[at]!;
+  }
+  return { ranges, frequency };
+}
+
+/** One query's BM25F evidence for every document of some segments, counted in words that only one record has. */
+export class Search {
+  /** By segment, then by document. */
+  readonly evidence: Float32Array[];
+  readonly #segments: Segment[];
+  readonly #lookups: Lookup[] = [];
+  readonly #exclusions: Lookup[] = [];
+
+  /** `unseen` imagines that many unrelated documents, so that a word can count although most of the pool has it. */
+  constructor(segments: Segment[], query: readonly QueryTerm[], unseen = 0) {
+    this.#segments = segments;
+    const size = segments.reduce((total, { keys }) => total + keys.length, unseen);
+    const idf = (frequency: number) => Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5));
+    const unit = idf(1) * 255;
+    for (const { hash, word, excluded, weight: given } of query) {
+      const { ranges, frequency } = postingsOf(hash, segments);
+      const weight = (given * idf(Math.max(frequency, 1))) / unit;
+      if (frequency > 0) this.#lookups.push({ word, ranges, weight });
+      const against = excluded === undefined ? undefined : postingsOf(excluded, segments);
+      if (against?.frequency) this.#exclusions.push({ word, ranges: against.ranges, weight });
+    }
+    const all = new Float32Array(size - unseen);
+    let end = 0;
+    this.evidence = segments.map(({ keys, postings }, segment) => {
+      end += keys.length;
+      const evidence = all.subarray(end - keys.length, end);
+      gather(evidence, postings, segment, this.#lookups, 1);
+      gather(evidence, postings, segment, this.#exclusions, -1);
+      return evidence;
+    });
+  }
+
+  #earnedBy(lookups: Lookup[], segment: number, document: number): number[] {
+    const { postings } = this.#segments[segment]!;
+    return lookups.map(({ ranges, weight }) => {
+      const end = ranges[2 * segment + 1]!;
+      const at = lowerBound(postings, document * 256, ranges[2 * segment]!, end);
+      return at < end && postings[at]! >>> 8 === document ? weight * (postings[at]! & 255) : 0;
+    });
+  }
+
+  /** What each term gives a document, in an order that is the same for all documents. */
+  byTerm(segment: number, document: number): number[] {
+    return this.#earnedBy(this.#lookups, segment, document);
+  }
+
+  /** What each word of `lookups` gives a document, strongest first. */
+  #byWord(lookups: Lookup[], segment: number, document: number): { word: string; evidence: number }[] {
+    const earned: { word: string; evidence: number }[] = [];
+    this.#earnedBy(lookups, segment, document).forEach((evidence, at) => {
+      const { word } = lookups[at]!;
+      if (word === undefined || evidence === 0) return;
+      // The terms of one word are next to each other.
+      if (earned.at(-1)?.word === word) earned.at(-1)!.evidence += evidence;
+      else earned.push({ word, evidence });
+    });
+    return earned.sort((a, b) => b.evidence - a.evidence);
+  }
+
+  /** The query's words that speak most for a document. */
+  wordsFor(segment: number, document: number): string[] {
+    const strongest = this.#byWord(this.#lookups, segment, document).slice(0, WORDS_EXPLAINED);
+    return [...new Set(strongest.map(({ word }) => word))];
+  }
+
+  /** The query's words that a document says it is not for, and what each has taken from its evidence. */
+  wordsAgainst(segment: number, document: number): { word: string; evidence: number }[] {
+    return this.#byWord(this.#exclusions, segment, document);
+  }
+}
+
+function gather(evidence: Float32Array, postings: Uint32Array, segment: number, lookups: Lookup[], sign: number): void {
+  for (const { ranges, weight } of lookups) {
+    const signed = sign * weight;
+    for (let at = ranges[2 * segment]!, end = ranges[2 * segment + 1]!; at < end; at++) {
+      const posting = postings[at]!;
+      evidence[posting >>> 8]! += signed * (posting & 255);
+    }
+  }
+}
