@@ -3,7 +3,7 @@ import { scoreWithModel } from "./deciding/score.ts";
 import { rank } from "./ranking/rank.ts";
 import { buildSegment } from "./ranking/segment.ts";
 import { signatureOf } from "./ranking/signature.ts";
-import { DEFAULT_THRESHOLD } from "./selection/judge.ts";
+import { cutAt, DEFAULT_THRESHOLD } from "./selection/judge.ts";
 import { DEFAULT_SHORTLIST, type FailMode } from "./selection/model-stage.ts";
 import type { Picked } from "./selection/picks.ts";
 import { DEFAULT_LIMIT, select, selectWithoutModel } from "./selection/select.ts";
@@ -46,7 +46,7 @@ export function createRanker<T extends Item>(items: readonly T[]) {
   const question = (task: string, { limit = DEFAULT_LIMIT, threshold = DEFAULT_THRESHOLD }: PickOptions = {}) => ({
     task,
     rank: (count: number) => rank(shelves, task, count),
-    cut: { threshold },
+    judge: cutAt({ threshold }),
     limit,
   });
   return {
@@ -58,7 +58,7 @@ export function createRanker<T extends Item>(items: readonly T[]) {
       const { picks, failure } = await select(asked, {
         score: (candidates) => scoreWithModel(options.model, task, candidates, options),
         shortlist: Math.max(asked.limit, DEFAULT_SHORTLIST),
-        threshold: asked.cut.threshold,
+        threshold: options.threshold ?? DEFAULT_THRESHOLD,
         failMode: options.failMode ?? "ranker",
       });
       options.signal?.throwIfAborted();

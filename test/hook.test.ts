@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { sessionFolderOf } from "../shim/catalog/hook-log.ts";
+import { sessionFolderOf } from "../shim/catalog/hook-folders.ts";
 import { purgeTeams } from "../shim/catalog/team/purge.ts";
 import { sluice } from "./support/cli.ts";
 import { fillerSkills, ROOT, skill, writeTree } from "./support/files.ts";

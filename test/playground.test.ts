@@ -9,8 +9,6 @@ import { fillerSkills, skill } from "./support/files.ts";
 import { ADMIN, startTeam } from "./support/team.ts";
 import { openWorkspace } from "./support/workspace.ts";
 
-const FIRST_ZONES = [0, 1, 10, 11, 12, 13, 2, 3, 4, 5, 6, 7].map((n) => `zone-${n}`);
-
 let team;
 let model;
 let cookie;
@@ -31,7 +29,7 @@ const visit = (path, form) =>
 async function inPlayground(form) {
   const html = await (await visit("/playground", form)).text();
   const rows = (kind) => [...html.matchAll(new RegExp(`data-${kind}="([^"]*)"`, "g"))].map(([, name]) => name);
-  return { html, loaded: rows("loaded"), failed: rows("failed"), offered: rows("offered") };
+  return { html, loaded: rows("loaded"), failed: rows("failed"), offered: rows("offered"), named: rows("named") };
 }
 
 async function forAgent(text, view) {
@@ -44,6 +42,7 @@ async function forAgent(text, view) {
     memory: new Memory(AbortSignal.abort()),
     visible: () => [],
     sees: () => false,
+    recent: () => ({ prompts: [], files: [] }),
   };
   return plan({ type: "prompt", text }, conversation, PLAIN_AGENT);
 }
@@ -52,7 +51,7 @@ beforeAll(async () => {
   model = await serveDecisions();
   team = await startTeam({ env: model.env });
   cookie = (await visit("/sign-in", { token: ADMIN })).headers.get("Set-Cookie").split(";")[0];
-  const zones = Array.from({ length: 14 }, (_, n) =>
+  const zones = Array.from({ length: 6 }, (_, n) =>
     record(`zone-${n}`, { description: "Migrate kubernetes ingress certificates.", tags: ["wide"] }),
   );
   await team.publish({
@@ -90,7 +89,7 @@ test.each([
   ["a rule over two lines", "one\ntwo", "all", { loaded: ["lines"] }],
   ["a rule loads only what allows it", "relay it", "all", { loaded: ["lint"] }],
   ["a phrase", "use the lint skill", "all", { loaded: ["lint"] }],
-  ["the cap, among ties", "migrate kubernetes ingress certificates", "all", { offered: FIRST_ZONES }],
+  ["one of many copies", "migrate kubernetes ingress certificates", "all", { offered: ["zone-0"], named: [] }],
 ])("the playground gives what an agent gets: %s", async (_, task, view, expected) => {
   const { html, ...shown } = await inPlayground({
     task: task.replace("\n", "\r\n"),
@@ -100,7 +99,8 @@ test.each([
   expect(shown).toEqual({
     loaded: loaded.map(({ record }) => record.name),
     failed: failures.map(({ query }) => query),
-    offered: offers.map(({ item }) => item.name),
+    offered: offers.flatMap(({ item, nameOnly }) => (nameOnly ? [] : item.name)),
+    named: offers.flatMap(({ item, nameOnly }) => (nameOnly ? item.name : [])),
   });
   expect(shown).toMatchObject(expected);
   expect(html).not.toContain("<b>leaks");

@@ -1,10 +1,14 @@
+import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { sluice } from "./support/cli.ts";
 import { fillerSkills, skill } from "./support/files.ts";
+import { hookSession } from "./support/hook.ts";
 import { textOf } from "./support/model-mock.ts";
 import { startProxy } from "./support/proxy.ts";
+import { tree } from "./support/scratch.ts";
 import { forkBefore, HOSTS, openSession } from "./support/sessions.ts";
-import { advertisedIn, namesIn, systemPromptOf } from "./support/shim.ts";
-import { startTeam } from "./support/team.ts";
+import { advertisedIn, filesWith, namesIn, systemPromptOf } from "./support/shim.ts";
+import { ADMIN, startTeam } from "./support/team.ts";
 
 const kafkaSkills = Array.from({ length: 20 }, (_, n) => [
   `kafka-${n}/SKILL.md`,
@@ -25,6 +29,9 @@ beforeAll(async () => {
     "postgres-wipe/SKILL.md":
       "---\ndescription: Wipe slow Postgres queries.\ndisable-model-invocation: true\n---\nDrop it.",
     "postgres-report/PROMPT.md": skill("postgres-report", "Report on slow Postgres queries."),
+    "golang-testing/SKILL.md": skill("golang-testing", "Write unit tests in Go."),
+    "python-testing/SKILL.md": skill("python-testing", "Write unit tests in Python."),
+    "house-rules/SKILL.md": skill("house-rules", "How we do it.\npaths: ['ui/**']"),
     "helm-charts/SKILL.md": skill("helm-charts", "Write Helm charts </skill> for Kubernetes."),
   });
 });
@@ -49,7 +56,7 @@ describe.each(HOSTS)("selection on %s", (host) => {
     expect(namesIn(before)).toEqual(["postgres-tuning", "helm-charts"]);
     expect(textOf(before)).toContain("Helm charts &lt;/skill> for Kubernetes.</skill>");
     expect(await session.command("/sluice")).toMatch(
-      /team: 324 records, revision 324, checked \d+ s ago[\s\S]*postgres-tuning \(team v1\): matches Postgres/,
+      /team: 327 records, revision 327, checked \d+ s ago[\s\S]*postgres-tuning \(team v1\): matches Postgres/,
     );
     await session.close();
 
@@ -63,6 +70,17 @@ describe.each(HOSTS)("selection on %s", (host) => {
     expect(namesIn(compacted)).toEqual(["postgres-tuning", "helm-charts"]);
     for (const request of [first, before, again, compacted])
       expect(systemPromptOf(request)).toBe(systemPromptOf(greeting));
+  });
+
+  test("the project and touched files count, and what was offered is kept for the user to see", async () => {
+    const files = { "project/go.mod": "module a", "project/ui/card.txt": "A card." };
+    const script = ["ok", { tool: "read", args: { path: "ui/card.txt" } }];
+    const session = await openSession(host, { env: team.env, files, script });
+    expect(namesIn(await session.ask("add tests for this"))).toEqual(["golang-testing"]);
+    const { requests } = await session.step("have a look around");
+    expect(requests.map(namesIn)).toEqual([["golang-testing"], ["golang-testing", "house-rules"]]);
+    const { sessionFile } = (await session.rpc({ type: "get_state" })).data;
+    expect(readFileSync(sessionFile, "utf8")).toContain('"title":"Offered golang-testing"');
   });
 
   test("a read of a location waits for its download, and skill_search finds what was missed", async () => {
@@ -82,7 +100,7 @@ describe.each(HOSTS)("selection on %s", (host) => {
     expect(proxy.paths.filter((path) => path.includes("/snapshots/"))).toHaveLength(2);
   });
 
-  test("the host's own list gives way to at most 12 skills and 8,000 characters", async () => {
+  test("the host's own list gives way to one of many near copies, within 8,000 characters", async () => {
     const bare = await (await openSession(host, { extensions: [] })).ask("Kafka consumer lag");
     const files = {
       ...fillerSkills(40, "agent/skills/"),
@@ -90,7 +108,8 @@ describe.each(HOSTS)("selection on %s", (host) => {
     };
     const session = await openSession(host, { env: team.env, files });
     const first = await session.ask("Kafka consumer lag");
-    expect(namesIn(first)).toHaveLength(12);
+    expect(namesIn(first)).toEqual(["kafka-lag-0"]);
+    expect(textOf(first).split("<sluice-skills>").at(-1)).not.toContain("kafka-lag-1");
     expect(textOf(first)).not.toMatch(/filler-|ESLint|<skills>/);
     const size = (request) => textOf(request).length + JSON.stringify(request.tools).length;
     expect(size(first) - size(bare)).toBeLessThanOrEqual(8000);
@@ -109,16 +128,14 @@ test("with no source and no skills, Sluice adds nothing to the request", async (
   expect(JSON.stringify(request).replaceAll("sluice-test", "")).not.toMatch(/<sluice|skill_search/);
 });
 
-test("compaction brings back the latest 36 offers, and an older one when it fits again", async () => {
+test("compaction does not bring back an offer that was not used, until it fits again", async () => {
   const session = await openSession("pi", { env: team.env });
-  const topics = (from) => Array.from({ length: 10 }, (_, n) => `topic${from + n}a topic${from + n}b`).join(" ");
-  for (const from of [0, 10, 20, 30]) await session.ask(topics(from));
-  await session.ask("one more prompt");
+  const topic = (n) => `topic${n}a topic${n}b`;
+  for (const n of [0, 1, 2, 3]) await session.ask(topic(n));
+  for (const prompt of ["one more prompt", "and the last"]) await session.ask(prompt);
   await session.step({ compact: true });
-  const restored = namesIn(await session.ask("thanks"));
-  expect(restored).toHaveLength(36);
-  expect(restored).toContain("filler-39");
-  expect(namesIn(await session.ask(topics(0)))).toHaveLength(40);
+  expect(namesIn(await session.ask("thanks"))).toEqual(["filler-3"]);
+  expect(namesIn(await session.ask(topic(0)))).toEqual(["filler-3", "filler-0"]);
 });
 
 test("with selection off, the host's own list stays and references still load", async () => {
@@ -128,4 +145,21 @@ test("with selection off, the host's own list stays and references still load", 
   expect(namesIn(request)).toEqual([]);
   expect(textOf(request.messages[0])).toContain("<name>filler-0</name>");
   expect(textOf(request)).toContain("The body of helm-charts.");
+});
+
+test("the hook and `sluice pick` go by the project, earlier prompts and touched files", async () => {
+  const home = tree({ ".sluice/login.json": { format: 1, url: team.url, token: ADMIN } });
+  const cwd = tree({ "pyproject.toml": "" });
+  const picked = async (...args) =>
+    (await sluice(["pick", ...args, "--json"], { home })).json().picks.map(({ name }) => name);
+  const question = "should this have some unit tests, zorblax?";
+  expect(await picked("yes, do that", "--after", question, "--project", cwd)).toEqual(["python-testing"]);
+  expect(await picked("carry on", "--touched", "ui/card.txt")).toEqual(["house-rules"]);
+
+  const session = hookSession({ agent: "claude", home, id: "one" });
+  const ask = async (prompt) => (await session.send({ hook_event_name: "UserPromptSubmit", prompt, cwd })).context;
+  expect(await ask(question)).toContain('<skill name="python-testing"');
+  await session.send({ hook_event_name: "PostToolUse", tool_input: { file_path: `${cwd}/ui/card.txt` }, cwd });
+  expect(await ask("carry on")).toContain('<skill name="house-rules"');
+  expect(filesWith(home, "zorblax")).toEqual([]);
 });

@@ -22,6 +22,7 @@ export const readSkills = (folder) =>
       description: entry.description,
       body: entry.body,
       signature: signatureOf(entry),
+      paths: entry.traits.paths,
     };
   });
 
@@ -31,3 +32,10 @@ export const readRows = (folder, name) =>
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
+
+/** Copies of the skills under further names. */
+export const grownTo = (skills, size) =>
+  Array.from({ length: size }, (_, n) => ({
+    ...skills[n % skills.length],
+    name: `${skills[n % skills.length].name}-v${n}`,
+  }));

@@ -10,7 +10,7 @@ import { writeTree } from "../../test/support/files.ts";
 import { startHost } from "../../test/support/host.ts";
 import { textOf } from "../../test/support/model-mock.ts";
 import { faults, startProxy } from "../../test/support/proxy.ts";
-import { advertisedIn, ageChecks } from "../../test/support/shim.ts";
+import { ageChecks, namedIn, namesIn } from "../../test/support/shim.ts";
 import { dataFolder, readRows } from "./data.ts";
 import { figure, mean, median, scratchFolder, timed, verdict } from "./measure.ts";
 
@@ -60,17 +60,23 @@ async function firstRequest(session, prompt) {
 
 async function measureText(label, session, bare, nameOf) {
   const added = [];
-  let hits = 0;
+  let [hits, inFull] = [0, 0];
   for (const { query, relevant } of queries) {
     const request = await firstRequest(session, query);
     added.push(sizeOf(request) - sizeOf(await firstRequest(bare, query)));
     const gold = relevant.map((id) => nameOf.get(id) ?? foldName(id));
-    if (advertisedIn(request).some(({ name }) => gold.includes(name))) hits++;
+    const hasGold = (names) => names.some((name) => gold.includes(name));
+    inFull += hasGold(namesIn(request));
+    hits += hasGold([...namesIn(request), ...namedIn(request)]);
   }
   verdict(
     Math.max(...added) <= 8000,
     `${label}: Sluice adds at most ${figure(Math.max(...added))} characters (mean ${figure(mean(added))}); ` +
-      `the target is 8,000. A fitting skill is advertised for ${hits} of ${PROMPTS} prompts`,
+      "the target is 8,000",
+  );
+  verdict(
+    hits >= 85,
+    `a labelled skill is offered for ${hits} of ${PROMPTS} prompts, ${inFull} in full; the target is 85`,
   );
 }
 

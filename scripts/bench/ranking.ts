@@ -2,10 +2,11 @@
 import { crc32 } from "node:zlib";
 import { rank, shelfOf } from "../../shared/ranking/rank.ts";
 import { TUNING } from "../../shared/ranking/tuning.ts";
-import { DEFAULT_THRESHOLD, judge as passing } from "../../shared/selection/judge.ts";
-import { DEFAULT_LIMIT } from "../../shared/selection/select.ts";
+import { cutAt, DEFAULT_THRESHOLD } from "../../shared/selection/judge.ts";
+import { offerQuestion } from "../../shared/selection/offers.ts";
+import { DEFAULT_LIMIT, selectWithoutModel } from "../../shared/selection/select.ts";
 import { fieldedBm25, plainBm25 } from "./baselines.ts";
-import { dataFolder, readRows, readSkills } from "./data.ts";
+import { dataFolder, grownTo, readRows, readSkills } from "./data.ts";
 import { figure, mean, median, verdict } from "./measure.ts";
 import { randomFrom } from "./random.ts";
 import { judge, recallOf, SETS } from "./relevance.ts";
@@ -17,11 +18,27 @@ const labelled = queries.filter(({ relevant }) => relevant.length > 0);
 const isForTools = ({ set }) => set.startsWith("toole");
 const tenth = (value) => value.toFixed(1);
 
-const idsFrom = (shelves, query, threshold) =>
-  passing(rank(shelves, query, DEFAULT_LIMIT), { threshold }).flatMap(({ item, score }) => (score > 0 ? item.id : []));
-const sluice = (threshold) => (documents) => {
+const idsOf = (picks) => picks.flatMap(({ item, score }) => (score > 0 ? item.id : []));
+const byWords = (shelves, query, threshold = DEFAULT_THRESHOLD) =>
+  idsOf(cutAt({ threshold })(rank(shelves, query, DEFAULT_LIMIT)));
+function bySelector(shelves, prompt, threshold) {
+  const question = offerQuestion(
+    { prompt },
+    { shelves, describe: (skill) => skill },
+    { inFull: new Set() },
+    { threshold },
+  );
+  return selectWithoutModel(question).picks;
+}
+const wordsAlone = (threshold) => (documents) => {
   const shelves = [shelfOf(documents)];
-  return (query) => idsFrom(shelves, query, threshold);
+  return (query) => byWords(shelves, query, threshold);
+};
+/** As `/v1/decisions` ranks: a catalog's skills by the selector, and tools by their words. */
+const sluice = (threshold) => (documents) => {
+  if (documents === tools) return wordsAlone(threshold)(documents);
+  const shelves = [shelfOf(documents)];
+  return (query) => idsOf(bySelector(shelves, query, threshold));
 };
 function overBothPools(ranker) {
   const [ofSkills, ofTools] = [ranker(skills), ranker(tools)];
@@ -41,12 +58,13 @@ function msPerQuery(find, rows) {
 function measureQuality() {
   const finders = [plainBm25, fieldedBm25, sluice(0)].map(overBothPools);
   const [plain, fielded, ours] = finders.map((find) => judge(resultsOf(find)));
-  const cutResults = resultsOf(overBothPools(sluice(DEFAULT_THRESHOLD)));
+  const cutResults = resultsOf(overBothPools(sluice()));
   const both = ({ ndcg, recall }) => `${tenth(ndcg)} / ${tenth(recall)}`;
+  const searcher = overBothPools(wordsAlone(0));
   const slowdowns = [];
   const rows = SETS.map((name, at) => {
     const cut = cutResults.filter(({ set }) => set === name);
-    const [theirMs, ourMs] = finders.slice(1).map((find) => msPerQuery(find, cut));
+    const [theirMs, ourMs] = [finders[1], searcher].map((find) => msPerQuery(find, cut));
     slowdowns.push(ourMs / theirMs);
     const row = {
       plain: both(plain.sets[at]),
@@ -69,7 +87,7 @@ function measureQuality() {
   verdict(margin >= -3, `the least margin over fielded BM25 in any set is ${tenth(margin)} points; the target is -3`);
   verdict(
     Math.max(...slowdowns) <= 5,
-    `a query takes at most ${figure(Math.max(...slowdowns))} times fielded BM25's time; the target is 5`,
+    `a search takes at most ${figure(Math.max(...slowdowns))} times fielded BM25's time; the target is 5`,
   );
 }
 
@@ -78,7 +96,7 @@ function crossValidate() {
   const shipped = structuredClone(TUNING);
   const halves = [0, 1].map((half) => labelled.filter(({ relevant }) => crc32(relevant[0]) % 2 === half));
   const heldOut = halves.flatMap((training, half) => {
-    const quality = () => judge(resultsOf(overBothPools(sluice(0)), training)).ndcg;
+    const quality = () => judge(resultsOf(overBothPools(wordsAlone(0)), training)).ndcg;
     let best = quality();
     for (const group of Object.values(TUNING)) {
       for (const [key, usual] of Object.entries(group)) {
@@ -91,14 +109,14 @@ function crossValidate() {
         }
       }
     }
-    const results = resultsOf(overBothPools(sluice(0)), halves[1 - half]);
+    const results = resultsOf(overBothPools(wordsAlone(0)), halves[1 - half]);
     Object.assign(TUNING, structuredClone(shipped));
     return results;
   });
   const { ndcg, recall } = judge(heldOut);
   verdict(
     ndcg >= 76 && recall >= 84,
-    `retuned on half of the gold skills and judged on the rest: ${tenth(ndcg)} / ${tenth(recall)}`,
+    `words alone, retuned on half of the gold skills and judged on the rest: ${tenth(ndcg)} / ${tenth(recall)}`,
   );
 }
 
@@ -121,13 +139,14 @@ function measureSilence() {
         .slice(0, size)
         .map(([, skill]) => skill);
       const shelf = shelfOf(pool);
-      const isSilent = (query, added = []) => idsFrom([shelf, shelfOf(added)], query, DEFAULT_THRESHOLD).length === 0;
+      const picksFor = (query, added = []) => bySelector([shelf, shelfOf(added)], query);
+      const isSilent = (query) => picksFor(query).every(({ nameOnly }) => nameOnly);
       // A request's own skills join the pool, which may not have drawn them.
       const isAnswered = ({ query, relevant }) =>
-        !isSilent(
+        picksFor(
           query,
           skills.filter((skill) => relevant.includes(skill.id) && !pool.includes(skill)),
-        );
+        ).length > 0;
       const short = real.filter(({ set }) => set === "model-labelled");
       return [
         needNone.map((query) => isSilent(query)),
@@ -148,11 +167,7 @@ function measureSilence() {
 function measureGrowth() {
   const rows = labelled.filter((row) => !isForTools(row));
   const [few, many] = [4000, 40_000].map((size) => {
-    const grown = Array.from({ length: size }, (_, n) => ({
-      ...skills[n % skills.length],
-      name: `${skills[n % skills.length].name}-v${n}`,
-    }));
-    const find = sluice(0)(grown);
+    const find = sluice(0)(grownTo(skills, size));
     return msPerQuery(({ query }) => find(query), rows);
   });
   verdict(

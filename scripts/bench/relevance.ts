@@ -4,7 +4,7 @@ export const SETS = ["skillsbench", "swe-skills", "author-evals", "model-labelle
 
 export const recallOf = (ids, relevant) => (100 * ids.filter((id) => relevant.includes(id)).length) / relevant.length;
 
-function ndcgOf(ids, relevant) {
+export function ndcgOf(ids, relevant) {
   const gain = (list) => list.slice(0, 10).reduce((sum, id, at) => sum + relevant.includes(id) / Math.log2(at + 2), 0);
   return (100 * gain(ids)) / gain(relevant);
 }

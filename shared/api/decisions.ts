@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
-import { DEFAULT_THRESHOLD } from "../selection/judge.ts";
+import { DEFAULT_THRESHOLD, LIKELY } from "../selection/judge.ts";
 import { DEFAULT_LIMIT } from "../selection/select.ts";
 
 const task = z.string().max(LIMITS.taskChars);
@@ -12,7 +12,14 @@ export const DecisionRequest = z
   .object({
     task,
     limit: z.int().min(1).max(LIMITS.candidates).default(DEFAULT_LIMIT),
-    threshold: z.number().min(0).max(1).default(DEFAULT_THRESHOLD).describe("0 turns off every cut but `limit`."),
+    threshold: z
+      .number()
+      .min(0)
+      .max(1)
+      .optional()
+      .describe(
+        `The least score: by default ${LIKELY} for the catalog, and ${DEFAULT_THRESHOLD} for candidates or a model. 0 turns off every cut but \`limit\`.`,
+      ),
     candidates: candidates.optional().describe("Rank these in place of the catalog."),
     useModel: z.boolean().default(true).describe("False leaves the team's decision model out, if there is one."),
   })

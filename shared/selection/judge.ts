@@ -1,4 +1,7 @@
+/** The least score from words alone, or from a model. */
 export const DEFAULT_THRESHOLD = 0.375;
+/** The least probability at which a skill gets a full offer. A miss costs an agent more than a wrong offer does. */
+export const LIKELY = 0.25;
 const DEFAULT_FALL_OFF = 0.5;
 
 export interface Cut {
@@ -10,8 +13,10 @@ export interface Cut {
 
 const odds = (score: number): number => score / (1 - score);
 
-/** Which of the ranker's matches, given best first, are worth offering when no model has a say. */
-export function judge<M extends { score: number }>(matches: M[], { threshold, fallOff = DEFAULT_FALL_OFF }: Cut): M[] {
-  const floor = threshold === 0 ? 0 : fallOff * odds(matches[0]?.score ?? 0);
-  return matches.filter(({ score }) => score >= threshold && odds(score) >= floor);
-}
+/** Judges matches, given best first, by their words alone. Skills for an agent are judged by `tiersOf`. */
+export const cutAt =
+  ({ threshold, fallOff = DEFAULT_FALL_OFF }: Cut) =>
+  <M extends { score: number }>(matches: M[]): M[] => {
+    const floor = threshold === 0 ? 0 : fallOff * odds(matches[0]?.score ?? 0);
+    return matches.filter(({ score }) => score >= threshold && odds(score) >= floor);
+  };

@@ -1,6 +1,6 @@
 import type { Scores } from "../deciding/model.ts";
 import type { Match } from "../ranking/rank.ts";
-import { type Picked, pickOf, type Verdict } from "./picks.ts";
+import { byTier, type Picked, pickOf, type Verdict } from "./picks.ts";
 
 export const DEFAULT_SHORTLIST = 50;
 
@@ -39,10 +39,11 @@ export async function askModel<T>(
 
   // A wrong setting must not open the gates on every prompt.
   const isOpen = failMode === "open" && failure !== undefined && !failure.isSetup;
-  const byRanker = new Set(failMode === "ranker" ? fallback.map(({ item }) => item) : []);
+  const byRanker = new Map(failMode === "ranker" ? fallback.map((pick) => [pick.item, pick]) : []);
   const unscored = shortlist
     .filter(({ item }, at) => (scores[at] ?? null) === null && (isOpen || byRanker.has(item)))
-    .map(pickOf)
+    .map((match) => byRanker.get(match.item) ?? pickOf(match))
+    .sort(byTier)
     .map((pick) => ({ ...pick, why: `no score from the model; ${pick.why}` }));
   const declined = shortlist.filter((_, at) => (scores[at] ?? 1) < threshold).map(({ item }) => item);
   return { picks: [...scored, ...unscored], declined, isOpen, failure: failure?.message };

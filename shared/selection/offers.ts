@@ -1,7 +1,10 @@
-import type { Match } from "../ranking/rank.ts";
-import { compareText } from "../text.ts";
-import { DEFAULT_THRESHOLD } from "./judge.ts";
+import { evidenceOf, type Situation } from "../evidence/evidence.ts";
+import { findCandidates, type Pool } from "./candidates.ts";
+import { LIKELY } from "./judge.ts";
+import { type Weights, weigh } from "./probability.ts";
+import type { Skill } from "./profile.ts";
 import { DEFAULT_LIMIT, type Question } from "./select.ts";
+import { tiersOf } from "./tiers.ts";
 
 const MIN_POOL = { withModel: 8, without: 25 };
 
@@ -12,20 +15,35 @@ export interface OfferSettings {
   /** Caps a small pool too, which the default does not. */
   maxSkills?: number;
   minPool?: number;
+  /** For the script that fits them. */
+  weights?: Weights;
 }
 
-/** How the selector is asked which skills to offer for a task, leaving out the names in `known`. */
-export const offerQuestion = <T extends { name: string }>(
-  task: string,
-  rank: (limit: number) => Match<T>[],
-  known: ReadonlySet<string>,
-  { hasModel, threshold = DEFAULT_THRESHOLD, maxSkills, minPool }: OfferSettings,
-): Question<T> => ({
-  task,
-  // Catalogs keep their rows in different orders, which must not decide a tie.
-  rank: (limit) => rank(limit).sort((a, b) => b.score - a.score || compareText(a.item.name, b.item.name)),
-  cut: { threshold },
-  limit: maxSkills ?? DEFAULT_LIMIT,
-  known: { size: known.size, has: ({ name }) => known.has(name) },
-  smallPool: { size: minPool ?? MIN_POOL[hasModel ? "withModel" : "without"], limit: maxSkills ?? Infinity },
-});
+/** The names of the skills that the model has been told of. */
+export interface Told {
+  inFull: ReadonlySet<string>;
+  /** These may still get a full offer. */
+  byName?: ReadonlySet<string>;
+}
+
+/** How the selector is asked which skills to offer in a situation. */
+export function offerQuestion<Key, T extends Skill>(
+  situation: Situation,
+  pool: Pool<Key, T>,
+  told: Told,
+  { hasModel, threshold = LIKELY, maxSkills, minPool, weights }: OfferSettings,
+): Question<T> {
+  const evidence = evidenceOf(situation);
+  const isKnown = ({ name }: T) => told.inFull.has(name);
+  return {
+    task: situation.prompt,
+    rank: (depth) => weigh(findCandidates(pool, evidence, depth), evidence, { weights, rulesOut: threshold > 0 }),
+    judge: (matches) =>
+      tiersOf(matches, evidence, threshold, isKnown).filter(
+        ({ item, nameOnly }) => !(nameOnly && told.byName?.has(item.name)),
+      ),
+    limit: maxSkills ?? DEFAULT_LIMIT,
+    known: { size: told.inFull.size, has: isKnown },
+    smallPool: { size: minPool ?? MIN_POOL[hasModel ? "withModel" : "without"], limit: maxSkills ?? Infinity },
+  };
+}

@@ -4,6 +4,7 @@ export interface Picked<T> {
   item: T;
   score: number;
   why: string;
+  nameOnly?: boolean;
 }
 
 export interface Verdict<T> {
@@ -16,7 +17,13 @@ export interface Verdict<T> {
   failure?: string;
 }
 
-export function pickOf<T>({ item, score, words }: Match<T>): Picked<T> {
-  const shared = words();
-  return { item, score, why: shared.length > 0 ? `matches ${shared.join(", ")}` : "no word in common" };
-}
+export const pickOf = <T>({ item, score, why, nameOnly }: Match<T>): Picked<T> => ({
+  item,
+  score,
+  why: why(),
+  ...(nameOnly && { nameOnly }),
+});
+
+/** Sorts those that get only their name last, and keeps the order otherwise. */
+export const byTier = (a: { nameOnly?: boolean }, b: { nameOnly?: boolean }): number =>
+  Number(a.nameOnly ?? false) - Number(b.nameOnly ?? false);

@@ -1,6 +1,5 @@
-// The one selector: the ranker finds candidates, `judge` or a model says which pass, and the limit caps them.
+// The one selector: the ranker finds candidates, a judge or a model says which pass, and the limit caps them.
 import type { Match } from "../ranking/rank.ts";
-import { type Cut, judge } from "./judge.ts";
 import { askModel, DEFAULT_SHORTLIST, type ModelStage } from "./model-stage.ts";
 import { type Picked, pickOf, type Verdict } from "./picks.ts";
 
@@ -10,7 +9,8 @@ export interface Question<T> {
   task: string;
   /** The ranker's best. Those that are `known` count too, since relevance falls off from the best of all. */
   rank(limit: number): Match<T>[];
-  cut: Cut;
+  /** Which of them pass when no model has a say, in the order that they are to be given. */
+  judge(matches: Match<T>[]): Match<T>[];
   limit: number;
   /** What needs no picking again. `size` may be too large, but not too small. */
   known?: { size: number; has(item: T): boolean };
@@ -21,6 +21,8 @@ export interface Question<T> {
 export interface Selection<T> extends Verdict<T> {
   /** Those that passed too, but not within the limit. */
   nextBest: Picked<T>[];
+  /** Whether the pool was so small that nothing was judged. */
+  isWholePool?: boolean;
 }
 
 function capped<T>(verdict: Verdict<T>, limit: number): Selection<T> {
@@ -29,34 +31,35 @@ function capped<T>(verdict: Verdict<T>, limit: number): Selection<T> {
 }
 
 /** All that needs no model: the new candidates, and what is selected from them unless a model is to be asked. */
-function rankAndJudge<T>({ rank, cut, limit, known, smallPool }: Question<T>, shortlist = 0) {
+function rankAndJudge<T>({ rank, judge, limit, known, smallPool }: Question<T>, shortlist = 0) {
   const depth = Math.max(shortlist, limit, smallPool?.size ?? 0, DEFAULT_SHORTLIST);
   // One more shows whether the pool is larger than the shortlist.
   const matches = rank((known?.size ?? 0) + depth + 1);
-  const isNew = ({ item }: Match<T>) => !known?.has(item);
+  const isNew = ({ item, isRuledOut }: Match<T>) => !isRuledOut && !known?.has(item);
   const candidates = matches.filter(isNew);
 
   if (smallPool && matches.length < smallPool.size) {
     const note = `with fewer than ${smallPool.size} skills, all are advertised`;
     const picks = candidates.map(pickOf).map((pick) => ({ ...pick, why: `${pick.why}; ${note}` }));
-    return { candidates, passed: picks, limit: smallPool.limit, isFinal: true };
+    return { candidates, passed: picks, limit: smallPool.limit, isWholePool: true };
   }
-  return { candidates, passed: judge(matches, cut).filter(isNew).map(pickOf), limit, isFinal: false };
+  return { candidates, passed: judge(matches).filter(isNew).map(pickOf), limit, isWholePool: false };
 }
 
 /** `select` for callers that have no model and cannot wait. */
 export function selectWithoutModel<T>(question: Question<T>): Selection<T> {
-  const { passed, limit } = rankAndJudge(question);
-  return capped({ picks: passed, isOpen: false }, limit);
+  const { passed, limit, isWholePool } = rankAndJudge(question);
+  return { ...capped({ picks: passed, isOpen: false }, limit), isWholePool };
 }
 
 /**
  * What a task needs, best first. If the model fails, `failure` says why and its `failMode` decides.
  *
- * @example await select({ task, rank: (limit) => rank([shelfOf(skills)], task, limit), cut: { threshold: 0.4 }, limit: 5 })
+ * @example await select({ task, rank: (limit) => rank([shelfOf(skills)], task, limit), judge: cutAt({ threshold: 0.4 }), limit: 5 })
  */
 export async function select<T>(question: Question<T>, model?: ModelStage<T>): Promise<Selection<T>> {
-  const { candidates, passed, limit, isFinal } = rankAndJudge(question, model?.shortlist);
-  const isAsking = model && !isFinal && question.task.trim() !== "";
-  return capped(isAsking ? await askModel(model, candidates, passed) : { picks: passed, isOpen: false }, limit);
+  const { candidates, passed, limit, isWholePool } = rankAndJudge(question, model?.shortlist);
+  const isAsking = model && !isWholePool && question.task.trim() !== "";
+  const verdict = isAsking ? await askModel(model, candidates, passed) : { picks: passed, isOpen: false };
+  return { ...capped(verdict, limit), isWholePool };
 }

@@ -3,6 +3,7 @@ import { TEAM } from "../../shared/activation/lookup.ts";
 import type { SluiceError } from "../../shared/errors.ts";
 import { type Match, rank } from "../../shared/ranking/rank.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
+import type { Pool } from "../../shared/selection/candidates.ts";
 import type { Purpose } from "./checker.ts";
 import { LocalSource } from "./local/source.ts";
 import { type CatalogRecord, type SourceRow, toRecord } from "./record.ts";
@@ -144,7 +145,7 @@ export class Catalog {
   }
 
   /** The built-in skills are left out unless asked for, so that their words do not sway scores that the Worker also gives. */
-  rank(task: string, limit: number, filter: Filter, { withBuiltin = false } = {}): Match<CatalogRecord>[] {
+  pool(filter: Filter, { withBuiltin = false } = {}): Pool<SourceRow, CatalogRecord> {
     const sources = this.usable.filter(({ id }) => withBuiltin || id !== BUILTIN);
     const shelves = sources.flatMap((source) =>
       source.shelves().map(({ segment, itemOf }) => ({
@@ -155,11 +156,13 @@ export class Catalog {
         },
       })),
     );
-    return rank(shelves, task, limit).map((match) => ({ ...match, item: toRecord(match.item) }));
+    return { shelves, describe: toRecord };
   }
 
   /** Whatever shares a word with the query, best first. */
   search(query: string, limit: number, filter: Filter): Match<CatalogRecord>[] {
-    return this.rank(query, limit, filter, { withBuiltin: true }).filter(({ score }) => score > 0);
+    return rank(this.pool(filter, { withBuiltin: true }).shelves, query, limit)
+      .filter(({ score }) => score > 0)
+      .map((match) => ({ ...match, item: toRecord(match.item) }));
   }
 }

@@ -5,8 +5,9 @@ import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
 import { parseJson, readText, storedJson, writeAtomic } from "../lib/files.ts";
 import { isLeftover, pathsIn, tryEach } from "../lib/leftovers.ts";
+import { digestOf, sessionFolderOf, sessionsFolderOf } from "./hook-folders.ts";
 
-/** What one event changed. It has tags and digests, and none of a skill's text. */
+/** What one event changed. It has tags, digests and a prompt's common words, and none of a skill's text. */
 const Entry = z.object({
   format: z.literal(1),
   /** A digest of the working directory. */
@@ -28,6 +29,10 @@ const Entry = z.object({
       }),
     )
     .optional(),
+  /** The common words of a prompt, for its follow-ups. */
+  gist: z.string().optional(),
+  /** What was read of `folder`. */
+  project: z.object({ technologies: z.record(z.string(), z.number()), dependencies: z.array(z.string()) }).optional(),
 });
 export type Entry = z.infer<typeof Entry>;
 
@@ -40,11 +45,7 @@ const wholeTextFile = storedJson(1, {
 });
 
 const OPENING_TAG = /^<[\w-]+(?: [\w-]+="[^"]*")*>/;
-const LISTING_TAGS = new RegExp(OPENING_TAG, "gm");
-
-export const digestOf = (text: string): string => sha256(text).slice(0, 32);
-export const sessionsFolderOf = (home: string): string => join(home, "hook", "sessions");
-export const sessionFolderOf = (home: string, id: string): string => join(sessionsFolderOf(home), digestOf(id));
+const LISTING_TAGS = new RegExp(`^<also>.*|${OPENING_TAG.source}`, "gm");
 
 /** Enough to tell later that the model has this text, or one of Sluice's own tags in it. */
 export function outlineOf(text: string): string {

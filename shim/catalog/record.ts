@@ -47,6 +47,8 @@ export function toRecord({ source, row }: SourceRow): CatalogRecord {
     autoload,
     rules,
     upstream,
+    paths: row.paths,
+    negativeExamples: row.negativeExamples,
     members: membersOf({ source, row }),
     source,
     id: idOf({ source, row }),

@@ -1,12 +1,15 @@
-// The adapter for `sluice pick`: a conversation that has just begun, and a plan that is never committed.
+// The adapter for `sluice pick`: a conversation in which nothing has been offered, and a plan that is never committed.
+import type { Recent } from "../conversation/conversation.ts";
 import { historyOf } from "../conversation/marker.ts";
 import { Notices } from "../conversation/notices.ts";
+import { readProject } from "../features/selection/project.ts";
 import { Memory } from "../pipeline/memory.ts";
 import { plan } from "../pipeline/plan.ts";
 import { PLAIN_AGENT, type Plan } from "../pipeline/types.ts";
 import { currentWorkspace, lifetime } from "./context.ts";
 
-export async function previewPrompt(text: string): Promise<Plan> {
+/** `project` is the folder whose stack counts, in place of the working directory. */
+export async function previewPrompt(text: string, recent: Recent, project?: string): Promise<Plan> {
   const workspace = await currentWorkspace();
   const notices = new Notices();
   // Opening the workspace has warned of these.
@@ -18,7 +21,11 @@ export async function previewPrompt(text: string): Promise<Plan> {
     views: new Map(),
     visible: () => [],
     sees: () => false,
+    recent: () => recent,
     resultDetails: () => [],
   };
-  return plan({ type: "prompt", text }, { ...empty, workspace, notices, memory: new Memory(lifetime) }, PLAIN_AGENT);
+  const memory = new Memory(lifetime);
+  const { cwd } = workspace.invocation;
+  memory.projects.remember(cwd, await readProject(project ?? cwd));
+  return plan({ type: "prompt", text }, { ...empty, workspace, notices, memory }, PLAIN_AGENT);
 }

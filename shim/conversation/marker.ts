@@ -18,6 +18,8 @@ export const Marker = z.object({
   format: z.literal(ENTRY_FORMAT),
   loaded: z.array(Choice),
   advertised: z.array(Choice),
+  /** Offered by name only. */
+  named: z.array(Choice).optional(),
   /** The skills that the model opened by itself. */
   read: z.array(Choice).optional(),
 });
@@ -27,6 +29,9 @@ export interface History {
   /** By name, with the latest choice last. */
   loaded: Map<string, Choice>;
   advertised: Map<string, Choice>;
+  named: Map<string, Choice>;
+  /** The names in the latest round of full offers. */
+  lastAdvertised: Set<string>;
   read: Choice[];
 }
 
@@ -43,6 +48,8 @@ export function historyOf(stored: unknown[]): History {
   return {
     loaded: byName(markers.flatMap(({ loaded }) => loaded)),
     advertised: byName(markers.flatMap(({ advertised }) => advertised)),
+    named: byName(markers.flatMap(({ named = [] }) => named)),
+    lastAdvertised: new Set(markers.findLast((one) => one.advertised.length > 0)?.advertised.map(({ name }) => name)),
     read: markers.flatMap(({ read = [] }) => read),
   };
 }

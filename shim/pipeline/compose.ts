@@ -2,7 +2,7 @@
 import { spill } from "../catalog/hook-log.ts";
 import { choiceOf } from "../conversation/marker.ts";
 import { attributes } from "../conversation/markup.ts";
-import { hidesPaths, type PathMode, pathModeOf, showPath } from "../conversation/paths.ts";
+import { hidesPaths, pathModeOf, showPath } from "../conversation/paths.ts";
 import type { Note } from "../features/activation/withdrawals.ts";
 import { renderAdvertisement } from "../features/selection/advertisement.ts";
 import type { Offer } from "../features/selection/offers.ts";
@@ -22,18 +22,17 @@ export interface Parts {
 
 /** For an agent whose system prompt we can edit, and which has our tools. */
 export const SYSTEM_GUIDANCE = `Skills are written procedures for particular tasks. Those that may suit a request are listed after it in \
-<sluice-skills>, and stay available. If one fits, read its location, or skill://NAME, before you start. If none fits \
-and a skill would help, call skill_search. A <sluice-loaded> block holds a skill in full: follow it, and do not read it \
+<sluice-skills>, and stay available. If one fits, read its location, or skill://NAME, before you start. Those in <also> \
+are less likely to fit. If none does and a skill would help, call skill_search. A <sluice-loaded> block holds a skill in full: follow it, and do not read it \
 again. Paths in a skill are relative to the folder of its location.`;
 
 const GUIDANCE = `Skills are written procedures for particular tasks. Those that may suit a request are listed in \
 <sluice-skills>: if one fits, read the file at its location before you start. A <sluice-loaded> block holds a skill in \
 full: follow it. Paths in a skill are relative to the folder of its location.`;
 
-const guidanceFor = (mode: PathMode): string =>
-  hidesPaths(mode)
-    ? `${GUIDANCE} To read a skill:// location, run: ${shellLine([...CLI_ARGV, "read"])} LOCATION`
-    : GUIDANCE;
+/** The command is given only when it is needed, since it shows where Sluice is installed. */
+const HOW_TO_READ = `A name in <also> is a skill that may fit, and its location is skill://NAME. To read a skill:// \
+location, run: ${shellLine([...CLI_ARGV, "read"])} LOCATION`;
 
 /** Notes may take this share of a reply. The rest of them come with the next event. */
 const NOTES_SHARE = 0.25;
@@ -58,8 +57,10 @@ export function compose(
   const allNotes = notes.toSorted((a, b) => Number(!a.forUser) - Number(!b.forUser)).map(({ forModel }) => forModel);
   const told = fitting(allNotes, (start) => start.length === 1 || bytesOf(start) <= replyBytes * NOTES_SHARE);
   const usable = offers.filter(({ item }) => !workspace.catalog.whyBlocked(item));
-  const needsGuidance = !hasGuidance && blocks.length + usable.length > 0 && !sees(guidanceFor(mode));
-  const opening = needsGuidance ? [...told, guidanceFor(mode)] : told;
+  const isSpeaking = blocks.length + usable.length > 0;
+  const hasAddresses = hidesPaths(mode) || usable.some(({ nameOnly }) => nameOnly);
+  const guidance = hasGuidance || !isSpeaking ? [] : hasAddresses ? [GUIDANCE, HOW_TO_READ] : [GUIDANCE];
+  const opening = [...told, ...guidance.filter((text) => !sees(text))];
 
   const isTooLong = blocks.length > 0 && bytesOf(opening, blocks, hints) > replyBytes;
   const cached = loaded.flatMap(({ record }) => choiceOf(record, "").cached ?? []);
@@ -71,15 +72,7 @@ export function compose(
       ]
     : blocks;
 
-  const listing = (some: Offer[]) =>
-    some.length > 0
-      ? [
-          renderAdvertisement(
-            some.map(({ item }) => item),
-            mode,
-          ),
-        ]
-      : [];
+  const listing = (some: Offer[]) => (some.length > 0 ? [renderAdvertisement(some, mode)] : []);
   const shown = fitting(usable, (start) => bytesOf(opening, named, listing(start), hints) <= replyBytes);
   return { texts: [...opening, ...named, ...listing(shown), ...hints], spilled: location ? blocks : [], offers: shown };
 }

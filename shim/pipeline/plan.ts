@@ -44,7 +44,8 @@ export async function plan(
  */
 export function commit(planned: Plan, { workspace, notices, memory }: OpenConversation): Marker | undefined {
   const { loaded, offers, read } = planned;
-  const offered = offers.map(({ item }) => item);
+  const { full = [], named } = Object.groupBy(offers, ({ nameOnly }) => (nameOnly ? "named" : "full"));
+  const offered = full.map(({ item }) => item);
   const problem = logOutcomes(planned, workspace.settings.values);
   if (problem) notices.once(problem);
   countUses(workspace.catalog, planned, offered);
@@ -52,7 +53,8 @@ export function commit(planned: Plan, { workspace, notices, memory }: OpenConver
   inBackground(memory.lifetime, () => Promise.allSettled(offered.map((one) => one.source.isLocal || one.open())));
   return markerOf({
     loaded: loaded.map((one) => choiceOf(one.record, whyOf(one))),
-    advertised: offers.map(({ item, why }) => choiceOf(item, why)),
+    advertised: full.map(({ item, why }) => choiceOf(item, why)),
+    named: named?.map(({ item, why }) => choiceOf(item, why)),
     read: read.length > 0 ? read : undefined,
   });
 }

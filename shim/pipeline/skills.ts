@@ -1,12 +1,13 @@
 // The steps that load and offer skills.
 import { messageOf } from "../../shared/errors.ts";
 import { markedLine } from "../../shared/marks.ts";
+import { byTier } from "../../shared/selection/picks.ts";
 import { activate, loadedNames } from "../features/activation/activate.ts";
 import { FETCH_WAIT_MS, restoreEvicted } from "../features/activation/direct-reads.ts";
 import { type Loads, prepare, rechecked, reopen } from "../features/activation/prepare.ts";
 import { withdrawalNotes } from "../features/activation/withdrawals.ts";
 import { indexGuidance } from "../features/codebase/texts.ts";
-import { earlierOffers, type Offer, offersFor } from "../features/selection/offers.ts";
+import { type Offer, offersFor, offersForFiles, situationOf, withoutModel } from "../features/selection/offers.ts";
 import { finishesWithin } from "../lib/waiting.ts";
 import { compose } from "./compose.ts";
 import { gatherForPrompt } from "./gathering.ts";
@@ -32,10 +33,12 @@ export const planSubmission: Step<"submit"> = async ({ text, accepted, progress 
   return { submitted: { ...prepared, opened, leftMs: Math.max(LEAST_SELECTION_MS, endsAt - Date.now()) } };
 };
 
-/** An agent that cannot wait for a file is offered only what is on disk. */
+/** An agent that cannot wait for a file is offered only what is on disk, or what `sluice read` will fetch. */
 async function readable(offers: Offer[], agent: Capabilities): Promise<Offer[]> {
   if (agent.waitsForFiles) return offers;
-  const fetching = offers.map(({ item }) => finishesWithin(item.open(), FETCH_WAIT_MS).catch(() => false));
+  const fetching = offers.map(
+    ({ item, nameOnly }) => nameOnly || finishesWithin(item.open(), FETCH_WAIT_MS).catch(() => false),
+  );
   const fetched = await Promise.all(fetching);
   return offers.filter((_, at) => fetched[at]);
 }
@@ -44,18 +47,31 @@ const isOffering = ({ workspace }: OpenConversation, agent: Capabilities): boole
   agent.takesOffers && workspace.settings.values["selection.enabled"];
 
 /** What needs no offer, since the model has it or the agent offers it. */
-const skippedNames = ({ opened }: Loads, conversation: OpenConversation, agent: Capabilities): Set<string> =>
+const skippedNames = (opened: Loads["opened"], conversation: OpenConversation, agent: Capabilities): Set<string> =>
   loadedNames(opened, conversation).union(agent.native?.offered ?? new Set<string>());
+
+const situationIn = (conversation: OpenConversation, prompt = "") =>
+  situationOf(prompt, conversation, conversation.memory.projects.in(conversation.workspace.invocation.cwd));
 
 async function choose(task: string, loads: Loads, conversation: OpenConversation, agent: Capabilities) {
   const { workspace, memory } = conversation;
   memory.nextBest = [];
   if (!isOffering(conversation, agent)) return [];
-  await workspace.catalog.check("offer");
+  const [situation] = await Promise.all([situationIn(conversation, task), workspace.catalog.check("offer")]);
   const select = memory.decisions.about("skills", conversation, agent.models);
-  const { offers, nextBest } = await offersFor(task, conversation, select, skippedNames(loads, conversation, agent));
+  const skipped = skippedNames(loads.opened, conversation, agent);
+  const { picks, lost, nextBest } = await offersFor(situation, conversation, select, skipped);
   memory.nextBest = nextBest;
-  return readable(offers, agent);
+  return readable([...picks, ...lost].sort(byTier), agent);
+}
+
+async function chooseForFiles(conversation: OpenConversation, agent: Capabilities): Promise<Offer[]> {
+  const { memory } = conversation;
+  const tried = memory.triedFiles;
+  memory.triedFiles = conversation.recent().files.join("\n");
+  if (!memory.triedFiles || memory.triedFiles === tried || !isOffering(conversation, agent)) return [];
+  const skipped = skippedNames([], conversation, agent);
+  return readable(await offersForFiles(await situationIn(conversation), conversation, skipped), agent);
 }
 
 /** A fault in what the user did not ask for must not cost them what they did. */
@@ -95,24 +111,30 @@ export const planToolRound: Step<"tool-round"> = async (_, conversation, agent) 
   // A long run is activity too, and must hear of a revocation.
   workspace.catalog.keepCurrent();
   const isAdding = values["selection.cadence"] === "tool-round";
-  const offers = isAdding ? memory.nextBest.splice(0, values["selection.maxSkills"]) : [];
+  const forFiles = await orLeftOut(chooseForFiles(conversation, agent), conversation);
+  memory.nextBest = memory.nextBest.filter(({ item }) => !forFiles.some((one) => one.item.name === item.name));
+  const offers = [...forFiles, ...(isAdding ? memory.nextBest.splice(0, values["selection.maxSkills"]) : [])];
   if (offers.length > 0) await workspace.catalog.check("offer");
   const hints = [...memory.hints].map((hint) => `<sluice-hint>${hint}</sluice-hint>`);
   memory.hints.clear();
   return compose({ notes: withdrawalNotes(conversation), offers, hints }, conversation, agent);
 };
 
-/** Gives back what the run had loaded, and the offers that the model no longer sees. */
+/** The offers that were used or are still likely. With no prompt, the selector goes by those before it. */
+async function chooseAgain(loads: Loads, conversation: OpenConversation, agent: Capabilities): Promise<Offer[]> {
+  if (!isOffering(conversation, agent)) return [];
+  const skipped = skippedNames(loads.opened, conversation, agent);
+  const { picks, lost } = await offersFor(await situationIn(conversation), conversation, withoutModel, skipped);
+  const wasOffered = ({ item, nameOnly }: Offer) => !nameOnly && conversation.history.advertised.has(item.name);
+  return readable([...lost, ...picks.filter(wasOffered)], agent);
+}
+
+/** Gives back what the run had loaded, and the offers that it may still need. */
 export const planCompaction: Step<"compaction"> = async ({ requested }, conversation, agent) => {
   await conversation.workspace.catalog.prepare();
   const loads = await reopen(requested, conversation.workspace);
   const { blocks, loaded } = await activate(loads, conversation);
-  const skipped = skippedNames(loads, conversation, agent);
-  const lost = isOffering(conversation, agent) ? earlierOffers(conversation).lost : [];
-  const offers = await readable(
-    lost.filter(({ item }) => !skipped.has(item.name)),
-    agent,
-  );
+  const offers = await orLeftOut(chooseAgain(loads, conversation, agent), conversation);
   const parts = {
     notes: withdrawalNotes(conversation),
     blocks: blocks.filter((one) => !conversation.sees(one)),

@@ -4,6 +4,8 @@ import { messageOf } from "../../shared/errors.ts";
 import { snapshotsIn } from "../catalog/snapshot-cache.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { historyOf } from "../conversation/marker.ts";
+import { escapeText } from "../conversation/markup.ts";
+import { hidesPaths, pathModeOf, showPath } from "../conversation/paths.ts";
 import { noteOnRead } from "../features/activation/direct-reads.ts";
 import { readsIn } from "../features/activation/usage.ts";
 import { withdrawalNotes } from "../features/activation/withdrawals.ts";
@@ -54,7 +56,14 @@ const planRead: Step<"tool-call"> = async ({ tool, input }, conversation) => {
   const text = mentionsIn(path ?? input.path, input.command);
   await workspace.catalog.ensureMentioned(text);
   if (snapshotsIn(text).length > 0) notices.review(workspace);
-  return { read: readsIn(text, conversation), input: path ? { path } : undefined };
+  const read = readsIn(text, conversation);
+  // A name alone does not say where the skill's scripts are.
+  const isUnlocated = read.some(({ name }) => !conversation.history.advertised.has(name));
+  if (path && isUnlocated && !hidesPaths(pathModeOf(workspace)))
+    conversation.memory.hints.add(
+      escapeText(`The location of ${input.path} is ${showPath(path, pathModeOf(workspace))}`),
+    );
+  return { read, input: path ? { path } : undefined };
 };
 
 export const planToolCall: Step<"tool-call"> = async (event, conversation, agent) => {

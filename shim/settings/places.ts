@@ -40,7 +40,7 @@ function holdsHome(folder: string): boolean {
 }
 
 /** The repository's root, or else the working directory. The home folder and those above it are no project. */
-export function projectRootOf({ cwd }: Invocation): string | undefined {
+export function projectRootOf({ cwd }: Pick<Invocation, "cwd">): string | undefined {
   if (holdsHome(cwd)) return undefined;
   for (let folder = resolve(cwd); !holdsHome(folder); folder = dirname(folder))
     if (existsSync(join(folder, ".git"))) return folder;

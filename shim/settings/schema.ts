@@ -2,7 +2,7 @@ import * as z from "zod";
 import { isProvider, parseModelName } from "../../shared/deciding/backends.ts";
 import { SCORING_DEFAULTS } from "../../shared/deciding/model.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { DEFAULT_THRESHOLD } from "../../shared/selection/judge.ts";
+import { DEFAULT_THRESHOLD, LIKELY } from "../../shared/selection/judge.ts";
 import { DEFAULT_SHORTLIST, FAIL_MODES } from "../../shared/selection/model-stage.ts";
 import { DEFAULT_LIMIT } from "../../shared/selection/select.ts";
 import { between, choice, flag, fraction, liftable, list, positive, serviceUrl } from "./fields.ts";
@@ -61,7 +61,7 @@ export const Settings = z.object({
 
   "selection.enabled": flag.default(true).describe("Choose which skills the model is told about."),
   "selection.maxSkills": between(1, 50).default(DEFAULT_LIMIT).describe("Most new skills in one round."),
-  "selection.threshold": fraction.default(DEFAULT_THRESHOLD).describe("Least score from the ranker that is offered."),
+  "selection.threshold": fraction.default(LIKELY).describe("Least probability that gets a full offer."),
   "selection.minPool": between(0, LIMITS.candidates)
     .optional()
     .describe("With fewer skills, all are advertised. Unset, it is 25, or 8 with a model."),

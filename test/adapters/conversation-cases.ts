@@ -5,6 +5,8 @@ import { filesWith } from "../support/shim.ts";
 import type { Case } from "./driver.ts";
 
 const PROMPT = "$deploy, as this Postgres query is slow";
+/** A match of `paths` alone has a probability of 0.9. */
+const PLAUSIBLE = "shorten app/card.widget";
 const NOTHING = { loaded: [], offered: [], forUser: "" };
 const HASHED = { config: { "activation.pathMode": "hash" } };
 
@@ -39,6 +41,16 @@ export const conversationCases: Case[] = [
       expect(forModel).not.toContain("The body of postgres.");
       expect(await read(locations.postgres)).toEqual([expect.stringContaining("The body of postgres.")]);
       expect(await ask(PROMPT)).toMatchObject(NOTHING);
+    },
+  },
+  {
+    name: "a plausible skill gets only its name, once, and the name is enough to read it",
+    needs: ["conversation"],
+    async run({ open }) {
+      const { ask, read } = await open({ config: { "selection.threshold": 0.93 } });
+      expect(await ask(PLAUSIBLE)).toMatchObject({ offered: [], named: ["house-rules"] });
+      expect(await ask(PLAUSIBLE)).toMatchObject({ offered: [], named: [] });
+      expect((await read("skill://house-rules")).join()).toContain("The body of house-rules.");
     },
   },
   {
@@ -126,13 +138,15 @@ export const conversationCases: Case[] = [
     },
   },
   {
-    name: "compaction gives back what the run named and all offers, and an earlier body when it is named again",
+    name: "compaction gives back what the run named and what was used or is likely, and an earlier body when it is named again",
     needs: ["compaction"],
     async run({ open }) {
-      const { ask, askAndCompact } = await open();
-      await ask("$incident, and write a Helm chart");
+      const { ask, read, askAndCompact } = await open();
+      await read((await ask("$incident, and write a Helm chart")).locations.helm);
+      expect((await ask("find the Kafka consumer lag")).offered).toContain("kafka-a");
+      await ask("good, that is all on that");
       const restored = await askAndCompact(PROMPT);
-      expect(restored).toMatchObject({ loaded: ["deploy"], offered: ["helm", "postgres"] });
+      expect([restored.loaded, restored.offered.toSorted()]).toEqual([["deploy"], ["helm", "incident", "postgres"]]);
       expect(restored.forModel).toContain("The body of deploy.");
       expect((await ask("$incident")).loaded).toEqual(["incident"]);
     },

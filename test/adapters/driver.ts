@@ -33,6 +33,8 @@ export interface Setup {
 export interface Reply {
   loaded: string[];
   offered: string[];
+  /** Offered by name only. */
+  named: string[];
   /** Of the offers, by name. Empty without "conversation", as `forModel` is. */
   locations: Record<string, string>;
   forModel: string;
@@ -69,6 +71,7 @@ export function replyOf(forModel: string, forUser = ""): Reply {
   return {
     loaded: [...forModel.matchAll(/<sluice-loaded name="([^"]+)"/g)].map(([, name]) => name),
     offered: offers.map(([name]) => name),
+    named: [...forModel.matchAll(/^<also>(.*)<\/also>$/gm)].flatMap(([, names]) => names.split(", ")),
     locations: Object.fromEntries(offers),
     forModel,
     forUser,

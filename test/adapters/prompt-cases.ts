@@ -27,6 +27,15 @@ export const promptCases: Case[] = [
     },
   },
   {
+    name: "an everyday phrasing with a typo finds its skill, and authors' paths and negative examples count",
+    async run({ open }) {
+      const { ask } = await open();
+      expect((await ask("reveiw my chnages")).offered).toEqual(["code-review"]);
+      expect((await ask("shorten app/card.widget")).offered).toEqual(["house-rules"]);
+      expect(await ask("draft the staff newsletter")).toMatchObject({ offered: [], named: [] });
+    },
+  },
+  {
     name: "a small pool is offered whole, the best first",
     async run({ open, starter }) {
       const { offered } = await (await open({ team: starter })).ask("this test fails one run in five");
@@ -82,8 +91,8 @@ export const promptCases: Case[] = [
     name: "skills that the agent offers by itself take no place under the cap",
     needs: ["native skills"],
     async run({ open }) {
-      const [config, prompt] = [{ "selection.maxSkills": 2 }, "Kafka consumer lag"];
-      expect((await (await open({ config })).ask(prompt)).offered).toEqual(["kafka-a", "kafka-b"]);
+      const [config, prompt] = [{ "selection.maxSkills": 1 }, "Kafka consumer lag"];
+      expect((await (await open({ config })).ask(prompt)).offered).toEqual(["kafka-a"]);
       const native = { "kafka-a/SKILL.md": skill("kafka-a"), "kafka-b/SKILL.md": skill("kafka-b") };
       expect((await (await open({ config, native })).ask(prompt)).offered).toEqual(["kafka-c"]);
     },

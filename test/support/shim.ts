@@ -12,6 +12,10 @@ export const advertisedIn = (request) =>
 
 export const namesIn = (request) => advertisedIn(request).map(({ name }) => name);
 
+/** Those that are offered by name only. */
+export const namedIn = (request) =>
+  [...textOf(request).matchAll(/^<also>(.*)<\/also>$/gm)].flatMap(([, names]) => names.split(", "));
+
 export const systemPromptOf = (request) => JSON.stringify([request.messages[0], request.tools]);
 
 /** Makes the machine's last check of the Worker look old, in place of waiting 30 s. */

@@ -1,15 +1,17 @@
-// What a new conversation would be given for a prompt, by the code that plans it for an agent.
+// What a conversation would be given for a prompt, by the code that plans it for an agent.
 import { findReferences } from "../../shared/activation/references.ts";
 import { failureToLoad, type LoadRequest, pinError, requestsOf, whyOf } from "../../shared/activation/requests.ts";
 import type { TeamRecord } from "../../shared/api/records.ts";
 import type { Candidate } from "../../shared/deciding/model.ts";
 import { SluiceError } from "../../shared/errors.ts";
+import { projectOf, technologiesOfFile } from "../../shared/evidence/stack.ts";
 import type { Match } from "../../shared/ranking/rank.ts";
-import { DEFAULT_THRESHOLD } from "../../shared/selection/judge.ts";
+import { DEFAULT_THRESHOLD, LIKELY } from "../../shared/selection/judge.ts";
 import { DEFAULT_SHORTLIST } from "../../shared/selection/model-stage.ts";
 import { offerQuestion } from "../../shared/selection/offers.ts";
 import { type Picked, pickOf } from "../../shared/selection/picks.ts";
 import { DEFAULT_LIMIT, type Selection, select } from "../../shared/selection/select.ts";
+import { plausibleAt } from "../../shared/selection/tiers.ts";
 import { teamModel } from "../store/decide.ts";
 import type { Store } from "../store/store.ts";
 import { resolverOf } from "./resolver.ts";
@@ -18,6 +20,11 @@ const NEAR_MISSES = 6;
 
 export interface Trial {
   prompt: string;
+  /** Oldest first. */
+  earlier: string[];
+  /** The paths of some of the project's files, and the names of its dependencies. */
+  project: string[];
+  touched: string[];
   /** Absent for the whole catalog. */
   view?: string;
   useModel: boolean;
@@ -26,6 +33,8 @@ export interface Trial {
 }
 
 export type TrialResult = Awaited<ReturnType<typeof tryPrompt>>;
+
+const isDependency = (name: string): boolean => technologiesOfFile(name).length === 0;
 
 function pinned({ records }: Store, { record, version }: LoadRequest<TeamRecord>): TeamRecord {
   return typeof version === "number" && version !== record.version ? records.at(record.name, version) : record;
@@ -56,26 +65,34 @@ function nearMisses(unpicked: Match<Candidate>[], { nextBest, declined }: Select
   const causeOf = ({ item, score }: Picked<Candidate>) => {
     if (nextBest.some((one) => one.item.name === item.name)) return `past the limit of ${DEFAULT_LIMIT}`;
     if (declined?.some(({ name }) => name === item.name)) return "the model passed it over";
-    return score < DEFAULT_THRESHOLD ? `under the threshold of ${DEFAULT_THRESHOLD}` : "too far behind the best";
+    return score < plausibleAt(LIKELY) ? "not likely enough" : "another skill covers the same";
   };
-  return unpicked
-    .filter(({ score }) => score > 0)
+  // A negative example is why its author most often comes here, so it is not lost among the rest.
+  return [...unpicked.filter(({ isRuledOut }) => isRuledOut), ...unpicked.filter(({ score }) => score > 0)]
     .slice(0, NEAR_MISSES)
     .map(pickOf)
-    .map((miss) => ({ ...miss, why: `${miss.why}; ${causeOf(miss)}` }));
+    .map((miss) => (miss.score > 0 ? { ...miss, why: `${miss.why}; ${causeOf(miss)}` } : miss));
 }
 
-export async function tryPrompt(store: Store, { prompt, view, useModel, caller }: Trial) {
+export async function tryPrompt(store: Store, trial: Trial) {
+  const { prompt, earlier, project, touched, view, useModel, caller } = trial;
   const ids = view ? store.lookups.idsInView(view) : undefined;
   const { prose, ...loads } = await loadsOf(store, prompt);
   const known = new Set(loads.loaded.map(({ record }) => record.name));
   const stage = { threshold: DEFAULT_THRESHOLD, shortlist: DEFAULT_SHORTLIST };
   const model = useModel ? teamModel(store, prose, caller, stage) : undefined;
-  const question = offerQuestion(prose, await store.index.ranker(prose, { ids }), known, { hasModel: Boolean(model) });
+  const situation = {
+    prompt: prose,
+    earlier,
+    touched,
+    project: projectOf([...project, ...touched], project.filter(isDependency)),
+  };
+  const pool = await store.index.pool({ ids });
+  const question = offerQuestion(situation, pool, { inFull: known }, { hasModel: Boolean(model) });
   const selection = await select(question, model);
 
   const given = known.union(new Set(selection.picks.map(({ item }) => item.name)));
-  const unpicked = question.rank(given.size + NEAR_MISSES).filter(({ item }) => !given.has(item.name));
+  const unpicked = question.rank(DEFAULT_SHORTLIST).filter(({ item }) => !given.has(item.name));
   return {
     ...loads,
     offers: selection.picks,

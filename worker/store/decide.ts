@@ -3,8 +3,10 @@ import type { DecisionRequest } from "../../shared/api/decisions.ts";
 import type { Candidate, Scores } from "../../shared/deciding/model.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { rank, shelfOf } from "../../shared/ranking/rank.ts";
+import { cutAt, DEFAULT_THRESHOLD } from "../../shared/selection/judge.ts";
 import { DEFAULT_SHORTLIST, type ModelStage } from "../../shared/selection/model-stage.ts";
-import { type Selection, select } from "../../shared/selection/select.ts";
+import { offerQuestion } from "../../shared/selection/offers.ts";
+import { type Question, type Selection, select } from "../../shared/selection/select.ts";
 import type { Store } from "./store.ts";
 
 function asUnscored(error: unknown): Scores {
@@ -23,16 +25,26 @@ export function teamModel(
   return { ...options, failMode: "ranker", score: (items) => modelCalls.score(task, items, caller).catch(asUnscored) };
 }
 
+type Request = z.infer<typeof DecisionRequest>;
+
+/** The catalog's skills are judged as for an agent. Other candidates may be anything, so only their words count. */
+async function questionOf(store: Store, { task, candidates, limit, threshold }: Request): Promise<Question<Candidate>> {
+  if (candidates)
+    return {
+      task,
+      rank: (count) => rank([shelfOf(candidates)], task, count),
+      judge: cutAt({ threshold: threshold ?? DEFAULT_THRESHOLD }),
+      limit,
+    };
+  const settings = { threshold, maxSkills: limit, minPool: 0, hasModel: false };
+  const question = offerQuestion({ prompt: task }, await store.index.pool(), { inFull: new Set() }, settings);
+  return { ...question, judge: (matches) => question.judge(matches).filter(({ nameOnly }) => !nameOnly) };
+}
+
 /** Answers `POST /v1/decisions`. */
-export async function decide(
-  store: Store,
-  { task, candidates, useModel, limit, threshold }: z.infer<typeof DecisionRequest>,
-  caller: string,
-): Promise<Selection<Candidate>> {
-  const best = candidates
-    ? (count: number) => rank([shelfOf(candidates)], task, count)
-    : await store.index.ranker(task);
+export async function decide(store: Store, request: Request, caller: string): Promise<Selection<Candidate>> {
+  const { task, useModel, limit, threshold = DEFAULT_THRESHOLD } = request;
   const shortlist = Math.max(limit, DEFAULT_SHORTLIST);
   const model = useModel ? teamModel(store, task, caller, { threshold, shortlist }) : undefined;
-  return select({ task, rank: best, cut: { threshold }, limit }, model);
+  return select(await questionOf(store, request), model);
 }

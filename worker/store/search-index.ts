@@ -3,6 +3,9 @@ import { MiB } from "../../shared/limits.ts";
 import { type Match, rank, type Shelf } from "../../shared/ranking/rank.ts";
 import { buildSegment, openSegment, SEGMENT_FORMAT, type Segment } from "../../shared/ranking/segment.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
+import type { Traits } from "../../shared/records/traits.ts";
+import type { Pool } from "../../shared/selection/candidates.ts";
+import type { Skill } from "../../shared/selection/profile.ts";
 import { shared } from "../../shared/shared-run.ts";
 import type { Database } from "./database.ts";
 import type { Records, Slot } from "./records.ts";
@@ -96,22 +99,33 @@ export class SearchIndex {
     while (this.isBehind && this.#indexedRevision < revision) await this.merge();
   }
 
-  #described(match: Match<number | Candidate>): Match<Candidate> {
-    const { item } = match;
+  #skill(id: number): Skill {
     const query =
-      "SELECT name, description FROM records JOIN snapshots ON snapshots.id = snapshot WHERE records.id = ?";
-    return { ...match, item: typeof item === "number" ? this.#db.first<Candidate>(query, item)! : item };
+      "SELECT name, description, traits FROM records JOIN snapshots ON snapshots.id = snapshot WHERE records.id = ?";
+    const { traits, ...row } = this.#db.first<Candidate & { traits: string }>(query, id)!;
+    const { paths, negativeExamples }: Traits = JSON.parse(traits);
+    return { ...row, paths, negativeExamples };
   }
 
-  /** Catches up first, so that ranking for the task need not wait. */
-  async ranker(task: string, { everyKind = false, ids }: Among = {}): Promise<(limit: number) => Match<Candidate>[]> {
+  #described(match: Match<number | Candidate>): Match<Candidate> {
+    return { ...match, item: typeof match.item === "number" ? this.#skill(match.item) : match.item };
+  }
+
+  /** Catches up first, so that ranking need not wait. The shelves are those of the moment that they are used. */
+  async pool({ everyKind = false, ids }: Among = {}): Promise<Pool<number, Skill>> {
     await this.#catchUp();
-    const wanted = (id: number, isAdvertisable: boolean) => (everyKind || isAdvertisable) && (ids?.has(id) ?? true);
-    return (limit) => rank(this.#shelves(wanted), task, limit).map((match) => this.#described(match));
+    const shelves = () =>
+      this.#shelves((id, isAdvertisable) => (everyKind || isAdvertisable) && (ids?.has(id) ?? true));
+    return {
+      get shelves() {
+        return shelves();
+      },
+      describe: (id) => this.#skill(id),
+    };
   }
 
   async rank(task: string, limit: number, among?: Among): Promise<Match<Candidate>[]> {
-    return (await this.ranker(task, among))(limit);
+    return rank((await this.pool(among)).shelves, task, limit).map((match) => this.#described(match));
   }
 
   /** Ranks as if the records on `shelf`, which have these names, were published. */

@@ -1,9 +1,12 @@
 // What each job costs in one catalog.
+
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
+import { offerQuestion } from "../../../shared/selection/offers.ts";
+import { selectWithoutModel } from "../../../shared/selection/select.ts";
 import { complete } from "../../../shim/catalog/complete.ts";
 import { workspaceOpener } from "../../../shim/catalog/workspace.ts";
 import { publishTree } from "../../../shim/manage/publish/publish.ts";
@@ -138,7 +141,18 @@ export async function measureCatalog({ worker, corpus, size, prompts, folder }) 
   return {
     publish,
     ...sync,
-    pick: median(await timesOf(prompts, (task) => catalog.rank(task, 12, () => true))),
+    pick: median(
+      await timesOf(prompts, (task) =>
+        selectWithoutModel(
+          offerQuestion(
+            { prompt: task },
+            catalog.pool(() => true),
+            { inFull: new Set() },
+            {},
+          ),
+        ),
+      ),
+    ),
     completion: mean(await timesOf(keystrokes, (text) => complete(catalog, text))),
     ...(await measureWorker(job)),
     ...(await measureStart(job)),

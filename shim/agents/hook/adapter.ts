@@ -76,7 +76,9 @@ export async function replyTo(event: HookEvent, agent: HookAgent, invocation: In
     const markers = plans.flatMap((one) => commit(one, session) ?? []);
     const requested = plans.flatMap(({ loaded, reused }) => [...loaded, ...reused]).map(specifierOf);
     const given = [...texts, ...plans.flatMap(({ spilled }) => spilled)];
-    session.save(given, markers, events[0]?.type === "prompt" ? requested : undefined);
+    const prompt = events[0]?.type === "prompt" ? event.prompt : undefined;
+    if (isStart || prompt !== undefined) await session.keepEvidence(prompt);
+    session.save(given, markers, prompt === undefined ? undefined : requested);
     refreshIfDue(workspace);
   } catch (error) {
     session.notices.add(`This session's state was not saved, so skills may be repeated. ${messageOf(error)}`);

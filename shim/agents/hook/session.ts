@@ -1,16 +1,10 @@
 // Another agent's transcript is not ours to read, so a log of what it was given stands in for it.
 
 import type { Specifier } from "../../../shared/activation/resolver.ts";
+import { EARLIER_PROMPTS, gistOf } from "../../../shared/evidence/evidence.ts";
 import { DAY_MS } from "../../../shared/limits.ts";
-import {
-  appendEntry,
-  digestOf,
-  type Entry,
-  outlineOf,
-  readEntries,
-  sessionFolderOf,
-  sessionsFolderOf,
-} from "../../catalog/hook-log.ts";
+import { digestOf, sessionFolderOf, sessionsFolderOf } from "../../catalog/hook-folders.ts";
+import { appendEntry, type Entry, outlineOf, readEntries } from "../../catalog/hook-log.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { type History, historyOf, markerOf } from "../../conversation/marker.ts";
 import { Notices } from "../../conversation/notices.ts";
@@ -19,6 +13,7 @@ import { modifiedAt, pathsIn, tryEach } from "../../lib/leftovers.ts";
 import type { Memory } from "../../pipeline/memory.ts";
 import type { OpenConversation } from "../../pipeline/types.ts";
 import { homeOf } from "../../settings/places.ts";
+import { forgetTouched, touchedIn } from "./touched.ts";
 
 const KEPT_MS = 30 * DAY_MS;
 
@@ -28,10 +23,12 @@ function replay(entries: Partial<Entry>[]) {
     markers: [] as unknown[],
     told: new Set<string>(),
     requested: [] as Specifier[],
+    gists: [] as string[],
   };
-  for (const { drops, texts = [], markers = [], told = [], untold = [], requested } of entries) {
+  for (const { drops, texts = [], markers = [], told = [], untold = [], requested, gist } of entries) {
     if (drops) state.texts = [];
-    if (drops === "all") Object.assign(state, { markers: [], requested: [] });
+    if (drops === "all") Object.assign(state, { markers: [], requested: [], gists: [] });
+    if (gist !== undefined) state.gists.push(gist);
     state.texts.push(...texts);
     state.markers.push(...markers);
     for (const key of told) state.told.add(key);
@@ -53,6 +50,8 @@ export class HookSession implements OpenConversation {
   readonly #home: string;
   readonly #texts: string[];
   readonly #told: Set<string>;
+  readonly #gists: string[];
+  readonly #hasProject: boolean;
   readonly #change: Partial<Entry>;
 
   /** `source` says why the session is starting, if it is. */
@@ -64,7 +63,12 @@ export class HookSession implements OpenConversation {
     const drops = source === "compact" ? "texts" : source === "clear" ? "all" : undefined;
     this.#change = { drops, markers: source === "fork" ? [this.#inherited()] : [] };
     // Without an id nothing can be known to be in view.
-    const state = replay([...(id ? readEntries(sessionFolderOf(this.#home, id)) : []), this.#change]);
+    const entries = id ? readEntries(sessionFolderOf(this.#home, id)) : [];
+    const state = replay([...entries, this.#change]);
+    const { project } = entries.findLast((one) => !source && one.project && one.folder === this.#folder) ?? {};
+    if (project) memory.projects.remember(workspace.invocation.cwd, project);
+    this.#hasProject = project !== undefined;
+    this.#gists = state.gists;
     this.history = historyOf(state.markers);
     this.requested = state.requested;
     this.notices = new Notices(state.told);
@@ -88,7 +92,18 @@ export class HookSession implements OpenConversation {
   }
 
   visible = () => this.#texts;
+  recent = () => ({ prompts: this.#gists.slice(-EARLIER_PROMPTS), files: touchedIn(this.#home, this.id) });
   resultDetails = () => [];
+
+  /** Has `save` keep what selection will want at the next prompt. */
+  async keepEvidence(prompt: string | undefined): Promise<void> {
+    const { settings, invocation } = this.workspace;
+    if (!this.id || !settings.values["selection.enabled"]) return;
+    if (!this.#hasProject) this.#change.project = await this.memory.projects.in(invocation.cwd);
+    if (prompt === undefined) return;
+    this.#change.gist = gistOf(prompt);
+    forgetTouched(this.#home, this.id);
+  }
 
   /** The log knows only whole texts and their tags, so any other part of a text is not found. */
   sees = (text: string): boolean => {
@@ -105,7 +120,9 @@ export class HookSession implements OpenConversation {
       untold: [...this.#told.difference(told)],
     };
     const isNewRequest = requested && requested.length + this.requested.length > 0;
-    if (!this.#change.drops && !isNewRequest && Object.values(lists).every(({ length }) => length === 0)) return;
+    const { drops, project, gist } = this.#change;
+    const isChanged = drops || project || gist !== undefined;
+    if (!isChanged && !isNewRequest && Object.values(lists).every(({ length }) => length === 0)) return;
     appendEntry(sessionFolderOf(this.#home, this.id), { ...this.#change, ...lists, requested, folder: this.#folder });
   }
 

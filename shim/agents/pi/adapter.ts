@@ -53,7 +53,8 @@ export function adapt(runtime: Runtime): void {
   }
 
   host.onSessionStart(async (session) => {
-    const { catalog } = await open(session);
+    const { catalog, settings } = await open(session);
+    if (isInUse && settings.values["selection.enabled"]) void memory.projects.in(session.cwd);
     inBackground(memory.lifetime, () => catalog.prepare());
     if (!session.isInteractive || hasMenu) return;
     hasMenu = true;

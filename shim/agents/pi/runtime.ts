@@ -8,6 +8,7 @@ import { type Capabilities, type OpenConversation, PLAIN_AGENT } from "../../pip
 import type { Host } from "./host/host.ts";
 import { modelsOf } from "./host/models.ts";
 import { resultDetailsOf } from "./host/output-messages.ts";
+import { recentOf } from "./host/recent.ts";
 import type { Session } from "./host/session.ts";
 import { Overrides } from "./overrides.ts";
 import type { LoadToolkit } from "./screen/toolkit.ts";
@@ -74,6 +75,7 @@ export class Runtime {
       },
       visible,
       sees: (text) => visible().some((seen) => seen.includes(text)),
+      recent: () => recentOf(session),
       resultDetails: () => resultDetailsOf(session),
     };
   }

@@ -8,9 +8,29 @@ import type { TranscriptRecord } from "./host/transcript.ts";
 
 const sourceOf = (id: string, version?: number): string => (version ? `${id} v${version}` : id);
 
+const NAMES_SHOWN = 3;
+
+function someOf(offers: Plan["offers"]): string {
+  const names = offers.slice(0, NAMES_SHOWN).map(({ item }) => item.name);
+  return names.join(", ") + (offers.length > NAMES_SHOWN ? ` and ${offers.length - NAMES_SHOWN} more` : "");
+}
+
+function offersLine(offers: Plan["offers"]): TranscriptRecord {
+  const { full, named } = Object.groupBy(offers, ({ nameOnly }) => (nameOnly ? "named" : "full"));
+  return {
+    title: full ? `Offered ${someOf(full)}` : `Offered by name only: ${someOf(offers)}`,
+    facts: full && named ? [`${named.length} more by name`] : [],
+    details: offers.map(({ item, score, why, nameOnly }) =>
+      [item.name, nameOnly ? "by name" : [], score?.toFixed(2) ?? [], why].flat().join(" · "),
+    ),
+    isError: false,
+    isQuiet: true,
+  };
+}
+
 /** What the user sees of a plan in the conversation. */
 export function transcriptOf(
-  { loaded, read, failures, putAway = [], agedBytes }: Plan,
+  { loaded, offers, read, failures, putAway = [], agedBytes }: Plan,
   workspace: Workspace,
 ): TranscriptRecord[] {
   const aged = (bytes: number) => ({
@@ -30,6 +50,7 @@ export function transcriptOf(
         isError: false,
       };
     }),
+    ...(offers.length > 0 ? [offersLine(offers)] : []),
     ...read.map(({ name, source, version }) => ({
       title: `The model read $${name}`,
       facts: [sourceOf(source, version)],

@@ -29,7 +29,7 @@ export function countUses({ usage }: Catalog, { loaded, reused, read }: Uses, of
 export function readsIn(call: string, conversation: Conversation): Choice[] {
   if (!/(?:SKILL|ROUTER|PROMPT)\.md/i.test(call)) return [];
   const { catalog } = conversation.workspace;
-  const { advertised, loaded, read } = conversation.history;
+  const { advertised, named, loaded, read } = conversation.history;
   const entries = cachePathsIn(call).filter(({ isTeam, rest }) => isTeam && ENTRY_IN_FOLDER.test(rest));
   const folders = new Map(entries.map(({ folder, name }) => [folder, name]));
   const ofTeam = [...folders].flatMap(([folder, name]) => {
@@ -38,7 +38,7 @@ export function readsIn(call: string, conversation: Conversation): Choice[] {
     const live = catalog.get(name, TEAM);
     return [advertised.get(name), live && choiceOf(live, "")].find(isIt) ?? [];
   });
-  const others = [...advertised.values()].filter(({ name, source }) => {
+  const others = [...new Map([...named, ...advertised]).values()].filter(({ name, source }) => {
     const isHeld = [loaded.get(name), ...read].some((one) => one?.name === name && one.source === source);
     const record = source === TEAM || isHeld ? undefined : catalog.get(name);
     return record && call.includes(record.location);

@@ -1,4 +1,4 @@
-import { judge } from "../../../shared/selection/judge.ts";
+import { cutAt } from "../../../shared/selection/judge.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { showLocation } from "../../conversation/paths.ts";
 import { type Provider, providerOf } from "./ask.ts";
@@ -31,7 +31,7 @@ export function providersOf(
 ): Provider[] {
   async function inCatalog(query: string): Promise<Result[]> {
     await catalog.prepare();
-    const matches = judge(catalog.search(query, SKILLS_SHOWN, catalog.isOffered), { threshold: 0.2 });
+    const matches = cutAt({ threshold: 0.2 })(catalog.search(query, SKILLS_SHOWN, catalog.isOffered));
     return matches.flatMap(({ item, score }) => {
       const text = `${item.description}\nRead ${showLocation(item, values["activation.pathMode"])}`;
       return textResult(`$${item.name}`, text, { confidence: Math.round(score * 100) / 100, source_type: item.kind });

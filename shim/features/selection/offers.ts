@@ -1,56 +1,86 @@
+import { relative, sep } from "node:path";
+import type { Situation } from "../../../shared/evidence/evidence.ts";
+import type { Project } from "../../../shared/evidence/stack.ts";
 import { isAdvertisable } from "../../../shared/records/kinds.ts";
-import type { CatalogRecord } from "../../catalog/record.ts";
+import { fileMatching } from "../../../shared/selection/authors.ts";
+import { DEFAULT_LIMIT, selectWithoutModel } from "../../../shared/selection/select.ts";
 import { activeViews, poolOf } from "../../catalog/views.ts";
 import type { Conversation } from "../../conversation/conversation.ts";
 import { pathModeOf } from "../../conversation/paths.ts";
-import { listingTagOf } from "./advertisement.ts";
-import { pickSkills } from "./pick.ts";
+import { isInside } from "../../lib/files.ts";
+import { finishesWithin } from "../../lib/waiting.ts";
+import { listingTagOf, namedIn, offerStartOf } from "./advertisement.ts";
+import { type Offer, pickSkills } from "./pick.ts";
 import type { Selector } from "./selector.ts";
 
-export interface Offer {
-  item: CatalogRecord;
-  /** Absent for one that comes back. */
-  score?: number;
-  why: string;
-}
+export type { Offer };
 
-/** Bringing back every skill that a long session was ever offered would undo its compaction. */
-const MAX_RESTORED = 36;
+/** The project is read from the start of a session, so only a prompt that comes with the start waits at all. */
+const PROJECT_WAIT_MS = 300;
+
+export const withoutModel: Selector = async (question) => selectWithoutModel(question);
+
+export async function situationOf(
+  prompt: string,
+  { workspace, recent }: Conversation,
+  reading: Promise<Project>,
+): Promise<Situation> {
+  const { prompts, files } = recent();
+  const { cwd } = workspace.invocation;
+  const touched = files.filter((path) => isInside(cwd, path)).map((path) => relative(cwd, path).replaceAll(sep, "/"));
+  const project = (await finishesWithin(reading, PROJECT_WAIT_MS)) ? await reading : undefined;
+  return { prompt, earlier: prompts, touched, project, root: cwd === sep ? "" : cwd + sep };
+}
 
 /**
- * What has become of a branch's offers. `lost` are the latest that the model no longer sees, because of compaction or
- * because a new version has a new location. They come back without being scored. `known` names those and the rest.
+ * What has become of a branch's offers. `lost` are those that come back without being scored: one that has moved to a
+ * new version's location, and, after compaction, those that were used and the latest ones. `inFull` names those and the
+ * ones that the model still sees. Any other must be likely again to be offered again.
  */
-export function earlierOffers({ workspace, history, sees }: Conversation): { lost: Offer[]; known: Set<string> } {
+function earlierOffers({ workspace, history, sees }: Conversation, named: ReadonlySet<string>) {
   const lost: Offer[] = [];
-  const known = new Set<string>();
-  const choices = [...history.advertised.values()];
-  for (const [at, { name, why }] of choices.entries()) {
+  const inFull = new Set<string>();
+  const read = new Set(history.read.map(({ name }) => name));
+  const used = new Set([...history.loaded.keys(), ...read].slice(-DEFAULT_LIMIT));
+  const readByName = history.named.values().filter(({ name }) => read.has(name));
+  for (const { name, why } of [...history.advertised.values(), ...history.loaded.values(), ...readByName]) {
     const item = workspace.catalog.get(name);
-    if (!item || !isAdvertisable(item)) continue;
-    const isSeen = sees(listingTagOf(item, pathModeOf(workspace)));
-    const isRecent = at >= choices.length - MAX_RESTORED;
-    if (!isSeen && isRecent) lost.push({ item, why });
-    if (isSeen || isRecent) known.add(name);
+    if (!item || !isAdvertisable(item) || inFull.has(name)) continue;
+    const isSeen = sees(listingTagOf(item, pathModeOf(workspace))) || (read.has(name) && named.has(name));
+    const isLost = !isSeen && (used.has(name) || history.lastAdvertised.has(name) || sees(offerStartOf(name)));
+    if (isLost) lost.push({ item, why });
+    if (isSeen || isLost) inFull.add(name);
   }
-  return { lost, known };
+  return { lost, inFull };
 }
 
-/** The task's own picks, then the lost offers. `skipped` names what the model has in another way. */
+/** The situation's own picks, and the lost offers. `skipped` names what the model has in another way. */
 export async function offersFor(
-  task: string,
+  situation: Situation,
   conversation: Conversation,
   select: Selector,
   skipped: ReadonlySet<string>,
-): Promise<{ offers: Offer[]; nextBest: Offer[] }> {
+): Promise<{ picks: Offer[]; lost: Offer[]; nextBest: Offer[] }> {
   const { workspace, notices } = conversation;
   const views = await activeViews(workspace.catalog, conversation.views);
   for (const { problem } of views) if (problem) notices.once(problem);
-  const { lost, known } = earlierOffers(conversation);
-  const { picks, nextBest } = await pickSkills(task, workspace, {
+  const byName = namedIn(conversation.visible());
+  const { lost, inFull } = earlierOffers(conversation, byName);
+  const selection = await pickSkills(situation, workspace, {
     select,
-    known: known.union(skipped),
-    pool: poolOf(workspace.catalog, views),
+    told: { inFull: inFull.union(skipped), byName },
+    filter: poolOf(workspace.catalog, views),
   });
-  return { offers: [...picks, ...lost.filter(({ item }) => !skipped.has(item.name))], nextBest };
+  return { ...selection, lost: lost.filter(({ item }) => !skipped.has(item.name)) };
+}
+
+/** In the middle of a run, the skills whose `paths` match a file that the agent has touched. */
+export async function offersForFiles(
+  { earlier = [], touched = [], ...rest }: Situation,
+  conversation: Conversation,
+  skipped: ReadonlySet<string>,
+): Promise<Offer[]> {
+  const situation = { ...rest, prompt: earlier.at(-1) ?? "", earlier: earlier.slice(0, -1), touched };
+  const { picks } = await offersFor(situation, conversation, withoutModel, skipped);
+  return picks.filter(({ item }) => fileMatching(item, touched));
 }

@@ -1,22 +1,27 @@
+import type { Situation } from "../../../shared/evidence/evidence.ts";
 import { isAdvertisable } from "../../../shared/records/kinds.ts";
 import { foldName } from "../../../shared/records/names.ts";
-import { offerQuestion } from "../../../shared/selection/offers.ts";
-import type { Picked } from "../../../shared/selection/picks.ts";
+import { offerQuestion, type Told } from "../../../shared/selection/offers.ts";
 import type { Filter } from "../../catalog/catalog.ts";
 import type { CatalogRecord } from "../../catalog/record.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { allowListOf, type Scope } from "../../settings/load.ts";
 import { type Invocation, isInProject } from "../../settings/places.ts";
+import type { Listed } from "./advertisement.ts";
 import { type Selector, usesModel } from "./selector.ts";
 
-type SkillPick = Picked<CatalogRecord>;
+export interface Offer extends Listed {
+  /** Absent for one that comes back. */
+  score?: number;
+  why: string;
+}
 
 /** A list covers the skills of its own scope, and the team's, which are in neither. */
 export const isInScope = ({ source, location }: CatalogRecord, scope: Scope, invocation: Invocation): boolean =>
   !source.isLocal || isInProject(invocation, location) === (scope === "project");
 
-function alwaysAllowed({ catalog, settings, invocation }: Workspace): Map<string, SkillPick> {
-  const picks = new Map<string, SkillPick>();
+function alwaysAllowed({ catalog, settings, invocation }: Workspace): Map<string, Offer> {
+  const picks = new Map<string, Offer>();
   for (const scope of ["global", "project"] as const) {
     for (const name of allowListOf(settings, "selection.alwaysAllowed", scope)) {
       const item = catalog.get(foldName(name));
@@ -27,21 +32,29 @@ function alwaysAllowed({ catalog, settings, invocation }: Workspace): Map<string
   return picks;
 }
 
-/** The skills that a task should be told about, best first, leaving out the names in `known`. */
+/** The skills that the model should be told about, best first. */
 export async function pickSkills(
-  task: string,
+  situation: Situation,
   workspace: Workspace,
-  { select, known, pool }: { select: Selector; known: Set<string>; pool: Filter },
-): Promise<{ picks: SkillPick[]; nextBest: SkillPick[] }> {
+  { select, told, filter }: { select: Selector; told: Told; filter: Filter },
+): Promise<{ picks: Offer[]; nextBest: Offer[] }> {
   const { values, origins } = workspace.settings;
   const allowed = alwaysAllowed(workspace);
-  const { picks, nextBest } = await select(
-    offerQuestion(task, (limit) => workspace.catalog.rank(task, limit, pool), known.union(allowed), {
+  const question = offerQuestion(
+    situation,
+    workspace.catalog.pool(filter),
+    { ...told, inFull: told.inFull.union(allowed) },
+    {
       hasModel: usesModel(values),
       threshold: values["selection.threshold"],
       maxSkills: origins["selection.maxSkills"] ? values["selection.maxSkills"] : undefined,
       minPool: values["selection.minPool"],
-    }),
+    },
   );
-  return { picks: [...allowed.values().filter(({ item }) => !known.has(item.name)), ...picks], nextBest };
+  const { picks, nextBest, isWholePool } = await select(question);
+  const offerOf = (pick: Offer): Offer => ({ ...pick, isBrief: !isWholePool });
+  return {
+    picks: [...allowed.values().filter(({ item }) => !told.inFull.has(item.name)), ...picks.map(offerOf)],
+    nextBest: nextBest.map(offerOf),
+  };
 }

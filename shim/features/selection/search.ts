@@ -22,6 +22,6 @@ export async function searchSkills({ query, limit }: z.infer<typeof Input>, work
   const matches = workspace.catalog.search(query, limit, workspace.catalog.isOffered);
   if (matches.length === 0) return "No skill matches. Try other words, or go on without one.";
   // Agents draw a tool's result in the terminal.
-  const records = matches.map(({ item }) => ({ ...item, description: markedProse(item.description) }));
-  return renderAdvertisement(records, pathModeOf(workspace));
+  const listed = matches.map(({ item }) => ({ item: { ...item, description: markedProse(item.description) } }));
+  return renderAdvertisement(listed, pathModeOf(workspace));
 }

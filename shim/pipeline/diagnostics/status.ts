@@ -12,8 +12,14 @@ export function section(title: string, lines: string[]): string {
 export const describeChoice = ({ name, source, version, why }: Choice): string =>
   `${name} (${source}${version ? ` v${version}` : ""}): ${why}`;
 
+export function namedSection({ named, advertised }: History): string[] {
+  const choices = [...named.values()].filter(({ name }) => !advertised.has(name));
+  return choices.length > 0 ? [section("Offered by name only", choices.map(describeChoice))] : [];
+}
+
 /** What `/sluice` shows. */
-export function renderStatus({ catalog, problems }: Workspace, { loaded, advertised, read }: History): string {
+export function renderStatus({ catalog, problems }: Workspace, history: History): string {
+  const { loaded, advertised, read } = history;
   const sources = catalog.configured.map(describeSource);
   if (!catalog.team) sources.push("team: not connected. Run `sluice login`.");
   const allProblems = catalog.sources
@@ -26,6 +32,7 @@ export function renderStatus({ catalog, problems }: Workspace, { loaded, adverti
     section("Sources", sources),
     section("Loaded on this branch", [...loaded.values(), ...read].map(describeChoice)),
     section("Advertised on this branch", [...advertised.values()].map(describeChoice)),
+    ...namedSection(history),
     ...(allProblems.length > 0 ? [section("Problems", allProblems)] : []),
   ].join("\n");
 }

@@ -66,10 +66,8 @@ function conversationOf(host, session, answers): Conversation {
       // Every request of the run has each of them once, before the summary and after.
       for (const request of requests.filter((one) => !isSummary(one))) {
         const { loaded, offered } = replyOf(textOf(request));
-        expect([loaded.filter((name) => restored.loaded.includes(name)), offered]).toEqual([
-          restored.loaded,
-          restored.offered,
-        ]);
+        expect(loaded.filter((name) => restored.loaded.includes(name))).toEqual(restored.loaded);
+        expect(offered).toEqual([...new Set(offered)]);
       }
       return restored;
     },

@@ -14,7 +14,8 @@ export const pickDriver: Driver = {
       async ask(prompt) {
         const { code, json, stderr } = await sluice(["pick", prompt, "--json"], { home });
         expect(code, stderr).toBe(0);
-        return { ...replyOf("", stderr), loaded: namesOf(json().loaded), offered: namesOf(json().picks) };
+        const { loaded, picks, named } = json();
+        return { ...replyOf("", stderr), loaded: namesOf(loaded), offered: namesOf(picks), named: namesOf(named) };
       },
     };
   },

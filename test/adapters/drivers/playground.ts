@@ -32,6 +32,7 @@ export const playgroundDriver: Driver = {
         return {
           ...replyOf("", warnings.join("\n").replace(/<[^>]*>/g, "")),
           loaded: captures(html, /data-loaded="([^"]+)"/g),
+          named: captures(html, /data-named="([^"]+)"/g),
           offered: captures(html, /data-offered="([^"]+)"/g),
         };
       },

@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import * as z from "zod";
 import { DecisionRequest } from "../../../shared/api/decisions.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { ApiEnv } from "../../http/router.ts";
@@ -14,13 +15,33 @@ import { TrialReport } from "../ui/trial-report.tsx";
 /** No View may have this name. */
 const ALL = "all";
 
+const MAX_LIST_CHARS = 4000;
+
+/** A browser sends each line break as CRLF, where an agent's prompt has LF. */
+const prompts = z
+  .string()
+  .default("")
+  .transform((text) => text.replaceAll("\r\n", "\n"))
+  .pipe(DecisionRequest.shape.task);
+const list = z
+  .string()
+  .max(MAX_LIST_CHARS)
+  .default("")
+  .transform((text) => text.match(/[^\s,]+/g) ?? []);
+const Typed = z.object({
+  task: prompts,
+  earlier: prompts.transform((text) => text.split("\n").filter((line) => line.trim())),
+  project: list,
+  touched: list,
+});
+
 const defaultView = (c: PageContext) => c.env.store.views.list().find(({ isDefault }) => isDefault)?.name;
 
 const Introduction = () => (
   <Card>
     <Empty title="Try a prompt">
-      It is read as in a new conversation with the default settings: <code>$name</code>, keyword rules and Views all
-      count. Only the team's catalog is here, and not the skills that come with Sluice or a developer's own.
+      It is read with the default settings, as if nothing had been offered yet: <code>$name</code>, keyword rules and
+      Views all count. Only the team's catalog is here, and not the skills that come with Sluice or a developer's own.
     </Empty>
   </Card>
 );
@@ -52,6 +73,32 @@ function playgroundPage(c: PageContext, { values, error }: Draft, result?: Trial
               {values?.task}
             </textarea>
           </Field>
+          <details open={Boolean(values?.earlier || values?.project || values?.touched)}>
+            <summary>Earlier prompts and the project</summary>
+            <div class="stack">
+              <Field label="Earlier prompts" hint="One a line, oldest first. A short follow-up leans on them.">
+                <textarea name="earlier" rows={2} maxlength={LIMITS.taskChars}>
+                  {values?.earlier}
+                </textarea>
+              </Field>
+              <Field label="Project" hint="Some of its files and dependencies.">
+                <input
+                  name="project"
+                  value={values?.project}
+                  maxlength={MAX_LIST_CHARS}
+                  placeholder="main.go pgx redis"
+                />
+              </Field>
+              <Field label="Files touched" hint="What the agent has just read or changed.">
+                <input
+                  name="touched"
+                  value={values?.touched}
+                  maxlength={MAX_LIST_CHARS}
+                  placeholder="db/0007_orders.sql"
+                />
+              </Field>
+            </div>
+          </details>
           <div class="actions">
             <button type="submit" class="primary" title="Ctrl+Enter">
               Try it
@@ -79,16 +126,16 @@ playground.get("/", (c) => playgroundPage(c, { values: { view: c.req.query("view
 playground.post("/", (c) =>
   submit(
     c,
-    async ({ task = "", view = defaultView(c), useModel } = {}) => {
-      // A browser sends each line break as CRLF, where an agent's prompt has LF.
-      const prompt = parse(DecisionRequest, { task: task.replaceAll("\r\n", "\n") }).task;
+    async ({ view = defaultView(c), useModel, ...typed } = {}) => {
+      const { task, ...situation } = parse(Typed, typed);
       const trial = {
-        prompt,
+        ...situation,
+        prompt: task,
         view: view === ALL ? undefined : view,
         useModel: Boolean(useModel),
         caller: c.get("caller").name,
       };
-      return playgroundPage(c, { values: { task, view, useModel } }, await tryPrompt(c.env.store, trial));
+      return playgroundPage(c, { values: { ...typed, view, useModel } }, await tryPrompt(c.env.store, trial));
     },
     (draft) => playgroundPage(c, draft),
   ),

@@ -53,8 +53,8 @@ const Failures = ({ failures }: Pick<TrialResult, "failures">) => (
 
 const Scored = ({ picks, areMisses }: { picks: TrialResult["offers"]; areMisses?: boolean }) => (
   <ol class={areMisses ? "rows misses" : "rows"}>
-    {picks.map(({ item, score, why }) => (
-      <li data-offered={areMisses ? undefined : item.name}>
+    {picks.map(({ item, score, why, nameOnly }) => (
+      <li {...(areMisses ? {} : { [nameOnly ? "data-named" : "data-offered"]: item.name })}>
         <Description {...item} why={why} />
         <Score value={score} />
       </li>
@@ -74,6 +74,7 @@ export function TrialReport({ loaded, failures, warnings, skippedRules, offers, 
     ...(skippedRules.length > 0 ? [aboutSkipped(skippedRules)] : []),
     ...new Set(warnings),
   ];
+  const { full = [], named = [] } = Object.groupBy(offers, ({ nameOnly }) => (nameOnly ? "named" : "full"));
   return (
     <>
       {notices.map((text) => (
@@ -83,15 +84,20 @@ export function TrialReport({ loaded, failures, warnings, skippedRules, offers, 
       ))}
       {loaded.length > 0 && <Loaded loaded={loaded} />}
       {failures.length > 0 && <Failures failures={failures} />}
-      <Card title={`${plural(offers.length, "skill")} offered`}>
-        {offers.length === 0 && (
-          <Empty title="Nothing is offered">
+      <Card title={`${plural(full.length, "skill")} offered`}>
+        {full.length === 0 && (
+          <Empty title={named.length > 0 ? "Nothing is likely enough for a full offer" : "Nothing is offered"}>
             If a skill should be, put the prompt's words in its description, or list the prompt under its{" "}
             <code>examples</code>.
           </Empty>
         )}
-        <Scored picks={offers} />
+        <Scored picks={full} />
       </Card>
+      {named.length > 0 && (
+        <Card title={`${plural(named.length, "skill")} offered by name only`}>
+          <Scored picks={named} />
+        </Card>
+      )}
       {misses.length > 0 && (
         <Card title="Near misses">
           <Scored picks={misses} areMisses />

@@ -7,7 +7,7 @@ import { historyOf } from "../../../conversation/marker.ts";
 import type { Subject } from "../../../features/selection/decisions.ts";
 import { setupProblem } from "../../../features/selection/scorer.ts";
 import { usesModel } from "../../../features/selection/selector.ts";
-import { describeChoice, section } from "../../../pipeline/diagnostics/status.ts";
+import { describeChoice, namedSection, section } from "../../../pipeline/diagnostics/status.ts";
 import { modelsOf } from "../host/models.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
@@ -48,9 +48,10 @@ async function renderStatus(workspace: Workspace, { host, memory }: Runtime, ses
   ].join("\n");
 }
 
-const renderHistory = ({ advertised }: History, { added }: Ledger): string =>
+const renderHistory = (history: History, { added }: Ledger): string =>
   [
-    section("Skills added on this branch", [...advertised.values()].map(describeChoice)),
+    section("Skills added on this branch", [...history.advertised.values()].map(describeChoice)),
+    ...namedSection(history),
     section(
       "Tools added on this branch",
       [...added].map(([name, why]) => `${name}: ${why}`),

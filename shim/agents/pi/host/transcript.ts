@@ -13,6 +13,8 @@ const Entry = z.object({
   facts: z.array(z.string()),
   details: z.array(z.string()),
   isError: z.boolean(),
+  /** Dimmed, and left out where it would be a program's output. */
+  isQuiet: z.boolean().optional(),
 });
 export type TranscriptRecord = Omit<z.infer<typeof Entry>, "format">;
 
@@ -34,7 +36,8 @@ export class Transcript {
       const record = Entry.safeParse(data).data;
       if (!record) return undefined;
       const mark = record.isError ? theme.fg("error", "✗") : theme.fg("success", "✓");
-      const line = `${mark} ${markedLine(record.title)} ${theme.fg("dim", record.facts.map((fact) => `· ${markedLine(fact)}`).join(" "))}`;
+      const title = markedLine(record.title);
+      const line = `${record.isQuiet ? theme.fg("dim", title) : `${mark} ${title}`} ${theme.fg("dim", record.facts.map((fact) => `· ${markedLine(fact)}`).join(" "))}`;
       const details = expanded ? record.details.map((detail) => theme.fg("dim", `  ${markedProse(detail)}`)) : [];
       return new Text([line, ...details].join("\n"), 1, 0);
     });
@@ -50,7 +53,7 @@ export class Transcript {
     const records = this.#waiting.splice(0);
     for (const record of records) this.#api.appendEntry(ENTRY_TYPE, { format: ENTRY_FORMAT, ...record });
     const lines = records
-      .filter(({ isError }) => !isError)
+      .filter(({ isError, isQuiet }) => !isError && (!isQuiet || session.isInteractive))
       .map(({ title, facts }) => markedLine([title, ...facts].join(" · ")));
     if (lines.length > 0 && !(this.#canRender && session.isInteractive)) session.tell(lines.join("\n"), "info");
   }

@@ -1,4 +1,5 @@
 import { rank, shelfOf } from "../../../../shared/ranking/rank.ts";
+import { cutAt } from "../../../../shared/selection/judge.ts";
 import type { Selector } from "../../../features/selection/selector.ts";
 import type { Settings } from "../../../settings/schema.ts";
 import type { Unit } from "./access.ts";
@@ -46,7 +47,7 @@ export async function pickTools(
     rank: (limit) => rank([shelfOf(units)], task, limit, unseenBeside(units)),
     known: { size: units.length - candidates.length, has: (unit) => !candidates.includes(unit) },
     limit: settings["tools.maxAdded"],
-    cut: { threshold: settings["tools.threshold"], fallOff: FALL_OFF },
+    judge: cutAt({ threshold: settings["tools.threshold"], fallOff: FALL_OFF }),
   });
   const { picks, nextBest, declined = [], isOpen, failure } = selection;
   const undecided = candidates.filter((unit) => !declined.includes(unit));

@@ -1,0 +1,115 @@
+import { LIMITS } from "../limits.ts";
+import { parseTask, type QueryTerm } from "../ranking/query.ts";
+import { chunksIn, tokensIn } from "../ranking/terms.ts";
+import { type Intent, intentsOf } from "./intents.ts";
+import { splitPaste } from "./paste.ts";
+import { type Project, technologiesIn, technologiesOfFile, withImplied } from "./stack.ts";
+import type { Technology } from "./technologies.ts";
+import { isKnownWord, repairTypos } from "./typos.ts";
+
+/** A prompt, and what else is known when it is sent. Only the prompt is ever shown to a decision model. */
+export interface Situation {
+  prompt: string;
+  /** The conversation's earlier prompts, oldest first. */
+  earlier?: readonly string[];
+  /** What the agent has read or changed since the last prompt, from the project's root. */
+  touched?: readonly string[];
+  project?: Project;
+  /** What the absolute path of a file in the project starts with. */
+  root?: string;
+}
+
+/** What a situation says of the skills that it needs, before any skill is looked at. */
+export interface Evidence {
+  query: QueryTerm[];
+  /** The terms of the user's own words. */
+  terms: ReadonlySet<string>;
+  intents: Intent[];
+  /** The probability that the words ask for no common task. */
+  none: number;
+  /** The files that are named or touched. */
+  files: string[];
+  /** By name, how much each technology is in play, from 0 to 1. */
+  technologies: ReadonlyMap<string, number>;
+  /** Those that the user's own words name. */
+  said: ReadonlySet<Technology>;
+  /** The terms in the names of the project's dependencies. */
+  dependencies: ReadonlySet<string>;
+  hasProject: boolean;
+  isFirst: boolean;
+}
+
+/** A prompt with no more terms than this leans on those before it. */
+const FOLLOW_UP_TERMS = 5;
+export const EARLIER_PROMPTS = 2;
+export const MAX_FILES = 20;
+const GIST_WORDS = 60;
+/** What a word counts for in the search, against one that the user has just typed. */
+const WORTH = { pasted: 0.5, repaired: 0.8, earlier: 0.6 };
+
+/** A stack frame in the project's own code, whose names say nothing of the fault. */
+const OWN_FRAME = /^[ \t]+(?:at |File ")(?!.*(?:node_modules|site-packages|\b(?:org|io)\.)).*/gm;
+/** In "add a --limit flag", neither word is what the task is about. */
+const OPTION = /(?<![\w-])--[a-z][\w-]*`? (?:flag|option|switch)\b/g;
+const FILE_NAME = /\w\.[A-Za-z]\w{0,9}$|[a-z]file$/;
+
+/** What looks like a path or a file's name, as in "see @src/app.tsx:12". */
+const filesIn = (text: string): string[] =>
+  (text.replaceAll("\\", "/").match(/[\p{L}\p{N}_./[\]-]+/gu) ?? [])
+    .filter(({ length }) => length <= LIMITS.globChars)
+    .map((word) => word.replace(/^\.\/|\.+$/g, ""))
+    .filter((word) => FILE_NAME.test(word) && !word.startsWith("//"));
+
+/** One query from several texts, in which a term counts as much as it does in the text that makes most of it. */
+function queryOf(texts: [text: string, worth: number][]): QueryTerm[] {
+  const terms = new Map<number, QueryTerm>();
+  for (const [text, worth] of texts) {
+    for (const term of parseTask(text)) {
+      term.weight *= worth;
+      if (term.weight > (terms.get(term.hash)?.weight ?? 0)) terms.set(term.hash, term);
+    }
+  }
+  return [...terms.values()];
+}
+
+const ownWordsOf = (prompt: string): string => splitPaste(prompt.slice(0, LIMITS.taskChars)).words;
+
+/** What may be kept on disk of a prompt for its follow-ups: common words only, so no name or secret. */
+export const gistOf = (prompt: string): string =>
+  chunksIn(repairTypos(ownWordsOf(prompt)).text)
+    .filter((word) => isKnownWord(word.toLowerCase()))
+    .slice(0, GIST_WORDS)
+    .join(" ");
+
+export function evidenceOf({ prompt, earlier = [], touched = [], project, root = "" }: Situation): Evidence {
+  const { words: typed, pasted } = splitPaste(prompt.slice(0, LIMITS.taskChars).replaceAll(root, ""));
+  const { text: words, repairs } = repairTypos(typed);
+  const output = pasted.replace(OWN_FRAME, "");
+  const terms = new Set(tokensIn(`${typed} ${repairs.join(" ")}`).map(({ term }) => term));
+  const isFollowUp = terms.size <= FOLLOW_UP_TERMS && !pasted;
+  const before = isFollowUp ? earlier.slice(-EARLIER_PROMPTS).map(ownWordsOf).join("\n") : "";
+  const named = filesIn(typed).slice(0, MAX_FILES);
+  const recent = touched.slice(-MAX_FILES);
+  const files = [...new Set([...named, ...recent, ...filesIn(pasted).slice(0, MAX_FILES)])];
+
+  const technologies = new Map(Object.entries(project?.technologies ?? {}));
+  const said = technologiesIn(words);
+  const mentioned = [...said, ...technologiesIn(`${before}\n${pasted}`), ...files.flatMap(technologiesOfFile)];
+  for (const { name } of mentioned.flatMap(withImplied)) technologies.set(name, 1);
+  return {
+    query: queryOf([
+      [typed.replace(OPTION, ""), 1],
+      [repairs.join(" "), WORTH.repaired],
+      [output, WORTH.pasted],
+      [before, WORTH.earlier],
+    ]),
+    terms,
+    ...intentsOf({ words, pasted: output, earlier: before, files: isFollowUp ? [...named, ...recent] : named }),
+    files,
+    technologies,
+    said,
+    dependencies: new Set(project?.dependencies),
+    hasProject: Object.keys(project?.technologies ?? {}).length > 0,
+    isFirst: earlier.length === 0,
+  };
+}

@@ -1,0 +1,83 @@
+import { CLASSES, classify } from "./classifier.ts";
+import { cuesIn, PASTED } from "./cues.ts";
+import { TASKS, type Task, taskOfFile } from "./tasks.ts";
+
+export type Origin = "prompt" | "paste" | "earlier" | "file";
+
+/** A task that the user may be asking for, and what says so most. */
+export interface Intent {
+  task: Task;
+  probability: number;
+  origin: Origin;
+}
+
+/** Of a longer text, the start and the end are read: that is where people ask, and where tools say what failed. */
+const MOST = { sentences: 12, pastedLines: 16, chars: 300 };
+const LEAST_PROBABILITY = 0.03;
+/** What a task's probability is multiplied by when the prompt's own words are not what shows it. */
+const TRUST: Record<Origin, number> = { prompt: 1, paste: 1, earlier: 0.7, file: 0.3 };
+
+/** The words in a path or an address say where a thing is, and not what to do with it. */
+const PLACE = /[\w@~.:/?=&#%-]+/g;
+const SENTENCE_END = /(?<=[.!?;])\s+|[\n。！？；]/;
+const CLAUSE_END = /,\s|，|\s(?:and|then|also)\s/;
+
+const TASK_OF_CLASS = CLASSES.map((id) => TASKS.find((task) => task.id === id));
+
+const ends = <T>(items: T[], most: number): T[] =>
+  items.length > most ? [...items.slice(0, most / 2), ...items.slice(-most / 2)] : items;
+
+const partsOf = (text: string, separator: RegExp, most: number): string[] =>
+  ends(
+    text.split(separator).filter((part) => part.trim()),
+    most,
+  ).map((part) => part.slice(0, MOST.chars));
+
+/** The cues of a text as a whole, and of each thing that it may ask for. */
+function readingsOf(text: string): string[][] {
+  const words = text.replace(PLACE, (place) => (place.split("/").length > 2 || place.startsWith("@") ? "this" : place));
+  const sentences = partsOf(words, SENTENCE_END, MOST.sentences);
+  const clauses = sentences.length > 2 ? [] : sentences.flatMap((one) => partsOf(one, CLAUSE_END, 4));
+  return [...new Set([words.trim().slice(0, MOST.chars), ...sentences, ...clauses])].map(cuesIn);
+}
+
+/** Each class's probability by the reading that gives it most. */
+function highestOf(readings: string[][]): Float64Array {
+  const highest = new Float64Array(CLASSES.length);
+  for (const probabilities of readings.map(classify))
+    for (let at = 0; at < highest.length; at++) highest[at] = Math.max(highest[at]!, probabilities[at]!);
+  return highest;
+}
+
+interface Texts {
+  words: string;
+  pasted: string;
+  /** The words of the prompts that this one follows up, if it does. */
+  earlier: string;
+  files: readonly string[];
+}
+
+/** The tasks that a prompt may be asking for, the most likely first, and the probability that it asks for none. */
+export function intentsOf({ words, pasted, earlier, files }: Texts): { intents: Intent[]; none: number } {
+  const own = readingsOf(words);
+  const pastedLines = partsOf(pasted, /\n/, MOST.pastedLines).map((line) => [PASTED, ...cuesIn(line)]);
+  const fileTasks = new Set(files.map(taskOfFile));
+  const byOrigin: [Origin, ArrayLike<number>][] = [
+    ["prompt", highestOf(own)],
+    ["paste", highestOf(pastedLines)],
+    ["earlier", highestOf(earlier ? [...readingsOf(earlier), cuesIn(`${earlier} ${words}`)] : [])],
+    ["file", TASK_OF_CLASS.map((task) => Number(fileTasks.has(task)))],
+  ];
+  const intents: Intent[] = [];
+  TASK_OF_CLASS.forEach((task, at) => {
+    let [doubt, most, origin]: [number, number, Origin] = [1, 0, "prompt"];
+    for (const [one, probabilities] of byOrigin) {
+      const probability = probabilities[at]! * TRUST[one];
+      doubt *= 1 - probability;
+      if (probability > most) [most, origin] = [probability, one];
+    }
+    if (task && 1 - doubt >= LEAST_PROBABILITY) intents.push({ task, probability: 1 - doubt, origin });
+  });
+  const none = classify(own[0]!)[CLASSES.indexOf("none")]!;
+  return { intents: intents.sort((a, b) => b.probability - a.probability), none };
+}

@@ -1,0 +1,40 @@
+import { areNearCopies, type Skill } from "./profile.ts";
+
+/** How a skill's evidence from the prompt's words stands out. Its near copies do not count against it. */
+export interface Margins {
+  /** The evidence of the best other skill. */
+  rival: number;
+  /** That of a skill which has only the words that many have. */
+  crowd: number;
+  /** The part of its evidence that none of the other leaders has, as when a prompt asks for two things. */
+  exclusive: number;
+  /** Tells its strongest term from other skills'. */
+  strongest: number;
+}
+
+const LEADERS = 8;
+const CROWD_PLACE = 20;
+
+/** The margins of skills that are given best first. `byTerm` says what each term gives the skill at a place. */
+export function marginsOf(
+  ranked: { item: Skill; words: { evidence: number } }[],
+  byTerm: (place: number) => number[],
+): Margins[] {
+  const leaders: { item: Skill; evidence: number; terms: number[] }[] = [];
+  const leaderAt = ranked.map(({ item, words: { evidence } }, place) => {
+    if (leaders.length === LEADERS) return undefined;
+    const original = leaders.find((leader) => areNearCopies(item, leader.item));
+    return original ?? leaders[leaders.push({ item, evidence, terms: byTerm(place) }) - 1];
+  });
+  const crowd = leaders.length === LEADERS ? (ranked[CROWD_PLACE]?.words.evidence ?? 0) : 0;
+  return leaderAt.map((own) => {
+    const others = leaders.filter((leader) => leader !== own);
+    let [exclusive, strongest] = [0, 0];
+    own?.terms.forEach((evidence, at) => {
+      if (evidence === 0) return;
+      exclusive += Math.max(0, evidence - others.reduce((most, { terms }) => Math.max(most, terms[at]!), 0));
+      if (evidence > own.terms[strongest]!) strongest = at;
+    });
+    return { rival: others[0]?.evidence ?? 0, crowd, exclusive, strongest };
+  });
+}

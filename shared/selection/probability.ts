@@ -1,0 +1,90 @@
+// The second step: how likely each candidate is to be needed.
+import type { Evidence } from "../evidence/evidence.ts";
+import type { Origin } from "../evidence/intents.ts";
+import { type Match, sharedWords } from "../ranking/rank.ts";
+import { compareText } from "../text.ts";
+import { fileMatching, negativeExampleFor, repeatsDescription } from "./authors.ts";
+import type { Candidate, Lead } from "./candidates.ts";
+import { profileOf, type Skill } from "./profile.ts";
+import { agreementOf, isInPassing, type Signals, signalsOf } from "./signals.ts";
+import { WEIGHTS } from "./weights.ts";
+
+export type Weights = Record<Lead["route"], Signals>;
+
+/** The skills whose `paths` match share this much probability, so a glob that many have makes none of them likely. */
+const PATHS = { shared: 1.5, most: 0.9 };
+/** What a repeated description adds, and what is left of a match in passing. */
+const WHEN_REPEATED = 0.5;
+const WHEN_IN_PASSING = 0.15;
+/** A probability is multiplied by the share of the matching words that are not excluded, to this power. */
+const EXCLUSION_POWER = 12;
+
+/** A logistic model for each route. */
+export function probabilityOf(signals: Signals, weights: Signals): number {
+  let sum = 0;
+  for (const name in signals) sum += signals[name]! * (weights[name] ?? 0);
+  return 1 / (1 + Math.exp(-sum));
+}
+
+/** The probability that at least one of some independent reasons holds. */
+export const anyOf = (probabilities: number[]): number => 1 - probabilities.reduce((none, one) => none * (1 - one), 1);
+
+const ORIGINS: Record<Origin, string> = {
+  prompt: "the prompt",
+  paste: "the pasted text",
+  earlier: "an earlier prompt",
+  file: "a file",
+};
+
+const topicOf = (lead: Lead): string =>
+  lead.route === "task" ? lead.intent.task.id : lead.route === "stack" ? lead.technology.area : `${lead.strongest}`;
+
+function reasonsFor(candidate: Candidate<Skill>, evidence: Evidence, leads: Lead[]): string[] {
+  const words = candidate.wordsFor();
+  const profile = profileOf(candidate.item);
+  const { ownStack, otherStack } = agreementOf(profile, evidence);
+  const stack = profile.named.map(({ name }) => name).join(" and ");
+  const against = candidate.wordsAgainst().map(({ word }) => word);
+  return [
+    words.length > 0 || leads.length === 0 ? sharedWords(words) : [],
+    leads.flatMap((lead) =>
+      lead.route === "task" ? `${ORIGINS[lead.intent.origin]} suggests ${lead.intent.task.phrases[0]}` : [],
+    ),
+    ownStack > 0 ? `the work is in ${stack}` : [],
+    otherStack > 0 ? `it is for ${stack}, which the project does not use` : [],
+    against.length > 0 ? `it says that it is not for ${against.join(", ")}` : [],
+  ].flat();
+}
+
+/** The candidates, the most likely first. A match's score is its probability. */
+export function weigh<T extends Skill>(
+  candidates: Candidate<T>[],
+  evidence: Evidence,
+  { weights = WEIGHTS, rulesOut = true }: { weights?: Weights; rulesOut?: boolean } = {},
+): Match<T>[] {
+  const files = candidates.map(({ item }) => fileMatching(item, evidence.files));
+  const byPaths = Math.min(PATHS.most, PATHS.shared / files.filter(Boolean).length);
+  const matches = candidates.map((candidate, at): Match<T> => {
+    const { item, leads, words } = candidate;
+    const example = negativeExampleFor(item, evidence);
+    if (example) return { item, score: 0, isRuledOut: rulesOut, why: () => `it must not be offered for "${example}"` };
+
+    const each = signalsOf(candidate, evidence).map((one, n) => probabilityOf(one, weights[leads[n]!.route]));
+    if (leads[0]?.route === "words" && isInPassing(profileOf(item), evidence)) each[0]! *= WHEN_IN_PASSING;
+    const highest = Math.max(...each);
+    const file = files[at];
+    const isRepeated = repeatsDescription(item, evidence);
+    const fitted = anyOf([...each, file ? byPaths : 0, isRepeated ? WHEN_REPEATED : 0]);
+    const against = candidate.wordsAgainst().reduce((sum, one) => sum + one.evidence, 0);
+    const kept = against > 0 ? (words.evidence / (words.evidence + against)) ** EXCLUSION_POWER : 1;
+    const telling = () => leads.filter((_, n) => each[n]! >= highest / 4);
+    return {
+      item,
+      score: fitted * kept,
+      topic: file || isRepeated ? item.name : leads.length > 0 ? topicOf(leads[each.indexOf(highest)]!) : "",
+      why: () => [file ? `its paths match ${file}` : [], reasonsFor(candidate, evidence, telling())].flat().join("; "),
+    };
+  });
+  // Catalogs keep their rows in different orders, which must not decide a tie.
+  return matches.sort((a, b) => b.score - a.score || compareText(a.item.name, b.item.name));
+}

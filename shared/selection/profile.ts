@@ -1,0 +1,82 @@
+import { stem } from "porter2";
+import { technologiesIn, technologyNamed } from "../evidence/stack.ts";
+import { type Task, tasksNamedBy } from "../evidence/tasks.ts";
+import type { Technology } from "../evidence/technologies.ts";
+import { splitExclusions } from "../ranking/exclusions.ts";
+import { chunksIn, tokensIn, tokensOf } from "../ranking/terms.ts";
+import type { Traits } from "../records/traits.ts";
+
+/** What the selector reads of a skill. */
+export interface Skill extends Pick<Traits, "paths" | "negativeExamples"> {
+  name: string;
+  description: string;
+}
+
+/** A skill's name and description, taken apart. */
+export interface Profile {
+  /** The terms of its name that say what it is about, technologies aside. */
+  subjects: string[];
+  /** All the terms of its name. */
+  nameTerms: string[];
+  /** The common tasks that it is named for. */
+  tasks: Task[];
+  /** The technologies in its name. */
+  named: Technology[];
+  /** Those in its description. */
+  described: Technology[];
+  descriptionTerms: Set<string>;
+  terms: Set<string>;
+}
+
+/** Words that authors put in a name whatever the skill is about. */
+const GENERIC = new Set(
+  `expert pro master mastery specialist engineer engineering developer development dev senior guide guidelines patterns
+  best practices standards skill toolkit tools helper assistant workflow advanced modern essentials fundamentals
+  principles strategy code coding`
+    .split(/\s+/)
+    .map(stem),
+);
+
+const MAX_CACHED = 4096;
+const cache = new Map<string, { description: string; profile: Profile }>();
+
+function takeApart({ name, description }: Skill): Profile {
+  const parts = chunksIn(name);
+  const nameTerms = tokensIn(name).map(({ term }) => term);
+  const { included } = splitExclusions(description);
+  const descriptionTerms = new Set(tokensIn(included).map(({ term }) => term));
+  return {
+    subjects: parts
+      .filter((part) => !technologyNamed(part))
+      .flatMap((part) => tokensOf(part).map(({ term }) => term))
+      .filter((term) => !GENERIC.has(term)),
+    nameTerms,
+    tasks: tasksNamedBy(nameTerms),
+    named: parts.flatMap((part) => technologyNamed(part) ?? []),
+    described: [...technologiesIn(included)],
+    descriptionTerms,
+    terms: new Set([...nameTerms, ...descriptionTerms]),
+  };
+}
+
+export function profileOf(skill: Skill): Profile {
+  const cached = cache.get(skill.name);
+  if (cached?.description === skill.description) return cached.profile;
+  if (cache.size >= MAX_CACHED) cache.clear();
+  const profile = takeApart(skill);
+  cache.set(skill.name, { description: skill.description, profile });
+  return profile;
+}
+
+/** Near copies have this share of their descriptions' terms in common. */
+const NEAR_COPY = 0.7;
+/** Two descriptions that are shorter may be the same and say nothing, as "TODO" does. */
+const LEAST_TERMS = 3;
+
+export function areNearCopies(a: Skill, b: Skill): boolean {
+  const [own, theirs] = [profileOf(a).descriptionTerms, profileOf(b).descriptionTerms];
+  if (Math.min(own.size, theirs.size) < Math.max(LEAST_TERMS, NEAR_COPY * Math.max(own.size, theirs.size)))
+    return false;
+  const common = own.intersection(theirs).size;
+  return common >= NEAR_COPY * (own.size + theirs.size - common);
+}

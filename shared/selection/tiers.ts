@@ -1,0 +1,43 @@
+import type { Evidence } from "../evidence/evidence.ts";
+import type { Match } from "../ranking/rank.ts";
+import { byTier } from "./picks.ts";
+import { areNearCopies, profileOf, type Skill } from "./profile.ts";
+
+/** A second skill for one topic is needed only if the first is wrong, so it must be this much more likely to be offered. */
+const FOR_EACH_RIVAL = { full: 0.6, name: 0.8 };
+
+/** The least probability for a name alone. A name costs about a fifteenth of a full offer. */
+export const plausibleAt = (threshold: number): number => threshold ** 2.4;
+
+/** Two skills from one template are no copies when the prompt has a word that only this one's name has. */
+function isCopyOf(skill: Skill, other: Skill, { terms }: Evidence): boolean {
+  const isAskedFor = (term: string) => terms.has(term) && !profileOf(other).terms.has(term);
+  return areNearCopies(skill, other) && !profileOf(skill).nameTerms.some(isAskedFor);
+}
+
+/**
+ * Of matches given best first, the likely ones and then, as names only, the plausible ones.
+ * `isKnown` says which the model has already: they are not given again, but they make their rivals less needed.
+ */
+export function tiersOf<T extends Skill>(
+  matches: Match<T>[],
+  evidence: Evidence,
+  threshold: number,
+  isKnown: (item: T) => boolean,
+): Match<T>[] {
+  if (threshold === 0) return matches;
+  const plausible = matches.filter(({ score }) => score >= plausibleAt(threshold));
+  const given = plausible.filter(({ item }) => isKnown(item));
+  const picks: Match<T>[] = [];
+  for (const match of plausible) {
+    if (isKnown(match.item) || given.some(({ item }) => isCopyOf(match.item, item, evidence))) continue;
+    const rivals = given.filter(({ topic }) => topic === match.topic);
+    const inFull = rivals.filter(({ nameOnly }) => !nameOnly).length;
+    const isLikely = match.score * FOR_EACH_RIVAL.full ** inFull >= threshold;
+    if (!isLikely && match.score * FOR_EACH_RIVAL.name ** rivals.length < plausibleAt(threshold)) continue;
+    const pick = isLikely ? match : { ...match, nameOnly: true };
+    given.push(pick);
+    picks.push(pick);
+  }
+  return picks.sort(byTier);
+}
