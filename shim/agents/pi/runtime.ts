@@ -94,7 +94,7 @@ export class Runtime {
       tools,
       hasSidecar: this.hasSidecar,
       hasIndex: this.hasIndex(workspace),
-      models: modelsOf(session),
+      models: modelsOf(session, host),
     };
   }
 

@@ -9,6 +9,9 @@ import type { Workspace } from "../../catalog/workspace.ts";
 
 /** What a host adds to the ways of reaching a decision model. */
 export interface HostModels {
+  /** The longest that the agent can wait for scores. */
+  timeoutMs: number;
+  hasClassifiers: boolean;
   /** The key that the user has logged in with. */
   keyFor(provider: string): Promise<string | undefined>;
   /** Pi's classifiers that have credentials, as `provider/id`. */
@@ -18,16 +21,14 @@ export interface HostModels {
   signal?: AbortSignal;
 }
 
-/** OMP goes on without us after 30 s, some of which the rest of a prompt's work needs. */
-const LONGEST_ON_OMP_MS = 20_000;
 /** The share of the deadline that the Worker gets, so that a partial answer still arrives. */
 const WORKER_SHARE = 0.9;
 
 const wrongSetup = (message: string) => new ModelError(message, { isSetup: true });
 
-function scoringOptionsOf({ settings: { values }, invocation }: Workspace): ScoringOptions {
+function scoringOptionsOf({ settings: { values } }: Workspace, models?: HostModels): ScoringOptions {
   return {
-    timeoutMs: Math.min(values["decision.timeoutMs"], invocation.host === "omp" ? LONGEST_ON_OMP_MS : Infinity),
+    timeoutMs: Math.min(values["decision.timeoutMs"], models?.timeoutMs ?? Infinity),
     chunkSize: values["decision.chunkSize"],
     concurrency: values["decision.concurrency"],
     maxPromptChars: values["decision.maxPromptChars"],
@@ -46,19 +47,23 @@ async function openModel({ settings, invocation }: Workspace, models?: HostModel
   const classifier = models?.classifier(model ?? "");
   if (classifier) return classifier;
   throw wrongSetup(
-    invocation.host === "pi"
+    models?.hasClassifiers
       ? `Pi has no classifier ${model}. Choose a model in /decisions`
       : "Pi's classifiers work only inside Pi",
   );
 }
 
-async function askTeam(workspace: Workspace, task: string, candidates: Candidate[], signal?: AbortSignal) {
+async function askTeam(
+  workspace: Workspace,
+  task: string,
+  candidates: Candidate[],
+  options: ScoringOptions & { signal?: AbortSignal },
+) {
   const { client } = workspace.catalog;
   if (!client) throw wrongSetup("The team's model needs a login. Run `sluice login`");
-  const options = scoringOptionsOf(workspace);
   const timeoutMs = Math.min(Math.ceil(options.timeoutMs * WORKER_SHARE), MAX_SCORING_MS);
   const request = { ...boundForModel(task, candidates, options), timeoutMs };
-  return client.score(request, { timeoutMs: options.timeoutMs, signal });
+  return client.score(request, { timeoutMs: options.timeoutMs, signal: options.signal });
 }
 
 /** Has the model that the settings name score candidates. Every failure comes back as data. */
@@ -68,14 +73,12 @@ export async function score(
   candidates: Candidate[],
   { models, signal }: { models?: HostModels; signal?: AbortSignal },
 ): Promise<Scores> {
+  const options = { ...scoringOptionsOf(workspace, models), signal };
   try {
     if (parseModelName(workspace.settings.values["decision.model"]).backend === "team") {
-      return await askTeam(workspace, task, candidates, signal);
+      return await askTeam(workspace, task, candidates, options);
     }
-    return await scoreWithModel(await openModel(workspace, models), task, candidates, {
-      ...scoringOptionsOf(workspace),
-      signal,
-    });
+    return await scoreWithModel(await openModel(workspace, models), task, candidates, options);
   } catch (error) {
     const { code, message } = failureOf(error);
     const isSetup = error instanceof ModelError ? error.isSetup : code === "no_model" || code === "unauthorized";

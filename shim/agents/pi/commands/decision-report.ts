@@ -38,7 +38,7 @@ async function renderStatus(workspace: Workspace, { host, memory }: Runtime, ses
     `On: up to ${plural(values["tools.maxAdded"], values["tools.mode"] === "mcp" ? "group" : "tool")} a round, cadence ${values["tools.cadence"]}`,
     lastOn("tools"),
   ];
-  const problem = usesModel(values) && (await setupProblem(workspace, modelsOf(session)));
+  const problem = usesModel(values) && (await setupProblem(workspace, modelsOf(session, host)));
   const notes = [workspace.problems, problem || [], host.subagents.shortcoming ?? []].flat();
   return [
     section("Decision model", model),

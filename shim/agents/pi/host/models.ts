@@ -1,11 +1,17 @@
 import { batchLimitOf, ModelError, questionsAbout } from "../../../../shared/deciding/model.ts";
 import type { HostModels } from "../../../features/selection/scorer.ts";
+import type { Host } from "./host.ts";
 import type { Session } from "./session.ts";
 
-export function modelsOf({ ctx: { modelRegistry: registry, signal } }: Session): HostModels {
+/** What the rest of a prompt's work keeps of its time. */
+const OTHER_WORK_MS = 6000;
+
+export function modelsOf({ ctx: { modelRegistry: registry, signal } }: Session, { promptBudgetMs }: Host): HostModels {
   const hasClassifiers = "classify" in registry;
   return {
     signal,
+    timeoutMs: promptBudgetMs - OTHER_WORK_MS,
+    hasClassifiers,
     async keyFor(provider) {
       const key = await registry.getApiKeyForProvider(provider).catch(() => undefined);
       // A subscription's sign-in token is a JWT, which no decision API takes.

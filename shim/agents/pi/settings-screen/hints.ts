@@ -29,7 +29,7 @@ export function hintsFor({ host, workspaceOf, indexWatch }: Runtime, session: Se
 
   async function suggestModels() {
     const { catalog, invocation } = await workspaceOf(session);
-    const models = modelsOf(session);
+    const models = modelsOf(session, host);
     const providers = Object.entries(PROVIDERS).map(async ([value, { label, model, keyVariable }]) => {
       const hasKey = (await models.keyFor(value)) || invocation.env[keyVariable];
       return { value, note: `${model} at ${label}, ${hasKey ? "with your key" : `needs ${keyVariable}`}` };

@@ -55,7 +55,7 @@ export class ToolFilter {
     const { units, closed } = this.#closed(workspace, session);
     const open = closed.filter(({ name }) => !scored.has(name));
     const conversation = await this.#runtime.conversationOf(session);
-    const select = conversation.memory.decisions.about("tools", conversation, modelsOf(session));
+    const select = conversation.memory.decisions.about("tools", conversation, modelsOf(session, this.#runtime.host));
     const { grants, nextBest = [], hasFailed } = await pickTools(round.task, units, open, values, select);
 
     this.#runtime.tell(session);
