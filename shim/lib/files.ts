@@ -135,9 +135,11 @@ export function stampAt(path: string): string {
 /** For a schema that checks only a few values, where compiling it would take longer than it saves. */
 export const UNCOMPILED = { jitless: true };
 
-const Versioned = z.object({ format: z.int() });
-
-export const formatOf = (stored: unknown): number | undefined => Versioned.safeParse(stored, UNCOMPILED).data?.format;
+/** It has no schema, which would bring zod to all that use this file. */
+export function formatOf(stored: unknown): number | undefined {
+  const { format } = Object(stored);
+  return Number.isSafeInteger(format) ? format : undefined;
+}
 
 /**
  * One of Sluice's own JSON files, whose `format` key says which release's layout it has.
