@@ -1,7 +1,7 @@
 // What a project is written in, from the names of some of its files and what its manifests depend on.
 import type { Dirent } from "node:fs";
 import { opendir, readFile, stat } from "node:fs/promises";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { decode } from "../../../shared/decode.ts";
 import { dependenciesIn, isManifest } from "../../../shared/evidence/manifests.ts";
 import { type Project, projectOf } from "../../../shared/evidence/stack.ts";
@@ -23,7 +23,7 @@ async function entriesOf(folder: string): Promise<Dirent[]> {
 const upTo = (root: string, folder: string): string[] =>
   isInside(folder, root) ? [folder] : [folder, ...upTo(root, dirname(folder))];
 
-/** No link is followed, so nothing outside the repository is read. */
+/** Paths from `cwd`. No link is followed, so nothing outside the repository is read. */
 async function filesOf(cwd: string, root: string): Promise<string[]> {
   const files: string[] = [];
   let [level, seen, opened] = [upTo(root, cwd), 0, 0];
@@ -33,10 +33,11 @@ async function filesOf(cwd: string, root: string): Promise<string[]> {
       if (seen >= MOST.entries || ++opened > MOST.folders) return files;
       const entries = await entriesOf(folder).catch(() => []);
       seen += entries.length;
+      const route = relative(cwd, folder);
       for (const entry of entries) {
-        const path = join(folder, entry.name);
-        if (entry.isFile()) files.push(path);
-        else if (entry.isDirectory() && !NOT_ITS_OWN.test(entry.name) && isInside(cwd, folder)) next.push(path);
+        if (entry.isFile()) files.push(route ? route + sep + entry.name : entry.name);
+        else if (entry.isDirectory() && !NOT_ITS_OWN.test(entry.name) && isInside(cwd, folder))
+          next.push(join(folder, entry.name));
       }
     }
     level = next;
@@ -54,11 +55,8 @@ export async function readProject(cwd: string): Promise<Project> {
   const root = projectRootOf({ cwd });
   const files = root ? await filesOf(resolve(cwd), root) : [];
   const manifests = files.filter((path) => isManifest(basename(path))).slice(0, MOST.manifests);
-  const dependencies = await Promise.all(manifests.map((path) => dependenciesAt(path).catch(() => [])));
-  return projectOf(
-    files.map((path) => relative(cwd, path)),
-    dependencies.flat(),
-  );
+  const dependencies = await Promise.all(manifests.map((path) => dependenciesAt(resolve(cwd, path)).catch(() => [])));
+  return projectOf(files, dependencies.flat());
 }
 
 /** Each folder's project, read once. */
