@@ -6,7 +6,7 @@ import { evidenceOf } from "../../shared/evidence/evidence.ts";
 import { findCandidates } from "../../shared/selection/candidates.ts";
 import { DEFAULT_SHORTLIST } from "../../shared/selection/model-stage.ts";
 import { offerQuestion } from "../../shared/selection/offers.ts";
-import { signalsOf } from "../../shared/selection/signals.ts";
+import { commonSignals, leadSignals } from "../../shared/selection/signals.ts";
 import { dataFolder, readRows, readSkills } from "../bench/data.ts";
 import { mean } from "../bench/measure.ts";
 import { randomFrom } from "../bench/random.ts";
@@ -82,13 +82,16 @@ const examples = trials.flatMap(({ conversation: { needs, useful }, conversation
   situationsOf(conversation).flatMap((situation, at) => {
     const evidence = evidenceOf(situation);
     const needed = needs.filter(({ turn }) => turn === at).flatMap(({ anyOf }) => anyOf);
-    return findCandidates(pool, evidence, DEFAULT_SHORTLIST / 2)
-      .filter(({ leads }) => leads.length > 0)
+    return findCandidates(pool, evidence, 0)
+      .candidates.filter(({ leads }) => leads.length > 0)
       .map((candidate) => ({
         weight,
         fold,
         label: needed.includes(candidate.item.id) ? 1 : NOT_WRONG * useful.includes(candidate.item.id),
-        leads: signalsOf(candidate, evidence).map((signals, n) => ({ route: candidate.leads[n].route, signals })),
+        leads: candidate.leads.map((lead) => ({
+          route: lead.route,
+          signals: { ...commonSignals(candidate, evidence), ...leadSignals(lead, candidate, evidence) },
+        })),
       }));
   }),
 );

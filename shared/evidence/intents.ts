@@ -18,11 +18,13 @@ const LEAST_PROBABILITY = 0.03;
 const TRUST: Record<Origin, number> = { prompt: 1, paste: 1, earlier: 0.7, file: 0.3 };
 
 /** The words in a path or an address say where a thing is, and not what to do with it. */
-const PLACE = /[\w@~.:/?=&#%-]+/g;
+const PLACE = /(?<![\w@~.:/?=&#%-])(?:@|[\w@~.:?=&#%-]*\/[\w@~.:?=&#%-]*\/)[\w@~.:/?=&#%-]*/g;
 const SENTENCE_END = /(?<=[.!?;])\s+|[\n。！？；]/;
 const CLAUSE_END = /,\s|，|\s(?:and|then|also)\s/;
 
 const TASK_OF_CLASS = CLASSES.map((id) => TASKS.find((task) => task.id === id));
+
+const NONE = CLASSES.indexOf("none");
 
 const ends = <T>(items: T[], most: number): T[] =>
   items.length > most ? [...items.slice(0, most / 2), ...items.slice(-most / 2)] : items;
@@ -35,18 +37,17 @@ const partsOf = (text: string, separator: RegExp, most: number): string[] =>
 
 /** The cues of a text as a whole, and of each thing that it may ask for. */
 function readingsOf(text: string): string[][] {
-  const words = text.replace(PLACE, (place) => (place.split("/").length > 2 || place.startsWith("@") ? "this" : place));
+  const words = text.replace(PLACE, "this");
   const sentences = partsOf(words, SENTENCE_END, MOST.sentences);
   const clauses = sentences.length > 2 ? [] : sentences.flatMap((one) => partsOf(one, CLAUSE_END, 4));
   return [...new Set([words.trim().slice(0, MOST.chars), ...sentences, ...clauses])].map(cuesIn);
 }
 
 /** Each class's probability by the reading that gives it most. */
-function highestOf(readings: string[][]): Float64Array {
-  const highest = new Float64Array(CLASSES.length);
-  for (const probabilities of readings.map(classify))
-    for (let at = 0; at < highest.length; at++) highest[at] = Math.max(highest[at]!, probabilities[at]!);
-  return highest;
+function highestOf([highest, ...others]: Float64Array[]): Float64Array {
+  for (const probabilities of others)
+    for (let at = 0; at < CLASSES.length; at++) highest![at] = Math.max(highest![at]!, probabilities[at]!);
+  return highest!;
 }
 
 interface Texts {
@@ -59,25 +60,23 @@ interface Texts {
 
 /** The tasks that a prompt may be asking for, the most likely first, and the probability that it asks for none. */
 export function intentsOf({ words, pasted, earlier, files }: Texts): { intents: Intent[]; none: number } {
-  const own = readingsOf(words);
+  const own = readingsOf(words).map(classify);
+  const none = own[0]![NONE]!;
   const pastedLines = partsOf(pasted, /\n/, MOST.pastedLines).map((line) => [PASTED, ...cuesIn(line)]);
-  const fileTasks = new Set(files.map(taskOfFile));
-  const byOrigin: [Origin, ArrayLike<number>][] = [
-    ["prompt", highestOf(own)],
-    ["paste", highestOf(pastedLines)],
-    ["earlier", highestOf(earlier ? [...readingsOf(earlier), cuesIn(`${earlier} ${words}`)] : [])],
-    ["file", TASK_OF_CLASS.map((task) => Number(fileTasks.has(task)))],
-  ];
-  const intents: Intent[] = [];
-  TASK_OF_CLASS.forEach((task, at) => {
-    let [doubt, most, origin]: [number, number, Origin] = [1, 0, "prompt"];
-    for (const [one, probabilities] of byOrigin) {
-      const probability = probabilities[at]! * TRUST[one];
-      doubt *= 1 - probability;
-      if (probability > most) [most, origin] = [probability, one];
-    }
-    if (task && 1 - doubt >= LEAST_PROBABILITY) intents.push({ task, probability: 1 - doubt, origin });
-  });
-  const none = classify(own[0]!)[CLASSES.indexOf("none")]!;
-  return { intents: intents.sort((a, b) => b.probability - a.probability), none };
+  const found = new Map<Task, Intent & { most: number }>();
+  const add = (task: Task | undefined, origin: Origin, given: number) => {
+    const probability = given * TRUST[origin];
+    if (!task || probability < LEAST_PROBABILITY) return;
+    const intent = found.get(task) ?? { task, probability: 0, origin, most: 0 };
+    intent.probability = 1 - (1 - intent.probability) * (1 - probability);
+    found.set(task, probability > intent.most ? { ...intent, origin, most: probability } : intent);
+  };
+  const addAll = (origin: Origin, readings: Float64Array[]) => {
+    if (readings.length > 0) highestOf(readings).forEach((one, at) => void add(TASK_OF_CLASS[at], origin, one));
+  };
+  addAll("prompt", own);
+  addAll("paste", pastedLines.map(classify));
+  if (earlier) addAll("earlier", [...readingsOf(earlier), cuesIn(`${earlier} ${words}`)].map(classify));
+  for (const task of new Set(files.map(taskOfFile))) add(task, "file", 1);
+  return { intents: [...found.values()].sort((a, b) => b.probability - a.probability), none };
 }

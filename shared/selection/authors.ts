@@ -2,6 +2,7 @@
 import picomatch from "picomatch";
 import type { Evidence } from "../evidence/evidence.ts";
 import { tokensIn } from "../ranking/terms.ts";
+import type { Candidate } from "./candidates.ts";
 import { profileOf, type Skill } from "./profile.ts";
 
 /** A prompt that has this share of an example's terms is the same request. */
@@ -24,9 +25,8 @@ export function fileMatching({ paths = [] }: Skill, files: readonly string[]): s
 }
 
 /** Whether the prompt says nearly all that the description does, whatever else it asks for. */
-export function repeatsDescription(skill: Skill, { terms }: Evidence): boolean {
-  const { descriptionTerms } = profileOf(skill);
-  const said = descriptionTerms.intersection(terms).size;
+export function repeatsDescription({ profile: { descriptionTerms }, shared }: Candidate<Skill>): boolean {
+  const said = shared.filter((term) => descriptionTerms.has(term)).length;
   return said >= 2 && said >= REPEATED * descriptionTerms.size;
 }
 

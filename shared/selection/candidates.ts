@@ -6,12 +6,12 @@ import type { Task } from "../evidence/tasks.ts";
 import type { Technology } from "../evidence/technologies.ts";
 import { hashExtension } from "../ranking/features.ts";
 import { parseTask, type QueryTerm } from "../ranking/query.ts";
-import { bestOf, type Hit, type Shelf } from "../ranking/rank.ts";
+import { bestOf, type Hit, type Match, type Shelf, sharedWords } from "../ranking/rank.ts";
 import { Search } from "../ranking/search.ts";
-import { hashPair, tokensIn } from "../ranking/terms.ts";
+import { hashPair, tokensIn, tokensOf } from "../ranking/terms.ts";
 import { extensionsOfFile } from "../records/globs.ts";
 import { type Margins, marginsOf } from "./margins.ts";
-import type { Skill } from "./profile.ts";
+import { type Profile, profileOf, type Skill, termsInBoth } from "./profile.ts";
 
 /** The skills to choose from. `describe` is apart from the shelves, since few of their items become candidates. */
 export interface Pool<Key, T extends Skill> {
@@ -25,17 +25,21 @@ export interface Fit {
   best: number;
 }
 
+/** A technology, and the probability of the tasks which a general guide to it helps with. */
+interface Guide {
+  technology: Technology;
+  probability: number;
+}
+
 /** A way in which a skill was found. */
 export type Lead = Fit &
-  (
-    | ({ route: "words" } & Margins)
-    | { route: "task"; intent: Intent }
-    /** `probability` is that of the tasks which a guide to the technology helps with. */
-    | { route: "stack"; technology: Technology; probability: number }
-  );
+  ({ route: "words"; margins: Margins } | { route: "task"; intent: Intent } | { route: "stack"; guide: Guide });
 
 export interface Candidate<T> {
   item: T;
+  profile: Profile;
+  /** The terms of its name and description that the user has said. */
+  shared: string[];
   /** Its fit to the prompt's words, however it was found. */
   words: Fit;
   leads: Lead[];
@@ -44,8 +48,9 @@ export interface Candidate<T> {
 }
 
 const SEARCHES = { tasks: 4, guides: 2 };
-const HITS = { task: 14, guide: 8, paths: 100 };
-const LEAST_FOR_GUIDE = 0.05;
+const HITS = { words: 21, task: 12, guide: 6, paths: 100 };
+/** A task or a guide is searched for at this probability, and a hit kept with this share of the best one's evidence. */
+const LEAST = { probability: 0.08, fit: 0.35 };
 /** What counts in a task's search, against its first phrase. */
 const WORTH = { laterPhrase: 0.7, withTechnology: 1 };
 
@@ -65,7 +70,8 @@ function phrasesOf(task: Task) {
   return known;
 }
 
-const hashesOf = ({ words }: Technology): number[] => tokensIn(words.join(" ").toLowerCase()).map(({ hash }) => hash);
+const hashesOf = ({ words }: Technology): number[] =>
+  words.slice(0, 2).flatMap((word) => tokensOf(word.toLowerCase()).map(({ hash }) => hash));
 
 /** A task's phrases, and pairs such as "python testing" that find the skill for it in this stack. */
 function taskQuery(task: Task, stack: number[]): QueryTerm[] {
@@ -75,74 +81,88 @@ function taskQuery(task: Task, stack: number[]): QueryTerm[] {
 }
 
 /** The technologies whose general guides would help most. */
-function guidesFor({ intents, technologies }: Evidence): { technology: Technology; probability: number }[] {
+function guidesFor({ intents, technologies }: Evidence): Guide[] {
   const guides = [...technologies].flatMap(([name, share]) => {
     const technology = technologyNamed(name);
     if (!technology) return [];
     const helped = intents.filter(({ task }) => task.areas.includes(technology.area));
     const probability = share * (1 - helped.reduce((doubt, one) => doubt * (1 - one.probability), 1));
-    return probability >= LEAST_FOR_GUIDE ? { technology, probability } : [];
+    return probability >= LEAST.probability ? { technology, probability } : [];
   });
   // A Next.js project is better served by a guide to Next.js than by one to React.
   const implied = new Set(guides.map(({ technology }) => technology.implies));
-  const worth = ({ technology, probability }: (typeof guides)[number]) =>
-    probability * (implied.has(technology.name) ? 0.9 : 1);
+  const worth = ({ technology, probability }: Guide) => probability * (implied.has(technology.name) ? 0.9 : 1);
   return guides.sort((a, b) => worth(b) - worth(a)).slice(0, SEARCHES.guides);
 }
 
-const fitOf = (evidence: number, [first]: Hit<unknown>[]): Fit => ({
-  evidence: Math.max(0, evidence),
-  best: first?.evidence ?? 0,
-});
-
-/** The `depth` skills that share most with the prompt, even if that is nothing, and those that the other searches find. */
+/**
+ * What the searches find, and apart from those, the rest of the `depth` skills that share most with the prompt, even if
+ * that is nothing.
+ */
 export function findCandidates<Key, T extends Skill>(
   { shelves, describe }: Pool<Key, T>,
   evidence: Evidence,
   depth: number,
-): Candidate<T>[] {
+): { candidates: Candidate<T>[]; rest: Match<T>[] } {
   const segments = shelves.map(({ segment }) => segment);
   const search = new Search(segments, evidence.query);
-  const byWords = bestOf(shelves, search, depth);
+  const byWords = bestOf(shelves, search, Math.max(depth, HITS.words));
+  const best = byWords[0]?.evidence ?? 0;
   const found = new Map<number, Candidate<T>>();
-  const candidateOf = ({ item, shelf, document }: Hit<Key>): Candidate<T> => {
-    const place = document * shelves.length + shelf;
-    let candidate = found.get(place);
-    if (!candidate) {
-      const words = fitOf(search.evidence[shelf]![document]!, byWords);
-      candidate = {
-        item: describe(item),
-        words,
-        leads: [],
-        wordsFor: () => search.wordsFor(shelf, document),
-        wordsAgainst: () => search.wordsAgainst(shelf, document),
-      };
-      found.set(place, candidate);
-    }
+  const placeOf = ({ shelf, document }: Hit<Key>) => document * shelves.length + shelf;
+  const candidateOf = (hit: Hit<Key>): Candidate<T> => {
+    const known = found.get(placeOf(hit));
+    if (known) return known;
+    const { shelf, document } = hit;
+    const item = describe(hit.item);
+    const profile = profileOf(item);
+    const candidate = {
+      item,
+      profile,
+      shared: termsInBoth(profile.terms, evidence.terms),
+      words: { evidence: Math.max(0, search.evidence[shelf]![document]!), best },
+      leads: [],
+      wordsFor: () => search.wordsFor(shelf, document),
+      wordsAgainst: () => search.wordsAgainst(shelf, document),
+    };
+    found.set(placeOf(hit), candidate);
     return candidate;
   };
-  const follow = (query: QueryTerm[], limit: number, leadOf?: (fit: Fit) => Lead) => {
-    const hits = query.length > 0 ? bestOf(shelves, new Search(segments, query), limit, 0) : [];
-    for (const hit of hits) {
-      const { leads } = candidateOf(hit);
-      if (leadOf) leads.push(leadOf(fitOf(hit.evidence, hits)));
-    }
+  const follow = (query: QueryTerm[], limit: number, leadOf: (evidence: number, best: number) => Lead) => {
+    const hits = bestOf(shelves, new Search(segments, query), limit, 0);
+    for (const hit of hits)
+      if (hit.evidence >= LEAST.fit * hits[0]!.evidence)
+        candidateOf(hit).leads.push(leadOf(hit.evidence, hits[0]!.evidence));
   };
 
-  const matching = byWords.map(candidateOf).filter(({ words }) => words.evidence > 0);
+  const matching = byWords.filter((hit, at) => at < HITS.words && hit.evidence > 0).map(candidateOf);
   const margins = marginsOf(matching, (at) => search.byTerm(byWords[at]!.shelf, byWords[at]!.document));
-  for (const [at, { words, leads }] of matching.entries()) leads.push({ route: "words", ...words, ...margins[at]! });
+  for (const [at, { words, leads }] of matching.entries())
+    leads.push({ route: "words", evidence: words.evidence, best, margins: margins[at]! });
+
+  const intents = evidence.intents.filter((one, at) => at < SEARCHES.tasks && one.probability >= LEAST.probability);
   const stack = [...evidence.technologies.keys()].flatMap((name) => technologyNamed(name) ?? []).flatMap(hashesOf);
-  for (const intent of evidence.intents.slice(0, SEARCHES.tasks))
-    follow(taskQuery(intent.task, stack), HITS.task, (fit) => ({ route: "task", intent, ...fit }));
+  for (const intent of intents)
+    follow(taskQuery(intent.task, stack), HITS.task, (own, most) => ({
+      route: "task",
+      evidence: own,
+      best: most,
+      intent,
+    }));
   for (const guide of guidesFor(evidence)) {
     const query = parseTask(`${guide.technology.words[0]} best practices patterns expert pro`);
-    follow(query, HITS.guide, (fit) => ({ route: "stack", ...guide, ...fit }));
+    follow(query, HITS.guide, (own, most) => ({ route: "stack", evidence: own, best: most, guide }));
   }
   const extensions = new Set(evidence.files.flatMap(extensionsOfFile));
-  follow(
-    Array.from(extensions, (one) => ({ hash: hashExtension(one), weight: 1 })),
-    HITS.paths,
-  );
-  return [...found.values()];
+  const byExtension = Array.from(extensions, (one) => ({ hash: hashExtension(one), weight: 1 }));
+  if (extensions.size > 0) bestOf(shelves, new Search(segments, byExtension), HITS.paths, 0).forEach(candidateOf);
+
+  const rest = byWords
+    .filter((hit) => !found.has(placeOf(hit)))
+    .map(({ item, evidence: own, shelf, document }) => ({
+      item: describe(item),
+      score: own > 0 ? own / best : 0,
+      why: () => sharedWords(search.wordsFor(shelf, document)),
+    }));
+  return { candidates: [...found.values()], rest };
 }

@@ -1,4 +1,4 @@
-import { areNearCopies, type Skill } from "./profile.ts";
+import { areNearCopies, type Profile } from "./profile.ts";
 
 /** How a skill's evidence from the prompt's words stands out. Its near copies do not count against it. */
 export interface Margins {
@@ -17,20 +17,21 @@ const CROWD_PLACE = 20;
 
 /** The margins of skills that are given best first. `byTerm` says what each term gives the skill at a place. */
 export function marginsOf(
-  ranked: { item: Skill; words: { evidence: number } }[],
+  ranked: { profile: Profile; words: { evidence: number } }[],
   byTerm: (place: number) => number[],
 ): Margins[] {
-  const leaders: { item: Skill; evidence: number; terms: number[] }[] = [];
-  const leaderAt = ranked.map(({ item, words: { evidence } }, place) => {
+  const leaders: { profile: Profile; evidence: number; terms: number[] }[] = [];
+  const leaderAt = ranked.map(({ profile, words: { evidence } }, place) => {
     if (leaders.length === LEADERS) return undefined;
-    const original = leaders.find((leader) => areNearCopies(item, leader.item));
-    return original ?? leaders[leaders.push({ item, evidence, terms: byTerm(place) }) - 1];
+    const original = leaders.find((leader) => areNearCopies(profile, leader.profile));
+    return original ?? leaders[leaders.push({ profile, evidence, terms: byTerm(place) }) - 1];
   });
   const crowd = leaders.length === LEADERS ? (ranked[CROWD_PLACE]?.words.evidence ?? 0) : 0;
   return leaderAt.map((own) => {
+    if (!own) return { rival: leaders[0]!.evidence, crowd, exclusive: 0, strongest: 0 };
     const others = leaders.filter((leader) => leader !== own);
     let [exclusive, strongest] = [0, 0];
-    own?.terms.forEach((evidence, at) => {
+    own.terms.forEach((evidence, at) => {
       if (evidence === 0) return;
       exclusive += Math.max(0, evidence - others.reduce((most, { terms }) => Math.max(most, terms[at]!), 0));
       if (evidence > own.terms[strongest]!) strongest = at;

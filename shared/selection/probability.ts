@@ -5,8 +5,8 @@ import { type Match, sharedWords } from "../ranking/rank.ts";
 import { compareText } from "../text.ts";
 import { fileMatching, negativeExampleFor, repeatsDescription } from "./authors.ts";
 import type { Candidate, Lead } from "./candidates.ts";
-import { profileOf, type Skill } from "./profile.ts";
-import { agreementOf, isInPassing, type Signals, signalsOf } from "./signals.ts";
+import type { Skill } from "./profile.ts";
+import { commonSignals, isInPassing, leadSignals, type Signals } from "./signals.ts";
 import { WEIGHTS } from "./weights.ts";
 
 export type Weights = Record<Lead["route"], Signals>;
@@ -19,15 +19,28 @@ const WHEN_IN_PASSING = 0.15;
 /** A probability is multiplied by the share of the matching words that are not excluded, to this power. */
 const EXCLUSION_POWER = 12;
 
-/** A logistic model for each route. */
-export function probabilityOf(signals: Signals, weights: Signals): number {
+/** The skills that only fill up a ranking keep their order by words, below any that could be offered. */
+const REST = 0.0001;
+
+function weighted(signals: Signals, weights: Signals): number {
   let sum = 0;
-  for (const name in signals) sum += signals[name]! * (weights[name] ?? 0);
-  return 1 / (1 + Math.exp(-sum));
+  for (const name in signals) sum += signals[name]! * weights[name]!;
+  return sum;
+}
+
+/** Each lead's probability, by the logistic model of its route. */
+function probabilitiesOf(candidate: Candidate<Skill>, evidence: Evidence, weights: Weights): number[] {
+  const common = commonSignals(candidate, evidence);
+  return candidate.leads.map((lead) => {
+    const own = weights[lead.route];
+    const probability =
+      1 / (1 + Math.exp(-weighted(common, own) - weighted(leadSignals(lead, candidate, evidence), own)));
+    return lead.route === "words" && isInPassing(candidate, evidence) ? probability * WHEN_IN_PASSING : probability;
+  });
 }
 
 /** The probability that at least one of some independent reasons holds. */
-export const anyOf = (probabilities: number[]): number => 1 - probabilities.reduce((none, one) => none * (1 - one), 1);
+const anyOf = (probabilities: number[]): number => 1 - probabilities.reduce((none, one) => none * (1 - one), 1);
 
 const ORIGINS: Record<Origin, string> = {
   prompt: "the prompt",
@@ -37,13 +50,16 @@ const ORIGINS: Record<Origin, string> = {
 };
 
 const topicOf = (lead: Lead): string =>
-  lead.route === "task" ? lead.intent.task.id : lead.route === "stack" ? lead.technology.area : `${lead.strongest}`;
+  lead.route === "task"
+    ? lead.intent.task.id
+    : lead.route === "stack"
+      ? lead.guide.technology.area
+      : `${lead.margins.strongest}`;
 
 function reasonsFor(candidate: Candidate<Skill>, evidence: Evidence, leads: Lead[]): string[] {
   const words = candidate.wordsFor();
-  const profile = profileOf(candidate.item);
-  const { ownStack, otherStack } = agreementOf(profile, evidence);
-  const stack = profile.named.map(({ name }) => name).join(" and ");
+  const { ownStack, otherStack } = commonSignals(candidate, evidence);
+  const stack = candidate.profile.named.map(({ name }) => name).join(" and ");
   const against = candidate.wordsAgainst().map(({ word }) => word);
   return [
     words.length > 0 || leads.length === 0 ? sharedWords(words) : [],
@@ -58,7 +74,7 @@ function reasonsFor(candidate: Candidate<Skill>, evidence: Evidence, leads: Lead
 
 /** The candidates, the most likely first. A match's score is its probability. */
 export function weigh<T extends Skill>(
-  candidates: Candidate<T>[],
+  { candidates, rest }: { candidates: Candidate<T>[]; rest: Match<T>[] },
   evidence: Evidence,
   { weights = WEIGHTS, rulesOut = true }: { weights?: Weights; rulesOut?: boolean } = {},
 ): Match<T>[] {
@@ -66,14 +82,10 @@ export function weigh<T extends Skill>(
   const byPaths = Math.min(PATHS.most, PATHS.shared / files.filter(Boolean).length);
   const matches = candidates.map((candidate, at): Match<T> => {
     const { item, leads, words } = candidate;
-    const example = negativeExampleFor(item, evidence);
-    if (example) return { item, score: 0, isRuledOut: rulesOut, why: () => `it must not be offered for "${example}"` };
-
-    const each = signalsOf(candidate, evidence).map((one, n) => probabilityOf(one, weights[leads[n]!.route]));
-    if (leads[0]?.route === "words" && isInPassing(profileOf(item), evidence)) each[0]! *= WHEN_IN_PASSING;
+    const each = probabilitiesOf(candidate, evidence, weights);
     const highest = Math.max(...each);
     const file = files[at];
-    const isRepeated = repeatsDescription(item, evidence);
+    const isRepeated = repeatsDescription(candidate);
     const fitted = anyOf([...each, file ? byPaths : 0, isRepeated ? WHEN_REPEATED : 0]);
     const against = candidate.wordsAgainst().reduce((sum, one) => sum + one.evidence, 0);
     const kept = against > 0 ? (words.evidence / (words.evidence + against)) ** EXCLUSION_POWER : 1;
@@ -85,6 +97,14 @@ export function weigh<T extends Skill>(
       why: () => [file ? `its paths match ${file}` : [], reasonsFor(candidate, evidence, telling())].flat().join("; "),
     };
   });
+  const unlessRuledOut = (match: Match<T>): Match<T> => {
+    const example = negativeExampleFor(match.item, evidence);
+    const why = () => `it must not be offered for "${example}"`;
+    return example ? { item: match.item, score: 0, isRuledOut: rulesOut, why } : match;
+  };
+  for (const match of rest) match.score *= REST;
   // Catalogs keep their rows in different orders, which must not decide a tie.
-  return matches.sort((a, b) => b.score - a.score || compareText(a.item.name, b.item.name));
+  return [...matches, ...rest]
+    .map(unlessRuledOut)
+    .sort((a, b) => b.score - a.score || compareText(a.item.name, b.item.name));
 }

@@ -68,15 +68,22 @@ export function profileOf(skill: Skill): Profile {
   return profile;
 }
 
+/** Several times quicker than `Set.intersection`, and a pick makes hundreds of these. */
+export function termsInBoth(a: ReadonlySet<string>, b: ReadonlySet<string>): string[] {
+  if (a.size > b.size) return termsInBoth(b, a);
+  const both: string[] = [];
+  for (const term of a) if (b.has(term)) both.push(term);
+  return both;
+}
+
 /** Near copies have this share of their descriptions' terms in common. */
 const NEAR_COPY = 0.7;
 /** Two descriptions that are shorter may be the same and say nothing, as "TODO" does. */
 const LEAST_TERMS = 3;
 
-export function areNearCopies(a: Skill, b: Skill): boolean {
-  const [own, theirs] = [profileOf(a).descriptionTerms, profileOf(b).descriptionTerms];
+export function areNearCopies({ descriptionTerms: own }: Profile, { descriptionTerms: theirs }: Profile): boolean {
   if (Math.min(own.size, theirs.size) < Math.max(LEAST_TERMS, NEAR_COPY * Math.max(own.size, theirs.size)))
     return false;
-  const common = own.intersection(theirs).size;
+  const common = termsInBoth(own, theirs).length;
   return common >= NEAR_COPY * (own.size + theirs.size - common);
 }

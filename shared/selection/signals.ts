@@ -4,7 +4,7 @@ import type { Evidence } from "../evidence/evidence.ts";
 import { termsOf } from "../evidence/tasks.ts";
 import type { Technology } from "../evidence/technologies.ts";
 import type { Candidate, Fit, Lead } from "./candidates.ts";
-import { type Profile, profileOf, type Skill } from "./profile.ts";
+import type { Skill } from "./profile.ts";
 
 export type Signals = Record<string, number>;
 
@@ -15,21 +15,30 @@ const shareOf = (part: number, { evidence }: Fit): number => Math.max(0, part) /
 const count = <T>(items: readonly T[], test: (item: T) => boolean): number =>
   items.reduce((sum, item) => sum + Number(test(item)), 0);
 
-/** Whether a skill is for this stack or for another. With no project, a technology that is not named is only unlikely. */
-export function agreementOf({ named, described }: Profile, { technologies, hasProject }: Evidence) {
+/** What is the same for all of a candidate's leads. With no project, a technology that is not named is only unlikely. */
+export function commonSignals({ profile, words }: Candidate<Skill>, evidence: Evidence) {
+  const { named, described } = profile;
+  const { technologies, hasProject, said } = evidence;
   const inPlay = ({ name }: Technology) => technologies.get(name) ?? 0;
-  const own = named.length > 0 ? Math.min(...named.map(inPlay)) : 0;
-  const isForeign = named.length > 0 && own === 0;
+  const ownStack = named.length > 0 ? Math.min(...named.map(inPlay)) : 0;
+  const isForeign = named.length > 0 && ownStack === 0;
   return {
-    ownStack: own,
+    bias: 1,
+    promptLength: Math.log1p(evidence.terms.size),
+    laterPrompt: Number(!evidence.isFirst),
+    hasProject: Number(hasProject),
+    wordsRelative: relative(words),
+    ownStack,
+    ownFramework: Number(named.some((one) => (one.area === "frontend" || one.area === "backend") && inPlay(one))),
+    stackSaid: Number(named.length > 0 && named.every((one) => said.has(one))),
     otherStack: Number(isForeign && hasProject),
     unnamedStack: Number(isForeign && !hasProject),
     describesOtherStack: Number(named.length === 0 && described.length > 0 && !described.some(inPlay)),
   };
 }
 
-const rarestShared = (profile: Profile, { terms }: Evidence): number =>
-  Math.max(0, ...[...profile.terms].filter((term) => terms.has(term)).map(rarityOf));
+const rarestShared = ({ shared }: Candidate<Skill>): number =>
+  shared.reduce((most, term) => Math.max(most, rarityOf(term)), 0);
 
 /** A short prompt, words that anyone uses, and a task that is clearly the one asked for. */
 const IN_PASSING = { terms: 8, rarity: 0.5, sure: 0.6, unlikely: 0.1 };
@@ -38,73 +47,52 @@ const IN_PASSING = { terms: 8, rarity: 0.5, sure: 0.6, unlikely: 0.1 };
  * Whether a prompt clearly asks for something else, and only happens to share common words with a skill, as "add a
  * dry-run flag" does with `add-feature-flag`. In a small catalog, nothing else would outrank such a match.
  */
-export function isInPassing(profile: Profile, evidence: Evidence): boolean {
-  const { terms, intents, none } = evidence;
+export function isInPassing(candidate: Candidate<Skill>, { terms, intents, none }: Evidence): boolean {
+  const { profile } = candidate;
   if (terms.size > IN_PASSING.terms || profile.subjects.every((term) => terms.has(term))) return false;
   const own = intents.find(({ task }) => profile.tasks.includes(task))?.probability ?? 0;
   const other = Math.max(none, profile.tasks.length > 0 ? (intents[0]?.probability ?? 0) : 0);
-  const rarity = rarestShared(profile, evidence);
+  const rarity = rarestShared(candidate);
   return other >= IN_PASSING.sure && own < IN_PASSING.unlikely && rarity > 0 && rarity < IN_PASSING.rarity;
 }
 
-/** The signals of each of a candidate's leads. */
-export function signalsOf({ item, words, leads }: Candidate<Skill>, evidence: Evidence): Signals[] {
-  const profile = profileOf(item);
-  const { subjects, nameTerms } = profile;
+export function leadSignals(lead: Lead, candidate: Candidate<Skill>, evidence: Evidence): Signals {
+  const { profile, words } = candidate;
   const { terms, dependencies, intents } = evidence;
-  const isSaid = (term: string) => terms.has(term);
-  /** How much of the name is about something that nobody has asked for. */
-  const unasked = (asked?: ReadonlySet<string>) =>
-    Math.log1p(count(subjects, (term) => !isSaid(term) && !asked?.has(term) && !dependencies.has(term)));
-  const common = {
-    bias: 1,
-    ...agreementOf(profile, evidence),
-    promptLength: Math.log1p(terms.size),
-    laterPrompt: Number(!evidence.isFirst),
-    hasProject: Number(evidence.hasProject),
-    wordsRelative: relative(words),
-    stackSaid: Number(profile.named.length > 0 && profile.named.every((one) => evidence.said.has(one))),
-    ownFramework: Number(
-      profile.named.some(
-        ({ area, name }) => (area === "frontend" || area === "backend") && evidence.technologies.has(name),
-      ),
-    ),
-  };
-
-  return leads.map((lead: Lead): Signals => {
-    if (lead.route === "words") {
-      return {
-        ...common,
-        words: Math.log1p(lead.evidence),
-        margin: shareOf(lead.evidence - lead.rival, lead),
-        aboveCrowd: shareOf(lead.evidence - lead.crowd, lead),
-        exclusive: Math.log1p(lead.exclusive),
-        unasked: unasked(),
-        nameSaid: count(nameTerms, isSaid) / Math.max(1, nameTerms.length),
-        rarestWord: rarestShared(profile, evidence),
-        noTask: evidence.none,
-      };
-    }
-    const fit = {
-      ...common,
-      fit: Math.log1p(lead.evidence),
-      fitRelative: relative(lead),
-      bestByWords: Math.log1p(words.best),
-    };
-    if (lead.route === "stack") {
-      const isNamed = profile.named.includes(lead.technology);
-      return { ...fit, task: logit(lead.probability), unasked: unasked(), namedForIt: Number(isNamed) };
-    }
-    const { task, probability, origin } = lead.intent;
+  const asked = lead.route === "task" ? termsOf(lead.intent.task) : undefined;
+  // How much of the name is about something that nobody has asked for.
+  const unasked = Math.log1p(
+    count(profile.subjects, (term) => !terms.has(term) && !asked?.has(term) && !dependencies.has(term)),
+  );
+  const fit = Math.log1p(lead.evidence);
+  if (lead.route === "words") {
     return {
-      ...fit,
-      task: logit(probability),
-      taskRelative: probability / intents[0]!.probability,
-      unasked: unasked(termsOf(task)),
-      namedForIt: Number(profile.tasks.includes(task)),
-      fromPaste: Number(origin === "paste"),
-      fromEarlier: Number(origin === "earlier"),
-      fromFile: Number(origin === "file"),
+      fit,
+      unasked,
+      margin: shareOf(lead.evidence - lead.margins.rival, lead),
+      aboveCrowd: shareOf(lead.evidence - lead.margins.crowd, lead),
+      exclusive: Math.log1p(lead.margins.exclusive),
+      nameSaid: count(profile.nameTerms, (term) => terms.has(term)) / Math.max(1, profile.nameTerms.length),
+      rarestWord: rarestShared(candidate),
+      noTask: evidence.none,
     };
-  });
+  }
+  const [fitRelative, bestByWords] = [relative(lead), Math.log1p(words.best)];
+  if (lead.route === "stack") {
+    const namedForIt = Number(profile.named.includes(lead.guide.technology));
+    return { fit, unasked, fitRelative, bestByWords, namedForIt, task: logit(lead.guide.probability) };
+  }
+  const { task, probability, origin } = lead.intent;
+  return {
+    fit,
+    unasked,
+    fitRelative,
+    bestByWords,
+    namedForIt: Number(profile.tasks.includes(task)),
+    task: logit(probability),
+    taskRelative: probability / intents[0]!.probability,
+    fromPaste: Number(origin === "paste"),
+    fromEarlier: Number(origin === "earlier"),
+    fromFile: Number(origin === "file"),
+  };
 }

@@ -11,8 +11,8 @@ export const plausibleAt = (threshold: number): number => threshold ** 2.4;
 
 /** Two skills from one template are no copies when the prompt has a word that only this one's name has. */
 function isCopyOf(skill: Skill, other: Skill, { terms }: Evidence): boolean {
-  const isAskedFor = (term: string) => terms.has(term) && !profileOf(other).terms.has(term);
-  return areNearCopies(skill, other) && !profileOf(skill).nameTerms.some(isAskedFor);
+  const [own, theirs] = [profileOf(skill), profileOf(other)];
+  return areNearCopies(own, theirs) && !own.nameTerms.some((term) => terms.has(term) && !theirs.terms.has(term));
 }
 
 /**

@@ -13,7 +13,7 @@ export const WEIGHTS = {
     wordsRelative: 2.63,
     stackSaid: -1.58,
     ownFramework: 0.46,
-    words: -0.13,
+    fit: -0.13,
     margin: 3.41,
     aboveCrowd: 2.65,
     exclusive: 1.21,
