@@ -149,7 +149,7 @@ test("with selection off, the host's own list stays and references still load", 
 
 test("the hook and `sluice pick` go by the project, earlier prompts and touched files", async () => {
   const home = tree({ ".sluice/login.json": { format: 1, url: team.url, token: ADMIN } });
-  const cwd = tree({ "pyproject.toml": "" });
+  const cwd = tree({ "pyproject.toml": "", "ui/card.txt": "" });
   const picked = async (...args) =>
     (await sluice(["pick", ...args, "--json"], { home })).json().picks.map(({ name }) => name);
   const question = "should this have some unit tests, zorblax?";
@@ -159,7 +159,7 @@ test("the hook and `sluice pick` go by the project, earlier prompts and touched 
   const session = hookSession({ agent: "claude", home, id: "one" });
   const ask = async (prompt) => (await session.send({ hook_event_name: "UserPromptSubmit", prompt, cwd })).context;
   expect(await ask(question)).toContain('<skill name="python-testing"');
-  await session.send({ hook_event_name: "PostToolUse", tool_input: { file_path: `${cwd}/ui/card.txt` }, cwd });
+  await session.send({ hook_event_name: "PostToolUse", tool_input: { command: "cat 'ui/card.txt' | head" }, cwd });
   expect(await ask("carry on")).toContain('<skill name="house-rules"');
   expect(filesWith(home, "zorblax")).toEqual([]);
 });

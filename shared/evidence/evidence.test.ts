@@ -32,7 +32,9 @@ test.each([
 });
 
 test("a gist has common words only", () => {
-  expect(gistOf("deploy zorblax with password Xk29fq7\nError: at hunter.js:1")).toBe("deploy with password");
+  expect(gistOf("deploy zorblax Xk29fq7 with password correct battery\nError: at hunter.js:1")).toBe(
+    "deploy with password",
+  );
 });
 
 test.each([

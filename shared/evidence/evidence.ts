@@ -21,6 +21,9 @@ export interface Situation {
 
 /** What a situation says of the skills that it needs, before any skill is looked at. */
 export interface Evidence {
+  /** The prompt, and the one that it follows up, if it does. */
+  text: string;
+  followsUp?: string;
   query: QueryTerm[];
   /** The terms of the user's own words. */
   terms: ReadonlySet<string>;
@@ -51,19 +54,25 @@ const WORTH = { pasted: 0.5, repaired: 0.8, earlier: 0.6 };
 const OWN_FRAME = /^[ \t]+(?:at |File ")(?!.*(?:node_modules|site-packages|\b(?:org|io)\.)).*/gm;
 /** In "add a --limit flag", neither word is what the task is about. */
 const OPTION = /(?<![\w-])--[a-z][\w-]*`? (?:flag|option|switch)\b/g;
-const FILE_NAME = /\w\.[A-Za-z]\w{0,9}$|[a-z]file$/;
+/** In "don't deploy yet, just fix it", the first clause is what not to do. */
+const FORBIDDEN =
+  /(?<=^|[,.;] ?|\b(?:but|and|please) )(?:don['’]?t|do not|no need to) (?!know|understand|think|see|forget|get)[^,.;\n]{0,60}/gim;
+/** No secret is kept, even one of common words. */
+const AFTER_SECRET = /(?<=\b(?:pass(?:word|phrase)|secret|token|key)\b).*/gi;
+const FILE_NAME = /\.[A-Za-z]\w{0,15}$|[a-z]file$|\w\/\w|^[A-Z]{7,}$/;
+const NO_FILE = /^\/\/|^(?:node|next|nuxt|vue|react|express|three|d3)\.js$/i;
 
 /** What looks like a path or a file's name, as in "see @src/app.tsx:12". */
 const filesIn = (text: string): string[] =>
-  (text.replaceAll("\\", "/").match(/[\p{L}\p{N}_./[\]-]+/gu) ?? [])
+  (text.replaceAll("\\", "/").match(/(?:[\p{L}\p{N}_./[\]-]|(?<=\/)\(\w+\))+/gu) ?? [])
     .filter(({ length }) => length <= LIMITS.globChars)
     .map((word) => word.replace(/^\.\/|\.+$/g, ""))
-    .filter((word) => FILE_NAME.test(word) && !word.startsWith("//"));
+    .filter((word) => FILE_NAME.test(word) && !NO_FILE.test(word));
 
 /** One query from several texts, in which a term counts as much as it does in the text that makes most of it. */
 function queryOf(texts: [text: string, worth: number][]): QueryTerm[] {
   const terms = new Map<number, QueryTerm>();
-  for (const [text, worth] of texts) {
+  for (const [text, worth] of texts.filter(([one]) => one)) {
     for (const term of parseTask(text)) {
       term.weight *= worth;
       if (term.weight > (terms.get(term.hash)?.weight ?? 0)) terms.set(term.hash, term);
@@ -72,22 +81,30 @@ function queryOf(texts: [text: string, worth: number][]): QueryTerm[] {
   return [...terms.values()];
 }
 
-const ownWordsOf = (prompt: string): string => splitPaste(prompt.slice(0, LIMITS.taskChars)).words;
+/** People ask before or after what they paste, so it is the middle of a very long prompt that is passed over. */
+const bounded = (prompt: string): string =>
+  prompt.length > LIMITS.taskChars
+    ? `${prompt.slice(0, LIMITS.taskChars / 4)}\n${prompt.slice(-LIMITS.taskChars / 4)}`
+    : prompt;
 
-/** What may be kept on disk of a prompt for its follow-ups: common words only, so no name or secret. */
+const ownWordsOf = (prompt: string): string => splitPaste(bounded(prompt)).words.replace(FORBIDDEN, "");
+
+/** What may be kept on disk of a prompt for its follow-ups: only words that the phrasings have. */
 export const gistOf = (prompt: string): string =>
-  chunksIn(repairTypos(ownWordsOf(prompt)).text)
+  chunksIn(repairTypos(ownWordsOf(prompt).replace(AFTER_SECRET, "")).text)
     .filter((word) => isKnownWord(word.toLowerCase()))
     .slice(0, GIST_WORDS)
     .join(" ");
 
 export function evidenceOf({ prompt, earlier = [], touched = [], project, root = "" }: Situation): Evidence {
-  const { words: typed, pasted } = splitPaste(prompt.slice(0, LIMITS.taskChars).replaceAll(root, ""));
+  const text = bounded(prompt).replaceAll(root, "");
+  const { words: all, pasted } = splitPaste(text);
+  const typed = all.replace(FORBIDDEN, "");
   const { text: words, repairs } = repairTypos(typed);
   const output = pasted.replace(OWN_FRAME, "");
   const terms = new Set(tokensIn(`${typed} ${repairs.join(" ")}`).map(({ term }) => term));
   const isFollowUp = terms.size <= FOLLOW_UP_TERMS && !pasted;
-  const before = isFollowUp ? earlier.slice(-EARLIER_PROMPTS).map(ownWordsOf).join("\n") : "";
+  const [before = "", beforeThat = ""] = isFollowUp ? earlier.slice(-EARLIER_PROMPTS).map(ownWordsOf).reverse() : [];
   const named = filesIn(typed).slice(0, MAX_FILES);
   const recent = touched.slice(-MAX_FILES);
   const files = [...new Set([...named, ...recent, ...filesIn(pasted).slice(0, MAX_FILES)])];
@@ -97,14 +114,22 @@ export function evidenceOf({ prompt, earlier = [], touched = [], project, root =
   const mentioned = [...said, ...technologiesIn(`${before}\n${pasted}`), ...files.flatMap(technologiesOfFile)];
   for (const { name } of mentioned.flatMap(withImplied)) technologies.set(name, 1);
   return {
+    text,
+    followsUp: before || undefined,
     query: queryOf([
       [typed.replace(OPTION, ""), 1],
       [repairs.join(" "), WORTH.repaired],
       [output, WORTH.pasted],
       [before, WORTH.earlier],
+      [beforeThat, WORTH.earlier / 2],
     ]),
     terms,
-    ...intentsOf({ words, pasted: output, earlier: before, files: isFollowUp ? [...named, ...recent] : named }),
+    ...intentsOf({
+      words,
+      pasted: output,
+      earlier: [before, beforeThat],
+      files: isFollowUp ? [...named, ...recent] : named,
+    }),
     files,
     technologies,
     said,

@@ -16,6 +16,7 @@ const MOST = { sentences: 12, pastedLines: 16, chars: 300 };
 const LEAST_PROBABILITY = 0.03;
 /** What a task's probability is multiplied by when the prompt's own words are not what shows it. */
 const TRUST: Record<Origin, number> = { prompt: 1, paste: 1, earlier: 0.7, file: 0.3 };
+const OLDER_SHARE = 0.3;
 
 /** The words in a path or an address say where a thing is, and not what to do with it. */
 const PLACE = /(?<![\w@~.:/?=&#%-])(?:@|[\w@~.:?=&#%-]*\/[\w@~.:?=&#%-]*\/)[\w@~.:/?=&#%-]*/g;
@@ -53,8 +54,8 @@ function highestOf([highest, ...others]: Float64Array[]): Float64Array {
 interface Texts {
   words: string;
   pasted: string;
-  /** The words of the prompts that this one follows up, if it does. */
-  earlier: string;
+  /** The words of the prompts that this one follows up, if it does, the latest first. */
+  earlier: string[];
   files: readonly string[];
 }
 
@@ -71,12 +72,14 @@ export function intentsOf({ words, pasted, earlier, files }: Texts): { intents: 
     intent.probability = 1 - (1 - intent.probability) * (1 - probability);
     found.set(task, probability > intent.most ? { ...intent, origin, most: probability } : intent);
   };
-  const addAll = (origin: Origin, readings: Float64Array[]) => {
-    if (readings.length > 0) highestOf(readings).forEach((one, at) => void add(TASK_OF_CLASS[at], origin, one));
+  const addAll = (origin: Origin, readings: Float64Array[], share = 1) => {
+    if (readings.length > 0) highestOf(readings).forEach((one, at) => void add(TASK_OF_CLASS[at], origin, one * share));
   };
   addAll("prompt", own);
   addAll("paste", pastedLines.map(classify));
-  if (earlier) addAll("earlier", [...readingsOf(earlier), cuesIn(`${earlier} ${words}`)].map(classify));
+  const [last, ...older] = earlier;
+  if (last) addAll("earlier", [...readingsOf(last), cuesIn(`${last} ${words}`)].map(classify));
+  addAll("earlier", older.filter(Boolean).flatMap(readingsOf).map(classify), OLDER_SHARE);
   for (const task of new Set(files.map(taskOfFile))) add(task, "file", 1);
   return { intents: [...found.values()].sort((a, b) => b.probability - a.probability), none };
 }

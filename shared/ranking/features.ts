@@ -1,4 +1,4 @@
-import { extensionsOfGlob } from "../records/globs.ts";
+import { keysOfGlob } from "../records/globs.ts";
 import { hashExcluded, splitExclusions } from "./exclusions.ts";
 import type { Tally } from "./postings.ts";
 import { parseSignature } from "./signature.ts";
@@ -14,8 +14,8 @@ export interface Rankable {
   paths?: string[];
 }
 
-/** What an index files a record under when its `paths` may match files with this extension. */
-export const hashExtension = (extension: string): number => hashTerm(`*.${extension}`);
+/** What an index files a record under when its `paths` may match files that have this key. */
+export const hashPathKey = (key: string): number => hashTerm(`/${key}`);
 
 /**
  * BM25's correction for length. The usual lengths, in terms, are those of published skills and not of the pool at hand,
@@ -50,9 +50,12 @@ export function addFeatures(tally: Tally, { name, description, signature = "", p
   // An example is a description in the user's own words, and `when_to_use` is the rest of one.
   for (const phrase of phrases) addPhrase(tally, phrase, FACTORS.description(phrase.length));
   // In "Tune Postgres queries. Do not use for MySQL queries", only MySQL speaks against it.
-  const against = [...termHashesIn(excluded), ...signed.excluded].filter((hash) => !tally.has(hash));
-  for (const hash of against) tally.add(hashExcluded(hash), 1);
-  for (const extension of new Set(paths.flatMap(extensionsOfGlob))) tally.add(hashExtension(extension), 1);
+  const against = [...excluded.map(termHashesIn), ...signed.excluded].map((item) =>
+    item.filter((hash) => !tally.has(hash)),
+  );
+  // One word of "writing tests" says much less than both do.
+  for (const item of against) for (const hash of item) tally.add(hashExcluded(hash), item.length ** -1.5);
+  for (const key of new Set(paths.flatMap(keysOfGlob))) tally.add(hashPathKey(key), 1);
   const perBodyWord = TUNING.index.body * FACTORS.body(counts.reduce((total, count) => total + count, 0));
   for (let at = 0; at < hashes.length; at++) tally.add(hashes[at]!, counts[at]! * perBodyWord);
 }

@@ -54,7 +54,8 @@ export class Search {
       const weight = (given * idf(Math.max(frequency, 1))) / unit;
       if (frequency > 0) this.#lookups.push({ word, ranges, weight });
       const against = excluded === undefined ? undefined : postingsOf(excluded, segments);
-      if (against?.frequency) this.#exclusions.push({ word, ranges: against.ranges, weight });
+      // What an author rules out is ruled out, however many other records are about it.
+      if (against?.frequency) this.#exclusions.push({ word, ranges: against.ranges, weight: given / 255 });
     }
     const all = new Float32Array(size - unseen);
     let end = 0;

@@ -6,7 +6,8 @@ export const SIGNATURE_VERSION = 3;
 const BODY_TERMS = 128;
 const EXAMPLE_TERMS = 200;
 const WHEN_TO_USE_TERMS = 200;
-/** Starts the line of terms that speak against a record. No term has it. */
+const EXCLUDED_ITEMS = { most: 30, terms: 8 };
+/** Starts the line of each thing that a record is not for. No term has it. */
 const EXCLUDED = "-";
 /** A body's opening and its headings say what it is for, so they count twice. */
 const OPENING_CHARS = 1000;
@@ -43,7 +44,8 @@ export function signatureOf({ body, examples = [], whenToUse = "" }: Text): stri
     return terms.map(({ term }) => term).join(" ");
   });
   const { included, excluded } = splitExclusions(whenToUse);
-  lines.push(lineOf(included, WHEN_TO_USE_TERMS), excluded && EXCLUDED + lineOf(excluded, WHEN_TO_USE_TERMS));
+  const items = excluded.slice(0, EXCLUDED_ITEMS.most).map((item) => lineOf(item, EXCLUDED_ITEMS.terms));
+  lines.push(lineOf(included, WHEN_TO_USE_TERMS), ...items.filter(Boolean).map((item) => EXCLUDED + item));
   return [counts.map(([term, count]) => `${term}:${count}`).join(" "), ...lines.filter(Boolean)].join("\n");
 }
 
@@ -63,6 +65,8 @@ export function parseSignature(signature: string) {
     start = end + 1;
   }
   const hashesIn = (line: string) => line.split(" ").map((term) => hashTerm(term));
-  const excluded = lines.at(-1)?.startsWith(EXCLUDED) ? hashesIn(lines.pop()!.slice(EXCLUDED.length)) : [];
-  return { hashes, counts, phrases: lines.map(hashesIn), excluded };
+  const excluded = lines
+    .filter((line) => line.startsWith(EXCLUDED))
+    .map((line) => hashesIn(line.slice(EXCLUDED.length)));
+  return { hashes, counts, phrases: lines.filter((line) => !line.startsWith(EXCLUDED)).map(hashesIn), excluded };
 }

@@ -1,26 +1,81 @@
+// The globs of `paths`. Libraries turn a glob into a regular expression, which an author could make take minutes on
+// every developer's machine and in the Worker. This takes at most the glob's length times the path's.
 import { LIMITS } from "../limits.ts";
 
-/** The time to match a path grows by a power of these. */
-const MOST = { starsInName: 3, anyDepths: 3 };
-const ANY_EXTENSION = "*";
+const MAX_ALTERNATIVES = 64;
+const INNERMOST_CHOICE = /\{([^{}]*)\}|@\(([^()]*)\)/;
+const ANY_FILE = "*";
 
-export const UNUSABLE_GLOB = `has a glob that is left out: it is over ${LIMITS.globChars} characters, or has over \
-${MOST.anyDepths} \`**\`, or over ${MOST.starsInName} \`*\` in one name. Write it as several`;
+export const UNUSABLE_GLOB = `has a glob that is left out: it is empty, over ${LIMITS.globChars} characters, or has over \
+${MAX_ALTERNATIVES} alternatives. Put one that starts with ! in quotes`;
 
-/** Whether a glob in `paths` is within the limits that keep it quick to match. */
-export function isUsableGlob(glob: string): boolean {
-  const parts = glob.split("/");
-  return (
-    glob.length <= LIMITS.globChars &&
-    parts.filter((part) => part.includes("**")).length <= MOST.anyDepths &&
-    parts.every((part) => (part.match(/\*+/g)?.length ?? 0) <= MOST.starsInName)
-  );
+/** Each alternative of `{a,b}` and `@(a|b)`, as its names in lower case. Nothing if there are too many. */
+function expand(glob: string): string[][] {
+  const pending = [glob.toLowerCase().replaceAll("\\", "/").replace(/^!/, "")];
+  const plain: string[] = [];
+  for (let one = pending.pop(); one !== undefined; one = pending.pop()) {
+    const [choice, inBraces, inParentheses] = INNERMOST_CHOICE.exec(one) ?? [];
+    if (choice === undefined) plain.push(one);
+    else
+      for (const part of inBraces?.split(",") ?? inParentheses!.split("|"))
+        pending.push(one.replace(choice, () => part.trim()));
+    if (plain.length + pending.length > MAX_ALTERNATIVES) return [];
+  }
+  // As in .gitignore, a glob with no slash matches at any depth, and one that matches a folder matches all in it.
+  return plain
+    .map((one) => {
+      const names = one.split("/").filter((name) => name && name !== ".");
+      return names.length > 0 ? [...(/\/./.test(one) ? [] : ["**"]), ...names] : [];
+    })
+    .filter(({ length }) => length > 0);
 }
+
+export const isUsableGlob = (glob: string): boolean => glob.length <= LIMITS.globChars && expand(glob).length > 0;
+
+/** Whether each part matches one item, where `star` takes any number of them. It goes back to the last star only. */
+function matchesAll(
+  parts: string[],
+  items: string[],
+  star: string,
+  test: (part: string, item: string) => boolean,
+): boolean {
+  let [part, item, lastStar, resumeAt] = [0, 0, -1, 0];
+  while (item < items.length) {
+    if (parts[part] === star) [lastStar, resumeAt] = [part++, item];
+    else if (part < parts.length && test(parts[part]!, items[item]!)) [part, item] = [part + 1, item + 1];
+    else if (lastStar >= 0) [part, item] = [lastStar + 1, ++resumeAt];
+    else return false;
+  }
+  return parts.slice(part).every((one) => one === star);
+}
+
+function matchesCharacter(part: string, character: string): boolean {
+  if (!part.startsWith("[") || part.length === 1) return part === "?" || part === character;
+  const [, not, members = ""] = /^\[([!^])?(.*)\]$/s.exec(part)!;
+  const isMember = [...members.matchAll(/(.)(?:-(.))?/gsu)].some(
+    ([, from = "", to = from]) => from <= character && character <= to,
+  );
+  return isMember !== Boolean(not);
+}
+
+/** A name such as `[id]` also matches itself. */
+const matchesName = (glob: string, name: string): boolean =>
+  glob === name || matchesAll(glob.match(/\[[^\]]+\]|./gsu) ?? [], [...name], "*", matchesCharacter);
+
+/** @example matchesGlob("src/**\/*.{ts,tsx}", "src/app/Page.tsx") // true */
+export function matchesGlob(glob: string, path: string): boolean {
+  const names = path.toLowerCase().split("/");
+  const withContents = (parts: string[]) => (parts.at(-1)!.includes("*") ? parts : [...parts, "**"]);
+  return expand(glob).some((parts) => matchesAll(withContents(parts), names, "**", matchesName));
+}
+
+const extensionOf = (name = ""): string | undefined => /\.\w+$/.exec(name)?.[0];
 
 /** What an index files a glob under, so that a file is tried only against those that could match it. */
-export function extensionsOfGlob(glob: string): string[] {
-  const [, one, several] = /\.(?:(\w+)|\{([\w,]+)\})$/.exec(glob.toLowerCase()) ?? [];
-  return (one ?? several ?? ANY_EXTENSION).split(",");
-}
+export const keysOfGlob = (glob: string): string[] =>
+  expand(glob).map((parts) => parts.findLast((part) => !/[*?[]/.test(part)) ?? extensionOf(parts.at(-1)) ?? ANY_FILE);
 
-export const extensionsOfFile = (path: string): string[] => [ANY_EXTENSION, ...extensionsOfGlob(path)];
+export function keysOfFile(path: string): string[] {
+  const names = path.toLowerCase().split("/");
+  return [...names, ...names.flatMap((name) => extensionOf(name) ?? []), ANY_FILE];
+}

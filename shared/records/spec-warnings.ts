@@ -58,7 +58,7 @@ export function specWarnings(
     about("metadata", metadata !== undefined && !isStringMap(metadata), "is not a map of strings"),
     about(
       "paths",
-      globsIn(fields).some((glob) => !isUsableGlob(glob)),
+      globsIn(fields).some((glob) => !isUsableGlob(glob) && (glob !== "" || Array.isArray(fields.paths))),
       UNUSABLE_GLOB,
     ),
     about("allowed-tools", allowedTools !== undefined && typeof allowedTools !== "string", "is not a string"),

@@ -27,11 +27,20 @@ const items = z
   ])
   .catch([]);
 
+/** Unquoted, `404` is a number to YAML, and `Error: no table` a map. One with a key such as `input` is another tool's. */
+const line = z
+  .union([
+    z.string(),
+    z.number().transform(String),
+    z.record(z.string().regex(/[^a-z_]/), z.unknown()).transform((map) => Object.entries(map).flat().join(": ")),
+  ])
+  .catch("");
+
 /** A list, or text with one item a line, which is all that the specification allows under `metadata`. */
-export const lines = z.union([z.array(z.string()), z.string().transform((text) => text.split("\n"))]).catch([]);
+export const lines = z.union([z.array(line), z.string().transform((text) => text.split("\n"))]).catch([]);
 
 /** A comma inside braces is part of a glob. */
-const globs = lines.transform((all) => all.flatMap((line) => line.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []));
+const globs = lines.transform((all) => all.flatMap((one) => one.match(/(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,])+/g) ?? one));
 
 const selection = { paths: globs, negative_examples: lines, "negative-examples": lines };
 
@@ -64,7 +73,7 @@ export const keptPrompts = (prompts: string[]): string[] =>
 
 export function globsIn(fields: Record<string, unknown>): string[] {
   const { paths, metadata } = Fields.parse(fields);
-  return [...paths, ...(metadata?.paths ?? [])].map((glob) => glob.trim()).filter(Boolean);
+  return [...paths, ...(metadata?.paths ?? [])].map((glob) => glob.trim().replace(/^["']|["']$/g, ""));
 }
 
 export function traitsOf(fields: Record<string, unknown>): Traits {

@@ -1,27 +1,20 @@
 // What a skill's author says of when to offer it. These are rules, and are not fitted.
-import picomatch from "picomatch";
 import type { Evidence } from "../evidence/evidence.ts";
-import { tokensIn } from "../ranking/terms.ts";
+import { chunksIn, tokensIn } from "../ranking/terms.ts";
+import { matchesGlob } from "../records/globs.ts";
 import type { Candidate } from "./candidates.ts";
-import { profileOf, type Skill } from "./profile.ts";
+import { type Profile, profileOf, type Skill, termsInBoth } from "./profile.ts";
 
 /** A prompt that has this share of an example's terms is the same request. */
 const SAME_REQUEST = 0.7;
 const REPEATED = 0.65;
 
-function matcherOf(glob: string): (path: string) => boolean {
-  const pattern = glob.replace(/^\.?\//, "").replace(/\/$/, "/**");
-  // As in .gitignore, a glob with no slash matches at any depth.
-  const anywhere = glob.replace(/\/$/, "").includes("/") ? pattern : `**/${pattern}`;
-  return picomatch(anywhere, { dot: true, nocase: true, noextglob: true, nonegate: true, windows: false });
-}
-
 /** The first of the files that a skill's `paths` match. A glob that starts with `!` takes files out. */
 export function fileMatching({ paths = [] }: Skill, files: readonly string[]): string | undefined {
   if (paths.length === 0 || files.length === 0) return undefined;
-  const included = paths.filter((glob) => !glob.startsWith("!")).map(matcherOf);
-  const excluded = paths.filter((glob) => glob.startsWith("!")).map((glob) => matcherOf(glob.slice(1)));
-  return files.find((file) => included.some((test) => test(file)) && !excluded.some((test) => test(file)));
+  const matches = (file: string, isOut: boolean) =>
+    paths.some((glob) => glob.startsWith("!") === isOut && matchesGlob(glob, file));
+  return files.find((file) => matches(file, false) && !matches(file, true));
 }
 
 /** Whether the prompt says nearly all that the description does, whatever else it asks for. */
@@ -30,11 +23,24 @@ export function repeatsDescription({ profile: { descriptionTerms }, shared }: Ca
   return said >= 2 && said >= REPEATED * descriptionTerms.size;
 }
 
-/** The negative example that the prompt repeats, unless it goes on to ask for the skill by a word of its name. */
-export function negativeExampleFor(skill: Skill, { terms }: Evidence): string | undefined {
-  return skill.negativeExamples?.find((example) => {
-    const own = new Set(tokensIn(example).map(({ term }) => term));
-    const asksForIt = profileOf(skill).nameTerms.some((term) => terms.has(term) && !own.has(term));
-    return !asksForIt && own.size > 0 && own.intersection(terms).size >= SAME_REQUEST * own.size;
-  });
+const termsIn = (text: string) => new Set(tokensIn(text).map(({ term }) => term));
+const wordsIn = (text: string) => new Set(chunksIn(text.toLowerCase()));
+const hasMostOf = (whole: Set<string>, part: Set<string>) =>
+  part.size > 0 && termsInBoth(part, whole).length >= SAME_REQUEST * part.size;
+
+function repeats(text: string, example: string, { nameTerms, terms: own }: Profile): boolean {
+  const [said, meant] = [termsIn(text), termsIn(example)];
+  if (nameTerms.some((term) => said.has(term) && !meant.has(term))) return false;
+  // "What is a code review?" has only the skill's own terms, so its small words are what set it apart.
+  const apart = [...meant].filter((term) => !own.has(term));
+  if (apart.length === 0) return hasMostOf(wordsIn(text), wordsIn(example));
+  return apart.some((term) => said.has(term)) && hasMostOf(said, meant);
+}
+
+/** The negative example that the prompt repeats or follows up, unless it asks for the skill by a further word of its name. */
+export function negativeExampleFor(skill: Skill, { text, followsUp, terms }: Evidence): string | undefined {
+  if (!skill.negativeExamples) return undefined;
+  const profile = profileOf(skill);
+  const request = followsUp && termsInBoth(profile.terms, terms).length === 0 ? followsUp : text;
+  return skill.negativeExamples.find((example) => repeats(request, example, profile));
 }

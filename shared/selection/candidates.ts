@@ -4,12 +4,12 @@ import type { Intent } from "../evidence/intents.ts";
 import { technologyNamed } from "../evidence/stack.ts";
 import type { Task } from "../evidence/tasks.ts";
 import type { Technology } from "../evidence/technologies.ts";
-import { hashExtension } from "../ranking/features.ts";
+import { hashPathKey } from "../ranking/features.ts";
 import { parseTask, type QueryTerm } from "../ranking/query.ts";
 import { bestOf, type Hit, type Match, type Shelf, sharedWords } from "../ranking/rank.ts";
 import { Search } from "../ranking/search.ts";
 import { hashPair, tokensIn, tokensOf } from "../ranking/terms.ts";
-import { extensionsOfFile } from "../records/globs.ts";
+import { keysOfFile } from "../records/globs.ts";
 import { type Margins, marginsOf } from "./margins.ts";
 import { type Profile, profileOf, type Skill, termsInBoth } from "./profile.ts";
 
@@ -48,7 +48,7 @@ export interface Candidate<T> {
 }
 
 const SEARCHES = { tasks: 4, guides: 2 };
-const HITS = { words: 21, task: 12, guide: 6, paths: 100 };
+const HITS = { words: 21, task: 12, guide: 6, paths: 500 };
 /** A task or a guide is searched for at this probability, and a hit kept with this share of the best one's evidence. */
 const LEAST = { probability: 0.08, fit: 0.35 };
 /** What counts in a task's search, against its first phrase. */
@@ -153,9 +153,9 @@ export function findCandidates<Key, T extends Skill>(
     const query = parseTask(`${guide.technology.words[0]} best practices patterns expert pro`);
     follow(query, HITS.guide, (own, most) => ({ route: "stack", evidence: own, best: most, guide }));
   }
-  const extensions = new Set(evidence.files.flatMap(extensionsOfFile));
-  const byExtension = Array.from(extensions, (one) => ({ hash: hashExtension(one), weight: 1 }));
-  if (extensions.size > 0) bestOf(shelves, new Search(segments, byExtension), HITS.paths, 0).forEach(candidateOf);
+  const pathKeys = new Set(evidence.files.flatMap(keysOfFile));
+  const byPaths = Array.from(pathKeys, (one) => ({ hash: hashPathKey(one), weight: 1 }));
+  if (pathKeys.size > 0) bestOf(shelves, new Search(segments, byPaths), HITS.paths, 0).forEach(candidateOf);
 
   const rest = byWords
     .filter((hit) => !found.has(placeOf(hit)))

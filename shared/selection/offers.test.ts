@@ -14,7 +14,11 @@ function skillOf(name, description, more = "") {
 
 const SKILLS = [
   ...Array.from({ length: 60 }, (_, n) => skillOf(`filler-${n}`, `Concerning topic${n}a and topic${n}b.`)),
-  skillOf("code-review", "Check a diff for bugs, style and missing tests before it is merged."),
+  skillOf(
+    "code-review",
+    "Check a diff for bugs and style before it is merged. Not for writing tests.",
+    "negative_examples: [what is a code review]",
+  ),
   skillOf("add-feature-flag", "Add a feature flag and roll it out gradually."),
   skillOf("systematic-debugging", "Find the root cause of a bug or error before trying a fix."),
   skillOf("golang-testing", "Write unit tests in Go, with tables and mocks."),
@@ -48,6 +52,17 @@ test.each([
   ["a word used in passing", { prompt: "add a --limit flag" }, []],
   ["common words of another task", { prompt: "add a dry run flag" }, []],
   ["the same words, meant", { prompt: "put it behind a flag and roll it out slowly" }, ["add-feature-flag"]],
+  ["what is not to be done", { prompt: "don't review it yet, just rename the variable" }, []],
+  ["going on from nothing", { prompt: "ok continue", earlier: ["hello"], project: GO }, []],
+  [
+    "a request after a huge paste",
+    { prompt: `${"    at run (a.js:1:1)\n".repeat(9000)}\nreview my changes` },
+    ["code-review"],
+  ],
+  ["a part of what is excluded", { prompt: "review my changes to the tests" }, ["code-review"]],
+  ["a request that a negative example only resembles", { prompt: "do a code review of my changes" }, ["code-review"]],
+  ["a negative example of small words", { prompt: "what is a code review?" }, []],
+  ["a follow-up to a negative example", { prompt: "yes, do that", earlier: ["write the internal newsletter"] }, []],
   ["small talk", { prompt: "thanks, that looks good" }, []],
   ["a Go project", { prompt: "add tests for this", project: GO }, ["golang-testing"]],
   ["a Python project", { prompt: "add tests for this", project: PYTHON }, ["python-testing"]],
@@ -90,6 +105,15 @@ test("of near copies one is offered, in either tier, and none once the model has
   expect(offered({ prompt }, { told: { inFull: new Set(["kafka-lag-b"]) } })).toMatchObject({ full: [], named: [] });
 });
 
+test("each of many skills from one template is offered for its own files", () => {
+  const rules = (n) => skillOf(`rules-${n}x`, "The conventions that hold in this service.", `paths: services/s${n}/**`);
+  const pool = poolOf(Array.from({ length: 600 }, (_, n) => rules(n)));
+  expect(offered({ prompt: "go on", touched: ["services/s1/a.go", "services/s599/b"] }, { pool }).full).toEqual([
+    "rules-1x",
+    "rules-599x",
+  ]);
+});
+
 test("a name is given once, and can become a full offer", () => {
   const [prompt, byName] = ["review my changes", new Set(["code-review"])];
   const { score } = offerQuestion({ prompt }, POOL, { inFull: new Set() }, {}).rank(50)[0];
@@ -114,13 +138,13 @@ test("a model is asked about the prompt alone, and about candidates that share n
   expect([question.task, picks.map(({ item }) => item.name)]).toEqual(["yes, do that", ["database-migrations"]]);
 });
 
-test("any situation gives probabilities, best first, and no skill twice", () => {
+test("any situation gives probabilities, best first, and no skill twice", async () => {
   const text = fc.oneof(
     fc.string({ unit: "binary" }),
     fc.lorem(),
     fc.constantFrom("review a.ts", "```\nat x.js:1", "constructor __proto__"),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(
       text,
       fc.array(text, { maxLength: 3 }),

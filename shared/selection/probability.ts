@@ -16,8 +16,8 @@ const PATHS = { shared: 1.5, most: 0.9 };
 /** What a repeated description adds, and what is left of a match in passing. */
 const WHEN_REPEATED = 0.5;
 const WHEN_IN_PASSING = 0.15;
-/** A probability is multiplied by the share of the matching words that are not excluded, to this power. */
-const EXCLUSION_POWER = 12;
+/** Excluded words with this much evidence halve a probability, or more of them where a long prompt has more for it. */
+const EXCLUDED = { halves: 0.35, usualEvidence: 4 };
 
 /** The skills that only fill up a ranking keep their order by words, below any that could be offered. */
 const REST = 0.0001;
@@ -88,7 +88,7 @@ export function weigh<T extends Skill>(
     const isRepeated = repeatsDescription(candidate);
     const fitted = anyOf([...each, file ? byPaths : 0, isRepeated ? WHEN_REPEATED : 0]);
     const against = candidate.wordsAgainst().reduce((sum, one) => sum + one.evidence, 0);
-    const kept = against > 0 ? (words.evidence / (words.evidence + against)) ** EXCLUSION_POWER : 1;
+    const kept = 1 / (1 + (against / EXCLUDED.halves / Math.max(1, words.evidence / EXCLUDED.usualEvidence)) ** 4);
     const telling = () => leads.filter((_, n) => each[n]! >= highest / 4);
     return {
       item,

@@ -1,5 +1,6 @@
 import type { Evidence } from "../evidence/evidence.ts";
 import type { Match } from "../ranking/rank.ts";
+import { fileMatching } from "./authors.ts";
 import { byTier } from "./picks.ts";
 import { areNearCopies, profileOf, type Skill } from "./profile.ts";
 
@@ -9,10 +10,12 @@ const FOR_EACH_RIVAL = { full: 0.6, name: 0.8 };
 /** The least probability for a name alone. A name costs about a fifteenth of a full offer. */
 export const plausibleAt = (threshold: number): number => threshold ** 2.4;
 
-/** Two skills from one template are no copies when the prompt has a word that only this one's name has. */
-function isCopyOf(skill: Skill, other: Skill, { terms }: Evidence): boolean {
+/** Two skills from one template are no copies when only this one has a word of the prompt in its name, or is for a file. */
+function isCopyOf(skill: Skill, other: Skill, { terms, files }: Evidence): boolean {
   const [own, theirs] = [profileOf(skill), profileOf(other)];
-  return areNearCopies(own, theirs) && !own.nameTerms.some((term) => terms.has(term) && !theirs.terms.has(term));
+  if (!areNearCopies(own, theirs)) return false;
+  if (files.some((file) => fileMatching(skill, [file]) && !fileMatching(other, [file]))) return false;
+  return !own.nameTerms.some((term) => terms.has(term) && !theirs.terms.has(term));
 }
 
 /**

@@ -2,13 +2,21 @@
 import { appendFileSync, existsSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { sessionFolderOf } from "../../catalog/hook-folders.ts";
-import { readText, tryOr } from "../../lib/files.ts";
+import { readText, statOf, tryOr } from "../../lib/files.ts";
 
 const listIn = (home: string, id: string): string => join(sessionFolderOf(home, id), "touched");
 
-/** Before a session's first prompt has made its folder, there is nothing to add to. */
-export function noteTouched(home: string, id: string, path: string, cwd: string): void {
-  tryOr(() => appendFileSync(listIn(home, id), `${resolve(cwd, path)}\n`, { mode: 0o600 }), undefined);
+const WORDS_TRIED = 20;
+
+/** Codex reads files through its shell, so the words of a command count where they are files. */
+export function noteTouched(home: string, id: string, input: Record<string, unknown>, cwd: string): void {
+  const words = input.file_path
+    ? [String(input.file_path)]
+    : String(input.command ?? "").split(/[\s'",;|&<>]+/, WORDS_TRIED);
+  const paths = words.map((word) => resolve(cwd, word)).filter((path) => input.file_path || statOf(path)?.isFile());
+  // Before a session's first prompt has made its folder, there is nothing to add to.
+  if (paths.length > 0)
+    tryOr(() => appendFileSync(listIn(home, id), `${paths.join("\n")}\n`, { mode: 0o600 }), undefined);
 }
 
 export function touchedIn(home: string, id: string): string[] {

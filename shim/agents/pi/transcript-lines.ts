@@ -1,6 +1,6 @@
 import { whyOf } from "../../../shared/activation/requests.ts";
 import { formatBytes } from "../../../shared/limits.ts";
-import { plural } from "../../../shared/text.ts";
+import { clip, plural } from "../../../shared/text.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { pathModeOf, showPath } from "../../conversation/paths.ts";
 import type { Plan } from "../../pipeline/types.ts";
@@ -8,18 +8,23 @@ import type { TranscriptRecord } from "./host/transcript.ts";
 
 const sourceOf = (id: string, version?: number): string => (version ? `${id} v${version}` : id);
 
-const NAMES_SHOWN = 3;
+/** With the rest of the line, they fit in 80 columns. */
+const NAMES_CHARS = 44;
 
 function someOf(offers: Plan["offers"]): string {
-  const names = offers.slice(0, NAMES_SHOWN).map(({ item }) => item.name);
-  return names.join(", ") + (offers.length > NAMES_SHOWN ? ` and ${offers.length - NAMES_SHOWN} more` : "");
+  const names = offers.map(({ item }) => item.name);
+  const shown = names.filter((_, at) => at === 0 || names.slice(0, at + 1).join(", ").length <= NAMES_CHARS);
+  return (
+    clip(shown.join(", "), NAMES_CHARS) +
+    (names.length > shown.length ? ` and ${names.length - shown.length} more` : "")
+  );
 }
 
 function offersLine(offers: Plan["offers"]): TranscriptRecord {
   const { full, named } = Object.groupBy(offers, ({ nameOnly }) => (nameOnly ? "named" : "full"));
   return {
-    title: full ? `Offered ${someOf(full)}` : `Offered by name only: ${someOf(offers)}`,
-    facts: full && named ? [`${named.length} more by name`] : [],
+    title: full ? `Offered ${someOf(full)}` : `Offered by name: ${someOf(offers)}`,
+    facts: full && named ? [`${named.length} by name`] : [],
     details: offers.map(({ item, score, why, nameOnly }) =>
       [item.name, nameOnly ? "by name" : [], score?.toFixed(2) ?? [], why].flat().join(" · "),
     ),
