@@ -83,8 +83,8 @@ describe.each(HOSTS)("on %s", (host) => {
     await session.ask("slow Postgres queries");
     expect(mock.calls[1].names).not.toContain("helm");
     await session.step({ compact: true });
-    expect(namesIn(await session.ask("thanks"))).toEqual(["helm", "pg"]);
-    expect(mock.calls[2].names).not.toContain("helm");
+    expect(namesIn(await session.ask("thanks"))).toEqual(["pg"]);
+    expect(mock.calls[2].names).not.toContain("pg");
     expect(session.notices()).toEqual(["Sluice: TypeSafe failed (HTTP 400). The built-in ranker decides meanwhile."]);
     expect(await session.command("/decisions status")).toMatch(
       /team \(from the environment\)[\s\S]*It failed: TypeSafe/,

@@ -79,7 +79,11 @@ test.each(HOSTS)("on %s, every feature works in one session, and none trips anot
 
   expect((await first.step({ compact: true })).response.success).toBe(true);
   expect(await search(first)).toContain("step 200 of");
-  expect(advertisedIn(first.run.requests.at(-1))).toEqual([{ name: "postgres", location }]);
+  expect(advertisedIn(first.run.requests.at(-1))).toMatchObject([
+    { name: "postgres", location },
+    { name: "deploy" },
+    { name: "own" },
+  ]);
   expect(countIn(await first.ask("$deploy again"), "The middle of deploy.")).toBe(1);
 
   await first.command("/rewind 8");

@@ -75,6 +75,8 @@ export function leadSignals(lead: Lead, candidate: Candidate<Skill>, evidence: E
       nameSaid: count(profile.nameTerms, (term) => terms.has(term)) / Math.max(1, profile.nameTerms.length),
       rarestWord: rarestShared(candidate),
       noTask: evidence.none,
+      // The longer a prompt is, the more its words say.
+      longRelative: relative(lead) * Math.log1p(terms.size),
     };
   }
   const [fitRelative, bestByWords] = [relative(lead), Math.log1p(words.best)];

@@ -76,7 +76,10 @@ function playgroundPage(c: PageContext, { values, error }: Draft, result?: Trial
           <details open={Boolean(values?.earlier || values?.project || values?.touched)}>
             <summary>Earlier prompts and the project</summary>
             <div class="stack">
-              <Field label="Earlier prompts" hint="One a line, oldest first. A short follow-up leans on them.">
+              <Field
+                label="Earlier in the conversation"
+                hint="One a line, oldest first. A short follow-up leans on them."
+              >
                 <textarea name="earlier" rows={2} maxlength={LIMITS.taskChars}>
                   {values?.earlier}
                 </textarea>
