@@ -1,7 +1,7 @@
 /** The least score from words alone, or from a model. */
 export const DEFAULT_THRESHOLD = 0.375;
 /** The least probability at which a skill gets a full offer. A miss costs an agent more than a wrong offer does. */
-export const LIKELY = 0.25;
+export const LIKELY = 0.23;
 const DEFAULT_FALL_OFF = 0.5;
 
 export interface Cut {

@@ -5,7 +5,7 @@ import { byTier } from "./picks.ts";
 import { areNearCopies, profileOf, type Skill } from "./profile.ts";
 
 /** A second skill for one topic is needed only if the first is wrong, so it must be this much more likely to be offered. */
-const FOR_EACH_RIVAL = { full: 0.6, name: 0.8 };
+const FOR_EACH_RIVAL = { full: 0.5, name: 0.72 };
 
 /** The least probability for a name alone. A name costs about a fifteenth of a full offer. */
 export const plausibleAt = (threshold: number): number => threshold ** 2.4;

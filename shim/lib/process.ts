@@ -54,6 +54,7 @@ export function start([command = "", ...args]: readonly string[], { cwd, env, ti
   function stop(reason: Ending): void {
     if (ending) return;
     ending = reason;
+    clearTimeout(deadline);
     const isAlive = pid !== undefined && signalTree(pid, "SIGTERM");
     setTimeout(() => {
       if (isAlive) signalTree(pid, "SIGKILL");
@@ -75,7 +76,6 @@ export function start([command = "", ...args]: readonly string[], { cwd, env, ti
   const ended = once(child, "close")
     .catch(() => stop("missing"))
     .then(() => {
-      clearTimeout(deadline);
       signal?.removeEventListener("abort", abort);
       return { ending: ending ?? "exit", status: child.exitCode, stderr: decode(stderr) };
     });
