@@ -56,7 +56,7 @@ describe.each(HOSTS)("on %s", (host) => {
           { tool: "read", args: { path: "notes.txt" } },
           { tool: "read", args: { path: "deploy/SKILL.md" } },
           bash("echo small"),
-          bash("seq 5000"),
+          bash("seq -f 'error: no shard %g' 5000"),
         ],
       },
       { tools: names.slice(1).map((name) => bash(`cat ${name}`)) },

@@ -11,8 +11,8 @@ export type ResultHandler = (result: ToolResult, session: Session) => Promise<Re
 
 /** OMP gives a handler 30 s, and a failure needs some to clear up. Pi has no limit, and ours ends a thread that hangs. */
 export const DEADLINE_MS = { omp: 25_000, pi: 180_000 };
-/** The output of a command that the user has just stopped is worth this short a wait. */
-const AFTER_STOP_MS = 2000;
+/** The most that a stop waits for its output to be stored. On a busy machine, starting the thread alone takes seconds. */
+const AFTER_STOP_MS = 10_000;
 /** A file's time can lag the clock by a tick. */
 const CLOCK_SLACK_MS = 20;
 
