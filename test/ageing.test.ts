@@ -151,7 +151,8 @@ test("what OMP's shake overwrites is found, though the session ends next", async
   const agent = await open("omp", {
     files: Object.fromEntries(names.map((name) => [`project/${name}`, outputOf(name)])),
   });
-  await agent.go({ tools: names.map((name) => bash(`cat ${name}`)) });
+  // One at a time: OMP spares the result that ended last.
+  await agent.go(...names.map((name) => bash(`cat ${name}`)));
   await agent.use("context_list");
   await agent.step("/shake");
   await agent.close();
