@@ -87,6 +87,32 @@ describe("failures", () => {
     expect(text.length).toBeLessThan(1500);
   });
 
+  test.each([5000, 50_000])("in %i lines, the one error with another status is shown among hundreds", async (count) => {
+    const lineOf = (n) => (n % 20 ? `served ${n}` : `ERROR job ${n} got status ${n === count / 2 ? 401 : 503}`);
+    expect(await preview(lines(count, lineOf), 1)).toContain(`job ${count / 2} got status 401`);
+  });
+
+  const words = (n) =>
+    "so it goes on and on"
+      .split(" ")
+      .slice(0, 1 + (n % 6))
+      .join(" ");
+  test.each([
+    ["a level of one letter", (n) => `10:00:00.1 7 7 I Net: FAILED ${n}`, "10:00:00.1 7 7 E Sync: row 7 has no owner"],
+    ["a shortened level", (n) => `[10:00:00 VRB] FAILED ${n}`, "[10:00:00 FTL] Outbox stopped"],
+    ["an unknown level", (n) => `10:00:00 INFOS ${words(n)}`, "10:00:00 GRAVE base close"],
+    ["a failed state", (n) => `${n} | STEP${n}_DONE | ${words(n)}`, "9 | CREATE_FAILED | name is taken"],
+    ["other wording", (n) => `checked src/${n}.ts`, "the checker left out src/9.ts"],
+    ["a far larger number", (n) => `GET /${n} took ${5 + (n % 80)}ms`, "GET /9 took 48211ms"],
+  ])("a line with %s stands out", async (_, lineOf, line) => {
+    expect(await preview(lines(900, (n) => (n === 450 ? line : lineOf(n))))).toContain(line);
+  });
+
+  test("a failure comes with the title of its paragraph", async () => {
+    const step = (n) => `\nTASK [step ${n}]\nok: [a]\nok: [b]\n${n === 90 ? "fatal: [c]: no route" : "ok: [c]"}`;
+    expect(await preview(lines(200, step), 2)).toMatch(/TASK \[step 90\][\s\S]*no route/);
+  });
+
   test("a log's levels outrank its words", async () => {
     const special = { 700: "10:00:00 ERROR lease 7 has ended" };
     const text = await preview(
@@ -155,6 +181,18 @@ describe("what is left out", () => {
 test("JSON values that follow one another are items, and a long id keeps its digits", async () => {
   const item = (n) => `{\n  "id": 90071992547409${100 + n}1,\n  "state": "${n === 77 ? "stuck" : "done"}"\n}`;
   expect(await preview(lines(200, item))).toMatch(/\n\[77\] \(chunk \d\): id=900719925474091771, state=stuck\n/);
+});
+
+test.each([
+  [{ qty: -14 }, "qty=-14"],
+  [{ qty: null }, "qty=null"],
+  [{ qty: "12,5" }, "qty=12,5"],
+  [{ qty: undefined }, "qty=(missing)"],
+])("a JSON item stands out by %o where the others have a count", async (change, shown) => {
+  const items = Array.from({ length: 300 }, (_, n) => ({ sku: `s${n}`, qty: n, ...(n === 177 && change) }));
+  expect(await preview(JSON.stringify(items))).toContain(
+    `1 item unlike the others:\n[177] (chunk 2): sku=s177, ${shown}`,
+  );
 });
 
 test("a document gives its start and its headings", async () => {

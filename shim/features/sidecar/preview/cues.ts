@@ -20,7 +20,7 @@ const PREFIX =
   /^(?:\d{4}-\d\d-\d\dT[\d:.]+Z |[a-z][\w.-]*[-_]\d+ +\| |#\d+ \d+\.\d+ |==\d+== ?|[a-z@][\w@/-]*:[a-z][a-z:-]*: |\[\d\] )/;
 
 const LEVELS =
-  "trace|debug|dbg|fine|verbose|info|inf|notice|note|help|hint|style|warn|warning|wrn|err|error|severe|crit|critical|fatal|panic|alert|emerg";
+  "trace|debug|dbg|fine|verbose|vrb|trc|info|inf|notice|note|help|hint|style|warn|warning|wrn|err|error|severe|crit|critical|fatal|ftl|panic|alert|emerg";
 const LEVEL = anyOf(
   "",
   new RegExp(`(?<![\\w/.=-])(?:${LEVELS.toUpperCase()})(?![\\w/.-])`),
@@ -28,7 +28,7 @@ const LEVEL = anyOf(
   new RegExp(`(?<=[[(<])(?:${LEVELS})(?= *[\\]>]|\\):)`),
   new RegExp(`(?<=^\\s*|: |\\d\\s+|- |^npm )(?:fatal error|${LEVELS}|Warning|Error)(?=:|\\[| {2}|\\t| [A-Z]+\\d+:)`),
   new RegExp(`(?<=^npm |^|\\d:\\d\\d[\\d.,Z]* )(?:${LEVELS})(?= )`),
-  /^[IWEF](?=\d{4} \d\d:)|⚠/,
+  /^[IWEF](?=\d{4} \d\d:)|(?<=\d:\d\d[\d.,Z]*(?: +\d+){0,2} +\[?)[VDIWEF](?=[ /\]])|⚠/,
 );
 /** A level comes before its message. A path may come before the level. */
 const LEVEL_REACH = 160;
@@ -55,13 +55,15 @@ const THROWN = anyOf(
 );
 const WORRYING =
   /(?<![\w/.-])(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|panic|exception|cannot|can't|could not|couldn't|unable to|denied|refused|rejected|invalid|illegal|unexpected|undefined|not found|not defined|timed[ _]out|aborted|crash(?:ed)?|corrupt(?:ed)?|deadlock|mismatch|conflict|exceeded|lost)(?![\w/-]|\.\w)/i;
+/** A state written as a constant, which may also be just a name in code. */
+const BAD_STATE = /(?<=[A-Z]_)(?:FAILED|FAILURE|ERROR)\b/;
 const NOTHING_WRONG =
   /\b(?:0|no|without|zero) (?:\w+ )?(?:errors?|fail\w*)|\b(?:errors?|fail\w*|rejected)"?(?:[:=] *| +)(?:0|null|false|nil|none|""|\[\])(?![\w.])/gi;
 
 /** Cheap to look for. A failure or an error has one of these. As one expression they take twice as long. */
 export const HINTS = [
-  /rror|RROR|ERR|[Ff]ail|FAIL|atal|ATAL|anic|ANIC|xception|raceback|SEVERE|CRIT|not ok|not found|No such|denied|refused|fault|ndefined|ECONN|ETIMED|EADDR|ENO|EACCES|SIG[A-Z]|of memory|Killed|\*\*\*/g,
-  /\nE[ :\d]|\d: (?<=:\d+: )|"level":[56]0/g,
+  /rror|RROR|ERR|[Ff]ail|FAIL|atal|ATAL|FTL|anic|ANIC|xception|raceback|SEVERE|CRIT|not ok|not found|No such|denied|refused|fault|ndefined|ECONN|ETIMED|EADDR|ENO|EACCES|SIG[A-Z]|of memory|Killed|\*\*\*/g,
+  /\nE[ :\d]|\d: (?<=:\d+: )|"level":[56]0| [EF](?<=\d \w)[ /]/g,
   /[✕✖✗✘❌⨯●]/g,
   /×/g,
 ];
@@ -95,9 +97,11 @@ export const withoutPrefix = (text: string): string => text.replace(PREFIX, "");
 
 /** The tone that a log gives to a level, by name or as the numbers 10 to 60. */
 export function toneOfLevel(level: string): Tone | undefined {
-  if (/^(?:err|severe|crit|fatal|panic|alert|emerg|[ef]$|[56]0$)/i.test(level)) return "error";
+  if (/^(?:err|severe|crit|fatal|ftl|panic|alert|emerg|[ef]$|[56]0$)/i.test(level)) return "error";
   if (/^(?:warn|wrn|w$|⚠|40$)/i.test(level)) return "warning";
-  return /^(?:trace|debug|dbg|fine|verbose|inf|not[ei]|help|hint|style|i$|[123]0$)/i.test(level) ? "calm" : undefined;
+  return /^(?:trace|debug|dbg|fine|verbose|vrb|trc|inf|not[ei]|help|hint|style|[vdi]$|[123]0$)/i.test(level)
+    ? "calm"
+    : undefined;
 }
 
 /** A line's own verdict or level outranks the words of its message. */
@@ -118,6 +122,6 @@ export function cueOf(text: string): Cue {
   const thrown = THROWN.exec(claim);
   if (thrown) return { tone: "error", sign: thrown[0] };
   if (DIAGNOSTIC.test(text)) return { tone: "warning", sign: "" };
-  const worrying = WORRYING.exec(claim);
+  const worrying = WORRYING.exec(claim) ?? BAD_STATE.exec(claim);
   return worrying ? { tone: "suspect", sign: worrying[0].toLowerCase() } : { tone: "plain", sign: "" };
 }

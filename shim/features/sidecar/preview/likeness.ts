@@ -18,6 +18,8 @@ export const patternOf = (text: string): string =>
 export const shapeOf = (text: string): string =>
   text.replace(/[\p{L}\p{N}_](?:[\p{L}\p{N}_ -]|[.+](?=\d))*/gu, "w").replace(/(\S)\1+/g, "$1");
 
+export const cellsOf = (text: string): string[] => text.split(/[\s,;|]+/);
+
 export function tally<Key>(keys: Iterable<Key>): Map<Key, number> {
   const counts = new Map<Key, number>();
   for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
@@ -35,6 +37,12 @@ export function counter(): (key: string) => number {
 }
 
 const FEWEST_COMPARED = 12;
+
+/** A number above this is far beyond the others. Nothing is, if many are no numbers. */
+export function ceilingOf(numbers: number[]): number {
+  const sorted = Float64Array.from(numbers).sort();
+  return 10 * Math.max(1, sorted[Math.floor((sorted.length - 1) * 0.95)]!);
+}
 
 /** The rare values of a column that nearly always has one of a few. Where values vary freely, none is odd. */
 export function oddValues(counts: Map<string, number>): Set<string> {

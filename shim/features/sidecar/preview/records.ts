@@ -3,7 +3,7 @@ import { stripAnsi } from "../../../../shared/ansi.ts";
 import { clip, oneLine, plural } from "../../../../shared/text.ts";
 import { COMPARISON, cueOf, LIBRARY, LOCATION, type Tone, toneOfLevel } from "./cues.ts";
 import { clipBytes, type Entry, fit, leftOutBetween, NOTE_BYTES, nameChunks, sizeOf } from "./layout.ts";
-import { gistOf, oddValues, patternOf, tally } from "./likeness.ts";
+import { ceilingOf, gistOf, oddValues, patternOf, tally } from "./likeness.ts";
 import { isTrouble } from "./rows.ts";
 
 export interface Item {
@@ -35,6 +35,7 @@ const IDENTITY =
   /(?:^|\.)(?:id|key|name|title|test|package|file|path|url|route|line|number)$|(?:Id|_id|Name|_name|Path)$/i;
 const EMPTY = /^(?:null|false|0|\[\]|\{\}|)$/;
 const WEIGHTS: Partial<Record<Tone, number>> = { failure: 8, error: 8, suspect: 3, warning: 1 };
+const MISSING = "(missing)";
 const FEW = 8;
 const VALUE_CHARS = 300;
 const ITEM_CHARS = 800;
@@ -55,14 +56,37 @@ export function showValue(value: string, chars = VALUE_CHARS): string {
   return clip(oneLine(lines.filter((line, at) => at === 0 || !LIBRARY.test(line)).join(" ")), chars) || '""';
 }
 
+function kindOf(value: string): string {
+  if (value === MISSING || value === "null" || value === "") return value;
+  if (/^-?\d+(?:\.\d+)?$/.test(value)) return value[0] === "-" ? "negative" : "number";
+  return "text";
+}
+
+/** Gives an item a leaf for each field that it lacks and nearly all the others have. */
+function addMissing(items: Leaf[][]): void {
+  const counts = tally(items.flat().flatMap(({ field }) => (field.includes("[]") ? [] : field)));
+  const usual = [...counts].filter(([, count]) => count < items.length && count >= items.length * 0.97);
+  for (const leaves of usual.length > 0 ? items : []) {
+    const own = new Set(leaves.map(({ field }) => field));
+    const lacking = usual.filter(([field]) => !own.has(field));
+    // One that lacks many is of another kind, and its own fields tell more.
+    if (lacking.length <= 2) leaves.push(...lacking.map(([field]) => ({ field, owner: "", value: MISSING })));
+  }
+}
+
 function columnsOf(items: Leaf[][]): Map<string, Column> {
   const columns = new Map<string, Column>();
   for (const [field, leaves] of Map.groupBy(items.flat(), (leaf) => leaf.field)) {
     const counts = tally(leaves.map(({ value }) => value));
-    const numbers = Float64Array.from(leaves, ({ value }) => Number(value)).sort();
     const isRare = leaves.length <= Math.max(2, items.length * 0.03) && items.length >= 12;
-    const ceiling = 10 * Math.max(1, numbers[Math.floor((numbers.length - 1) * 0.95)]!);
-    columns.set(field, { counts, odd: oddValues(counts), isRare, ceiling });
+    const ceiling = ceilingOf(leaves.map(({ value }) => Number(value)));
+    const odd = oddValues(counts);
+    const kinds = tally(leaves.map(({ value }) => kindOf(value)));
+    const oddKinds = oddValues(kinds);
+    // A hash or a name may be all digits by chance.
+    oddKinds.delete("number");
+    for (const value of oddKinds.size > 0 ? counts.keys() : []) if (oddKinds.has(kindOf(value))) odd.add(value);
+    columns.set(field, { counts, odd, isRare, ceiling });
   }
   return columns;
 }
@@ -129,6 +153,7 @@ function describeItem(leaves: Leaf[], weights: number[], columns: Map<string, Co
 
 export function outlineItems(items: Item[], bytes: number): string[] {
   const leaves = items.map(({ value }) => leavesOf(value));
+  addMissing(leaves);
   const columns = columnsOf(leaves);
   const tones = new Map<string, Tone>();
   const toneOf = (value: string): Tone => {

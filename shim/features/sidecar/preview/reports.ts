@@ -39,6 +39,12 @@ function leadingTo(head: Row, above: Row[]): Row[] {
   return unusual.length === 0 && head.tone === "failure" && previous?.tone === "plain" ? [previous] : unusual;
 }
 
+/** The first line of the paragraph that a trouble is in, which names the step where nothing is indented. */
+function titleOf(head: Row, above: Row[]): Row[] {
+  const title = above[above.findIndex(({ body }) => !body) - 1];
+  return isTrouble(head) && title?.tone === "plain" ? [title] : [];
+}
+
 /** A report runs until the output's routine resumes, at no deeper an indentation than the trouble began at. */
 export function reportsIn(rows: Row[]): Report[] {
   const reports: Report[] = [];
@@ -52,7 +58,9 @@ export function reportsIn(rows: Row[]): Report[] {
     const hasNoLevel = row.tone === "suspect" || row.sign === "";
     if (isTrouble(row) || (isHead(row) && !(outer && hasNoLevel && (isNested || !row.isRoutine)))) {
       const above = rows.slice(Math.max(claimed, at - LINES_BEFORE), at).reverse();
-      const before = [...new Set([...headingsOf(rows, at), ...leadingTo(row, above)])].filter(saysSomething);
+      const before = [...new Set([...headingsOf(rows, at), ...leadingTo(row, above), ...titleOf(row, above)])].filter(
+        saysSomething,
+      );
       const indent = outer && isTrouble(row) ? Math.min(outer.indent, row.indent) : row.indent;
       open = { head: row, before, after: [], indent, end: at + LINES_AFTER[isTrouble(row) ? "trouble" : "other"] };
       reports.push(open);

@@ -1,5 +1,5 @@
 import { COMPARISON, type Cue, cueOf, HINTS, LIBRARY, LOCATION, QUOTED_CODE, withoutPrefix } from "./cues.ts";
-import { gistOf, oddValues, patternOf, shapeOf, tally } from "./likeness.ts";
+import { ceilingOf, cellsOf, gistOf, oddValues, patternOf, shapeOf, tally } from "./likeness.ts";
 import type { Line } from "./lines.ts";
 
 /** A line with what is known of it among the others. */
@@ -13,7 +13,7 @@ export interface Row extends Line, Cue {
   isRoutine: boolean;
   /** It is a frame in a dependency or the runtime, or the source line under one. */
   isLibrary: boolean;
-  /** It is like many others but for one column, in which they agree. */
+  /** It is like many others but for one thing in which they agree: a column, the size of a number, or the wording. */
   isOdd: boolean;
   /** It is shown if the excerpt then has no more than this many bytes. */
   worth: number;
@@ -23,10 +23,13 @@ export interface Row extends Line, Cue {
 
 const LINE_CHARS = 360;
 const PADDING = /(?<=\S) {12,}|([=_*.─⎯━-])\1{11,}/g;
+const AMOUNT = /(?<=^|=)\d+(?:\.\d+)?(?=[a-zA-Zµ%]{0,3}$)/;
 /** This many of a kind make a routine. */
 const MANY = 10;
 /** How far below a failure its own lines may be. */
 const REACH = 30;
+/** How many cells may come before the message of a log's line. */
+const OPENING_CELLS = 6;
 
 export const isTrouble = ({ tone }: Cue): boolean => tone === "failure" || tone === "error";
 
@@ -93,14 +96,37 @@ function markRoutine(rows: Row[]): void {
 function markOdd(rows: Row[]): void {
   const split = rows
     .filter((row) => row.tone !== "calm" && (row.isRoutine || row.tone !== "plain"))
-    .map((row) => ({ row, cells: row.gist.split(/[\s,;|]+/) }));
+    .map((row) => ({ row, cells: cellsOf(row.gist) }));
   const tableOf = ({ row, cells }: (typeof split)[number]) => `${cells.length} ${row.sign && row.pattern}`;
   for (const table of Map.groupBy(split, tableOf).values()) {
     for (const column of table.length > MANY ? table[0]!.cells.keys() : []) {
       const odd = oddValues(tally(table.map(({ cells }) => cells[column]!)));
-      if (odd.size > 0) for (const { row, cells } of table) row.isOdd ||= odd.has(cells[column]!);
+      const amounts = table.map(({ cells }) => Number(AMOUNT.exec(cells[column]!)?.[0]));
+      const ceiling = ceilingOf(amounts);
+      for (const [at, { row, cells }] of table.entries())
+        row.isOdd ||= odd.has(cells[column]!) || amounts[at]! > ceiling;
     }
   }
+}
+
+/** Whatever follows, a log's lines open with the same columns. One is its level or state, in words that we may not know. */
+function markOddOpenings(rows: Row[]): void {
+  const split = rows
+    .filter(({ isRoutine }) => isRoutine)
+    .map((row) => ({ row, cells: cellsOf(row.gist).slice(0, OPENING_CELLS) }));
+  for (let column = 0; column < OPENING_CELLS; column++) {
+    const table = split.filter(({ cells }) => /^\W*\p{L}[\p{L}_]*\W*$/u.test(cells[column] ?? ""));
+    if (table.length < 0.95 * split.length) continue;
+    const odd = oddValues(tally(table.map(({ cells }) => cells[column]!)));
+    for (const { row, cells } of table) row.isOdd ||= row.tone !== "calm" && odd.has(cells[column]!);
+  }
+}
+
+/** Among the lines of a few statements, that of another has the same shape and says something new. */
+function markOddWording(rows: Row[]): void {
+  const routine = rows.filter(({ isRoutine }) => isRoutine);
+  const odd = oddValues(tally(routine.map(({ pattern }) => pattern)));
+  for (const row of routine) row.isOdd ||= row.tone !== "calm" && odd.has(row.pattern);
 }
 
 export function rowsOf(lines: Line[]): Row[] {
@@ -113,6 +139,8 @@ export function rowsOf(lines: Line[]): Row[] {
   }
   markRoutine(filled);
   markOdd(filled);
+  markOddOpenings(filled);
+  markOddWording(filled);
   // A worrying word that is all over the routine lines is part of the names of tests, or of the like.
   const signs = tally(filled.filter(({ tone }) => tone === "suspect").map(({ sign }) => sign));
   for (const row of filled)

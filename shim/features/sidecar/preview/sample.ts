@@ -4,12 +4,20 @@ import { stripAnsi } from "../../../../shared/ansi.ts";
 import { countLineBreaks } from "../store/chunker.ts";
 import { readBlocks, type Source } from "../store/source.ts";
 import { cueOf, HINTS, withoutPrefix } from "./cues.ts";
-import { counter, gistOf, patternOf } from "./likeness.ts";
+import { cellsOf, counter, gistOf, oddValues, patternOf } from "./likeness.ts";
 import { type Line, readLines } from "./lines.ts";
+
+interface Place {
+  chunk: number;
+  number: number;
+  gist: string;
+}
 
 /** Where the first different lines of one pattern are, and how many there are in all. */
 interface Trouble {
-  places: { chunk: number; number: number; gist: string }[];
+  places: Place[];
+  /** Each value of each column, with its count and its first line. A column that varies freely is given up. */
+  columns: (Map<string, { count: number; place: Place }> | null)[];
   sign: string;
   count: number;
 }
@@ -17,6 +25,7 @@ interface Trouble {
 const AROUND_HINT = 200;
 const PATTERNS_KEPT = 5000;
 const PLACES_OF_A_PATTERN = 3;
+const VALUES_OF_A_COLUMN = 16;
 const PLACES_READ = 30;
 const LINES = { before: 12, after: 50 };
 const CHUNKS_AT_EACH_END = 4;
@@ -35,6 +44,24 @@ function hintedLines(text: string): Map<number, string> {
   return lines;
 }
 
+function noteValues({ columns }: Trouble, gist: string, placeOf: () => Place): void {
+  for (const [at, cell] of cellsOf(gist).entries()) {
+    if (columns[at] === null) continue;
+    const values = columns[at] ?? new Map();
+    const value = values.get(cell) ?? { count: 0, place: placeOf() };
+    value.count++;
+    columns[at] = values.set(cell, value).size > VALUES_OF_A_COLUMN ? null : values;
+  }
+}
+
+/** The lines that differ from the others of their pattern where those agree. */
+function oddPlaces({ columns }: Trouble): Place[] {
+  return columns.flatMap((values) => {
+    const counts = new Map([...(values ?? [])].map(([value, { count }]) => [value, count]));
+    return [...oddValues(counts)].map((value) => values!.get(value)!.place);
+  });
+}
+
 async function findTroubles(source: Source, signal: AbortSignal): Promise<Trouble[]> {
   const troubles = new Map<string, Trouble>();
   for (const { first, end, textOf } of readBlocks(source)) {
@@ -48,13 +75,18 @@ async function findTroubles(source: Source, signal: AbortSignal): Promise<Troubl
         if (tone === "plain" || tone === "calm" || (tone === "warning" && sign)) continue;
         // Once there are too many patterns, only a new sign is news.
         const key = troubles.size < PATTERNS_KEPT ? patternOf(line) : sign;
-        const trouble = troubles.get(key) ?? { places: [], sign, count: 0 };
+        const trouble = troubles.get(key) ?? { places: [], columns: [], sign, count: 0 };
         if (troubles.size < 2 * PATTERNS_KEPT) troubles.set(key, trouble);
         trouble.count++;
         const { places } = trouble;
         const gist = gistOf(line);
-        if (places.length === PLACES_OF_A_PATTERN || places.some((place) => place.gist === gist)) continue;
-        places.push({ chunk, gist, number: source.chunkLines[chunk]! + countLineBreaks(text.slice(1, start)) });
+        const placeOf = () => ({
+          chunk,
+          gist,
+          number: source.chunkLines[chunk]! + countLineBreaks(text.slice(1, start)),
+        });
+        if (places.length < PLACES_OF_A_PATTERN && !places.some((place) => place.gist === gist)) places.push(placeOf());
+        else noteValues(trouble, gist, placeOf);
       }
     }
   }
@@ -78,7 +110,9 @@ export async function sampleOf(source: Source, signal: AbortSignal): Promise<{ l
   const nth = counter();
   const places = troubles
     .toSorted((a, b) => a.count - b.count)
-    .flatMap(({ places, sign, count }) => {
+    .flatMap((trouble) => {
+      const { sign, count } = trouble;
+      const places = trouble.places.toSpliced(1, 0, ...oddPlaces(trouble));
       const rank = nth(sign);
       return places.map((place, at) => ({ ...place, rank: rank + 5 * at, count: at === 0 ? count : 0 }));
     })
