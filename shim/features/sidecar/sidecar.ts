@@ -23,12 +23,13 @@ const INPUT_CHARS = 100_000;
 /** After a failure, a file that takes longer than this to redact is emptied. */
 const CLEAR_UP_MS = 3000;
 
+/** One of these alone is shown without its name. Any other keeps it, since a secret may be known by nothing else. */
+const PLAIN_ARGUMENTS = ["command", "code", "path", "pattern", "query", "url"];
+
 export function summaryOf(input: unknown): string {
-  const values = Object.values(input ?? {});
-  return (values.length === 1 && typeof values[0] === "string" ? values[0] : (JSON.stringify(input) ?? "")).slice(
-    0,
-    INPUT_CHARS,
-  );
+  const [first, ...others] = Object.entries(input ?? {});
+  const isPlain = first && others.length === 0 && PLAIN_ARGUMENTS.includes(first[0]) && typeof first[1] === "string";
+  return (isPlain ? String(first[1]) : (JSON.stringify(input) ?? "")).slice(0, INPUT_CHARS);
 }
 
 export function taskOptionsOf({ settings, invocation }: Workspace, scope: TaskOptions["scope"]): TaskOptions {

@@ -33,6 +33,11 @@ async function sidecarWith(settings = {}) {
   const keeper = await sidecar.keeper();
   return {
     stored: () => fs.globSync("ctx_*", { cwd: folder }),
+    onDisk: () =>
+      fs
+        .globSync("*/*", { cwd: folder })
+        .map((name) => fs.readFileSync(path.join(folder, name)))
+        .join(),
     notices: conversation.notices,
     age: async (...messages) =>
       (await nextBatch({ messages: messages.flat(), pointers: new Map(), signal }, conversation, keeper))?.putAway ??
@@ -101,3 +106,15 @@ test("a compaction stores each output once, and neither skills, files nor receip
   const { putAway } = await drop(outputs, [{ key: "aged", source: "ctx_0123456789abcdef" }]);
   expect(putAway.map(({ key }) => key)).toEqual(["new"]);
 });
+
+test.each([{ password: "Zq9k1abc11" }, { api_key: "Zq9k2abc11defgh" }, { command: "mysql -pZq9k3abc11", timeout: 5 }])(
+  "ageing and compaction store no secret of the output, or of the call %o",
+  async (input) => {
+    const { age, drop, onDisk } = await sidecarWith();
+    const text = "DB_PASSWORD=Zq9k4abc11\n".padEnd(6000, "went well\n");
+    expect(await age(PROMPT, rounds(60, 0, { input, text }))).not.toEqual([]);
+    await drop([outputOf("small", 0, { input, text: "postgres://app:Zq9k5abc11@db/shop" })]);
+    expect(onDisk()).toContain("@db/shop");
+    expect(onDisk()).not.toContain("Zq9k");
+  },
+);
