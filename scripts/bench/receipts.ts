@@ -7,7 +7,8 @@ import { sidecarAt } from "../../test/support/sidecar.ts";
 import { installContextMode } from "./context-mode.ts";
 import { figure, mean, scratchFolder, verdict } from "./measure.ts";
 
-const outputs = readOutputs(process.argv[2] && path.resolve(process.env.INIT_CWD ?? ".", process.argv[2]));
+const given = process.argv[2] && path.resolve(process.env.INIT_CWD ?? ".", process.argv[2]);
+const outputs = readOutputs(given && !given.endsWith(".gz") ? path.join(given, "outputs.jsonl.gz") : given);
 const scratch = scratchFolder();
 const sidecar = sidecarAt(path.join(scratch, "sidecar"));
 const { ContentStore } = await import(installContextMode(path.join(scratch, "peer")));

@@ -61,6 +61,7 @@ describe("failures", () => {
   test.each([
     "./main.go:12:3: undefined: foo",
     "E   assert 3 == 4",
+    "10:00:00.1 7 7 E Sync: row 7 has no owner",
     "  ● Cart › adds totals",
     " × adds totals",
     "main.c:(.text+0x5): undefined reference to `foo'",

@@ -63,7 +63,7 @@ const NOTHING_WRONG =
 /** Cheap to look for. A failure or an error has one of these. As one expression they take twice as long. */
 export const HINTS = [
   /rror|RROR|ERR|[Ff]ail|FAIL|atal|ATAL|FTL|anic|ANIC|xception|raceback|SEVERE|CRIT|not ok|not found|No such|denied|refused|fault|ndefined|ECONN|ETIMED|EADDR|ENO|EACCES|SIG[A-Z]|of memory|Killed|\*\*\*/g,
-  /\nE[ :\d]|\d: (?<=:\d+: )|"level":[56]0| [EF](?<=\d \w)[ /]/g,
+  /\nE[ :\d]|\d: (?<=:\d+: )|"level":[56]0|[EF](?<=\d \w)[ /]/g,
   /[✕✖✗✘❌⨯●]/g,
   /×/g,
 ];
