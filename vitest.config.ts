@@ -5,8 +5,12 @@ export default defineConfig({
     include: ["{shared,shim,worker,test}/**/*.test.ts"],
     globalSetup: "test/support/global-setup.ts",
     setupFiles: "test/support/property-setup.ts",
-    // Most of a test is spent waiting for a host or for workerd, so even two cores can run two.
-    maxWorkers: 2,
+    // Much of a test is spent waiting for a host or for workerd, so even two cores can run three.
+    maxWorkers: 3,
+    // Starting a process and importing the source again for each file would add over a minute.
+    isolate: false,
+    unstubEnvs: true,
+    restoreMocks: true,
     testTimeout: 90_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 15_000 } },

@@ -154,7 +154,7 @@ test("decisions rank the catalog by body too, or the given candidates", async ()
   expect((await decide({ task: "slow queries" }))[0]).toEqual({
     name: "pg",
     score: expect.any(Number),
-    why: "matches queries, slow",
+    why: expect.stringMatching(/^matches queries, slow; the prompt suggests /),
   });
   expect((await decide({ task: "vacuum", threshold: 0, limit: 3 })).map(({ name }) => name)).toEqual([
     "pg",

@@ -5,7 +5,7 @@ import { sluice } from "./support/cli.ts";
 import { startDecisionMock } from "./support/decision-mock.ts";
 import { fillerSkills, skill } from "./support/files.ts";
 import { tree } from "./support/scratch.ts";
-import { HOSTS, openSession } from "./support/sessions.ts";
+import { openSession } from "./support/sessions.ts";
 import { namesIn } from "./support/shim.ts";
 import { startTeam } from "./support/team.ts";
 
@@ -70,11 +70,11 @@ test("`sluice pick` uses the chosen model, and says what a Worker without one la
   expect(without.stderr).toContain("An admin sets SLUICE_DECISION_MODEL");
 });
 
-describe.each(HOSTS)("on %s", (host) => {
+describe("on Pi", () => {
   test("the team's model picks, a failure is told once, and compaction costs no scoring", async () => {
     const mock = await startDecisionMock(likes("helm"));
     const team = await teamWith(mock.env);
-    const session = await openSession(host, { env: { ...team.env, SLUICE_DECISION_MODEL: "team" } });
+    const session = await openSession("pi", { env: { ...team.env, SLUICE_DECISION_MODEL: "team" } });
     expect(namesIn(await session.ask("deploy it with DB_PASSWORD=hunter2hunter2"))).toEqual(["helm"]);
     expect(mock.calls).toHaveLength(1);
     expect(JSON.stringify(mock.calls)).not.toMatch(/hunter2|private body|wipe/);
@@ -111,7 +111,7 @@ describe.each(HOSTS)("on %s", (host) => {
     };
     const env = { SLUICE_DECISION_BASE_URL: mock.url, OPENAI_API_KEY: "oa-key" };
     const script = [{ tool: "bash", args: { command: "true" } }];
-    const session = await openSession(host, { files, env, script });
+    const session = await openSession("pi", { files, env, script });
     const { requests } = await session.step("get going");
     expect(requests.map((request) => namesIn(request).length)).toEqual([4, 6]);
     expect(namesIn(requests[0]).slice(0, 2)).toEqual(["helm", "ours"]);

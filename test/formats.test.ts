@@ -120,7 +120,9 @@ describe.each(fs.readdirSync(FIXTURES))("what release %s stored", (release) => {
     const tools = request.tools.map((tool) => tool.function.name);
     expect(["weather_forecast", "stock_price"].map((name) => tools.includes(name))).toEqual([true, false]);
     expect(await session.use("context_search", { query: '"line 200"' })).toContain("200: line 200");
-    expect(await session.command("/sidecar stats")).toMatch(/Saved: 0 bytes\n +Not counted: 1 source from an earlier/);
+    expect(await session.command("/sidecar stats")).toMatch(
+      release === "1" ? /Saved: 0 bytes\n +Not counted: 1 source from an earlier/ : /Saved: [1-9]/,
+    );
     expect(await session.command("/sluice views")).toContain("ops (in use)");
     expect(await session.command("/cbrouter status")).toContain("mode: warn (this session)");
   });

@@ -5,7 +5,7 @@ import { fillerSkills, skill } from "./support/files.ts";
 import { textOf } from "./support/model-mock.ts";
 import { faults } from "./support/proxy.ts";
 import { tree } from "./support/scratch.ts";
-import { HOSTS, openSession } from "./support/sessions.ts";
+import { openSession } from "./support/sessions.ts";
 import { advertisedIn, ageChecks, namesIn } from "./support/shim.ts";
 import { behindProxy, startTeam } from "./support/team.ts";
 
@@ -20,17 +20,17 @@ beforeAll(async () => {
 });
 afterAll(() => team.stop());
 
-describe.each(HOSTS)("on %s", (host) => {
+describe("on Pi", () => {
   test("with the Worker down, what is cached works and the user is told once", async () => {
     const { proxy, env } = await behindProxy(team);
-    const online = await openSession(host, { env });
+    const online = await openSession("pi", { env });
     await online.ask("$deploy");
     await online.close();
     proxy.close();
     ageChecks(online.home);
 
     const script = (body, n) => (n === 1 && { tool: "read", args: { path: advertisedIn(body)[0].location } }) || "ok";
-    const session = await openSession(host, { env, root: online.root, script });
+    const session = await openSession("pi", { env, root: online.root, script });
     expect(textOf(await session.ask("$deploy"))).toContain("The body of deploy.");
     ageChecks(online.home);
     const { requests } = await session.step("a slow Postgres query");

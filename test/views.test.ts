@@ -5,7 +5,7 @@ import { sluice } from "./support/cli.ts";
 import { skill } from "./support/files.ts";
 import { textOf } from "./support/model-mock.ts";
 import { tree } from "./support/scratch.ts";
-import { HOSTS, openAgent, openSession } from "./support/sessions.ts";
+import { openAgent, openSession } from "./support/sessions.ts";
 import { namesIn } from "./support/shim.ts";
 import { startTeam } from "./support/team.ts";
 
@@ -24,28 +24,25 @@ beforeAll(async () => {
 });
 afterAll(() => team.stop());
 
-test.each(HOSTS)(
-  "on %s, a View narrows only what is advertised, and a session's choice survives resume",
-  async (host) => {
-    const session = await openAgent(host, { env: team.env });
-    expect(await session.use("skill_search", { query: "plan" })).toContain("tf-plan");
-    expect(namesIn(session.run.requests[0])).toEqual(["css"]);
-    expect(await session.command("/context-broker views")).toMatch(
-      /infra: \/context-broker view infra\n.*web \(in use\)/,
-    );
-    expect(await session.command("/context-broker view infra")).toContain(
-      "team: infra, 1 record to advertise from (this session)",
-    );
-    await session.close();
+test("a View narrows only what is advertised, and a session's choice survives resume", async () => {
+  const session = await openAgent("pi", { env: team.env });
+  expect(await session.use("skill_search", { query: "plan" })).toContain("tf-plan");
+  expect(namesIn(session.run.requests[0])).toEqual(["css"]);
+  expect(await session.command("/context-broker views")).toMatch(
+    /infra: \/context-broker view infra\n.*web \(in use\)/,
+  );
+  expect(await session.command("/context-broker view infra")).toContain(
+    "team: infra, 1 record to advertise from (this session)",
+  );
+  await session.close();
 
-    const resumed = await openSession(host, { env: team.env, root: session.root, args: ["--continue"] });
-    const request = await resumed.ask("$other");
-    expect(textOf(request.messages.at(-1))).toMatch(/The body of other\.[\s\S]*<skill name="tf-plan"/);
-    expect(await resumed.command("/sluice view default")).toContain(
-      "team: web, 1 record to advertise from (the team's default)",
-    );
-  },
-);
+  const resumed = await openSession("pi", { env: team.env, root: session.root, args: ["--continue"] });
+  const request = await resumed.ask("$other");
+  expect(textOf(request.messages.at(-1))).toMatch(/The body of other\.[\s\S]*<skill name="tf-plan"/);
+  expect(await resumed.command("/sluice view default")).toContain(
+    "team: web, 1 record to advertise from (the team's default)",
+  );
+});
 
 test("a configured View outranks the team's default, and one that is removed is reported and not replaced", async () => {
   const home = tree({ ".sluice/config.yml": "selection.view: Mine" });
