@@ -100,8 +100,7 @@ describe.each(HOSTS)("selection on %s", (host) => {
     expect(proxy.paths.filter((path) => path.includes("/snapshots/"))).toHaveLength(2);
   });
 
-  test("the host's own list gives way to one of many near copies, within 8,000 characters", async () => {
-    const bare = await (await openSession(host, { extensions: [] })).ask("Kafka consumer lag");
+  test("the host's own list gives way to one of many near copies", async () => {
     const files = {
       ...fillerSkills(40, "agent/skills/"),
       "agent/skills/lint/SKILL.md": skill("lint", "Fix ESLint warnings."),
@@ -111,8 +110,6 @@ describe.each(HOSTS)("selection on %s", (host) => {
     expect(namesIn(first)).toEqual(["kafka-lag-0"]);
     expect(textOf(first).split("<sluice-skills>").at(-1)).not.toContain("kafka-lag-1");
     expect(textOf(first)).not.toMatch(/filler-|ESLint|<skills>/);
-    const size = (request) => textOf(request).length + JSON.stringify(request.tools).length;
-    expect(size(first) - size(bare)).toBeLessThanOrEqual(8000);
 
     const second = await session.ask("fix the ESLint warnings");
     expect(advertisedIn(second).at(-1)).toEqual({

@@ -6,6 +6,16 @@ import { tree } from "./scratch.ts";
 
 export const HOSTS = ["pi", "omp"];
 
+/** A host lives for seconds, too briefly for more threads or a last compiler to pay. OMP takes a quarter less without them. */
+const SHORT_LIVED = {
+  NODE_OPTIONS: "--v8-pool-size=1",
+  BUN_JSC_useFTLJIT: "0",
+  BUN_JSC_useConcurrentGC: "0",
+  BUN_JSC_numberOfGCMarkers: "1",
+};
+
+const start = (options) => startHost({ ...options, env: { ...SHORT_LIVED, ...options.env } });
+
 /** A host must raise no extension error and call nobody else. */
 function expectNoFaults({ events, strays }) {
   expect(events.filter((event) => event.type === "extension_error")).toEqual([]);
@@ -14,7 +24,7 @@ function expectNoFaults({ events, strays }) {
 
 /** A real host with Sluice loaded, which ends with the test. */
 export async function openSession(host, { root = tree(), ...options } = {}) {
-  const session = await startHost({ host, root, ...options });
+  const session = await start({ host, root, ...options });
   onTestFinished(async () => expectNoFaults(await session.close()));
   return { ...session, root, home: path.join(root, "home/.sluice") };
 }
@@ -44,7 +54,7 @@ export function sharedHost(host, optionsOf) {
   afterAll(async () => session && expectNoFaults(await session.close()));
   return async (script) => {
     if (session) await session.rpc({ type: "new_session" });
-    else session = await startHost({ host, root: tree(), ...optionsOf(), script: (...call) => answer(...call) });
+    else session = await start({ host, root: tree(), ...optionsOf(), script: (...call) => answer(...call) });
     const { run } = session;
     expectNoFaults(run);
     run.events.length = run.requests.length = 0;

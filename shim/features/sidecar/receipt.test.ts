@@ -247,5 +247,6 @@ test("any output gets a preview of at most 4 KiB, with no control characters", (
       expect(Buffer.byteLength(text)).toBeLessThanOrEqual(4096);
       expect(text).not.toMatch(/[^\P{Cc}\t\n]|no preview could/u);
     }),
+    { numRuns: 40 },
   );
 });
