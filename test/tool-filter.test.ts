@@ -50,7 +50,9 @@ describe.each(HOSTS)("tool filtering on %s", (host) => {
 
   test("a model is asked once for a prompt, and once about each tool that comes late", async () => {
     const mock = await startDecisionMock(({ name }) => (/lab|centrifuge/.test(name) ? 2 : 0));
-    const script = [{ tool: "connect_lab" }, { tool: "centrifuge_spin" }];
+    // OMP takes up a new tool in its own time, so a round passes before it is called.
+    const idle = { tool: "bash", args: { command: "true" }, delayMs: 1000 };
+    const script = [{ tool: "connect_lab" }, idle, { tool: "centrifuge_spin" }];
     const session = await openSession(host, {
       extensions,
       script,
@@ -59,8 +61,8 @@ describe.each(HOSTS)("tool filtering on %s", (host) => {
     });
     const { requests } = await session.step("separate the sample");
     expect(outsideIn(requests[0])).toEqual(["connect_lab", "stock_price"]);
-    expect(outsideIn(requests[2])).toEqual(["centrifuge_spin", "connect_lab", "stock_price"]);
-    expect(textOf(requests[2])).toContain("centrifuge_spin ran");
+    expect(outsideIn(requests[3])).toEqual(["centrifuge_spin", "connect_lab", "stock_price"]);
+    expect(textOf(requests[3])).toContain("centrifuge_spin ran");
     const [first, ...late] = mock.calls.map(({ names }) => names.sort());
     expect([first, late.flat()]).toEqual([
       ["connect_lab", "weather_forecast"],
