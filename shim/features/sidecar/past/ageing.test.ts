@@ -58,7 +58,7 @@ test("a batch waits until it is large, has paid for itself, and the run is under
 
 test.each([
   { tool: "read", input: { path: "skill://deploy/references/api.md" } },
-  { tool: "read", input: { path: "/work/AGENTS.md" } },
+  { tool: "read", input: { path: "/repo/AGENTS.md" } },
   { tool: "bash", input: { command: "cd deploy && sed -n 1,200p SKILL.md" } },
   { tool: "skill_search" },
   { tool: "ask" },
