@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits.ts";
 import { parseTask, type QueryTerm } from "../ranking/query.ts";
-import { chunksIn, tokensIn } from "../ranking/terms.ts";
+import { chunksIn, termsIn } from "../ranking/terms.ts";
 import { type Intent, intentsOf } from "./intents.ts";
 import { splitPaste } from "./paste.ts";
 import { type Project, technologiesIn, technologiesOfFile, withImplied } from "./stack.ts";
@@ -45,7 +45,7 @@ export interface Evidence {
 /** A prompt with no more terms than this leans on those before it. */
 const FOLLOW_UP_TERMS = 5;
 export const EARLIER_PROMPTS = 2;
-export const MAX_FILES = 20;
+const MAX_FILES = 20;
 const GIST_WORDS = 60;
 /** What a word counts for in the search, against one that the user has just typed. */
 const WORTH = { pasted: 0.5, repaired: 0.8, earlier: 0.6 };
@@ -57,7 +57,7 @@ const OPTION = /(?<![\w-])--[a-z][\w-]*`? (?:flag|option|switch)\b/g;
 /** In "don't deploy yet, just fix it", the first clause is what not to do. */
 const FORBIDDEN =
   /(?<=^|[,.;] ?|\b(?:but|and|please) )(?:don['’]?t|do not|no need to) (?!know|understand|think|see|forget|get)[^,.;\n]{0,60}/gim;
-/** No secret is kept, even one of common words. */
+/** What follows these may be a secret made of common words. */
 const AFTER_SECRET = /(?<=\b(?:pass(?:word|phrase)|secret|token|key)\b).*/gi;
 const FILE_NAME = /\.[A-Za-z]\w{0,15}$|[a-z]file$|\w\/\w|^[A-Z]{7,}$/;
 const NO_FILE = /^\/\/|^(?:node|next|nuxt|vue|react|express|three|d3)\.js$/i;
@@ -102,7 +102,7 @@ export function evidenceOf({ prompt, earlier = [], touched = [], project, root =
   const typed = all.replace(FORBIDDEN, "");
   const { text: words, repairs } = repairTypos(typed);
   const output = pasted.replace(OWN_FRAME, "");
-  const terms = new Set(tokensIn(`${typed} ${repairs.join(" ")}`).map(({ term }) => term));
+  const terms = new Set(termsIn(`${typed} ${repairs.join(" ")}`));
   const isFollowUp = terms.size <= FOLLOW_UP_TERMS && !pasted;
   const [before = "", beforeThat = ""] = isFollowUp ? earlier.slice(-EARLIER_PROMPTS).map(ownWordsOf).reverse() : [];
   const named = filesIn(typed).slice(0, MAX_FILES);

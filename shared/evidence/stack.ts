@@ -1,4 +1,4 @@
-import { chunksIn, tokensIn } from "../ranking/terms.ts";
+import { chunksIn, termsIn } from "../ranking/terms.ts";
 import { TECHNOLOGIES, type Technology } from "./technologies.ts";
 
 /** What is known of a project. It is plain data, so that it can be kept between events. */
@@ -74,6 +74,6 @@ export function projectOf(files: readonly string[], dependencies: readonly strin
     const language = languageOf(one);
     if (one !== language) add(one, technologies[language?.name ?? ""] ?? 1);
   }
-  const terms = new Set(tokensIn(named.join(" ")).map(({ term }) => term));
+  const terms = new Set(termsIn(named.join(" ")));
   return { technologies, dependencies: [...terms].slice(0, MAX_DEPENDENCY_TERMS) };
 }

@@ -1,4 +1,4 @@
-import { tokensIn } from "../ranking/terms.ts";
+import { termsIn } from "../ranking/terms.ts";
 import type { Area } from "./technologies.ts";
 
 /** Something that developers often ask for. How they say it is learnt from scripts/selection/phrasings. */
@@ -188,8 +188,6 @@ export const TASKS: readonly Task[] = ROWS.trim()
     const [id = "", phrases = "", areas] = row.split("|").map((cell) => cell.trim());
     return { id, phrases: phrases.split(", "), areas: (areas?.split(" ") ?? []) as Area[] };
   });
-
-const termsIn = (text: string): string[] => tokensIn(text).map(({ term }) => term);
 
 const taskTerms = new Map<Task, ReadonlySet<string>>();
 

@@ -86,12 +86,14 @@ export function tokensOf(chunk: string): Token[] {
   return tokens;
 }
 
-/** A text's terms, in order. */
+/** A text's tokens, in order. */
 export function tokensIn(text: string): Token[] {
   const tokens: Token[] = [];
   for (const chunk of chunksIn(text)) for (const token of tokensOf(chunk)) tokens.push(token);
   return tokens;
 }
+
+export const termsIn = (text: string): string[] => tokensIn(text).map(({ term }) => term);
 
 /** How often each term occurs. It is quicker than `tokensIn` for a long text. */
 export function countTerms(text: string): Map<string, number> {

@@ -71,10 +71,11 @@ export const keptPrompts = (prompts: string[]): string[] =>
     .slice(0, LIMITS.examples)
     .map((prompt) => clip(prompt, LIMITS.exampleChars));
 
-export function globsIn(fields: Record<string, unknown>): string[] {
-  const { paths, metadata } = Fields.parse(fields);
-  return [...paths, ...(metadata?.paths ?? [])].map((glob) => glob.trim().replace(/^["']|["']$/g, ""));
-}
+const globsOf = ({ paths, metadata }: z.infer<typeof Fields>): string[] =>
+  [...paths, ...(metadata?.paths ?? [])].map((glob) => glob.trim().replace(/^["']|["']$/g, ""));
+
+/** As written, those that are left out included. */
+export const globsIn = (fields: Record<string, unknown>): string[] => globsOf(Fields.parse(fields));
 
 export function traitsOf(fields: Record<string, unknown>): Traits {
   const parsed = Fields.parse(fields);
@@ -88,7 +89,7 @@ export function traitsOf(fields: Record<string, unknown>): Traits {
     autoload: autoload?.enabled === true || undefined,
     members: ifAny(members.map((member) => member.trim()).filter(Boolean)),
     rules: ifAny(rules.filter(({ enabled }) => enabled !== false)),
-    paths: ifAny(globsIn(fields).filter(isUsableGlob).slice(0, LIMITS.globs)),
+    paths: ifAny(globsOf(parsed).filter(isUsableGlob).slice(0, LIMITS.globs)),
     negativeExamples: ifAny(
       keptPrompts(places.flatMap((one) => [...one.negative_examples, ...one["negative-examples"]])),
     ),

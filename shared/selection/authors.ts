@@ -1,6 +1,6 @@
 // What a skill's author says of when to offer it. These are rules, and are not fitted.
 import type { Evidence } from "../evidence/evidence.ts";
-import { chunksIn, tokensIn } from "../ranking/terms.ts";
+import { chunksIn, termsIn } from "../ranking/terms.ts";
 import { matchesGlob } from "../records/globs.ts";
 import type { Candidate } from "./candidates.ts";
 import { type Profile, profileOf, type Skill, termsInBoth } from "./profile.ts";
@@ -23,13 +23,12 @@ export function repeatsDescription({ profile: { descriptionTerms }, shared }: Ca
   return said >= 2 && said >= REPEATED * descriptionTerms.size;
 }
 
-const termsIn = (text: string) => new Set(tokensIn(text).map(({ term }) => term));
 const wordsIn = (text: string) => new Set(chunksIn(text.toLowerCase()));
 const hasMostOf = (whole: Set<string>, part: Set<string>) =>
   part.size > 0 && termsInBoth(part, whole).length >= SAME_REQUEST * part.size;
 
-function repeats(text: string, example: string, { nameTerms, terms: own }: Profile): boolean {
-  const [said, meant] = [termsIn(text), termsIn(example)];
+function repeats(text: string, said: Set<string>, example: string, { nameTerms, terms: own }: Profile): boolean {
+  const meant = new Set(termsIn(example));
   if (nameTerms.some((term) => said.has(term) && !meant.has(term))) return false;
   // "What is a code review?" has only the skill's own terms, so its small words are what set it apart.
   const apart = [...meant].filter((term) => !own.has(term));
@@ -42,5 +41,6 @@ export function negativeExampleFor(skill: Skill, { text, followsUp, terms }: Evi
   if (!skill.negativeExamples) return undefined;
   const profile = profileOf(skill);
   const request = followsUp && termsInBoth(profile.terms, terms).length === 0 ? followsUp : text;
-  return skill.negativeExamples.find((example) => repeats(request, example, profile));
+  const said = new Set(termsIn(request));
+  return skill.negativeExamples.find((example) => repeats(request, said, example, profile));
 }

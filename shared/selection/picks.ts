@@ -27,3 +27,7 @@ export const pickOf = <T>({ item, score, why, nameOnly }: Match<T>): Picked<T> =
 /** Sorts those that get only their name last, and keeps the order otherwise. */
 export const byTier = (a: { nameOnly?: boolean }, b: { nameOnly?: boolean }): number =>
   Number(a.nameOnly ?? false) - Number(b.nameOnly ?? false);
+
+/** A tier with nothing in it is absent. */
+export const inTiers = <T extends { nameOnly?: boolean }>(picks: T[]) =>
+  Object.groupBy(picks, ({ nameOnly }) => (nameOnly ? "named" : "full"));

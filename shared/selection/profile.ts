@@ -3,7 +3,7 @@ import { technologiesIn, technologyNamed } from "../evidence/stack.ts";
 import { type Task, tasksNamedBy } from "../evidence/tasks.ts";
 import type { Technology } from "../evidence/technologies.ts";
 import { splitExclusions } from "../ranking/exclusions.ts";
-import { chunksIn, tokensIn, tokensOf } from "../ranking/terms.ts";
+import { chunksIn, termsIn } from "../ranking/terms.ts";
 import type { Traits } from "../records/traits.ts";
 
 /** What the selector reads of a skill. */
@@ -42,13 +42,13 @@ const cache = new Map<string, { description: string; profile: Profile }>();
 
 function takeApart({ name, description }: Skill): Profile {
   const parts = chunksIn(name);
-  const nameTerms = tokensIn(name).map(({ term }) => term);
+  const nameTerms = termsIn(name);
   const { included } = splitExclusions(description);
-  const descriptionTerms = new Set(tokensIn(included).map(({ term }) => term));
+  const descriptionTerms = new Set(termsIn(included));
   return {
     subjects: parts
       .filter((part) => !technologyNamed(part))
-      .flatMap((part) => tokensOf(part).map(({ term }) => term))
+      .flatMap(termsIn)
       .filter((term) => !GENERIC.has(term)),
     nameTerms,
     tasks: tasksNamedBy(nameTerms),

@@ -21,3 +21,7 @@ export const hidesPaths = (mode: PathMode): boolean => mode === "hash" || mode =
 /** What the model is to read. A mode that hides the path leaves it an address that Sluice resolves. */
 export const showLocation = ({ name, source, location }: CatalogRecord, mode: PathMode): string =>
   hidesPaths(mode) ? `skill://${name}@${source.id}/${basename(location)}` : showPath(location, mode);
+
+/** An address alone does not say where a skill's scripts are. Nothing in a mode that hides paths. */
+export const locationNote = (address: string, file: string, mode: PathMode): string | undefined =>
+  hidesPaths(mode) ? undefined : `The location of ${address} is ${showPath(file, mode)}`;

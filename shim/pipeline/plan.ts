@@ -1,4 +1,5 @@
 import { whyOf } from "../../shared/activation/requests.ts";
+import { inTiers } from "../../shared/selection/picks.ts";
 import { choiceOf, type Marker, markerOf } from "../conversation/marker.ts";
 import { logOutcomes } from "../features/activation/log.ts";
 import { countUses } from "../features/activation/usage.ts";
@@ -44,7 +45,7 @@ export async function plan(
  */
 export function commit(planned: Plan, { workspace, notices, memory }: OpenConversation): Marker | undefined {
   const { loaded, offers, read } = planned;
-  const { full = [], named } = Object.groupBy(offers, ({ nameOnly }) => (nameOnly ? "named" : "full"));
+  const { full = [], named } = inTiers(offers);
   const offered = full.map(({ item }) => item);
   const problem = logOutcomes(planned, workspace.settings.values);
   if (problem) notices.once(problem);

@@ -66,10 +66,11 @@ async function choose(task: string, loads: Loads, conversation: OpenConversation
 }
 
 async function chooseForFiles(conversation: OpenConversation, agent: Capabilities): Promise<Offer[]> {
+  if (!isOffering(conversation, agent)) return [];
   const { memory } = conversation;
   const tried = memory.triedFiles;
   memory.triedFiles = conversation.recent().files.join("\n");
-  if (!memory.triedFiles || memory.triedFiles === tried || !isOffering(conversation, agent)) return [];
+  if (!memory.triedFiles || memory.triedFiles === tried) return [];
   const skipped = skippedNames([], conversation, agent);
   return readable(await offersForFiles(await situationIn(conversation), conversation, skipped), agent);
 }

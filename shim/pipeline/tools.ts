@@ -5,7 +5,7 @@ import { snapshotsIn } from "../catalog/snapshot-cache.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { historyOf } from "../conversation/marker.ts";
 import { escapeText } from "../conversation/markup.ts";
-import { hidesPaths, pathModeOf, showPath } from "../conversation/paths.ts";
+import { locationNote, pathModeOf } from "../conversation/paths.ts";
 import { noteOnRead } from "../features/activation/direct-reads.ts";
 import { readsIn } from "../features/activation/usage.ts";
 import { withdrawalNotes } from "../features/activation/withdrawals.ts";
@@ -57,12 +57,9 @@ const planRead: Step<"tool-call"> = async ({ tool, input }, conversation) => {
   await workspace.catalog.ensureMentioned(text);
   if (snapshotsIn(text).length > 0) notices.review(workspace);
   const read = readsIn(text, conversation);
-  // A name alone does not say where the skill's scripts are.
   const isUnlocated = read.some(({ name }) => !conversation.history.advertised.has(name));
-  if (path && isUnlocated && !hidesPaths(pathModeOf(workspace)))
-    conversation.memory.hints.add(
-      escapeText(`The location of ${input.path} is ${showPath(path, pathModeOf(workspace))}`),
-    );
+  const note = path && isUnlocated && locationNote(String(input.path), path, pathModeOf(workspace));
+  if (note) conversation.memory.hints.add(escapeText(note));
   return { read, input: path ? { path } : undefined };
 };
 

@@ -1,5 +1,6 @@
 import { whyOf } from "../../../shared/activation/requests.ts";
 import { formatBytes } from "../../../shared/limits.ts";
+import { inTiers } from "../../../shared/selection/picks.ts";
 import { clip, plural } from "../../../shared/text.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { pathModeOf, showPath } from "../../conversation/paths.ts";
@@ -21,7 +22,7 @@ function someOf(offers: Plan["offers"]): string {
 }
 
 function offersLine(offers: Plan["offers"]): TranscriptRecord {
-  const { full, named } = Object.groupBy(offers, ({ nameOnly }) => (nameOnly ? "named" : "full"));
+  const { full, named } = inTiers(offers);
   return {
     title: full ? `Offered ${someOf(full)}` : `Offered by name: ${someOf(offers)}`,
     facts: full && named ? [`${named.length} by name`] : [],

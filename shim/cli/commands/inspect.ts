@@ -11,7 +11,7 @@ import { resolve, shortToken } from "../../catalog/lookup.ts";
 import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import { describeSource } from "../../catalog/status.ts";
 import { historyOf } from "../../conversation/marker.ts";
-import { hidesPaths, pathModeOf, showPath } from "../../conversation/paths.ts";
+import { locationNote, pathModeOf } from "../../conversation/paths.ts";
 import { readText } from "../../lib/files.ts";
 import { currentWorkspace, teamClient } from "../context.ts";
 import { type JsonOption, paint, print, printTable, table } from "../output.ts";
@@ -111,9 +111,8 @@ export function addInspection(program: Command): void {
       const file = await fileAt(location, workspace, historyOf([]));
       if (!file) throw new SluiceError("not_found", `No skill is at ${location}. Find one with \`sluice search\`.`);
       console.log(marked(readText(file).replaceAll("\r\n", "\n")));
-      // A name alone does not say where the skill's scripts are.
-      const mode = pathModeOf(workspace);
-      if (!hidesPaths(mode)) console.error(marked(`The location of ${location} is ${showPath(file, mode)}`));
+      const note = locationNote(location, file, pathModeOf(workspace));
+      if (note) console.error(marked(note));
     });
 
   program

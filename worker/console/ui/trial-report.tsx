@@ -1,4 +1,5 @@
 // What the playground shows of a prompt.
+import { inTiers } from "../../../shared/selection/picks.ts";
 import { plural } from "../../../shared/text.ts";
 import type { TrialResult } from "../../playground/try-prompt.ts";
 import { reveal } from "../text/reveal.ts";
@@ -74,7 +75,7 @@ export function TrialReport({ loaded, failures, warnings, skippedRules, offers, 
     ...(skippedRules.length > 0 ? [aboutSkipped(skippedRules)] : []),
     ...new Set(warnings),
   ];
-  const { full = [], named = [] } = Object.groupBy(offers, ({ nameOnly }) => (nameOnly ? "named" : "full"));
+  const { full = [], named = [] } = inTiers(offers);
   return (
     <>
       {notices.map((text) => (
