@@ -4,10 +4,10 @@ import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { newerFormat } from "../../../shared/errors.ts";
 import { ENTRY_FORMAT } from "../../conversation/entry-format.ts";
 import { specifierOf } from "../../features/activation/prepare.ts";
-import { SKILL_SEARCH, searchSkills } from "../../features/selection/search.ts";
 import { lazily } from "../../lib/lazily.ts";
 import { inBackground } from "../../lib/waiting.ts";
 import { SYSTEM_GUIDANCE } from "../../pipeline/compose.ts";
+import { SKILL_SEARCH } from "../../pipeline/model-tools.ts";
 import { commit, plan } from "../../pipeline/plan.ts";
 import type { AgentEvent, Capabilities } from "../../pipeline/types.ts";
 import { changesIn } from "./host/file-changes.ts";
@@ -34,7 +34,7 @@ export function adapt(runtime: Runtime): void {
     hasHostSkills ||= host.skillPaths().length > 0;
     if (!isInUse && (hasHostSkills || workspace.catalog.configured.some(({ id }) => id !== "host"))) {
       isInUse = true;
-      host.addTool({ ...SKILL_SEARCH, run: async (input, current) => searchSkills(input, await workspaceOf(current)) });
+      runtime.addTool(SKILL_SEARCH);
     }
     return workspace;
   }

@@ -4,6 +4,7 @@ import { type History, historyOf } from "../../conversation/marker.ts";
 import { Notices } from "../../conversation/notices.ts";
 import { lazily } from "../../lib/lazily.ts";
 import { Memory } from "../../pipeline/memory.ts";
+import type { ModelTool } from "../../pipeline/model-tools.ts";
 import { type Capabilities, type OpenConversation, PLAIN_AGENT } from "../../pipeline/types.ts";
 import type { Host } from "./host/host.ts";
 import { modelsOf } from "./host/models.ts";
@@ -96,6 +97,13 @@ export class Runtime {
       hasIndex: this.hasIndex(workspace),
       models: modelsOf(session, host),
     };
+  }
+
+  addTool({ run, ...definition }: ModelTool): void {
+    this.host.addTool<unknown>({
+      ...definition,
+      run: async (input, session, signal) => run(input as never, await this.conversationOf(session), signal),
+    });
   }
 
   /** Shows these notices, and any that are waiting. */

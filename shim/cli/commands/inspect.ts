@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { Command } from "commander";
 import { parseReference } from "../../../shared/activation/references.ts";
 import { SluiceError } from "../../../shared/errors.ts";
-import { marked, markedLine, markedProse } from "../../../shared/marks.ts";
+import { markedLine, markedProse } from "../../../shared/marks.ts";
 import { splitDocument } from "../../../shared/records/document.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { compareText } from "../../../shared/text.ts";
@@ -11,8 +11,7 @@ import { resolve, shortToken } from "../../catalog/lookup.ts";
 import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import { describeSource } from "../../catalog/status.ts";
 import { historyOf } from "../../conversation/marker.ts";
-import { locationNote, pathModeOf } from "../../conversation/paths.ts";
-import { readText } from "../../lib/files.ts";
+import { readSkill } from "../../features/activation/read.ts";
 import { currentWorkspace, teamClient } from "../context.ts";
 import { type JsonOption, paint, print, printTable, table } from "../output.ts";
 
@@ -106,13 +105,9 @@ export function addInspection(program: Command): void {
     .description("print the file at a skill:// location, for an agent that cannot open one")
     .argument("<location>", "skill://NAME, or skill://NAME/PATH")
     .action(async (location: string) => {
-      const { fileAt } = await import("../../features/activation/skill-address.ts");
-      const workspace = await currentWorkspace();
-      const file = await fileAt(location, workspace, historyOf([]));
-      if (!file) throw new SluiceError("not_found", `No skill is at ${location}. Find one with \`sluice search\`.`);
-      console.log(marked(readText(file).replaceAll("\r\n", "\n")));
-      const note = locationNote(location, file, pathModeOf(workspace));
-      if (note) console.error(marked(note));
+      const { text, note } = await readSkill({ name: location }, await currentWorkspace(), historyOf([]));
+      console.log(text);
+      if (note) console.error(note);
     });
 
   program

@@ -1,20 +1,9 @@
-import { type Operation, REQUESTS } from "../../../features/sidecar/requests.ts";
 import { taskOptionsOf } from "../../../features/sidecar/sidecar.ts";
 import type { Task } from "../../../features/sidecar/thread/protocol.ts";
 import { lazily } from "../../../lib/lazily.ts";
+import { sidecarTools } from "../../../pipeline/model-tools.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
-
-/** Short, since every request carries them. */
-const DESCRIPTIONS: Record<Operation, string> = {
-  search:
-    'Search stored tool output for words, "phrases" or word*. In all context_ tools, global reaches other conversations.',
-  get: "Read a stored chunk, and up to 3 before and after it.",
-  export: "Write stored output, or some chunks, to a new file.",
-  list: "List stored outputs.",
-  stats: "Show stored and saved bytes.",
-  purge: "Delete stored outputs by age or source.",
-};
 
 const SUBCOMMANDS = ["list", "stats", "settings", "purge"];
 
@@ -25,21 +14,13 @@ const loadStore = lazily(() => import("../../../features/sidecar/store/store.ts"
 export function addSidecar(runtime: Runtime) {
   const { host, workspaceOf } = runtime;
   const { sidecar } = runtime.memory;
-  const run = async (task: Task, session: Session, signal?: AbortSignal) =>
-    (await sidecar.run(task, await runtime.conversationOf(session), { signal })).text;
+  const run = async (task: Task, session: Session) =>
+    (await sidecar.run(task, await runtime.conversationOf(session))).text;
 
   host.onSessionStart(async (session) => {
     if (runtime.hasSidecar || !(await workspaceOf(session)).settings.values["sidecar.enabled"]) return;
     runtime.hasSidecar = true;
-    for (const [name, description] of Object.entries(DESCRIPTIONS) as [Operation, string][]) {
-      host.addTool<unknown>({
-        name: `context_${name}`,
-        label: `Sidecar ${name}`,
-        description,
-        input: REQUESTS[name],
-        run: (request, current, signal) => run({ name, request } as Task, current, signal),
-      });
-    }
+    for (const tool of sidecarTools({ mayBeGlobal: true })) runtime.addTool(tool);
   });
 
   host.onShutdown(async (session) => {
