@@ -23,7 +23,7 @@ export default defineConfig({
           ...common,
           name: "shared process",
           include: ["{shared,shim,worker,test}/**/*.test.ts"],
-          exclude: IN_OWN_PROCESS,
+          exclude: [...IN_OWN_PROCESS, "test/agents/**"],
           // Starting a process and importing the source again for each file would add a minute.
           isolate: false,
         },

@@ -1,0 +1,128 @@
+// How each client is started, and how its model calls its tools.
+// `files` is what the user had before Sluice: call-outs turned off, a rule for each of `commands`, and MCP `servers`.
+
+const mapValues = (object, map) => Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value)]));
+const stdio = ([command, ...args]) => ({ command, args });
+
+const claude = {
+  id: "claude",
+  title: "Claude Code",
+  files: ({ commands, servers }) => ({
+    ".claude/settings.json": {
+      permissions: {
+        allow: [...commands.map((name) => `Bash(${name} *)`), ...Object.keys(servers).map((name) => `mcp__${name}`)],
+      },
+    },
+    ".claude.json": { mcpServers: mapValues(servers, stdio) },
+  }),
+  launch: ({ url, prompt, resume }) => ({
+    args: ["-p", prompt, ...(resume ? ["--continue"] : [])],
+    env: {
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: "mock-key",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_AUTOUPDATER: "1",
+    },
+  }),
+  shell: (command) => ({ tool: "Bash", args: { command } }),
+  read: (file_path) => ({ tool: "Read", args: { file_path } }),
+  mcp: (server, tool, args) => ({ tool: `mcp__${server}__${tool}`, args }),
+};
+
+const codex = {
+  id: "codex",
+  title: "Codex",
+  // Its sandbox stands in for rules.
+  files: ({ servers }) => ({
+    ".codex/config.toml": [
+      "check_for_update_on_startup = false",
+      "[analytics]\nenabled = false",
+      "[feedback]\nenabled = false",
+      "[features]\napps = false\nremote_plugin = false",
+      ...Object.entries(servers).map(
+        ([name, [command, ...args]]) =>
+          `[mcp_servers.${name}]\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}\ndefault_tools_approval_mode = "approve"`,
+      ),
+      "",
+    ].join("\n"),
+  }),
+  launch: ({ url, prompt, resume, model = "mock" }) => ({
+    args: [
+      ...["exec", "--skip-git-repo-check", "-c", `model="${model}"`, "-c", 'model_provider="mock"'],
+      ...["-c", `model_providers.mock={name="mock",base_url="${url}/v1",wire_api="responses",env_key="MOCK_KEY"}`],
+      ...(resume ? ["resume", "--last"] : []),
+      prompt,
+    ],
+    env: { MOCK_KEY: "mock-key" },
+  }),
+  shell: (cmd) => ({ tool: "exec_command", args: { cmd } }),
+  read: (file) => codex.shell(`cat '${file}'`),
+  mcp: (server, tool, args) => ({ namespace: `mcp__${server}`, tool, args }),
+};
+
+const opencode = {
+  id: "opencode",
+  title: "OpenCode",
+  files: ({ commands, servers }) => ({
+    ".config/opencode/opencode.json": {
+      share: "disabled",
+      permission: { bash: { "*": "deny", ...Object.fromEntries(commands.map((name) => [`${name} *`, "allow"])) } },
+      mcp: mapValues(servers, (command) => ({ type: "local", command })),
+    },
+  }),
+  launch: ({ url, prompt, resume }) => ({
+    args: ["run", ...(resume ? ["--continue"] : [])],
+    // As an argument, it would reach the model in quotes.
+    input: prompt,
+    env: {
+      OPENCODE_CONFIG_CONTENT: JSON.stringify({
+        model: "mock/mock",
+        provider: {
+          mock: {
+            npm: "@ai-sdk/anthropic",
+            options: { baseURL: `${url}/v1`, apiKey: "mock-key" },
+            models: { mock: { limit: { context: 200_000, output: 4096 } } },
+          },
+        },
+      }),
+      OPENCODE_DISABLE_AUTOUPDATE: "1",
+      OPENCODE_DISABLE_MODELS_FETCH: "1",
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+      OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+      npm_config_offline: "true",
+    },
+  }),
+  shell: (command) => ({ tool: "bash", args: { command, description: "Run it" } }),
+  read: (filePath) => ({ tool: "read", args: { filePath } }),
+  // Ours are a plugin's tools, which have no prefix.
+  mcp: (server, tool, args) => ({ tool: server === "sluice" ? tool : `${server}_${tool}`, args }),
+};
+
+const gemini = {
+  id: "gemini",
+  title: "Gemini CLI",
+  files: ({ commands, servers }) => ({
+    ".gemini/settings.json": {
+      security: { auth: { selectedType: "gemini-api-key" } },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      mcpServers: mapValues(servers, stdio),
+    },
+    ".gemini/policies/mine.toml": [
+      ...commands.map((name) => `toolName = "run_shell_command"\ncommandPrefix = "${name}"`),
+      ...Object.keys(servers).map((name) => `toolName = "*"\nmcpName = "${name}"`),
+    ]
+      .map((match) => `[[rule]]\n${match}\ndecision = "allow"\npriority = 100\n`)
+      .join("\n"),
+  }),
+  launch: ({ url, prompt, resume }) => ({
+    args: ["--model", "gemini-2.5-pro", "--prompt", prompt, ...(resume ? ["--resume", "latest"] : [])],
+    env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: "mock-key", GEMINI_CLI_TRUST_WORKSPACE: "true" },
+  }),
+  shell: (command) => ({ tool: "run_shell_command", args: { command } }),
+  read: (file_path) => ({ tool: "read_file", args: { file_path } }),
+  mcp: (server, tool, args) => ({ tool: `mcp_${server}_${tool}`, args }),
+};
+
+export const CLIENTS = { claude, codex, opencode, gemini };
