@@ -53,3 +53,15 @@ export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
     return { invocation, settings, catalog, problems, isStale };
   };
 }
+
+/** For a process that lasts. It opens a workspace anew only for another folder, or when its settings have changed. */
+export function keptCurrent(open: (invocation: Invocation) => Promise<Workspace>): typeof open {
+  let latest: Promise<Workspace | undefined> = Promise.resolve(undefined);
+  return (wanted) => {
+    const fits = ({ invocation, isStale }: Workspace) =>
+      invocation.cwd === wanted.cwd && invocation.trustsProject === wanted.trustsProject && !isStale();
+    const next = latest.then((last) => (last && fits(last) ? last : open(wanted)));
+    latest = next.catch(() => undefined);
+    return next;
+  };
+}

@@ -8,9 +8,9 @@ import { Sidecar } from "../features/sidecar/sidecar.ts";
 export class Memory {
   readonly lifetime: AbortSignal;
   readonly decisions: Decisions;
-  readonly sidecar = new Sidecar();
-  readonly projects = new Projects();
-  readonly gatherSources = new InstalledSources();
+  readonly sidecar: Sidecar;
+  readonly projects: Projects;
+  readonly gatherSources: InstalledSources;
   /** Skills that fitted the last prompt, past its cap. */
   nextBest: Offer[] = [];
   /** The files that `paths` were last tried against, so that a round which touches no other costs nothing. */
@@ -18,8 +18,12 @@ export class Memory {
   /** Advice on this round's tool calls. */
   readonly hints = new Set<string>();
 
-  constructor(lifetime: AbortSignal) {
+  /** Conversations that run side by side have one each, and take from `shared` what belongs to none of them. */
+  constructor(lifetime: AbortSignal, shared?: Memory) {
     this.lifetime = lifetime;
-    this.decisions = new Decisions(lifetime);
+    this.decisions = shared?.decisions ?? new Decisions(lifetime);
+    this.sidecar = shared?.sidecar ?? new Sidecar();
+    this.projects = shared?.projects ?? new Projects();
+    this.gatherSources = shared?.gatherSources ?? new InstalledSources();
   }
 }

@@ -10,7 +10,7 @@ import { SYSTEM_GUIDANCE } from "../../pipeline/compose.ts";
 import { SKILL_SEARCH } from "../../pipeline/model-tools.ts";
 import { commit, plan } from "../../pipeline/plan.ts";
 import type { AgentEvent, Capabilities } from "../../pipeline/types.ts";
-import { changesIn } from "./host/file-changes.ts";
+import { changesIn } from "../file-changes.ts";
 import { MESSAGE_TYPE, type Session } from "./host/session.ts";
 import { Refusal } from "./host/submission.ts";
 import { adaptPastOutputs } from "./past-outputs.ts";

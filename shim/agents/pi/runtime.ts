@@ -1,5 +1,5 @@
 import { amongHostSkills } from "../../catalog/local/finders.ts";
-import { type Workspace, workspaceOpener } from "../../catalog/workspace.ts";
+import { keptCurrent, type Workspace, workspaceOpener } from "../../catalog/workspace.ts";
 import { type History, historyOf } from "../../conversation/marker.ts";
 import { Notices } from "../../conversation/notices.ts";
 import { lazily } from "../../lib/lazily.ts";
@@ -28,27 +28,22 @@ export class Runtime {
   /** Set once there is an index to watch. */
   hasIndex = (_: Workspace): boolean => false;
   readonly #notices = new Notices();
-  readonly #open: ReturnType<typeof workspaceOpener>;
-  #latest: Promise<Workspace | undefined> = Promise.resolve(undefined);
+  readonly #open: ReturnType<typeof keptCurrent>;
 
   constructor(host: Host, lifetime: AbortSignal, loadToolkit: LoadToolkit) {
     this.host = host;
     this.loadToolkit = loadToolkit;
     this.overrides = new Overrides(host);
     this.memory = new Memory(lifetime);
-    this.#open = workspaceOpener(lifetime, amongHostSkills(host.name === "pi" ? "Pi" : "OMP", host.skillPaths));
+    const hostSkills = amongHostSkills(host.name === "pi" ? "Pi" : "OMP", host.skillPaths);
+    this.#open = keptCurrent(workspaceOpener(lifetime, hostSkills));
   }
 
   /** As the settings stand now, so a change needs no restart. OMP keeps one extension across sessions and folders. */
   readonly workspaceOf = (session: Session): Promise<Workspace> => {
     const { cwd, trustsProject } = session;
     const overridden = this.overrides.of(session);
-    const fits = ({ invocation, isStale }: Workspace) =>
-      invocation.cwd === cwd && invocation.trustsProject === trustsProject && !isStale();
-    const next = this.#latest.then((last) =>
-      last && fits(last) ? last : this.#open({ env: process.env, cwd, host: this.host.name, trustsProject }),
-    );
-    this.#latest = next.catch(() => undefined);
+    const next = this.#open({ env: process.env, cwd, host: this.host.name, trustsProject });
     return next.then((workspace) => this.overrides.applyTo(workspace, overridden));
   };
 

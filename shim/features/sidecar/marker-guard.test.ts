@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { changesIn } from "../../agents/pi/host/file-changes.ts";
+import { changesIn } from "../../agents/file-changes.ts";
 import { refusalOf } from "./marker-guard.ts";
 
 const MARKER = "[REDACTED:password]";

@@ -1,6 +1,6 @@
-import { taskOptionsOf } from "../../../features/sidecar/sidecar.ts";
 import type { Task } from "../../../features/sidecar/thread/protocol.ts";
 import { lazily } from "../../../lib/lazily.ts";
+import { purgeIfAsked } from "../../../pipeline/ending.ts";
 import { sidecarTools } from "../../../pipeline/model-tools.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
@@ -8,7 +8,6 @@ import type { Runtime } from "../runtime.ts";
 const SUBCOMMANDS = ["list", "stats", "settings", "purge"];
 
 const loadCommands = lazily(() => import("../../../features/sidecar/commands.ts"));
-const loadStore = lazily(() => import("../../../features/sidecar/store/store.ts"));
 
 /** The sidecar's commands and tools. The tools are there from the start, so that the tool list never changes. */
 export function addSidecar(runtime: Runtime) {
@@ -25,11 +24,7 @@ export function addSidecar(runtime: Runtime) {
 
   host.onShutdown(async (session) => {
     await sidecar.stop();
-    const workspace = await workspaceOf(session);
-    if (!runtime.hasSidecar || !workspace.settings.values["sidecar.purgeOnShutdown"]) return;
-    const { folder, policy } = taskOptionsOf(workspace, { project: "", session: "", receipts: [] });
-    // Not in the thread, which would take a good part of the 2 s that OMP allows just to start.
-    new (await loadStore()).Store(folder).enforce(policy);
+    if (runtime.hasSidecar) await purgeIfAsked(await workspaceOf(session));
   });
 
   const command = async (args: string, session: Session) =>

@@ -1,7 +1,7 @@
 import { EARLIER_PROMPTS } from "../../../../shared/evidence/evidence.ts";
 import type { Recent } from "../../../conversation/conversation.ts";
 import { expandPath } from "../../../settings/places.ts";
-import { changesIn } from "./file-changes.ts";
+import { changesIn } from "../../file-changes.ts";
 import { splitNativeSkill } from "./native-skills.ts";
 import { type Session, textOf } from "./session.ts";
 

@@ -1,5 +1,5 @@
-import type { FileChange } from "../../../features/sidecar/marker-guard.ts";
-import { expandPath } from "../../../settings/places.ts";
+import type { FileChange } from "../features/sidecar/marker-guard.ts";
+import { expandPath } from "../settings/places.ts";
 
 const TOOLS = ["write", "edit", "apply_patch", "ast_edit"];
 const PATH_KEYS = ["path", "_path", "paths", "rename"];
