@@ -5,7 +5,7 @@ import { parse as parseJsonc } from "jsonc-parser";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { editJson } from "../shim/agents/setup/json-edit.ts";
 import { setUp } from "../shim/agents/setup/setup.ts";
-import { CLI_ARGV, PACKAGE_ROOT, shellLine } from "../shim/lib/package.ts";
+import { PACKAGE_ROOT } from "../shim/lib/package.ts";
 import { sluice } from "./support/cli.ts";
 import { EXTENSION, prepareHost } from "./support/host-setup.ts";
 import { tree } from "./support/scratch.ts";
@@ -14,10 +14,12 @@ import { HOSTS, openSession } from "./support/sessions.ts";
 const FILES = {
   claude: ".claude/settings.json",
   codex: ".codex/hooks.json",
+  gemini: ".gemini/settings.json",
+  opencode: ".config/opencode/plugins/sluice.js",
   pi: ".pi/agent/settings.json",
   omp: ".omp/agent/config.yml",
 };
-const commandFor = (agent) => shellLine([...CLI_ARGV, "hook", "--agent", agent]);
+const commandFor = (agent, home) => `${home}/.sluice/bin/sluice hook --agent ${agent} --mcp`;
 const group = (command, more) => ({ hooks: [{ type: "command", command, ...more }] });
 
 /** A scratch home folder in which the agent's file has `content`. */
@@ -32,14 +34,18 @@ function machine(agent, content, { files, env = {} } = {}) {
 }
 afterEach(() => vi.unstubAllEnvs());
 
-test.each(Object.keys(FILES))("%s: a dry run writes nothing, a second run changes nothing", (agent) => {
-  const { home, file, run, text } = machine(agent);
-  expect(run({ remove: true }).status).toBe("unchanged");
-  expect(run({ dryRun: true })).toMatchObject({ status: "added", path: file });
+test.each(Object.keys(FILES))("%s: a dry run writes nothing, a second run changes nothing", async (agent) => {
+  const { home, file, run } = machine(agent);
+  expect((await run({ remove: true })).status).toBe("unchanged");
+  expect(await run({ dryRun: true })).toMatchObject({ status: "added", path: file });
   expect(fs.readdirSync(home)).toEqual([]);
-  expect([run(), run(), run({ remove: true })].map(({ status }) => status)).toEqual(["added", "unchanged", "removed"]);
-  expect(text()).toBe("{}\n");
-  expect([run(), run()].map(({ status }) => status)).toEqual(["added", "unchanged"]);
+  expect([await run(), await run(), await run({ remove: true })].map(({ status }) => status)).toEqual([
+    "added",
+    "unchanged",
+    "removed",
+  ]);
+  expect(fs.existsSync(file)).toBe(false);
+  expect([await run(), await run()].map(({ status }) => status)).toEqual(["added", "unchanged"]);
 });
 
 test.each([
@@ -48,74 +54,81 @@ test.each([
   ["pi", "PI_CODING_AGENT_DIR", "elsewhere/settings.json"],
   ["omp", "PI_CODING_AGENT_DIR", "elsewhere/config.yml"],
   ["omp", "OMP_PROFILE", ".omp/profiles/elsewhere/agent/config.yml"],
-])("%s follows %s", (agent, variable, file) => {
+])("%s follows %s", async (agent, variable, file) => {
   const { home, run } = machine(agent, undefined, { env: { [variable]: "elsewhere" } });
-  expect(run().path).toBe(path.join(home, file));
+  expect((await run()).path).toBe(path.join(home, file));
 });
 
 describe("hooks", () => {
-  test("other hooks stay, and every earlier spelling of ours becomes the current one in its place", () => {
+  test("other hooks stay, and every earlier spelling of ours becomes the current one in its place", async () => {
     const other = group("notify-send sluice");
-    const { run, json } = machine("claude", {
+    const { home, run, json } = machine("claude", {
       hooks: {
         Stop: [other],
         SessionStart: [group("'/old node/node' '/it'\\''s/bin/sluice.mjs' hook --agent claude", { timeout: 9 }), other],
         UserPromptSubmit: [{ hooks: [...other.hooks, ...group("sluice hook").hooks] }, group("npx sluice hook")],
       },
     });
-    const command = commandFor("claude");
-    expect(run().status).toBe("updated");
-    expect(json().hooks).toEqual({
+    const command = commandFor("claude", home);
+    expect((await run()).status).toBe("updated");
+    expect(json().hooks).toMatchObject({
       Stop: [other],
       SessionStart: [group(command, { timeout: 9 }), other],
       UserPromptSubmit: [{ hooks: [...other.hooks, ...group(command).hooks] }],
-      PostToolUse: [{ matcher: "Read|Bash", ...group(command) }],
+      PostToolUse: [group(command, { timeout: 20 })],
     });
-    run({ remove: true });
+    await run({ remove: true });
     expect(json().hooks).toEqual({ Stop: [other], SessionStart: [other], UserPromptSubmit: [other] });
   });
 
-  test("a command of the user's own around the hook is neither replaced nor doubled", () => {
+  test("a command of the user's own around the hook is neither replaced nor doubled", async () => {
     const own = [group("SLUICE_HOME=/work sluice hook | tee log")];
     const { run, json } = machine("codex", { hooks: { SessionStart: own } });
-    expect(run().notes).toEqual([expect.stringContaining("of your own"), expect.stringContaining("trust")]);
+    expect((await run()).notes).toEqual([expect.stringContaining("of your own"), expect.stringContaining("trust")]);
     expect(json().hooks.SessionStart).toEqual(own);
   });
 });
 
 describe("extensions", () => {
-  test("an entry whose installation has moved is replaced", () => {
+  test("an entry whose installation has moved is replaced", async () => {
     const { run, json } = machine("pi", {
       packages: ["npm:other", "/gone/pi-sluice"],
       extensions: ["/gone/anywhere/shim/sluice.ts", "mine.ts"],
     });
-    expect(run().status).toBe("updated");
+    expect((await run()).status).toBe("updated");
     expect(json()).toEqual({ packages: ["npm:other"], extensions: [EXTENSION, "mine.ts"] });
   });
 
-  test.each([PACKAGE_ROOT, { source: "git:example.com/acme/sluice@v1" }])("`pi install` of %j is enough", (item) => {
-    const { run, json } = machine("pi", { packages: [item] });
-    expect([run().status, run({ remove: true }).status, json()]).toEqual(["unchanged", "removed", {}]);
-  });
+  test.each([PACKAGE_ROOT, { source: "git:example.com/acme/sluice@v1" }])(
+    "`pi install` of %j is enough",
+    async (item) => {
+      const { run, json } = machine("pi", { packages: [item], a: 1 });
+      expect([(await run()).status, (await run({ remove: true })).status, json()]).toEqual([
+        "unchanged",
+        "removed",
+        { a: 1 },
+      ]);
+    },
+  );
 
-  test("`omp install` is enough", () => {
+  test("`omp install` is enough", async () => {
     const files = {
       ".omp/plugins/node_modules/pi-sluice/package.json": {},
       ".omp/plugins/omp-plugins.lock.json": { plugins: { "pi-sluice": { enabled: true } } },
     };
-    expect(machine("omp", "", { files }).run().status).toBe("unchanged");
+    expect((await machine("omp", "", { files }).run()).status).toBe("unchanged");
   });
 
-  test("no config.yml is made beside settings that OMP has yet to take over", () => {
+  test("no config.yml is made beside settings that OMP has yet to take over", async () => {
     const { run } = machine("omp", undefined, { files: { ".omp/agent/settings.json": { theme: "dark" } } });
-    expect(path.basename(run().path)).toBe("settings.json");
+    expect(path.basename((await run()).path)).toBe("settings.json");
   });
 
   test.each(HOSTS)("the real %s loads Sluice from what was written", async (host) => {
     const root = tree();
     const { env, cwd } = prepareHost({ host, root, url: "http://127.0.0.1" });
     vi.stubEnv("HOME", env.HOME);
-    const written = setUp(host, { env, cwd, trustsProject: true }).path;
+    const written = (await setUp(host, { env, cwd, trustsProject: true })).path;
     const files = { [path.relative(root, written)]: fs.readFileSync(written) };
     const { tools } = await (await openSession(host, { root, files, extensions: [] })).ask("hello");
     expect(tools.filter((tool) => tool.function.name === "context_search")).toHaveLength(1);
@@ -132,11 +145,11 @@ describe("the user's file", () => {
     ["codex", '{\n  "hooks": {\n    // None yet.\n    "Stop": []\n  }\n}\n'],
     ["omp", "\ufeff# Mine.\r\ntheme:\r\n    dark: x # Why.\r\nextensions:\r\n    # First.\r\n    - a.ts\r\n"],
     ["omp", "id: 12345678901234567890\nlist:\n- a\nflow: [b, c]\n"],
-  ])("%s: adding and removing gives back every byte of %j", (agent, content) => {
+  ])("%s: adding and removing gives back every byte of %j", async (agent, content) => {
     const { run, text } = machine(agent, content);
-    expect(run().status).toBe("added");
+    expect((await run()).status).toBe("added");
     if (content.includes("\r\n")) expect(text()).not.toMatch(/[^\r]\n/);
-    run({ remove: true });
+    await run({ remove: true });
     expect(text()).toBe(content);
   });
 
@@ -147,9 +160,9 @@ describe("the user's file", () => {
     ["omp", "# Only a comment.\n"],
     ["omp", "extensions:\n"],
     ["omp", "---\n"],
-  ])("%s: %j counts as no settings", (agent, content) => {
+  ])("%s: %j counts as no settings", async (agent, content) => {
     const { run, text } = machine(agent, content);
-    expect([run().status, run().status]).toEqual(["added", "unchanged"]);
+    expect([(await run()).status, (await run()).status]).toEqual(["added", "unchanged"]);
     if (content.startsWith("#")) expect(text()).toContain(content);
   });
 
@@ -161,23 +174,23 @@ describe("the user's file", () => {
     ["pi", Buffer.from("\ufeff{}", "utf16le"), "Save it as UTF-8"],
     ["omp", "a: [hunter2\nb: 1", "is not valid YAML"],
     ["omp", "extensions: &list [a.ts]\nother: *list\n", "anchors"],
-  ])("%s: %j is left alone, and not quoted", (agent, content, fault) => {
+  ])("%s: %j is left alone, and not quoted", async (agent, content, fault) => {
     const { file, run } = machine(agent, content);
-    for (const part of [file, fault, /^(?!.*hunter2)/s]) expect(run).toThrow(part);
+    for (const part of [file, fault, /^(?!.*hunter2)/s]) await expect(run()).rejects.toThrow(part);
     expect(fs.readFileSync(file)).toEqual(Buffer.from(content));
   });
 
-  test("a link stays a link, and its target keeps its permissions", () => {
+  test("a link stays a link, and its target keeps its permissions", async () => {
     const { file, run, json } = machine("claude", { link: "../dotfile" }, { files: { dotfile: "{}" } });
     fs.chmodSync(file, 0o640);
-    run();
+    await run();
     expect([fs.lstatSync(file).isSymbolicLink(), fs.statSync(file).mode & 0o777]).toEqual([true, 0o640]);
     expect(json()).toHaveProperty("hooks");
   });
 
-  test("what is added is indented as its neighbours are, below their comments", () => {
+  test("what is added is indented as its neighbours are, below their comments", async () => {
     const { run, text } = machine("pi", '{\n\t"a": [1, 2] // Why.\n}\n');
-    run();
+    await run();
     expect(text()).toBe(`{\n\t"a": [1, 2], // Why.\n\t"extensions": [\n\t\t${JSON.stringify(EXTENSION)}\n\t]\n}\n`);
   });
 
@@ -185,12 +198,12 @@ describe("the user's file", () => {
     ["claude", FILES.claude, true],
     ["pi", FILES.pi, true],
     ["omp", ".omp/agent/settings.json", false],
-  ])("%s: a note says whether comments make it ignore %s", (agent, file, isIgnored) => {
-    const { notes } = machine(agent, undefined, { files: { [file]: "{} // Mine." } }).run();
-    expect(notes.some((note) => note.includes("ignores this whole file"))).toBe(isIgnored);
+  ])("%s: a note says whether comments make it ignore %s", async (agent, file, isIgnored) => {
+    const { notes } = await machine(agent, undefined, { files: { [file]: "{} // Mine." } }).run();
+    expect(notes.some((note) => note.includes("ignores all of"))).toBe(isIgnored);
   });
 
-  test("any JSON can be edited into any other, and keeps every comment", () => {
+  test("any JSON can be edited into any other, and keeps every comment", async () => {
     const { json } = fc.letrec((tie) => ({
       json: fc.oneof(
         { maxDepth: 3 },
@@ -217,14 +230,14 @@ test("the command takes claude-code for claude, and writes no token", async () =
   const home = tree();
   const env = { SLUICE_URL: "http://127.0.0.1", SLUICE_TOKEN: "not-for-settings" };
   const { path: file, ...report } = (await sluice(["setup", "claude-code", "--json"], { home, env })).json();
-  expect(report).toMatchObject({ agent: "claude", status: "added", entry: commandFor("claude") });
+  expect(report).toMatchObject({ agent: "claude", status: "added", entry: commandFor("claude", home) });
   expect(fs.readFileSync(file, "utf8")).not.toContain(env.SLUICE_TOKEN);
 });
 
-test("comments around a YAML key outlast its filling and its removal", () => {
+test("comments around a YAML key outlast its filling and its removal", async () => {
   const { run, text } = machine("omp", "# Mine.\nextensions:\n  # - old.ts\nb: 1\n");
-  run();
+  await run();
   expect(text()).toBe(`# Mine.\nextensions:\n  # - old.ts\n  - ${EXTENSION}\nb: 1\n`);
-  run({ remove: true });
+  await run({ remove: true });
   expect(text()).toBe("# Mine.\n# - old.ts\nb: 1\n");
 });

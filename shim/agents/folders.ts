@@ -3,12 +3,19 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { agentFoldersOf, expandPath, type Invocation } from "../settings/places.ts";
 
-export const AGENT_TITLES = { pi: "Pi", omp: "OMP", claude: "Claude Code", codex: "Codex" } as const;
+export const AGENT_TITLES = {
+  pi: "Pi",
+  omp: "OMP",
+  claude: "Claude Code",
+  codex: "Codex",
+  gemini: "Gemini CLI",
+  opencode: "OpenCode",
+} as const;
 export type Agent = keyof typeof AGENT_TITLES;
 export const AGENTS = Object.keys(AGENT_TITLES) as Agent[];
 
 export const agentNamed = (text: string): Agent | undefined =>
-  AGENTS.find((agent) => agent === text.toLowerCase().replace(/^claude-code$/, "claude"));
+  AGENTS.find((agent) => agent === text.toLowerCase().replace(/(?<=^claude)-code$|(?<=^gemini)-cli$/, ""));
 
 /** What OMP keeps outside its agent folder, which a profile moves too. */
 export function ompRootOf({ env }: Invocation): { root: string; hasProfile: boolean } {
@@ -22,6 +29,8 @@ export function configFolderOf(agent: Agent, invocation: Invocation): string {
   const { env, cwd } = invocation;
   if (agent === "claude") return expandPath(env.CLAUDE_CONFIG_DIR || "~/.claude", cwd);
   if (agent === "codex") return expandPath(env.CODEX_HOME || "~/.codex", cwd);
+  if (agent === "gemini") return join(expandPath(env.GEMINI_CLI_HOME || "~", cwd), ".gemini");
+  if (agent === "opencode") return join(expandPath(env.XDG_CONFIG_HOME || "~/.config", cwd), "opencode");
   const { root, hasProfile } = ompRootOf(invocation);
   return agent === "omp" && hasProfile ? join(root, "agent") : agentFoldersOf({ ...invocation, host: agent })[0]!;
 }

@@ -5,7 +5,9 @@ import * as z from "zod";
 import { readJson } from "../../lib/files.ts";
 import { PACKAGE_ROOT } from "../../lib/package.ts";
 import { expandPath } from "../../settings/places.ts";
-import { type Changes, type Edit, openConfig } from "../setup/config-file.ts";
+import { ompRootOf } from "../folders.ts";
+import { type Changes, openConfig } from "../setup/config-file.ts";
+import type { Edit, Job } from "../setup/edit.ts";
 
 const PACKAGE_NAME = "pi-sluice";
 /** Unlike the package's folder, this path still says whose it is after the package has moved. */
@@ -36,7 +38,7 @@ function keepOnly<Item>(key: string, list: Item[], ours: Item[], wanted: Item | 
 const extensionsIn = (folder: string, list: string[]): string[] =>
   list.filter((path) => isSluice(expandPath(path, folder)));
 
-export function editPi(folder: string, remove: boolean): Edit {
+export function editPi({ folder, remove }: Job): Edit {
   const { path, values, edited, isJsonc } = openConfig(join(folder, "settings.json"), PiSettings);
   const [extensions, packages] = [values.extensions ?? [], values.packages ?? []];
   const sourceOf = (item: z.infer<typeof Package>) => (typeof item === "string" ? item : item.source);
@@ -54,10 +56,11 @@ export function editPi(folder: string, remove: boolean): Edit {
     ...keepOnly("extensions", extensions, listed, remove || kept ? undefined : ENTRY),
   });
   const wasThere = listed.length + installed.length > 0;
-  return { path, text, wasThere, entry: kept ? sourceOf(kept) : ENTRY, isIgnored: isJsonc };
+  return { files: [{ path, text, isIgnored: isJsonc }], wasThere, entry: kept ? sourceOf(kept) : ENTRY };
 }
 
-export function editOmp(folder: string, root: string, remove: boolean): Edit {
+export function editOmp({ invocation, folder, remove }: Job): Edit {
+  const { root } = ompRootOf(invocation);
   // OMP takes over an older settings.json only while it has no config.yml, so making one would lose those settings.
   const files = ["config.yml", "config.yaml", "settings.json"].map((name) => join(folder, name));
   const { path, values, edited } = openConfig(files.find(existsSync) ?? files[0]!, OmpSettings);
@@ -68,8 +71,7 @@ export function editOmp(folder: string, root: string, remove: boolean): Edit {
   // Listed as well, it would be loaded twice.
   const isPlugin = existsSync(plugin) && holds(join(root, "plugins", "omp-plugins.lock.json"), Plugins);
   return {
-    path,
-    text: edited(keepOnly("extensions", extensions, listed, remove || isPlugin ? undefined : ENTRY)),
+    files: [{ path, text: edited(keepOnly("extensions", extensions, listed, remove || isPlugin ? undefined : ENTRY)) }],
     wasThere: listed.length > 0,
     entry: isPlugin ? plugin : ENTRY,
     notes: isPlugin ? [`OMP loads Sluice as a plugin, which \`omp plugin uninstall ${PACKAGE_NAME}\` removes.`] : [],

@@ -3,6 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { TomlError } from "smol-toml";
 import { parse as parseYaml } from "yaml";
 import type * as z from "zod";
 import { decode } from "../../../shared/decode.ts";
@@ -10,23 +11,10 @@ import { describeIssue, messageOf, SluiceError } from "../../../shared/errors.ts
 import { parseJson } from "../../lib/files.ts";
 import { BOM, change, parse, print } from "../../settings/document.ts";
 import { editJson } from "./json-edit.ts";
+import { editToml, parseToml } from "./toml-edit.ts";
 
 /** By top-level key, its new value. `undefined` removes one. */
 export type Changes = Record<string, unknown>;
-
-/** What setting up one agent, or undoing that, would do. */
-export interface Edit {
-  path: string;
-  /** The file's new text. Absent if it needs no change. */
-  text: string | undefined;
-  /** Whether the file named Sluice before. */
-  wasThere: boolean;
-  /** Whether it has comments or trailing commas that make the agent ignore it. */
-  isIgnored?: boolean;
-  /** The command or the path that the agent will run. */
-  entry: string;
-  notes?: string[];
-}
 
 const JSON_SYNTAX = {
   name: "JSON",
@@ -41,6 +29,14 @@ const JSON_SYNTAX = {
     return structuredClone(getNodeValue(tree!));
   },
   edit: editJson,
+  fix: "Write each key once",
+};
+const TOML_SYNTAX = {
+  name: "TOML",
+  empty: "",
+  parse: parseToml,
+  edit: editToml,
+  fix: "Give each table there a `[header]` of its own, in place of `{ … }` or dotted keys",
 };
 const YAML_SYNTAX = {
   name: "YAML",
@@ -51,6 +47,7 @@ const YAML_SYNTAX = {
     for (const key of keys) change(document, key, wanted[key]);
     return print(document, text);
   },
+  fix: "Write it without YAML anchors",
 };
 
 const refusal = (path: string, fault: string, fix: string): SluiceError =>
@@ -59,7 +56,7 @@ const refusal = (path: string, fault: string, fix: string): SluiceError =>
 /** A parser's complaint without its quotation from the file, which may hold the user's keys. */
 function faultIn(error: unknown): string {
   const [first = ""] = messageOf(error).split("\n");
-  return first.replace(/:$/, "");
+  return first.replace(/:$/, "") + (error instanceof TomlError ? ` at line ${error.line}` : "");
 }
 
 /** `schema` covers only the keys that may change. A missing or empty file has none. */
@@ -70,7 +67,8 @@ export function openConfig<Values>(path: string, schema: z.ZodType<Values>) {
   const bom = bytes.indexOf(BOM) === 0 ? BOM : "";
   const content = decode(bytes);
   // JSON is YAML too, and should stay JSON.
-  const syntax = path.endsWith(".json") || parseJson(content) ? JSON_SYNTAX : YAML_SYNTAX;
+  const isJson = path.endsWith(".json") || parseJson(content);
+  const syntax = path.endsWith(".toml") ? TOML_SYNTAX : isJson ? JSON_SYNTAX : YAML_SYNTAX;
   const text = content.trim() ? content : syntax.empty;
 
   let parsed: unknown;
@@ -94,9 +92,9 @@ export function openConfig<Values>(path: string, schema: z.ZodType<Values>) {
       const result = syntax.edit(text, wanted, keys);
       if (isDeepStrictEqual(syntax.parse(result), wanted)) return bom + result;
     } catch {
-      // An alias has lost its anchor.
+      // An alias has lost its anchor, or a table is defined twice.
     }
-    throw refusal(path, `ties \`${keys.join("`, `")}\` to other keys`, "Write it without YAML anchors");
+    throw refusal(path, `ties \`${keys.join("`, `")}\` to other keys`, syntax.fix);
   }
   // Not every agent reads comments and trailing commas.
   return { path, values, edited, isJsonc: syntax === JSON_SYNTAX && !parseJson(text) };

@@ -1,45 +1,118 @@
+import { chmodSync, existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
-import { writeUserFile } from "../../lib/files.ts";
-import type { Invocation } from "../../settings/places.ts";
-import { AGENT_TITLES, type Agent, configFolderOf, ompRootOf } from "../folders.ts";
-import { editHooks } from "../hook/setup.ts";
+import { snapshotRootOf } from "../../catalog/snapshot-cache.ts";
+import { readText, storedJson, writeDurable, writeUserFile } from "../../lib/files.ts";
+import { withLock } from "../../lib/lock.ts";
+import { homeOf, type Invocation } from "../../settings/places.ts";
+import { AGENT_TITLES, type Agent, configFolderOf } from "../folders.ts";
+import { editClaude, stateFileOf } from "../hook/setup/claude.ts";
+import { editCodex } from "../hook/setup/codex.ts";
+import { editGemini } from "../hook/setup/gemini.ts";
+import { editOpenCode } from "../opencode/setup.ts";
 import { editOmp, editPi } from "../pi/setup.ts";
-import type { Edit } from "./config-file.ts";
+import type { Edit, FileChange, Job } from "./edit.ts";
+import { editLauncher } from "./launcher.ts";
 
 export interface SetupOptions {
   remove?: boolean;
   dryRun?: boolean;
 }
 
-export interface SetupReport extends Required<Pick<Edit, "path" | "entry" | "notes">> {
+export interface SetupReport extends Required<Pick<Edit, "entry" | "notes">> {
   agent: Agent;
   status: "added" | "updated" | "removed" | "unchanged";
+  /** The file that makes the agent run Sluice. */
+  path: string;
+  changed: string[];
   dryRun: boolean;
 }
 
-function editFor(agent: Agent, invocation: Invocation, remove: boolean): Edit {
-  const folder = configFolderOf(agent, invocation);
-  if (agent === "pi") return editPi(folder, remove);
-  if (agent === "omp") return editOmp(folder, ompRootOf(invocation).root, remove);
-  return editHooks(agent, folder, remove);
+const EDITORS: Record<Agent, (job: Job) => Edit> = {
+  pi: editPi,
+  omp: editOmp,
+  claude: editClaude,
+  codex: editCodex,
+  gemini: editGemini,
+  opencode: editOpenCode,
+};
+
+/** By file, what `Job.ownIn` gives. It has keys and rules, and no value of the user's. */
+const ownFile = storedJson(1, { files: z.record(z.string(), z.array(z.string())) }, writeDurable);
+const ownPathOf = (home: string, agent: Agent): string => join(home, "setup", `${agent}.json`);
+const WHOLE_FILE = "/";
+
+const isBlank = (text: string): boolean => /^\s*(?:\{\s*\})?\s*$/.test(text);
+
+/** What `setUp` would do. */
+export function planSetup(agent: Agent, invocation: Invocation, remove = false) {
+  const home = homeOf(invocation);
+  const stored = Object.entries(ownFile.read(ownPathOf(home, agent))?.files ?? {});
+  const own = new Map(stored.map(([path, marks]) => [path, new Set(marks)]));
+  const ownIn = (path: string) => own.get(path) ?? own.set(path, new Set()).get(path)!;
+  const edit = EDITORS[agent]({ invocation, folder: configFolderOf(agent, invocation), home, remove, ownIn });
+
+  const ignored = edit.files
+    .filter(({ isIgnored }) => isIgnored)
+    .map(
+      ({ path }) =>
+        `${AGENT_TITLES[agent]} ignores all of ${path} until you take out its comments and trailing commas.`,
+    );
+  const hasLauncher = !remove && agent !== "pi" && agent !== "omp";
+  const changes = [...(hasLauncher ? editLauncher(home) : []), ...edit.files.toReversed()].filter(
+    (file): file is FileChange & { text: string } => file.text !== undefined,
+  );
+  return {
+    ...edit,
+    obstacles: remove ? [] : [...ignored, ...(edit.obstacles ?? [])],
+    hasLauncher,
+    changes,
+    own,
+    ownIn,
+  };
 }
 
-function save(path: string, text: string): void {
+function writing(path: string, write: () => void): void {
   try {
-    writeUserFile(path, text);
+    write();
   } catch (error) {
     const cause = messageOf(error).split(",")[0];
     throw new SluiceError("storage", `Cannot write ${path} (${cause}). Make it writable, then run this again.`);
   }
 }
 
+function apply(agent: Agent, home: string, plan: ReturnType<typeof planSetup>, remove: boolean): void {
+  const { changes, own, ownIn } = plan;
+  const ownPath = ownPathOf(home, agent);
+  if (!remove) {
+    for (const { path } of changes) if (existsSync(path) && isBlank(readText(path))) ownIn(path).add(WHOLE_FILE);
+    const files = Object.fromEntries([...own].flatMap(([path, marks]) => (marks.size > 0 ? [[path, [...marks]]] : [])));
+    if (Object.keys(files).length > 0) writing(ownPath, () => ownFile.write(ownPath, { files }));
+  }
+  if (plan.hasLauncher) writing(home, () => mkdirSync(snapshotRootOf(home), { recursive: true, mode: 0o700 }));
+
+  for (const { path, text, mode } of changes)
+    writing(path, () => {
+      if (isBlank(text) && !ownIn(path).has(WHOLE_FILE) && !lstatSync(path).isSymbolicLink()) return rmSync(path);
+      writeUserFile(path, text);
+      if (mode) chmodSync(path, mode);
+    });
+  if (remove) writing(ownPath, () => rmSync(ownPath, { force: true }));
+}
+
 /** Makes an agent run this installation of Sluice, or stop doing so. The login is never part of what is written. */
-export function setUp(agent: Agent, invocation: Invocation, options: SetupOptions = {}): SetupReport {
+export async function setUp(agent: Agent, invocation: Invocation, options: SetupOptions = {}): Promise<SetupReport> {
   const { remove = false, dryRun = false } = options;
-  const { path, text, wasThere, entry, notes = [], isIgnored } = editFor(agent, invocation, remove);
-  if (isIgnored && !remove)
-    notes.push(`${AGENT_TITLES[agent]} ignores this whole file until you take out its comments and trailing commas.`);
-  if (text !== undefined && !dryRun) save(path, text);
-  const status = text === undefined ? "unchanged" : remove ? "removed" : wasThere ? "updated" : "added";
-  return { agent, status, path, entry, notes, dryRun };
+  async function run(): Promise<SetupReport> {
+    const plan = planSetup(agent, invocation, remove);
+    if (!dryRun) apply(agent, homeOf(invocation), plan, remove);
+    const { files, entry, notes = [], obstacles, wasThere, changes } = plan;
+    const status = changes.length === 0 ? "unchanged" : remove ? "removed" : wasThere ? "updated" : "added";
+    const changed = changes.map(({ path }) => path).toReversed();
+    return { agent, status, path: files[0].path, changed, entry, notes: [...notes, ...obstacles], dryRun };
+  }
+  // A running Claude Code takes the same lock to rewrite its state.
+  const state = agent === "claude" && stateFileOf({ invocation, folder: configFolderOf(agent, invocation) });
+  return state && !dryRun && existsSync(state) ? withLock(state, run) : run();
 }

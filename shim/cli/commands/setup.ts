@@ -12,7 +12,10 @@ export function parseAgent(text: string): Agent {
   throw new InvalidArgumentError(`Give one of ${AGENTS.join(", ")}.`);
 }
 
-function describe({ agent, status, path, entry, notes, dryRun }: SetupReport, { remove }: SetupOptions): string[] {
+function describe(
+  { agent, status, path, changed, entry, notes, dryRun }: SetupReport,
+  { remove }: SetupOptions,
+): string[] {
   const title = AGENT_TITLES[agent];
   const outcome = {
     added: `${dryRun ? "Would add" : "Added"} Sluice to ${path}:`,
@@ -20,10 +23,12 @@ function describe({ agent, status, path, entry, notes, dryRun }: SetupReport, { 
     removed: `${dryRun ? "Would remove" : "Removed"} Sluice from ${path}.`,
     unchanged: remove ? `${path} has nothing to remove.` : `${title} is already set up, and ${path} needs no change:`,
   }[status];
+  const others = changed.filter((one) => one !== path);
   const needsLogin = !remove && !invocation.env.SLUICE_URL && !existsSync(loginPathOf(invocation));
   return [
     outcome,
     ...(remove ? [] : [`  ${entry}`]),
+    ...(others.length > 0 ? [`${dryRun ? "Would also change" : "Also changed"} ${others.join(", ")}.`] : []),
     ...notes,
     ...(needsLogin ? ["For the team's skills, run `sluice login URL`."] : []),
     ...(status === "unchanged" || dryRun ? [] : [`This takes effect in the next ${title} session.`]),
@@ -33,13 +38,13 @@ function describe({ agent, status, path, entry, notes, dryRun }: SetupReport, { 
 export function addSetup(program: Command): void {
   program
     .command("setup")
-    .summary("connect Pi, OMP, Claude Code or Codex to Sluice")
+    .summary("connect one agent to Sluice")
     .description("Add Sluice to an agent's configuration, keeping what is there. No token is written.")
     .argument("<agent>", AGENTS.join(", "), parseAgent)
     .option("--remove", "take Sluice out of it")
     .option("--dry-run", "say what would change, and change nothing")
     .action(async (agent: Agent, options: JsonOption & SetupOptions) => {
       const { setUp } = await import("../../agents/setup/setup.ts");
-      print(options, setUp(agent, invocation, options), (report) => describe(report, options));
+      print(options, await setUp(agent, invocation, options), (report) => describe(report, options));
     });
 }

@@ -1,0 +1,77 @@
+// Codex has hooks in hooks.json. Its config.toml has the MCP servers, and a digest of each hook that the user trusts.
+import { join } from "node:path";
+import * as z from "zod";
+import { sha256 } from "../../../../shared/digest.ts";
+import { type Draft, openDraft } from "../../setup/draft.ts";
+import type { Edit, Job } from "../../setup/edit.ts";
+import { editHooks, groupsIn, type Hook, hooksOf, isOurs } from "./hooks.ts";
+import { editServer, Servers, VARIABLES } from "./server.ts";
+
+const HooksFile = z.looseObject({ hooks: hooksOf("codex") });
+const Config = z.looseObject({
+  mcp_servers: Servers,
+  hooks: z.looseObject({ state: z.record(z.string(), z.looseObject({})).optional() }).optional(),
+});
+
+/** Codex's digest is of the hook as it has read it, with its defaults, and with the keys in order. */
+function digestOf(
+  event: string,
+  matcher: string | undefined,
+  { async = false, command, statusMessage, timeout, type }: Hook,
+) {
+  const hooks = [{ async, command, statusMessage, timeout, type }];
+  return `sha256:${sha256(JSON.stringify({ event_name: event, hooks, matcher }))}`;
+}
+
+/** Each hook of a file, with the keys of its state in config.toml. */
+const listHooks = (file: Draft, path: string) =>
+  [...groupsIn(file.get(["hooks"]))].flatMap(([name, groups]) => {
+    const event = name.replace(/\B[A-Z]/g, "_$&").toLowerCase();
+    return groups.flatMap(({ matcher, hooks = [] }, group) =>
+      hooks.map((hook, index) => ({
+        hook,
+        event,
+        keys: ["hooks", "state", `${path}:${event}:${group}:${index}`],
+        digest: digestOf(event, matcher ?? undefined, hook),
+      })),
+    );
+  });
+type Listed = ReturnType<typeof listHooks>;
+
+/** Trusts our hooks. State goes by a hook's position, so that of the user's own follows them when ours move or go. */
+function editTrust(config: Draft, before: Listed, after: Listed): void {
+  const states = after.map(({ hook, event, keys, digest }) => {
+    const old = before.find((one) => (isOurs(hook) ? isOurs(one.hook) && one.event === event : one.hook === hook));
+    const state = old && (config.get(old.keys) as object | undefined);
+    return { keys, state: isOurs(hook) ? { ...state, trusted_hash: digest } : state };
+  });
+  for (const { keys } of before) config.drop(keys);
+  for (const { keys, state } of states) if (state) config.set(keys, state);
+}
+
+export function editCodex(job: Job): Edit {
+  const file = openDraft(join(job.folder, "hooks.json"), HooksFile, job);
+  const config = openDraft(join(job.folder, "config.toml"), Config, job);
+  const before = listHooks(file, file.path);
+  const hooks = editHooks("codex", file, job);
+  const after = listHooks(file, file.path);
+  const { notes } = editServer(config, ["mcp_servers"], { env_vars: VARIABLES }, job);
+
+  const ours = after.filter(({ hook }) => isOurs(hook));
+  const isUntrusted = ours.some(({ keys, digest }) => config.get([...keys, "trusted_hash"]) !== digest);
+  editTrust(config, before, after);
+  if (isUntrusted)
+    notes.push(`Codex runs only the hooks that ${config.path} trusts. Sluice's own are marked so, and no others.`);
+
+  const obstacles: string[] = [];
+  if (ours.some(({ keys }) => config.get([...keys, "enabled"]) === false))
+    obstacles.push("A hook of Sluice's is turned off. Start `codex`, and turn it on in /hooks.");
+  if (config.get(["features", "hooks"]) === false)
+    obstacles.push(`No hook runs until you take \`features.hooks = false\` out of ${config.path}.`);
+  return {
+    ...hooks,
+    files: [{ ...file.change(), isIgnored: file.isJsonc }, config.change()],
+    notes: [...hooks.notes, ...notes],
+    obstacles,
+  };
+}

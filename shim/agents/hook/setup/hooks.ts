@@ -1,0 +1,84 @@
+// Claude Code, Codex and Gemini CLI run `sluice hook`, and register hooks in the same shape.
+import * as z from "zod";
+import { shellLine } from "../../../lib/package.ts";
+import type { Draft } from "../../setup/draft.ts";
+import type { Job } from "../../setup/edit.ts";
+import { HAS_SHELL, launcherArgvOf } from "../../setup/launcher.ts";
+import { HOOK_EVENTS, type HookAgent, hookArgsOf } from "../registration.ts";
+import { VARIABLES_BY_NAME } from "./server.ts";
+
+const Hook = z.looseObject({ command: z.string().optional() });
+export type Hook = z.infer<typeof Hook>;
+const Group = z.looseObject({ matcher: z.string().nullish(), hooks: z.array(Hook).optional() });
+export type Group = z.infer<typeof Group>;
+const Groups = z.array(Group);
+
+/** Only our events must be well formed. */
+export const hooksOf = (agent: HookAgent) =>
+  z
+    .looseObject(Object.fromEntries(Object.keys(HOOK_EVENTS[agent]).map((event) => [event, Groups.optional()])))
+    .nullish();
+
+const isEvent = (entry: [string, unknown]): entry is [string, Group[]] => Groups.safeParse(entry[1]).success;
+
+/** By event, the groups of a file's `hooks`. */
+export const groupsIn = (hooks: unknown): Map<string, Group[]> => new Map(Object.entries(hooks ?? {}).filter(isEvent));
+
+/** A prompt may wait 15 s for the Worker. */
+const TIMEOUT_SECONDS = 20;
+
+const WORD = String.raw`(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|<>=])+`;
+const ONE_COMMAND = new RegExp(
+  String.raw`^\s*(?:${WORD}\s+){1,2}hook(?:\s+--agent[ =][\w-]+|\s+--[\w-]+)*(?:\s+2>/dev/null)?\s*$`,
+);
+const runsSluice = ({ command = "" }: Hook): boolean =>
+  /(?:^|[\s/\\'"])sluice(?:\.mjs)?['"]?\s+hook(?![\w-])/.test(command);
+
+/** As this command or the manual writes it, from any installation. With variables or pipes it is the user's own. */
+export const isOurs = (hook: Hook): boolean => runsSluice(hook) && ONE_COMMAND.test(hook.command!);
+
+function hookFor(agent: HookAgent, home: string) {
+  const command = shellLine([...launcherArgvOf(home), ...hookArgsOf(agent)]);
+  if (agent !== "gemini") return { type: "command", command, timeout: TIMEOUT_SECONDS };
+  return {
+    type: "command",
+    // Gemini CLI takes any complaint with an exit code above 1 for a veto, even the shell's that a file is missing.
+    command: HAS_SHELL ? `exec ${command} 2>/dev/null` : command,
+    timeout: TIMEOUT_SECONDS * 1000,
+    name: "sluice",
+    env: VARIABLES_BY_NAME,
+  };
+}
+
+/** Leaves `wanted` as our only hook, in the first one's place if it can be, and with what the user has set on that. */
+function replaceOurs(groups: Group[], wanted: Hook | undefined, matcher = ""): Group[] {
+  const first = groups.flatMap(({ hooks = [] }) => hooks).find(isOurs);
+  const hook: Hook | undefined = wanted && { ...wanted, ...first, command: wanted.command };
+  const placeFor = (hook: Hook) => ({ ...(matcher && { matcher }), hooks: [hook] });
+  const replaced = groups.flatMap((group): Group[] => {
+    const all: Hook[] = group.hooks ?? [];
+    if (!all.some(isOurs)) return [group];
+    if (hook && all.includes(first!) && all.every(isOurs)) return [placeFor(hook)];
+    const stays = hook && (group.matcher ?? "") === matcher;
+    const hooks = all.map((one) => (one === first && stays ? hook : one)).filter((one) => one === hook || !isOurs(one));
+    return hooks.length > 0 ? [{ ...group, hooks }] : [];
+  });
+  return !hook || replaced.some(({ hooks }) => hooks?.includes(hook)) ? replaced : [...replaced, placeFor(hook)];
+}
+
+/** Registers the hook for the agent's events, and takes it out of all others. */
+export function editHooks(agent: HookAgent, draft: Draft, { home, remove }: Job) {
+  const [hook, matchers, before] = [hookFor(agent, home), HOOK_EVENTS[agent], groupsIn(draft.get(["hooks"]))];
+  const notes: string[] = [];
+  let wasThere = false;
+  for (const event of new Set([...Object.keys(matchers), ...before.keys()])) {
+    const groups = before.get(event) ?? [];
+    const running = groups.flatMap(({ hooks = [] }) => hooks).filter(runsSluice);
+    const hasOwn = !running.every(isOurs);
+    if (hasOwn) notes.push(`${event} runs Sluice through a command of your own, which was left as it is.`);
+    wasThere ||= running.some(isOurs);
+    const isWanted = !remove && !hasOwn && event in matchers;
+    draft.setList(["hooks", event], replaceOurs(groups, isWanted ? hook : undefined, matchers[event]));
+  }
+  return { entry: hook.command, wasThere, notes };
+}
