@@ -9,6 +9,7 @@ export const ENTRIES = [
   "shim/agents/pi/extension.ts",
   "shim/agents/hook/input.ts",
   "shim/agents/hook/main.ts",
+  "shim/agents/opencode/plugin.ts",
   "shim/cli/main.ts",
   "shim/features/sidecar/thread/serve.ts",
   "shared/library.ts",

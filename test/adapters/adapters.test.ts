@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, test } from "vitest";
 import { conversationCases } from "./conversation-cases.ts";
 import { hookDriver } from "./drivers/hook.ts";
 import { hostDriver } from "./drivers/host.ts";
+import { openCodeDriver } from "./drivers/opencode.ts";
 import { pickDriver } from "./drivers/pick.ts";
 import { playgroundDriver } from "./drivers/playground.ts";
 import { promptCases } from "./prompt-cases.ts";
@@ -12,6 +13,7 @@ const DRIVERS = {
   OMP: () => hostDriver("omp"),
   "the hook as Claude Code": () => hookDriver("claude"),
   "the hook as Codex": () => hookDriver("codex"),
+  OpenCode: () => openCodeDriver,
   "sluice pick": () => pickDriver,
   "the playground": () => playgroundDriver,
 };
