@@ -7,6 +7,7 @@ import { historyOf } from "../conversation/marker.ts";
 import { escapeText } from "../conversation/markup.ts";
 import { locationNote, pathModeOf } from "../conversation/paths.ts";
 import { noteOnRead } from "../features/activation/direct-reads.ts";
+import { addressOf, SkillRead } from "../features/activation/read.ts";
 import { readsIn } from "../features/activation/usage.ts";
 import { withdrawalNotes } from "../features/activation/withdrawals.ts";
 import { refusalOf } from "../features/sidecar/marker-guard.ts";
@@ -63,7 +64,16 @@ const planRead: Step<"tool-call"> = async ({ tool, input }, conversation) => {
   return { read, input: path ? { path } : undefined };
 };
 
+/** That tool says by itself where the file is, or why there is none, so all that is left is to note the read. */
+const planSkillRead: Step<"tool-call"> = async ({ input }, conversation) => {
+  const [{ fileAt }, request] = [await loadAddresses(), SkillRead.safeParse(input).data];
+  const file =
+    request && (await fileAt(addressOf(request), conversation.workspace, conversation.history).catch(() => undefined));
+  return { read: file ? readsIn(file, conversation) : [] };
+};
+
 export const planToolCall: Step<"tool-call"> = async (event, conversation, agent) => {
+  if (event.tool === "skill_read") return planSkillRead(event, conversation, agent);
   if (!agent.waitsForFiles) return planPastCall(event, conversation, agent);
   const { tool, input, changes = [] } = event;
   const { workspace, notices, memory } = conversation;
