@@ -23,13 +23,16 @@ const outputOf = (name) =>
 /** `go` makes the model give these replies to one prompt, and gives the requests. */
 async function open(host, options) {
   const replies = [];
-  const session = await openSession(host, { ...options, script: () => replies.shift() });
+  const ofChild = [];
+  const isChild = ({ tools = [] }) => tools.some((tool) => tool.function.name === "yield");
+  const script = (request) => (isChild(request) ? ofChild : replies).shift();
+  const session = await openSession(host, { ...options, script });
   async function go(...next) {
     replies.push(...next);
     return (await session.step("go on")).requests;
   }
   const use = async (tool, args) => resultsIn((await go({ tool, args }))[1]).at(-1);
-  return { ...session, go, use };
+  return { ...session, go, use, answerAsChild: (reply) => ofChild.push(reply) };
 }
 
 /** The whole conversation of the earlier request opens the later one. */
@@ -146,18 +149,66 @@ describe.each(HOSTS)("on %s", (host) => {
   });
 });
 
-test("what OMP's shake overwrites is found, though the session ends next", async () => {
+describe("on OMP", () => {
   const names = ["log0", "log1", "log2"];
-  const agent = await open("omp", {
-    files: Object.fromEntries(names.map((name) => [`project/${name}`, outputOf(name)])),
+  const logs = Object.fromEntries(names.map((name) => [`project/${name}`, outputOf(name)]));
+  const search = (query) => ({ tool: "context_search", args: { query } });
+  const job = (command) => ({ tool: "bash", args: { command: `sleep 0.1; ${command}`, async: true } });
+  const isDelivered = (agent, text) => expect.poll(() => textOf(agent.run.requests.at(-1))).toContain(text);
+
+  test("what a shake overwrites is found, though the process is killed next", async () => {
+    const files = { ...logs, "project/job": `DB_PASSWORD=job0secret0\n${outputOf("job").slice(0, 5000)}` };
+    const agent = await open("omp", { files });
+    await agent.go(job("cat job"), { text: "waiting", delayMs: 400 });
+    await isDelivered(agent, "job row20 ");
+    // One at a time: OMP spares the result that ended last.
+    await agent.go(...names.map((name) => bash(`cat ${name}`)));
+    await agent.step("/shake");
+    process.kill(agent.pid, "SIGKILL");
+    await agent.close();
+    expect(fs.globSync(`${agent.home}/sidecar/ctx_*`)).toEqual([]);
+
+    const resumed = await open("omp", { root: agent.root, args: ["--continue"] });
+    const [shaken, found] = await resumed.go({ tools: [search('"log0 row150"'), search("DB_PASSWORD")] });
+    expect(textOf(shaken)).not.toMatch(/log0 row150|job row20 /);
+    const [log, secret] = resultsIn(found).slice(-2);
+    expect(log).toContain("151: log0 row150");
+    expect(secret).toMatch(/DB_PASSWORD=\[REDACTED:password\]\n.*job row0/);
+
+    // In a running session, and in a fork that is made before the next request.
+    await resumed.go(bash("sed s/log1/later/ log1"), bash("cat log2"), bash("cat log0"));
+    await resumed.go();
+    await resumed.step("/shake");
+    await forkBefore(resumed, "omp", -1);
+    const [forked, again] = await resumed.go({ tools: [search('"later row150"'), search('"log1 row150"')] });
+    expect(textOf(forked)).not.toContain("later row150");
+    expect(resultsIn(again).slice(-2).join()).toMatch(/151: later row150[\s\S]*151: log1 row150/);
   });
-  // One at a time: OMP spares the result that ended last.
-  await agent.go(...names.map((name) => bash(`cat ${name}`)));
-  await agent.use("context_list");
-  await agent.step("/shake");
-  await agent.close();
-  const resumed = await open("omp", { root: agent.root, args: ["--continue"] });
-  const [shaken, found] = await resumed.go({ tool: "context_search", args: { query: '"log0 row150"' } });
-  expect(textOf(shaken)).not.toContain("log0 row150");
-  expect(resultsIn(found).at(-1)).toContain("151: log0 row150");
+
+  test("a compaction keeps the whole of what jobs and subagents gave, each once", async () => {
+    const agent = await open("omp", { files: logs });
+    // The first is shown whole, OMP cuts the second, and the third gets a receipt.
+    const jobs = ["echo ze''bra", "cat log0", "seq -f 'shard %g' 5000"].map(job);
+    await agent.go({ tools: jobs }, { text: "waiting", delayMs: 800 });
+    for (const text of ["zebra", "log0 row1 ", "5,00"]) await isDelivered(agent, text);
+    agent.answerAsChild({ tool: "yield", args: { data: outputOf("answer") } });
+    await agent.go({ tool: "task", args: { task: "Report." } }, { text: "waiting", delayMs: 300 });
+    await isDelivered(agent, "answer row1 ");
+    const [before] = await agent.go();
+    expect(textOf(before)).not.toMatch(/(?:log0|answer) row190/);
+    expect((await agent.step({ compact: true })).response.success).toBe(true);
+
+    const queries = ["zebra", '"log0 row190"', '"shard 2500"', '"answer row190"', '"context-sidecar"'];
+    const [compacted, found] = await agent.go({ tools: queries.map(search) });
+    expect(textOf(compacted)).not.toMatch(/zebra|row1 /);
+    expect(resultsIn(found).slice(-queries.length)).toEqual(
+      [
+        /\(bash\)[\s\S]*: zebra/,
+        /191: log0 row190/,
+        /2500: shard 2500/,
+        /\(task\)[\s\S]*answer row190/,
+        /^No match/,
+      ].map((pattern) => expect.stringMatching(pattern)),
+    );
+  });
 });

@@ -34,6 +34,13 @@ export async function artifactPath(id: string | undefined, ctx: ExtensionContext
   return (id && (await artifacts.getArtifactPath?.(id).catch(() => undefined))) || undefined;
 }
 
+/** The file with the whole answer of one of OMP's subagents. */
+export function answerPath(agent: string, ctx: ExtensionContext): string | undefined {
+  const folder = (ctx.sessionManager as { getArtifactsDir?(): string | null }).getArtifactsDir?.();
+  const file = folder && join(folder, `${basename(agent)}.md`);
+  return file && statOf(file)?.isFile() ? file : undefined;
+}
+
 /** OMP also streams a shortened command's output to a file that it names nowhere, and which ends with the footer. */
 async function twinsOf(original: string, since: number): Promise<string[]> {
   const footer = `[raw output: artifact://${Number.parseInt(basename(original), 10)}]\n`;

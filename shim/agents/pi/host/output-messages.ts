@@ -1,8 +1,10 @@
 // Output that is no tool's result: a command that the user ran, a background job's, or another extension's message.
 import { readFile } from "node:fs/promises";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
 import { decode } from "../../../../shared/decode.ts";
+import type { PastOutput } from "../../../features/sidecar/past/output.ts";
+import { receiptIn } from "../../../features/sidecar/replacement.ts";
 import type { Content, Replacement, ToolResult } from "../../../features/sidecar/result.ts";
 import { artifactPath, endingOf, FOOTER_CHARS, findFullOutput } from "./full-output.ts";
 import { MESSAGE_TYPE, PUT_AWAY_TYPE, type Session, textOf } from "./session.ts";
@@ -32,8 +34,9 @@ const Custom = z.object({
 export const OutputMessage = z.union([Command, Custom]);
 export type OutputMessage = z.infer<typeof OutputMessage>;
 
+export const JOBS_TYPE = "async-result";
 const Job = z.looseObject({ jobId: z.string(), type: z.string().optional(), label: z.string().optional() });
-const Delivery = z.object({ customType: z.literal("async-result"), details: z.looseObject({ jobs: z.array(Job) }) });
+const Delivery = z.object({ customType: z.literal(JOBS_TYPE), details: z.looseObject({ jobs: z.array(Job) }) });
 
 export type Replace = (output: Omit<ToolResult, "signal">) => Promise<Replacement | undefined>;
 
@@ -67,19 +70,35 @@ async function patchCommand(message: z.infer<typeof Command>, replace: Replace, 
 /** Where the line that opens each job's part is. Jobs that end together share one message. */
 function startsIn(text: string, jobs: z.infer<typeof Job>[]): number[] {
   let at = 0;
-  return jobs.map(({ jobId }) => {
-    at = text.indexOf(jobs.length > 1 ? `\n── Job ${jobId} ` : `\nBackground job ${jobId} `, at);
+  return jobs.map(({ jobId, details }) => {
+    // `replaceJob` rewords the line of a job that gets a receipt.
+    at = text.indexOf(jobs.length > 1 && !details ? `\n── Job ${jobId} ` : `\nBackground job ${jobId} `, at);
     return at + 1;
   });
 }
 
-async function replaceJob(part: string, job: z.infer<typeof Job>, replace: Replace, ctx: ExtensionContext) {
-  if (job.details) return { part, job };
+/** A delivery's text, as what opens it, each job's part and what closes it. */
+function splitDelivery(text: string, jobs: z.infer<typeof Job>[]) {
+  const starts = startsIn(text, jobs);
+  if (starts.includes(0)) return undefined;
+  const end = text.endsWith(DELIVERY_END) ? text.length - DELIVERY_END.length : text.length;
+  const parts = jobs.map((job, at) => ({ job, part: text.slice(starts[at], (starts[at + 1] ?? end + 1) - 1) }));
+  return { opening: text.slice(0, starts[0]), parts, closing: text.slice(end) };
+}
+
+/** A job's output before OMP cut it for the delivery, and the files that have it, the most complete first. */
+async function readJob(part: string, job: z.infer<typeof Job>, ctx: ExtensionContext) {
   const [, heading = "", body = ""] = /^([^\n]*\n?)(.*)$/s.exec(part)!;
   const spill = await artifactPath(SPILL.exec(body)?.[1], ctx);
   const text = spill ? await readFile(spill).then(decode, () => body) : body;
   const footer = text.slice(-FOOTER_CHARS);
   const copies = [...(await findFullOutput(job, footer, 0, ctx)).copies, ...(spill ? [spill] : [])];
+  return { heading, body, text, footer, copies };
+}
+
+async function replaceJob(part: string, job: z.infer<typeof Job>, replace: Replace, ctx: ExtensionContext) {
+  if (job.details) return { part, job };
+  const { heading, body, text, footer, copies } = await readJob(part, job, ctx);
   const replaced = await replace({
     tool: job.type ?? "bash",
     input: { command: job.label },
@@ -100,21 +119,32 @@ async function patchDelivery(message: z.infer<typeof Custom>, replace: Replace, 
   const details = Delivery.safeParse(message).data?.details;
   if (!details) return undefined;
   const text = textOf(message);
-  const starts = startsIn(text, details.jobs);
-  if (starts.includes(0)) return undefined;
-  const end = text.endsWith(DELIVERY_END) ? text.length - DELIVERY_END.length : text.length;
-  const replaced = await Promise.all(
-    details.jobs.map((job, at) =>
-      replaceJob(text.slice(starts[at], (starts[at + 1] ?? end + 1) - 1), job, replace, ctx),
-    ),
-  );
-  const whole = text.slice(0, starts[0]) + replaced.map(({ part }) => part).join("\n") + text.slice(end);
+  const split = splitDelivery(text, details.jobs);
+  if (!split) return undefined;
+  const replaced = await Promise.all(split.parts.map(({ part, job }) => replaceJob(part, job, replace, ctx)));
+  const whole = split.opening + replaced.map(({ part }) => part).join("\n") + split.closing;
   if (whole === text) return undefined;
   const images = typeof message.content === "string" ? [] : message.content.filter(({ type }) => type !== "text");
   return {
     content: images.length > 0 ? [...asContent(whole), ...images] : whole,
     details: { ...details, jobs: replaced.map(({ job }) => job) },
   };
+}
+
+/** Each job of a delivery as an output of its own, or all as one if its text is not as we know it. */
+export function jobsIn(entry: SessionEntry, text: string, ctx: ExtensionContext): PastOutput[] {
+  const jobs = Delivery.safeParse(entry).data?.details.jobs;
+  const split = jobs && splitDelivery(text, jobs);
+  if (!split) return [{ key: entry.id, tool: "job", input: {}, text, isError: false }];
+  return split.parts.map(({ job, part }) => ({
+    key: `${entry.id}/${job.jobId}`,
+    tool: job.type ?? "bash",
+    input: { command: job.label },
+    text: part,
+    isError: false,
+    receipt: receiptIn(job.details),
+    fullFile: async () => (await readJob(part, job, ctx)).copies[0],
+  }));
 }
 
 /** The fields of a message that must change. */

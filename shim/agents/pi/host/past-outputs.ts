@@ -3,8 +3,9 @@ import type { ContextEvent, ExtensionAPI, ExtensionContext, SessionEntry } from 
 import type { Message, PastOutput } from "../../../features/sidecar/past/output.ts";
 import { receiptIn } from "../../../features/sidecar/replacement.ts";
 import type { HostName } from "../../../settings/places.ts";
-import { FOOTER_CHARS, findFullOutput } from "./full-output.ts";
-import { OutputMessage } from "./output-messages.ts";
+import { answerPath, FOOTER_CHARS, findFullOutput } from "./full-output.ts";
+import { JOBS_TYPE, jobsIn, OutputMessage } from "./output-messages.ts";
+import { Originals } from "./overwritten.ts";
 import { Session, textOf } from "./session.ts";
 import { SHUTDOWN_MS } from "./stored-messages.ts";
 import { signalFor } from "./tool-results.ts";
@@ -25,6 +26,9 @@ export interface PastOutputHooks {
 
 /** About what a provider charges for an image, in characters. */
 const IMAGE_CHARS = 6000;
+/** OMP shows only the start of a subagent's long answer, in the result or the job of one of these tools. */
+const CUT_ANSWER = /^<preview full-output="agent:\/\/([^"\n]+)">\n(.*?)\n<\/preview>$/gms;
+const SUBAGENT_TOOLS = ["task", "hub"];
 
 /** Some providers number their calls anew in each reply. */
 const keyOf = ({ toolCallId, timestamp }: Result): string => `${toolCallId}@${timestamp}`;
@@ -35,10 +39,10 @@ function noteCalls(message: HostMessage, calls: Calls): void {
     if (part.type === "toolCall") calls.set(part.id, { input: part.arguments, since: message.timestamp });
 }
 
-function outputOf(result: Result, calls: Calls, ctx: ExtensionContext): PastOutput {
+function outputOf(result: Result, calls: Calls, ctx: ExtensionContext, original?: string): PastOutput {
   const { toolName, details, isError, content } = result;
   const { input, since = Infinity } = calls.get(result.toolCallId) ?? {};
-  const text = textOf({ content: content.filter(({ type }) => type === "text") });
+  const text = original ?? textOf({ content: content.filter(({ type }) => type === "text") });
   return {
     key: keyOf(result),
     // OMP reaches an indirect tool through `write`.
@@ -54,18 +58,34 @@ function outputOf(result: Result, calls: Calls, ctx: ExtensionContext): PastOutp
   };
 }
 
-/** A `!command`, or what OMP's background jobs have printed. */
-function otherOutputOf(entry: SessionEntry): PastOutput | undefined {
-  const message = OutputMessage.safeParse(entry.type === "message" ? entry.message : entry).data;
-  const common = { key: entry.id, isError: false, receipt: receiptIn(message?.details) };
-  if (message && "output" in message) {
-    const { role, command, code, output } = message;
-    const tool = role === "bashExecution" ? "bash" : "python";
-    return { ...common, tool, input: { command: command ?? code }, text: output };
+/** The output in an entry, which is its `original` if OMP has overwritten that. */
+function outputsIn(entry: SessionEntry, original: string | undefined, calls: Calls, ctx: ExtensionContext) {
+  if (entry.type === "custom_message")
+    return entry.customType === JOBS_TYPE ? jobsIn(entry, original ?? textOf(entry), ctx) : [];
+  if (entry.type !== "message") return [];
+  if (entry.message.role === "toolResult") {
+    const output = outputOf(entry.message, calls, ctx, original);
+    return original || !("prunedAt" in entry.message) ? [output] : [];
   }
-  return message?.customType === "async-result"
-    ? { ...common, tool: "job", input: {}, text: textOf(message) }
-    : undefined;
+  const message = OutputMessage.safeParse(entry.message).data;
+  if (!message || !("output" in message)) return [];
+  const { role, command, code, output: text, details } = message;
+  const tool = role === "bashExecution" ? "bash" : "python";
+  const input = { command: command ?? code };
+  return [{ key: entry.id, tool, input, text, isError: false, receipt: receiptIn(details) }];
+}
+
+function withWholeAnswers(output: PastOutput, ctx: ExtensionContext): PastOutput[] {
+  const cut = SUBAGENT_TOOLS.includes(output.tool) ? [...output.text.matchAll(CUT_ANSWER)] : [];
+  const answers = cut.map(([, agent = "", text = ""]) => ({
+    key: `${output.key}/${agent}`,
+    tool: "task",
+    input: { path: `agent://${agent}` },
+    text,
+    isError: false,
+    fullFile: async () => answerPath(agent, ctx),
+  }));
+  return [output, ...answers];
 }
 
 function charsOf(message: HostMessage): number {
@@ -102,27 +122,25 @@ export function interceptPastOutputs(
   host: HostName,
   hooks: PastOutputHooks,
 ): ((ctx: ExtensionContext) => Promise<void>) | undefined {
-  /** OMP's `shake` and its pruning overwrite a stored result, with no event. This has each as it was before. */
-  const unpruned = new WeakMap<SessionEntry, Result>();
+  let originals = host === "omp" ? new Originals() : undefined;
 
-  function droppedFrom(ctx: ExtensionContext): PastOutput[] {
+  async function droppedFrom(ctx: ExtensionContext): Promise<PastOutput[]> {
+    originals?.note(ctx);
     const branch = ctx.sessionManager.getBranch();
+    const overwritten = await Promise.all(branch.map((entry) => originals?.of(entry, ctx)));
     const compaction = branch.findLast((entry) => entry.type === "compaction");
     const firstKept = branch.findIndex((entry) => entry === compaction || entry.id === compaction?.firstKeptEntryId);
     const calls: Calls = new Map();
-    return branch.flatMap((entry, at) => {
-      if (entry.type === "message") noteCalls(entry.message, calls);
-      if (entry.type !== "message" || entry.message.role !== "toolResult")
-        return (at < firstKept && otherOutputOf(entry)) || [];
-      const isPruned = "prunedAt" in entry.message;
-      if (host === "omp" && !isPruned && !unpruned.has(entry)) unpruned.set(entry, { ...entry.message });
-      const result = isPruned ? unpruned.get(entry) : at < firstKept && entry.message;
-      return result ? outputOf(result, calls, ctx) : [];
-    });
+    return branch
+      .flatMap((entry, at): PastOutput[] => {
+        if (entry.type === "message") noteCalls(entry.message, calls);
+        return at < firstKept || overwritten[at] ? outputsIn(entry, overwritten[at], calls, ctx) : [];
+      })
+      .flatMap((output) => withWholeAnswers(output, ctx));
   }
 
   async function keepDropped(ctx: ExtensionContext, signal = signalFor(ctx, host)) {
-    const outputs = droppedFrom(ctx);
+    const outputs = await droppedFrom(ctx);
     return outputs.length > 0 ? hooks.onDropped(outputs, new Session(ctx), signal) : undefined;
   }
 
@@ -144,11 +162,18 @@ export function interceptPastOutputs(
   });
 
   if (host === "omp") {
-    for (const event of ["session_start", "session_switch", "session_branch"])
-      api.on(event as "session_start", (_, ctx) => void droppedFrom(ctx));
-    api.on("auto_compaction_start" as "session_start", (_, ctx) => void droppedFrom(ctx));
-    api.on("session_before_switch", async (_, ctx) => void (await keepDropped(ctx)));
+    for (const event of ["session_start", "session_switch"])
+      api.on(event as "session_start", (_, ctx) => {
+        originals = new Originals();
+        originals.note(ctx);
+      });
+    api.on("auto_compaction_start" as "session_start", (_, ctx) => originals?.note(ctx));
+    // A new branch is a session of its own, without the files of earlier shakes.
+    api.on("session_before_branch" as "session_start", async (_, ctx) => void (await droppedFrom(ctx)));
+    for (const event of ["session_before_switch", "session_branch"])
+      api.on(event as "session_start", async (_, ctx) => void (await keepDropped(ctx)));
     // It compacts by the size of what it has stored, so its summaries need no pointers.
+    // What there is no time for at the end is stored at the first request after a resume.
     return async (ctx) => void (await keepDropped(ctx, AbortSignal.timeout(SHUTDOWN_MS.omp)));
   }
   api.on("session_before_compact", async ({ preparation }, ctx) => {
