@@ -3,7 +3,8 @@ import path from "node:path";
 import { workerData } from "node:worker_threads";
 import { SIDECAR_LIMITS } from "../../../shim/features/sidecar/limits.ts";
 import { Indexes } from "../../../shim/features/sidecar/search/indexes.ts";
-import { occursIn, parseQuery, traceOf } from "../../../shim/features/sidecar/search/query.ts";
+import { occursIn, parseQuery } from "../../../shim/features/sidecar/search/query.ts";
+import { sieveFor } from "../../../shim/features/sidecar/search/sieve.ts";
 import { fold, indexable, wordsOf } from "../../../shim/features/sidecar/search/words.ts";
 import { Store } from "../../../shim/features/sidecar/store/store.ts";
 import { capture } from "../../../shim/features/sidecar/thread/capture.ts";
@@ -32,7 +33,8 @@ export async function check(text) {
   if (clauses.length === 0) return;
   const words = wordsOf(indexable(query));
   const isThere = clauses.some((clause) => occursIn(clause, words));
-  if (isThere) assert.match(fold(query), traceOf(clauses));
+  const { mayKeep, keep } = sieveFor(clauses);
+  if (isThere) assert.ok(mayKeep(fold(query)) && keep(query));
 
   const { sourceId } = await capture({ tool: "bash", input: "", reason: "" }, [Buffer.from(text)], context);
   const reply = await search({ query, source_id: sourceId }, context);

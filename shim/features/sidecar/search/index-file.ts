@@ -6,17 +6,17 @@ import { setImmediate } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import type { Database, SqlJsStatic } from "sql.js";
 import { MiB } from "../../../../shared/limits.ts";
-import { SIDECAR_LIMITS } from "../limits.ts";
-import { FILES, readBlocks, readChunks, type Source } from "../store/source.ts";
-import { type Clause, traceOf } from "./query.ts";
-import { fold, indexable, wordsWith } from "./words.ts";
+import { FILES, offsetOf, readBlocks, type Source } from "../store/source.ts";
+import type { Clause } from "./query.ts";
+import { sieveFor } from "./sieve.ts";
+import { fold, indexable } from "./words.ts";
 
 /** Raise this when the schema or `indexable` changes. An index of any other format is rebuilt. */
 const FORMAT = 1;
 /** Two fields of SQLite's header that are the application's own, and where the header ends. */
 const HEADER = { userVersion: 60, applicationId: 68, end: 100 };
 
-/** Past this share of a source's text, an excerpt saves too little over waiting for the whole index. */
+/** Past this share of the text read so far, an excerpt saves too little over waiting for the whole index. */
 const EXCERPT_SHARE = 0.25;
 const CHUNKS_BETWEEN_PAUSES = 8;
 
@@ -42,33 +42,26 @@ async function createDatabase(pageSize: number) {
     BEGIN`);
   const insert = db.prepare("INSERT INTO chunks (docid, text) VALUES (?, ?)");
   // Given bytes, sql.js copies them; given a string, it encodes it in JavaScript, a character at a time.
-  return { db, add: (chunk: number, text: string) => insert.run([chunk + 1, Buffer.from(indexable(text))]) };
+  return { db, add: (chunk: number, words: string) => insert.run([chunk + 1, Buffer.from(words)]) };
 }
 
-/**
- * An index of just the text that a query could match, which answers it as the whole would: the words that have its
- * trace, or for a phrase their chunks and those beside them. Nothing if that is much of the text.
- */
+/** An index of just the words that a query could match, which answers it as the whole would. Nothing if they are many. */
 export async function indexExcerpt(source: Source, clauses: Clause[]): Promise<Database | undefined> {
-  const trace = new RegExp(traceOf(clauses), "gi");
-  const hasPhrase = clauses.some(({ phrases }) => phrases.some(({ words }) => words.length > 1));
-  const texts = new Map<number, string>();
+  const { mayKeep, keep } = sieveFor(clauses);
+  const kept = new Map<number, string>();
   let size = 0;
   for (const { first, end, bytes, textOf } of readBlocks(source)) {
     const needsFolding = !isAscii(bytes) || bytes.includes("\x1b");
     for (let chunk = first; chunk < end; chunk++) {
-      const words = wordsWith(trace, needsFolding ? fold(textOf(chunk)) : textOf(chunk));
-      if (words) texts.set(chunk, words);
-      if (words) size += hasPhrase ? SIDECAR_LIMITS.chunkBytes : words.length;
+      const text = textOf(chunk);
+      const words = mayKeep(needsFolding ? fold(text) : text) ? keep(text) : "";
+      if (words) kept.set(chunk, words);
+      size += words.length;
     }
-    if (size > source.bytes * EXCERPT_SHARE) return undefined;
-  }
-  for (const found of hasPhrase ? [...texts.keys()] : []) {
-    for (const chunk of [found - 1, found, found + 1].filter((chunk) => chunk in source.chunkOffsets))
-      texts.set(chunk, readChunks(source, chunk, chunk + 1).toString());
+    if (size > offsetOf(source, end) * EXCERPT_SHARE) return undefined;
   }
   const { db, add } = await createDatabase(4096);
-  for (const [chunk, text] of [...texts].sort(([a], [b]) => a - b)) add(chunk, text);
+  for (const [chunk, words] of kept) add(chunk, words);
   return db.run("COMMIT");
 }
 
@@ -80,7 +73,7 @@ async function build(source: Source, signal?: AbortSignal): Promise<Uint8Array> 
         // A search may be waiting for the thread.
         if (chunk % CHUNKS_BETWEEN_PAUSES === 0) await setImmediate();
         signal?.throwIfAborted();
-        add(chunk, textOf(chunk));
+        add(chunk, indexable(textOf(chunk)));
       }
     }
     db.run("COMMIT");

@@ -69,16 +69,6 @@ export function parseQuery(query: string): Clause[] {
   return withinMaxWords([...distinct.values()].slice(0, MAX_CLAUSES));
 }
 
-/** Finds something in any folded text that a clause could match, and is far cheaper than indexing that text. */
-export function traceOf(clauses: Clause[]): RegExp {
-  const fragments = clauses.flatMap(({ phrases, family }) => [
-    ...(family ? [family.prefix] : []),
-    ...phrases.map(({ words }) => words.reduce((a, b) => (b.length > a.length ? b : a))),
-  ]);
-  // Words hold no ASCII but letters and digits, so nothing in them can be syntax.
-  return new RegExp([...new Set(fragments)].join("|"), "i");
-}
-
 /** Whether a clause occurs among some words. It answers as the index does, for text too short to index. */
 export function occursIn({ phrases, family, fragment }: Clause, words: string[]): boolean {
   if (fragment && words.some((word) => word.includes(fragment))) return true;

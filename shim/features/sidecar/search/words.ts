@@ -36,17 +36,3 @@ export const wordsOf = (text: string): string[] =>
   fold(text)
     .toLowerCase()
     .match(/[a-z0-9\u0080-\uffff]+/g) ?? [];
-
-const IN_WORD = /[A-Za-z0-9\u0080-\uffff]/;
-
-/** The words of a folded text in which `trace`, a global expression, finds something. */
-export function wordsWith(trace: RegExp, folded: string): string {
-  const words: string[] = [];
-  for (let found = trace.exec(folded); found; found = trace.exec(folded)) {
-    let start = found.index;
-    while (IN_WORD.test(folded.charAt(start - 1))) start--;
-    while (IN_WORD.test(folded.charAt(trace.lastIndex))) trace.lastIndex++;
-    words.push(folded.slice(start, trace.lastIndex));
-  }
-  return words.join(" ");
-}
