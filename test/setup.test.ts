@@ -199,8 +199,8 @@ describe("the user's file", () => {
     ["pi", FILES.pi, true],
     ["omp", ".omp/agent/settings.json", false],
   ])("%s: a note says whether comments make it ignore %s", async (agent, file, isIgnored) => {
-    const { notes } = await machine(agent, undefined, { files: { [file]: "{} // Mine." } }).run();
-    expect(notes.some((note) => note.includes("ignores all of"))).toBe(isIgnored);
+    const { obstacles } = await machine(agent, undefined, { files: { [file]: "{} // Mine." } }).run();
+    expect(obstacles.some((note) => note.includes("reads none of"))).toBe(isIgnored);
   });
 
   test("any JSON can be edited into any other, and keeps every comment", async () => {

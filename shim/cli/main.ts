@@ -8,6 +8,7 @@ import { addDoctor } from "./commands/doctor.ts";
 import { addGather } from "./commands/gather.ts";
 import { addGovernance } from "./commands/govern.ts";
 import { addInspection } from "./commands/inspect.ts";
+import { addJoin } from "./commands/join.ts";
 import { addLogin } from "./commands/login.ts";
 import { addMigrate } from "./commands/migrate.ts";
 import { addNotion } from "./commands/notion.ts";
@@ -56,6 +57,7 @@ export async function main(argv: string[]): Promise<void> {
     .exitOverride();
   for (const add of [
     addServe,
+    addJoin,
     addLogin,
     addSetup,
     addPull,

@@ -4,21 +4,19 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CLI_ARGV } from "../../lib/package.ts";
 import { type Edit, type Job, ownFile } from "../setup/edit.ts";
-import { launcherOf } from "../setup/launcher.ts";
+import { HAS_SHELL, launcherOf } from "../setup/launcher.ts";
+
+/** The launcher knows where Sluice is, also after an upgrade. `input.$` is OpenCode's shell. */
+const finderFor = (home: string): string =>
+  HAS_SHELL ? `await input.$\`\${${JSON.stringify(launcherOf(home))}} --where\`.text()` : JSON.stringify(CLI_ARGV[1]);
 
 const pluginText = (home: string): string => `// Written by \`sluice setup opencode\`.
-import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-
-const HOME = ${JSON.stringify(home)};
-const CLI = ${JSON.stringify(CLI_ARGV[1])};
-const LAUNCHER = ${JSON.stringify(launcherOf(home))};
 
 export default async function sluice(input, options) {
   try {
-    process.env.SLUICE_HOME ||= HOME;
-    // The launcher finds an installation that an upgrade has moved.
-    const cli = existsSync(CLI) ? CLI : await input.$\`\${LAUNCHER} --where\`.text();
+    process.env.SLUICE_HOME ||= ${JSON.stringify(home)};
+    const cli = ${finderFor(home)};
     const { load } = await import(new URL("load.mjs", pathToFileURL(cli)).href);
     return await (await load("shim/agents/opencode/plugin.ts")).default(input, options);
   } catch (error) {

@@ -39,7 +39,7 @@ const extensionsIn = (folder: string, list: string[]): string[] =>
   list.filter((path) => isSluice(expandPath(path, folder)));
 
 export function editPi({ folder, remove }: Job): Edit {
-  const { path, values, edited, isJsonc } = openConfig(join(folder, "settings.json"), PiSettings);
+  const { path, values, edited, unreadable } = openConfig(join(folder, "settings.json"), PiSettings);
   const [extensions, packages] = [values.extensions ?? [], values.packages ?? []];
   const sourceOf = (item: z.infer<typeof Package>) => (typeof item === "string" ? item : item.source);
   const isUsable = (source: string) => {
@@ -56,7 +56,11 @@ export function editPi({ folder, remove }: Job): Edit {
     ...keepOnly("extensions", extensions, listed, remove || kept ? undefined : ENTRY),
   });
   const wasThere = listed.length + installed.length > 0;
-  return { files: [{ path, text, isIgnored: isJsonc }], wasThere, entry: kept ? sourceOf(kept) : ENTRY };
+  return {
+    files: [{ path, text, unreadable: unreadable(["comments", "trailing commas"]) }],
+    wasThere,
+    entry: kept ? sourceOf(kept) : ENTRY,
+  };
 }
 
 export function editOmp({ invocation, folder, remove }: Job): Edit {

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { getNodeValue, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { TomlError } from "smol-toml";
 import { parse as parseYaml } from "yaml";
 import type * as z from "zod";
@@ -15,6 +15,16 @@ import { editToml, parseToml } from "./toml-edit.ts";
 
 /** By top-level key, its new value. `undefined` removes one. */
 export type Changes = Record<string, unknown>;
+
+/** What people put in JSON, and not every agent reads. */
+export type Extra = "comments" | "trailing commas" | "byte order mark";
+
+function extrasIn(text: string, bom: string): Extra[] {
+  const extras = new Set<Extra>(bom ? ["byte order mark"] : []);
+  // The text has no other fault.
+  visit(text, { onComment: () => extras.add("comments"), onError: () => extras.add("trailing commas") });
+  return [...extras];
+}
 
 const JSON_SYNTAX = {
   name: "JSON",
@@ -96,6 +106,8 @@ export function openConfig<Values>(path: string, schema: z.ZodType<Values>) {
     }
     throw refusal(path, `ties \`${keys.join("`, `")}\` to other keys`, syntax.fix);
   }
-  // Not every agent reads comments and trailing commas.
-  return { path, values, edited, isJsonc: syntax === JSON_SYNTAX && !parseJson(text) };
+  /** Those of `refused` that the file has. */
+  const unreadable = (refused: Extra[]): Extra[] =>
+    syntax === JSON_SYNTAX ? extrasIn(text, bom).filter((extra) => refused.includes(extra)) : [];
+  return { path, values, edited, unreadable };
 }

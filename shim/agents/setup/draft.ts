@@ -1,12 +1,12 @@
 // Changes deep in a settings file, made so that undoing them leaves what the user had.
 import type * as z from "zod";
-import { type Changes, openConfig } from "./config-file.ts";
+import { type Changes, type Extra, openConfig } from "./config-file.ts";
 import type { FileChange, Job } from "./edit.ts";
 
 const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0;
 
 export function openDraft<Values>(path: string, schema: z.ZodType<Values>, { ownIn }: Job) {
-  const { values, edited, isJsonc } = openConfig(path, schema);
+  const { values, edited, unreadable } = openConfig(path, schema);
   const draft: Changes = structuredClone(values);
   const own = ownIn(path);
   const get = (keys: string[]): unknown => keys.reduce((at: unknown, key) => Object(at)[key], draft);
@@ -41,10 +41,11 @@ export function openDraft<Values>(path: string, schema: z.ZodType<Values>, { own
     setList(keys, [...kept, ...wanted.filter((item) => !list.includes(item))]);
   }
 
-  function change(): FileChange {
+  /** `refused` is what the agent cannot read in this file. */
+  function change(refused: Extra[] = []): FileChange {
     const dropped = Object.keys(values).map((key) => [key, undefined]);
-    return { path, text: edited({ ...Object.fromEntries(dropped), ...draft }) };
+    return { path, text: edited({ ...Object.fromEntries(dropped), ...draft }), unreadable: unreadable(refused) };
   }
-  return { path, values, isJsonc, own, get, set, drop, setList, grant, change };
+  return { path, values, own, get, set, drop, setList, grant, change };
 }
 export type Draft = Omit<ReturnType<typeof openDraft>, "values">;

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { readText } from "../../lib/files.ts";
 import type { Invocation } from "../../settings/places.ts";
+import type { Extra } from "./config-file.ts";
 
 export interface FileChange {
   path: string;
@@ -9,13 +10,22 @@ export interface FileChange {
   text: string | undefined;
   /** For a file that must have these permissions. */
   mode?: number;
-  /** Whether it has comments or trailing commas that make the agent ignore it. */
-  isIgnored?: boolean;
+  /** What it has that keeps the agent from reading it. */
+  unreadable?: Extra[];
+}
+
+/** Work on a folder of Sluice's own, which is done before any file is written. */
+export interface Step {
+  path: string;
+  run(): void;
 }
 
 export interface Edit {
   /** The first is the one that makes the agent run Sluice. */
   files: [FileChange, ...FileChange[]];
+  steps?: Step[];
+  /** Whether the agent skips the hooks that it has now. */
+  isUntrusted?: boolean;
   /** Whether the agent's files named Sluice before. */
   wasThere: boolean;
   /** The command or the path that the agent will run. */

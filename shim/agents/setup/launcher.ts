@@ -1,5 +1,6 @@
 // Agents run Sluice through one small script in its home, so what they store outlasts an upgrade of Node or Sluice.
 import { dirname, join } from "node:path";
+import { statOf } from "../../lib/files.ts";
 import { CLI_ARGV, shellLine } from "../../lib/package.ts";
 import { type FileChange, ownFile } from "./edit.ts";
 
@@ -48,5 +49,15 @@ echo "Sluice, or the Node that it needs, is gone. Install it, and run 'sluice se
 exit 1
 `;
 
+const canRun = (home: string): boolean => ((statOf(launcherOf(home))?.mode ?? 0) & 0o100) !== 0;
+
 export const editLauncher = (home: string): FileChange[] =>
-  HAS_SHELL ? [{ ...ownFile(launcherOf(home), launcherText(home)), mode: 0o700 }] : [];
+  HAS_SHELL
+    ? [
+        {
+          ...ownFile(launcherOf(home), launcherText(home)),
+          ...(!canRun(home) && { text: launcherText(home) }),
+          mode: 0o700,
+        },
+      ]
+    : [];

@@ -20,7 +20,7 @@ export interface SetupOptions {
   dryRun?: boolean;
 }
 
-export interface SetupReport extends Required<Pick<Edit, "entry" | "notes">> {
+export interface SetupReport extends Required<Pick<Edit, "entry" | "notes" | "obstacles">> {
   agent: Agent;
   status: "added" | "updated" | "removed" | "unchanged";
   /** The file that makes the agent run Sluice. */
@@ -39,7 +39,7 @@ const EDITORS: Record<Agent, (job: Job) => Edit> = {
 };
 
 /** By file, what `Job.ownIn` gives. It has keys and rules, and no value of the user's. */
-const ownFile = storedJson(1, { files: z.record(z.string(), z.array(z.string())) }, writeDurable);
+const ownRecord = storedJson(1, { files: z.record(z.string(), z.array(z.string())) }, writeDurable);
 const ownPathOf = (home: string, agent: Agent): string => join(home, "setup", `${agent}.json`);
 const WHOLE_FILE = "/";
 
@@ -48,23 +48,24 @@ const isBlank = (text: string): boolean => /^\s*(?:\{\s*\})?\s*$/.test(text);
 /** What `setUp` would do. */
 export function planSetup(agent: Agent, invocation: Invocation, remove = false) {
   const home = homeOf(invocation);
-  const stored = Object.entries(ownFile.read(ownPathOf(home, agent))?.files ?? {});
+  const stored = Object.entries(ownRecord.read(ownPathOf(home, agent))?.files ?? {});
   const own = new Map(stored.map(([path, marks]) => [path, new Set(marks)]));
   const ownIn = (path: string) => own.get(path) ?? own.set(path, new Set()).get(path)!;
   const edit = EDITORS[agent]({ invocation, folder: configFolderOf(agent, invocation), home, remove, ownIn });
 
-  const ignored = edit.files
-    .filter(({ isIgnored }) => isIgnored)
-    .map(
-      ({ path }) =>
-        `${AGENT_TITLES[agent]} ignores all of ${path} until you take out its comments and trailing commas.`,
-    );
+  const ignored = edit.files.flatMap(({ path, unreadable = [] }) =>
+    unreadable.length > 0
+      ? `${AGENT_TITLES[agent]} reads none of ${path} until you take out its ${unreadable.join(" and ")}.`
+      : [],
+  );
   const hasLauncher = !remove && agent !== "pi" && agent !== "omp";
+  // What makes the agent run Sluice goes in last.
   const changes = [...(hasLauncher ? editLauncher(home) : []), ...edit.files.toReversed()].filter(
     (file): file is FileChange & { text: string } => file.text !== undefined,
   );
   return {
     ...edit,
+    steps: edit.steps ?? [],
     obstacles: remove ? [] : [...ignored, ...(edit.obstacles ?? [])],
     hasLauncher,
     changes,
@@ -88,8 +89,9 @@ function apply(agent: Agent, home: string, plan: ReturnType<typeof planSetup>, r
   if (!remove) {
     for (const { path } of changes) if (existsSync(path) && isBlank(readText(path))) ownIn(path).add(WHOLE_FILE);
     const files = Object.fromEntries([...own].flatMap(([path, marks]) => (marks.size > 0 ? [[path, [...marks]]] : [])));
-    if (Object.keys(files).length > 0) writing(ownPath, () => ownFile.write(ownPath, { files }));
+    if (Object.keys(files).length > 0) writing(ownPath, () => ownRecord.write(ownPath, { files }));
   }
+  for (const { path, run } of plan.steps) writing(path, run);
   if (plan.hasLauncher) writing(home, () => mkdirSync(snapshotRootOf(home), { recursive: true, mode: 0o700 }));
 
   for (const { path, text, mode } of changes)
@@ -107,10 +109,10 @@ export async function setUp(agent: Agent, invocation: Invocation, options: Setup
   async function run(): Promise<SetupReport> {
     const plan = planSetup(agent, invocation, remove);
     if (!dryRun) apply(agent, homeOf(invocation), plan, remove);
-    const { files, entry, notes = [], obstacles, wasThere, changes } = plan;
-    const status = changes.length === 0 ? "unchanged" : remove ? "removed" : wasThere ? "updated" : "added";
-    const changed = changes.map(({ path }) => path).toReversed();
-    return { agent, status, path: files[0].path, changed, entry, notes: [...notes, ...obstacles], dryRun };
+    const { files, entry, notes = [], obstacles, wasThere, changes, steps } = plan;
+    const changed = [...steps, ...changes].map(({ path }) => path).toReversed();
+    const status = changed.length === 0 ? "unchanged" : remove ? "removed" : wasThere ? "updated" : "added";
+    return { agent, status, path: files[0].path, changed, entry, notes, obstacles, dryRun };
   }
   // A running Claude Code takes the same lock to rewrite its state.
   const state = agent === "claude" && stateFileOf({ invocation, folder: configFolderOf(agent, invocation) });

@@ -18,27 +18,38 @@ async function askForToken(): Promise<string> {
   return answer;
 }
 
+export type LoginOptions = JsonOption & { token?: string };
+
+export async function logIn(address: string | undefined, options: LoginOptions) {
+  const { SLUICE_URL, SLUICE_TOKEN } = invocation.env;
+  const url = parseWorkerUrl(address ?? SLUICE_URL ?? "");
+  const isOtherWorker = SLUICE_URL && parseWorkerUrl(SLUICE_URL) !== url;
+  const token = parseToken(options.token ?? ((!isOtherWorker && SLUICE_TOKEN) || (await askForToken())));
+  const caller = await new TeamClient({ url, token }).whoami();
+  saveLogin(invocation, { url, token });
+  const home = homeOf(invocation);
+  new CheckLog(checkPathOf(teamFolderOf(home, url), token)).recheckRefusal();
+  const [problem] = purgeOtherTeams(home, url);
+  if (problem) warn(`Some of another Worker's skills are still in ${home}: ${problem}. Delete them by hand.`);
+  if (isOtherWorker) warn("SLUICE_URL names another Worker, and outranks this login until you unset it.");
+  return { url, ...caller };
+}
+
+export const describeLogin = ({ url, name, role }: Awaited<ReturnType<typeof logIn>>): string =>
+  `Logged in to ${url} as ${name}, with the ${role} role.`;
+
+export const withLoginArguments = (command: Command): Command =>
+  command
+    .argument("[url]", "the Worker's URL (default: SLUICE_URL)")
+    .option("--token <token>", "the token (default: SLUICE_TOKEN, else standard input or a hidden prompt)");
+
 export function addLogin(program: Command): void {
-  program
-    .command("login")
+  withLoginArguments(program.command("login"))
     .summary("check a token and save it for this machine")
     .description("Check a token with the Worker, and save it in a file that only you can read.")
-    .argument("[url]", "the Worker's URL (default: SLUICE_URL)")
-    .option("--token <token>", "the token (default: SLUICE_TOKEN, else standard input or a hidden prompt)")
-    .action(async (address: string | undefined, options: JsonOption & { token?: string }) => {
-      const { SLUICE_URL, SLUICE_TOKEN } = invocation.env;
-      const url = parseWorkerUrl(address ?? SLUICE_URL ?? "");
-      const isOtherWorker = SLUICE_URL && parseWorkerUrl(SLUICE_URL) !== url;
-      const token = parseToken(options.token ?? ((!isOtherWorker && SLUICE_TOKEN) || (await askForToken())));
-      const caller = await new TeamClient({ url, token }).whoami();
-      saveLogin(invocation, { url, token });
-      const home = homeOf(invocation);
-      new CheckLog(checkPathOf(teamFolderOf(home, url), token)).recheckRefusal();
-      const [problem] = purgeOtherTeams(home, url);
-      if (problem) warn(`Some of another Worker's skills are still in ${home}: ${problem}. Delete them by hand.`);
-      if (isOtherWorker) warn("SLUICE_URL names another Worker, and outranks this login until you unset it.");
-      print(options, { url, ...caller }, ({ name, role }) => `Logged in to ${url} as ${name}, with the ${role} role.`);
-    });
+    .action(async (address: string | undefined, options: LoginOptions) =>
+      print(options, await logIn(address, options), describeLogin),
+    );
 
   program
     .command("logout")

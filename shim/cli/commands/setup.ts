@@ -13,7 +13,7 @@ export function parseAgent(text: string): Agent {
 }
 
 function describe(
-  { agent, status, path, changed, entry, notes, dryRun }: SetupReport,
+  { agent, status, path, changed, entry, notes, obstacles, dryRun }: SetupReport,
   { remove }: SetupOptions,
 ): string[] {
   const title = AGENT_TITLES[agent];
@@ -30,6 +30,7 @@ function describe(
     ...(remove ? [] : [`  ${entry}`]),
     ...(others.length > 0 ? [`${dryRun ? "Would also change" : "Also changed"} ${others.join(", ")}.`] : []),
     ...notes,
+    ...obstacles,
     ...(needsLogin ? ["For the team's skills, run `sluice login URL`."] : []),
     ...(status === "unchanged" || dryRun ? [] : [`This takes effect in the next ${title} session.`]),
   ];

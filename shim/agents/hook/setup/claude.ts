@@ -4,10 +4,13 @@ import { join } from "node:path";
 import * as z from "zod";
 import { sessionsFolderOf } from "../../../catalog/hook-folders.ts";
 import { snapshotRootOf } from "../../../catalog/snapshot-cache.ts";
+import { targetOf } from "../../../lib/files.ts";
 import { expandPath } from "../../../settings/places.ts";
+import type { Extra } from "../../setup/config-file.ts";
 import { openDraft } from "../../setup/draft.ts";
 import type { Edit, Job } from "../../setup/edit.ts";
 import { MCP_SERVER } from "../registration.ts";
+import { movedSnapshotsOf } from "./gemini-folder.ts";
 import { editHooks, hooksOf } from "./hooks.ts";
 import { editServer, makeRoom, READ_ONLY_TOOLS, Servers } from "./server.ts";
 
@@ -16,6 +19,8 @@ const Settings = z.looseObject({
   permissions: z.looseObject({ allow: z.array(z.string()).nullish() }).nullish(),
 });
 const State = z.looseObject({ mcpServers: Servers, projects: z.looseObject({}).nullish() });
+
+const REFUSED: Extra[] = ["comments", "trailing commas"];
 
 export function stateFileOf({ invocation: { env, cwd }, folder }: Pick<Job, "invocation" | "folder">): string {
   const older = join(folder, ".config.json");
@@ -26,11 +31,16 @@ export function stateFileOf({ invocation: { env, cwd }, folder }: Pick<Job, "inv
 const readRule = (folder: string, pattern: string): string =>
   `Read(/${folder.replace(/[\\*?[\]]/g, "\\$&")}/${pattern})`;
 
-const grantsFor = (home: string): string[] => [
-  readRule(snapshotRootOf(home), "**"),
-  readRule(sessionsFolderOf(home), "*/*.md"),
-  ...READ_ONLY_TOOLS.map((tool) => `mcp__${MCP_SERVER}__${tool}`),
-];
+/** A path and what it leads to must both be allowed. Setting up Gemini CLI, now or later, moves the snapshots. */
+function grantsFor(home: string): string[] {
+  const rules = [home, targetOf(home)].flatMap((one) => [
+    ...[snapshotRootOf(one), targetOf(snapshotRootOf(one)), movedSnapshotsOf(one)].map((folder) =>
+      readRule(folder, "**"),
+    ),
+    readRule(sessionsFolderOf(one), "*/*.md"),
+  ]);
+  return [...new Set(rules), ...READ_ONLY_TOOLS.map((tool) => `mcp__${MCP_SERVER}__${tool}`)];
+}
 
 export function editClaude(job: Job): Edit {
   const settings = openDraft(join(job.folder, "settings.json"), Settings, job);
@@ -49,7 +59,7 @@ export function editClaude(job: Job): Edit {
 
   return {
     ...hooks,
-    files: [{ ...settings.change(), isIgnored: settings.isJsonc }, state.change()],
+    files: [settings.change(REFUSED), state.change(REFUSED)],
     notes: [...hooks.notes, ...new Set(notes)],
     obstacles:
       settings.values.disableAllHooks === true

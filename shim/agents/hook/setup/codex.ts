@@ -2,9 +2,11 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../../../shared/digest.ts";
+import { targetOf } from "../../../lib/files.ts";
 import { type Draft, openDraft } from "../../setup/draft.ts";
 import type { Edit, Job } from "../../setup/edit.ts";
-import { editHooks, groupsIn, type Hook, hooksOf, isOurs } from "./hooks.ts";
+import { MCP_SERVER } from "../registration.ts";
+import { editHooks, groupsIn, type Hook, hooksOf, isOurs, runsSluice } from "./hooks.ts";
 import { editServer, Servers, VARIABLES } from "./server.ts";
 
 const HooksFile = z.looseObject({ hooks: hooksOf("codex") });
@@ -49,29 +51,38 @@ function editTrust(config: Draft, before: Listed, after: Listed): void {
   for (const { keys, state } of states) if (state) config.set(keys, state);
 }
 
+function obstaclesIn({ get, path }: Draft, hooks: Listed): string[] {
+  const states = hooks.filter(({ hook }) => runsSluice(hook)).map(({ keys }) => Object(get(keys)));
+  return [
+    states.some(({ enabled, trusted_hash }) => enabled === false || !trusted_hash) &&
+      "A hook that runs Sluice is turned off or not trusted. Start `codex`, and approve it in /hooks.",
+    get(["features", "hooks"]) === false && `No hook runs until you take \`features.hooks\` out of ${path}.`,
+    get(["mcp_servers", MCP_SERVER, "enabled"]) === false &&
+      `Sluice's tools are off until you take \`mcp_servers.${MCP_SERVER}.enabled\` out of ${path}.`,
+  ].filter((obstacle) => obstacle !== false);
+}
+
 export function editCodex(job: Job): Edit {
   const file = openDraft(join(job.folder, "hooks.json"), HooksFile, job);
   const config = openDraft(join(job.folder, "config.toml"), Config, job);
-  const before = listHooks(file, file.path);
+  // Codex follows links in that variable, and not in its default.
+  const source = join(job.invocation.env.CODEX_HOME ? targetOf(job.folder) : job.folder, "hooks.json");
+  const before = listHooks(file, source);
   const hooks = editHooks("codex", file, job);
-  const after = listHooks(file, file.path);
+  const after = listHooks(file, source);
   const { notes } = editServer(config, ["mcp_servers"], { env_vars: VARIABLES }, job);
 
-  const ours = after.filter(({ hook }) => isOurs(hook));
-  const isUntrusted = ours.some(({ keys, digest }) => config.get([...keys, "trusted_hash"]) !== digest);
+  const lacksTrust = ({ hook, keys, digest }: Listed[number]) =>
+    isOurs(hook) && config.get([...keys, "trusted_hash"]) !== digest;
+  const isUntrusted = before.some(lacksTrust);
+  if (after.some(lacksTrust))
+    notes.push("Codex runs only the hooks that you trust. Sluice's are marked as trusted, and no others.");
   editTrust(config, before, after);
-  if (isUntrusted)
-    notes.push(`Codex runs only the hooks that ${config.path} trusts. Sluice's own are marked so, and no others.`);
-
-  const obstacles: string[] = [];
-  if (ours.some(({ keys }) => config.get([...keys, "enabled"]) === false))
-    obstacles.push("A hook of Sluice's is turned off. Start `codex`, and turn it on in /hooks.");
-  if (config.get(["features", "hooks"]) === false)
-    obstacles.push(`No hook runs until you take \`features.hooks = false\` out of ${config.path}.`);
   return {
     ...hooks,
-    files: [{ ...file.change(), isIgnored: file.isJsonc }, config.change()],
+    files: [file.change(["comments", "trailing commas", "byte order mark"]), config.change()],
+    isUntrusted,
     notes: [...hooks.notes, ...notes],
-    obstacles,
+    obstacles: obstaclesIn(config, after),
   };
 }

@@ -1,43 +1,76 @@
 // Gemini CLI has hooks, MCP servers and readable folders in its settings, and permissions in policy files.
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { stringify } from "smol-toml";
 import * as z from "zod";
 import { snapshotRootOf } from "../../../catalog/snapshot-cache.ts";
 import { openDraft } from "../../setup/draft.ts";
 import { type Edit, type Job, ownFile } from "../../setup/edit.ts";
 import { MCP_SERVER } from "../registration.ts";
-import { editHooks, hooksOf } from "./hooks.ts";
+import { editFolder, GEMINI_FOLDER } from "./gemini-folder.ts";
+import { editHooks, HOOK_NAME, hooksOf } from "./hooks.ts";
 import { editServer, READ_ONLY_TOOLS, Servers, VARIABLES_BY_NAME } from "./server.ts";
 
+const List = z.array(z.string()).nullish();
 const Settings = z.looseObject({
   hooks: hooksOf("gemini"),
+  hooksConfig: z.looseObject({ disabled: List }).nullish(),
   mcpServers: Servers,
-  context: z.looseObject({ includeDirectories: z.array(z.string()).nullish() }).nullish(),
+  mcp: z.looseObject({ allowed: List, excluded: List }).nullish(),
+  context: z.looseObject({ includeDirectories: List }).nullish(),
+  policyPaths: List,
 });
 
-const RULES = [
-  // At the lowest priority, so that any rule of the user's own decides first.
-  { mcpName: MCP_SERVER, toolName: READ_ONLY_TOOLS, decision: "allow", priority: 0 },
-  // An included folder can be written to as the project can. A path may be relative, so this goes by a skill's folder.
-  {
-    toolName: ["write_file", "replace"],
-    argsPattern: String.raw`\x00"file_path":"(?:[^"]*[/\\])?snapshots[/\\]+[^"/\\]+[-.][0-9a-f]{12}\b`,
-    decision: "deny",
-    priority: 999,
-    denyMessage: "Sluice's copies of skills are read-only.",
-  },
-];
+function policyFor(home: string): string {
+  // A path may be relative, so these are its telling parts.
+  const places = [
+    GEMINI_FOLDER,
+    String.raw`${basename(home).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}[/\\][./\\]*snapshots[/\\]`,
+    String.raw`snapshots[/\\][^"]*[-.][0-9a-f]{12}[/\\]`,
+  ];
+  const rule = [
+    // At the lowest priority, so that any rule of the user's own decides first.
+    { mcpName: MCP_SERVER, toolName: READ_ONLY_TOOLS, decision: "allow", priority: 0 },
+    // An included folder can otherwise be written to as the project can.
+    {
+      toolName: ["write_file", "replace"],
+      argsPattern: String.raw`\x00"file_path":"[^"]*(?:${places.join("|")})`,
+      decision: "deny",
+      priority: 999,
+      denyMessage: "Sluice's copies of skills are read-only.",
+    },
+  ];
+  return `# Written by \`sluice setup gemini\`.\n\n${stringify({ rule })}`;
+}
+
+function obstaclesIn(path: string, { hooksConfig, mcp }: z.infer<typeof Settings>): string[] {
+  const isLeftOut = mcp?.excluded?.includes(MCP_SERVER) || (mcp?.allowed?.length && !mcp.allowed.includes(MCP_SERVER));
+  return [
+    hooksConfig?.enabled === false && `No hook runs until you take \`hooksConfig.enabled\` out of ${path}.`,
+    hooksConfig?.disabled?.includes(HOOK_NAME) &&
+      `The hook is turned off. Run \`/hooks enable ${HOOK_NAME}\` in Gemini CLI.`,
+    isLeftOut && `Sluice's tools are off until \`mcp.allowed\` and \`mcp.excluded\` in ${path} let ${MCP_SERVER} in.`,
+  ].filter((obstacle) => typeof obstacle === "string");
+}
 
 export function editGemini(job: Job): Edit {
-  const settings = openDraft(join(job.folder, "settings.json"), Settings, job);
+  const { folder, home, remove } = job;
+  const settings = openDraft(join(folder, "settings.json"), Settings, job);
   const hooks = editHooks("gemini", settings, job);
   const { notes, isFirst, homes } = editServer(settings, ["mcpServers"], { env: VARIABLES_BY_NAME }, job);
-  const wanted = job.remove ? [] : [snapshotRootOf(job.home)];
-  settings.grant(["context", "includeDirectories"], { ours: homes.map(snapshotRootOf), wanted, isFirst });
-  const policy = job.remove ? "" : `# Written by \`sluice setup gemini\`.\n\n${stringify({ rule: RULES })}`;
+
+  const { included, steps } = editFolder(home, remove);
+  const ours = homes.flatMap((one) => [snapshotRootOf(one), join(one, GEMINI_FOLDER)]);
+  settings.grant(["context", "includeDirectories"], { ours, wanted: remove ? [] : [included], isFirst });
+
+  const policy = join(folder, "policies", "sluice.toml");
+  // These are read in place of the policies folder.
+  const hasPaths = !remove && settings.values.policyPaths?.some((path) => path !== policy);
+  settings.grant(["policyPaths"], { ours: [policy], wanted: hasPaths ? [policy] : [], isFirst });
   return {
     ...hooks,
-    files: [settings.change(), ownFile(join(job.folder, "policies", "sluice.toml"), policy)],
+    files: [settings.change(["trailing commas", "byte order mark"]), ownFile(policy, remove ? "" : policyFor(home))],
+    steps,
     notes: [...hooks.notes, ...notes],
+    obstacles: obstaclesIn(settings.path, settings.values),
   };
 }

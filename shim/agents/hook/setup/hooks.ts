@@ -24,6 +24,9 @@ const isEvent = (entry: [string, unknown]): entry is [string, Group[]] => Groups
 /** By event, the groups of a file's `hooks`. */
 export const groupsIn = (hooks: unknown): Map<string, Group[]> => new Map(Object.entries(hooks ?? {}).filter(isEvent));
 
+/** What Gemini CLI shows while it runs, and turns it off by. */
+export const HOOK_NAME = "sluice";
+
 /** A prompt may wait 15 s for the Worker. */
 const TIMEOUT_SECONDS = 20;
 
@@ -31,7 +34,7 @@ const WORD = String.raw`(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|<>=])+`;
 const ONE_COMMAND = new RegExp(
   String.raw`^\s*(?:${WORD}\s+){1,2}hook(?:\s+--agent[ =][\w-]+|\s+--[\w-]+)*(?:\s+2>/dev/null)?\s*$`,
 );
-const runsSluice = ({ command = "" }: Hook): boolean =>
+export const runsSluice = ({ command = "" }: Hook): boolean =>
   /(?:^|[\s/\\'"])sluice(?:\.mjs)?['"]?\s+hook(?![\w-])/.test(command);
 
 /** As this command or the manual writes it, from any installation. With variables or pipes it is the user's own. */
@@ -45,7 +48,7 @@ function hookFor(agent: HookAgent, home: string) {
     // Gemini CLI takes any complaint with an exit code above 1 for a veto, even the shell's that a file is missing.
     command: HAS_SHELL ? `exec ${command} 2>/dev/null` : command,
     timeout: TIMEOUT_SECONDS * 1000,
-    name: "sluice",
+    name: HOOK_NAME,
     env: VARIABLES_BY_NAME,
   };
 }
