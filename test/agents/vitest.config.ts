@@ -7,7 +7,7 @@ export default defineConfig({
     include: ["test/agents/*.test.ts"],
     globalSetup: "test/support/global-setup.ts",
     maxWorkers: 2,
-    maxConcurrency: 3,
+    maxConcurrency: 2,
     testTimeout: 300_000,
     hookTimeout: 300_000,
   },

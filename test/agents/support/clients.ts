@@ -1,5 +1,6 @@
 // How each client is started, and how its model calls its tools.
 // `files` is what the user had before Sluice: call-outs turned off, a rule for each of `commands`, and MCP `servers`.
+// `cannot` has the client's own limits, by the name that a scene `needs`.
 
 const mapValues = (object, map) => Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value)]));
 const stdio = ([command, ...args]) => ({ command, args });
@@ -7,13 +8,15 @@ const stdio = ([command, ...args]) => ({ command, args });
 const claude = {
   id: "claude",
   title: "Claude Code",
+  skillsFolder: ".claude/skills",
+  cannot: { "replace a failure": "a failed command's result cannot be replaced" },
   files: ({ commands, servers }) => ({
     ".claude/settings.json": {
       permissions: {
         allow: [...commands.map((name) => `Bash(${name} *)`), ...Object.keys(servers).map((name) => `mcp__${name}`)],
       },
     },
-    ".claude.json": { mcpServers: mapValues(servers, stdio) },
+    ".claude.json": { mcpServers: mapValues(servers, (argv) => ({ ...stdio(argv), alwaysLoad: true })) },
   }),
   launch: ({ url, prompt, resume }) => ({
     args: ["-p", prompt, ...(resume ? ["--continue"] : [])],
@@ -27,11 +30,22 @@ const claude = {
   shell: (command) => ({ tool: "Bash", args: { command } }),
   read: (file_path) => ({ tool: "Read", args: { file_path } }),
   mcp: (server, tool, args) => ({ tool: `mcp__${server}__${tool}`, args }),
+  delegate: (prompt) => [
+    {
+      tool: "Agent",
+      args: { description: "Help", prompt, subagent_type: "general-purpose", run_in_background: false },
+    },
+  ],
 };
 
 const codex = {
   id: "codex",
   title: "Codex",
+  skillsFolder: ".agents/skills",
+  cannot: {
+    "keep a huge output": "it keeps only 64 KiB of a command's output",
+    "guard reads": "its sandbox lets a command read any file",
+  },
   // Its sandbox stands in for rules.
   files: ({ servers }) => ({
     ".codex/config.toml": [
@@ -58,11 +72,21 @@ const codex = {
   shell: (cmd) => ({ tool: "exec_command", args: { cmd } }),
   read: (file) => codex.shell(`cat '${file}'`),
   mcp: (server, tool, args) => ({ namespace: `mcp__${server}`, tool, args }),
+  delegate: (message) => [
+    { namespace: "multi_agent_v1", tool: "spawn_agent", args: { message } },
+    ({ results }) => ({
+      namespace: "multi_agent_v1",
+      tool: "wait_agent",
+      args: { targets: [JSON.parse(results.at(-1)).agent_id], timeout_ms: 120_000 },
+    }),
+  ],
 };
 
 const opencode = {
   id: "opencode",
   title: "OpenCode",
+  skillsFolder: ".agents/skills",
+  cannot: {},
   files: ({ commands, servers }) => ({
     ".config/opencode/opencode.json": {
       share: "disabled",
@@ -96,11 +120,14 @@ const opencode = {
   read: (filePath) => ({ tool: "read", args: { filePath } }),
   // Ours are a plugin's tools, which have no prefix.
   mcp: (server, tool, args) => ({ tool: server === "sluice" ? tool : `${server}_${tool}`, args }),
+  delegate: (prompt) => [{ tool: "task", args: { description: "Help", prompt, subagent_type: "general" } }],
 };
 
 const gemini = {
   id: "gemini",
   title: "Gemini CLI",
+  skillsFolder: ".agents/skills",
+  cannot: {},
   files: ({ commands, servers }) => ({
     ".gemini/settings.json": {
       security: { auth: { selectedType: "gemini-api-key" } },
@@ -123,6 +150,9 @@ const gemini = {
   shell: (command) => ({ tool: "run_shell_command", args: { command } }),
   read: (file_path) => ({ tool: "read_file", args: { file_path } }),
   mcp: (server, tool, args) => ({ tool: `mcp_${server}_${tool}`, args }),
+  delegate: (prompt) => [{ tool: "invoke_agent", args: { agent_name: "generalist", prompt } }],
+  /** A subagent's last step, where plain text does not end it. */
+  finish: { tool: "complete_task", args: { result: { response: "Done." } } },
 };
 
 export const CLIENTS = { claude, codex, opencode, gemini };

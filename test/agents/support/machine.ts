@@ -59,9 +59,9 @@ export function newMachine(client, { files = {}, commands = [], servers = {} } =
   }
 
   /**
-   * Runs the client on one prompt. `steps` are the model's replies in order, each a reply or a function of the request,
-   * and "Done." follows them. `aside(request)` may answer a request that is not the conversation's next turn.
-   * Gives the turns' `requests`, and in `results` what the model was told of each step.
+   * Runs the client on one prompt. `steps` are the model's replies in order, in a list or by name, each a reply or a
+   * function of the request. "Done." follows them. `aside(request)` may answer a request that is not the conversation's
+   * next turn. Gives the turns' `requests`, and in `results` what the model was told of each step that was taken.
    */
   async function ask(prompt, steps = [], { aside, project = "project", ...options } = {}) {
     const requests = [];
@@ -73,7 +73,7 @@ export function newMachine(client, { files = {}, commands = [], servers = {} } =
         asides.push(request);
         return reply;
       }
-      const step = steps[requests.push(request) - 1] ?? { text: "Done." };
+      const step = Object.values(steps)[requests.push(request) - 1] ?? { text: "Done." };
       return typeof step === "function" ? step(request) : step;
     });
     const launch = client.launch({ url: model.url, prompt, ...options });
@@ -86,7 +86,10 @@ export function newMachine(client, { files = {}, commands = [], servers = {} } =
     if (model.faults.length > 0) throw model.faults[0];
     if (code !== 0 || requests.length === 0)
       throw new Error(`${client.title} ended with ${code} after ${requests.length} requests:\n${output.slice(-3000)}`);
-    return { requests, asides, output, results: requests.slice(1).map(({ results }) => results.at(-1)) };
+    const told = Object.keys(steps)
+      .slice(0, requests.length)
+      .map((name, n) => [name, requests[n + 1]?.results.at(-1) ?? ""]);
+    return { requests, asides, output, results: Object.fromEntries(told) };
   }
 
   return { home, at, env, sluice: command, ask };
