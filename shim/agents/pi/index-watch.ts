@@ -1,14 +1,24 @@
+import { join } from "node:path";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { type Health, healthFrom } from "../../features/codebase/health.ts";
 import { findIndexer, runIndexer } from "../../features/codebase/index-run.ts";
 import { Indexer } from "../../features/codebase/indexer.ts";
 import { isInLinkedWorktree, isProject, placeOf } from "../../features/codebase/scope.ts";
 import { INDEX_REQUEST } from "../../features/codebase/texts.ts";
+import { agentFoldersOf, type Invocation } from "../../settings/places.ts";
 import type { Session } from "./host/session.ts";
 import type { Runtime } from "./runtime.ts";
 
 const NO_INDEXER =
   "Background indexing needs opencode-codebase-index. Install it, or set `codebase.indexBin` to its dist/cli.js.";
+/** On OMP too. */
+const INDEXER_HOST = "pi";
+
+/** OMP trusts every project, so a project's own packages count only on Pi. */
+function packageFoldersOf(invocation: Invocation): string[] {
+  const { cwd, host, trustsProject } = invocation;
+  return [...agentFoldersOf(invocation), ...(trustsProject && host === "pi" ? [join(cwd, ".pi")] : [])];
+}
 
 /** What one session knows of the index, and the indexing that follows from it. */
 export class IndexWatch {
@@ -88,8 +98,8 @@ export class IndexWatch {
       this.hasQueuedTurn = true;
       return host.followUp(INDEX_REQUEST);
     }
-    const cli = findIndexer(workspace);
-    if (cli) this.#indexer.request((signal) => runIndexer(cli, workspace, signal));
+    const cli = findIndexer(workspace, packageFoldersOf(workspace.invocation));
+    if (cli) this.#indexer.request((signal) => runIndexer(cli, INDEXER_HOST, workspace, signal));
     else this.#runtime.tellOnce(session, NO_INDEXER);
   }
 }

@@ -7,7 +7,6 @@ import type { Workspace } from "../../catalog/workspace.ts";
 import { parseJson } from "../../lib/files.ts";
 import { NODE } from "../../lib/package.ts";
 import { MAX_OUTPUT_BYTES, start } from "../../lib/process.ts";
-import { agentFoldersOf } from "../../settings/places.ts";
 import { type Health, healthFromUpkeep } from "./health.ts";
 
 const CLI = "npm/node_modules/opencode-codebase-index/dist/cli.js";
@@ -26,21 +25,22 @@ const Reply = z.object({
     .optional(),
 });
 
-/** Nothing is ever installed. OMP trusts every project, so a project's own copy counts only on Pi. */
-export function findIndexer({ settings, invocation }: Workspace): string | undefined {
-  const { cwd, host, trustsProject } = invocation;
+/** The one that the settings name, or else the first in one of the agent's `folders`. Nothing is ever installed. */
+export function findIndexer({ settings }: Workspace, folders: string[]): string | undefined {
   const named = settings.values["codebase.indexBin"];
-  const folders = [...agentFoldersOf(invocation), ...(trustsProject && host === "pi" ? [join(cwd, ".pi")] : [])];
   return (named ? [named] : folders.map((folder) => join(folder, CLI))).find(existsSync);
 }
 
+/** `hostName` is what the indexer calls the agent, which decides where it keeps its index. */
 export async function runIndexer(
   cli: string,
+  hostName: string,
   { settings, invocation: { cwd, env } }: Workspace,
   signal: AbortSignal,
 ): Promise<Health> {
   const timeoutMs = settings.values["codebase.indexTimeoutMs"];
-  const { child, stop, ended } = start([NODE, cli, "--project", cwd, "--host", "pi"], { cwd, env, timeoutMs, signal });
+  const argv = [NODE, cli, "--project", cwd, "--host", hostName];
+  const { child, stop, ended } = start(argv, { cwd, env, timeoutMs, signal });
   const send = (message: object) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   let health: Health | undefined;
   let size = 0;
