@@ -22,6 +22,13 @@ if (!other || !fs.existsSync(path.join(other, "shim/sluice.ts"))) {
   console.error("After the data folder, give another checkout to compare with, with its dependencies installed.");
   process.exit(2);
 }
+const parts = process.argv.length > 4 ? process.argv.slice(4) : Object.keys(ROUNDS);
+if (!parts.every((part) => part in ROUNDS)) {
+  console.error(
+    `After the other checkout, name the parts to run, of ${Object.keys(ROUNDS).join(", ")}, or none for all.`,
+  );
+  process.exit(2);
+}
 const checkouts = { ours: ROOT, other };
 const scratch = scratchFolder();
 const at = (...names) => path.join(scratch, ...names);
@@ -93,18 +100,7 @@ async function measureHook(label, target, login, eventOf, expected) {
   );
 }
 
-await bundle();
-const require = createRequire(import.meta.url);
-const worker = await startWorker(require, await bundleWorker(require), {
-  port: 0,
-  data: at("data"),
-  adminToken: "bench",
-});
-try {
-  const env = { SLUICE_URL: worker.url, SLUICE_TOKEN: "bench" };
-  const published = (await sluice(["publish", at("skills"), "--json"], { home: scratch, env })).json();
-  console.log(`       ${SKILLS} skills, of which the Worker took ${published.new.length}`);
-
+async function measureHooks(env) {
   const prompt = (text) => ({ hook_event_name: "UserPromptSubmit", prompt: text });
   const asked = (round) => prompt(prompts[Math.floor((round * prompts.length) / (ROUNDS.hook + 2))].query);
   await measureHook("a new prompt", 2.5, env, asked, /<skill name=/);
@@ -117,9 +113,23 @@ try {
   );
   const read = { hook_event_name: "PostToolUse", tool_name: "Read", tool_input: { file_path: "src/main.ts" } };
   await measureHook("an idle tool event", 1.5, env, () => read, /^$/);
+}
 
+await bundle();
+const require = createRequire(import.meta.url);
+const worker = await startWorker(require, await bundleWorker(require), {
+  port: 0,
+  data: at("data"),
+  adminToken: "bench",
+});
+try {
+  const env = { SLUICE_URL: worker.url, SLUICE_TOKEN: "bench" };
+  const published = (await sluice(["publish", at("skills"), "--json"], { home: scratch, env })).json();
+  console.log(`       ${SKILLS} skills, of which the Worker took ${published.new.length}`);
+
+  if (parts.includes("hook")) await measureHooks(env);
   const files = { "home/.sluice/config.yml": `skillRoots: [${at("skills")}]` };
-  for (const cache of ["warm", "cold"]) {
+  for (const cache of parts.filter((part) => part !== "hook")) {
     await measurePi("local", cache, { files });
     await measurePi("team", cache, { env });
   }
