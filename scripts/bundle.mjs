@@ -28,6 +28,12 @@ function read(file) {
   return { text: bytes.toString(), record: { path: file, stamp, digest: digestOf(bytes) } };
 }
 
+/** A top-level schema, up to the semicolon that ends its statement. */
+const SCHEMA = /^((?:export )?const \w+ = )((?:z\s*\.|[A-Z]\w+\.extend\().*?);(?=\n+(?:[^\s)}\]]|(?!.)))/gms;
+
+/** Making a schema takes time and has no other effect. This tells esbuild so, which leaves out those that go unused. */
+const withPureSchemas = (text) => text.replace(SCHEMA, "$1/* @__PURE__ */ (() => $2)();");
+
 /** Hands esbuild our own files, and adds each to `records`. */
 const sources = (entry, records) => ({
   name: "sources",
@@ -44,7 +50,7 @@ const sources = (entry, records) => ({
       records.push(record);
       const route = path.posix.relative(path.posix.dirname(manifestOf(entry)), file);
       const url = `require("node:url").pathToFileURL(__dirname + ${JSON.stringify(`/${route}`)}).href`;
-      return { contents: text.replaceAll("import.meta.url", url), loader: "default" };
+      return { contents: withPureSchemas(text).replaceAll("import.meta.url", url), loader: "default" };
     });
   },
 });
@@ -65,11 +71,15 @@ const lateBuiltins = {
   },
 };
 
-/** One use of `z.core` would otherwise bring zod's messages in every language. */
-const englishOnly = {
-  name: "english-only",
+/** modern-tar asks whether our bytes are a stream, and the mere name loads all of Node's web streams. */
+const tarFromBytes = {
+  name: "tar-from-bytes",
   setup: ({ onLoad }) =>
-    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
+    onLoad({ filter: /modern-tar.dist.web.index\.js$/ }, ({ path }) => ({
+      contents: fs
+        .readFileSync(path, "utf8")
+        .replace("(archive instanceof ReadableStream)", "(!(archive instanceof Uint8Array) && $&)"),
+    })),
 };
 
 /** esbuild escapes all but regular expressions. One wide character would double the memory that the whole text takes. */
@@ -106,7 +116,7 @@ async function bundleEntry(entry) {
     minifyWhitespace: true,
     lineLimit: 200,
     legalComments: "none",
-    plugins: [sources(entry, files), lateBuiltins, englishOnly],
+    plugins: [sources(entry, files), lateBuiltins, tarFromBytes],
     metafile: true,
     write: false,
   });

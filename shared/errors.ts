@@ -1,4 +1,5 @@
-import * as z from "zod";
+import type * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 
 /** The codes that the Worker answers with, and their HTTP status. Clients match on them, so they never change. */
 export const ERROR_STATUS = {
@@ -57,7 +58,7 @@ export function messageOf(error: unknown): string {
 
 /** One of zod's complaints, with the place that it is about. */
 export const describeIssue = ({ path, message }: z.core.$ZodIssue, within = ""): string =>
-  `\`${z.core.toDotPath([...(within ? within.split(".") : []), ...path]) || "it"}\`: ${message}`;
+  `\`${toDotPath([...(within ? within.split(".") : []), ...path]) || "it"}\`: ${message}`;
 
 export interface Failure {
   code: ErrorCode;

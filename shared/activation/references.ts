@@ -20,7 +20,7 @@ const MAX_TOKEN_CHARS = 4096;
 const VERSION = /^(?:v?([1-9]\d{0,8})|latest)$/i;
 
 /** `$5` is an amount and `$HOME` a variable, whatever the catalog holds. */
-export const isPlainText = (word: string): boolean => /^[\p{Lu}\P{L}]+$/u.test(word);
+export const isPlainText = (word: string): boolean => !/[a-z]/.test(word) && /^[\p{Lu}\P{L}]+$/u.test(word);
 
 function decoded(text: string): string {
   try {

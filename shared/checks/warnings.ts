@@ -4,7 +4,7 @@ import { isMarkdown } from "../markdown.ts";
 import type { Entry } from "../records/entry.ts";
 import type { SnapshotFile } from "../records/snapshot.ts";
 import { specWarnings } from "../records/spec-warnings.ts";
-import { keptPrompts } from "../records/traits.ts";
+import { keptPrompts } from "../records/trait-fields.ts";
 import { findHidden } from "./hidden.ts";
 import { findInvisible } from "./invisible.ts";
 import { findBrokenLinks, placesOf } from "./links.ts";

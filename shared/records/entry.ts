@@ -7,7 +7,8 @@ import { findEntryFile } from "./kinds.ts";
 import { isManualOnly } from "./manual-only.ts";
 import { foldName } from "./names.ts";
 import type { SnapshotFile } from "./snapshot.ts";
-import { lines, type Traits, traitsOf } from "./traits.ts";
+import { lines, traitsOf } from "./trait-fields.ts";
+import type { Traits } from "./traits.ts";
 
 /** What an entry file (`SKILL.md`, `ROUTER.md` or `PROMPT.md`) says. */
 export interface Entry extends FrontMatter {

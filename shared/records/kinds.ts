@@ -1,7 +1,9 @@
 export const KINDS = ["skill", "router", "prompt"] as const;
 export type Kind = (typeof KINDS)[number];
 
-export const entryFileOf = (kind: Kind): string => `${kind.toUpperCase()}.md`;
+const ENTRY_FILES = { skill: "SKILL.md", router: "ROUTER.md", prompt: "PROMPT.md" } satisfies Record<Kind, string>;
+
+export const entryFileOf = (kind: Kind): string => ENTRY_FILES[kind];
 
 export interface EntryFile {
   kind: Kind;

@@ -6,12 +6,15 @@ import { LIMITS } from "../limits.ts";
  *
  * @example foldName(" PDF_Tools (v2) ") // "pdf-tools-v2"
  */
-export const foldName = (text: string): string =>
-  text
+export function foldName(text: string): string {
+  // Most names are folded already, and a pattern with Unicode classes is slow to compile.
+  if (/^[a-z0-9]+(?:-[a-z0-9]+){0,64}$/.test(text)) return text;
+  return text
     .toLowerCase()
     .normalize("NFC")
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, "-")
     .replace(/^-|-$/g, "");
+}
 
 export const RecordName = z
   .string()

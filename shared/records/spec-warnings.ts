@@ -1,7 +1,7 @@
 import type { Entry } from "./entry.ts";
 import { isUsableGlob, UNUSABLE_GLOB } from "./globs.ts";
 import { manualFlagsIn } from "./manual-only.ts";
-import { globsIn } from "./traits.ts";
+import { globsIn } from "./trait-fields.ts";
 
 /** The Agent Skills keys, and the others that Sluice acts on. */
 const KNOWN_KEYS = new Set([

@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import * as z from "zod";
 import type { CatalogRecord } from "../catalog/record.ts";
+import { UNCOMPILED } from "../lib/files.ts";
 import { ENTRY_FORMAT } from "./entry-format.ts";
 
 const Choice = z.object({
@@ -36,7 +37,7 @@ export interface History {
 }
 
 export function historyOf(stored: unknown[]): History {
-  const markers = stored.flatMap((marker) => Marker.safeParse(marker).data ?? []);
+  const markers = stored.flatMap((marker) => Marker.safeParse(marker, UNCOMPILED).data ?? []);
   const byName = (choices: Choice[]) => {
     const latest = new Map<string, Choice>();
     for (const choice of choices) {

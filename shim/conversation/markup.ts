@@ -11,7 +11,7 @@ const OUR_TAG = new RegExp(String.raw`<(?=[\s/\\${GAP}]*${OUR_NAME}(?![\w.@]))`,
 const INDEX_TAG = /<(?=[\s/]*members?\b)/gi;
 
 /** An author's text as it stands, except that it cannot open or close `<sluice>` or any `<sluice-…>`. */
-export const escapeOurTags = (text: string): string => text.replace(OUR_TAG, "&lt;");
+export const escapeOurTags = (text: string): string => (text.includes("<") ? text.replace(OUR_TAG, "&lt;") : text);
 
 /** For a Router's body, which its index follows. In any other, these are the author's own XML. */
 export const escapeIndexTags = (text: string): string => text.replace(INDEX_TAG, "&lt;");

@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
 import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { lazily } from "../lib/lazily.ts";
 import type { Unreadable } from "./fail-safe.ts";
 import type { Layer } from "./layer.ts";
@@ -76,7 +77,7 @@ export async function validate(layer: Layer) {
     const schema: z.ZodType = Settings.shape[key];
     const { data, error } = schema.safeParse(value);
     for (const { path, message } of error?.issues ?? []) {
-      problems.push(`${origin}: \`${spellings?.[key] ?? key}${z.core.toDotPath(path)}\` is ignored. ${message}.`);
+      problems.push(`${origin}: \`${spellings?.[key] ?? key}${toDotPath(path)}\` is ignored. ${message}.`);
     }
     const kept = error && Array.isArray(value) ? withoutWrongItems(key, value, error) : data;
     if (kept === undefined) blame([key], problems.at(-1)!);

@@ -7,7 +7,7 @@ import { unpackArchive } from "../../shared/records/archive.ts";
 import { entryIn } from "../../shared/records/entry.ts";
 import { describeRevocation } from "../../shared/records/revocation.ts";
 import type { SnapshotFile } from "../../shared/records/snapshot.ts";
-import { keptPrompts } from "../../shared/records/traits.ts";
+import { keptPrompts } from "../../shared/records/trait-fields.ts";
 import { type Archives, keyOf } from "./archives.ts";
 import type { Database } from "./database.ts";
 import type { History } from "./history.ts";

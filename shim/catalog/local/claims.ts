@@ -13,7 +13,6 @@ export interface Claim {
 const RIVALS_NAMED = 3;
 
 function winnerOf<T extends Claim>(rivals: T[]): T | undefined {
-  if (rivals.length === 1) return rivals[0];
   const bestFirst = [
     rivals.filter(({ folderName, name }) => folderName === name),
     rivals.filter(({ folderName, name }) => foldName(folderName) === name),
@@ -30,7 +29,12 @@ function winnerOf<T extends Claim>(rivals: T[]): T | undefined {
 export function assignNames<T extends Claim>(claims: T[], unreadable: PathProblem[]) {
   const outcome = { winners: [] as T[], losers: [] as (PathProblem & { name: string })[] };
   const broken = new Map(unreadable.map(({ path }) => [foldName(basename(dirname(path))), path]));
-  for (const [name, rivals] of Map.groupBy(claims, (claim) => claim.name)) {
+  for (const rivals of Map.groupBy(claims, (claim) => claim.name).values()) {
+    const { name } = rivals[0]!;
+    if (rivals.length === 1 && !broken.has(name)) {
+      outcome.winners.push(rivals[0]!);
+      continue;
+    }
     const isReserved = broken.has(name) && !rivals.some(({ folderName }) => foldName(folderName) === name);
     const reserved = isReserved ? broken.get(name) : undefined;
     const winner = reserved ? undefined : winnerOf(rivals);

@@ -65,7 +65,8 @@ export function listFolder(folder: Item, screen?: Screen): { items: Item[]; with
     if (isToolLeftover(name)) continue;
     const place = below(folder.real, name);
     let item: Item = { name, path: below(folder.path, name), place, real: place, isFolder: entry.isDirectory() };
-    if (isPrivate(place, name, folderName)) {
+    // Half of the names in a tree of skills are this one.
+    if (name !== "SKILL.md" && isPrivate(place, name, folderName)) {
       withheld.push(item);
       continue;
     }

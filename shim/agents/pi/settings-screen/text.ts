@@ -2,7 +2,8 @@
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, relative, sep } from "node:path";
 import { parse, stringify } from "yaml";
-import * as z from "zod";
+import type * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { isInside } from "../../../lib/files.ts";
 import type { Shape } from "./fields.ts";
 
@@ -30,7 +31,7 @@ export function display(value: unknown): string {
 }
 
 export const describeIssues = (issues: z.core.$ZodIssue[]): string =>
-  issues.map(({ path, message }) => `${path.length > 0 ? `${z.core.toDotPath(path)}: ` : ""}${message}.`).join(" ");
+  issues.map(({ path, message }) => `${path.length > 0 ? `${toDotPath(path)}: ` : ""}${message}.`).join(" ");
 
 /** What to type, where the schema says more than "text". */
 export function expectationOf(shape: Shape): string {
