@@ -88,6 +88,7 @@ async function useHost(label, host, spec, login) {
 writeTree(at("skills"), { "deploy/SKILL.md": skill("deploy", "Ship a release.") });
 await run("git", ["clone", "--quiet", ROOT, at("clone")]);
 await run("npm", ["ci"], { cwd: at("clone") });
+fs.rmSync(at("clone/dist"), { recursive: true });
 const tarball = at(await run("npm", ["pack", "--silent", at("clone")]));
 console.log(`       the tarball is ${formatBytes(fs.statSync(tarball).size)}`);
 const url = await serveRepository(at("clone"));
