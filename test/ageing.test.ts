@@ -154,13 +154,17 @@ describe("on OMP", () => {
   const logs = Object.fromEntries(names.map((name) => [`project/${name}`, outputOf(name)]));
   const search = (query) => ({ tool: "context_search", args: { query } });
   const job = (command) => ({ tool: "bash", args: { command: `sleep 0.1; ${command}`, async: true } });
-  const isDelivered = (agent, text) => expect.poll(() => textOf(agent.run.requests.at(-1))).toContain(text);
+  /** A job that ends after the run starts another, during which OMP takes no prompt. */
+  async function delivery(agent, text) {
+    await expect.poll(() => textOf(agent.run.requests.at(-1))).toContain(text);
+    await expect.poll(async () => (await agent.rpc({ type: "get_state" })).data.isStreaming).toBe(false);
+  }
 
   test("what a shake overwrites is found, though the process is killed next", async () => {
     const files = { ...logs, "project/job": `DB_PASSWORD=job0secret0\n${outputOf("job").slice(0, 5000)}` };
     const agent = await open("omp", { files });
     await agent.go(job("cat job"), { text: "waiting", delayMs: 400 });
-    await isDelivered(agent, "job row20 ");
+    await delivery(agent, "job row20 ");
     // One at a time: OMP spares the result that ended last.
     await agent.go(...names.map((name) => bash(`cat ${name}`)));
     await agent.step("/shake");
@@ -190,10 +194,10 @@ describe("on OMP", () => {
     // The first is shown whole, OMP cuts the second, and the third gets a receipt.
     const jobs = ["echo ze''bra", "cat log0", "seq -f 'shard %g' 5000"].map(job);
     await agent.go({ tools: jobs }, { text: "waiting", delayMs: 800 });
-    for (const text of ["zebra", "log0 row1 ", "5,00"]) await isDelivered(agent, text);
+    for (const text of ["zebra", "log0 row1 ", "5,00"]) await delivery(agent, text);
     agent.answerAsChild({ tool: "yield", args: { data: outputOf("answer") } });
     await agent.go({ tool: "task", args: { task: "Report." } }, { text: "waiting", delayMs: 300 });
-    await isDelivered(agent, "answer row1 ");
+    await delivery(agent, "answer row1 ");
     const [before] = await agent.go();
     expect(textOf(before)).not.toMatch(/(?:log0|answer) row190/);
     expect((await agent.step({ compact: true })).response.success).toBe(true);
