@@ -105,8 +105,9 @@ describe("failures", () => {
     ["a failed state", (n) => `${n} | STEP${n}_DONE | ${words(n)}`, "9 | CREATE_FAILED | name is taken"],
     ["other wording", (n) => `checked src/${n}.ts`, "the checker left out src/9.ts"],
     ["a far larger number", (n) => `GET /${n} took ${5 + (n % 80)}ms`, "GET /9 took 48211ms"],
-  ])("a line with %s stands out", async (_, lineOf, line) => {
-    expect(await preview(lines(900, (n) => (n === 450 ? line : lineOf(n))))).toContain(line);
+  ])("a line with %s stands out, in a short output and in a long one", async (_, lineOf, line) => {
+    for (const count of [900, 32_000])
+      expect(await preview(lines(count, (n) => (n === count / 2 ? line : lineOf(n))))).toContain(line);
   });
 
   test("a failure comes with the title of its paragraph", async () => {

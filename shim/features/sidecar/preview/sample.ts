@@ -1,4 +1,4 @@
-// An output too large to weigh line by line is scanned for trouble, and only the lines around that are read.
+// An output too large to weigh line by line is scanned for trouble and for novelty, and only the lines there are read.
 import { setImmediate } from "node:timers/promises";
 import { stripAnsi } from "../../../../shared/ansi.ts";
 import { countLineBreaks } from "../store/chunker.ts";
@@ -6,6 +6,7 @@ import { readBlocks, type Source } from "../store/source.ts";
 import { cueOf, HINTS, withoutPrefix } from "./cues.ts";
 import { cellsOf, counter, gistOf, oddValues, patternOf } from "./likeness.ts";
 import { type Line, readLines } from "./lines.ts";
+import { novelLines } from "./novelty.ts";
 
 interface Place {
   chunk: number;
@@ -104,7 +105,7 @@ function linesAround(source: Source, { chunk, number }: { chunk: number; number:
   return near.slice(Math.max(0, start - 1), end < 0 ? undefined : end + 1);
 }
 
-/** The output's two ends, and the lines around its troubles: one of each sign first, and the rarest first. */
+/** The output's two ends, its novel lines, and those around its troubles: one of each sign first, and the rarest first. */
 export async function sampleOf(source: Source, signal: AbortSignal): Promise<{ lines: Line[]; unread: number[] }> {
   const troubles = await findTroubles(source, signal);
   const nth = counter();
@@ -125,6 +126,8 @@ export async function sampleOf(source: Source, signal: AbortSignal): Promise<{ l
   readLines(source, 0, CHUNKS_AT_EACH_END).forEach(keep);
   readLines(source, Math.max(0, last - CHUNKS_AT_EACH_END)).forEach(keep);
   for (const place of read) linesAround(source, place).forEach(keep);
+  // Errors come first, so with more of them than can be read, a pass for other lines would be wasted.
+  if (places.length <= PLACES_READ) (await novelLines(source, signal)).forEach(keep);
   const sorted = [...lines.values()].sort((a, b) => a.number - b.number || a.chunk - b.chunk);
   for (const { number, count } of read) {
     const line = count > PLACES_OF_A_PATTERN && sorted.find((line) => line.number === number);

@@ -9,8 +9,8 @@ const LAST_SIGN = /[^\w\x80-\xff](?=[\w\x80-\xff]*$)/;
 function lengthOfChunk(text: string, from: number): number {
   const window = text.slice(from + MAX / 2, from + MAX);
   for (const mark of BREAKS) {
-    const at = window.lastIndexOf(mark);
-    if (at >= 0) return MAX / 2 + at + mark.length;
+    // Finding that a mark is absent is far quicker forwards.
+    if (window.includes(mark)) return MAX / 2 + window.lastIndexOf(mark) + mark.length;
   }
   const sign = window.search(LAST_SIGN);
   if (sign >= 0) return MAX / 2 + sign + 1;
