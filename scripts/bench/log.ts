@@ -1,7 +1,8 @@
 import { randomFrom } from "./random.ts";
 
 const SERVICES = "api billing ledger search mailer gateway scheduler inventory".split(" ");
-const WORDS = `request completed started retrying connection cache upstream payload validated queued worker session
+export const WORDS =
+  `request completed started retrying connection cache upstream payload validated queued worker session
   invoice customer refreshed timeout shard replica committed migration handler latency checkpoint flushed`.split(/\s+/);
 
 /** A service's log, with times, ids, paths and identifiers, so that its vocabulary grows as a real one's does. */

@@ -3,10 +3,11 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
+import { setTimeout } from "node:timers/promises";
 import { sidecarAt } from "../../test/support/sidecar.ts";
 import { timed } from "./measure.ts";
 
-const [way, file, folder, peer, word] = process.argv.slice(2);
+const [way, file, folder, peer, word, next] = process.argv.slice(2);
 const text = way === "file" ? undefined : fs.readFileSync(file, "utf8");
 
 async function openPeer() {
@@ -32,11 +33,12 @@ const first = await timed(async () => {
   await store.capture(text ?? { file });
   assert.match(await store.search(word), new RegExp(word));
 });
-// A phrase that is all over the text needs the whole index.
-const second = await timed(async () => assert.match(await store.search('"replica committed"'), /replica/));
+const second = await timed(async () => assert.match(await store.search(next), /replica/));
+// Memory and size count the index, which no search may have waited for.
+while (way !== "peer" && fs.globSync(`${folder}/*/index.sqlite`).length === 0) await setTimeout(10);
 clearInterval(sampler);
 store.close?.();
 
 const disk = fs.globSync(`${folder}/**/*`).reduce((total, name) => total + fs.statSync(name).size, 0);
-const times = { ms: first.ms, wholeMs: first.ms + second.ms, heldMs: delays.max / 1e6 };
+const times = { ms: first.ms, bothMs: first.ms + second.ms, heldMs: delays.max / 1e6 };
 console.log(JSON.stringify({ ...times, disk, memory: peak - before, peak }));

@@ -5,50 +5,67 @@ import fs from "node:fs";
 import path from "node:path";
 import { sidecarAt } from "../../test/support/sidecar.ts";
 import { installContextMode } from "./context-mode.ts";
-import { serviceLog } from "./log.ts";
+import { serviceLog, WORDS } from "./log.ts";
 import { figure, median, scratchFolder, timed, verdict } from "./measure.ts";
 
 const MB = 1e6;
+/** Each of its words is in nearly every chunk. */
+const PHRASE = '"replica committed"';
+/** Its words are over a quarter of the text, so it waits for the whole index. */
+const DENSE = WORDS.slice(0, 24).join(" ");
 const scratch = scratchFolder();
 const at = (name) => path.join(scratch, name);
 
 const peerStore = installContextMode(at("peer"));
 
-function trial(way, megabytes, word = "quorum") {
+function trial(way, megabytes, { word = "quorum", next = PHRASE } = {}) {
   const file = at(`${megabytes}.log`);
   if (!fs.existsSync(file)) fs.writeFileSync(file, serviceLog(megabytes * MB, 1, "quorum"));
   fs.rmSync(at("trial"), { recursive: true, force: true });
   const script = path.join(import.meta.dirname, "sidecar-trial.ts");
-  return JSON.parse(execFileSync(process.execPath, ["--no-warnings", script, way, file, at("trial"), peerStore, word]));
+  return JSON.parse(
+    execFileSync(process.execPath, ["--no-warnings", script, way, file, at("trial"), peerStore, word, next]),
+  );
+}
+
+/** The medians of five trials of context-mode and five of ours, taken in turn. */
+function compare(queries) {
+  const rounds = Array.from({ length: 5 }, () => [trial("peer", 10, queries), trial("text", 10, queries)]);
+  return [0, 1].map((side) =>
+    Object.fromEntries(["ms", "bothMs", "disk"].map((key) => [key, median(rounds.map((round) => round[side][key]))])),
+  );
 }
 
 function measureCapture() {
-  const rounds = Array.from({ length: 5 }, () => [trial("peer", 10), trial("text", 10)]);
-  const [peer, ours] = [0, 1].map((side) =>
-    Object.fromEntries(["ms", "wholeMs", "disk"].map((key) => [key, median(rounds.map((round) => round[side][key]))])),
-  );
+  const [peer, ours] = compare();
   verdict(
     peer.ms / ours.ms >= 5,
     `10 MB, cold capture and first search: ${figure(ours.ms)} ms, ${figure(peer.ms / ours.ms)} times faster than ` +
       `context-mode (${figure(peer.ms)} ms); the target is 5`,
   );
   verdict(
-    peer.wholeMs / ours.wholeMs >= 3,
-    `with a search that needs the whole index: ${figure(ours.wholeMs)} ms, ${figure(peer.wholeMs / ours.wholeMs)} times faster (3)`,
+    peer.bothMs / ours.bothMs >= 3,
+    `then a common phrase: ${figure(ours.bothMs)} ms, ${figure(peer.bothMs / ours.bothMs)} times faster (3)`,
   );
-  const common = median(
-    Array.from({ length: 5 }, () => trial("peer", 10, "timeout").ms / trial("text", 10, "timeout").ms),
+  const [peerDense, dense] = compare({ next: DENSE });
+  verdict(
+    peerDense.bothMs / dense.bothMs >= 3,
+    `or then a query that waits for the whole index: ${figure(dense.bothMs)} ms, ${figure(peerDense.bothMs / dense.bothMs)} times faster (3)`,
   );
-  verdict(common >= 3, `with a first search for a word that is in every chunk: ${figure(common)} times faster (3)`);
+  const [peerCommon, common] = compare({ word: "timeout" });
+  verdict(
+    peerCommon.ms / common.ms >= 3,
+    `with a first search for a word that is in every chunk: ${figure(peerCommon.ms / common.ms)} times faster (3)`,
+  );
   verdict(
     ours.disk <= 15 * MB,
     `on disk: ${figure(ours.disk / (10 * MB))} times the input (context-mode: ${figure(peer.disk / (10 * MB))}); the target is 1.5`,
   );
   for (const way of ["text", "file"]) {
-    const { ms, wholeMs, memory, peak, heldMs } = trial(way, 100);
+    const { ms, bothMs, memory, peak, heldMs } = trial(way, 100);
     verdict(
-      ms <= 12 * ours.ms && wholeMs <= 12 * ours.wholeMs && peak < 500 * MB && heldMs <= 50,
-      `100 MB as ${way}: ${figure(ms / ours.ms)} times the time and ${figure(wholeMs / ours.wholeMs)} with the index (12); the process grows by ${figure(memory / (100 * MB))} ` +
+      ms <= 12 * ours.ms && bothMs <= 12 * ours.bothMs && peak < 500 * MB && heldMs <= 50,
+      `100 MB as ${way}: ${figure(ms / ours.ms)} times the time and ${figure(bothMs / ours.bothMs)} with the phrase (12); the process grows by ${figure(memory / (100 * MB))} ` +
         `times the input, to ${figure(peak / (100 * MB))} (5); the event loop is held ${figure(heldMs)} ms (50)`,
     );
   }
