@@ -2,9 +2,11 @@
 
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { SluiceError } from "../../shared/errors.ts";
+import { foldName } from "../../shared/records/names.ts";
 import { targetOf } from "../lib/files.ts";
+import { pathsIn } from "../lib/leftovers.ts";
 import { lockPathOf } from "../manage/pull/lockfile.ts";
 import { expandPath, type Invocation } from "../settings/places.ts";
 import { Project } from "../settings/project.ts";
@@ -58,10 +60,17 @@ export function assertInProject(invocation: Invocation, { global, dir }: Destina
   );
 }
 
-/** Where Claude Code or Codex finds the skills that it offers by itself. */
-export const nativeSkillFoldersOf = (agent: Agent, invocation: Invocation): string[] => [
-  ...[false, true].flatMap((global) => skillsFoldersOf(invocation, { agent, global })),
-  ...(agent === "codex" ? [configFolderOf(agent, invocation), join(invocation.cwd, ".codex")] : []).map((root) =>
-    join(root, "skills"),
-  ),
-];
+/** Besides `.agents/skills`, or for Claude Code in place of it: each agent's own folder within a project. */
+const OWN_FOLDERS = { claude: ".claude", codex: ".codex", gemini: ".gemini", opencode: ".opencode" };
+
+/** The names of the skills that an agent offers by itself. */
+export function nativeSkillsOf(agent: keyof typeof OWN_FOLDERS, invocation: Invocation): Set<string> {
+  const readers = agent === "opencode" ? (["codex", "claude"] as const) : [agent];
+  const roots = [invocation.cwd, projectOf(invocation.cwd)].map((folder) => join(folder, OWN_FOLDERS[agent]));
+  const folders = [
+    ...readers.flatMap((one) => [false, true].flatMap((global) => skillsFoldersOf(invocation, { agent: one, global }))),
+    ...[...roots, configFolderOf(agent, invocation)].map((root) => join(root, "skills")),
+  ];
+  const skills = [...new Set(folders)].flatMap(pathsIn).filter((folder) => existsSync(join(folder, "SKILL.md")));
+  return new Set(skills.map((folder) => foldName(basename(folder))));
+}

@@ -18,14 +18,11 @@ export async function gatherOutside(
   const { cwd } = workspace.invocation;
   const taskOptions = taskOptionsOf(workspace, { project: cwd, session: "", receipts: [] });
   let thread: SidecarThread | undefined;
-  const storage = storageOver(
-    async (task) => {
-      if (!existsSync(taskOptions.folder)) return { text: "" };
-      thread ??= new SidecarThread();
-      return thread.run(task, taskOptions);
-    },
-    { global: true, project_path: cwd },
-  );
+  const storage = storageOver(async (task) => {
+    if (!existsSync(taskOptions.folder)) return { text: "" };
+    thread ??= new SidecarThread();
+    return thread.run(task, taskOptions);
+  });
   try {
     const gathered = await gather(request, providersOf(workspace, cache, storage), signal);
     return {

@@ -1,11 +1,13 @@
 // Puts what was decided into words, within the room that the agent gives.
 import { spill } from "../catalog/hook-log.ts";
+import type { CatalogRecord } from "../catalog/record.ts";
 import { choiceOf } from "../conversation/marker.ts";
 import { attributes } from "../conversation/markup.ts";
 import { hidesPaths, pathModeOf, showPath } from "../conversation/paths.ts";
 import type { Note } from "../features/activation/withdrawals.ts";
 import { renderAdvertisement } from "../features/selection/advertisement.ts";
 import type { Offer } from "../features/selection/offers.ts";
+import { isInside } from "../lib/files.ts";
 import { CLI_ARGV, shellLine } from "../lib/package.ts";
 import { homeOf } from "../settings/places.ts";
 import type { Capabilities, OpenConversation, Plan } from "./types.ts";
@@ -31,8 +33,12 @@ const GUIDANCE = `Skills are written procedures for particular tasks. Those that
 full: follow it. Paths in a skill are relative to the folder of its location.`;
 
 /** The command is given only when it is needed, since it shows where Sluice is installed. */
-const HOW_TO_READ = `A name in <also> is a skill that may fit, and its location is skill://NAME. To read a skill:// \
-location, run: ${shellLine([...CLI_ARGV, "read"])} LOCATION`;
+const howToRead = (tools: readonly string[]): string =>
+  `A name in <also> is a skill that may fit, and its location is skill://NAME. To read a skill:// location, ${
+    tools.includes("skill_read")
+      ? "or a skill's file that you cannot open, call skill_read. If no skill fits and one would help, call skill_search."
+      : `run: ${shellLine([...CLI_ARGV, "read"])} LOCATION`
+  }`;
 
 /** Notes may take this share of a reply. The rest of them come with the next event. */
 const NOTES_SHARE = 0.25;
@@ -49,17 +55,23 @@ function fitting<T>(items: T[], fits: (start: T[]) => boolean): T[] {
 export function compose(
   { notes = [], blocks = [], loaded = [], offers = [], hints = [] }: Parts,
   { id, workspace, notices, sees }: OpenConversation,
-  { replyBytes, hasGuidance }: Capabilities,
+  { replyBytes, hasGuidance, tools, readableFolders }: Capabilities,
 ): Pick<Plan, "texts" | "spilled" | "offers"> {
   const mode = pathModeOf(workspace);
   for (const { forUser } of notes) if (forUser) notices.once(forUser);
   // Those about skills in use go first.
   const allNotes = notes.toSorted((a, b) => Number(!a.forUser) - Number(!b.forUser)).map(({ forModel }) => forModel);
   const told = fitting(allNotes, (start) => start.length === 1 || bytesOf(start) <= replyBytes * NOTES_SHARE);
-  const usable = offers.filter(({ item }) => !workspace.catalog.whyBlocked(item));
+  const isOutOfReach = ({ location }: CatalogRecord) => readableFolders?.every((one) => !isInside(one, location));
+  const usable = offers
+    .filter(({ item }) => !workspace.catalog.whyBlocked(item))
+    .map((offer) => ({ ...offer, isOutOfReach: isOutOfReach(offer.item) }));
   const isSpeaking = blocks.length + usable.length > 0;
-  const hasAddresses = hidesPaths(mode) || usable.some(({ nameOnly }) => nameOnly);
-  const guidance = hasGuidance || !isSpeaking ? [] : hasAddresses ? [GUIDANCE, HOW_TO_READ] : [GUIDANCE];
+  const hasAddresses =
+    hidesPaths(mode) ||
+    usable.some((one) => one.nameOnly || one.isOutOfReach) ||
+    loaded.some(({ record }) => isOutOfReach(record));
+  const guidance = hasGuidance || !isSpeaking ? [] : hasAddresses ? [GUIDANCE, howToRead(tools)] : [GUIDANCE];
   const opening = [...told, ...guidance.filter((text) => !sees(text))];
 
   const isTooLong = blocks.length > 0 && bytesOf(opening, blocks, hints) > replyBytes;

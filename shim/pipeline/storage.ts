@@ -5,9 +5,9 @@ import type { Answer, Task } from "../features/sidecar/thread/protocol.ts";
 const HIT = /\n\n(?=ctx_\S+ \(.*\) line \d+|\[.* Search again .*\]$)/;
 
 /** The sidecar as a source to gather from, and as a place for what does not fit. */
-export const storageOver = (run: (task: Task, texts?: string[]) => Promise<Answer>, filters: object = {}): Storage => ({
+export const storageOver = (run: (task: Task, texts?: string[]) => Promise<Answer>): Storage => ({
   async search(query) {
-    const { text } = await run({ name: "search", request: { query, ...filters } });
+    const { text } = await run({ name: "search", request: { query } });
     // What an earlier gather left there would only come back as an echo.
     return text.split(HIT).filter((hit) => /^ctx_\S+ \((?!context_gather)/.test(hit));
   },

@@ -6,7 +6,7 @@ import type { Conversation } from "../conversation/conversation.ts";
 import { historyOf } from "../conversation/marker.ts";
 import { escapeText } from "../conversation/markup.ts";
 import { locationNote, pathModeOf } from "../conversation/paths.ts";
-import { noteOnRead } from "../features/activation/direct-reads.ts";
+import { isSkillFile, noteOnRead } from "../features/activation/direct-reads.ts";
 import { addressOf, SkillRead } from "../features/activation/read.ts";
 import { readsIn } from "../features/activation/usage.ts";
 import { withdrawalNotes } from "../features/activation/withdrawals.ts";
@@ -48,7 +48,7 @@ const planPastCall: Step<"tool-call"> = async ({ input }, conversation, agent) =
 };
 
 /** A snapshot may still be on its way, so a call that touches one waits for it. */
-const planRead: Step<"tool-call"> = async ({ tool, input }, conversation) => {
+const planRead: Step<"tool-call"> = async ({ tool, input }, conversation, agent) => {
   const { workspace, notices } = conversation;
   const isAddress = tool === "read" && /^skill:/i.test(String(input.path));
   const path = isAddress
@@ -61,7 +61,8 @@ const planRead: Step<"tool-call"> = async ({ tool, input }, conversation) => {
   const isUnlocated = read.some(({ name }) => !conversation.history.advertised.has(name));
   const note = path && isUnlocated && locationNote(String(input.path), path, pathModeOf(workspace));
   if (note) conversation.memory.hints.add(escapeText(note));
-  return { read, input: path ? { path } : undefined };
+  const isAllowed = agent.asksBeforeReads && tool === "read" && (await isSkillFile(String(input.path), conversation));
+  return { read, isAllowed, input: path ? { path } : undefined };
 };
 
 /** That tool says by itself where the file is, or why there is none, so all that is left is to note the read. */

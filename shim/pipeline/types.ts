@@ -40,6 +40,10 @@ export interface Capabilities {
   replacesResults: boolean;
   /** Whether a tool call waits for our answer, which can fetch its file, change it or refuse it. */
   waitsForFiles: boolean;
+  /** The only folders in which its own tools can open a file, if there is such a limit. */
+  readableFolders?: string[];
+  /** Whether it asks the user before a read outside the project, unless we say that the file is a skill's. */
+  asksBeforeReads?: boolean;
   /** Whether its system prompt explains skills, so that no message has to. */
   hasGuidance: boolean;
   takesOffers: boolean;
@@ -91,6 +95,8 @@ export interface Plan extends PastOutputPlan {
   refusal?: string;
   /** To hand back with the prompt. */
   submitted?: Submitted;
+  /** The tool call only reads a skill's file, so the user need not be asked. */
+  isAllowed?: boolean;
   /** A tool call's changed arguments. */
   input?: Record<string, unknown>;
   /** What takes a tool result's place. */

@@ -1,21 +1,18 @@
 // Translates Claude Code's and Codex's events for the pipeline, and delivers its plans.
 
-import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { snapshotRootOf } from "../../catalog/snapshot-cache.ts";
 import { surplusIn } from "../../catalog/snapshot-sweep.ts";
 import { isOld } from "../../catalog/source.ts";
 import { type Workspace, workspaceOpener } from "../../catalog/workspace.ts";
 import { specifierOf } from "../../features/activation/prepare.ts";
-import { pathsIn } from "../../lib/leftovers.ts";
 import { CLI_ARGV } from "../../lib/package.ts";
 import { startDetached } from "../../lib/process.ts";
 import { Memory } from "../../pipeline/memory.ts";
 import { commit, plan } from "../../pipeline/plan.ts";
 import { type AgentEvent, type Capabilities, PLAIN_AGENT } from "../../pipeline/types.ts";
 import { homeOf, type Invocation } from "../../settings/places.ts";
-import { nativeSkillFoldersOf } from "../skill-folders.ts";
+import { nativeSkillsOf } from "../skill-folders.ts";
 import { type HookAgent, type HookEvent, REPLY_BYTES } from "./event.ts";
 import { isRefreshDue, noteRefresh } from "./refresh.ts";
 import { HookSession } from "./session.ts";
@@ -37,8 +34,7 @@ function eventsOf(
 }
 
 function capabilitiesOf(agent: HookAgent, invocation: Invocation): Capabilities {
-  const folders = agent ? nativeSkillFoldersOf(agent, invocation).flatMap(pathsIn) : [];
-  const offered = new Set(folders.filter((one) => existsSync(join(one, "SKILL.md"))).map((one) => basename(one)));
+  const offered = agent ? nativeSkillsOf(agent, invocation) : new Set<string>();
   const native = { offered, loaded: agent === "codex" ? offered : new Set<string>() };
   return { ...PLAIN_AGENT, replyBytes: REPLY_BYTES, promptMs: PROMPT_MS, waitsForFiles: false, native };
 }

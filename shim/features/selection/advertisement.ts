@@ -15,6 +15,8 @@ export interface Listed {
   nameOnly?: boolean;
   /** For a skill that is known to fit, so that the model only has to recognise it. */
   isBrief?: boolean;
+  /** The agent cannot open its file, and is given its address. */
+  isOutOfReach?: boolean;
 }
 
 /** The start of a skill's full offer, whatever its location. */
@@ -36,7 +38,10 @@ export function renderAdvertisement(listed: Listed[], mode: PathMode): string {
     clip(escapeText(item.description), DESCRIPTION_CHARS[isBrief ? "brief" : "most"]),
   );
   const render = (maxChars: number) => {
-    const lines = full.map(({ item }, at) => `${listingTagOf(item, mode)}${clip(descriptions[at]!, maxChars)}</skill>`);
+    const lines = full.map(
+      ({ item, isOutOfReach }, at) =>
+        `${listingTagOf(item, isOutOfReach ? "hash" : mode)}${clip(descriptions[at]!, maxChars)}</skill>`,
+    );
     return ["<sluice-skills>", ...lines, ...also, "</sluice-skills>"].join("\n");
   };
   const lengths = descriptions.map(({ length }) => length);

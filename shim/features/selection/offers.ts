@@ -46,7 +46,9 @@ function earlierOffers({ workspace, history, sees }: Conversation, named: Readon
   for (const { name, why } of [...history.advertised.values(), ...history.loaded.values(), ...readByName]) {
     const item = workspace.catalog.get(name);
     if (!item || !isAdvertisable(item) || inFull.has(name)) continue;
-    const isSeen = sees(listingTagOf(item, pathModeOf(workspace))) || (read.has(name) && named.has(name));
+    // One that is out of the agent's reach was listed by its address.
+    const isListed = sees(listingTagOf(item, pathModeOf(workspace))) || sees(listingTagOf(item, "hash"));
+    const isSeen = isListed || (read.has(name) && named.has(name));
     const isLost = !isSeen && (used.has(name) || history.lastAdvertised.has(name) || sees(offerStartOf(name)));
     if (isLost) lost.push({ item, why });
     if (isSeen || isLost) inFull.add(name);

@@ -55,6 +55,7 @@ export type Request<Name extends Operation> = z.infer<(typeof REQUESTS)[Name]>;
 /** What a conversation may see without `global`. */
 export interface Scope {
   project: string;
+  /** Empty where the conversation cannot be known, which leaves all of the project. */
   session: string;
   /** Sources whose receipts or pointers it holds, as a fork does those of its parent. */
   receipts: string[];

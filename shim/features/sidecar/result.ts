@@ -14,6 +14,8 @@ export interface ToolResult {
   failure?: string;
   /** Where the host put the whole output, if it cut what is in `content`. */
   fullOutputFile?: string;
+  /** The host would show only part of `texts`, even if they are within our limits. */
+  isCut?: boolean;
   /** The host's files of this output, the most complete first. Nothing needs them once it is stored. */
   copies: string[];
   /** The host's files of the outputs that this one was made from. */

@@ -106,7 +106,7 @@ export class Sidecar {
       await Promise.allSettled(copies.map((file) => redactFile(file, "secrets", AbortSignal.timeout(CLEAR_UP_MS))));
       const cause = clip(oneLine(messageOf(error)), 300);
       if (!signal.aborted)
-        conversation?.notices.add(`could not store the output of ${tool}: ${cause}. See /sidecar settings.`);
+        conversation?.notices.add(`could not store the output of ${tool}: ${cause}. Check the sidecar's settings.`);
       return asErrorReceipt(result, cause);
     }
   }

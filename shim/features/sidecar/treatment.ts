@@ -31,7 +31,8 @@ export function treatmentOf(result: ToolResult, settings?: Settings): Treatment 
   // A skill is there to be read whole. Any other file that was read is on disk already.
   const isSpared =
     result.isReport || opensSkill(tool, input) || (tool === "read" && !settings?.["sidecar.captureReads"]);
-  const reason = settings && !isSpared && limitPassed(tool, { file, texts }, settings);
+  const hostLimit = result.isCut ? "the agent's own limit" : undefined;
+  const reason = settings && !isSpared && (limitPassed(tool, { file, texts }, settings) ?? hostLimit);
   if (reason) return { kind: "capture", reason };
   return { kind: isExact(tool, input) ? "exact" : "keys" };
 }

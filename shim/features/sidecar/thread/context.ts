@@ -19,7 +19,7 @@ export interface Context {
 type Filters = Omit<Request<"list">, "limit" | "offset">;
 
 const isInScope = ({ project, session, receipts }: Scope, source: Source): boolean =>
-  (source.project === project && source.session === session) || receipts.includes(source.id);
+  (source.project === project && (!session || source.session === session)) || receipts.includes(source.id);
 
 /** A source out of scope gets the same answer as one that is not there. */
 export function requireSource({ store, scope }: Context, id: string, global?: boolean): Source {
