@@ -4,11 +4,15 @@ import { relaunchOnOldNode } from "./launcher.mjs";
 await relaunchOnOldNode();
 const { load } = await import("./load.mjs");
 
+const command = process.argv.some((word) => /^(?:-h|--help)$/.test(word)) ? "help" : process.argv[2];
+
 // An agent waits for the hook on every prompt and tool call, so it loads no more than its event needs.
-if (process.argv[2] === "hook" && !process.argv.some((word) => /^(?:-h|--help)$/.test(word))) {
+if (command === "hook") {
   const { readInput, isIdle } = await load("shim/agents/hook/input.ts");
   const input = await readInput();
-  if (!isIdle(input)) await (await load("shim/agents/hook/main.ts")).main(process.argv, input);
+  if (!(await isIdle(input))) await (await load("shim/agents/hook/main.ts")).main(process.argv, input);
+} else if (command === "mcp") {
+  await (await load("shim/agents/hook/mcp.ts")).main();
 } else {
   await (await load("shim/cli/main.ts")).main(process.argv);
 }

@@ -10,6 +10,7 @@ export const ENTRIES = [
   "shim/agents/hook/input.ts",
   "shim/agents/hook/main.ts",
   "shim/agents/opencode/plugin.ts",
+  "shim/agents/hook/mcp.ts",
   "shim/cli/main.ts",
   "shim/features/sidecar/thread/serve.ts",
   "shared/library.ts",

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
 import { parseJson, readText, storedJson, writeAtomic } from "../lib/files.ts";
 import { isLeftover, pathsIn, tryEach } from "../lib/leftovers.ts";
-import { digestOf, sessionFolderOf, sessionsFolderOf } from "./hook-folders.ts";
+import { digestOf, sessionFolderOf, sessionsFolderOf, watchPathOf } from "./hook-folders.ts";
 
 /** What one event changed. It has tags, digests and a prompt's common words, and none of a skill's text. */
 const Entry = z.object({
@@ -31,6 +31,10 @@ const Entry = z.object({
     .optional(),
   /** The common words of a prompt, for its follow-ups. */
   gist: z.string().optional(),
+  isFork: z.boolean().optional(),
+  /** Whether a Gemini CLI session is waiting for a subagent, and how much of its transcript has been looked at. */
+  isDelegating: z.boolean().optional(),
+  transcriptAt: z.int().optional(),
   /** What was read of `folder`. */
   project: z.object({ technologies: z.record(z.string(), z.number()), dependencies: z.array(z.string()) }).optional(),
 });
@@ -87,6 +91,8 @@ export function spill(home: string, id: string, text: string, cached: string[]):
 export function scrubSessions(home: string, isUnwanted: (spill: string) => boolean, before: number): string[] {
   return tryEach(pathsIn(sessionsFolderOf(home)).flatMap(pathsIn), (path) => {
     if (basename(path) === WHOLE_TEXTS) migrate(dirname(path));
+    // So that the session's next tool call brings word of it.
+    else if (path === watchPathOf(dirname(path))) rmSync(path, { force: true });
     else if (path.endsWith(".md") ? isUnwanted(readText(path)) : isLeftover(path, before))
       rmSync(path, { force: true });
   });

@@ -80,11 +80,13 @@ export async function main(argv: string[]): Promise<void> {
   ])
     add(program);
   addJsonFlag(program);
-  // bin/sluice.mjs runs it without coming here.
+  // bin/sluice.mjs runs these without coming here.
   program
     .command("hook")
-    .description("answer one Claude Code or Codex hook event from stdin")
-    .option("--agent <agent>", "claude or codex");
+    .description("answer one hook event of Claude Code, Codex or Gemini CLI from stdin")
+    .option("--agent <agent>", "claude, codex or gemini")
+    .option("--mcp", "the agent has `sluice mcp` too");
+  program.command("mcp").description("serve the sidecar's and the skills' tools to an agent, over stdio");
 
   try {
     await program.parseAsync(argv);

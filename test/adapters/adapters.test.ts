@@ -14,6 +14,7 @@ const DRIVERS = {
   "the hook as Claude Code": () => hookDriver("claude"),
   "the hook as Codex": () => hookDriver("codex"),
   OpenCode: () => openCodeDriver,
+  "the hook as Gemini CLI": () => hookDriver("gemini"),
   "sluice pick": () => pickDriver,
   "the playground": () => playgroundDriver,
 };

@@ -6,9 +6,9 @@ import { SLUICE } from "./cli.ts";
 import { tree } from "./scratch.ts";
 
 /** One session of another agent, as its hook sees it. `launcher` is an argv to run the hook under. */
-export function hookSession({ agent = "claude", home = tree(), env, id = "one", launcher = [] }) {
+export function hookSession({ agent = "claude", home = tree(), env, id = "one", launcher = [], flags = [] }) {
   async function send(event) {
-    const [program, ...args] = [...launcher, process.execPath, SLUICE, "hook", "--agent", agent];
+    const [program, ...args] = [...launcher, process.execPath, SLUICE, "hook", "--agent", agent, ...flags];
     const running = promisify(execFile)(program, args, {
       cwd: home,
       env: { PATH: process.env.PATH, HOME: home, ...env },
@@ -16,9 +16,10 @@ export function hookSession({ agent = "claude", home = tree(), env, id = "one", 
     running.child.stdin.end(JSON.stringify({ session_id: id, cwd: home, ...event }));
     const { stdout, stderr } = await running;
     expect(stderr).toBe("");
-    const { hookSpecificOutput, systemMessage } = JSON.parse(stdout || "{}");
-    expect(Buffer.byteLength(hookSpecificOutput?.additionalContext ?? "")).toBeLessThanOrEqual(10_000);
-    return { context: hookSpecificOutput?.additionalContext ?? "", systemMessage };
+    const { hookSpecificOutput, systemMessage, ...rest } = JSON.parse(stdout || "{}");
+    const { additionalContext: context = "", hookEventName: _, ...specific } = hookSpecificOutput ?? {};
+    if (agent !== "gemini") expect(Buffer.byteLength(context)).toBeLessThanOrEqual(10_000);
+    return { context, systemMessage, ...rest, ...specific };
   }
   return {
     home,

@@ -1,84 +1,152 @@
-// Translates Claude Code's and Codex's events for the pipeline, and delivers its plans.
-
+// Translates the events of Claude Code, Codex and Gemini CLI for the pipeline, and delivers its plans.
 import { messageOf } from "../../../shared/errors.ts";
-import { snapshotRootOf } from "../../catalog/snapshot-cache.ts";
-import { surplusIn } from "../../catalog/snapshot-sweep.ts";
-import { isOld } from "../../catalog/source.ts";
-import { type Workspace, workspaceOpener } from "../../catalog/workspace.ts";
-import { specifierOf } from "../../features/activation/prepare.ts";
-import { CLI_ARGV } from "../../lib/package.ts";
-import { startDetached } from "../../lib/process.ts";
+import { marked } from "../../../shared/marks.ts";
+import { workspaceOpener } from "../../catalog/workspace.ts";
 import { Memory } from "../../pipeline/memory.ts";
-import { commit, plan } from "../../pipeline/plan.ts";
-import { type AgentEvent, type Capabilities, PLAIN_AGENT } from "../../pipeline/types.ts";
-import { homeOf, type Invocation } from "../../settings/places.ts";
-import { nativeSkillsOf } from "../skill-folders.ts";
-import { type HookAgent, type HookEvent, REPLY_BYTES } from "./event.ts";
-import { isRefreshDue, noteRefresh } from "./refresh.ts";
-import { HookSession } from "./session.ts";
+import { plan } from "../../pipeline/plan.ts";
+import { type AgentEvent, type Capabilities, PLAIN_AGENT, type Plan } from "../../pipeline/types.ts";
+import { homeOf } from "../../settings/places.ts";
+import { changesIn } from "../file-changes.ts";
+import { noteCall } from "./calls.ts";
+import { type Client, REPLY_BYTES, type Reply } from "./client.ts";
+import { claude } from "./clients/claude.ts";
+import { codex } from "./clients/codex.ts";
+import { gemini } from "./clients/gemini.ts";
+import type { HookEvent } from "./event.ts";
+import { inputOf, ownToolOf, type Phase, phaseOf, toolOf } from "./names.ts";
+import { type OpenSession, openSession } from "./open-session.ts";
+import { refreshIfDue } from "./refresh.ts";
+import type { HookAgent } from "./registration.ts";
 
-/** Claude Code sends the end of a background command or a subagent as a prompt, with the subagent's own words in it. */
-const NOTIFICATION = /^\s*<task-notification>/;
-/** Both agents allow a hook 60 s unless they are told otherwise. */
+const CLIENTS: Record<HookAgent, Client> = { claude, codex, gemini };
+/** An agent that has Claude Code's events, and of which nothing else is known. */
+const OTHER: Client = { ...claude, capabilities: () => ({ replyBytes: REPLY_BYTES }), resultOf: () => undefined };
+
+/** Each client allows a hook 60 s unless it is told otherwise. */
 const PROMPT_MS = 50_000;
+/** A hook that runs out of time lets the original through, keys and all. */
+const RESULT_MS = 20_000;
 
-function eventsOf(
-  { hook_event_name: name, source, prompt, tool_input }: HookEvent,
-  session: HookSession,
-): AgentEvent[] {
-  if (name === "PostToolUse") return [{ type: "tool-call", tool: "", input: Object(tool_input) }];
-  if (name === "UserPromptSubmit")
-    return [NOTIFICATION.test(prompt) ? { type: "tool-round" } : { type: "prompt", text: prompt }];
-  const { requested } = session;
-  return [{ type: "start" }, source === "compact" ? { type: "compaction", requested } : { type: "tool-round" }];
+interface Turn extends OpenSession {
+  event: HookEvent;
+  client: Client;
+  /** Plans one of our events, in the room that earlier ones have left. */
+  run(event: AgentEvent, limits?: Partial<Capabilities>): Promise<Plan>;
+  /** What has been planned for the model so far. */
+  context(): string;
 }
 
-function capabilitiesOf(agent: HookAgent, invocation: Invocation): Capabilities {
-  const offered = agent ? nativeSkillsOf(agent, invocation) : new Set<string>();
-  const native = { offered, loaded: agent === "codex" ? offered : new Set<string>() };
-  return { ...PLAIN_AGENT, replyBytes: REPLY_BYTES, promptMs: PROMPT_MS, waitsForFiles: false, native };
-}
+/** Each plans what one kind of event stands for. What it gives is added to a reply that has the planned text. */
+const HANDLERS: Record<Phase, (turn: Turn) => Promise<Reply | undefined>> = {
+  async start({ event, session, run }) {
+    session.begin(event.source);
+    await run({ type: "start" });
+    await run(
+      event.source === "compact" ? { type: "compaction", requested: session.requested } : { type: "tool-round" },
+    );
+    await session.keepEvidence();
+    return undefined;
+  },
 
-/** Starts `sluice refresh` if a check or an eviction is due, or if this process will exit before its own check ends. */
-function refreshIfDue({ catalog, invocation }: Workspace): void {
-  const home = homeOf(invocation);
-  const isCutShort = catalog.isChecking;
-  if (!isCutShort && !isRefreshDue(home)) return;
-  noteRefresh(home);
-  const isStale = catalog.configured.some((one) => isOld(one.status().checkedAt));
-  if (isCutShort || isStale || surplusIn(snapshotRootOf(home)).length > 0)
-    startDetached([...CLI_ARGV, "refresh"], { cwd: invocation.cwd });
-}
+  async "subagent-start"({ session, run }) {
+    session.beginSubagent();
+    await run({ type: "start" });
+    return undefined;
+  },
 
-/** What one event adds to the model's context, and what the user is told. */
-export async function replyTo(event: HookEvent, agent: HookAgent, invocation: Invocation, signal: AbortSignal) {
-  const workspace = await workspaceOpener(signal)(invocation);
-  const isStart = event.hook_event_name === "SessionStart";
-  // A subagent's events have its parent's session.
-  const id = [event.session_id, event.agent_id ?? []].flat().join("/");
-  const session = new HookSession(id, workspace, new Memory(signal), isStart ? event.source : undefined);
-  if (isStart) session.sweep();
+  async prompt({ event, client, session, run }) {
+    const text = client.promptOf(event.prompt);
+    await run(text === undefined ? { type: "tool-round" } : { type: "prompt", text });
+    if (text !== undefined) await session.keepEvidence(text);
+    return undefined;
+  },
 
-  const capabilities = capabilitiesOf(agent, workspace.invocation);
-  const events = eventsOf(event, session);
-  const plans = [];
-  for (const one of events) {
-    const planned = await plan(one, session, capabilities);
-    capabilities.replyBytes -= Buffer.byteLength(`${planned.texts.join("\n\n")}\n\n`);
+  async "before-tool"({ event, client, session, address, run, context }) {
+    const [tool, input] = [toolOf(event.tool_name), inputOf(event.tool_name, event.tool_input)];
+    const { invocation } = session.workspace;
+    const own = ownToolOf(event.tool_name);
+    if (own) {
+      noteCall(homeOf(invocation), invocation.cwd, { tool: own, input: event.tool_input, ...address });
+      return undefined;
+    }
+    if (tool === "task") {
+      if (!client.delegate || typeof input.prompt !== "string") return undefined;
+      await run({ type: "prompt", text: input.prompt });
+      return context() ? client.delegate(`${input.prompt}\n\n${context()}`, event) : undefined;
+    }
+    const changes = changesIn(tool, input, event.cwd ?? invocation.cwd);
+    const { refusal, isAllowed } = await run({ type: "tool-call", tool, input, changes }, { waitsForFiles: true });
+    if (refusal) return client.refuse(refusal);
+    return isAllowed ? { hookSpecificOutput: { permissionDecision: "allow" } } : undefined;
+  },
+
+  async "after-tool"({ event, client, session, isCompacted, run, context }) {
+    const [tool, input] = [toolOf(event.tool_name), inputOf(event.tool_name, event.tool_input)];
+    // Our own tools give stored output, which is redacted, and skills, which are to be read whole.
+    const replaceable = ownToolOf(event.tool_name) ? undefined : client.resultOf(event);
+    const given = replaceable && { tool, input, details: undefined, copies: [], ...replaceable.result };
+    const result = given && {
+      ...given,
+      isReport: given.isReport || tool === "task",
+      signal: AbortSignal.timeout(RESULT_MS),
+    };
+    const { output } = (result && (await run({ type: "tool-result", result }))) ?? {};
+    // Nothing that fails from here on may let the original through.
+    try {
+      if (isCompacted) await run({ type: "compaction", requested: session.requested });
+      await run({ type: "tool-call", tool, input });
+      await run({ type: "tool-round" });
+    } catch (error) {
+      session.notices.once(`something was left out: ${messageOf(error)}. Run \`sluice doctor\`.`);
+    }
+    return output && replaceable?.replace(output, context());
+  },
+};
+
+/** The answer to one event, if it needs any. */
+export async function replyTo(
+  event: HookEvent,
+  { agent, hasMcp }: { agent?: HookAgent; hasMcp: boolean },
+  signal: AbortSignal,
+): Promise<Reply | undefined> {
+  const [client, phase] = [agent ? CLIENTS[agent] : OTHER, phaseOf(event.hook_event_name)!];
+  // The event's folder follows the model's `cd`. Gemini CLI sets this variable too.
+  const cwd = (agent !== "codex" && process.env.CLAUDE_PROJECT_DIR) || event.cwd || process.cwd();
+  const workspace = await workspaceOpener(signal)({ env: process.env, cwd, trustsProject: true });
+  const opened = openSession(event, agent, workspace, new Memory(signal));
+  const { session } = opened;
+  const capabilities: Capabilities = {
+    ...PLAIN_AGENT,
+    promptMs: PROMPT_MS,
+    waitsForFiles: false,
+    replacesResults: true,
+    hasSidecar: hasMcp && workspace.settings.values["sidecar.enabled"],
+    tools: hasMcp ? ["skill_read", "skill_search"] : [],
+    ...client.capabilities(workspace.invocation),
+  };
+
+  const plans: Plan[] = [];
+  const context = () => plans.flatMap(({ texts }) => texts).join("\n\n");
+  async function run(one: AgentEvent, limits?: Partial<Capabilities>): Promise<Plan> {
+    const replyBytes = capabilities.replyBytes - Buffer.byteLength(context() && `${context()}\n\n`);
+    const planned = await plan(one, session, { ...capabilities, replyBytes, ...limits });
+    session.add(one, planned);
     plans.push(planned);
+    return planned;
   }
-  const texts = plans.flatMap((one) => one.texts);
+  const reply = await HANDLERS[phase]({ ...opened, event, client, run, context });
   try {
-    const markers = plans.flatMap((one) => commit(one, session) ?? []);
-    const requested = plans.flatMap(({ loaded, reused }) => [...loaded, ...reused]).map(specifierOf);
-    const given = [...texts, ...plans.flatMap(({ spilled }) => spilled)];
-    const prompt = events[0]?.type === "prompt" ? event.prompt : undefined;
-    if (isStart || prompt !== undefined) await session.keepEvidence(prompt);
-    session.save(given, markers, prompt === undefined ? undefined : requested);
+    opened.save();
     refreshIfDue(workspace);
   } catch (error) {
     session.notices.add(`This session's state was not saved, so skills may be repeated. ${messageOf(error)}`);
   }
+
   const notices = [...plans.flatMap((one) => one.notices), ...session.notices.take()];
-  return { forModel: texts.join("\n\n"), forUser: notices.map((notice) => `Sluice: ${notice}`).join("\n") };
+  const systemMessage = marked(notices.map((notice) => `Sluice: ${notice}`).join("\n")) || undefined;
+  // Before a call, the text is for a subagent, and has gone into its task.
+  const additionalContext = (phase !== "before-tool" && (client.encode?.(context()) ?? context())) || undefined;
+  if (!reply && !additionalContext) return systemMessage ? { systemMessage } : undefined;
+  const hookSpecificOutput = { hookEventName: event.hook_event_name, additionalContext, ...reply?.hookSpecificOutput };
+  return { ...reply, hookSpecificOutput, systemMessage };
 }

@@ -1,12 +1,20 @@
 // A hook ends with its reply, so what a session does in the background is left to a process of its own.
-import { statSync } from "node:fs";
-import { join } from "node:path";
+import { snapshotRootOf } from "../../catalog/snapshot-cache.ts";
+import { surplusIn } from "../../catalog/snapshot-sweep.ts";
 import { isOld } from "../../catalog/source.ts";
-import { writeAtomic } from "../../lib/files.ts";
+import type { Workspace } from "../../catalog/workspace.ts";
+import { CLI_ARGV } from "../../lib/package.ts";
+import { startDetached } from "../../lib/process.ts";
+import { homeOf } from "../../settings/places.ts";
+import { isRefreshDue, noteRefresh } from "./refresh-stamp.ts";
 
-const stampIn = (home: string): string => join(home, "hook", "refreshed");
-
-export const isRefreshDue = (home: string): boolean =>
-  isOld(statSync(stampIn(home), { throwIfNoEntry: false })?.mtimeMs);
-
-export const noteRefresh = (home: string): void => writeAtomic(stampIn(home), "");
+/** Starts `sluice refresh` if a check or an eviction is due, or if this process will exit before its own check ends. */
+export function refreshIfDue({ catalog, invocation }: Workspace): void {
+  const home = homeOf(invocation);
+  const isCutShort = catalog.isChecking;
+  if (!isCutShort && !isRefreshDue(home)) return;
+  noteRefresh(home);
+  const isStale = catalog.configured.some((one) => isOld(one.status().checkedAt));
+  if (isCutShort || isStale || surplusIn(snapshotRootOf(home)).length > 0)
+    startDetached([...CLI_ARGV, "refresh"], { cwd: invocation.cwd });
+}

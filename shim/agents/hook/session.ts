@@ -1,136 +1,156 @@
-// Another agent's transcript is not ours to read, so a log of what it was given stands in for it.
-
+// A hook cannot see the conversation, so a log of what it was given stands in for it.
 import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { EARLIER_PROMPTS, gistOf } from "../../../shared/evidence/evidence.ts";
-import { DAY_MS } from "../../../shared/limits.ts";
-import { digestOf, sessionFolderOf, sessionsFolderOf } from "../../catalog/hook-folders.ts";
+import { digestOf, logIdOf, sessionFolderOf } from "../../catalog/hook-folders.ts";
 import { appendEntry, type Entry, outlineOf, readEntries } from "../../catalog/hook-log.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
-import { type History, historyOf, markerOf } from "../../conversation/marker.ts";
+import { type History, historyOf } from "../../conversation/marker.ts";
 import { Notices } from "../../conversation/notices.ts";
-import { removeTree } from "../../lib/folders.ts";
-import { modifiedAt, pathsIn, tryEach } from "../../lib/leftovers.ts";
+import { specifierOf } from "../../features/activation/prepare.ts";
+import { Projects } from "../../features/selection/project.ts";
 import type { Memory } from "../../pipeline/memory.ts";
-import type { OpenConversation } from "../../pipeline/types.ts";
+import { commit } from "../../pipeline/plan.ts";
+import type { AgentEvent, OpenConversation, Plan } from "../../pipeline/types.ts";
 import { homeOf } from "../../settings/places.ts";
+import { heldIn, logsIn, replay, sweepSessions } from "./log.ts";
 import { forgetTouched, touchedIn } from "./touched.ts";
+import { writeWatch } from "./watch.ts";
 
-const KEPT_MS = 30 * DAY_MS;
-
-function replay(entries: Partial<Entry>[]) {
-  const state = {
-    texts: [] as string[],
-    markers: [] as unknown[],
-    told: new Set<string>(),
-    requested: [] as Specifier[],
-    gists: [] as string[],
-  };
-  for (const { drops, texts = [], markers = [], told = [], untold = [], requested, gist } of entries) {
-    if (drops) state.texts = [];
-    if (drops === "all") Object.assign(state, { markers: [], requested: [], gists: [] });
-    if (gist !== undefined) state.gists.push(gist);
-    state.texts.push(...texts);
-    state.markers.push(...markers);
-    for (const key of told) state.told.add(key);
-    for (const key of untold) state.told.delete(key);
-    state.requested = requested ?? state.requested;
-  }
-  return state;
+export interface Address {
+  session: string;
+  /** Which of the session's logs is meant, if not its own. */
+  subagent?: string;
 }
 
+/** The log of the tasks that a session has handed out, whose subagents have no id yet, or never get one. */
+export const TASKS = "tasks";
+
 export class HookSession implements OpenConversation {
-  readonly id: string;
+  /** A subagent has its parent's, so the two reach the same stored output. */
+  id: string;
   readonly workspace: Workspace;
   readonly memory: Memory;
   readonly views = new Map();
   readonly notices: Notices;
-  readonly history: History;
-  /** What the last prompt asked to have loaded. */
-  readonly requested: Specifier[];
   readonly #home: string;
-  readonly #texts: string[];
-  readonly #told: Set<string>;
-  readonly #gists: string[];
-  readonly #hasProject: boolean;
-  readonly #change: Partial<Entry>;
+  readonly #folder: string;
+  readonly #entries: Entry[];
+  readonly #told: ReadonlySet<string>;
+  /** What this event adds to the log. */
+  readonly #change: Partial<Entry> & Pick<Entry, "texts" | "markers"> = { texts: [], markers: [] };
+  #state: ReturnType<typeof replay>;
+  #history?: History;
 
-  /** `source` says why the session is starting, if it is. */
-  constructor(id: string, workspace: Workspace, memory: Memory, source?: string) {
-    this.id = id;
+  /** One that `isBlank` is planned for as if it were new, and still adds to its log. */
+  constructor({ session, subagent }: Address, workspace: Workspace, memory: Memory, isBlank = false) {
+    this.id = session;
     this.workspace = workspace;
     this.memory = memory;
     this.#home = homeOf(workspace.invocation);
-    const drops = source === "compact" ? "texts" : source === "clear" ? "all" : undefined;
-    this.#change = { drops, markers: source === "fork" ? [this.#inherited()] : [] };
+    this.#folder = sessionFolderOf(this.#home, logIdOf(session, subagent));
     // Without an id nothing can be known to be in view.
-    const entries = id ? readEntries(sessionFolderOf(this.#home, id)) : [];
-    const state = replay([...entries, this.#change]);
-    const { project } = entries.findLast((one) => !source && one.project && one.folder === this.#folder) ?? {};
+    const entries = session ? readEntries(this.#folder) : [];
+    this.#entries = isBlank ? [] : entries;
+    this.#state = replay(this.#entries);
+    this.#told = isBlank ? replay(entries).told : this.#state.told;
+    this.notices = new Notices(this.#told);
+    const project = this.#knownProject;
     if (project) memory.projects.remember(workspace.invocation.cwd, project);
-    this.#hasProject = project !== undefined;
-    this.#gists = state.gists;
-    this.history = historyOf(state.markers);
-    this.requested = state.requested;
-    this.notices = new Notices(state.told);
-    this.#texts = state.texts;
-    this.#told = state.told;
   }
 
-  get #folder(): string {
+  get #project(): string {
     return digestOf(this.workspace.invocation.cwd);
   }
 
-  /** A fork's event does not name its parent, so it is taken to hold all that any session in this folder holds. */
-  #inherited() {
-    const held = pathsIn(sessionsFolderOf(this.#home)).flatMap((session) => {
-      const entries = readEntries(session);
-      if (!entries.some(({ folder = this.#folder }) => folder === this.#folder)) return [];
-      const { loaded, read } = historyOf(replay(entries).markers);
-      return [...loaded.values(), ...read].filter(({ cached }) => cached);
-    });
-    return markerOf({ read: [...new Map(held.map((choice) => [choice.cached, choice])).values()] });
+  get #knownProject() {
+    return this.#entries.findLast(({ project, folder }) => project && folder === this.#project)?.project;
   }
 
-  visible = () => this.#texts;
-  recent = () => ({ prompts: this.#gists.slice(-EARLIER_PROMPTS), files: touchedIn(this.#home, this.id) });
+  get history(): History {
+    this.#history ??= historyOf(this.#state.markers);
+    return this.#history;
+  }
+
+  /** What the last prompt asked to have loaded. */
+  get requested(): Specifier[] {
+    return this.#state.requested;
+  }
+
+  /** The last value that the log has for one of its fields. */
+  last<Field extends keyof Entry>(field: Field): Entry[Field] | undefined {
+    const entries: Partial<Entry>[] = [...this.#entries, this.#change];
+    return entries.findLast((entry) => entry[field] !== undefined)?.[field];
+  }
+
+  visible = () => this.#state.texts;
   resultDetails = () => [];
-
-  /** Has `save` keep what selection will want at the next prompt. */
-  async keepEvidence(prompt: string | undefined): Promise<void> {
-    const { settings, invocation } = this.workspace;
-    if (!this.id || !settings.values["selection.enabled"]) return;
-    if (!this.#hasProject) this.#change.project = await this.memory.projects.in(invocation.cwd);
-    if (prompt === undefined) return;
-    this.#change.gist = gistOf(prompt);
-    forgetTouched(this.#home, this.id);
-  }
+  recent = () => ({
+    prompts: this.#state.gists.slice(-EARLIER_PROMPTS),
+    files: this.#entries.length > 0 ? touchedIn(this.#folder) : [],
+  });
 
   /** The log knows only whole texts and their tags, so any other part of a text is not found. */
   sees = (text: string): boolean => {
     const digest = digestOf(text);
-    return this.#texts.some((seen) => seen.startsWith(digest) || seen.includes(text));
+    return this.#state.texts.some((seen) => seen.startsWith(digest) || seen.includes(text));
   };
 
-  save(texts: string[], markers: unknown[], requested?: Specifier[]): void {
-    const { told } = this.notices;
-    const lists = {
-      texts: texts.map(outlineOf),
-      markers: [...(this.#change.markers ?? []), ...markers],
-      told: [...told.difference(this.#told)],
-      untold: [...this.#told.difference(told)],
-    };
-    const isNewRequest = requested && requested.length + this.requested.length > 0;
-    const { drops, project, gist } = this.#change;
-    const isChanged = drops || project || gist !== undefined;
-    if (!isChanged && !isNewRequest && Object.values(lists).every(({ length }) => length === 0)) return;
-    appendEntry(sessionFolderOf(this.#home, this.id), { ...this.#change, ...lists, requested, folder: this.#folder });
+  /** Takes effect at once, and is stored by `save`. */
+  note({ texts = [], markers = [], ...fields }: Partial<Entry>): void {
+    Object.assign(this.#change, fields);
+    this.#change.texts.push(...texts);
+    this.#change.markers.push(...markers);
+    this.#state = replay([...this.#entries, this.#change]);
+    this.#history = undefined;
   }
 
-  /** Deletes the sessions that have been idle for a month. */
-  sweep(): void {
-    tryEach(pathsIn(sessionsFolderOf(this.#home)), (folder) => {
-      const changedAt = Math.max(modifiedAt(folder), ...pathsIn(folder).map(modifiedAt));
-      if (Date.now() - changedAt > KEPT_MS) removeTree(folder);
+  /** `source` says why the session is starting. */
+  begin(source: string | undefined): void {
+    sweepSessions(this.#home);
+    if (source === "compact") this.note({ drops: "texts" });
+    if (source === "clear") this.note({ drops: "all" });
+    // A fork's event does not name its parent.
+    if (source === "fork") this.note({ isFork: true, markers: [heldIn(logsIn(this.#home, this.#project))] });
+  }
+
+  /** Nor does a subagent's say which task is its own. */
+  beginSubagent(): void {
+    this.note({ markers: [heldIn([readEntries(sessionFolderOf(this.#home, logIdOf(this.id, TASKS)))])] });
+  }
+
+  /** Takes a plan as given. */
+  add({ type }: AgentEvent, planned: Plan): void {
+    const { texts, spilled, loaded, reused } = planned;
+    this.note({ texts: [...texts, ...spilled].map(outlineOf), markers: [commit(planned, this) ?? []].flat() });
+    const requested = [...loaded, ...reused].map(specifierOf);
+    if (type === "prompt" && requested.length + this.requested.length > 0) this.note({ requested });
+  }
+
+  /** Keeps what selection will want at the next prompt. With no prompt, the project is read anew. */
+  async keepEvidence(prompt?: string): Promise<void> {
+    const { settings, invocation } = this.workspace;
+    if (!this.id || !settings.values["selection.enabled"]) return;
+    if (prompt === undefined) return this.note({ project: await new Projects().in(invocation.cwd) });
+    if (!this.#knownProject) this.note({ project: await this.memory.projects.in(invocation.cwd) });
+    this.note({ gist: gistOf(prompt) });
+    forgetTouched(this.#folder);
+  }
+
+  save(): void {
+    const { told } = this.notices;
+    const entry = { ...this.#change, told: [...told.difference(this.#told)], untold: [...this.#told.difference(told)] };
+    const { texts, markers, told: added, untold, ...fields } = entry;
+    if (Object.keys(fields).length + [texts, markers, added, untold].flat().length > 0)
+      appendEntry(this.#folder, { ...entry, folder: this.#project });
+  }
+
+  /** Lets the tool events that follow tell by themselves that they have nothing to do. */
+  watch(transcriptAt?: number): void {
+    const { values } = this.workspace.settings;
+    writeWatch(this.#folder, {
+      bytes: Math.min(values["sidecar.captureMaxBytes"], values["sidecar.mcpMaxBytes"]),
+      lines: Math.min(values["sidecar.captureMaxLines"], values["sidecar.mcpMaxLines"]),
+      transcriptAt,
     });
   }
 }

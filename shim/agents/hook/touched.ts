@@ -1,26 +1,25 @@
-// The files that a session's tools have touched since its last prompt.
+// The files that a session's tools have touched since its last prompt. `folder` is the session's.
 import { appendFileSync, existsSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { sessionFolderOf } from "../../catalog/hook-folders.ts";
 import { readText, statOf, tryOr } from "../../lib/files.ts";
 
-const listIn = (home: string, id: string): string => join(sessionFolderOf(home, id), "touched");
+const listIn = (folder: string): string => join(folder, "touched");
 
 const WORDS_TRIED = 20;
 
-/** Codex reads files through its shell, so the words of a command count where they are files. */
-export function noteTouched(home: string, id: string, input: Record<string, unknown>, cwd: string): void {
+/** Codex reads and changes files through commands, so the words of one count where they are files. */
+export function noteTouched(folder: string, input: Record<string, unknown>, cwd: string): void {
   const words = input.file_path
     ? [String(input.file_path)]
     : String(input.command ?? "").split(/[\s'",;|&<>]+/, WORDS_TRIED);
   const paths = words.map((word) => resolve(cwd, word)).filter((path) => input.file_path || statOf(path)?.isFile());
   // Before a session's first prompt has made its folder, there is nothing to add to.
   if (paths.length > 0)
-    tryOr(() => appendFileSync(listIn(home, id), `${paths.join("\n")}\n`, { mode: 0o600 }), undefined);
+    tryOr(() => appendFileSync(listIn(folder), `${paths.join("\n")}\n`, { mode: 0o600 }), undefined);
 }
 
-export function touchedIn(home: string, id: string): string[] {
-  return existsSync(listIn(home, id)) ? readText(listIn(home, id)).split("\n").filter(Boolean) : [];
+export function touchedIn(folder: string): string[] {
+  return existsSync(listIn(folder)) ? readText(listIn(folder)).split("\n").filter(Boolean) : [];
 }
 
-export const forgetTouched = (home: string, id: string): void => rmSync(listIn(home, id), { force: true });
+export const forgetTouched = (folder: string): void => rmSync(listIn(folder), { force: true });

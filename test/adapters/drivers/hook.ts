@@ -1,5 +1,6 @@
-// `sluice hook`, sent the events that Claude Code and Codex send.
+// `sluice hook`, sent the events that Claude Code, Codex and Gemini CLI send.
 import { exec } from "node:child_process";
+import fs from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { sluice } from "../../support/cli.ts";
@@ -8,19 +9,33 @@ import { hookSession } from "../../support/hook.ts";
 import { type Conversation, type Driver, replyOf } from "../driver.ts";
 import { homeFor } from "./home.ts";
 
-const NATIVE_FOLDERS = { claude: ".claude/skills", codex: ".agents/skills" };
+const CLIENTS = {
+  claude: { folder: ".claude/skills", cannot: [], read: "Read", shell: "Bash", task: "Agent" },
+  // Only Claude Code sends the end of background work as a prompt.
+  codex: { folder: ".agents/skills", cannot: ["notifications"], shell: "Bash" },
+  gemini: {
+    folder: ".gemini/skills",
+    cannot: ["notifications", "forks"],
+    read: "read_file",
+    shell: "run_shell_command",
+    task: "invoke_agent",
+    events: { UserPromptSubmit: "BeforeAgent", PreToolUse: "BeforeTool", PostToolUse: "AfterTool" },
+  },
+};
 
 /** `given` is what the hook has added so far, from which the model learns how to read a `skill://` location. */
 function conversationOf(agent, home, id, given = []): Conversation {
+  const client = CLIENTS[agent];
   const session = hookSession({ agent, home, id });
-  async function send(event) {
-    const { context, systemMessage } = await session.send(event);
-    given.push(context);
-    return replyOf(context, systemMessage);
+  const transcript_path = path.join(home, "transcript.jsonl");
+  async function send(name, event) {
+    const reply = await session.send({ hook_event_name: client.events?.[name] ?? name, transcript_path, ...event });
+    const forModel = (reply.updatedInput ?? reply.tool_input)?.prompt ?? reply.context;
+    given.push(forModel);
+    return replyOf(forModel, reply.systemMessage);
   }
-  const ask = (prompt, more = {}) => send({ hook_event_name: "UserPromptSubmit", prompt, ...more });
-  const toolCall = (tool_name, tool_input, more = {}) =>
-    send({ hook_event_name: "PostToolUse", tool_name, tool_input, ...more });
+  const ask = (prompt, more = {}) => send("UserPromptSubmit", { prompt, ...more });
+  const afterCall = (tool_name, tool_input) => send("PostToolUse", { tool_name, tool_input });
 
   async function read(location) {
     const isAddress = location.startsWith("skill://");
@@ -30,9 +45,9 @@ function conversationOf(agent, home, id, given = []): Conversation {
     const options = { cwd: home, env: { PATH: process.env.PATH, HOME: home } };
     const { code, stdout, stderr } = await promisify(exec)(command, options).catch((failure) => failure);
     if (code) return stderr;
-    await (agent === "claude" && !isAddress
-      ? toolCall("Read", { file_path: location })
-      : toolCall("Bash", { command }));
+    await (client.read && !isAddress
+      ? afterCall(client.read, { file_path: location })
+      : afterCall(client.shell, { command }));
     return stdout;
   }
 
@@ -41,25 +56,29 @@ function conversationOf(agent, home, id, given = []): Conversation {
     ask,
     refresh: () => sluice(["refresh"], { home }),
     read: (...locations) => Promise.all(locations.map(read)),
-    delegate: (task) => ask(task, { agent_id: "child" }),
+    delegate: (prompt) =>
+      client.task
+        ? send("PreToolUse", { tool_name: client.task, tool_input: { prompt } })
+        : ask(prompt, { agent_id: "child" }),
     notify: (words) => ask(`<task-notification>\n<result>${words}</result>\n</task-notification>`),
     async askAndCompact(prompt) {
       await ask(prompt);
-      return send({ hook_event_name: "SessionStart", source: "compact" });
+      if (agent !== "gemini") return send("SessionStart", { source: "compact" });
+      fs.appendFileSync(transcript_path, '{"$patch":{"removeIds":["first"]}}\n');
+      return afterCall(client.shell, { command: "true" });
     },
     async fork() {
-      await send({ hook_event_name: "SessionStart", source: "fork", session_id: `fork of ${id}` });
+      await send("SessionStart", { source: "fork", session_id: `fork of ${id}` });
       return conversationOf(agent, home, `fork of ${id}`, [...given]);
     },
   };
 }
 
-export const hookDriver = (agent: "claude" | "codex"): Driver => ({
-  // Only Claude Code sends the end of background work as a prompt.
-  cannot: agent === "codex" ? ["status", "notifications"] : ["status"],
+export const hookDriver = (agent: keyof typeof CLIENTS): Driver => ({
+  cannot: ["status", ...CLIENTS[agent].cannot],
   async open(setup) {
     const home = homeFor(setup);
-    writeTree(path.join(home, NATIVE_FOLDERS[agent]), setup.native ?? {});
+    writeTree(path.join(home, CLIENTS[agent].folder), setup.native ?? {});
     return conversationOf(agent, home, "one");
   },
 });

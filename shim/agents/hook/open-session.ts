@@ -1,0 +1,67 @@
+// Finds the conversation that an event belongs to, and what has become of it since the last one.
+import type { Workspace } from "../../catalog/workspace.ts";
+import { statOf } from "../../lib/files.ts";
+import type { Memory } from "../../pipeline/memory.ts";
+import type { HookEvent } from "./event.ts";
+import { phaseOf, toolOf } from "./names.ts";
+import type { HookAgent } from "./registration.ts";
+import { type Address, HookSession, TASKS } from "./session.ts";
+import { hasRemovals, textInView } from "./transcript.ts";
+
+export interface OpenSession {
+  session: HookSession;
+  address: Address;
+  /** It has lost messages, and no event has said so. */
+  isCompacted?: boolean;
+  save(): void;
+}
+
+/** Of an outline, all but the digest on its first line. */
+const tagsOf = (outline: string): string[] => outline.split("\n").slice(1);
+
+/** Drops the texts that Gemini CLI's transcript no longer has, and says whether it had lost any message. */
+function catchUp(session: HookSession, transcript: string): boolean {
+  if (!hasRemovals(transcript, session.last("transcriptAt") ?? 0)) return false;
+  const inView = textInView(transcript);
+  const isKept = (tags: string[]) => tags.length > 0 && tags.every((tag) => inView.includes(tag));
+  session.note({ drops: "texts", texts: session.visible().filter((outline) => isKept(tagsOf(outline))) });
+  return true;
+}
+
+export function openSession(
+  event: HookEvent,
+  agent: HookAgent | undefined,
+  workspace: Workspace,
+  memory: Memory,
+): OpenSession {
+  const { session_id, agent_id, transcript_path: transcript = "" } = event;
+  const [phase, isTask] = [phaseOf(event.hook_event_name), toolOf(event.tool_name) === "task"];
+  const open = (subagent: string | undefined, isBlank = false) => {
+    const address = { session: session_id, subagent };
+    return { address, session: new HookSession(address, workspace, memory, isBlank) };
+  };
+  const own = open(agent_id);
+  const ofTasks = (isBlank: boolean): OpenSession => {
+    const tasks = open(TASKS, isBlank);
+    return { ...tasks, save: () => [own, tasks].forEach(({ session }) => void session.save()) };
+  };
+  const withWatch = (transcriptAt?: number) => () => {
+    own.session.save();
+    own.session.watch(transcriptAt);
+  };
+
+  // A Gemini CLI subagent's events look like its parent's, so they are known by coming while a task is out.
+  const out = own.session.last("isDelegating");
+  const isOut = phase === "before-tool" ? isTask || out : phase === "after-tool" && !isTask && out;
+  if (agent === "gemini" && Boolean(isOut) !== Boolean(out)) own.session.note({ isDelegating: Boolean(isOut) });
+  if (phase === "before-tool" && isTask) return ofTasks(true);
+  if (agent !== "gemini") return { ...own, save: withWatch() };
+  if (isOut) return ofTasks(false);
+  // Nothing can be given back before a call.
+  if (phase === "before-tool") return { ...own, save: () => own.session.save() };
+
+  const transcriptAt = statOf(transcript)?.size ?? 0;
+  const isCompacted = catchUp(own.session, transcript);
+  if (isCompacted || phase === "prompt") own.session.note({ transcriptAt });
+  return { ...own, isCompacted, save: withWatch(transcriptAt) };
+}
