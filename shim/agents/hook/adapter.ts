@@ -22,10 +22,8 @@ const CLIENTS: Record<HookAgent, Client> = { claude, codex, gemini };
 /** An agent that has Claude Code's events, and of which nothing else is known. */
 const OTHER: Client = { ...claude, capabilities: () => ({ replyBytes: REPLY_BYTES }), resultOf: () => undefined };
 
-/** Each client allows a hook 60 s unless it is told otherwise. */
-const PROMPT_MS = 50_000;
-/** A hook that runs out of time lets the original through, keys and all. */
-const RESULT_MS = 20_000;
+/** Well within the 20 s that setup gives a hook. One that runs out says nothing, and lets a result through, keys and all. */
+const WORK_MS = 14_000;
 
 interface Turn extends OpenSession {
   event: HookEvent;
@@ -88,7 +86,7 @@ const HANDLERS: Record<Phase, (turn: Turn) => Promise<Reply | undefined>> = {
     const result = given && {
       ...given,
       isReport: given.isReport || tool === "task",
-      signal: AbortSignal.timeout(RESULT_MS),
+      signal: AbortSignal.timeout(WORK_MS),
     };
     const { output } = (result && (await run({ type: "tool-result", result }))) ?? {};
     // Nothing that fails from here on may let the original through.
@@ -117,7 +115,7 @@ export async function replyTo(
   const { session } = opened;
   const capabilities: Capabilities = {
     ...PLAIN_AGENT,
-    promptMs: PROMPT_MS,
+    promptMs: WORK_MS,
     waitsForFiles: false,
     replacesResults: true,
     hasSidecar: hasMcp && workspace.settings.values["sidecar.enabled"],

@@ -4,7 +4,6 @@ import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { messageOf } from "../../../shared/errors.ts";
 import { keptCurrent, type Workspace, workspaceOpener } from "../../catalog/workspace.ts";
-import { addressOf, SkillRead } from "../../features/activation/read.ts";
 import { readManifest } from "../../lib/package.ts";
 import { Memory } from "../../pipeline/memory.ts";
 import { type ModelTool, SCOPED_TOOLS, SKILL_READ } from "../../pipeline/model-tools.ts";
@@ -25,11 +24,8 @@ async function answer(tool: ModelTool, input: unknown, workspace: Workspace, mem
   const session = new HookSession(call ?? { session: "" }, workspace, memory);
   if (tool.name.startsWith("skill_")) await catalog.prepare();
   if (tool === SKILL_READ) {
-    // As a read of its file would be: counted, and remembered in case of a revocation.
-    const event = { type: "tool-call", tool: "read", input: { path: addressOf(SkillRead.parse(input)) } } as const;
-    const planned = await plan(event, session, PLAIN_AGENT);
-    if (planned.refusal) throw new Error(planned.refusal);
-    session.add(event, planned);
+    const event = { type: "tool-call", tool: tool.name, input: Object(input) } as const;
+    session.add(event, await plan(event, session, PLAIN_AGENT));
     if (call) session.save();
   }
   // A fork holds the receipts of a parent that no event has named.
