@@ -6,7 +6,7 @@ import sluice from "../../shim/agents/opencode/plugin.ts";
 
 const DEFAULT_RULES = { "*": "allow", external_directory: "ask" };
 
-const rulesOf = (permissions) =>
+export const rulesOf = (permissions) =>
   Object.entries(permissions).flatMap(([permission, rule]) =>
     Object.entries(typeof rule === "string" ? { "*": rule } : rule).map(([pattern, action]) => ({
       permission,

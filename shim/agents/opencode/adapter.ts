@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { messageOf } from "../../../shared/errors.ts";
 import { ENTRY_FORMAT } from "../../conversation/entry-format.ts";
-import { inBackground } from "../../lib/waiting.ts";
+import { finishesWithin, inBackground } from "../../lib/waiting.ts";
 import type { AgentEvent } from "../../pipeline/types.ts";
 import { refusalToChange } from "./cache-guard.ts";
 import {
@@ -37,6 +37,8 @@ const InSession = z.object({ sessionID: z.string() });
 const STORING_MS = 8000;
 /** The most that a result waits to be stored. After that it is withheld. */
 export const RESULT_MS = 60_000;
+/** How much longer the pipeline may take to clear up after that. */
+const CLEAR_UP_MS = 4000;
 
 type Decided = Partial<Pick<Entry, "marker" | "putAway">> & { texts?: string[] };
 
@@ -59,34 +61,36 @@ export function adapt(runtime: Runtime) {
       );
     });
 
-  /** Says whether the result was changed. It does not throw, which would let the original through, keys and all. */
-  async function treat({ result: given, replace }: Replaceable, session: string): Promise<boolean> {
-    const result = { ...given, signal: AbortSignal.timeout(RESULT_MS) };
-    const output = await runtime
+  /** Says whether the result was changed. It neither throws nor hangs, which would let the original through, keys and all. */
+  async function treat({ result: given, replace }: Replaceable, session: string, ms: number): Promise<boolean> {
+    const result = { ...given, signal: AbortSignal.timeout(ms) };
+    const planning = runtime
       .runOf(session)
-      .then(async (run) => (await runtime.handle({ type: "tool-result", result }, run, memory.lifetime)).output)
-      .catch(() => memory.sidecar.replace(result));
+      .then((run) => runtime.handle({ type: "tool-result", result }, run, memory.lifetime));
+    const isPlanned = await finishesWithin(planning, ms + CLEAR_UP_MS).catch(() => false);
+    const output = isPlanned ? (await planning).output : await memory.sidecar.replace(result);
     if (output) replace(output);
     return output !== undefined;
   }
 
-  async function treatUnseen(messages: Message[], run: Run): Promise<void> {
-    for (const message of messages) {
-      for (const part of message.parts.filter(isToolPart)) {
-        if (run.treated.has(part.id) || !["completed", "error"].includes(part.state.status)) continue;
+  async function treatUnseen(messages: Message[], harmless = new Set<string>()): Promise<void> {
+    const treating = messages.flatMap((message) =>
+      message.parts.filter(isToolPart).map(async (part) => {
+        if (harmless.has(part.id) || !["completed", "error"].includes(part.state.status)) return;
         const isUsers = part.tool === "bash" && !isReply(message);
-        const unseen = ofUnseen(callOf(part.tool, part.state.input, cwd), part, isUsers);
-        if (unseen && (await treat(unseen, run.id))) await save(part);
-        run.treated.add(part.id);
-      }
-    }
+        const unseen = ofUnseen(callOf(part.tool, part.state.input, cwd), part, isUsers, runtime.mcpServers);
+        if (unseen && (await treat(unseen, part.sessionID, STORING_MS))) await save(part);
+        else harmless.add(part.id);
+      }),
+    );
+    await Promise.all(treating);
   }
 
   async function onPrompt(_: unknown, output: unknown, signal: AbortSignal) {
     const { message: info, parts } = checked(Prompt, output);
     const [message, run] = [{ info, parts }, await runtime.runOf(info.sessionID)];
     // The request for a title is made from the stored messages, and passes no hook.
-    if (!run.messages.some(isReply)) await treatUnseen(run.messages, run);
+    if (!run.messages.some(isReply)) await treatUnseen(run.messages);
     const text = promptOf(message);
     if (!text) return;
     const { texts: opening } = await runtime.handle({ type: "start" }, run, signal, info.agent);
@@ -138,10 +142,10 @@ export function adapt(runtime: Runtime) {
     const session = messages[0]?.info.sessionID;
     if (!session) return summarizing.clear();
     const isForSummary = summarizing.delete(session);
+    await treatUnseen(messages, (await runtime.runOf(session).catch(() => undefined))?.harmless);
     const run = await runtime.runOf(session);
     run.update(messages);
     run.isScripting = false;
-    await treatUnseen(messages, run);
     const pointers = isForSummary
       ? (await runtime.handle({ type: "summary", entries: run.entries() }, run, signal)).pointers
       : await addTo(messages, run, signal);
@@ -172,10 +176,8 @@ export function adapt(runtime: Runtime) {
     const run = await runtime.runOf(sessionID).catch(() => undefined);
     // A script that called the tool needs its data. What the script then returns is judged like any result.
     if (run?.isScripting && isMcpOutput(output)) return;
-    await treat(
-      isMcpOutput(output) ? ofMcpOutput(call, output, runtime.mcpServers) : ofOutput(call, output),
-      sessionID,
-    );
+    const given = isMcpOutput(output) ? ofMcpOutput(call, output, runtime.mcpServers) : ofOutput(call, output);
+    await treat(given, sessionID, RESULT_MS);
     const [stored, entry] = [checked(Output, output), run?.waiting.get(callID)];
     if (entry) stored.metadata = { ...stored.metadata, [ENTRIES_KEY]: [entry] };
   }

@@ -14,7 +14,7 @@ const Config = z.object({ permission: Fields.optional(), mcp: Fields.optional() 
 const Event = z.object({ event: z.object({ type: z.string(), properties: z.unknown().optional() }) });
 
 /** OpenCode has no limit of its own. Each of these is longer than the waits within the hook. */
-const DEADLINE_MS = { start: 3000, hook: 20_000, result: RESULT_MS + 5000 };
+const DEADLINE_MS = { start: 3000, hook: 20_000, result: RESULT_MS + 10_000 };
 
 type Hook<Answer> = (input: unknown, output: unknown, signal: AbortSignal) => Promise<Answer>;
 

@@ -14,8 +14,8 @@ export class Run {
   readonly requested: Specifier[] = [];
   /** By call, what is to be stored with the result. */
   readonly waiting = new Map<string, Entry>();
-  /** The stored results that have been through the pipeline, by their parts' ids. */
-  readonly treated = new Set<string>();
+  /** The stored results that the pipeline has left as they are, by their parts' ids. */
+  readonly harmless = new Set<string>();
   /** Whether the model has called OpenCode's tool for scripts in this round. */
   isScripting = false;
   readonly #messages = new Map<string, Message>();

@@ -23,10 +23,10 @@ export function callOf(name: string, args: Fields, cwd: string): ToolCall {
   return { type: "tool-call", tool, input, changes: changesIn(tool, input, cwd) };
 }
 
-/** OpenCode calls an MCP tool `SERVER_TOOL`. */
-export function mcpNameOf(name: string, servers: string[]): string {
+/** OpenCode calls an MCP tool `SERVER_TOOL`. Nothing if it is of none of these servers. */
+export function mcpNameOf(name: string, servers: string[]): string | undefined {
   const server = servers.map((one) => one.replace(/[^\w-]/g, "_")).find((one) => name.startsWith(`${one}_`));
-  return server ? `mcp__${server}__${name.slice(server.length + 1)}` : `mcp__${name}`;
+  return server && `mcp__${server}__${name.slice(server.length + 1)}`;
 }
 
 export function filesOf({ tool, input: { path }, changes = [] }: ToolCall, cwd: string): string[] {

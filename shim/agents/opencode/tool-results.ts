@@ -79,7 +79,7 @@ export function ofMcpOutput(call: ToolCall, given: unknown, servers: string[]): 
     .map((part) => (part.resource ? { ...part, resource: { ...part.resource, text: undefined } } : part))
     .filter(({ type, resource }) => type === "image" || resource?.blob);
   return {
-    result: resultOf({ ...call, tool: mcpNameOf(call.tool, servers) }, texts, undefined),
+    result: resultOf({ ...call, tool: mcpNameOf(call.tool, servers) ?? `mcp__${call.tool}` }, texts, undefined),
     replace(replacement) {
       output.content = [{ type: "text", text: textOf(replacement) }, ...files];
       output.metadata = Object(replacement.details);
@@ -100,12 +100,12 @@ export function setSentText({ state }: ToolPart, text: string): void {
 }
 
 /** A stored result that OpenCode shows no plugin: that of a call which threw or was stopped, or of a `!command`. */
-export function ofUnseen(call: ToolCall, part: ToolPart, isUsers: boolean): Replaceable | undefined {
+export function ofUnseen(call: ToolCall, part: ToolPart, isUsers: boolean, servers: string[]): Replaceable | undefined {
   const { state } = part;
   const isUnseen = state.status === "error" || (isUsers && state.status === "completed");
   if (!isUnseen || receiptIn(state.metadata)) return undefined;
   const { [ENTRIES_KEY]: entries, ...details } = state.metadata ?? {};
-  const result = resultOf(call, [sentTextOf(part)], details);
+  const result = resultOf({ ...call, tool: mcpNameOf(call.tool, servers) ?? call.tool }, [sentTextOf(part)], details);
   const failure = details.interrupted ? "The tool was stopped" : "The tool failed";
   return {
     result: isUsers ? { ...result, isReport: true } : { ...result, failure },
