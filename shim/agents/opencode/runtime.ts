@@ -8,7 +8,7 @@ import type { ModelTool } from "../../pipeline/model-tools.ts";
 import { commit, plan } from "../../pipeline/plan.ts";
 import { type AgentEvent, type Capabilities, type OpenConversation, PLAIN_AGENT } from "../../pipeline/types.ts";
 import { homeOf, type Invocation } from "../../settings/places.ts";
-import { actionOn, hasTool } from "./permissions.ts";
+import { actionOn, hasTool, mayOpen } from "./permissions.ts";
 import { Run } from "./run.ts";
 import { type Client, type Server, serverOf } from "./server.ts";
 
@@ -91,6 +91,7 @@ export class Runtime {
       tools,
       hasSidecar: tools.includes("context_search") && tools.includes("context_get"),
       native: { offered: new Set(listed.map(foldName)), loaded: new Set() },
+      readableFolders: [...this.project, ...(mayOpen(rules, this.cache) ? [this.cache] : [])],
     };
   }
 
