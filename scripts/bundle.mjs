@@ -83,6 +83,13 @@ const tarFromBytes = {
     })),
 };
 
+/** The MCP SDK imports the same exports by a second name, through which esbuild would use zod before setting it up. */
+const oneZod = {
+  name: "one-zod",
+  setup: ({ onResolve, resolve }) =>
+    onResolve({ filter: /^zod\/v4$/ }, ({ kind, resolveDir }) => resolve("zod", { kind, resolveDir })),
+};
+
 /** esbuild escapes all but regular expressions. One wide character would double the memory that the whole text takes. */
 const toAscii = (code) =>
   code.replace(/[^\0-\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
@@ -117,7 +124,7 @@ async function bundleEntry(entry) {
     minifyWhitespace: true,
     lineLimit: 200,
     legalComments: "none",
-    plugins: [sources(entry, files), lateBuiltins, tarFromBytes],
+    plugins: [sources(entry, files), lateBuiltins, tarFromBytes, oneZod],
     metafile: true,
     write: false,
   });

@@ -7,6 +7,7 @@ import { failureOf } from "../../../shared/errors.ts";
 import { markedLine } from "../../../shared/marks.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
+import type { CatalogRecord } from "../../catalog/record.ts";
 import { noteUse, snapshotIn, snapshotRootOf, snapshotsIn } from "../../catalog/snapshot-cache.ts";
 import type { Conversation } from "../../conversation/conversation.ts";
 import { escapeText } from "../../conversation/markup.ts";
@@ -30,16 +31,24 @@ export async function noteOnRead(call: string, catalog: Catalog): Promise<Note |
 }
 
 /** Whether a file is one that publishing a local skill would take, so neither its `.env` nor what a link leads out to. */
+export function isOwnFile(record: CatalogRecord, path: string, catalog: Catalog): boolean {
+  if (path === record.location) return true;
+  const folder = dirname(record.location);
+  if (!isInside(folder, path) || !isInside(targetOf(folder), targetOf(path))) return false;
+  return tryOr(() => catalog.localFilesOf(record) ?? [], []).some((file) => join(folder, file.path) === path);
+}
+
+/** Whether a file is some local skill's own. */
 export async function isSkillFile(path: string, { workspace: { catalog }, history }: Conversation): Promise<boolean> {
   await catalog.prepare();
   const given = [history.loaded, history.advertised, history.named].flatMap((choices) => [...choices.keys()]);
   // A skill that a search or a Router has led to is found by its folder's name.
   const records = [...given, ...path.split(sep).map(foldName)].flatMap((name) => catalog.get(name) ?? []);
   return records.some((record) => {
-    const folder = dirname(record.location);
-    if (!isInside(folder, path) || !isInside(targetOf(folder), targetOf(path))) return false;
-    const files = tryOr(() => catalog.localFilesOf(record), undefined);
-    return files?.some((file) => join(folder, file.path) === path);
+    if (!isOwnFile(record, path, catalog)) return false;
+    // A project's SKILL.md can have become a link since it was found.
+    catalog.assertReadable(record, path);
+    return true;
   });
 }
 

@@ -7,6 +7,7 @@ import type { Workspace } from "../../catalog/workspace.ts";
 import type { History } from "../../conversation/marker.ts";
 import { locationNote, pathModeOf } from "../../conversation/paths.ts";
 import { readText } from "../../lib/files.ts";
+import { isOwnFile } from "./direct-reads.ts";
 
 export const SkillRead = z.object({
   name: z.string().min(1),
@@ -23,12 +24,14 @@ export function addressOf({ name, path }: SkillRead): string {
 /** A skill's file for an agent that cannot open it, and word of where it is. */
 export async function readSkill(request: SkillRead, workspace: Workspace, history: History) {
   const address = addressOf(request);
-  const { fileAt } = await import("./skill-address.ts");
-  const file = await fileAt(address, workspace, history);
+  const { locate } = await import("./skill-address.ts");
+  const { file, record } = (await locate(address, workspace, history)) ?? {};
   if (!file) throw new SluiceError("not_found", `No skill is at ${address}. Search for its name.`);
   await workspace.catalog.ensureMentioned(file);
   const stat = statSync(file, { throwIfNoEntry: false });
-  if (!stat?.isFile()) throw new SluiceError("not_found", `The skill has no file at ${address}.`);
+  // This runs with no question to the user.
+  const isOwn = !record?.source.isLocal || isOwnFile(record, file, workspace.catalog);
+  if (!stat?.isFile() || !isOwn) throw new SluiceError("not_found", `The skill has no file at ${address}.`);
   if (stat.size > LIMITS.entryBytes)
     throw new SluiceError("too_large", `${address} is over ${formatBytes(LIMITS.entryBytes)}. Open it as a file.`);
   const note = locationNote(address, file, pathModeOf(workspace));

@@ -43,7 +43,11 @@ async function entryFileOf(word: string, { catalog, invocation }: Workspace, his
 }
 
 /** The file that `skill://name/path` stands for. Nothing if it is no such address, or names no record of ours. */
-export async function fileAt(address: string, workspace: Workspace, history: History): Promise<string | undefined> {
+export const fileAt = async (...args: Parameters<typeof locate>): Promise<string | undefined> =>
+  (await locate(...args))?.file;
+
+/** The same, with the record, unless it is a cached version that the conversation was given. */
+export async function locate(address: string, workspace: Workspace, history: History) {
   const [, word, path = "", selector = ""] = ADDRESS.exec(address) ?? [];
   const found = word && (await entryFileOf(word, workspace, history));
   if (!found) return undefined;
@@ -54,5 +58,5 @@ export async function fileAt(address: string, workspace: Workspace, history: His
     throw new SluiceError("forbidden", "A skill:// path cannot leave the skill's folder.");
   // A host that knows no selectors takes one for part of the name.
   if (record) for (const one of [file, file + selector]) workspace.catalog.assertReadable(record, one);
-  return file + selector;
+  return { file: file + selector, record };
 }
