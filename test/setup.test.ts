@@ -2,37 +2,17 @@ import fs from "node:fs";
 import path from "node:path";
 import * as fc from "fast-check";
 import { parse as parseJsonc } from "jsonc-parser";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { editJson } from "../shim/agents/setup/json-edit.ts";
 import { setUp } from "../shim/agents/setup/setup.ts";
 import { PACKAGE_ROOT } from "../shim/lib/package.ts";
 import { sluice } from "./support/cli.ts";
 import { EXTENSION, prepareHost } from "./support/host-setup.ts";
+import { FILES, group, machine } from "./support/machine.ts";
 import { tree } from "./support/scratch.ts";
 import { HOSTS, openSession } from "./support/sessions.ts";
 
-const FILES = {
-  claude: ".claude/settings.json",
-  codex: ".codex/hooks.json",
-  gemini: ".gemini/settings.json",
-  opencode: ".config/opencode/plugins/sluice.js",
-  pi: ".pi/agent/settings.json",
-  omp: ".omp/agent/config.yml",
-};
 const commandFor = (agent, home) => `${home}/.sluice/bin/sluice hook --agent ${agent} --mcp`;
-const group = (command, more) => ({ hooks: [{ type: "command", command, ...more }] });
-
-/** A scratch home folder in which the agent's file has `content`. */
-function machine(agent, content, { files, env = {} } = {}) {
-  const home = tree({ ...(content !== undefined && { [FILES[agent]]: content }), ...files });
-  vi.stubEnv("HOME", home);
-  vi.stubEnv("USERPROFILE", home);
-  const file = path.join(home, FILES[agent]);
-  const text = () => fs.readFileSync(file, "utf8");
-  const run = (options) => setUp(agent, { env, cwd: home, trustsProject: true }, options);
-  return { home, file, run, text, json: () => JSON.parse(text()) };
-}
-afterEach(() => vi.unstubAllEnvs());
 
 test.each(Object.keys(FILES))("%s: a dry run writes nothing, a second run changes nothing", async (agent) => {
   const { home, file, run } = machine(agent);

@@ -5,6 +5,7 @@ import { removeTree } from "../../lib/folders.ts";
 import { isLeftover, modifiedAt, pathsIn, tryEach } from "../../lib/leftovers.ts";
 import { scrubSessions } from "../hook-log.ts";
 import { snapshotRootOf, snapshotsIn } from "../snapshot-cache.ts";
+import { mendSnapshotLink } from "../snapshot-link.ts";
 import { CACHE_BOUND, removeTeamSnapshots } from "../snapshot-sweep.ts";
 
 export const teamFolderOf = (home: string, url: string): string => join(home, "cache", `team-${shortHash(url)}`);
@@ -16,6 +17,7 @@ const teamFoldersIn = (home: string): string[] =>
 
 /** The snapshots that `isUnwanted` picks by the start of their id, and the hook's copies of them. */
 export function purgeCopies(home: string, isUnwanted: (id: string) => boolean, before = Date.now()): string[] {
+  mendSnapshotLink(home);
   const root = snapshotRootOf(home);
   const leftovers = pathsIn(root).filter((path) => isLeftover(path, before));
   return [

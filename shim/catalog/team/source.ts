@@ -9,6 +9,7 @@ import { finishesWithin, inBackground } from "../../lib/waiting.ts";
 import type { Login } from "../../settings/login.ts";
 import { Checker, type Purpose } from "../checker.ts";
 import { SnapshotCache, type SnapshotName, snapshotRootOf } from "../snapshot-cache.ts";
+import { mendSnapshotLink } from "../snapshot-link.ts";
 import { sweepSnapshots } from "../snapshot-sweep.ts";
 import type { HostedSource, RareField, SourceStatus, Views } from "../source.ts";
 import { TeamCache } from "./cache.ts";
@@ -60,6 +61,7 @@ export class TeamSource implements HostedSource<TeamRecord> {
       tooSlow: (waitedMs) => this.#tooSlow(waitedMs),
     });
     this.withdrawals = new Withdrawals(this.#cache, this.#checker.log);
+    mendSnapshotLink(home);
     this.#snapshots = new SnapshotCache(snapshotRootOf(home), (id) => this.#download(id));
     this.client.onRefusal = (error) => {
       const { log } = this.#checker;

@@ -5,7 +5,14 @@ import { href } from "../paths.ts";
 import { Card, Heading } from "../ui/page.tsx";
 import { Command } from "../ui/values.tsx";
 
-const AGENTS = { pi: "Pi", omp: "OMP", claude: "Claude Code", codex: "Codex" };
+const AGENTS = {
+  pi: "Pi",
+  omp: "OMP",
+  claude: "Claude Code",
+  codex: "Codex",
+  gemini: "Gemini CLI",
+  opencode: "OpenCode",
+};
 
 const Way = ({ title, about, children }: PropsWithChildren<{ title: string; about: Child }>) => (
   <section class="way">
@@ -25,13 +32,14 @@ const Setup = ({ url }: { url: string }) => (
     >
       <Command>npm ci --omit=dev && npm link</Command>
     </Way>
-    <Way title="2. Log in" about="It asks for your token, and saves it in a file that only you can read.">
-      <Command>{`sluice login ${url}`}</Command>
-    </Way>
     <Way
-      title="3. Connect your agent"
-      about="Its configuration is kept. It then loads skills by $name, and is offered those that each prompt needs."
+      title="2. Join"
+      about="It asks for your token, sets up each agent that you have, and checks that it works. Their configuration is kept."
     >
+      <Command>{`sluice join ${url}`}</Command>
+    </Way>
+    <Way title="Or one agent at a time" about="Log in, then name the agent. Add --remove to take Sluice out again.">
+      <Command>{`sluice login ${url}`}</Command>
       <div class="pair">
         {Object.entries(AGENTS).map(([agent, title]) => (
           <Command label={title}>{`sluice setup ${agent}`}</Command>
@@ -49,7 +57,7 @@ const OtherWays = ({ url, view }: { url: string; view: string }) => (
     </Way>
     <Way title="MCP" about="Search and read tools, with nothing to install. Put your token in SLUICE_TOKEN first.">
       <Command label="Claude Code">
-        {`claude mcp add --transport http sluice ${url}/v1/mcp --header "Authorization: Bearer $SLUICE_TOKEN"`}
+        {`claude mcp add -s user --transport http sluice ${url}/v1/mcp --header "Authorization: Bearer $SLUICE_TOKEN"`}
       </Command>
       <Command label="Codex">{`codex mcp add sluice --url ${url}/v1/mcp --bearer-token-env-var SLUICE_TOKEN`}</Command>
       <Command label="Any other client, with the header Authorization: Bearer TOKEN">{`${url}/v1/mcp`}</Command>

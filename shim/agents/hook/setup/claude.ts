@@ -4,13 +4,13 @@ import { join } from "node:path";
 import * as z from "zod";
 import { sessionsFolderOf } from "../../../catalog/hook-folders.ts";
 import { snapshotRootOf } from "../../../catalog/snapshot-cache.ts";
+import { movedSnapshotsOf } from "../../../catalog/snapshot-link.ts";
 import { targetOf } from "../../../lib/files.ts";
 import { expandPath } from "../../../settings/places.ts";
 import type { Extra } from "../../setup/config-file.ts";
 import { openDraft } from "../../setup/draft.ts";
 import type { Edit, Job } from "../../setup/edit.ts";
 import { MCP_SERVER } from "../registration.ts";
-import { movedSnapshotsOf } from "./gemini-folder.ts";
 import { editHooks, hooksOf } from "./hooks.ts";
 import { editServer, makeRoom, READ_ONLY_TOOLS, Servers } from "./server.ts";
 

@@ -3,12 +3,10 @@
 import { existsSync, mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { snapshotRootOf } from "../../../catalog/snapshot-cache.ts";
+import { GEMINI_FOLDER, movedSnapshotsOf } from "../../../catalog/snapshot-link.ts";
 import { targetOf, writeAtomic } from "../../../lib/files.ts";
 import { lstatOf, removeTree } from "../../../lib/folders.ts";
 import type { Step } from "../../setup/edit.ts";
-
-export const GEMINI_FOLDER = "gemini-read-only";
-export const movedSnapshotsOf = (home: string): string => join(home, GEMINI_FOLDER, "dist", "snapshots");
 
 /** Given a path that the project lacks, `replace` looks through this many folders for it, which no policy sees. */
 const SEARCHED_FOLDERS = 50;

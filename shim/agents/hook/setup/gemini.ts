@@ -3,10 +3,11 @@ import { basename, join } from "node:path";
 import { stringify } from "smol-toml";
 import * as z from "zod";
 import { snapshotRootOf } from "../../../catalog/snapshot-cache.ts";
+import { GEMINI_FOLDER } from "../../../catalog/snapshot-link.ts";
 import { openDraft } from "../../setup/draft.ts";
 import { type Edit, type Job, ownFile } from "../../setup/edit.ts";
 import { MCP_SERVER } from "../registration.ts";
-import { editFolder, GEMINI_FOLDER } from "./gemini-folder.ts";
+import { editFolder } from "./gemini-folder.ts";
 import { editHooks, HOOK_NAME, hooksOf } from "./hooks.ts";
 import { editServer, READ_ONLY_TOOLS, Servers, VARIABLES_BY_NAME } from "./server.ts";
 
