@@ -195,6 +195,23 @@ describe("Gemini CLI", () => {
     expect(fs.existsSync(moved)).toBe(false);
   });
 
+  test("the server is given the login's variables by name, and not in the settings", async () => {
+    const { home, run, json } = machine("gemini");
+    await run();
+    expect(JSON.stringify(json())).not.toContain("SLUICE_TOKEN");
+    expect(json(".gemini/extensions/sluice/gemini-extension.json").mcpServers.sluice.env.SLUICE_TOKEN).toMatch(
+      /^\$\{SLUICE_TOKEN/,
+    );
+    await run({ remove: true });
+    expect(fs.readdirSync(path.join(home, ".gemini/extensions"))).toEqual([]);
+  });
+
+  test("so is the hook, where its environment is filtered", async () => {
+    const { run, json } = machine("gemini", { security: { environmentVariableRedaction: { enabled: true } } });
+    await run();
+    expect(json().hooks.BeforeAgent[0].hooks[0].env).toHaveProperty("SLUICE_TOKEN");
+  });
+
   test("its policy allows the read-only tools, and denies writing to a skill but not to the project", async () => {
     const { home, run, text } = machine("gemini");
     await run();

@@ -1,9 +1,10 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, existsSync, lstatSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { snapshotRootOf } from "../../catalog/snapshot-cache.ts";
 import { readText, storedJson, writeDurable, writeUserFile } from "../../lib/files.ts";
+import { attempt } from "../../lib/leftovers.ts";
 import { withLock } from "../../lib/lock.ts";
 import { homeOf, type Invocation } from "../../settings/places.ts";
 import { AGENT_TITLES, type Agent, configFolderOf } from "../folders.ts";
@@ -83,6 +84,12 @@ function writing(path: string, write: () => void): void {
   }
 }
 
+/** Gemini CLI complains of an extension's folder that is empty. */
+function removeFile(path: string): void {
+  rmSync(path);
+  if (basename(dirname(path)) === "sluice") attempt(() => rmdirSync(dirname(path)));
+}
+
 function apply(agent: Agent, home: string, plan: ReturnType<typeof planSetup>, remove: boolean): void {
   const { changes, own, ownIn } = plan;
   const ownPath = ownPathOf(home, agent);
@@ -96,7 +103,7 @@ function apply(agent: Agent, home: string, plan: ReturnType<typeof planSetup>, r
 
   for (const { path, text, mode } of changes)
     writing(path, () => {
-      if (isBlank(text) && !ownIn(path).has(WHOLE_FILE) && !lstatSync(path).isSymbolicLink()) return rmSync(path);
+      if (isBlank(text) && !ownIn(path).has(WHOLE_FILE) && !lstatSync(path).isSymbolicLink()) return removeFile(path);
       writeUserFile(path, text);
       if (mode) chmodSync(path, mode);
     });

@@ -15,13 +15,13 @@ const Config = z.looseObject({
   hooks: z.looseObject({ state: z.record(z.string(), z.looseObject({})).optional() }).optional(),
 });
 
+/** Some models would otherwise have to search for the tools first. */
+const SERVER = { env_vars: VARIABLES, omit_tools_from: ["deferred"] };
+
 /** Codex's digest is of the hook as it has read it, with its defaults, and with the keys in order. */
-function digestOf(
-  event: string,
-  matcher: string | undefined,
-  { async = false, command, statusMessage, timeout, type }: Hook,
-) {
-  const hooks = [{ async, command, statusMessage, timeout, type }];
+function digestOf(event: string, matcher: string | undefined, hook: Hook): string {
+  const { additionalContextLimit, async = false, command, statusMessage, timeout, type } = hook;
+  const hooks = [{ additionalContextLimit, async, command, statusMessage, timeout, type }];
   return `sha256:${sha256(JSON.stringify({ event_name: event, hooks, matcher }))}`;
 }
 
@@ -70,7 +70,7 @@ export function editCodex(job: Job): Edit {
   const before = listHooks(file, source);
   const hooks = editHooks("codex", file, job);
   const after = listHooks(file, source);
-  const { notes } = editServer(config, ["mcp_servers"], { env_vars: VARIABLES }, job);
+  const { notes } = editServer(config, ["mcp_servers"], SERVER, job);
 
   const lacksTrust = ({ hook, keys, digest }: Listed[number]) =>
     isOurs(hook) && config.get([...keys, "trusted_hash"]) !== digest;

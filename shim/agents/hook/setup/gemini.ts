@@ -1,15 +1,17 @@
-// Gemini CLI has hooks, MCP servers and readable folders in its settings, and permissions in policy files.
+// Gemini CLI has hooks and readable folders in its settings, permissions in policy files, and our server in an extension.
+import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { stringify } from "smol-toml";
 import * as z from "zod";
 import { snapshotRootOf } from "../../../catalog/snapshot-cache.ts";
 import { GEMINI_FOLDER } from "../../../catalog/snapshot-link.ts";
+import { readJson } from "../../../lib/files.ts";
 import { openDraft } from "../../setup/draft.ts";
 import { type Edit, type Job, ownFile } from "../../setup/edit.ts";
 import { MCP_SERVER } from "../registration.ts";
 import { editFolder } from "./gemini-folder.ts";
 import { editHooks, HOOK_NAME, hooksOf } from "./hooks.ts";
-import { editServer, READ_ONLY_TOOLS, Servers, VARIABLES_BY_NAME } from "./server.ts";
+import { editServer, makeRoom, READ_ONLY_TOOLS, Servers, VARIABLES_BY_NAME } from "./server.ts";
 
 const List = z.array(z.string()).nullish();
 const Settings = z.looseObject({
@@ -20,6 +22,8 @@ const Settings = z.looseObject({
   context: z.looseObject({ includeDirectories: List }).nullish(),
   policyPaths: List,
 });
+const Enablement = z.object({ [MCP_SERVER]: z.object({ overrides: z.array(z.string()) }) });
+const Extension = z.looseObject({ mcpServers: Servers });
 
 function policyFor(home: string): string {
   // A path may be relative, so these are its telling parts.
@@ -43,9 +47,12 @@ function policyFor(home: string): string {
   return `# Written by \`sluice setup gemini\`.\n\n${stringify({ rule })}`;
 }
 
-function obstaclesIn(path: string, { hooksConfig, mcp }: z.infer<typeof Settings>): string[] {
+function obstaclesIn(folder: string, path: string, { hooksConfig, mcp }: z.infer<typeof Settings>): string[] {
   const isLeftOut = mcp?.excluded?.includes(MCP_SERVER) || (mcp?.allowed?.length && !mcp.allowed.includes(MCP_SERVER));
+  const overrides = Enablement.safeParse(readJson(join(folder, "extensions", "extension-enablement.json"))).data;
   return [
+    overrides?.[MCP_SERVER].overrides.includes(`!${homedir()}/*`) &&
+      `Sluice's tools are off. Run \`gemini extensions enable ${MCP_SERVER}\`.`,
     hooksConfig?.enabled === false && `No hook runs until you take \`hooksConfig.enabled\` out of ${path}.`,
     hooksConfig?.disabled?.includes(HOOK_NAME) &&
       `The hook is turned off. Run \`/hooks enable ${HOOK_NAME}\` in Gemini CLI.`,
@@ -56,8 +63,19 @@ function obstaclesIn(path: string, { hooksConfig, mcp }: z.infer<typeof Settings
 export function editGemini(job: Job): Edit {
   const { folder, home, remove } = job;
   const settings = openDraft(join(folder, "settings.json"), Settings, job);
-  const hooks = editHooks("gemini", settings, job);
-  const { notes, isFirst, homes } = editServer(settings, ["mcpServers"], { env: VARIABLES_BY_NAME }, job);
+  // Only where it is needed, since `gemini hooks migrate` copies hooks into the project with their variables filled in.
+  const { GITHUB_SHA, SURFACE } = job.invocation.env;
+  const isFiltered =
+    GITHUB_SHA || SURFACE === "Github" || settings.get(["security", "environmentVariableRedaction", "enabled"]);
+  const hooks = editHooks("gemini", settings, job, isFiltered ? { env: VARIABLES_BY_NAME } : {});
+  // `gemini mcp add` saves the servers of the settings with their variables filled in, which would store the token.
+  const extension = openDraft(join(folder, "extensions", MCP_SERVER, "gemini-extension.json"), Extension, job);
+  const { isFirst, homes } = editServer(extension, ["mcpServers"], { env: VARIABLES_BY_NAME }, job);
+  for (const [key, value] of Object.entries({ name: MCP_SERVER, version: "1.0.0" })) {
+    if (!remove) extension.set([key], extension.get([key]) ?? value);
+    else if (!isFirst) extension.drop([key]);
+  }
+  const notes = makeRoom(settings, ["mcpServers"], remove);
 
   const { included, steps } = editFolder(home, remove);
   const ours = homes.flatMap((one) => [snapshotRootOf(one), join(one, GEMINI_FOLDER)]);
@@ -69,9 +87,13 @@ export function editGemini(job: Job): Edit {
   settings.grant(["policyPaths"], { ours: [policy], wanted: hasPaths ? [policy] : [], isFirst });
   return {
     ...hooks,
-    files: [settings.change(["trailing commas", "byte order mark"]), ownFile(policy, remove ? "" : policyFor(home))],
+    files: [
+      settings.change(["trailing commas", "byte order mark"]),
+      extension.change(),
+      ownFile(policy, remove ? "" : policyFor(home)),
+    ],
     steps,
     notes: [...hooks.notes, ...notes],
-    obstacles: obstaclesIn(settings.path, settings.values),
+    obstacles: obstaclesIn(folder, settings.path, settings.values),
   };
 }

@@ -5,7 +5,6 @@ import type { Draft } from "../../setup/draft.ts";
 import type { Job } from "../../setup/edit.ts";
 import { HAS_SHELL, launcherArgvOf } from "../../setup/launcher.ts";
 import { HOOK_EVENTS, type HookAgent, hookArgsOf } from "../registration.ts";
-import { VARIABLES_BY_NAME } from "./server.ts";
 
 const Hook = z.looseObject({ command: z.string().optional() });
 export type Hook = z.infer<typeof Hook>;
@@ -49,7 +48,6 @@ function hookFor(agent: HookAgent, home: string) {
     command: HAS_SHELL ? `exec ${command} 2>/dev/null` : command,
     timeout: TIMEOUT_SECONDS * 1000,
     name: HOOK_NAME,
-    env: VARIABLES_BY_NAME,
   };
 }
 
@@ -69,9 +67,13 @@ function replaceOurs(groups: Group[], wanted: Hook | undefined, matcher = ""): G
   return !hook || replaced.some(({ hooks }) => hooks?.includes(hook)) ? replaced : [...replaced, placeFor(hook)];
 }
 
-/** Registers the hook for the agent's events, and takes it out of all others. */
-export function editHooks(agent: HookAgent, draft: Draft, { home, remove }: Job) {
-  const [hook, matchers, before] = [hookFor(agent, home), HOOK_EVENTS[agent], groupsIn(draft.get(["hooks"]))];
+/** Registers the hook for the agent's events, and takes it out of all others. `more` is added to it. */
+export function editHooks(agent: HookAgent, draft: Draft, { home, remove }: Job, more?: object) {
+  const [hook, matchers, before] = [
+    { ...hookFor(agent, home), ...more },
+    HOOK_EVENTS[agent],
+    groupsIn(draft.get(["hooks"])),
+  ];
   const notes: string[] = [];
   let wasThere = false;
   for (const event of new Set([...Object.keys(matchers), ...before.keys()])) {
