@@ -1,48 +1,56 @@
-import { cueScale, decodeWeights } from "./cues.ts";
+import { classOf, cueScale, decodeCells, tenthsOf } from "./cues.ts";
 import { BIASES, CUE_WEIGHTS } from "./phrasing-weights.ts";
+
+const LINE_BREAK = 0x0a;
 
 /** The table is searched as it stands, since parsing all of it would take a hook longer than the rest of its work. */
 function rowOf(cue: string): string | undefined {
-  let [low, high] = [0, CUE_WEIGHTS.length];
+  const sought = `${cue} `;
+  let low = 0;
+  let high = CUE_WEIGHTS.length;
   while (low < high) {
-    const start = CUE_WEIGHTS.lastIndexOf("\n", ((low + high) >>> 1) - 1) + 1;
-    const [space, end] = [CUE_WEIGHTS.indexOf(" ", start), CUE_WEIGHTS.indexOf("\n", start)];
-    const found = CUE_WEIGHTS.slice(start, space);
-    if (found === cue) return CUE_WEIGHTS.slice(space + 1, end);
-    if (found < cue) low = end + 1;
+    const middle = (low + high) >>> 1;
+    let start = middle;
+    while (start > low && CUE_WEIGHTS.charCodeAt(start - 1) !== LINE_BREAK) start--;
+    let same = 0;
+    while (same < sought.length && CUE_WEIGHTS.charCodeAt(start + same) === sought.charCodeAt(same)) same++;
+    if (same === sought.length) return CUE_WEIGHTS.slice(start + same, CUE_WEIGHTS.indexOf("\n", middle));
+    if (CUE_WEIGHTS.charCodeAt(start + same) < sought.charCodeAt(same)) low = CUE_WEIGHTS.indexOf("\n", middle) + 1;
     else high = start;
   }
   return undefined;
 }
 
 const MAX_CACHED_CUES = 50_000;
-const rows = new Map<string, number[]>();
+const rows = new Map<string, readonly number[]>();
+const NO_WEIGHTS: readonly number[] = [];
 
-/** A class's position, then its weight, for each class that the cue speaks for or against. */
-function weightsOf(cue: string): number[] {
-  let weights = rows.get(cue);
-  if (!weights) {
+/** A cell for each class that the cue speaks for or against. */
+function cellsOf(cue: string): readonly number[] {
+  let cells = rows.get(cue);
+  if (!cells) {
     if (rows.size >= MAX_CACHED_CUES) rows.clear();
-    weights = decodeWeights(rowOf(cue) ?? "");
-    rows.set(cue, weights);
+    const row = rowOf(cue);
+    cells = row ? decodeCells(row) : NO_WEIGHTS;
+    rows.set(cue, cells);
   }
-  return weights;
+  return cells;
 }
 
 /** From 1, for a term that no phrasing has, to near 0, for one that people use whatever they ask for. */
-export const rarityOf = (term: string): number => 1 / (1 + weightsOf(term).length / 16);
+export const rarityOf = (term: string): number => 1 / (1 + cellsOf(term).length / 8);
 
 /** The ids of the tasks, and `none`, in the order of `classify`'s result. */
 export const CLASSES: readonly string[] = Object.keys(BIASES);
-const PRIOR = Float64Array.from(Object.values(BIASES));
+const PRIOR = Object.values(BIASES);
 
 /** The probability of each class for one sentence's cues, by multinomial logistic regression. */
-export function classify(cues: readonly string[]): Float64Array {
+export function classify(cues: readonly string[]): number[] {
   const odds = PRIOR.slice();
-  const scale = cueScale(cues.length);
+  const scale = cueScale(cues.length) / 10;
   for (const cue of cues) {
-    const weights = weightsOf(cue);
-    for (let at = 0; at < weights.length; at += 2) odds[weights[at]!]! += weights[at + 1]! * scale;
+    const cells = cellsOf(cue);
+    for (let at = 0; at < cells.length; at++) odds[classOf(cells[at]!)]! += tenthsOf(cells[at]!) * scale;
   }
   let total = 0;
   for (let at = 0; at < odds.length; at++) total += odds[at] = Math.exp(odds[at]!);

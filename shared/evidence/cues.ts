@@ -7,21 +7,26 @@ export const PASTED = ">";
 const OPTION = /(?<![\w-])--(?=[a-z])/g;
 const HTTP_ERROR = /^[45]\d\d$/;
 
-function termsOf(chunk: string): string[] {
-  if (/^\d/.test(chunk)) return [HTTP_ERROR.test(chunk) ? chunk : "0"];
-  const tokens = tokensOf(chunk);
-  // The ranker drops "why", "not" and "down", which say much about what is being asked.
-  return tokens.length > 0 ? tokens.map(({ term }) => term) : [chunk.toLowerCase()];
-}
-
 /**
  * What a task is recognised by: a text's words and pairs of words, each once.
  *
  * @example cuesIn("Ship it") // ["ship", "it", "^_ship", "ship_it"]
  */
 export function cuesIn(text: string): string[] {
-  const terms = chunksIn(text.replace(OPTION, "option ")).flatMap(termsOf);
-  return [...new Set([...terms, ...terms.map((term, at) => `${terms[at - 1] ?? "^"}_${term}`)])];
+  const terms: string[] = [];
+  for (const chunk of chunksIn(text.replace(OPTION, "option "))) {
+    if (chunk[0]! <= "9") {
+      terms.push(HTTP_ERROR.test(chunk) ? chunk : "0");
+      continue;
+    }
+    const tokens = tokensOf(chunk);
+    // The ranker drops "why", "not" and "down", which say much about what is being asked.
+    if (tokens.length === 0) terms.push(chunk.toLowerCase());
+    for (const { term } of tokens) terms.push(term);
+  }
+  const cues = new Set(terms);
+  for (let at = 0; at < terms.length; at++) cues.add(`${at > 0 ? terms[at - 1] : "^"}_${terms[at]}`);
+  return [...cues];
 }
 
 /** What each cue's weight is multiplied by, so that a long sentence is not taken for a sure one. */
@@ -35,12 +40,12 @@ export function encodeWeight(position: number, weight: number): string {
   return (position * STEPS + step).toString(RADIX).padStart(DIGITS, "0");
 }
 
-/** Each position, followed by its weight. */
-export function decodeWeights(row: string): number[] {
-  const decoded: number[] = [];
-  for (let at = 0; at < row.length; at += DIGITS) {
-    const cell = Number.parseInt(row.slice(at, at + DIGITS), RADIX);
-    decoded.push(Math.floor(cell / STEPS), ((cell % STEPS) - STEPS / 2) / 10);
-  }
-  return decoded;
+/** Each cell holds what `encodeWeight` was given. */
+export function decodeCells(row: string): number[] {
+  const cells: number[] = [];
+  for (let at = 0; at < row.length; at += DIGITS) cells.push(Number.parseInt(row.slice(at, at + DIGITS), RADIX));
+  return cells;
 }
+
+export const classOf = (cell: number): number => (cell / STEPS) | 0;
+export const tenthsOf = (cell: number): number => (cell % STEPS) - STEPS / 2;

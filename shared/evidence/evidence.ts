@@ -60,19 +60,22 @@ const FORBIDDEN =
 /** What follows these may be a secret made of common words. */
 const AFTER_SECRET = /(?<=\b(?:pass(?:word|phrase)|secret|token|key)\b).*/gi;
 const FILE_NAME = /\.[A-Za-z]\w{0,15}$|[a-z]file$|\w\/\w|^[A-Z]{7,}$/;
+const MAY_BE_FILE = /[./]|file|[A-Z]{7}/;
 const NO_FILE = /^\/\/|^(?:node|next|nuxt|vue|react|express|three|d3)\.js$/i;
 
 /** What looks like a path or a file's name, as in "see @src/app.tsx:12". */
 const filesIn = (text: string): string[] =>
   (text.replaceAll("\\", "/").match(/(?:[\p{L}\p{N}_./[\]-]|(?<=\/)\(\w+\))+/gu) ?? [])
-    .filter(({ length }) => length <= LIMITS.globChars)
+    .filter((word) => word.length <= LIMITS.globChars && MAY_BE_FILE.test(word))
     .map((word) => word.replace(/^\.\/|\.+$/g, ""))
     .filter((word) => FILE_NAME.test(word) && !NO_FILE.test(word));
 
 /** One query from several texts, in which a term counts as much as it does in the text that makes most of it. */
 function queryOf(texts: [text: string, worth: number][]): QueryTerm[] {
   const terms = new Map<number, QueryTerm>();
-  for (const [text, worth] of texts.filter(([one]) => one)) {
+  const given = texts.filter(([text]) => text);
+  if (given.length === 1 && given[0]![1] === 1) return parseTask(given[0]![0]);
+  for (const [text, worth] of given) {
     for (const term of parseTask(text)) {
       term.weight *= worth;
       if (term.weight > (terms.get(term.hash)?.weight ?? 0)) terms.set(term.hash, term);
@@ -96,8 +99,15 @@ export const gistOf = (prompt: string): string =>
     .slice(0, GIST_WORDS)
     .join(" ");
 
-export function evidenceOf({ prompt, earlier = [], touched = [], project, root = "" }: Situation): Evidence {
-  const text = bounded(prompt).replaceAll(root, "");
+const dependencySets = new WeakMap<Project, ReadonlySet<string>>();
+
+function dependenciesOf(project: Project): ReadonlySet<string> {
+  if (!dependencySets.has(project)) dependencySets.set(project, new Set(project.dependencies));
+  return dependencySets.get(project)!;
+}
+
+export function evidenceOf({ prompt, earlier = [], touched = [], project, root }: Situation): Evidence {
+  const text = root ? bounded(prompt).replaceAll(root, "") : bounded(prompt);
   const { words: all, pasted } = splitPaste(text);
   const typed = all.replace(FORBIDDEN, "");
   const { text: words, repairs } = repairTypos(typed);
@@ -133,7 +143,7 @@ export function evidenceOf({ prompt, earlier = [], touched = [], project, root =
     files,
     technologies,
     said,
-    dependencies: new Set(project?.dependencies),
+    dependencies: project ? dependenciesOf(project) : new Set(),
     hasProject: Object.keys(project?.technologies ?? {}).length > 0,
     isFirst: earlier.length === 0,
   };

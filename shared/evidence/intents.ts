@@ -45,7 +45,7 @@ function readingsOf(text: string): string[][] {
 }
 
 /** Each class's probability by the reading that gives it most. */
-function highestOf([highest, ...others]: Float64Array[]): Float64Array {
+function highestOf([highest, ...others]: number[][]): number[] {
   for (const probabilities of others)
     for (let at = 0; at < CLASSES.length; at++) highest![at] = Math.max(highest![at]!, probabilities[at]!);
   return highest!;
@@ -70,10 +70,14 @@ export function intentsOf({ words, pasted, earlier, files }: Texts): { intents: 
     if (!task || probability < LEAST_PROBABILITY) return;
     const intent = found.get(task) ?? { task, probability: 0, origin, most: 0 };
     intent.probability = 1 - (1 - intent.probability) * (1 - probability);
-    found.set(task, probability > intent.most ? { ...intent, origin, most: probability } : intent);
+    if (probability > intent.most) [intent.origin, intent.most] = [origin, probability];
+    found.set(task, intent);
   };
-  const addAll = (origin: Origin, readings: Float64Array[], share = 1) => {
-    if (readings.length > 0) highestOf(readings).forEach((one, at) => void add(TASK_OF_CLASS[at], origin, one * share));
+  const addAll = (origin: Origin, readings: number[][], share = 1) => {
+    if (readings.length === 0) return;
+    const highest = highestOf(readings);
+    for (let at = 0; at < highest.length; at++)
+      if (highest[at]! >= LEAST_PROBABILITY) add(TASK_OF_CLASS[at], origin, highest[at]! * share);
   };
   addAll("prompt", own);
   addAll("paste", pastedLines.map(classify));

@@ -205,13 +205,15 @@ const PHRASES = Map.groupBy(
 
 /** The tasks that have a phrase whose terms are all among these. */
 export function tasksNamedBy(terms: readonly string[]): Task[] {
-  const named = terms
-    .flatMap((term) => PHRASES.get(initialsOf(term)) ?? [])
-    .filter((one) => {
+  const named: Task[] = [];
+  const isAmong = (term: string) => terms.includes(term);
+  for (const term of terms) {
+    for (const one of PHRASES.get(initialsOf(term)) ?? []) {
       one.terms ??= termsIn(one.phrase);
-      return one.terms.every((term) => terms.includes(term));
-    });
-  return [...new Set(named.map(({ task }) => task))];
+      if (one.terms.every(isAmong) && !named.includes(one.task)) named.push(one.task);
+    }
+  }
+  return named;
 }
 
 /** The tasks that a file is usually opened for. The first that fits counts. */

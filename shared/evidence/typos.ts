@@ -5,39 +5,75 @@ const LETTERS = { least: 4, most: 20, forTwoEdits: 9 };
 /** A prompt with more unknown words than this is in another language, or is code. */
 const MAX_REPAIRS = 12;
 
-const byInitial = new Map<string, { words: string[]; known: Set<string> }>();
+const MAX_CACHED_WORDS = 20_000;
+const known = new Map<string, boolean>();
+
+/** A list is searched as it stands, since a hook would take longer to make a set of it. */
+const isListed = (word: string): boolean => ` ${WORDS[word.charAt(0)] ?? ""} `.includes(` ${word} `);
+
+/** Whether the phrasings have a word in lower case, or its stem. */
+export function isKnownWord(word: string): boolean {
+  let isKnown = known.get(word);
+  if (isKnown === undefined) {
+    if (known.size >= MAX_CACHED_WORDS) known.clear();
+    isKnown = isListed(word) || isListed(stem(word));
+    known.set(word, isKnown);
+  }
+  return isKnown;
+}
+
+/** Whether so many letters left out, added, changed or swapped turn one word into the other, from these places on. */
+function isWithin(edits: number, typed: string, word: string, from = 0, to = 0): boolean {
+  if (Math.abs(typed.length - from - (word.length - to)) > edits) return false;
+  let a = from;
+  let b = to;
+  for (; a < typed.length && typed[a] === word[b]; a++) b++;
+  if (a >= typed.length && b >= word.length) return true;
+  if (edits === 0) return false;
+  const left = edits - 1;
+  return (
+    isWithin(left, typed, word, a, b + 1) ||
+    isWithin(left, typed, word, a + 1, b) ||
+    isWithin(left, typed, word, a + 1, b + 1) ||
+    (typed[a] === word[b + 1] && typed[a + 1] === word[b] && isWithin(left, typed, word, a + 2, b + 2))
+  );
+}
+
+/** A bit for each letter that a word has. */
+function lettersOf(word: string): number {
+  let letters = 0;
+  for (let at = 0; at < word.length; at++) letters |= 1 << (word.charCodeAt(at) & 31);
+  return letters;
+}
+
+function hasMoreBits(bits: number, most: number): boolean {
+  let rest = bits;
+  for (let n = 0; n < most; n++) rest &= rest - 1;
+  return rest !== 0;
+}
+
+const byInitial = new Map<string, { words: string[]; letters: number[] }>();
 
 /** The phrasings' words that start with a letter, the most used first. People seldom mistype the first letter. */
 function wordsFrom(initial: string) {
   let found = byInitial.get(initial);
   if (!found) {
     const words = WORDS[initial]?.split(" ") ?? [];
-    found = { words, known: new Set(words) };
+    found = { words, letters: words.map(lettersOf) };
     byInitial.set(initial, found);
   }
   return found;
 }
 
-/** Whether the phrasings have a word in lower case, or its stem. */
-export function isKnownWord(word: string): boolean {
-  const { known } = wordsFrom(word.charAt(0));
-  return known.has(word) || known.has(stem(word));
-}
-
-/** Whether so many letters left out, added, changed or swapped turn one word into the other, from these places on. */
-function isWithin(edits: number, typed: string, word: string, from = 0, to = 0): boolean {
-  if (Math.abs(typed.length - from - (word.length - to)) > edits) return false;
-  let [a, b] = [from, to];
-  for (; a < typed.length && typed[a] === word[b]; a++) b++;
-  if (a >= typed.length && b >= word.length) return true;
-  if (edits === 0) return false;
-  const rest = (skipped: number, other: number) => isWithin(edits - 1, typed, word, a + skipped, b + other);
-  return rest(0, 1) || rest(1, 0) || rest(1, 1) || (typed[a] === word[b + 1] && typed[a + 1] === word[b] && rest(2, 2));
-}
-
 function repairOf(typed: string): string | undefined {
-  const { words } = wordsFrom(typed.charAt(0));
-  const within = (edits: number) => words.find((word) => word.length >= LETTERS.least && isWithin(edits, typed, word));
+  const { words, letters } = wordsFrom(typed.charAt(0));
+  const own = lettersOf(typed);
+  // An edit brings in at most one letter and takes out at most one, which rules out most words at once.
+  const within = (edits: number) =>
+    words.find(
+      (word, at) =>
+        !hasMoreBits(own ^ letters[at]!, 2 * edits) && word.length >= LETTERS.least && isWithin(edits, typed, word),
+    );
   return within(1) ?? (typed.length >= LETTERS.forTwoEdits ? within(2) : undefined);
 }
 

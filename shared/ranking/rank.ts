@@ -1,3 +1,4 @@
+import { Lexicon } from "./lexicon.ts";
 import { parseTask } from "./query.ts";
 import { Search } from "./search.ts";
 import { buildSegment, type Rankable, type Segment } from "./segment.ts";
@@ -17,6 +18,9 @@ export const shelfOf = <T extends Rankable>(items: readonly T[]): Shelf<T> => ({
   itemOf: (position) => items[position],
 });
 
+export const lexiconOf = (shelves: readonly Shelf<unknown>[]): Lexicon =>
+  new Lexicon(shelves.map(({ segment }) => segment));
+
 export interface Match<T> {
   item: T;
   /** From 0 to 1, and comparable between pools of different sizes. */
@@ -31,31 +35,70 @@ export interface Match<T> {
   isRuledOut?: boolean;
 }
 
-/** An item, and where a `Search` of its shelves has its evidence. */
-export interface Hit<T> {
-  item: T;
+/** A document, and its evidence in a `Search`. */
+export interface Place {
   evidence: number;
   shelf: number;
   document: number;
 }
 
-/** The `limit` items with the most evidence, best first, of those that have more than `least`. */
-export function bestOf<T>(shelves: readonly Shelf<T>[], search: Search, limit: number, least = -Infinity): Hit<T>[] {
-  const best: Hit<T>[] = [];
+/** An item, and where a `Search` of its shelves has its evidence. */
+export interface Hit<T> extends Place {
+  item: T;
+}
+
+/** The first document from `from` on that has more evidence than `toBeat`, or else the number of documents. */
+function nextAbove(gathered: Float32Array, from: number, toBeat: number): number {
+  let document = from;
+  while (document < gathered.length && gathered[document]! <= toBeat) document++;
+  return document;
+}
+
+/** The `limit` wanted documents with the most evidence, best first, of those that have more than `least`. */
+export function leadersOf(search: Search, limit: number, least: number, isWanted?: (place: Place) => boolean): Place[] {
+  const best: Place[] = [];
   let toBeat = least;
-  shelves.forEach(({ segment, itemOf }, shelf) => {
+  for (let shelf = 0; shelf < search.evidence.length; shelf++) {
     const gathered = search.evidence[shelf]!;
-    for (let document = 0; document < gathered.length; document++) {
-      const evidence = gathered[document]!;
-      const item = evidence > toBeat ? itemOf(segment.keys[document]!) : undefined;
-      if (item === undefined) continue;
+    for (let document = 0; ; document++) {
+      document = nextAbove(gathered, document, toBeat);
+      if (document === gathered.length) break;
+      const place = { evidence: gathered[document]!, shelf, document };
+      if (isWanted && !isWanted(place)) continue;
       let at = Math.min(best.length, limit - 1);
-      for (; at > 0 && best[at - 1]!.evidence < evidence; at--) best[at] = best[at - 1]!;
-      best[at] = { item, evidence, shelf, document };
+      for (; at > 0 && best[at - 1]!.evidence < place.evidence; at--) best[at] = best[at - 1]!;
+      best[at] = place;
       if (best.length === limit) toBeat = best[limit - 1]!.evidence;
     }
-  });
+  }
   return best;
+}
+
+const itemAt = <T>(shelves: readonly Shelf<T>[], { shelf, document }: Place): T | undefined =>
+  shelves[shelf]!.itemOf(shelves[shelf]!.segment.keys[document]!);
+
+/** How many leaders are taken beyond a limit, to stand in for those that have no item. */
+export const SPARE_LEADERS = 8;
+
+/** The first `limit` items of `limit + SPARE_LEADERS` leaders, or nothing if too few of those have an item. */
+export function hitsAmong<T>(shelves: readonly Shelf<T>[], leaders: Place[], limit: number): Hit<T>[] | undefined {
+  const hits: Hit<T>[] = [];
+  for (const place of leaders) {
+    const item = itemAt(shelves, place);
+    if (item !== undefined) hits.push({ item, evidence: place.evidence, shelf: place.shelf, document: place.document });
+    if (hits.length === limit) return hits;
+  }
+  return leaders.length < limit + SPARE_LEADERS ? hits : undefined;
+}
+
+/** The `limit` items with the most evidence, best first, of those that have more than `least`. */
+export function bestOf<T>(shelves: readonly Shelf<T>[], search: Search, limit: number, least = -Infinity): Hit<T>[] {
+  const hasItem = (place: Place) => itemAt(shelves, place) !== undefined;
+  // Finding an item may mean parsing its row, so the documents that only lead for a while are not asked for theirs.
+  return (
+    hitsAmong(shelves, leadersOf(search, limit + SPARE_LEADERS, least), limit) ??
+    hitsAmong(shelves, leadersOf(search, limit, least, hasItem), limit)!
+  );
 }
 
 export const sharedWords = (words: string[]): string =>
@@ -68,8 +111,7 @@ export const sharedWords = (words: string[]): string =>
  * @example rank([shelfOf(skills)], "the deploy failed", 12)
  */
 export function rank<T>(shelves: readonly Shelf<T>[], task: string, limit: number, unseen = 0): Match<T>[] {
-  const segments = shelves.map(({ segment }) => segment);
-  const search = new Search(segments, parseTask(task), unseen);
+  const search = new Search(lexiconOf(shelves), parseTask(task), unseen);
   return bestOf(shelves, search, limit).map(({ item, evidence, shelf, document }) => ({
     item,
     score: evidence > 0 ? evidence / (evidence + HALF_SCORE_EVIDENCE) : 0,

@@ -1,3 +1,4 @@
+import type { Lexicon } from "./lexicon.ts";
 import type { QueryTerm } from "./query.ts";
 import type { Segment } from "./segment.ts";
 
@@ -23,16 +24,11 @@ function lowerBound(sorted: Uint32Array, value: number, from: number, to: number
   return low;
 }
 
-function postingsOf(hash: number, segments: Segment[]): { ranges: number[]; frequency: number } {
-  const ranges: number[] = [];
-  let frequency = 0;
-  for (const { terms, starts } of segments) {
-    const at = lowerBound(terms, hash, 0, terms.length);
-    const end = starts[terms[at] === hash ? at + 1 : at]!;
-    ranges.push(starts[at]!, end);
-    frequency += end - starts[at]!;
-  }
-  return { ranges, frequency };
+/** What a term gives one document of a segment. */
+function earnedBy({ ranges, weight }: Lookup, postings: Uint32Array, segment: number, document: number): number {
+  const end = ranges[2 * segment + 1]!;
+  const at = lowerBound(postings, document * 256, ranges[2 * segment]!, end);
+  return at < end && postings[at]! >>> 8 === document ? weight * (postings[at]! & 255) : 0;
 }
 
 /** One query's BM25F evidence for every document of some segments, counted in words that only one record has. */
@@ -44,18 +40,18 @@ export class Search {
   readonly #exclusions: Lookup[] = [];
 
   /** `unseen` imagines that many unrelated documents, so that a word can count although most of the pool has it. */
-  constructor(segments: Segment[], query: readonly QueryTerm[], unseen = 0) {
+  constructor(lexicon: Lexicon, query: readonly QueryTerm[], unseen = 0) {
+    const { segments } = lexicon;
     this.#segments = segments;
     const size = segments.reduce((total, { keys }) => total + keys.length, unseen);
     const idf = (frequency: number) => Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5));
     const unit = idf(1) * 255;
     for (const { hash, word, excluded, weight: given } of query) {
-      const { ranges, frequency } = postingsOf(hash, segments);
-      const weight = (given * idf(Math.max(frequency, 1))) / unit;
-      if (frequency > 0) this.#lookups.push({ word, ranges, weight });
-      const against = excluded === undefined ? undefined : postingsOf(excluded, segments);
+      const found = lexicon.find(hash);
+      if (found) this.#lookups.push({ word, ranges: found.ranges, weight: (given * idf(found.frequency)) / unit });
+      const against = excluded === undefined ? undefined : lexicon.find(excluded);
       // What an author rules out is ruled out, however many other records are about it.
-      if (against?.frequency) this.#exclusions.push({ word, ranges: against.ranges, weight: given / 255 });
+      if (against) this.#exclusions.push({ word, ranges: against.ranges, weight: given / 255 });
     }
     const all = new Float32Array(size - unseen);
     let end = 0;
@@ -68,31 +64,25 @@ export class Search {
     });
   }
 
-  #earnedBy(lookups: Lookup[], segment: number, document: number): number[] {
-    const { postings } = this.#segments[segment]!;
-    return lookups.map(({ ranges, weight }) => {
-      const end = ranges[2 * segment + 1]!;
-      const at = lowerBound(postings, document * 256, ranges[2 * segment]!, end);
-      return at < end && postings[at]! >>> 8 === document ? weight * (postings[at]! & 255) : 0;
-    });
-  }
-
   /** What each term gives a document, in an order that is the same for all documents. */
   byTerm(segment: number, document: number): number[] {
-    return this.#earnedBy(this.#lookups, segment, document);
+    const { postings } = this.#segments[segment]!;
+    return this.#lookups.map((lookup) => earnedBy(lookup, postings, segment, document));
   }
 
   /** What each word of `lookups` gives a document, strongest first. */
   #byWord(lookups: Lookup[], segment: number, document: number): { word: string; evidence: number }[] {
     const earned: { word: string; evidence: number }[] = [];
-    this.#earnedBy(lookups, segment, document).forEach((evidence, at) => {
-      const { word } = lookups[at]!;
-      if (word === undefined || evidence === 0) return;
+    const { postings } = this.#segments[segment]!;
+    for (const lookup of lookups) {
+      const { word } = lookup;
+      const evidence = word === undefined ? 0 : earnedBy(lookup, postings, segment, document);
+      if (word === undefined || evidence === 0) continue;
       // The terms of one word are next to each other.
       if (earned.at(-1)?.word === word) earned.at(-1)!.evidence += evidence;
       else earned.push({ word, evidence });
-    });
-    return earned.sort((a, b) => b.evidence - a.evidence);
+    }
+    return earned.length > 1 ? earned.sort((a, b) => b.evidence - a.evidence) : earned;
   }
 
   /** The query's words that speak most for a document. */

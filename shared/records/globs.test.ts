@@ -1,8 +1,10 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseEntry } from "./entry.ts";
-import { isUsableGlob, keysOfFile, keysOfGlob, matchesGlob } from "./globs.ts";
+import { globMatcher, isUsableGlob, keysOfFile, keysOfGlob } from "./globs.ts";
 import { specWarnings } from "./spec-warnings.ts";
+
+const matchesGlob = (glob, path) => globMatcher([glob])(path);
 
 test.each([
   ["*.ts", "a/b/C.TS", "a.tsx"],

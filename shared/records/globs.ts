@@ -62,11 +62,18 @@ function matchesCharacter(part: string, character: string): boolean {
 const matchesName = (glob: string, name: string): boolean =>
   glob === name || matchesAll(glob.match(/\[[^\]]+\]|./gsu) ?? [], [...name], "*", matchesCharacter);
 
-/** @example matchesGlob("src/**\/*.{ts,tsx}", "src/app/Page.tsx") // true */
-export function matchesGlob(glob: string, path: string): boolean {
-  const names = path.toLowerCase().split("/");
+/**
+ * Tells whether any of the globs matches a path.
+ *
+ * @example globMatcher(["src/**\/*.{ts,tsx}"])("src/app/Page.tsx") // true
+ */
+export function globMatcher(globs: readonly string[]): (path: string) => boolean {
   const withContents = (parts: string[]) => (parts.at(-1)!.includes("*") ? parts : [...parts, "**"]);
-  return expand(glob).some((parts) => matchesAll(withContents(parts), names, "**", matchesName));
+  const alternatives = globs.flatMap(expand).map(withContents);
+  return (path) => {
+    const names = path.toLowerCase().split("/");
+    return alternatives.some((parts) => matchesAll(parts, names, "**", matchesName));
+  };
 }
 
 const extensionOf = (name = ""): string | undefined => /\.\w+$/.exec(name)?.[0];

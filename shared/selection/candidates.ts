@@ -5,13 +5,15 @@ import { technologyNamed } from "../evidence/stack.ts";
 import type { Task } from "../evidence/tasks.ts";
 import type { Technology } from "../evidence/technologies.ts";
 import { hashPathKey } from "../ranking/features.ts";
+import { bestOfKept, type KeptSearch } from "../ranking/kept-searches.ts";
+import type { Lexicon } from "../ranking/lexicon.ts";
 import { parseTask, type QueryTerm } from "../ranking/query.ts";
-import { bestOf, type Hit, type Match, type Shelf, sharedWords } from "../ranking/rank.ts";
+import { bestOf, type Hit, lexiconOf, type Match, type Shelf, sharedWords } from "../ranking/rank.ts";
 import { Search } from "../ranking/search.ts";
 import { hashPair, tokensIn, tokensOf } from "../ranking/terms.ts";
 import { keysOfFile } from "../records/globs.ts";
 import { type Margins, marginsOf } from "./margins.ts";
-import { type Profile, profileOf, type Skill, termsInBoth } from "./profile.ts";
+import { type Profile, profileOf, type Skill } from "./profile.ts";
 
 /** The skills to choose from. `describe` is apart from the shelves, since few of their items become candidates. */
 export interface Pool<Key, T extends Skill> {
@@ -38,8 +40,6 @@ export type Lead = Fit &
 export interface Candidate<T> {
   item: T;
   profile: Profile;
-  /** The terms of its name and description that the user has said. */
-  shared: string[];
   /** Its fit to the prompt's words, however it was found. */
   words: Fit;
   leads: Lead[];
@@ -70,25 +70,61 @@ function phrasesOf(task: Task) {
   return known;
 }
 
-const hashesOf = ({ words }: Technology): number[] =>
-  words.slice(0, 2).flatMap((word) => tokensOf(word.toLowerCase()).map(({ hash }) => hash));
+/** The terms by which the authors of skills name the technologies in play. */
+function stackOf({ technologies }: Evidence): number[] {
+  const hashes: number[] = [];
+  for (const name of technologies.keys())
+    for (const word of technologyNamed(name)?.words.slice(0, 2) ?? [])
+      for (const { hash } of tokensOf(word.toLowerCase())) hashes.push(hash);
+  return hashes;
+}
 
 /** A task's phrases, and pairs such as "python testing" that find the skill for it in this stack. */
-function taskQuery(task: Task, stack: number[]): QueryTerm[] {
+function taskSearch(task: Task, stack: number[], lexicon: Lexicon): KeptSearch {
   const { query, heads } = phrasesOf(task);
-  const pairs = new Set(stack.flatMap((technology) => heads.map((head) => hashPair(technology, head))));
-  return [...query, ...Array.from(pairs, (hash) => ({ hash, weight: WORTH.withTechnology }))];
+  // Few pairs are in any skill, so many stacks come to the same search.
+  const pairs: number[] = [];
+  for (const technology of stack) {
+    for (const head of heads) {
+      const pair = hashPair(technology, head);
+      if (lexicon.find(pair) && !pairs.includes(pair)) pairs.push(pair);
+    }
+  }
+  return {
+    key: `${task.id}:${pairs}`,
+    query: () => [...query, ...pairs.map((hash) => ({ hash, weight: WORTH.withTechnology }))],
+    limit: HITS.task,
+  };
+}
+
+function guideSearch({ words: [word = ""] }: Technology): KeptSearch {
+  return { key: word, query: () => parseTask(`${word} best practices patterns expert pro`), limit: HITS.guide };
+}
+
+/** The skills that have a glob in `paths` which may match one of the files. */
+export function hitsByPaths<Key>(
+  shelves: readonly Shelf<Key>[],
+  files: readonly string[],
+  lexicon = lexiconOf(shelves),
+): Hit<Key>[] {
+  const hashes = new Set<number>();
+  for (const file of files)
+    for (const hash of keysOfFile(file).map(hashPathKey)) if (lexicon.find(hash)) hashes.add(hash);
+  const query = Array.from(hashes, (hash) => ({ hash, weight: 1 }));
+  return query.length > 0 ? bestOf(shelves, new Search(lexicon, query), HITS.paths, 0) : [];
 }
 
 /** The technologies whose general guides would help most. */
 function guidesFor({ intents, technologies }: Evidence): Guide[] {
-  const guides = [...technologies].flatMap(([name, share]) => {
+  const guides: Guide[] = [];
+  for (const [name, share] of technologies) {
     const technology = technologyNamed(name);
-    if (!technology) return [];
-    const helped = intents.filter(({ task }) => task.areas.includes(technology.area));
-    const probability = share * (1 - helped.reduce((doubt, one) => doubt * (1 - one.probability), 1));
-    return probability >= LEAST.probability ? { technology, probability } : [];
-  });
+    if (!technology) continue;
+    let doubt = 1;
+    for (const { task, probability } of intents) if (task.areas.includes(technology.area)) doubt *= 1 - probability;
+    const probability = share * (1 - doubt);
+    if (probability >= LEAST.probability) guides.push({ technology, probability });
+  }
   // A Next.js project is better served by a guide to Next.js than by one to React.
   const implied = new Set(guides.map(({ technology }) => technology.implies));
   const worth = ({ technology, probability }: Guide) => probability * (implied.has(technology.name) ? 0.9 : 1);
@@ -104,8 +140,8 @@ export function findCandidates<Key, T extends Skill>(
   evidence: Evidence,
   depth: number,
 ): { candidates: Candidate<T>[]; rest: Match<T>[] } {
-  const segments = shelves.map(({ segment }) => segment);
-  const search = new Search(segments, evidence.query);
+  const lexicon = lexiconOf(shelves);
+  const search = new Search(lexicon, evidence.query);
   const byWords = bestOf(shelves, search, Math.max(depth, HITS.words));
   const best = byWords[0]?.evidence ?? 0;
   const found = new Map<number, Candidate<T>>();
@@ -115,11 +151,9 @@ export function findCandidates<Key, T extends Skill>(
     if (known) return known;
     const { shelf, document } = hit;
     const item = describe(hit.item);
-    const profile = profileOf(item);
     const candidate = {
       item,
-      profile,
-      shared: termsInBoth(profile.terms, evidence.terms),
+      profile: profileOf(item),
       words: { evidence: Math.max(0, search.evidence[shelf]![document]!), best },
       leads: [],
       wordsFor: () => search.wordsFor(shelf, document),
@@ -128,8 +162,8 @@ export function findCandidates<Key, T extends Skill>(
     found.set(placeOf(hit), candidate);
     return candidate;
   };
-  const follow = (query: QueryTerm[], limit: number, leadOf: (evidence: number, best: number) => Lead) => {
-    const hits = bestOf(shelves, new Search(segments, query), limit, 0);
+  const follow = (kept: KeptSearch, leadOf: (evidence: number, best: number) => Lead) => {
+    const hits = bestOfKept(shelves, lexicon, kept);
     for (const hit of hits)
       if (hit.evidence >= LEAST.fit * hits[0]!.evidence)
         candidateOf(hit).leads.push(leadOf(hit.evidence, hits[0]!.evidence));
@@ -141,21 +175,17 @@ export function findCandidates<Key, T extends Skill>(
     leads.push({ route: "words", evidence: words.evidence, best, margins: margins[at]! });
 
   const intents = evidence.intents.filter((one, at) => at < SEARCHES.tasks && one.probability >= LEAST.probability);
-  const stack = [...evidence.technologies.keys()].flatMap((name) => technologyNamed(name) ?? []).flatMap(hashesOf);
+  const stack = intents.length > 0 ? stackOf(evidence) : [];
   for (const intent of intents)
-    follow(taskQuery(intent.task, stack), HITS.task, (own, most) => ({
+    follow(taskSearch(intent.task, stack, lexicon), (own, most) => ({
       route: "task",
       evidence: own,
       best: most,
       intent,
     }));
-  for (const guide of guidesFor(evidence)) {
-    const query = parseTask(`${guide.technology.words[0]} best practices patterns expert pro`);
-    follow(query, HITS.guide, (own, most) => ({ route: "stack", evidence: own, best: most, guide }));
-  }
-  const pathKeys = new Set(evidence.files.flatMap(keysOfFile));
-  const byPaths = Array.from(pathKeys, (one) => ({ hash: hashPathKey(one), weight: 1 }));
-  if (pathKeys.size > 0) bestOf(shelves, new Search(segments, byPaths), HITS.paths, 0).forEach(candidateOf);
+  for (const guide of guidesFor(evidence))
+    follow(guideSearch(guide.technology), (own, most) => ({ route: "stack", evidence: own, best: most, guide }));
+  hitsByPaths(shelves, evidence.files, lexicon).forEach(candidateOf);
 
   const rest = byWords
     .filter((hit) => !found.has(placeOf(hit)))

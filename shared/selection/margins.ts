@@ -30,12 +30,16 @@ export function marginsOf(
   return leaderAt.map((own) => {
     if (!own) return { rival: leaders[0]!.evidence, crowd, exclusive: 0, strongest: 0 };
     const others = leaders.filter((leader) => leader !== own);
-    let [exclusive, strongest] = [0, 0];
-    own.terms.forEach((evidence, at) => {
-      if (evidence === 0) return;
-      exclusive += Math.max(0, evidence - others.reduce((most, { terms }) => Math.max(most, terms[at]!), 0));
+    let exclusive = 0;
+    let strongest = 0;
+    for (let at = 0; at < own.terms.length; at++) {
+      const evidence = own.terms[at]!;
+      if (evidence === 0) continue;
+      let most = 0;
+      for (const { terms } of others) most = Math.max(most, terms[at]!);
+      exclusive += Math.max(0, evidence - most);
       if (evidence > own.terms[strongest]!) strongest = at;
-    });
+    }
     return { rival: others[0]?.evidence ?? 0, crowd, exclusive, strongest };
   });
 }

@@ -3,7 +3,7 @@ import type { Evidence } from "../evidence/evidence.ts";
 import type { Origin } from "../evidence/intents.ts";
 import { type Match, sharedWords } from "../ranking/rank.ts";
 import { compareText } from "../text.ts";
-import { fileMatching, negativeExampleFor, repeatsDescription } from "./authors.ts";
+import { filesMatching, negativeExampleFinder, repeatsDescription } from "./authors.ts";
 import type { Candidate, Lead } from "./candidates.ts";
 import type { Skill } from "./profile.ts";
 import { commonSignals, isInPassing, leadSignals, type Signals } from "./signals.ts";
@@ -24,7 +24,11 @@ const REST = 0.0001;
 
 function weighted(signals: Signals, weights: Signals): number {
   let sum = 0;
-  for (const name in signals) sum += signals[name]! * weights[name]!;
+  for (const name in signals) {
+    const signal = signals[name]!;
+    // Most are 0, and to find a weight by its name is the slow part.
+    if (signal !== 0) sum += signal * weights[name]!;
+  }
   return sum;
 }
 
@@ -39,8 +43,8 @@ function probabilitiesOf(candidate: Candidate<Skill>, evidence: Evidence, weight
   });
 }
 
-/** The probability that at least one of some independent reasons holds. */
-const anyOf = (probabilities: number[]): number => 1 - probabilities.reduce((none, one) => none * (1 - one), 1);
+/** The probability that none of some independent reasons holds. */
+const noneOf = (probabilities: number[]): number => probabilities.reduce((none, one) => none * (1 - one), 1);
 
 const ORIGINS: Record<Origin, string> = {
   prompt: "the prompt",
@@ -61,15 +65,13 @@ function reasonsFor(candidate: Candidate<Skill>, evidence: Evidence, leads: Lead
   const { ownStack, otherStack } = commonSignals(candidate, evidence);
   const stack = candidate.profile.named.map(({ name }) => name).join(" and ");
   const against = candidate.wordsAgainst().map(({ word }) => word);
-  return [
-    words.length > 0 || leads.length === 0 ? sharedWords(words) : [],
-    leads.flatMap((lead) =>
-      lead.route === "task" ? `${ORIGINS[lead.intent.origin]} suggests ${lead.intent.task.phrases[0]}` : [],
-    ),
-    ownStack > 0 ? `the work is in ${stack}` : [],
-    otherStack > 0 ? `it is for ${stack}, which the project does not use` : [],
-    against.length > 0 ? `it says that it is not for ${against.join(", ")}` : [],
-  ].flat();
+  const reasons = words.length > 0 || leads.length === 0 ? [sharedWords(words)] : [];
+  for (const lead of leads)
+    if (lead.route === "task") reasons.push(`${ORIGINS[lead.intent.origin]} suggests ${lead.intent.task.phrases[0]}`);
+  if (ownStack > 0) reasons.push(`the work is in ${stack}`);
+  if (otherStack > 0) reasons.push(`it is for ${stack}, which the project does not use`);
+  if (against.length > 0) reasons.push(`it says that it is not for ${against.join(", ")}`);
+  return reasons;
 }
 
 /** The candidates, the most likely first. A match's score is its probability. */
@@ -78,15 +80,15 @@ export function weigh<T extends Skill>(
   evidence: Evidence,
   { weights = WEIGHTS, rulesOut = true }: { weights?: Weights; rulesOut?: boolean } = {},
 ): Match<T>[] {
-  const files = candidates.map(({ item }) => fileMatching(item, evidence.files));
+  const files = candidates.map(({ item }) => filesMatching(item, evidence.files)[0]);
   const byPaths = Math.min(PATHS.most, PATHS.shared / files.filter(Boolean).length);
   const matches = candidates.map((candidate, at): Match<T> => {
     const { item, leads, words } = candidate;
     const each = probabilitiesOf(candidate, evidence, weights);
     const highest = Math.max(...each);
     const file = files[at];
-    const isRepeated = repeatsDescription(candidate);
-    const fitted = anyOf([...each, file ? byPaths : 0, isRepeated ? WHEN_REPEATED : 0]);
+    const isRepeated = repeatsDescription(candidate.profile, evidence);
+    const fitted = 1 - noneOf(each) * (file ? 1 - byPaths : 1) * (isRepeated ? 1 - WHEN_REPEATED : 1);
     const against = candidate.wordsAgainst().reduce((sum, one) => sum + one.evidence, 0);
     const kept = 1 / (1 + (against / EXCLUDED.halves / Math.max(1, words.evidence / EXCLUDED.usualEvidence)) ** 4);
     const telling = () => leads.filter((_, n) => each[n]! >= highest / 4);
@@ -94,13 +96,15 @@ export function weigh<T extends Skill>(
       item,
       score: fitted * kept,
       topic: file || isRepeated ? item.name : leads.length > 0 ? topicOf(leads[each.indexOf(highest)]!) : "",
-      why: () => [file ? `its paths match ${file}` : [], reasonsFor(candidate, evidence, telling())].flat().join("; "),
+      why: () =>
+        [...(file ? [`its paths match ${file}`] : []), ...reasonsFor(candidate, evidence, telling())].join("; "),
     };
   });
+  const negativeExampleFor = negativeExampleFinder(evidence);
   const unlessRuledOut = (match: Match<T>): Match<T> => {
-    const example = negativeExampleFor(match.item, evidence);
-    const why = () => `it must not be offered for "${example}"`;
-    return example ? { item: match.item, score: 0, isRuledOut: rulesOut, why } : match;
+    const example = negativeExampleFor(match.item);
+    if (!example) return match;
+    return { item: match.item, score: 0, isRuledOut: rulesOut, why: () => `it must not be offered for "${example}"` };
   };
   for (const match of rest) match.score *= REST;
   // Catalogs keep their rows in different orders, which must not decide a tie.

@@ -3,7 +3,7 @@ import { technologiesIn, technologyNamed } from "../evidence/stack.ts";
 import { type Task, tasksNamedBy } from "../evidence/tasks.ts";
 import type { Technology } from "../evidence/technologies.ts";
 import { splitExclusions } from "../ranking/exclusions.ts";
-import { chunksIn, termsIn } from "../ranking/terms.ts";
+import { chunksIn, termsIn, tokensOf } from "../ranking/terms.ts";
 import type { Traits } from "../records/traits.ts";
 
 /** What the selector reads of a skill. */
@@ -22,7 +22,7 @@ export interface Profile {
   tasks: Task[];
   /** The technologies in its name. */
   named: Technology[];
-  /** Those in its description. */
+  /** Those in its description, if its name has none. */
   described: Technology[];
   descriptionTerms: Set<string>;
   terms: Set<string>;
@@ -41,22 +41,19 @@ const MAX_CACHED = 4096;
 const cache = new Map<string, { description: string; profile: Profile }>();
 
 function takeApart({ name, description }: Skill): Profile {
-  const parts = chunksIn(name);
   const nameTerms = termsIn(name);
   const { included } = splitExclusions(description);
   const descriptionTerms = new Set(termsIn(included));
-  return {
-    subjects: parts
-      .filter((part) => !technologyNamed(part))
-      .flatMap(termsIn)
-      .filter((term) => !GENERIC.has(term)),
-    nameTerms,
-    tasks: tasksNamedBy(nameTerms),
-    named: parts.flatMap((part) => technologyNamed(part) ?? []),
-    described: [...technologiesIn(included)],
-    descriptionTerms,
-    terms: new Set([...nameTerms, ...descriptionTerms]),
-  };
+  const [subjects, named]: [string[], Technology[]] = [[], []];
+  for (const part of chunksIn(name)) {
+    const technology = technologyNamed(part);
+    if (technology) named.push(technology);
+    else for (const { term } of tokensOf(part)) if (!GENERIC.has(term)) subjects.push(term);
+  }
+  const terms = new Set(descriptionTerms);
+  for (const term of nameTerms) terms.add(term);
+  const described = named.length > 0 ? [] : [...technologiesIn(included)];
+  return { subjects, nameTerms, tasks: tasksNamedBy(nameTerms), named, described, descriptionTerms, terms };
 }
 
 export function profileOf(skill: Skill): Profile {
@@ -84,6 +81,9 @@ const LEAST_TERMS = 3;
 export function areNearCopies({ descriptionTerms: own }: Profile, { descriptionTerms: theirs }: Profile): boolean {
   if (Math.min(own.size, theirs.size) < Math.max(LEAST_TERMS, NEAR_COPY * Math.max(own.size, theirs.size)))
     return false;
-  const common = termsInBoth(own, theirs).length;
+  // Most pairs differ within their first few terms.
+  const least = (NEAR_COPY * (own.size + theirs.size)) / (1 + NEAR_COPY);
+  let common = own.size;
+  for (const term of own) if (!theirs.has(term) && --common < least - 1) return false;
   return common >= NEAR_COPY * (own.size + theirs.size - common);
 }

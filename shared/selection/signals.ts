@@ -4,7 +4,7 @@ import type { Evidence } from "../evidence/evidence.ts";
 import { termsOf } from "../evidence/tasks.ts";
 import type { Technology } from "../evidence/technologies.ts";
 import type { Candidate, Fit, Lead } from "./candidates.ts";
-import type { Skill } from "./profile.ts";
+import { type Profile, type Skill, termsInBoth } from "./profile.ts";
 
 export type Signals = Record<string, number>;
 
@@ -33,12 +33,12 @@ export function commonSignals({ profile, words }: Candidate<Skill>, evidence: Ev
     stackSaid: Number(named.length > 0 && named.every((one) => said.has(one))),
     otherStack: Number(isForeign && hasProject),
     unnamedStack: Number(isForeign && !hasProject),
-    describesOtherStack: Number(named.length === 0 && described.length > 0 && !described.some(inPlay)),
+    describesOtherStack: Number(described.length > 0 && !described.some(inPlay)),
   };
 }
 
-const rarestShared = ({ shared }: Candidate<Skill>): number =>
-  shared.reduce((most, term) => Math.max(most, rarityOf(term)), 0);
+const rarestShared = (profile: Profile, terms: ReadonlySet<string>): number =>
+  termsInBoth(profile.terms, terms).reduce((most, term) => Math.max(most, rarityOf(term)), 0);
 
 /** A short prompt, words that anyone uses, and a task that is clearly the one asked for. */
 const IN_PASSING = { terms: 8, rarity: 0.5, sure: 0.6, unlikely: 0.1 };
@@ -52,8 +52,9 @@ export function isInPassing(candidate: Candidate<Skill>, { terms, intents, none 
   if (terms.size > IN_PASSING.terms || profile.subjects.every((term) => terms.has(term))) return false;
   const own = intents.find(({ task }) => profile.tasks.includes(task))?.probability ?? 0;
   const other = Math.max(none, profile.tasks.length > 0 ? (intents[0]?.probability ?? 0) : 0);
-  const rarity = rarestShared(candidate);
-  return other >= IN_PASSING.sure && own < IN_PASSING.unlikely && rarity > 0 && rarity < IN_PASSING.rarity;
+  if (other < IN_PASSING.sure || own >= IN_PASSING.unlikely) return false;
+  const rarity = rarestShared(profile, terms);
+  return rarity > 0 && rarity < IN_PASSING.rarity;
 }
 
 export function leadSignals(lead: Lead, candidate: Candidate<Skill>, evidence: Evidence): Signals {
@@ -73,7 +74,7 @@ export function leadSignals(lead: Lead, candidate: Candidate<Skill>, evidence: E
       aboveCrowd: shareOf(lead.evidence - lead.margins.crowd, lead),
       exclusive: Math.log1p(lead.margins.exclusive),
       nameSaid: count(profile.nameTerms, (term) => terms.has(term)) / Math.max(1, profile.nameTerms.length),
-      rarestWord: rarestShared(candidate),
+      rarestWord: rarestShared(profile, terms),
       noTask: evidence.none,
       // The longer a prompt is, the more its words say.
       longRelative: relative(lead) * Math.log1p(terms.size),

@@ -1,8 +1,8 @@
 import type { Evidence } from "../evidence/evidence.ts";
 import type { Match } from "../ranking/rank.ts";
-import { fileMatching } from "./authors.ts";
+import { filesMatching } from "./authors.ts";
 import { byTier } from "./picks.ts";
-import { areNearCopies, profileOf, type Skill } from "./profile.ts";
+import { areNearCopies, type Profile, profileOf, type Skill } from "./profile.ts";
 
 /** A second skill for one topic is needed only if the first is wrong, so it must be this much more likely to be offered. */
 const FOR_EACH_RIVAL = { full: 0.5, name: 0.72 };
@@ -11,10 +11,10 @@ const FOR_EACH_RIVAL = { full: 0.5, name: 0.72 };
 export const plausibleAt = (threshold: number): number => threshold ** 2.4;
 
 /** Two skills from one template are no copies when only this one has a word of the prompt in its name, or is for a file. */
-function isCopyOf(skill: Skill, other: Skill, { terms, files }: Evidence): boolean {
-  const [own, theirs] = [profileOf(skill), profileOf(other)];
+function isCopyOf(skill: Skill, own: Profile, other: Skill, theirs: Profile, { terms, files }: Evidence): boolean {
   if (!areNearCopies(own, theirs)) return false;
-  if (files.some((file) => fileMatching(skill, [file]) && !fileMatching(other, [file]))) return false;
+  const ownFiles = filesMatching(skill, files);
+  if (filesMatching(other, ownFiles).length < ownFiles.length) return false;
   return !own.nameTerms.some((term) => terms.has(term) && !theirs.terms.has(term));
 }
 
@@ -31,13 +31,17 @@ export function tiersOf<T extends Skill>(
   if (threshold === 0) return matches;
   const plausible = matches.filter(({ score }) => score >= plausibleAt(threshold));
   const given = plausible.filter(({ item }) => isKnown(item));
+  const profiles = given.map(({ item }) => profileOf(item));
   const picks: Match<T>[] = [];
   for (const match of plausible) {
-    if (isKnown(match.item) || given.some(({ item }) => isCopyOf(match.item, item, evidence))) continue;
+    if (isKnown(match.item)) continue;
     const rivals = given.filter(({ topic }) => topic === match.topic);
     const inFull = rivals.filter(({ nameOnly }) => !nameOnly).length;
     const isLikely = match.score * FOR_EACH_RIVAL.full ** inFull >= threshold;
     if (!isLikely && match.score * FOR_EACH_RIVAL.name ** rivals.length < plausibleAt(threshold)) continue;
+    const profile = profileOf(match.item);
+    if (given.some(({ item }, at) => isCopyOf(match.item, profile, item, profiles[at]!, evidence))) continue;
+    profiles.push(profile);
     const pick = isLikely ? match : { ...match, nameOnly: true };
     given.push(pick);
     picks.push(pick);

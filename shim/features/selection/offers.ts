@@ -2,7 +2,8 @@ import { relative, sep } from "node:path";
 import type { Situation } from "../../../shared/evidence/evidence.ts";
 import type { Project } from "../../../shared/evidence/stack.ts";
 import { isAdvertisable } from "../../../shared/records/kinds.ts";
-import { fileMatching } from "../../../shared/selection/authors.ts";
+import { filesMatching } from "../../../shared/selection/authors.ts";
+import { hitsByPaths } from "../../../shared/selection/candidates.ts";
 import { DEFAULT_LIMIT, selectWithoutModel } from "../../../shared/selection/select.ts";
 import { activeViews, poolOf } from "../../catalog/views.ts";
 import type { Conversation } from "../../conversation/conversation.ts";
@@ -82,7 +83,9 @@ export async function offersForFiles(
   conversation: Conversation,
   skipped: ReadonlySet<string>,
 ): Promise<Offer[]> {
+  const { catalog } = conversation.workspace;
+  if (hitsByPaths(catalog.pool(catalog.isOffered).shelves, touched).length === 0) return [];
   const situation = { ...rest, prompt: earlier.at(-1) ?? "", earlier: earlier.slice(0, -1), touched };
   const { picks } = await offersFor(situation, conversation, withoutModel, skipped);
-  return picks.filter(({ item }) => fileMatching(item, touched));
+  return picks.filter(({ item }) => filesMatching(item, touched).length > 0);
 }

@@ -1,0 +1,82 @@
+import type { Segment } from "./segment.ts";
+
+/** Where some segments have a term. */
+export interface Occurrences {
+  /** Per segment: where its postings start and end. */
+  ranges: number[];
+  frequency: number;
+}
+
+const HASHES = 2 ** 30;
+const MAX_GUESSES = 8;
+
+/** A term's position, or -1. Hashes are spread evenly, so a few guesses do the work of a binary search's 17 steps. */
+function positionOf(terms: Uint32Array, hash: number): number {
+  const density = terms.length / HASHES;
+  let low = 0;
+  let high = terms.length;
+  let guess = hash * density;
+  for (let tries = 0; low < high; tries++) {
+    const at = tries < MAX_GUESSES ? Math.max(low, Math.min(high - 1, guess | 0)) : (low + high) >>> 1;
+    const gap = hash - terms[at]!;
+    if (gap === 0) return at;
+    if (gap > 0) low = at + 1;
+    else high = at;
+    guess = at + 0.5 + gap * density;
+  }
+  return -1;
+}
+
+function occurrencesOf(hash: number, segments: Segment[]): Occurrences | null {
+  let ranges: number[] | undefined;
+  let frequency = 0;
+  for (let segment = 0; segment < segments.length; segment++) {
+    const { terms, starts } = segments[segment]!;
+    const at = positionOf(terms, hash);
+    if (at < 0) continue;
+    ranges ??= new Array<number>(2 * segments.length).fill(0);
+    ranges[2 * segment] = starts[at]!;
+    ranges[2 * segment + 1] = starts[at + 1]!;
+    frequency += starts[at + 1]! - starts[at]!;
+  }
+  return ranges ? { ranges, frequency } : null;
+}
+
+/** About 4 MB. A term takes a few words, and two more for each segment if any has it. */
+const MAX_KEPT_WORDS = 500_000;
+const WORDS_PER_TERM = 12;
+
+/** What is known of the segments that were searched last. It names them by number, so that it keeps none of them alive. */
+let latest = { id: "", known: new Map<number, Occurrences | null>(), words: 0 };
+const numbers = new WeakMap<Segment, number>();
+let nextNumber = 0;
+
+function numberOf(segment: Segment): number {
+  if (!numbers.has(segment)) numbers.set(segment, nextNumber++);
+  return numbers.get(segment)!;
+}
+
+/** The terms of some segments. Those that were asked for are remembered, since each costs a search of every segment. */
+export class Lexicon {
+  readonly segments: Segment[];
+  /** The same for the same segments in the same order. */
+  readonly id: string;
+  readonly #kept: typeof latest;
+
+  constructor(segments: Segment[]) {
+    this.segments = segments;
+    this.id = segments.map(numberOf).join();
+    if (latest.id !== this.id || latest.words > MAX_KEPT_WORDS) latest = { id: this.id, known: new Map(), words: 0 };
+    this.#kept = latest;
+  }
+
+  find(hash: number): Occurrences | null {
+    let found = this.#kept.known.get(hash);
+    if (found === undefined) {
+      found = occurrencesOf(hash, this.segments);
+      this.#kept.known.set(hash, found);
+      this.#kept.words += WORDS_PER_TERM + (found?.ranges.length ?? 0);
+    }
+    return found;
+  }
+}
