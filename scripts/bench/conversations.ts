@@ -1,21 +1,21 @@
-// Plays labelled conversations through real Pi, beside selection by words alone, and times a pick.
+// Plays labelled conversations through real Pi, beside selection by words alone.
 import { createRequire } from "node:module";
 import path from "node:path";
 import pMap from "p-map";
 import { rank } from "../../shared/ranking/rank.ts";
 import { cutAt, DEFAULT_THRESHOLD } from "../../shared/selection/judge.ts";
 import { offerQuestion } from "../../shared/selection/offers.ts";
-import { DEFAULT_LIMIT, selectWithoutModel } from "../../shared/selection/select.ts";
+import { DEFAULT_LIMIT } from "../../shared/selection/select.ts";
 import { bundleWorker, startWorker } from "../../shim/cli/serve/local-worker.ts";
 import { sluice } from "../../test/support/cli.ts";
 import { writeTree } from "../../test/support/files.ts";
 import { startHost } from "../../test/support/host.ts";
 import { textOf } from "../../test/support/model-mock.ts";
-import { inSmallCatalogs, ownRequests, poolOf, scoreOf, situationsOf } from "../selection/cases.ts";
+import { inSmallCatalogs, ownRequests, poolOf, scoreOf } from "../selection/cases.ts";
 import { replay } from "../selection/replay.ts";
 import { standInFor } from "../selection/stand-in.ts";
-import { dataFolder, grownTo, readRows, readSkills } from "./data.ts";
-import { figure, median, scratchFolder, verdict } from "./measure.ts";
+import { dataFolder, readRows, readSkills } from "./data.ts";
+import { figure, scratchFolder, verdict } from "./measure.ts";
 
 const TARGETS = {
   conversations: { chars: 3500, wrong: 5, met: 80, inFull: 58 },
@@ -126,28 +126,9 @@ function measureInProcess() {
   return rows;
 }
 
-function measureTime() {
-  const situations = [...sets.conversations, ...sets.everyday].flatMap(situationsOf);
-  for (const pool of [whole, poolOf(grownTo(skills, 40_000))]) {
-    const pass = (ask) => {
-      const start = performance.now();
-      for (const situation of situations) selectWithoutModel(ask(situation, pool, { inFull: new Set() }));
-      return (performance.now() - start) / situations.length;
-    };
-    const passes = Array.from({ length: 7 }, () => [pass(byWords), pass(bySelector)]);
-    const [theirs, ours] = [0, 1].map((at) => median(passes.map((one) => one[at])));
-    const size = figure(pool.shelves[0].segment.keys.length);
-    verdict(
-      ours <= 3 * theirs,
-      `a pick among ${size} skills takes ${figure(ours)} ms, ${figure(ours / theirs)} times one by words alone; the target is 3`,
-    );
-  }
-}
-
 const inProcess = measureInProcess();
 console.table(inProcess);
 const { met, inFull } = TARGETS.everyday;
 judge("held-out requests", inProcess["held-out requests"], TARGETS.everyday);
 judge(`held-out requests, ${TEAM_SIZE} skills`, inProcess[`held-out requests, ${TEAM_SIZE} skills`], { met, inFull });
-measureTime();
 for (const [name, score] of Object.entries(await measureOffers())) judge(`${name}, through Pi`, score, TARGETS[name]);

@@ -12,6 +12,14 @@ export function dataFolder() {
   process.exit(2);
 }
 
+/** The checkout to compare with, which is named after the data folder. */
+export function otherCheckout() {
+  const folder = process.argv[3] && path.resolve(process.env.INIT_CWD ?? ".", process.argv[3]);
+  if (folder && fs.existsSync(path.join(folder, "shim/sluice.ts"))) return folder;
+  console.error("After the data folder, give another checkout to compare with, with its dependencies installed.");
+  process.exit(2);
+}
+
 /** The skills as Sluice would index them, each with its `id` and `body`. */
 export const readSkills = (folder) =>
   readRows(folder, "skills").map(({ id, text }) => {
