@@ -7,6 +7,7 @@ import { callOf } from "../shim/agents/opencode/tool-calls.ts";
 import { skill } from "./support/files.ts";
 import { newsIn, rulesOf, startOpenCode } from "./support/opencode.ts";
 import { tree } from "./support/scratch.ts";
+import { filesWith } from "./support/shim.ts";
 
 const KEY = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
 const LONG = Array.from({ length: 2100 }, (_, n) => `ok unit${n}`).join("\n");
@@ -94,6 +95,17 @@ test("a pruned result can be searched after the next prompt, and a fork reaches 
     expect.stringContaining("flew by"),
     expect.stringContaining("ok unit201"),
   ]);
+});
+
+test("a key goes from both files that OpenCode wrote of one output, and another call's file is left", async () => {
+  const { call } = await begin();
+  const root = tree({
+    "tool-output/tool_1": `${KEY}\n${LONG}`,
+    "tool-output/tool_2": LONG,
+    "tool-output/tool_3": `${KEY}\nrunning`,
+  });
+  await call(printing("the end", { exit: 0, outputPath: path.join(root, "tool-output/tool_2") }));
+  expect(filesWith(root, KEY)).toEqual(["tool-output/tool_3"]);
 });
 
 test("an export asks what a write would", async () => {

@@ -86,7 +86,8 @@ test.concurrent("OpenCode writes neither to the cache nor a redaction marker, an
   for (const file of [location, machine.at("project/copy.md")])
     expect(fs.readFileSync(file, "utf8")).toContain("The body of postgres.");
   const copies = machine.at("home/.local/share/opencode/tool-output");
-  expect([fs.readdirSync(copies).length, filesWith(copies, KEY)]).toEqual([1, []]);
+  expect(fs.readdirSync(copies)).not.toEqual([]);
+  expect(filesWith(copies, KEY)).toEqual([]);
   expect(results.marker).toContain("Nothing was changed");
   expect(fs.readFileSync(machine.at("project/key.txt"), "utf8")).toContain(KEY);
 });

@@ -1,9 +1,10 @@
 // Stored results as output that may leave the model's context.
 import type { PastOutput, Message as Sized } from "../../features/sidecar/past/output.ts";
 import { receiptIn } from "../../features/sidecar/replacement.ts";
+import { fullOutputOf } from "./full-output.ts";
 import { isReply, isToolPart, type Message, promptOf, type ToolPart, textsOf, toolPartsOf } from "./messages.ts";
 import { callOf } from "./tool-calls.ts";
-import { fullOutputOf, sentTextOf, setSentText } from "./tool-results.ts";
+import { sentTextOf, setSentText } from "./tool-results.ts";
 
 /** A fork gives parts new ids, and some providers number the calls of each reply from 0. */
 const keyOf = ({ callID, state }: ToolPart): string => `${callID} ${state.time?.start}`;

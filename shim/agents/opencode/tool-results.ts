@@ -1,10 +1,9 @@
 // OpenCode's three kinds of result, each as the pipeline takes it and with the way to replace it.
-import { basename, dirname } from "node:path";
 import * as z from "zod";
 import { receiptIn } from "../../features/sidecar/replacement.ts";
 import type { Replacement, ToolResult } from "../../features/sidecar/result.ts";
-import { statOf } from "../../lib/files.ts";
 import { SCOPED_TOOLS } from "../../pipeline/model-tools.ts";
+import { fullOutputOf, twinsOf } from "./full-output.ts";
 import { checked, ENTRIES_KEY, Fields, type ToolPart } from "./messages.ts";
 import { mcpNameOf, type ToolCall } from "./tool-calls.ts";
 
@@ -40,19 +39,13 @@ const resultOf = ({ tool, input }: ToolCall, texts: string[], details: unknown):
   copies: [],
 });
 
-/** Any tool can name any file as its full output, and only OpenCode's own may be changed. */
-export function fullOutputOf({ outputPath: file }: Fields = {}): string | undefined {
-  return typeof file === "string" && basename(dirname(file)) === "tool-output" && statOf(file)?.isFile()
-    ? file
-    : undefined;
-}
-
 /** Of a tool of OpenCode's or a plugin's, which OpenCode has cut already. */
 export function ofOutput(call: ToolCall, given: unknown): Replaceable {
   const output = checked(Output, given);
   const { metadata } = output;
   const file = fullOutputOf(metadata);
-  const result = { ...resultOf(call, [output.output], metadata), fullOutputFile: file, copies: file ? [file] : [] };
+  const files = file && { fullOutputFile: file, copies: [file], others: twinsOf(file), isCut: true };
+  const result = { ...resultOf(call, [output.output], metadata), ...files };
   const isShell = call.tool === "bash";
   if (isShell && metadata?.exit !== 0) {
     const [closing = "", ending] = CLOSING_WORDS.exec(output.output) ?? [];
