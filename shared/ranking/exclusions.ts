@@ -14,7 +14,8 @@ const CLAUSE_START = String.raw`(?<=^|[.,;:(—–\n-] ?|\bbut )`;
 const LIST = String.raw`(?<=:)(?:[ \n]{1,4}[-•] [^\n]*)+`;
 const REST = String.raw`(?:(?![,—–-]? ?\buse (?:it |this )?(?:when|for)\b)(?:[^.!;\n]|[.!](?=\S)|(?<=e\.g|i\.e)\.|\n(?![\n•-])))*`;
 const EXCLUSION = new RegExp(`${CLAUSE_START}(?:${OPENINGS.join("|")})(${LIST}|${REST})`, "gi");
-const MAY_EXCLUDE = /not|n['’]?t|never|skip/i;
+/** A word that every opening has, or the emphasis that may hide one. */
+const MAY_EXCLUDE = /\*|\bnot\s|(?:do|does|should|must)n['’]?t\s|never\s|skip/i;
 const BETWEEN_ITEMS = /[,;()/]|\n[-•]|\b(?:or|and|e\.g|i\.e|such as)\b/i;
 
 /**

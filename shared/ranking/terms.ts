@@ -5,7 +5,13 @@ import { STOP_WORDS } from "./stop-words.ts";
 const CHUNK = /[A-Za-z0-9\u00a1-\uffff]+(?:\+\+|#)?/g;
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー`;
 /** A run of a script that has no spaces, or a word. `C++` and `C#` keep their signs. */
-const WORD = new RegExp(String.raw`([${UNSPACED}]+)|\b[CcFf](?:\+\+|#)|[[\p{L}\p{M}\p{N}]--[${UNSPACED}]]+`, "gv");
+const WORD = String.raw`([${UNSPACED}]+)|\b[CcFf](?:\+\+|#)|[[\p{L}\p{M}\p{N}]--[${UNSPACED}]]+`;
+/** It takes milliseconds to make, and English text never needs it. */
+let anyWord: RegExp | undefined;
+/** ASCII, dashes, quotation marks, bullets and arrows. For these, the two patterns below do what the Unicode ones would. */
+const ENGLISH = /^[ -~\u2010-\u2015\u2018-\u2023\u2190-\u21ff]+$/;
+const ASCII_WORD = /\b[CcFf](?:\+\+|#)|[A-Za-z0-9]+/g;
+const ASCII_HUMP = /(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 /** Most words, and they need none of the Unicode rules. */
 const PLAIN_WORD = /^(?:[A-Z]?[a-z0-9]+|[A-Z0-9]+)$/;
 const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
@@ -48,11 +54,12 @@ function characterPairs(run: string): Token[] {
   return pairs.map((pair) => tokenOf(pair, pair));
 }
 
-/** `useEffect` is also `use` and `Effect`, so that either spelling finds it. Accents are dropped. */
-function spellings(word: string): string[] {
-  const unaccented = word.normalize("NFD").replace(/[\u0300-\u036f\ufe0f]/g, "");
-  const parts = unaccented.split(CAMEL_HUMP);
-  return parts.length > 1 ? [unaccented, ...parts] : parts;
+const unaccented = (word: string): string => word.normalize("NFD").replace(/[\u0300-\u036f\ufe0f]/g, "");
+
+/** `useEffect` is also `use` and `Effect`, so that either spelling finds it. */
+function spellings(word: string, hump: RegExp): string[] {
+  const parts = word.split(hump);
+  return parts.length > 1 ? [word, ...parts] : parts;
 }
 
 const stems = (word: string, parts: string[]): Token[] =>
@@ -66,8 +73,11 @@ export const chunksIn = (text: string): string[] => text.match(CHUNK) ?? [];
 
 export function tokenize(chunk: string): Token[] {
   if (PLAIN_WORD.test(chunk)) return stems(chunk, [chunk]);
-  return [...chunk.normalize("NFKC").matchAll(WORD)].flatMap(([word, unspaced]) =>
-    unspaced ? characterPairs(unspaced) : stems(word, spellings(word)),
+  if (ENGLISH.test(chunk))
+    return (chunk.match(ASCII_WORD) ?? []).flatMap((word) => stems(word, spellings(word, ASCII_HUMP)));
+  anyWord ??= new RegExp(WORD, "gv");
+  return [...chunk.normalize("NFKC").matchAll(anyWord)].flatMap(([word, unspaced]) =>
+    unspaced ? characterPairs(unspaced) : stems(word, spellings(unaccented(word), CAMEL_HUMP)),
   );
 }
 
