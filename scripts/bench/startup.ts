@@ -112,7 +112,8 @@ async function measureHooks(env) {
     /<sluice-(?:loaded|too-long)/,
   );
   const read = { hook_event_name: "PostToolUse", tool_name: "Read", tool_input: { file_path: "src/main.ts" } };
-  await measureHook("an idle tool event", 1.5, env, () => read, /^$/);
+  // A tool call is never a session's first event, which reads the settings.
+  await measureHook("an idle tool event", 1.5, env, () => ({ ...read, session_id: "running" }), /^$/);
 }
 
 await bundle();
