@@ -35,7 +35,9 @@ const first = await timed(async () => {
 });
 const second = await timed(async () => assert.match(await store.search(next), /replica/));
 // Memory and size count the index, which no search may have waited for.
-while (way !== "peer" && fs.globSync(`${folder}/*/index.sqlite`).length === 0) await setTimeout(10);
+const signal = AbortSignal.timeout(300_000);
+while (way !== "peer" && fs.globSync(`${folder}/*/index.sqlite`).length === 0)
+  await setTimeout(10, undefined, { signal });
 clearInterval(sampler);
 store.close?.();
 
