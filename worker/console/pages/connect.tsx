@@ -38,7 +38,7 @@ const Setup = ({ url }: { url: string }) => (
     >
       <Command>{`sluice join ${url}`}</Command>
     </Way>
-    <Way title="Or one agent at a time" about="Log in, then name the agent. Add --remove to take Sluice out again.">
+    <Way title="Or one agent at a time" about="Log in, then name the agent.">
       <Command>{`sluice login ${url}`}</Command>
       <div class="pair">
         {Object.entries(AGENTS).map(([agent, title]) => (
