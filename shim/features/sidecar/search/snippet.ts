@@ -19,8 +19,9 @@ function crop(line: string, strength: (text: string) => number): string {
     strength(line.slice(at * step, at * step + LINE_CHARS)),
   );
   const first = strengths.indexOf(Math.max(...strengths));
-  // The next window has the match nearer its middle, if it has it too.
-  const start = (first > 0 && strengths[first + 1] === strengths[first] ? first + 1 : first) * step;
+  // The next window has the match nearer its middle. The first stays, unless the match is in its last third.
+  const isLate = strengths[first]! > 0 && strengths[Math.max(first + 1, 2)] === strengths[first];
+  const start = (isLate ? first + 1 : first) * step;
   const end = start + LINE_CHARS;
   return `${start > 0 ? "…" : ""}${line.slice(start, end).toWellFormed()}${end < line.length ? "…" : ""}`;
 }
