@@ -28,7 +28,7 @@ export const HOOK_EVENTS: Record<HookAgent, Record<string, string>> = {
   gemini: {
     SessionStart: "",
     BeforeAgent: "",
-    BeforeTool: `^(?:write_file|replace|mcp_${MCP_SERVER}_.*)$`,
+    BeforeTool: `^(?:write_file|replace|invoke_agent|mcp_${MCP_SERVER}_.*)$`,
     AfterTool: "",
   },
 };

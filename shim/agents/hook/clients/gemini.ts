@@ -56,5 +56,5 @@ export const gemini: Client = {
   encode: (context) => (context.includes("<sluice-loaded ") ? `${ESCAPING}\n\n${context}` : context),
   resultOf,
   refuse: deny,
-  delegate: (prompt) => ({ hookSpecificOutput: { tool_input: { prompt } } }),
+  delegate: (prompt, { tool_input }) => ({ hookSpecificOutput: { tool_input: { ...tool_input, prompt } } }),
 };
