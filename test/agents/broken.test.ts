@@ -15,9 +15,7 @@ async function play(client) {
 
     proxy.fault = faults.hang;
     writeTree(home, { "config.yml": "selection: [unclosed\n" });
-    const stalled = await ask();
-    fs.rmSync(home, { recursive: true, maxRetries: 3 });
-    return { stalled, deleted: await ask() };
+    return { home, ask, stalled: await ask() };
   } finally {
     proxy.close();
   }
@@ -33,5 +31,11 @@ inEveryClient(play, [
     name: "a Worker that never answers and a broken settings file block nothing",
     check: ({ stalled }) => expectUnhindered(stalled),
   },
-  { name: "deleting Sluice's folder blocks nothing", check: ({ deleted }) => expectUnhindered(deleted) },
+  {
+    name: "deleting Sluice's folder blocks nothing",
+    async check({ home, ask }) {
+      fs.rmSync(home, { recursive: true, maxRetries: 3 });
+      expectUnhindered(await ask());
+    },
+  },
 ]);

@@ -50,6 +50,8 @@ const codex = {
   files: ({ servers }) => ({
     ".codex/config.toml": [
       "check_for_update_on_startup = false",
+      // On a busy machine, the first request would go out without the tools of a server that is still starting.
+      "mcp_optional_startup_grace_ms = 60000",
       "[analytics]\nenabled = false",
       "[feedback]\nenabled = false",
       "[features]\napps = false\nremote_plugin = false",
