@@ -12,8 +12,8 @@ const publisher = (client) => (files, options) =>
   publishTree(client, tree(files), { dryRun: false, onProgress() {}, ...options });
 
 /** The real Worker on workerd, with ways to call it. */
-export async function startTeam({ data = tree(), adminToken = ADMIN, port = 0, env } = {}) {
-  const worker = await startWorker(createRequire(import.meta.url), inject("bundle"), { port, data, adminToken, env });
+export async function startTeam({ data = tree(), adminToken = ADMIN, port = 0, env, bundle = inject("bundle") } = {}) {
+  const worker = await startWorker(createRequire(import.meta.url), bundle, { port, data, adminToken, env });
   const client = new ApiClient({ url: worker.url, token: ADMIN });
 
   async function call(method, path, { token = ADMIN, body, headers } = {}) {

@@ -1,5 +1,6 @@
 import { DAY_MS } from "../../shared/limits.ts";
 import { SNAPSHOT_FORMAT } from "../../shared/records/snapshot.ts";
+import { type Bucket, retrying } from "./bucket.ts";
 import type { Database } from "./database.ts";
 
 /** How long a snapshot that no version or submission names is kept. */
@@ -18,14 +19,14 @@ export const keyOf = (id: string, digest: string): string => `${folderOf(id)}${d
 
 /** Deletes from R2 what is erased or was never used. The database lists the work first, so a crash only delays it. */
 export class Archives {
-  readonly bucket: R2Bucket;
+  readonly bucket: Bucket;
   readonly #db: Database;
   readonly #uploads = new Set<Promise<unknown>>();
   #lastSweep: Promise<unknown> = Promise.resolve();
 
   constructor(db: Database, bucket: R2Bucket) {
     this.#db = db;
-    this.bucket = bucket;
+    this.bucket = retrying(bucket);
   }
 
   /** Runs an upload of these snapshots. It never overlaps a sweep, which could delete what it puts, or miss it. */

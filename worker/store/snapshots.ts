@@ -81,7 +81,7 @@ export class Snapshots {
     if (revocation?.erased) throw new SluiceError("revoked", `${describeRevocation(revocation)} Its files are gone.`);
   }
 
-  /** Stores the archives that verify, and gives the error for each of the others. */
+  /** Stores the archives that verify, and gives the error for each of the others. A failure of R2 is no archive's, and is thrown. */
   add(archives: [id: string, archive: Blob][]): Promise<Map<string, unknown>> {
     const ids = archives.map(([id]) => id);
     return this.#archives.receive(ids, () => this.#add(archives));
@@ -91,20 +91,27 @@ export class Snapshots {
     const { bucket } = this.#archives;
     const failures = new Map<string, unknown>();
     const rows = new Map<string, unknown[]>();
-    const store = async (id: string, archive: Blob) => {
-      const { row, digest } = await this.#inTurn(async () => {
+    const outages: unknown[] = [];
+    const verify = (id: string, archive: Blob) =>
+      this.#inTurn(async () => {
         const bytes = await archive.bytes();
         const digest = sha256(bytes);
-        return { row: rowOf(id, await unpackArchive(bytes, id), digest), digest };
+        const row = rowOf(id, await unpackArchive(bytes, id), digest);
+        this.#assertNotErased(id);
+        return { row, digest };
       });
-      this.#assertNotErased(id);
+    const store = async (id: string, archive: Blob) => {
+      if (outages.length > 0) return;
+      const verified = await verify(id, archive).catch((error) => void failures.set(id, error));
+      if (!verified) return;
+      const { row, digest } = verified;
       // The first archive stays, so that a digest in a shared index holds. One that was lost is replaced.
       const held = this.digestOf(id);
       if (held && (await bucket.head(keyOf(id, held)))) return;
       await bucket.put(keyOf(id, digest), archive);
       rows.set(id, row);
     };
-    await pMap(archives, ([id, archive]) => store(id, archive).catch((error) => failures.set(id, error)), {
+    await pMap(archives, ([id, archive]) => store(id, archive).catch((error) => outages.push(error)), {
       concurrency: PARALLEL_PUTS,
     });
     // The rows come last, so that none ever names a missing archive, and together, since each write holds up a put.
@@ -113,6 +120,7 @@ export class Snapshots {
         ON CONFLICT DO UPDATE SET archive_digest = excluded.archive_digest`;
       for (const [id, row] of rows) if (!this.isErased(id)) this.#db.all(insert, ...row);
     });
+    if (outages.length > 0) throw outages[0];
     return failures;
   }
 
