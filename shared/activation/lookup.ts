@@ -41,12 +41,44 @@ export function scopeNamed<S extends Labels>(sources: readonly S[], namespace: s
 /** Other spellings that pi-context-broker took for the same name. */
 const looseForm = (name: string): string => foldName(name.normalize("NFKC")).replace(/(?<=.)(?:-skill|-?技能)$/, "");
 
+/** The name without its plugin's. */
+export const bareName = ({ name, plugin }: Specifier): string => (plugin ? name.slice(plugin.length + 1) : name);
+
+/** The revocation that explains why nothing was found. */
+export const revocationFor = <R extends { name: string }>(specifier: Specifier, all: readonly R[]): R | undefined =>
+  all.findLast(({ name }) => name === specifier.name) ?? all.findLast(({ name }) => name === bareName(specifier));
+
+interface Listed {
+  kind: Kind;
+  upstream?: string;
+  plugins?: string[];
+}
+
+/**
+ * `plugin:skill` is that plugin's or mirror's skill, or the record with both words in its name. Failing those it is a
+ * skill of no known plugin, since most are published without a manifest, unless the first word means something else here.
+ */
+function ofPlugin<Found extends { source: Labels; row: Listed }>(
+  specifier: Specifier,
+  named: (name: string) => Found[],
+  isTaken: (name: string) => boolean,
+): Found[] {
+  const { name, plugin = "" } = specifier;
+  const belongs = ({ source, row }: Found) =>
+    row.plugins?.includes(plugin) || row.upstream === plugin || sourcesNamed([source], plugin).length > 0;
+  const [whole, bare] = [named(name), named(bareName(specifier))];
+  const exact = [whole.filter(belongs), bare.filter(belongs), whole].find(({ length }) => length > 0);
+  return exact ?? (isTaken(name) || isTaken(plugin) ? [] : bare.filter(({ row }) => !row.plugins));
+}
+
 /** By id if there is one. Otherwise by name, alias or description: the first of them that any row has. */
-export function lookUp<S extends Labels, Row extends { kind: Kind; upstream?: string }>(
+export function lookUp<S extends Labels, Row extends Listed>(
   all: readonly S[],
-  { name, namespace, id, kind }: Specifier,
+  specifier: Specifier,
   rowsBy: (source: S, field: LookupField, key: string) => Row[],
+  isRevoked: (name: string) => boolean,
 ): { source: S; row: Row }[] {
+  const { name, namespace, id, kind } = specifier;
   const { sources, includes } = scopeNamed(all, namespace);
   const by = (field: LookupField, key: string) =>
     sources.flatMap((source) =>
@@ -55,6 +87,14 @@ export function lookUp<S extends Labels, Row extends { kind: Kind; upstream?: st
         .map((row) => ({ source, row })),
     );
   if (id) return by("id", id);
+  if (specifier.plugin) {
+    const isTaken = (key: string) =>
+      isRevoked(key) ||
+      sourcesNamed(all, key).length > 0 ||
+      all.some((source) => rowsBy(source, "name", key).length > 0);
+    const found = ofPlugin(specifier, (key) => by("name", key), isTaken);
+    return found.length > 0 ? found : by("alias", name);
+  }
   for (const key of new Set([name, looseForm(name)])) {
     for (const field of ["name", "alias", "description"] as const) {
       if (field === "description" && (namespace || key.length > MAX_DESCRIPTION_KEY_CHARS)) continue;
@@ -62,5 +102,6 @@ export function lookUp<S extends Labels, Row extends { kind: Kind; upstream?: st
       if (found.length > 0) return found;
     }
   }
-  return [];
+  // Where two mirrors have one name, the second has its mirror's in front.
+  return namespace && sourcesNamed(all, namespace).length === 0 ? by("name", foldName(`${namespace}-${name}`)) : [];
 }

@@ -24,6 +24,7 @@ test.each([
   ["look:\n\n    echo $a\n\n- item\n\n    use $b", ["b"]],
   ["use $a—please", ["a"]],
   ["$team/a $b/$c $Q3%2FPlan@notion", ["a@team", "b", "c", "q3-plan@notion"]],
+  ["$a:b, $c: d, $e:$f $g:https://x.example $h@team:now $i::j $A:B", ["a-b", "c", "e", "f", "g", "h@team", "i"]],
   ["$a\n~~~\n$b", ["a"]],
 ])("%j names %j", (prompt, names) => {
   expect(found(prompt)).toEqual(names);

@@ -8,8 +8,15 @@ export interface Reference extends Specifier {
   start: number;
 }
 
-const TOKEN = /(?<![\\$])\$[^\s$,!?;:)\]}，。！？；、：）】—–]+/gu;
-const NAME = String.raw`[\p{L}\p{N}](?:[._-]*(?:[\p{L}\p{M}\p{N}]|%[\dA-Fa-f]{2}))*`;
+const RUN = String.raw`[^\s$,!?;:)\]}，。！？；、：）】—–]+`;
+/** A colon ends a token, unless it joins two words as in `$plugin:skill`. A URL is no such word. */
+const TOKEN = new RegExp(
+  String.raw`(?<![\\$])\$${RUN}(?:(?<=[\p{L}\p{M}\p{N}]):(?=[\p{L}\p{N}])(?!\w+://)${RUN})*`,
+  "gu",
+);
+const NAME = String.raw`[\p{L}\p{N}](?:(?::|[._-]*)(?:[\p{L}\p{M}\p{N}]|%[\dA-Fa-f]{2}))*`;
+/** As in PowerShell's `$env:temp`. */
+const VARIABLE_SCOPE = /^(?:env|global|script|using|private):/i;
 const PART = String.raw`[\w.%~-]*\w`;
 /** `$name`, with `namespace/` before it or up to two `@` parts after, then only what closes a sentence, a quotation or emphasis. */
 const FORM = new RegExp(
@@ -45,14 +52,18 @@ export function parseReference(token: string): (Specifier & { text: string; isPl
     (token.length <= MAX_TOKEN_CHARS && FORM.exec(token.replace(/^\$?/, "$"))) || [];
   const rest = folder && first ? undefined : qualifiers(folder ?? first, second);
   if (!text || !word || !rest) return undefined;
-  return { text, name: foldName(decoded(word)), ...rest, isPlainText: !first && isPlainText(folder ?? word) };
+  const whole = decoded(word);
+  const plugin = whole.includes(":") && !VARIABLE_SCOPE.test(whole) && foldName(whole.split(":", 1)[0]!);
+  const isText = !first && isPlainText(folder ?? word);
+  return { text, name: foldName(whole), ...(plugin && { plugin }), ...rest, isPlainText: isText };
 }
 
 /** The tokens in a prompt's prose that may name a record, in order. */
 export function findReferences(prompt: string): Reference[] {
   if (!prompt.includes("$")) return [];
   return [...blankCode(prompt).matchAll(TOKEN)].flatMap(({ 0: token, index: start }) => {
-    const parsed = parseReference(token);
+    // After `$name@team`, a colon can only be punctuation.
+    const parsed = parseReference(token.replace(/^([^@]*@[^:]*):.*/, "$1"));
     if (!parsed) return [];
     const { isPlainText: isText, ...reference } = parsed;
     // A completion menu can put a full identity straight after a word, where nothing else is a reference.
@@ -63,6 +74,8 @@ export function findReferences(prompt: string): Reference[] {
 
 /** Chinese, Japanese and Korean prose follows a name with no space, so `$deploy一下` may mean `$deploy`. */
 export function beforeUnspacedProse(reference: Reference): Reference[] {
-  const text = /^\$[\w.-]*\w(?=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}])/u.exec(reference.text)?.[0];
+  const text = /^\$(?:[\w.:-]*\w|[^:]+(?=:))(?=:?[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}])/u.exec(
+    reference.text,
+  )?.[0];
   return findReferences(text ?? "").map((shorter) => ({ ...shorter, start: reference.start }));
 }

@@ -5,6 +5,8 @@ import type { Pattern, Rule } from "../records/rules.ts";
 /** Which record is asked for, as in `$name@namespace@3`. */
 export interface Specifier {
   name: string;
+  /** What stood before the colon of `plugin:skill`. `name` has both parts. */
+  plugin?: string;
   /** A source's namespace or id, or the name of a mirror. */
   namespace?: string;
   /** What the record keeps when it is renamed. */

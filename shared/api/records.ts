@@ -30,6 +30,7 @@ export const TeamRecord = z
       .string()
       .describe("For ranking: the body's most frequent terms with their counts, then the terms of each example."),
     upstream: z.string().optional().describe("The subscription that it is mirrored from."),
+    plugins: Origin.shape.plugins,
     restores: z.int().optional().describe("The version whose content a rollback brought back."),
     ...Traits.shape,
   })

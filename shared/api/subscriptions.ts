@@ -11,9 +11,12 @@ export const Subscription = z
   .meta({ id: "Subscription" });
 export type Subscription = z.infer<typeof Subscription>;
 
+export const MAX_PLUGINS = 32;
+
 export const Origin = z.object({
   ref: z.string().max(1000).describe("The page's id, or the folder in the repository."),
   version: z.string().max(200).describe("The page's last edit, or the commit."),
+  plugins: z.array(RecordName).max(MAX_PLUGINS).optional().describe("The plugins of its repository that have it."),
 });
 export type Origin = z.infer<typeof Origin>;
 

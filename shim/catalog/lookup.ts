@@ -21,8 +21,9 @@ function rowsBy(source: Source, field: LookupField, key: string): Summary[] {
 }
 
 function candidatesFor(catalog: Catalog, specifier: Specifier): SourceRow[] {
+  const isRevoked = (name: string) => catalog.withdrawals?.whyMissing({ name }) !== undefined;
   // The Routers of one catalog file share its path, and so their id.
-  return lookUp(catalog.sources, specifier, rowsBy).filter(
+  return lookUp(catalog.sources, specifier, rowsBy, isRevoked).filter(
     ({ source, row }) => !specifier.id || source !== catalog.routerFiles || row.name === specifier.name,
   );
 }

@@ -27,6 +27,8 @@ export interface Summary extends Omit<Traits, "members"> {
   folderName?: string;
   /** The repository or source that it is mirrored from. */
   upstream?: string;
+  /** The plugins that have it, where its repository says. */
+  plugins?: string[];
   /** The record that this is only another name for. */
   pointsTo?: Specifier;
 }

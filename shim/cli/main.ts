@@ -42,8 +42,9 @@ function addJsonFlag(command: Command): void {
 }
 
 export async function main(argv: string[]): Promise<void> {
-  // `sluice list | head` closes the pipe early, which is no failure.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : EXIT.failed));
+  // `| head` closes the pipe early. The command still does all its work, and exits as it would have.
+  for (const stream of [process.stdout, process.stderr])
+    stream.on("error", ({ code }: NodeJS.ErrnoException) => code === "EPIPE" || process.exit(EXIT.failed));
   // Exiting, unlike being killed, lets the programs that a command started be ended too.
   process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
 

@@ -1,11 +1,13 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { SkillsExtension } from "@modelcontextprotocol/server/ext/skills";
 import * as z from "zod";
+import { parseReference } from "../../shared/activation/references.ts";
 import type { TeamRecord } from "../../shared/api/records.ts";
 import { shownTextOf } from "../../shared/checks/text-files.ts";
 import { formatBytes, LIMITS } from "../../shared/limits.ts";
 import { foldName } from "../../shared/records/names.ts";
 import { clip, oneLine } from "../../shared/text.ts";
+import { resolverOf } from "../playground/resolver.ts";
 import type { Store } from "../store/store.ts";
 import { skillSource } from "./skill-source.ts";
 
@@ -26,6 +28,13 @@ const Read = z.object({
 });
 
 const reply = (...texts: string[]) => ({ content: texts.map((text) => ({ type: "text" as const, text })) });
+
+/** One skill may send the model to another as `plugin:skill`. */
+function nameMeantBy(word: string, store: Store): string {
+  const specifier = parseReference(word);
+  const resolution = specifier?.plugin ? resolverOf(store).resolve(specifier) : undefined;
+  return resolution?.outcome === "found" ? resolution.record.name : foldName(word);
+}
 
 /** The catalog for any MCP client: two tools, and the skills extension for those that know it. */
 export function mcpServer(store: Store, { countsUse }: { countsUse: boolean }): McpServer {
@@ -53,7 +62,8 @@ export function mcpServer(store: Store, { countsUse }: { countsUse: boolean }): 
     "skill_read",
     { description: "Read a skill's instructions, or one of its other files.", inputSchema: Read, annotations },
     async ({ name, path, version }) => {
-      const record = version ? store.records.at(foldName(name), version) : store.records.get(foldName(name));
+      const meant = nameMeantBy(name, store);
+      const record = version ? store.records.at(meant, version) : store.records.get(meant);
       const files = await store.snapshots.files(record.snapshot);
       const file = files.find((one) => one.path === (path?.replace(/^\.\//, "") || record.entryFile));
       const others = files.filter((one) => one !== file).map((one) => one.path);

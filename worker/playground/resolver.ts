@@ -1,4 +1,4 @@
-import { type LookupField, lookUp, TEAM } from "../../shared/activation/lookup.ts";
+import { type LookupField, lookUp, revocationFor, TEAM } from "../../shared/activation/lookup.ts";
 import type { Loadable, Resolver } from "../../shared/activation/resolver.ts";
 import type { TeamRecord } from "../../shared/api/records.ts";
 import { revokedError } from "../../shared/records/revocation.ts";
@@ -15,11 +15,15 @@ export function resolverOf({ records, lookups }: Store): Resolver<TeamRecord & L
     alias: (key) => lookups.namesWithAlias(key),
     description: (key) => lookups.namesDescribedAs(key),
   };
+  const rowsBy = (_: unknown, field: LookupField, key: string) =>
+    namesBy[field](key).flatMap((name) => records.find(name) ?? []);
+  const isRevoked = (name: string) => revocationFor({ name }, lookups.revocations()) !== undefined;
   return {
     resolve(specifier) {
-      const [first, ...rest] = lookUp(SOURCES, specifier, (_, field, key) =>
-        namesBy[field](key).flatMap((name) => records.find(name) ?? []),
-      ).map(({ row }) => ({ ...row, location: row.snapshot }));
+      const [first, ...rest] = lookUp(SOURCES, specifier, rowsBy, isRevoked).map(({ row }) => ({
+        ...row,
+        location: row.snapshot,
+      }));
       if (!first) return { outcome: "unknown" };
       const others = rest.filter(({ snapshot }) => snapshot !== first.snapshot);
       return others.length > 0
@@ -28,8 +32,8 @@ export function resolverOf({ records, lookups }: Store): Resolver<TeamRecord & L
     },
     // Bare digits are an amount.
     tokenOf: ({ name }) => (/\p{L}/u.test(name) ? `$${name}` : `$${name}@${TEAM}`),
-    whyMissing({ name, namespace = TEAM }) {
-      const revocation = namespace === TEAM && lookups.revocations().findLast((one) => one.name === name);
+    whyMissing(specifier) {
+      const revocation = (specifier.namespace ?? TEAM) === TEAM && revocationFor(specifier, lookups.revocations());
       return revocation ? revokedError(revocation) : undefined;
     },
     requiresAutoload: () => true,

@@ -13,7 +13,8 @@ export interface Slot {
   record?: TeamRecord;
 }
 
-type Row = Omit<TeamRecord, "snapshot" | "manualOnly" | "upstream" | "restores"> & {
+type Row = Omit<TeamRecord, "snapshot" | "manualOnly" | "upstream" | "plugins" | "restores"> & {
+  plugins: string | null;
   restores: number | null;
   id: number;
   revision: number;
@@ -25,8 +26,12 @@ type Row = Omit<TeamRecord, "snapshot" | "manualOnly" | "upstream" | "restores">
 
 const OF_SNAPSHOT = "kind, description, entry_file AS entryFile, manual_only AS manualOnly, signature, traits";
 
+/** A rollback has no origin of its own. */
+const PLUGINS = `SELECT origin -> 'plugins' FROM versions
+  WHERE versions.name = records.name AND versions.version = coalesce(records.restores, records.version)`;
+
 const SELECT_SLOTS = `
-  SELECT records.id, revision, name, version, snapshot, upstream, restores, ${OF_SNAPSHOT}
+  SELECT records.id, revision, name, version, snapshot, upstream, (${PLUGINS}) AS plugins, restores, ${OF_SNAPSHOT}
   FROM records LEFT JOIN snapshots ON snapshots.id = snapshot`;
 
 const REVISION = `max(
@@ -37,7 +42,7 @@ const REVISION = `max(
 const epochAt = (revision: string) =>
   `coalesce((SELECT id FROM eras WHERE since < ${revision} ORDER BY since DESC LIMIT 1), '')`;
 
-const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, restores, ...rest }: Row): Slot => ({
+const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, plugins, restores, ...rest }: Row): Slot => ({
   id,
   revision,
   name: rest.name,
@@ -49,6 +54,7 @@ const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, restores
           snapshot,
           manualOnly: manualOnly === 1,
           upstream: upstream ?? undefined,
+          plugins: plugins ? JSON.parse(plugins) : undefined,
           restores: restores ?? undefined,
           ...JSON.parse(traits),
         },

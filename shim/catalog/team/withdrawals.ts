@@ -1,4 +1,4 @@
-import { TEAM } from "../../../shared/activation/lookup.ts";
+import { revocationFor, TEAM } from "../../../shared/activation/lookup.ts";
 import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import { type Revocation, revokedError } from "../../../shared/records/revocation.ts";
@@ -53,9 +53,10 @@ export class Withdrawals {
   }
 
   /** Why the catalog lacks a name that it once had. Of several revoked versions, the highest is told of. */
-  whyMissing({ name, namespace = TEAM }: Specifier): SluiceError | undefined {
+  whyMissing(specifier: Specifier): SluiceError | undefined {
+    const { name, namespace = TEAM } = specifier;
     if (namespace !== TEAM) return undefined;
-    const revocation = this.revocations.findLast((one) => one.name === name);
+    const revocation = revocationFor(specifier, this.revocations);
     if (revocation) return revokedError(revocation);
     return this.#log.isRefused && this.#cache.onceHad(name) ? this.#refusal() : undefined;
   }

@@ -1,26 +1,44 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { TEAM } from "../../../shared/activation/lookup.ts";
+import { parseReference } from "../../../shared/activation/references.ts";
 import { foldName, RecordName } from "../../../shared/records/names.ts";
 import { AGENTS } from "../../agents/folders.ts";
 import { assertInProject, type Destination, skillsFoldersOf } from "../../agents/skill-folders.ts";
+import { resolve } from "../../catalog/lookup.ts";
 import type { SkillSpec } from "../../manage/pull/plan.ts";
 import type { PullOptions, PullReport } from "../../manage/pull/pull.ts";
 import { homeOf } from "../../settings/places.ts";
-import { invocation, lifetime, teamClient } from "../context.ts";
+import { currentWorkspace, invocation, lifetime, teamClient } from "../context.ts";
 import { EXIT, type JsonOption, print, printJson } from "../output.ts";
 import { describePull, hasFailed } from "../pull-report.ts";
 import { parseAgent } from "./setup.ts";
 
 type Flags = JsonOption & Destination & Omit<PullOptions, "skills" | "views"> & { view?: string[] };
 
+type Typed = SkillSpec & { plugin?: string };
+
 /** Also takes a prompt's spelling, `$name@team@3`. */
-function addSpec(text: string, earlier: SkillSpec[] = []): SkillSpec[] {
+function addSpec(text: string, earlier: Typed[] = []): Typed[] {
   const [, word = "", number, latest] = /^([^@]+)(?:@team)?(?:@v?([1-9]\d{0,8})|@(latest))?$/i.exec(text) ?? [];
   const name = RecordName.safeParse(foldName(word)).data;
   if (!name) throw new InvalidArgumentError("Write NAME, NAME@3 or NAME@latest.");
-  return [...earlier, { name, version: number ? Number(number) : latest ? "latest" : undefined }];
+  return [
+    ...earlier,
+    { name, plugin: parseReference(word)?.plugin, version: number ? Number(number) : latest ? "latest" : undefined },
+  ];
 }
 
-async function run(skills: SkillSpec[], { view: views, ...flags }: Flags, command: Command): Promise<void> {
+/** The lockfile has a record's own name, which for `plugin:skill` only the catalog knows. */
+async function underOwnNames(typed: Typed[]): Promise<SkillSpec[]> {
+  const catalog = typed.some(({ plugin }) => plugin) ? (await currentWorkspace()).catalog : undefined;
+  return typed.map(({ name, plugin, version }) => {
+    const meant = plugin && catalog ? resolve(catalog, { name, plugin, namespace: TEAM }) : undefined;
+    return { name: meant?.outcome === "found" ? meant.record.name : name, version };
+  });
+}
+
+async function run(typed: Typed[], { view: views, ...flags }: Flags, command: Command): Promise<void> {
+  const skills = await underOwnNames(typed);
   if (flags.frozen && skills.length > 0) command.error("error: --frozen restores the lockfile, so it takes no names");
   if (flags.remove && skills.length === 0 && !views) command.error("error: give --remove a skill's name or --view");
 

@@ -3,6 +3,7 @@ import { sourcesNamed } from "../../../shared/activation/lookup.ts";
 import { parseReference } from "../../../shared/activation/references.ts";
 import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { SluiceError } from "../../../shared/errors.ts";
+import { foldName } from "../../../shared/records/names.ts";
 import { resolve } from "../../catalog/lookup.ts";
 import { snapshotRootOf } from "../../catalog/snapshot-cache.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
@@ -10,8 +11,12 @@ import type { History } from "../../conversation/marker.ts";
 import { isInside } from "../../lib/files.ts";
 import { homeOf } from "../../settings/places.ts";
 
-/** OMP's `read` takes a selector such as `:2-3` at the end. */
-const ADDRESS = /^skill:\/\/([^/?#:]+)(?:\/([^?#:]*))?(?:\?[^:]*)?(:.*)?/i;
+/** OMP's `read` takes selectors such as `:2-3` at the end. Any other colon before the path is part of the name. */
+const SELECTOR = String.raw`(?:raw|conflicts|img|-?L?\d[\dL.,+-]*)(?::|$)`;
+const ADDRESS = new RegExp(
+  String.raw`^skill://([^/?#:]+(?::(?!${SELECTOR})[^/?#:]+)*)(?:/([^?#:]*))?(?:\?[^:]*)?(:.*)?`,
+  "i",
+);
 
 /** The entry file that this branch was given under a name, else the one that the name has now. */
 async function entryFileOf(word: string, { catalog, invocation }: Workspace, history: History) {
@@ -20,7 +25,10 @@ async function entryFileOf(word: string, { catalog, invocation }: Workspace, his
   if (!specifier) return undefined;
   const live = resolve(catalog, specifier);
   const name = live.outcome === "found" ? live.record.name : specifier.name;
-  const sources = sourcesNamed(catalog.sources, specifier.namespace).map(({ id }) => id);
+  // Another source's skill of the same name is not the plugin's.
+  const namespace =
+    specifier.plugin && live.outcome === "found" ? live.record.source.id.toLowerCase() : specifier.namespace;
+  const sources = sourcesNamed(catalog.sources, namespace).map(({ id }) => id);
   const choice = [history.loaded.get(name), history.advertised.get(name)].find(
     (one) => one && sources.includes(one.source) && !specifier.version,
   );
@@ -48,7 +56,10 @@ export const fileAt = async (...args: Parameters<typeof locate>): Promise<string
 
 /** The same, with the record, unless it is a cached version that the conversation was given. */
 export async function locate(address: string, workspace: Workspace, history: History) {
-  const [, word, path = "", selector = ""] = ADDRESS.exec(address) ?? [];
+  // A skill may be named `forge:raw`, which only looks like a selector.
+  const [, whole] = /^skill:\/\/([^/?#]+:\w+)$/i.exec(address) ?? [];
+  const isName = whole && workspace.catalog.get(foldName(whole));
+  const [, word, path = "", selector = ""] = ADDRESS.exec(isName ? `${address}/` : address) ?? [];
   const found = word && (await entryFileOf(word, workspace, history));
   if (!found) return undefined;
   const { location: entry, record } = found;
