@@ -140,7 +140,6 @@ inEveryClient(play, [
   },
   {
     name: "another conversation's output is not found",
-    needs: "tell a tool its conversation",
     check: ({ next }) => expectNotFound(next),
   },
   {

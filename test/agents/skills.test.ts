@@ -94,7 +94,6 @@ inEveryClient(play, [
   },
   {
     name: "a subagent gets what its task names, and reads what it is offered",
-    needs: "tell a subagent",
     check({ child, first }) {
       expect(countIn(child[0], "The body of runbook.")).toBe(1);
       expect(Object.keys(offersIn(child[0]))).toContain("kafka");
