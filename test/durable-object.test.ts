@@ -31,15 +31,20 @@ test("changes rank at once, are merged in the background, and the stored index s
 
 test("signatures of another version are recomputed and reach clients, and a newer database is refused", async () => {
   const team = await openTeam();
-  await team.publish({ "a/SKILL.md": skill("a", "Plain.", "Zebra zebra.") });
+  await team.publish({
+    "a/SKILL.md": skill("a", "Plain.", "Zebra zebra."),
+    "a/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false",
+  });
   const before = await team.client.head();
   await team.stop();
-  sql(team.data, "UPDATE snapshots SET signature = 'old:1', signature_version = 0");
+  sql(team.data, "UPDATE snapshots SET signature = 'old:1', manual_only = 0, description = '', signature_version = 0");
   sql(team.data, "INSERT OR REPLACE INTO state VALUES ('signatureVersion', 0)");
 
   const upgraded = await openTeam({ data: team.data });
   const changed = async () => (await upgraded.client.changesSince(before)).changes.get("a");
-  await expect.poll(changed).toMatchObject({ version: 1, signature: "zebra:4" });
+  await expect
+    .poll(changed)
+    .toMatchObject({ version: 1, signature: "zebra:4", manualOnly: true, description: "Plain." });
   await upgraded.stop();
 
   sql(team.data, "UPDATE state SET value = 99 WHERE key = 'format'");

@@ -25,6 +25,9 @@ export function findWarnings(
   const departures = specWarnings(entry, folder).map(
     ({ key, message }): Finding => ({ check: "spec", file: entryFile, line: entry.lines[key] ?? 1, message }),
   );
+  const { sideFile } = entry;
+  if (sideFile)
+    departures.push(...sideFile.warnings.map((one): Finding => ({ check: "spec", file: sideFile.path, ...one })));
   const read = fileReader();
   return departures.concat(
     files.flatMap((file) => {

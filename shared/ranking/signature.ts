@@ -1,8 +1,8 @@
 import { splitExclusions } from "./exclusions.ts";
 import { countTerms, hashTerm, tokensIn } from "./terms.ts";
 
-/** Raise this when terms or their choice change: the Worker then recomputes every stored signature. */
-export const SIGNATURE_VERSION = 3;
+/** Raise this when terms, their choice or the reading of an entry change: the Worker then reads every snapshot again. */
+export const SIGNATURE_VERSION = 4;
 const BODY_TERMS = 128;
 const EXAMPLE_TERMS = 200;
 const WHEN_TO_USE_TERMS = 200;

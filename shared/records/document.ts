@@ -9,8 +9,18 @@ export interface EntryDocument {
   body: string;
 }
 
-const OPENING = /^\s*---[ \t]*\n/;
-const CLOSING = /^(?:---|\.\.\.)[ \t]*$/m;
+const OPENING = /^\s*---[^\S\n]*\n/;
+const CLOSING = /^(?:---|\.\.\.)[^\S\n]*$/m;
+
+/** A line of dashes as editors and chat windows leave it. */
+const RULE = String.raw`[^\S\n]*(?:-{3,}(?:ya?ml)?|[-–—]{0,2}[–—]-?|\+\+\+)[^\S\n]*`;
+/** Lines of YAML up to a `name` or a `description`. */
+const FIELDS = String.raw`(?:(?:\w[\w-]*:.*|[ \t-].*)\n){0,40}?(?:name|description):`;
+const DOUBLED = new RegExp(String.raw`^\s*---[^\S\n]*\n(?=${RULE}\n|\n)(?:${RULE}\n|\n){1,8}(?=${FIELDS})`, "i");
+/** A fence around the whole file, or a comment or a title before the dashes. */
+const LEAD = String.raw`(?:\x60{3,}\w*\n)?(?:(?:<!--[^>]*-->|# .*|)\n){0,8}${RULE}\n|\x60{3,}\w*\n|`;
+const MISPLACED = new RegExp(String.raw`^(${LEAD})(?=\w)(${FIELDS}[^]*?\n)(?:${RULE}|\x60{3,})(?:\n|$)`);
+const MISPLACED_WITHIN_CHARS = 8192;
 
 export const invalidRecord = (message: string): SluiceError => new SluiceError("invalid_record", message);
 
@@ -37,7 +47,7 @@ export function splitDocument(bytes: Uint8Array): EntryDocument {
 
 /** The same for text whose lines end in line feeds. Nothing if its front matter is never closed. */
 export function splitText(text: string): EntryDocument | undefined {
-  const opening = OPENING.exec(text)?.[0];
+  const opening = (DOUBLED.exec(text) ?? OPENING.exec(text))?.[0];
   if (!opening) return { body: text.trim() };
 
   const rest = text.slice(opening.length);
@@ -47,4 +57,10 @@ export function splitText(text: string): EntryDocument | undefined {
     frontMatter: { text: rest.slice(0, closing.index), line: opening.split("\n").length },
     body: rest.slice(closing.index + closing[0].length).trim(),
   };
+}
+
+/** Front matter that a comment, a title or a fence comes before, or whose dashes are wrong. It stays in the body too. */
+export function misplacedFrontMatter(body: string): EntryDocument["frontMatter"] {
+  const [, lead = "", text] = MISPLACED.exec(body.slice(0, MISPLACED_WITHIN_CHARS)) ?? [];
+  return text === undefined ? undefined : { text, line: lead.split("\n").length };
 }

@@ -20,6 +20,9 @@ test.each([
   ["blank lines first", `\ufeff\r\n  \n${CLEAN}`],
   ["trailing spaces", CLEAN.replaceAll("---\n", "--- \t\n").replace("déploy", "déploy  ")],
   ["capitals in keys", CLEAN.replace("name", "Name").replace("description", "DESCRIPTION")],
+  ["doubled dashes", `---\n${CLEAN}`],
+  ["doubled dashes and a blank line", `---\n\n${CLEAN}`],
+  ["no-break spaces after its dashes", CLEAN.replaceAll("---\n", "---\u00a0\n")],
   ["a decomposed accent", CLEAN.normalize("NFD")],
 ])("a file with %s reads like a clean one", (_, text) => {
   expect(parse(text)).toMatchObject({ declaredName: "déploy", description: "Ship it, 部署.", body: "# Steps\n\nOne." });
@@ -39,10 +42,53 @@ test.each([
   ["description: Triage #123 in #ops", "Triage #123 in #ops"],
   ["description: Good # a comment", "Good"],
   ["description: !important: read first", "!important: read first"],
+  ["description: *TODO*", "*TODO*"],
+  ["description: Good\nexamples:\n- `npm ci` fails\n- *why*", "Good"],
+  ["description: Vite\u00a0! 10\u00a0km", "Vite\u00a0! 10\u00a0km"],
+  ["description: |\n  Note\u00a0: un", "Note\u00a0: un"],
   ["description: 3.10", "3.10"],
   ["description:", ""],
 ])("%j gives the description that its author meant", (fields, description) => {
   expect(withFields(fields).description).toBe(description);
+});
+
+test.each([
+  ["a comment before it", `<!-- Copyright\n2026 -->\n\n${CLEAN}`],
+  ["a title before it", `# Deploy\n\n${CLEAN}`],
+  ["a fence around the file", `\`\`\`markdown\n${CLEAN}\`\`\``],
+  ["no opening dashes", CLEAN.slice(4)],
+  ["four dashes", CLEAN.replaceAll("---", "----")],
+  ["long dashes", CLEAN.replaceAll("---", "—")],
+])("front matter with %s is read, with a warning that names the cause", (_, text) => {
+  const entry = parse(text);
+  expect(entry).toMatchObject({ declaredName: "déploy", description: "Ship it, 部署.", body: text.trim() });
+  expect(specWarnings(entry, "déploy")[0].message).toMatch(/make `---` the file's first line/);
+});
+
+test("a sample in a body is no front matter", () => {
+  const sample = "name: other\ndescription: Other.\n";
+  const bodies = [
+    `# Template\n\n\`\`\`yaml\n${sample}\`\`\``,
+    `Write:\n\n---\n${sample}---`,
+    "Name: A\nDescription: B\n---",
+  ];
+  expect(bodies.map((body) => parse(body).fields)).toEqual([{}, {}, {}]);
+});
+
+test.each([
+  ["paths: **/*.tsx", ["**/*.tsx"]],
+  ["paths: *.{ts,tsx}, !*.test.ts # sources", ["*.{ts,tsx}", "!*.test.ts"]],
+  ["paths:\n  - **/*.tsx\n  - src/**\n  - !dist/**", ["**/*.tsx", "src/**", "!dist/**"]],
+  ["paths:\n- *.ts\n- {src,lib}/**\n- [id]/*.ts\nlicense: MIT", ["*.ts", "{src,lib}/**", "[id]/*.ts"]],
+  ['paths: [**/*.{js,jsx}, "a b", src/**,*.md]', ["**/*.{js,jsx}", "a b", "src/**", "*.md"]],
+  ["paths: [\n  *.ts,\n  *.js\n]", ["*.ts", "*.js"]],
+  ["metadata:\n  paths: **/*.go\n  other: x", ["**/*.go"]],
+  ["metadata:\n  paths: |\n    *.go\n    *.mod", ["*.go", "*.mod"]],
+  ["globs: *.py", ["*.py"]],
+  ["tags: &same [a]\npaths: *same", ["a"]],
+  ["paths:\n\u00a0\u00a0-\u00a0'*.rs'", ["*.rs"]],
+])("%j gives its globs", (fields, paths) => {
+  expect(withFields(fields).traits.paths).toEqual(paths);
 });
 
 const FLAG = "disable-model-invocation";
@@ -51,10 +97,11 @@ test.each([
   [`${FLAG}: ture`, /neither true nor false/],
   [`${FLAG}:`, /neither true nor false/],
   [`${FLAG}: [true]`, /neither true nor false/],
-  [`${FLAG}: \u00a0true`, /neither true nor false/],
+  [`${FLAG}: \u00a0true`, /no-break/],
   [`${FLAG}:\u00a0true`, /no-break/],
   [`${FLAG}\u202f: true`, /no-break/],
-  [`\u00a0${FLAG}: true`, /keys outside/],
+  [`\u00a0${FLAG}: true`, /is indented/],
+  [`  ${FLAG}: true`, /is indented/],
   ["disable_model_invocation: true", /keys outside/],
   ["disable\u2011model\u2011invocation: true", /keys outside/],
   ["disableModelInvocation: ture", /neither true nor false/],
@@ -98,6 +145,7 @@ test.each([
   ["UTF-16 with no BOM", Buffer.from("---\nname: a\n---\n", "utf16le"), /Save it as UTF-8/],
   ["Latin-1", Buffer.from("One\r\ntwo\rcafé", "latin1"), /at line 3\. Save it as UTF-8/],
   ["open front matter", "---\nname: a\nBody", /never closed/],
+  ["doubled dashes that are left open", "---\n---\nname: a\nBody", /never closed/],
   ["an open bracket", "\n---\nlicense: MIT\nname: [a\n---\n", /not valid YAML near line 4/],
   ["an open quote", '---\ndescription: "a\n---\n', /not valid YAML near line 2/],
   ["a repeated key", "---\nname: a\nname: b\n---\n", /near line 3.*unique/],
@@ -120,6 +168,7 @@ test("departures from the specification are warnings", () => {
     "`metadata` is",
     "`allowed-tools` is",
     "`compatibility` is",
+    "`allowed-tools` is",
     "keys outside",
   ]);
 });

@@ -1,65 +1,21 @@
-import { type Document, isMap, isScalar, parseDocument } from "yaml";
+import { type Document, isMap, isScalar } from "yaml";
 import { stripAnsi } from "../ansi.ts";
 import { messageOf, SluiceError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
+import { plainSpaces } from "../yaml-spaces.ts";
 import { invalidRecord } from "./document.ts";
+import { type Note, outdentKeys, parse, quoteGlobs, quoteProse } from "./yaml-repairs.ts";
 
 export interface FrontMatter {
   /** By key in lower case. */
   fields: Record<string, unknown>;
-  /** Keys whose value is not YAML for a plain value, and was read as plain text. */
-  repaired: string[];
-  /** Keys with a no-break space or the like beside their colon, which was read as a space. */
-  respaced: string[];
+  /** What was read as its author meant it, though YAML would not. */
+  repairs: { key: string; fault: string }[];
   /** By key in lower case, the line of the file that it is on. */
   lines: Record<string, number>;
 }
 
-/** A top-level `key:` line with the indented lines under it. */
-const FIELD = /^([\w-]+):((?:[ \t].*)?(?:\n(?:[ \t]*\n)*[ \t]+\S.*)*)$/gm;
-const NESTED_FIELD = /^([ \t]+[\w-]+:[ \t]+)(\S.*)/gm;
-
-/** Prose, or a closed quote or bracket with more after it. One left open is a mistake, not prose. */
-const PROSE = /^(?:[^"'[{|>&#]|"[^"]*"|'[^']*'|\[[^\]]*\])/;
-/** Valid YAML that is not what a description's author meant: a tag, a map, or `#123` taken for a comment. */
-const MISREAD = /^(?![-"'[{|>&#])(?:!(?!!)|[^#]*(?::\s|\s#[^\s#]))/;
-
-const parse = (text: string): Document => parseDocument(text, { prettyErrors: false, logLevel: "error" });
-const isValid = (text: string): boolean => parse(text).errors.length === 0;
-const isDescription = (key: string): boolean => key.toLowerCase() === "description";
-
-/** Quotes the values that authors write as prose and YAML does not take so, such as `description: Use when: …`. */
-function quoteProse(text: string, repaired: string[], isBroken: boolean): string {
-  return text.replace(FIELD, (field, key: string, rest: string) => {
-    const value = rest.trim();
-    const needsQuotes =
-      (isDescription(key) && MISREAD.test(value)) || (isBroken && PROSE.test(value) && !isValid(field));
-    if (!needsQuotes) return field;
-    repaired.push(key);
-    if (!isDescription(key) && /^[ \t]*\n/.test(rest)) {
-      return field.replace(NESTED_FIELD, (line, start: string, inner: string) =>
-        PROSE.test(inner) && !isValid(line) ? start + JSON.stringify(inner.trim()) : line,
-      );
-    }
-    const lines = rest.split("\n");
-    // The blank lines keep later errors on the line where the author sees them.
-    return `${key}: ${JSON.stringify(
-      lines
-        .map((line) => line.trim())
-        .filter(Boolean)
-        .join(" "),
-    )}${"\n".repeat(lines.length - 1)}`;
-  });
-}
-
-/** Text from a web page or a Mac's keyboard has spaces that are letters to YAML. */
-function plainSpaces(text: string, respaced: string[]): string {
-  return text.replace(/^([\w-]+)[\t\p{Zs}\p{Cf}]*:[\t\p{Zs}\p{Cf}]*/gmu, (start, key: string) => {
-    if (/^[\w-]+[ \t]*:(?:[ \t]|$)/.test(start)) return start;
-    respaced.push(key);
-    return `${key}: `;
-  });
-}
+const ODD_SPACE = "has a no-break or invisible space; type a plain one";
 
 function toFields(document: Document): Record<string, unknown> {
   if (document.contents === null) return {};
@@ -85,15 +41,23 @@ export function parseFrontMatter({ text: typed, line }: { text: string; line: nu
     const limit = LIMITS.frontMatterChars.toLocaleString("en-US");
     throw new SluiceError("too_large", `The front matter is over ${limit} characters. Move the detail into the body.`);
   }
-  const repaired: string[] = [];
-  const respaced: string[] = [];
-  const text = plainSpaces(typed, respaced);
-  const strict = parse(text);
-  const quoted = quoteProse(text, repaired, strict.errors.length > 0);
-  const lenient = quoted === text ? strict : parse(quoted);
+  const repairs: FrontMatter["repairs"] = [];
+  const note: Note = (key, fault) => {
+    if (!repairs.some((one) => one.key === key && one.fault === fault)) repairs.push({ key, fault });
+  };
+  const { text: spaced, respaced } = plainSpaces(typed);
+  const globsQuoted = quoteGlobs(spaced, note);
+  const strict = parse(globsQuoted);
+  const isBroken = strict.errors.length > 0;
+  const text = isBroken ? outdentKeys(globsQuoted, note) : globsQuoted;
+  const quoted = quoteProse(text, isBroken, note);
+  const lenient = quoted === globsQuoted ? strict : parse(quoted);
   const [error] = lenient.errors;
-  const keys = text.split("\n").map((row, at) => [/^["']?([^\s:"']*)/.exec(row)![1]!.toLowerCase(), line + at]);
-  if (!error) return { fields: toFields(lenient), repaired, respaced, lines: Object.fromEntries(keys) };
+  if (!error) {
+    const keys = text.split("\n").map((row) => /^["']?((?:[^\s:"'#-][^\s:"']*)?)/.exec(row)![1]!.toLowerCase());
+    for (const at of respaced) note(keys.slice(0, at + 1).findLast(Boolean) ?? "---", ODD_SPACE);
+    return { fields: toFields(lenient), repairs, lines: Object.fromEntries(keys.map((key, at) => [key, line + at])) };
+  }
 
   // A quote or bracket left open is noticed past the last line.
   const at = line + quoted.trimEnd().slice(0, error.pos[0]).split("\n").length - 1;

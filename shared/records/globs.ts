@@ -7,7 +7,7 @@ const INNERMOST_CHOICE = /\{([^{}]*)\}|@\(([^()]*)\)/;
 const ANY_FILE = "*";
 
 export const UNUSABLE_GLOB = `has a glob that is left out: it is empty, over ${LIMITS.globChars} characters, or has over \
-${MAX_ALTERNATIVES} alternatives. Put one that starts with ! in quotes`;
+${MAX_ALTERNATIVES} alternatives`;
 
 /** Each alternative of `{a,b}` and `@(a|b)`, as its names in lower case. Nothing if there are too many. */
 function expand(glob: string): string[][] {

@@ -23,6 +23,9 @@ export function findEntryFile(files: readonly string[]): EntryFile | undefined {
   }
 }
 
+/** Whether a path within a record is Codex's `agents/openai.yaml`, however it is spelt. */
+export const isSideFile = (path: string): boolean => /^agents\/openai\.ya?ml$/i.test(path);
+
 /** Whether the model may be told of a record that the user did not name. */
 export const isAdvertisable = (record: { kind: Kind; manualOnly: boolean }): boolean =>
   record.kind !== "prompt" && !record.manualOnly;

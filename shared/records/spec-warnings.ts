@@ -1,6 +1,7 @@
 import type { Entry } from "./entry.ts";
 import { isUsableGlob, UNUSABLE_GLOB } from "./globs.ts";
-import { manualFlagsIn } from "./manual-only.ts";
+import { ignoredFieldsIn } from "./ignored-fields.ts";
+import { manualFlagsIn, menuFlagsIn } from "./manual-only.ts";
 import { globsIn } from "./trait-fields.ts";
 
 /** The Agent Skills keys, and the others that Sluice acts on. */
@@ -12,12 +13,14 @@ const KNOWN_KEYS = new Set([
   "metadata",
   "allowed-tools",
   "disable-model-invocation",
+  "user-invocable",
   "examples",
   "negative_examples",
   "negative-examples",
   "when_to_use",
   "when-to-use",
   "paths",
+  "globs",
   "aliases",
   "tags",
   "autoload",
@@ -32,23 +35,22 @@ const isStringMap = (value: unknown): boolean =>
 
 export const isSpecName = (name: string): boolean => name.length <= 64 && /^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name);
 
-/** Where an entry departs from the Agent Skills specification. None of these stops it from loading. */
-export function specWarnings(
-  { fields, repaired, respaced }: Entry,
-  folder: string,
-): { key: string; message: string }[] {
+/** Where an entry departs from the Agent Skills specification, or asks for what Sluice does not do. It loads all the same. */
+export function specWarnings({ fields, repairs }: Entry, folder: string): { key: string; message: string }[] {
   const { name, description, metadata, compatibility, "allowed-tools": allowedTools } = fields;
-  const unknownKeys = Object.keys(fields).filter((key) => !KNOWN_KEYS.has(key));
+  const ignored = ignoredFieldsIn(fields);
+  const explained = ignored.flatMap(({ key, fault }) => (fault ? key : []));
+  const unknownKeys = Object.keys(fields).filter((key) => !KNOWN_KEYS.has(key) && !explained.includes(key));
   const hasName = typeof name === "string" && name !== "";
   const about = (key: string, applies: boolean, fault: string) =>
-    applies ? [{ key: key.toLowerCase(), message: `\`${key}\` ${fault}` }] : [];
+    applies ? [{ key: key.toLowerCase().split(".")[0]!, message: `\`${key}\` ${fault}` }] : [];
   return [
-    repaired.flatMap((key) =>
-      about(key, true, "was read as plain text, which strict YAML would not do; put it in quotes"),
+    repairs.flatMap(({ key, fault }) => about(key, true, fault)),
+    manualFlagsIn(fields).flatMap(({ key, isManual }) =>
+      about(key, isManual === undefined, "is neither true nor false, so the record loads only when named"),
     ),
-    respaced.flatMap((key) => about(key, true, "has a no-break or invisible space beside its colon; type a plain one")),
-    manualFlagsIn(fields).flatMap(({ key, value }) =>
-      about(key, value === undefined, "is neither true nor false, so the record loads only when named"),
+    menuFlagsIn(fields).flatMap(({ key, isListed }) =>
+      about(key, isListed === undefined, "is neither true nor false, so the record stays in the `$` menu"),
     ),
     about("name", !hasName, "is missing, so the folder's name is used"),
     about("name", hasName && name !== folder, "differs from the folder's name"),
@@ -67,6 +69,7 @@ export function specWarnings(
       compatibility !== undefined && (typeof compatibility !== "string" || compatibility.length > 500),
       "is not a string of up to 500 characters",
     ),
+    ignored.flatMap(({ key, fault = "" }) => about(key, fault !== "", fault)),
     unknownKeys
       .slice(0, 1)
       .map((key) => ({ key, message: `keys outside the Agent Skills specification: ${unknownKeys.join(", ")}` })),

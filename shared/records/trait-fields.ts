@@ -5,6 +5,7 @@ import { LIMITS } from "../limits.ts";
 import { clip, oneLine } from "../text.ts";
 import { invalidRecord } from "./document.ts";
 import { isUsableGlob } from "./globs.ts";
+import { menuFlagsIn } from "./manual-only.ts";
 import { foldName } from "./names.ts";
 import { Rule } from "./rules.ts";
 import type { Traits } from "./traits.ts";
@@ -32,7 +33,7 @@ export const lines = z.union([z.array(line), z.string().transform((text) => text
 /** A comma inside braces is part of a glob. */
 const globs = lines.transform((all) => all.flatMap((one) => one.match(/(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,])+/g) ?? one));
 
-const selection = { paths: globs, negative_examples: lines, "negative-examples": lines };
+const selection = { paths: globs, globs, negative_examples: lines, "negative-examples": lines };
 
 const Fields = z.object({
   aliases: items,
@@ -61,8 +62,11 @@ export const keptPrompts = (prompts: string[]): string[] =>
     .slice(0, LIMITS.examples)
     .map((prompt) => clip(prompt, LIMITS.exampleChars));
 
-const globsOf = ({ paths, metadata }: z.infer<typeof Fields>): string[] =>
-  [...paths, ...(metadata?.paths ?? [])].map((glob) => glob.trim().replace(/^["']|["']$/g, ""));
+const globsOf = (fields: z.infer<typeof Fields>): string[] =>
+  [fields, fields.metadata ?? []]
+    .flat()
+    .flatMap((place) => [...place.paths, ...place.globs])
+    .map((glob) => glob.trim().replace(/^["']|["']$/g, ""));
 
 /** As written, those that are left out included. */
 export const globsIn = (fields: Record<string, unknown>): string[] => globsOf(Fields.parse(fields));
@@ -77,6 +81,7 @@ export function traitsOf(fields: Record<string, unknown>): Traits {
     aliases: folded(aliases, autoload?.aliases, autoload?.alias),
     tags: folded(tags, metadata?.tags),
     autoload: autoload?.enabled === true || undefined,
+    userInvocable: menuFlagsIn(fields).some(({ isListed }) => isListed === false) ? false : undefined,
     members: ifAny(members.map((member) => member.trim()).filter(Boolean)),
     rules: ifAny(rules.filter(({ enabled }) => enabled !== false)),
     paths: ifAny(globsOf(parsed).filter(isUsableGlob).slice(0, LIMITS.globs)),

@@ -6,6 +6,7 @@ export const Traits = z.object({
   aliases: z.array(z.string()).optional(),
   tags: z.array(z.string()).optional(),
   autoload: z.boolean().optional().describe("Whether keyword rules and phrases may load it."),
+  userInvocable: z.literal(false).optional().describe("False if completion leaves it out."),
   members: z.array(z.string()).optional().describe("A Router's skills, as names that may hold `*`."),
   rules: z.array(Rule).optional(),
   paths: z.array(z.string()).optional().describe("Globs of the files that it is for."),

@@ -151,7 +151,7 @@ export class Snapshots {
     return this.#db.state("signatureVersion") !== SIGNATURE_VERSION;
   }
 
-  /** Reads again some of the snapshots that another release read: their signatures, their traits, and whether they may be offered. */
+  /** Reads again some of the snapshots that another release read: their signatures, traits and descriptions, and whether they may be offered. */
   async resignBatch(): Promise<void> {
     const ids = this.#db
       .all<{ id: string }>(
@@ -160,11 +160,11 @@ export class Snapshots {
         RESIGN_BATCH,
       )
       .map(({ id }) => id);
-    const reread = new Map<string, [signature: string, traits: string, manualOnly: number]>();
+    const reread = new Map<string, [signature: string, traits: string, manualOnly: number, description: string]>();
     for (const id of ids) {
       try {
         const { entry } = entryIn(await this.files(id));
-        reread.set(id, [signatureOf(entry), JSON.stringify(entry.traits), Number(entry.manualOnly)]);
+        reread.set(id, [signatureOf(entry), JSON.stringify(entry.traits), Number(entry.manualOnly), entry.description]);
       } catch (error) {
         // A lost or damaged archive keeps its old signature. Anything else may pass, so the alarm is retried.
         if (!(error instanceof SluiceError)) throw error;
@@ -174,8 +174,8 @@ export class Snapshots {
       for (const id of ids) {
         if (this.isErased(id)) reread.delete(id);
         const update = `UPDATE snapshots SET signature = coalesce(?, signature), traits = coalesce(?, traits),
-          manual_only = coalesce(?, manual_only), signature_version = ? WHERE id = ?`;
-        this.#db.all(update, ...(reread.get(id) ?? [null, null, null]), SIGNATURE_VERSION, id);
+          manual_only = coalesce(?, manual_only), description = coalesce(?, description), signature_version = ? WHERE id = ?`;
+        this.#db.all(update, ...(reread.get(id) ?? [null, null, null, null]), SIGNATURE_VERSION, id);
       }
       this.#records.touch(ids);
       if (ids.length < RESIGN_BATCH) this.#db.setState("signatureVersion", SIGNATURE_VERSION);

@@ -9,7 +9,7 @@ export interface PathProblem {
 }
 
 export interface Discovery {
-  found: { folder: Item; kind: Kind; entryPath: string }[];
+  found: { folder: Item; kind: Kind; entryPath: string; agentsFolder?: string }[];
   /** Records, or folders that may hold some, which cannot be read. */
   unreadable: PathProblem[];
   /** Files that may have been meant as records. */
@@ -25,6 +25,8 @@ export interface Scan {
 
 /** Skills do hold other skills, but one under these folders is a sample or a template. */
 const RESOURCE_FOLDER = /^(?:assets|examples?|fixtures|references?|resources|scripts|templates?|tests?)$/i;
+
+const isAgentsFolder = ({ name, isFolder }: Item): boolean => isFolder && /^agents$/i.test(name);
 
 /** Finds every record folder in a tree. */
 export function discover(
@@ -61,7 +63,7 @@ export function discover(
     for (const item of items) {
       if (item.name === entry?.file) {
         if (item.fault) report(item.path, item.fault);
-        else own = { folder, kind: entry.kind, entryPath: item.path };
+        else own = { folder, kind: entry.kind, entryPath: item.path, agentsFolder: items.find(isAgentsFolder)?.path };
       } else if (item.fault) {
         if (!isRecord)
           (item.isFolder ? result.unreadable : result.warnings).push({ path: item.path, message: item.fault });

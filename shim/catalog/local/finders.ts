@@ -1,4 +1,4 @@
-import { basename, dirname, extname } from "node:path";
+import { basename, dirname, extname, sep } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
 import type { Guard } from "../../settings/project.ts";
@@ -40,7 +40,12 @@ export const inFolders = (
       try {
         const { found, unreadable } = discover(root, { screen: guard && screenOf(guard), ...scan });
         problems.push(...unreadable);
-        return found.map(({ folder, kind, entryPath }) => ({ path: entryPath, kind, folderName: folder.name }));
+        return found.map(({ folder, kind, entryPath, agentsFolder }) => ({
+          path: entryPath,
+          kind,
+          folderName: folder.name,
+          agentsFolder,
+        }));
       } catch (error) {
         problems.push({ path: root, message: `${messageOf(error).split(",")[0]}. Create it, or correct the setting.` });
         return [];
@@ -53,11 +58,10 @@ export const inFolders = (
 /** The skills that the host found by its own rules, which on Pi include loose `.md` files. */
 export function amongHostSkills(hostName: string, listPaths: () => string[]): Finder {
   let paths: string[] = [];
-  const entryAt = (path: string): LocalEntry => ({
-    path,
-    kind: "skill",
-    folderName: findEntryFile([basename(path)]) ? basename(dirname(path)) : basename(path, extname(path)),
-  });
+  const entryAt = (path: string): LocalEntry =>
+    findEntryFile([basename(path)])
+      ? { path, kind: "skill", folderName: basename(dirname(path)), agentsFolder: `${dirname(path)}${sep}agents` }
+      : { path, kind: "skill", folderName: basename(path, extname(path)) };
   return {
     origin: `${hostName}'s own skills`,
     find() {

@@ -8,7 +8,7 @@ import type { Shelf } from "../../../shared/ranking/rank.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { manifestOf, snapshotId } from "../../../shared/records/snapshot.ts";
 import { shared } from "../../../shared/shared-run.ts";
-import { stampOf, tryOr } from "../../lib/files.ts";
+import { tryOr } from "../../lib/files.ts";
 import { inBackground } from "../../lib/waiting.ts";
 import type { Guard } from "../../settings/project.ts";
 import { type Changes, Listing } from "../listing.ts";
@@ -17,11 +17,11 @@ import { assignNames } from "./claims.ts";
 import type { PathProblem } from "./discover.ts";
 import { type Finder, screenOf } from "./finders.ts";
 import { readFolder } from "./read-folder.ts";
-import { type LocalEntry, LocalRow, readRow } from "./row.ts";
+import { type LocalEntry, LocalRow, readRow, rowStampOf, sideFileOf } from "./row.ts";
 import { folderAt, NOT_PLAIN, type Screen } from "./walk.ts";
 
 /** Raise this when the same file would give another row, so that cached rows are read again. */
-const PARSER_VERSION = 3;
+const PARSER_VERSION = 4;
 
 export interface LocalSourceOptions {
   id: string;
@@ -140,8 +140,9 @@ export class LocalSource implements Source<LocalRow> {
         if (stats.size > maxBytes)
           throw new Error(`It is over \`scan.maxSkillBytes\`, ${maxBytes}. Shorten it, or raise that setting.`);
         let row = known.get(entry.path);
-        if (row?.stamp !== stampOf(stats)) {
-          row = await readRow(entry, stats);
+        const beside = sideFileOf(entry, this.#guard);
+        if (row?.stamp !== rowStampOf(stats, beside)) {
+          row = await readRow(entry, stats, beside);
           changes.set(entry.path, row);
           await setImmediate();
         }
