@@ -119,6 +119,31 @@ test("Gemini CLI gets an address for a skill that it cannot open, and a name in 
     expect(await call("skill_read", { name: "postgres", path: file })).not.toMatch(/TOKEN=1|Private\./);
 });
 
+test("a skill that is named again after a rewind reaches the model", async () => {
+  const home = tree(LOCAL);
+  const prompt = { prompt: "$postgres" };
+  const claude = hookSession({ home, id: "claude", env: { CLAUDE_CODE_ENTRYPOINT: "cli" } });
+  await claude.ask(prompt.prompt);
+  expect((await claude.ask(prompt.prompt)).context).toMatch(/^<sluice-note>.* read \S+mine\/pg\/SKILL.md first/);
+
+  const { send } = machine("codex", { home });
+  for (const transcript_path of ["first.jsonl", "rewound.jsonl"]) {
+    await send("SessionStart", { source: "resume", transcript_path });
+    expect((await send("UserPromptSubmit", prompt)).context).toContain("The body of postgres.");
+  }
+
+  const gemini = machine("gemini", { home, id: "gemini" });
+  const transcript_path = path.join(home, "chat.jsonl");
+  const record = (line) => fs.appendFileSync(transcript_path, `${JSON.stringify(line)}\n`);
+  const ask = async () => (await gemini.send("BeforeAgent", { ...prompt, transcript_path })).context;
+  record({ id: "a", type: "user", content: [{ text: (await ask()).replaceAll("<", "&lt;") }] });
+  record({ id: "b", type: "user", content: [{ text: "more" }] });
+  record({ $rewindTo: "b" });
+  expect(await ask()).toBe("");
+  record({ $rewindTo: "a" });
+  expect(await ask()).toContain("The body of postgres.");
+});
+
 test("the server keeps to the conversation that the hook has named, and otherwise to its project", async () => {
   const { home, before, after } = machine("claude");
   await after("Bash", { stdout: LONG, stderr: "" });

@@ -61,14 +61,13 @@ export function assertInProject(invocation: Invocation, { global, dir }: Destina
 }
 
 /** Besides `.agents/skills`, or for Claude Code in place of it: each agent's own folder within a project. */
-const OWN_FOLDERS = { claude: ".claude", codex: ".codex", gemini: ".gemini", opencode: ".opencode" };
+const OWN_FOLDERS = { claude: ".claude", codex: ".codex", gemini: ".gemini" };
 
 /** The names of the skills that an agent offers by itself. */
 export function nativeSkillsOf(agent: keyof typeof OWN_FOLDERS, invocation: Invocation): Set<string> {
-  const readers = agent === "opencode" ? (["codex", "claude"] as const) : [agent];
   const roots = [invocation.cwd, projectOf(invocation.cwd)].map((folder) => join(folder, OWN_FOLDERS[agent]));
   const folders = [
-    ...readers.flatMap((one) => [false, true].flatMap((global) => skillsFoldersOf(invocation, { agent: one, global }))),
+    ...[false, true].flatMap((global) => skillsFoldersOf(invocation, { agent, global })),
     ...[...roots, configFolderOf(agent, invocation)].map((root) => join(root, "skills")),
   ];
   const skills = [...new Set(folders)].flatMap(pathsIn).filter((folder) => existsSync(join(folder, "SKILL.md")));

@@ -31,6 +31,8 @@ const Entry = z.object({
     .optional(),
   /** The common words of a prompt, for its follow-ups. */
   gist: z.string().optional(),
+  /** A digest of the path of a Codex session's rollout. */
+  rollout: z.string().optional(),
   isFork: z.boolean().optional(),
   /** Whether a Gemini CLI session is waiting for a subagent, and how much of its transcript has been looked at. */
   isDelegating: z.boolean().optional(),

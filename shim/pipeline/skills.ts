@@ -2,9 +2,11 @@
 import { messageOf } from "../../shared/errors.ts";
 import { markedLine } from "../../shared/marks.ts";
 import { byTier } from "../../shared/selection/picks.ts";
+import { pathModeOf } from "../conversation/paths.ts";
 import { activate, loadedNames } from "../features/activation/activate.ts";
 import { FETCH_WAIT_MS, restoreEvicted } from "../features/activation/direct-reads.ts";
 import { type Loads, prepare, rechecked, reopen } from "../features/activation/prepare.ts";
+import { renderReminder } from "../features/activation/render.ts";
 import { withdrawalNotes } from "../features/activation/withdrawals.ts";
 import { indexGuidance } from "../features/codebase/texts.ts";
 import { type Offer, offersFor, offersForFiles, situationOf, withoutModel } from "../features/selection/offers.ts";
@@ -98,6 +100,7 @@ export const planPrompt: Step<"prompt"> = async ({ text, submitted: earlier }, c
   // After the waits above, which may have brought word of a revocation.
   const loads = await rechecked(submitted, workspace.catalog);
   const { blocks, ...activation } = await activate(loads, conversation);
+  if (agent.rewindsUnseen) blocks.push(...activation.reused.map((one) => renderReminder(one, pathModeOf(workspace))));
   notices.review(workspace);
   for (const { query, reason } of loads.failures) notices.add(`${query} was not loaded. ${markedLine(reason)}`);
 

@@ -44,6 +44,8 @@ export interface Capabilities {
   readableFolders?: string[];
   /** Whether it asks the user before a read outside the project, unless we say that the file is a skill's. */
   asksBeforeReads?: boolean;
+  /** Whether the user can take back earlier prompts without our knowing, and with them what they loaded. */
+  rewindsUnseen?: boolean;
   /** Whether its system prompt explains skills, so that no message has to. */
   hasGuidance: boolean;
   takesOffers: boolean;

@@ -1,4 +1,5 @@
 // Finds the conversation that an event belongs to, and what has become of it since the last one.
+import { digestOf } from "../../catalog/hook-folders.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { statOf } from "../../lib/files.ts";
 import type { Memory } from "../../pipeline/memory.ts";
@@ -28,6 +29,12 @@ function catchUp(session: HookSession, transcript: string): boolean {
   return true;
 }
 
+/** Codex goes on from a rewind in a new file, and does not say how far back that starts. */
+function followRollout(session: HookSession, rollout: string): void {
+  const last = session.last("rollout");
+  if (last !== rollout) session.note(last ? { rollout, drops: "texts" } : { rollout });
+}
+
 export function openSession(
   event: HookEvent,
   agent: HookAgent | undefined,
@@ -55,6 +62,7 @@ export function openSession(
   const isOut = phase === "before-tool" ? isTask || out : phase === "after-tool" && !isTask && out;
   if (agent === "gemini" && Boolean(isOut) !== Boolean(out)) own.session.note({ isDelegating: Boolean(isOut) });
   if (phase === "before-tool" && isTask) return ofTasks(true);
+  if (agent === "codex" && phase === "start" && transcript) followRollout(own.session, digestOf(transcript));
   if (agent !== "gemini") return { ...own, save: withWatch() };
   if (isOut) return ofTasks(false);
   // Nothing can be given back before a call.

@@ -65,3 +65,6 @@ export const renderFailure = ({ query, reason }: LoadFailure): string =>
 
 export const renderSuccession = ({ name }: CatalogRecord): string =>
   `<sluice-note>This version of ${escapeText(name)} replaces the one loaded earlier.</sluice-note>`;
+
+export const renderReminder = ({ record }: Opened, mode: PathMode): string =>
+  `<sluice-note>${escapeText(`Follow the skill ${record.name}. If its text is not above, read ${showLocation(record, mode)} first.`)}</sluice-note>`;

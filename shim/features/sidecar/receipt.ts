@@ -4,12 +4,12 @@ import { SIDECAR_LIMITS } from "./limits.ts";
 import { readLines } from "./preview/lines.ts";
 import { previewOf } from "./preview/preview.ts";
 import type { Capture } from "./requests.ts";
-import { chunkId, type Source } from "./store/source.ts";
+import { chunkId, type StoredOutput } from "./store/source.ts";
 import { tailOf } from "./tail.ts";
 
 /** What the model gets in place of an output: enough to act on without a second call. */
 export async function renderReceipt(
-  source: Source,
+  source: StoredOutput,
   { reason, outcome }: Capture,
   redactions: number,
   signal: AbortSignal,

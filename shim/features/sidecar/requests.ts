@@ -53,7 +53,7 @@ export type Operation = keyof typeof REQUESTS;
 export type Request<Name extends Operation> = z.infer<(typeof REQUESTS)[Name]>;
 
 /** What a conversation may see without `global`. */
-export interface Scope {
+export interface Visibility {
   project: string;
   /** Empty where the conversation cannot be known, which leaves all of the project. */
   session: string;

@@ -55,6 +55,8 @@ export const claude: Client = {
   capabilities: (invocation) => ({
     replyBytes: REPLY_BYTES,
     asksBeforeReads: true,
+    // No event or file tells of a rewind in time. Under `-p` there is none.
+    rewindsUnseen: ![undefined, "sdk-cli"].includes(invocation.env.CLAUDE_CODE_ENTRYPOINT),
     native: { offered: nativeSkillsOf("claude", invocation), loaded: new Set() },
   }),
   promptOf: (text) => (NOTIFICATION.test(text) ? undefined : text),

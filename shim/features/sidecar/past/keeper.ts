@@ -53,7 +53,7 @@ export class Keeper {
     if (sources.size > 0) await this.#sidecar.run({ name: "sweep" }, conversation, { signal }).catch(() => {});
     if (cause) {
       const why = clip(oneLine(messageOf(cause)), 300);
-      const notice = `could not store earlier tool output, and will try again: ${why}. See /sidecar settings.`;
+      const notice = `could not store earlier tool output, and will try again: ${why}. Check the sidecar's settings.`;
       conversation.notices.once(notice, "could not store earlier tool output");
     }
     return sources;

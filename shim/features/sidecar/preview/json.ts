@@ -2,7 +2,7 @@
 import { stripAnsi } from "../../../../shared/ansi.ts";
 import { MiB } from "../../../../shared/limits.ts";
 import { clip, plural } from "../../../../shared/text.ts";
-import { readChunks, type Source } from "../store/source.ts";
+import { readChunks, type StoredOutput } from "../store/source.ts";
 import { countWithin, leftOutBetween, nameChunks, type Outline, sizeOf } from "./layout.ts";
 import type { Line } from "./lines.ts";
 import { type Item, leavesOf, outlineItems, showValue } from "./records.ts";
@@ -46,11 +46,11 @@ function divide(value: unknown, path: string, found: Parts) {
 const pathTo = (path: string, parent: object, key: string): string =>
   Array.isArray(parent) ? `${path}[${key}]` : `${path}${path && "."}${key}`;
 
-const chunkAt = ({ chunkOffsets }: Source, offset: number): number =>
+const chunkAt = ({ chunkOffsets }: StoredOutput, offset: number): number =>
   chunkOffsets.findLastIndex((first) => first <= offset);
 
 /** The lines of a string that is most of a document, as when a tool wraps a log in JSON. */
-function linesIn(text: string, source: Source, raw: Buffer): Line[] {
+function linesIn(text: string, source: StoredOutput, raw: Buffer): Line[] {
   let offset = Math.max(0, raw.indexOf(JSON.stringify(text.slice(0, 40)).slice(0, -1)));
   return text.split("\n").map((line, at) => {
     const chunk = chunkAt(source, offset);
@@ -59,7 +59,7 @@ function linesIn(text: string, source: Source, raw: Buffer): Line[] {
   });
 }
 
-function itemsOf(collection: object, path: string, source: Source, raw: Buffer): Item[] {
+function itemsOf(collection: object, path: string, source: StoredOutput, raw: Buffer): Item[] {
   const entries = Object.entries(collection);
   return entries.map(([key, value], index) => ({
     label: clip(pathTo(path, collection, key), 120),
@@ -77,7 +77,7 @@ function itemsOf(collection: object, path: string, source: Source, raw: Buffer):
 }
 
 /** A few lines may come before the document, such as those with which npm names its script. */
-export function outlineDocument(source: Source, opening: Line[]): Outline | undefined {
+export function outlineDocument(source: StoredOutput, opening: Line[]): Outline | undefined {
   const start = opening.slice(0, 20).find(({ text }) => /^(?:\{\s*(?:"|$)|\[\s*(?:[[{"]|$|-?[\d.]+,))/.test(text));
   if (!start || source.bytes > DOCUMENT_BYTES) return undefined;
   const raw = readChunks(source, 0, source.chunkOffsets.length);

@@ -1,5 +1,5 @@
 import { stripAnsi } from "../../../../shared/ansi.ts";
-import { readBlocks, type Source } from "../store/source.ts";
+import { readBlocks, type StoredOutput } from "../store/source.ts";
 
 export interface Line {
   text: string;
@@ -17,7 +17,7 @@ const LINE_CHARS = 64 * 1024;
 const lettersOf = (text: string): string => text.replace(/\P{L}+/gu, "");
 
 /** The lines of a range of chunks, without colours. A carriage return ends one too, so no redrawing hides a message. */
-export function readLines(source: Source, from = 0, to = source.chunkOffsets.length): Line[] {
+export function readLines(source: StoredOutput, from = 0, to = source.chunkOffsets.length): Line[] {
   const lines: Line[] = [];
   let open = { text: "", number: source.chunkLines[from] ?? 1, chunk: from };
   const close = () => {

@@ -1,7 +1,7 @@
 // Finds the lines of a large output that have something which almost no other has, in one pass over its bytes.
 import { setImmediate } from "node:timers/promises";
 import { countLineBreaks } from "../store/chunker.ts";
-import { offsetOf, readBlocks, readChunks, type Source } from "../store/source.ts";
+import { offsetOf, readBlocks, readChunks, type StoredOutput } from "../store/source.ts";
 import { tally } from "./likeness.ts";
 import { type Line, readLines } from "./lines.ts";
 
@@ -74,7 +74,7 @@ class Novelty {
   }
 }
 
-function lineAt(source: Source, offset: number): Line[] {
+function lineAt(source: StoredOutput, offset: number): Line[] {
   const chunk = source.chunkOffsets.findLastIndex((start) => start <= offset);
   const before = readChunks(source, chunk, chunk + 1).toString("latin1", 0, offset - offsetOf(source, chunk));
   const number = source.chunkLines[chunk]! + countLineBreaks(before);
@@ -82,7 +82,7 @@ function lineAt(source: Source, offset: number): Line[] {
 }
 
 /** Candidates only: whether one is worth showing is decided among the rest of the sample. */
-export async function novelLines(source: Source, signal: AbortSignal): Promise<Line[]> {
+export async function novelLines(source: StoredOutput, signal: AbortSignal): Promise<Line[]> {
   const novelty = new Novelty();
   for (const { first, bytes } of readBlocks(source)) {
     await setImmediate();

@@ -1,6 +1,6 @@
 import { MiB } from "../../../../shared/limits.ts";
 import { SIDECAR_LIMITS } from "../limits.ts";
-import type { Source } from "../store/source.ts";
+import type { StoredOutput } from "../store/source.ts";
 import { outlineDiff } from "./diff.ts";
 import { excerptOf } from "./excerpt.ts";
 import { outlineDocument, outlineJsonLines } from "./json.ts";
@@ -21,7 +21,7 @@ const OUTLINED_CHUNKS = 4096;
 const BYTES = SIDECAR_LIMITS.previewBytes - 2 * NOTE_BYTES;
 
 /** What a receipt shows of an output: an outline where it has a structure, and an excerpt of whatever else there is. */
-export async function previewOf(source: Source, hasFailed: boolean, signal: AbortSignal): Promise<string[]> {
+export async function previewOf(source: StoredOutput, hasFailed: boolean, signal: AbortSignal): Promise<string[]> {
   const isLarge = source.bytes > WEIGHED.bytes || source.lines > WEIGHED.lines;
   const opening = readLines(source, 0, isLarge ? OPENING_CHUNKS : undefined);
   const withRest = ({ render, rest }: Outline) => {

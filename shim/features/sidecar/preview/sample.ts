@@ -2,7 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import { stripAnsi } from "../../../../shared/ansi.ts";
 import { countLineBreaks } from "../store/chunker.ts";
-import { readBlocks, type Source } from "../store/source.ts";
+import { readBlocks, type StoredOutput } from "../store/source.ts";
 import { cueOf, HINTS, withoutPrefix } from "./cues.ts";
 import { cellsOf, counter, gistOf, oddValues, patternOf } from "./likeness.ts";
 import { type Line, readLines } from "./lines.ts";
@@ -63,7 +63,7 @@ function oddPlaces({ columns }: Trouble): Place[] {
   });
 }
 
-async function findTroubles(source: Source, signal: AbortSignal): Promise<Trouble[]> {
+async function findTroubles(source: StoredOutput, signal: AbortSignal): Promise<Trouble[]> {
   const troubles = new Map<string, Trouble>();
   for (const { first, end, textOf } of readBlocks(source)) {
     await setImmediate();
@@ -95,7 +95,7 @@ async function findTroubles(source: Source, signal: AbortSignal): Promise<Troubl
 }
 
 /** The lines around one, up to where the output is calm again. */
-function linesAround(source: Source, { chunk, number }: { chunk: number; number: number }): Line[] {
+function linesAround(source: StoredOutput, { chunk, number }: { chunk: number; number: number }): Line[] {
   const near = readLines(source, Math.max(0, chunk - 1), chunk + 2).filter(
     (line) => line.number >= number - LINES.before && line.number <= number + LINES.after,
   );
@@ -106,7 +106,10 @@ function linesAround(source: Source, { chunk, number }: { chunk: number; number:
 }
 
 /** The output's two ends, its novel lines, and those around its troubles: one of each sign first, and the rarest first. */
-export async function sampleOf(source: Source, signal: AbortSignal): Promise<{ lines: Line[]; unread: number[] }> {
+export async function sampleOf(
+  source: StoredOutput,
+  signal: AbortSignal,
+): Promise<{ lines: Line[]; unread: number[] }> {
   const troubles = await findTroubles(source, signal);
   const nth = counter();
   const places = troubles

@@ -6,7 +6,7 @@ import { setImmediate } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import type { Database, SqlJsStatic } from "sql.js";
 import { MiB } from "../../../../shared/limits.ts";
-import { FILES, offsetOf, readBlocks, type Source } from "../store/source.ts";
+import { FILES, offsetOf, readBlocks, type StoredOutput } from "../store/source.ts";
 import type { Clause } from "./query.ts";
 import { sieveFor } from "./sieve.ts";
 import { fold, indexable } from "./words.ts";
@@ -28,7 +28,7 @@ export function loadEngine(): Promise<SqlJsStatic> {
 }
 
 /** Covers the text's digest too, so that an index can only be taken for its own text. */
-const checksumOf = (source: Source, bytes: Uint8Array): number =>
+const checksumOf = (source: StoredOutput, bytes: Uint8Array): number =>
   crc32(bytes.subarray(HEADER.end), crc32(source.sha256));
 
 async function createDatabase(pageSize: number) {
@@ -46,7 +46,7 @@ async function createDatabase(pageSize: number) {
 }
 
 /** An index of just the words that a query could match, which answers it as the whole would. Nothing if they are many. */
-export async function indexExcerpt(source: Source, clauses: Clause[]): Promise<Database | undefined> {
+export async function indexExcerpt(source: StoredOutput, clauses: Clause[]): Promise<Database | undefined> {
   const { mayKeep, keep } = sieveFor(clauses);
   const kept = new Map<number, string>();
   let size = 0;
@@ -65,7 +65,7 @@ export async function indexExcerpt(source: Source, clauses: Clause[]): Promise<D
   return db.run("COMMIT");
 }
 
-async function build(source: Source, signal?: AbortSignal): Promise<Uint8Array> {
+async function build(source: StoredOutput, signal?: AbortSignal): Promise<Uint8Array> {
   const { db, add } = await createDatabase(source.bytes < MiB ? 1024 : 16384);
   try {
     for (const { first, end, textOf } of readBlocks(source)) {
@@ -87,7 +87,7 @@ async function build(source: Source, signal?: AbortSignal): Promise<Uint8Array> 
   }
 }
 
-function readStored(source: Source): Uint8Array | undefined {
+function readStored(source: StoredOutput): Uint8Array | undefined {
   try {
     const bytes = readFileSync(join(source.folder, FILES.index));
     const isWhole = bytes.readUInt32BE(HEADER.applicationId) === checksumOf(source, bytes);
@@ -98,7 +98,7 @@ function readStored(source: Source): Uint8Array | undefined {
 }
 
 /** Unlike `writeAtomic`, this must not bring back a folder that was purged. Failing only costs a rebuild. */
-function save(source: Source, bytes: Uint8Array): void {
+function save(source: StoredOutput, bytes: Uint8Array): void {
   const temporary = join(source.folder, `.${randomUUID()}.tmp`);
   try {
     writeFileSync(temporary, bytes, { mode: 0o600 });
@@ -108,10 +108,13 @@ function save(source: Source, bytes: Uint8Array): void {
   }
 }
 
-export const writeIndexFile = async (source: Source): Promise<void> => save(source, await build(source));
+export const writeIndexFile = async (source: StoredOutput): Promise<void> => save(source, await build(source));
 
 /** A source's contentless FTS4 database. The text is the truth: one that is missing or damaged is built again. */
-export async function openIndexFile(source: Source, signal?: AbortSignal): Promise<{ db: Database; bytes: number }> {
+export async function openIndexFile(
+  source: StoredOutput,
+  signal?: AbortSignal,
+): Promise<{ db: Database; bytes: number }> {
   const { Database } = await loadEngine();
   const open = (bytes: Uint8Array) => {
     const db = new Database(bytes);

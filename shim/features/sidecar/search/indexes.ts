@@ -1,6 +1,6 @@
 import type { Database } from "sql.js";
 import { KiB, MiB } from "../../../../shared/limits.ts";
-import type { Source } from "../store/source.ts";
+import type { StoredOutput } from "../store/source.ts";
 import { indexExcerpt, openIndexFile, writeIndexFile } from "./index-file.ts";
 import type { Clause } from "./query.ts";
 import { askDatabase, copyVocabulary, type Vocabulary } from "./vocabulary.ts";
@@ -23,7 +23,7 @@ export class Indexes {
   #vocabularyBytes = 0;
 
   /** Indexes a new source. If that fails, a search tries again and says why. */
-  write(source: Source, after = Promise.resolve()): Promise<void> {
+  write(source: StoredOutput, after = Promise.resolve()): Promise<void> {
     const writing = after
       .then(() => writeIndexFile(source))
       .catch(() => {})
@@ -33,14 +33,14 @@ export class Indexes {
   }
 
   /** Large sources are indexed one after another, since each takes memory. */
-  writeInTurn(source: Source): Promise<void> {
+  writeInTurn(source: StoredOutput): Promise<void> {
     this.#lastWrite = this.write(source, this.#lastWrite);
     return this.#lastWrite;
   }
 
   /** For one query, stand-ins for the indexes that are still being written. The caller closes them. */
-  async excerpts(sources: Source[], clauses: Clause[]): Promise<Map<Source, Database>> {
-    const excerpts = new Map<Source, Database>();
+  async excerpts(sources: StoredOutput[], clauses: Clause[]): Promise<Map<StoredOutput, Database>> {
+    const excerpts = new Map<StoredOutput, Database>();
     for (const source of sources.filter(({ id }) => this.#writing.has(id))) {
       const db = await indexExcerpt(source, clauses).catch(() => undefined);
       if (db) excerpts.set(source, db);
@@ -49,12 +49,12 @@ export class Indexes {
   }
 
   /** False only if a source is known not to have every one of these in its words. */
-  mayHold(source: Source, fragments: string[]): boolean {
+  mayHold(source: StoredOutput, fragments: string[]): boolean {
     const held = this.#vocabularies.get(source.id);
     return !held || fragments.every(held.mayHold);
   }
 
-  async #load(source: Source, signal?: AbortSignal): Promise<void> {
+  async #load(source: StoredOutput, signal?: AbortSignal): Promise<void> {
     await this.#writing.get(source.id);
     const opened = await openIndexFile(source, signal);
     this.#openBytes += opened.bytes + CONNECTION_BYTES;
@@ -68,7 +68,7 @@ export class Indexes {
   }
 
   /** Runs `use` with a source's database, which may be closed as soon as `use` returns. */
-  async withDatabase<T>(source: Source, use: (db: Database) => T, signal?: AbortSignal): Promise<T> {
+  async withDatabase<T>(source: StoredOutput, use: (db: Database) => T, signal?: AbortSignal): Promise<T> {
     const { id } = source;
     for (;;) {
       const opened = this.#open.get(id);
@@ -84,7 +84,7 @@ export class Indexes {
   }
 
   /** Not a promise when the answer is in memory, which over a thousand sources is most of a search's time. */
-  withVocabulary<T>(source: Source, use: (vocabulary: Vocabulary) => T, signal?: AbortSignal): T | Promise<T> {
+  withVocabulary<T>(source: StoredOutput, use: (vocabulary: Vocabulary) => T, signal?: AbortSignal): T | Promise<T> {
     const held = this.#vocabularies.get(source.id);
     if (held) return use(held);
     const choose = (db: Database): Vocabulary => {

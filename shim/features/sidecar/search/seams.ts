@@ -1,11 +1,11 @@
 // A phrase may begin in one chunk and end in the next, where the index of neither has it.
 import type { Database } from "sql.js";
-import { offsetOf, readChunks, type Source } from "../store/source.ts";
+import { offsetOf, readChunks, type StoredOutput } from "../store/source.ts";
 import type { Phrase } from "./query.ts";
 import { wordsOf } from "./words.ts";
 
 /** The chunks in which a phrase begins but does not end. Only those before a chunk that opens with its end are read. */
-export function chunksRunningOn(db: Database, source: Source, { words, isOpen }: Phrase): number[] {
+export function chunksRunningOn(db: Database, source: StoredOutput, { words, isOpen }: Phrase): number[] {
   const star = isOpen ? "*" : "";
   const ends = words.slice(1).map((_, at) => {
     const end = words.slice(at + 1);

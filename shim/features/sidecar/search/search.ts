@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { stem } from "porter2";
 import type { Database } from "sql.js";
 import { stripAnsi } from "../../../../shared/ansi.ts";
-import { offsetOf, readBlocks, readChunks, type Source } from "../store/source.ts";
+import { offsetOf, readBlocks, readChunks, type StoredOutput } from "../store/source.ts";
 import { hasCode } from "../store/store.ts";
 import type { Indexes } from "./indexes.ts";
 import type { Clause } from "./query.ts";
@@ -11,7 +11,7 @@ import { askDatabase, type Term, type Vocabulary } from "./vocabulary.ts";
 import { wordsOf } from "./words.ts";
 
 export interface Hit {
-  source: Source;
+  source: StoredOutput;
   chunk: number;
   /** How many of the query's clauses it has. */
   matched: number;
@@ -73,7 +73,7 @@ function statsFor(
 
 function scoreChunks(
   db: Database,
-  source: Source,
+  source: StoredOutput,
   perClause: (ClauseStats | undefined)[],
   clauses: Clause[],
   weights: number[],
@@ -108,19 +108,19 @@ function skipIfPurged(error: unknown): undefined {
 }
 
 export interface Search {
-  sources: Source[];
+  sources: StoredOutput[];
   clauses: Clause[];
   limit: number;
   signal: AbortSignal;
 }
 
-async function rankChunks(indexes: Indexes, excerpts: Map<Source, Database>, search: Search): Promise<Found> {
+async function rankChunks(indexes: Indexes, excerpts: Map<StoredOutput, Database>, search: Search): Promise<Found> {
   const { sources, clauses, limit, signal } = search;
   const stems = new Map<string, string>();
   const stemOf = (term: string) => stems.get(term) ?? stems.set(term, stem(term)).get(term)!;
   const statsIn = (vocabulary: Vocabulary) => clauses.map((clause) => statsFor(clause, vocabulary, stemOf));
 
-  const matching: { source: Source; perClause: (ClauseStats | undefined)[] }[] = [];
+  const matching: { source: StoredOutput; perClause: (ClauseStats | undefined)[] }[] = [];
   for (const source of sources) {
     signal.throwIfAborted();
     const excerpt = excerpts.get(source);
@@ -175,7 +175,7 @@ export async function searchIndexes(indexes: Indexes, search: Search): Promise<F
 export async function scanText(indexes: Indexes, needle: string, { sources, signal }: Search): Promise<Found> {
   const hits: Hit[] = [];
   const plain = (bytes: Buffer) => stripAnsi(bytes.toString()).toLowerCase();
-  async function scan(source: Source): Promise<void> {
+  async function scan(source: StoredOutput): Promise<void> {
     const count = source.chunkOffsets.length;
     for (const { first, end, bytes } of readBlocks(source)) {
       await setImmediate();

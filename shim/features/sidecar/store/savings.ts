@@ -2,14 +2,14 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { plural } from "../../../../shared/text.ts";
-import type { Source } from "./source.ts";
+import type { StoredOutput } from "./source.ts";
 import { type Store, unlessPurged } from "./store.ts";
 
 /** A line for each time that the source was stored. The first release wrote none. */
 const BASELINE_FILE = "baseline";
 
 /** `bytes` is what the host would have sent in the receipt's place, after its own cut. Without a receipt it is 0. */
-export function recordBaseline({ folder }: Source, bytes: number): void {
+export function recordBaseline({ folder }: StoredOutput, bytes: number): void {
   try {
     appendFileSync(join(folder, BASELINE_FILE), `${bytes}\n`, { mode: 0o600 });
   } catch {
@@ -17,12 +17,12 @@ export function recordBaseline({ folder }: Source, bytes: number): void {
   }
 }
 
-function baselineOf({ folder }: Source): number | undefined {
+function baselineOf({ folder }: StoredOutput): number | undefined {
   const lines = unlessPurged(() => readFileSync(join(folder, BASELINE_FILE), "utf8"), undefined)?.split("\n");
   return lines?.reduce((total, line) => total + (Number(line) || 0), 0);
 }
 
-export function describeSavings(sources: Source[], store: Store): string[] {
+export function describeSavings(sources: StoredOutput[], store: Store): string[] {
   const none = () => ({ count: 0, stored: 0, baseline: 0, returned: 0 });
   const [captured, kept, unknown] = [none(), none(), none()];
   for (const source of sources) {

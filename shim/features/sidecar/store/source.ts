@@ -26,7 +26,7 @@ export const metaFile = storedJson(1, shape);
 export type Meta = z.infer<z.ZodObject<typeof shape>>;
 
 /** One captured output: a folder whose text and meta file never change. */
-export interface Source extends Meta {
+export interface StoredOutput extends Meta {
   folder: string;
 }
 
@@ -40,7 +40,7 @@ export const chunkId = ({ id }: Pick<Meta, "id">, chunk: number): string =>
 export const offsetOf = (source: Meta, chunk: number): number => source.chunkOffsets[chunk] ?? source.bytes;
 
 /** The bytes of the chunks from `first` up to but not including `end`. */
-export function readChunks(source: Source, first: number, end: number): Buffer {
+export function readChunks(source: StoredOutput, first: number, end: number): Buffer {
   const bytes = Buffer.allocUnsafe(offsetOf(source, end) - offsetOf(source, first));
   const path = join(source.folder, FILES.text);
   const file = openSync(path, "r");
@@ -55,7 +55,7 @@ export function readChunks(source: Source, first: number, end: number): Buffer {
 const CHUNKS_PER_BLOCK = 128;
 
 /** A range of chunks in blocks, each of which is quick to work on and small to hold. */
-export function* readBlocks(source: Source, from = 0, to = source.chunkOffsets.length) {
+export function* readBlocks(source: StoredOutput, from = 0, to = source.chunkOffsets.length) {
   for (let first = from; first < to; first += CHUNKS_PER_BLOCK) {
     const end = Math.min(to, first + CHUNKS_PER_BLOCK);
     const bytes = readChunks(source, first, end);

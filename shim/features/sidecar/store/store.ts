@@ -3,9 +3,9 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../../../shared/errors.ts";
 import { DAY_MS } from "../../../../shared/limits.ts";
-import { FILES, type Meta, metaFile, SOURCE_ID, type Source } from "./source.ts";
+import { FILES, type Meta, metaFile, SOURCE_ID, type StoredOutput } from "./source.ts";
 
-export interface Policy {
+export interface Retention {
   /** For this and `maxBytes`, 0 means no limit. */
   retentionDays: number;
   maxBytes: number;
@@ -32,7 +32,7 @@ export function unlessPurged<T>(read: () => T, fallback: T): T {
 /** A folder of sources. Each appears and disappears by one rename, so processes share it without a lock. */
 export class Store {
   readonly root: string;
-  #known = new Map<string, Source>();
+  #known = new Map<string, StoredOutput>();
   /** Why some folders could not be read, as of the last listing. */
   problems: string[] = [];
 
@@ -45,15 +45,15 @@ export class Store {
   }
 
   /** Throws if a later release wrote it. */
-  get(id: string): Source | undefined {
+  get(id: string): StoredOutput | undefined {
     if (!SOURCE_ID.test(id)) return undefined;
     const folder = join(this.root, id);
     const meta = metaFile.read(join(folder, FILES.meta));
     return meta && { ...meta, folder };
   }
 
-  list(): Source[] {
-    const known = new Map<string, Source>();
+  list(): StoredOutput[] {
+    const known = new Map<string, StoredOutput>();
     this.problems = [];
     for (const name of this.#names()) {
       try {
@@ -68,11 +68,11 @@ export class Store {
   }
 
   /** When it was last captured. Capturing the same text again renews it. */
-  storedAt({ folder }: Pick<Source, "folder">): number {
+  storedAt({ folder }: Pick<StoredOutput, "folder">): number {
     return fs.statSync(join(folder, FILES.text), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   }
 
-  diskBytes({ folder }: Pick<Source, "folder">): number {
+  diskBytes({ folder }: Pick<StoredOutput, "folder">): number {
     const sizeOf = (name: string) => fs.statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0;
     return unlessPurged(() => fs.readdirSync(folder), []).reduce((total, name) => total + sizeOf(name), 0);
   }
@@ -81,7 +81,7 @@ export class Store {
    * Lends `fill` a hidden folder, which no other process purges, and then makes that the source whose `meta` it gives.
    * Adding a source that is there renews it.
    */
-  async add<T extends { meta: Meta }>(fill: (draft: string) => Promise<T>): Promise<T & { source: Source }> {
+  async add<T extends { meta: Meta }>(fill: (draft: string) => Promise<T>): Promise<T & { source: StoredOutput }> {
     const draft = join(this.root, `.draft-${randomUUID()}`);
     fs.mkdirSync(draft, { recursive: true, mode: 0o700 });
     try {
@@ -115,7 +115,7 @@ export class Store {
   }
 
   /** Whether this call removed it, and not another process. */
-  remove({ folder }: Pick<Source, "folder">): boolean {
+  remove({ folder }: Pick<StoredOutput, "folder">): boolean {
     const trash = join(this.root, `.trash-${randomUUID()}`);
     return unlessPurged(() => {
       fs.renameSync(folder, trash);
@@ -125,7 +125,7 @@ export class Store {
   }
 
   /** Removes what has expired, then the oldest sources until the rest fit, and what killed processes left behind. */
-  enforce({ retentionDays, maxBytes }: Policy): void {
+  enforce({ retentionDays, maxBytes }: Retention): void {
     const folders = this.#names().map((name) => ({ name, folder: join(this.root, name) }));
     for (const { name, folder } of folders.filter(({ name }) => /^\.(?:draft|trash)-/.test(name))) {
       const touched = this.storedAt({ folder }) || fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs || 0;
@@ -150,7 +150,7 @@ export class Store {
   }
 
   /** Counts bytes that went back into a conversation. Appends from several processes do not mix. */
-  recordReturned({ folder }: Source, bytes: number): void {
+  recordReturned({ folder }: StoredOutput, bytes: number): void {
     try {
       fs.appendFileSync(join(folder, FILES.returned), `${bytes}\n`, { mode: 0o600 });
     } catch {
@@ -158,7 +158,7 @@ export class Store {
     }
   }
 
-  returnedBytes({ folder }: Source): number {
+  returnedBytes({ folder }: StoredOutput): number {
     const counts = unlessPurged(() => fs.readFileSync(join(folder, FILES.returned), "utf8"), "").split("\n");
     return counts.reduce((total, count) => total + (Number(count) || 0), 0);
   }

@@ -3,14 +3,14 @@ import { clip, plural } from "../../../../shared/text.ts";
 import { capReply } from "../reply.ts";
 import type { Request } from "../requests.ts";
 import { describeSavings } from "../store/savings.ts";
-import type { Source } from "../store/source.ts";
+import type { StoredOutput } from "../store/source.ts";
 import { type Context, scopeLabel, selectSources } from "./context.ts";
 
 const DEFAULT_LISTED = 10;
 /** The age that a purge with no filter takes, when sources are otherwise kept for ever. */
 const DEFAULT_PURGE_DAYS = 14;
 
-const total = (sources: Source[], measure: (source: Source) => number): number =>
+const total = (sources: StoredOutput[], measure: (source: StoredOutput) => number): number =>
   sources.reduce((sum, source) => sum + measure(source), 0);
 
 export function list({ limit = DEFAULT_LISTED, offset = 0, ...filters }: Request<"list">, context: Context): string {

@@ -1,5 +1,5 @@
-import type { Capture, Kept, Operation, Request, Scope } from "../requests.ts";
-import type { Policy } from "../store/store.ts";
+import type { Capture, Kept, Operation, Request, Visibility } from "../requests.ts";
+import type { Retention } from "../store/store.ts";
 
 export type Task =
   | { [Name in Operation]: { name: Name; request: Request<Name> } }[Operation]
@@ -10,8 +10,8 @@ export type Task =
 /** Where a task runs. It comes with each one, so that a changed setting or session needs no new thread. */
 export interface TaskOptions {
   folder: string;
-  scope: Scope;
-  policy: Policy;
+  scope: Visibility;
+  policy: Retention;
 }
 
 export type ToThread = { id: number } & (

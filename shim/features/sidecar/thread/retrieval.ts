@@ -8,11 +8,11 @@ import { plural } from "../../../../shared/text.ts";
 import { expandPath } from "../../../settings/places.ts";
 import { capReply } from "../reply.ts";
 import type { Request } from "../requests.ts";
-import { chunkId, offsetOf, readBlocks, readChunks, type Source } from "../store/source.ts";
+import { chunkId, offsetOf, readBlocks, readChunks, type StoredOutput } from "../store/source.ts";
 import { type Context, requireSource } from "./context.ts";
 
 /** The chunks around `chunk_id`, which is a whole id or just its number. */
-function rangeOf(source: Source, { chunk_id, before = 0, after = 0 }: Omit<Request<"get">, "source_id">) {
+function rangeOf(source: StoredOutput, { chunk_id, before = 0, after = 0 }: Omit<Request<"get">, "source_id">) {
   const count = source.chunkOffsets.length;
   const number = String(chunk_id).trim().replace(`${source.id}_`, "");
   if (!/^\d+$/.test(number) || Number(number) < 1 || Number(number) > count) {
