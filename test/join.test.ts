@@ -44,7 +44,7 @@ describe("doctor", () => {
     ],
     ["claude", "no server", erase(".claude.json"), /^failed .*\.claude\.json is missing.*setup claude/],
     ["claude", "no launcher", erase(".sluice/bin/sluice"), /^failed .* does not run .*setup claude/],
-    ["gemini", "no link to the snapshots", erase(".sluice/snapshots"), /^failed .*gemini-read-only .*setup gemini/],
+    ["gemini", "no link to the snapshots", erase(".sluice/snapshots"), /^failed .*sluice-read-only .*setup gemini/],
     ["opencode", "no plugin", erase(".config/opencode/plugins/sluice.js"), /^warning .* does not use .*setup opencode/],
     ["opencode", "no login", erase(".sluice/login.json"), /^warning .* no login.*sluice login/],
   ])("%s, with %s wrong", async (agent, _, spoil, finding) => {

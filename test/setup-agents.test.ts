@@ -70,10 +70,11 @@ describe("Claude Code", () => {
   test("may read skills and call the read-only tools, and no more", async () => {
     const { home, run, json } = machine("claude");
     await run();
-    const folders = ["snapshots/**", "gemini-read-only/dist/snapshots/**", "hook/sessions/*/*.md"];
+    const folders = ["snapshots/**", "sluice-read-only/dist/snapshots/**", "hook/sessions/*/*.md"];
     expect(json().permissions).toEqual({
       allow: [
         ...folders.map((one) => `Read(/${home}/.sluice/${one})`),
+        `Read(/${home}/.gemini/sluice-read-only/dist/snapshots/**)`,
         ...READ_ONLY.map((one) => `mcp__sluice__${one}`),
       ],
     });
@@ -180,8 +181,8 @@ describe("Gemini CLI", () => {
   test("its workspace gains the snapshots and not the login, and removal puts them back", async () => {
     const { home, run, json, text } = machine("gemini", undefined, { files: { [SKILL]: "Body." } });
     await run();
-    expect(json().context.includeDirectories).toEqual([`${home}/.sluice/gemini-read-only`]);
-    expect(fs.realpathSync(path.join(home, SKILL))).toContain("/.sluice/gemini-read-only/dist/");
+    expect(json().context.includeDirectories).toEqual([`${home}/.gemini/sluice-read-only`]);
+    expect(fs.realpathSync(path.join(home, SKILL))).toContain("/.gemini/sluice-read-only/dist/");
     await run({ remove: true });
     expect([text(SKILL), fs.realpathSync(path.join(home, SKILL))]).toEqual(["Body.", path.join(home, SKILL)]);
   });
@@ -218,7 +219,7 @@ describe("Gemini CLI", () => {
     const [allow, deny] = parseToml(text(".gemini/policies/sluice.toml")).rule;
     expect(allow).toEqual({ mcpName: "sluice", toolName: READ_ONLY, decision: "allow", priority: 0 });
     const denies = (file) => new RegExp(deny.argsPattern).test(`{\0"content":"${SKILL}"\0,\0"file_path":"${file}"\0}`);
-    const ours = [`${home}/${SKILL}`, "../.sluice/./snapshots/new.md", "../.sluice/gemini-read-only/GEMINI.md"];
+    const ours = [`${home}/${SKILL}`, "../.sluice/./snapshots/new.md", "../.gemini/sluice-read-only/GEMINI.md"];
     expect([...ours, "test/snapshots/a.txt", "SKILL.md"].filter(denies)).toEqual(ours);
   });
 });

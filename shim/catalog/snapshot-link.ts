@@ -5,8 +5,9 @@ import { lstatOf } from "../lib/folders.ts";
 import { attempt } from "../lib/leftovers.ts";
 import { snapshotRootOf } from "./snapshot-cache.ts";
 
-export const GEMINI_FOLDER = "gemini-read-only";
-export const movedSnapshotsOf = (home: string): string => join(home, GEMINI_FOLDER, "dist", "snapshots");
+/** It is in that agent's own folder, and Sluice's home has a link of the same name. */
+export const GEMINI_FOLDER = "sluice-read-only";
+export const movedSnapshotsOf = (parent: string): string => join(parent, GEMINI_FOLDER, "dist", "snapshots");
 
 /** The user may delete either end. Without the link, a revocation would not reach the copies. */
 export function mendSnapshotLink(home: string): void {

@@ -7,6 +7,7 @@ import { snapshotRootOf } from "../../../catalog/snapshot-cache.ts";
 import { movedSnapshotsOf } from "../../../catalog/snapshot-link.ts";
 import { targetOf } from "../../../lib/files.ts";
 import { expandPath } from "../../../settings/places.ts";
+import { configFolderOf } from "../../folders.ts";
 import type { Extra } from "../../setup/config-file.ts";
 import { openDraft } from "../../setup/draft.ts";
 import type { Edit, Job } from "../../setup/edit.ts";
@@ -32,14 +33,18 @@ const readRule = (folder: string, pattern: string): string =>
   `Read(/${folder.replace(/[\\*?[\]]/g, "\\$&")}/${pattern})`;
 
 /** A path and what it leads to must both be allowed. Setting up Gemini CLI, now or later, moves the snapshots. */
-function grantsFor(home: string): string[] {
+function grantsFor(home: string, { invocation }: Job): string[] {
+  const moved = movedSnapshotsOf(targetOf(configFolderOf("gemini", invocation)));
   const rules = [home, targetOf(home)].flatMap((one) => [
     ...[snapshotRootOf(one), targetOf(snapshotRootOf(one)), movedSnapshotsOf(one)].map((folder) =>
       readRule(folder, "**"),
     ),
     readRule(sessionsFolderOf(one), "*/*.md"),
   ]);
-  return [...new Set(rules), ...READ_ONLY_TOOLS.map((tool) => `mcp__${MCP_SERVER}__${tool}`)];
+  return [
+    ...new Set([...rules, readRule(moved, "**")]),
+    ...READ_ONLY_TOOLS.map((tool) => `mcp__${MCP_SERVER}__${tool}`),
+  ];
 }
 
 export function editClaude(job: Job): Edit {
@@ -50,9 +55,9 @@ export function editClaude(job: Job): Edit {
   // A project's own entry would hide ours there.
   for (const project of Object.keys(state.values.projects ?? {}))
     notes.push(...makeRoom(state, ["projects", project, "mcpServers"], job.remove));
-  const wanted = job.remove ? [] : grantsFor(job.home);
+  const wanted = job.remove ? [] : grantsFor(job.home, job);
   settings.grant(["permissions", "allow"], {
-    ours: homes.flatMap(grantsFor),
+    ours: homes.flatMap((home) => grantsFor(home, job)),
     wanted,
     isFirst: isFirst && !hooks.wasThere,
   });

@@ -77,8 +77,8 @@ export function editGemini(job: Job): Edit {
   }
   const notes = makeRoom(settings, ["mcpServers"], remove);
 
-  const { included, steps } = editFolder(home, remove);
-  const ours = homes.flatMap((one) => [snapshotRootOf(one), join(one, GEMINI_FOLDER)]);
+  const { included, steps } = editFolder(job);
+  const ours = [...homes.map(snapshotRootOf), join(folder, GEMINI_FOLDER)];
   settings.grant(["context", "includeDirectories"], { ours, wanted: remove ? [] : [included], isFirst });
 
   const policy = join(folder, "policies", "sluice.toml");

@@ -79,7 +79,7 @@ export const LIBRARY =
 /** The two sides of a comparison. */
 export const COMPARISON =
   /\b(?:expected|actual|received|got|want(?:ed)?|but (?:was|found)|left|right|which is)\b|^\s*(?:E\s+)?[+-](?![+-])\s*\S| !==? /i;
-/** StoredOutput code beside its line numbers. */
+/** Source code beside its line numbers. */
 export const QUOTED_CODE = /^\s*(?:[>❯]\s*)?(?:\d+\s*)?[|│┃]/;
 const NUMBERED_CODE = /^\s*(?:[>❯]\s*)?\d+ ?[|│┃]/;
 /** A heading of a document, or a declaration at the top level of source code. */
