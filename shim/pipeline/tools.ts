@@ -81,11 +81,11 @@ export const planToolCall: Step<"tool-call"> = async (event, conversation, agent
   const refusal = refusalOf(changes);
   if (refusal) return { refusal };
 
-  const advice = agent.hasIndex && (await loadSteering()).adviceOn(tool, input, workspace, agent.tools);
-  if (advice && workspace.settings.values["codebase.mode"] === "enforce") return { refusal: `Not run. ${advice}` };
-  if (advice) {
-    memory.hints.add(advice);
-    notices.once(`index first: ${advice}`);
+  const steered = agent.hasIndex && (await loadSteering()).adviceOn(tool, input, workspace, agent.tools);
+  if (steered && workspace.settings.values["codebase.mode"] === "enforce") return { refusal: steered.refusal };
+  if (steered) {
+    memory.hints.add(steered.advice);
+    notices.once(`index first: ${steered.advice}`);
   }
   return planRead(event, conversation, agent).catch((error: unknown) => ({ refusal: messageOf(error) }));
 };

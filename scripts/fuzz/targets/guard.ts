@@ -16,9 +16,9 @@ export const tokens = [
 const cwd = writeTree(path.join(workerData.scratch, "project"), { "src/a.ts": "" });
 
 export function check(text) {
-  assert([undefined, "read", "write", "search"].includes(judgeCall("bash", { command: text }, cwd)));
+  assert([undefined, "read", "write", "search"].includes(judgeCall("bash", { command: text }, cwd)?.detour));
   assert.equal(judgeCall("bash", { command: `cd src\n${text}` }, cwd), undefined);
   for (const call of [{ pattern: text }, { pattern: "where is the login", path: text }]) {
-    assert([undefined, "search"].includes(judgeCall("grep", call, cwd)));
+    assert([undefined, "search"].includes(judgeCall("grep", call, cwd)?.detour));
   }
 }

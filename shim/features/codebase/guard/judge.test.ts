@@ -5,6 +5,7 @@ import { beforeAll, expect, test } from "vitest";
 import { writeTree } from "../../../../test/support/files.ts";
 import { tree } from "../../../../test/support/scratch.ts";
 import { isInLinkedWorktree, isProject } from "../scope.ts";
+import { adviceOn } from "../steering.ts";
 import { judgeCall, judgeCommand } from "./judge.ts";
 
 let root;
@@ -283,7 +284,7 @@ test.each([
   ["search", SEARCHES],
   [undefined, PASSES],
 ])("the verdict %s", (verdict, commands) => {
-  const judge = (command) => judgeCommand(command.replace("ROOT", root).replace("CWD", cwd), cwd);
+  const judge = (command) => judgeCommand(command.replace("ROOT", root).replace("CWD", cwd), cwd)?.detour;
   expect(commands.filter((command) => judge(command) !== verdict)).toEqual([]);
 });
 
@@ -297,6 +298,15 @@ test.each([
   expect([...commands, "cat src/old.c"].filter((command) => judgeCommand(command, cwd))).toEqual([]);
 });
 
+test("a refusal of a command with several parts names the one at fault", () => {
+  const refusalOf = (command) => adviceOn("bash", { command }, { invocation: { cwd } }, ["read", "edit"]).refusal;
+  expect(refusalOf("npm test && ls é; cat src/a.ts | head -5 # look")).toMatch(
+    /^Not run, because of the part `cat src\/a.ts \| head -5`\. Use the read tool.* Run the other parts/,
+  );
+  expect(refusalOf("cat > src/a.ts <<'E'\nbody\nE\nnpm test")).toContain("the part `cat > src/a.ts <<'E'`.");
+  expect(refusalOf("cat src/a.ts")).toMatch(/^Not run\. Use the read tool/);
+});
+
 test("the grep tool is judged like rg, and no other tool is", () => {
   const pattern = "where is auth handled?";
   const inputs = [
@@ -306,7 +316,7 @@ test("the grep tool is judged like rg, and no other tool is", () => {
     { pattern, path: "../outside" },
     { pattern: "validateToken" },
   ];
-  expect(inputs.map((input) => judgeCall("grep", input, cwd))).toEqual([
+  expect(inputs.map((input) => judgeCall("grep", input, cwd)?.detour)).toEqual([
     "search",
     "search",
     undefined,
@@ -353,7 +363,7 @@ test("no text makes the guard throw, and a change of folder lifts it from any co
   expect(judgeCommand("$(".repeat(20_000), cwd)).toBeUndefined();
   return fc.assert(
     fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
-      expect([undefined, "read", "write"]).toContain(judgeCommand(pieces.join(""), cwd));
+      expect([undefined, "read", "write"]).toContain(judgeCommand(pieces.join(""), cwd)?.detour);
       expect(judgeCommand(`cd x\n${pieces.join("")}`, cwd)).toBeUndefined();
     }),
     { numRuns: 1000 },
@@ -365,5 +375,5 @@ test.each(["<<E", "<<$[", "$(}", "<(\\)"])("a command full of unclosed %s passes
 });
 
 test("a long here-document of code is still judged", () => {
-  expect(judgeCommand(`cat > src/a.ts <<'E'\n${"f(a[0], { b });\n".repeat(50_000)}E`, cwd)).toBe("write");
+  expect(judgeCommand(`cat > src/a.ts <<'E'\n${"f(a[0], { b });\n".repeat(50_000)}E`, cwd)?.detour).toBe("write");
 });

@@ -11,6 +11,12 @@ import { deedOf } from "./programs.ts";
 /** What a call does that another tool does better. */
 export type Detour = "search" | "read" | "write";
 
+export interface Verdict {
+  detour: Detour;
+  /** The part at fault, if the command has several. */
+  part?: string;
+}
+
 const MAX_COMMAND_CHARS = 4 * MiB;
 const MAX_FILE_BYTES = 16 * MiB;
 
@@ -69,12 +75,14 @@ function judgePipeline([first, ...rest]: Stage[], areAll: AreAll): Detour | unde
 const reshapesTree = ({ name = "", args }: Stage): boolean =>
   name === "git" ? !["status", "diff", "log", "show"].includes(args[0] ?? "") : ["ln", "mv", "cp", "rm"].includes(name);
 
-export function judgeCommand(command: string, cwd: string): Detour | undefined {
+export function judgeCommand(command: string, cwd: string): Verdict | undefined {
   if (command.length > MAX_COMMAND_CHARS) return undefined;
   const areAll = scopeOf(cwd);
-  for (const pipeline of pipelinesOf(command)) {
-    const detour = judgePipeline(pipeline, areAll);
-    if (detour || pipeline.some(reshapesTree)) return detour;
+  const pipelines = pipelinesOf(command);
+  for (const { stages, text } of pipelines) {
+    const detour = judgePipeline(stages, areAll);
+    if (detour) return { detour, part: pipelines.length > 1 ? text : undefined };
+    if (stages.some(reshapesTree)) return undefined;
   }
 }
 
@@ -83,7 +91,7 @@ export function judgeCall(
   tool: string,
   { command, cwd: moved, pattern, literal, path }: Record<string, unknown>,
   cwd: string,
-): Detour | undefined {
+): Verdict | undefined {
   if (tool === "bash")
     return typeof command === "string" && (!moved || moved === "." || moved === cwd)
       ? judgeCommand(command, cwd)
@@ -93,5 +101,5 @@ export function judgeCall(
   const paths = String(path || ".")
     .split(";")
     .map((one) => one.trim());
-  return scopeOf(cwd)(paths, "file", "folder") ? "search" : undefined;
+  return scopeOf(cwd)(paths, "file", "folder") ? { detour: "search" } : undefined;
 }

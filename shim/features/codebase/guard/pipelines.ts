@@ -23,6 +23,12 @@ export interface Stage {
   text?: "literal" | "expanded";
 }
 
+export interface Pipeline {
+  stages: Stage[];
+  /** As it was written, without the body of a here-document. */
+  text: string;
+}
+
 const MAX_DEPTH = 32;
 const MAX_CHARS_REREAD = 2 ** 25;
 
@@ -93,14 +99,14 @@ const isTooTangled = (command: string): boolean =>
   (command.match(/<<|[$<>]\(|\$[{[]/g)?.length ?? 0) * command.length > MAX_CHARS_REREAD;
 
 /** A command's top-level pipelines. None if it cannot be parsed, or may change its directory. */
-export function pipelinesOf(command: string): Stage[][] {
+export function pipelinesOf(command: string): Pipeline[] {
   if (isTooDeep(command) || isTooTangled(command)) return [];
   try {
     const script = parse(command);
     if (script.errors?.length || mayMove(script)) return [];
     return script.commands
       .flatMap(({ command: node }) => (node.type === "AndOr" ? node.commands : [node]))
-      .map(stagesOf);
+      .map((node) => ({ stages: stagesOf(node), text: command.slice(node.pos, node.end) }));
   } catch {
     return [];
   }
