@@ -3,6 +3,8 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { changesBetween } from "../shared/records/changes.ts";
+import { describeReview } from "../shim/cli/review-report.ts";
 import { SLUICE, sluice } from "./support/cli.ts";
 import { fillerSkills, skill } from "./support/files.ts";
 import { faults, startProxy } from "./support/proxy.ts";
@@ -53,6 +55,27 @@ test("from login to pick", async () => {
   expect((await run("token", "list")).stdout).toMatch(/dev +reader +\d{4}\S+ +\d{4}/);
   expect((await run("token", "create", "x", "--role", "owner")).code).toBe(2);
   expect((await run("doctor", "--json")).json().ok).toBe(true);
+});
+
+test("show takes NAME@1 and pages a long history, and a review's hunks have true headers", async () => {
+  for (let version = 1; version <= 102; version++)
+    await team.publish({ "long/SKILL.md": skill("long", "Often edited.", `Edit ${version}.`) });
+  const run = (...args) => sluice(args, { home: tree(), env: team.env });
+  const [first, rest] = await Promise.all([run("show", "long@1"), run("show", "long", "--before", "3", "--json")]);
+  expect(first.stdout).toMatch(/^long \(skill, team, version 1\).*\n3 [^\n]*\n[^\n]*Add --before 3\.\n\nEdit 1\./s);
+  expect(rest.json()).toMatchObject({ history: [{ version: 2 }, { version: 1 }], hasEarlierHistory: false });
+
+  const file = (path, text) => ({ path, bytes: Buffer.from(text), executable: false });
+  const changes = changesBetween(
+    [file("edited", "a\nb\nc"), file("gone", "a\n")],
+    [file("edited", "a\nx\ny\nc"), file("new", "a\nb\n")],
+  );
+  const lines = describeReview({ changes, findings: [], warnings: [], state: "approved", reason: "" });
+  expect(lines.flatMap((line) => /@@.*@@/.exec(line) ?? [])).toEqual([
+    "@@ -1,3 +1,4 @@",
+    "@@ -1 +0,0 @@",
+    "@@ -0,0 +1,2 @@",
+  ]);
 });
 
 test("with the Worker out of reach, the cache answers and the exit code says so where it cannot", async () => {

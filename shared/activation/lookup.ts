@@ -38,6 +38,15 @@ export function scopeNamed<S extends Labels>(sources: readonly S[], namespace: s
   };
 }
 
+/** `name@3` as `name@team@3`, unless a source has that number for its name. */
+export function withVersionMeant(specifier: Specifier, sources: readonly Labels[]): Specifier | undefined {
+  const { namespace = "", id, version } = specifier;
+  const number = /^v?([1-9]\d{0,8})$/.exec(namespace)?.[1];
+  if (id || version || !(number || namespace === "latest") || sourcesNamed(sources, namespace).length > 0)
+    return undefined;
+  return { ...specifier, namespace: TEAM, version: number ? Number(number) : "latest" };
+}
+
 /** Other spellings that pi-context-broker took for the same name. */
 const looseForm = (name: string): string => foldName(name.normalize("NFKC")).replace(/(?<=.)(?:-skill|-?技能)$/, "");
 

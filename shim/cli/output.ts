@@ -12,6 +12,7 @@ const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
   unreachable: EXIT.unreachable,
   not_configured: EXIT.unreachable,
   internal: EXIT.unreachable,
+  busy: EXIT.unreachable,
 };
 
 export function fail({ code, message }: Failure): void {

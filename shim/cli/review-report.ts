@@ -14,11 +14,17 @@ const warning = (text: string): string => `${paint("yellow", "warning")}  ${mark
 
 const findingsOf = ({ findingCounts }: Review): string => (findingCounts ?? []).map(labelOf).join(", ");
 
+/** A side with no lines is numbered by the line before it, as in any unified diff. */
+function rangeOf(start: number, lines: string[], sign: string): string {
+  const count = lines.filter((line) => line[0] === " " || line[0] === sign).length;
+  return `${sign}${count === 0 ? start - 1 : start}${count === 1 ? "" : `,${count}`}`;
+}
+
 const describeChange = ({ path, change, note, hunks }: FileChange): string[] => [
   "",
   paint("bold", markedLine(`${path} (${[change, note ?? []].flat().join(", ")})`)),
   ...hunks.flatMap(({ oldStart, newStart, lines }) => [
-    paint("dim", `@@ -${oldStart} +${newStart} @@`),
+    paint("dim", `@@ ${rangeOf(oldStart, lines, "-")} ${rangeOf(newStart, lines, "+")} @@`),
     ...lines.map((line) => paint(line[0] === "+" ? "green" : line[0] === "-" ? "red" : "reset", markedLine(line))),
   ]),
 ];

@@ -72,7 +72,8 @@ export class TeamClient {
   }
 
   whoami = () => this.json(Caller, "/whoami");
-  versions = (name: string) => this.json(VersionsPage, `/records/${encodeURIComponent(name)}/versions`);
+  versions = (name: string, before?: number) =>
+    this.json(VersionsPage, `/records/${encodeURIComponent(name)}/versions${before ? `?before=${before}` : ""}`);
   recordAt = (name: string, version: number) =>
     this.json(TeamRecord, `/records/${encodeURIComponent(name)}/versions/${version}`);
   download = (id: string) => this.bytes(`/snapshots/${id}`);
@@ -84,12 +85,12 @@ export class TeamClient {
 
   /** The full snapshot id of one of a record's versions, from the start of that id. */
   async findSnapshot(name: string, start: string): Promise<string | undefined> {
-    for (let query = ""; ; ) {
-      const { versions, more } = await this.json(VersionsPage, `/records/${encodeURIComponent(name)}/versions${query}`);
+    for (let before: number | undefined; ; ) {
+      const { versions, more } = await this.versions(name, before);
       const found = versions.find(({ snapshot }) => snapshot.startsWith(start));
-      const next = `?before=${versions.at(-1)?.version}`;
-      if (found || !more || next === query) return found?.snapshot;
-      query = next;
+      const next = versions.at(-1)?.version;
+      if (found || !more || next === before) return found?.snapshot;
+      before = next;
     }
   }
 

@@ -1,6 +1,8 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
+import { withVersionMeant } from "../../../shared/activation/lookup.ts";
 import { parseReference } from "../../../shared/activation/references.ts";
+import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import { markedLine, markedProse } from "../../../shared/marks.ts";
 import { splitDocument } from "../../../shared/records/document.ts";
@@ -12,11 +14,17 @@ import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import { describeSource } from "../../catalog/status.ts";
 import { historyOf } from "../../conversation/marker.ts";
 import { readSkill } from "../../features/activation/read.ts";
-import { currentWorkspace, teamClient } from "../context.ts";
+import { currentWorkspace, teamClient, wholeNumber } from "../context.ts";
 import { type JsonOption, paint, print, printTable, table } from "../output.ts";
 
+/** What a prompt takes, and also `name@3` for a version of the team's, as `revoke` does. */
+function specifierOf(catalog: Catalog, reference: string): Specifier {
+  const specifier = parseReference(reference) ?? { name: foldName(reference) };
+  return withVersionMeant(specifier, catalog.sources) ?? specifier;
+}
+
 async function openNamed(catalog: Catalog, reference: string) {
-  const specifier = parseReference(reference) ?? { name: foldName(reference), version: undefined };
+  const specifier = specifierOf(catalog, reference);
   const resolution = resolve(catalog, specifier);
   if (resolution.outcome === "found") return resolution.record.open(specifier.version);
   if (resolution.outcome === "ambiguous") {
@@ -30,16 +38,18 @@ async function openNamed(catalog: Catalog, reference: string) {
   throw new SluiceError("not_found", `No record is named "${reference}". ${advice}`);
 }
 
-async function inspect(catalog: Catalog, reference: string) {
+async function inspect(catalog: Catalog, reference: string, before?: number) {
   const opened = await openNamed(catalog, reference);
   const { source, open: _, ...record } = opened.record;
   const files = source.isLocal ? catalog.localFilesOf(opened.record) : verifiedManifest(dirname(record.location));
   const client = source === catalog.team && !source.status().failure ? catalog.client : undefined;
+  const { versions = [], more = false } = (await client?.versions(record.name, before)) ?? {};
   return {
     ...record,
     source: source.id,
     files: files?.map(({ path }) => path) ?? [],
-    history: (await client?.versions(record.name))?.versions ?? [],
+    history: versions,
+    hasEarlierHistory: more,
     body: splitDocument(opened.bytes).body,
   };
 }
@@ -69,6 +79,7 @@ function describe(record: Awaited<ReturnType<typeof inspect>>): string[] {
     ...(record.id && !record.id.startsWith("local:") ? [`Page: ${markedLine(record.id)}`] : []),
     `Files: ${markedLine(files.join(", "))}`,
     ...(versions.length > 0 ? ["", ...table(["VERSION", "PUBLISHED", "BY", "SNAPSHOT", "NOTES"], versions)] : []),
+    ...(record.hasEarlierHistory ? [`There are more, earlier versions. Add --before ${history.at(-1)?.version}.`] : []),
     "",
     body,
   ];
@@ -95,9 +106,10 @@ export function addInspection(program: Command): void {
   program
     .command("show")
     .description("show a record's text, files and history")
-    .argument("<name>", "a name; name@team passes over a local record, and name@team@3 is a version")
-    .action(async (name: string, options: JsonOption) => {
-      print(options, await inspect((await currentWorkspace()).catalog, name), describe);
+    .argument("<name>", "a name; name@team passes over a local record, and name@3 is a version")
+    .option("--before <version>", "go on with the history below this version", wholeNumber(1, 1e9))
+    .action(async (name: string, options: JsonOption & { before?: number }) => {
+      print(options, await inspect((await currentWorkspace()).catalog, name, options.before), describe);
     });
 
   program

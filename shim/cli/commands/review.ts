@@ -94,6 +94,7 @@ const deciding = (verdict: Verdict) => async (words: string[], options: Options,
   const approvable = chosen.filter((one) => one.nextVersion && (force || !isStale(one)) && !(bulk && whySingly(one)));
   const preview = verdict === "approve" ? approvable.flatMap(previewApproval) : [];
   if (preview.length > 0 && !(await confirm(preview.join("\n"), options))) {
+    process.exitCode = EXIT.failed;
     return print(options, [], () => "Nothing was approved.");
   }
 
