@@ -21,6 +21,7 @@ export interface Endpoint {
   provider: string;
   url: string;
   key: string;
+  fetch?(url: string, init: RequestInit): Promise<Response>;
   /** Statuses that are worth a retry at most providers, but not at this one. */
   finalStatuses?: number[];
 }
@@ -70,7 +71,7 @@ export async function postJson(endpoint: Endpoint, json: unknown, { signal, ends
     if (pause > 0) await sleep(pause, signal);
 
     askedMs = undefined;
-    const response = await fetch(url, request).catch(() => undefined);
+    const response = await (endpoint.fetch ?? fetch)(url, request).catch(() => undefined);
     if (!response) throw new ModelError(`${provider} cannot be reached`);
     if (response.ok) {
       return readWithin(response, MAX_REPLY_BYTES)

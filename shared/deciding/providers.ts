@@ -10,7 +10,7 @@ import {
   questionsAbout,
   type State,
 } from "./model.ts";
-import { postJson } from "./post.ts";
+import { type Endpoint, postJson } from "./post.ts";
 
 /** Anything else, such as a refusal, is no answer. It is not a zero. */
 const Level = z
@@ -45,6 +45,8 @@ export interface ProviderOptions {
   model?: string;
   /** Replaces the provider's origin, as for a gateway. */
   baseUrl?: string;
+  /** Replaces the global `fetch`, as for a proxy. */
+  fetch?: Endpoint["fetch"];
 }
 
 /** Models that refuse a state that is an object. */
@@ -60,9 +62,15 @@ export function providerModel({
   key,
   model = PROVIDERS[provider].model,
   baseUrl,
+  fetch,
 }: ProviderOptions): DecisionModel {
   const { label, origin, path } = PROVIDERS[provider];
-  const endpoint = { provider: label, url: (baseUrl || origin).replace(/\/+$/, "") + path, key: key?.trim() ?? "" };
+  const endpoint = {
+    provider: label,
+    url: (baseUrl || origin).replace(/\/+$/, "") + path,
+    key: key?.trim() ?? "",
+    fetch,
+  };
 
   async function askOpenAi(state: State, deadline: Deadline) {
     const ids = Object.keys(state.candidates);

@@ -1,5 +1,6 @@
 // The kinds of value that settings have, as people write them.
 import * as z from "zod";
+import { isLoopback } from "../lib/proxy.ts";
 
 /** Variables and quoted YAML give numbers and flags as text. */
 const numeric = (schema: z.ZodNumber) =>
@@ -24,8 +25,6 @@ export const list = z.preprocess(
   (value) => (typeof value === "string" ? [value] : value),
   z.array(z.string().trim().min(1)),
 );
-
-export const isLoopback = ({ hostname }: URL): boolean => /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
 
 /** Somewhere that a key may be sent. */
 export const serviceUrl = z

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { SluiceError } from "../../shared/errors.ts";
 import { storedJson, writeDurable } from "../lib/files.ts";
-import { isLoopback } from "./fields.ts";
+import { isLoopback } from "../lib/proxy.ts";
 import { homeOf, type Invocation } from "./places.ts";
 
 export interface Login {

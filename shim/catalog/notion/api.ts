@@ -5,7 +5,9 @@ import * as z from "zod";
 import { SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { readWithin } from "../../../shared/streams.ts";
-import { isLoopback, serviceUrl } from "../../settings/fields.ts";
+import { fetchByProxy } from "../../lib/http.ts";
+import { isLoopback } from "../../lib/proxy.ts";
+import { serviceUrl } from "../../settings/fields.ts";
 import { hasCode, type SourceCode, SourceError } from "../remote/errors.ts";
 import { askNtn } from "./ntn.ts";
 
@@ -67,7 +69,7 @@ export class NotionApi {
   #signal = (): AbortSignal => AbortSignal.any([this.#launch.signal, AbortSignal.timeout(this.#launch.timeoutMs)]);
 
   #fetch = async (url: string, { method = "GET", headers, body }: RequestInit = {}) => {
-    if (this.token) return fetch(url, { method, headers, body, redirect: "manual", signal: this.#signal() });
+    if (this.token) return fetchByProxy(url, { method, headers, body, redirect: "manual", signal: this.#signal() });
     const { pathname, searchParams } = new URL(url);
     const query = [...searchParams].map(([name, value]) => `${name}==${value}`);
     const path = pathname.slice(pathname.indexOf("v1/"));
@@ -135,7 +137,7 @@ export class NotionApi {
     const isTest = url && this.baseUrl && isLoopback(url) && isLoopback(new URL(this.baseUrl));
     if (url?.protocol !== "https:" && !isTest) throw new SourceError("SOURCE_RESPONSE_INVALID");
     try {
-      const response = await fetch(address, { signal: this.#signal() });
+      const response = await fetchByProxy(address, { signal: this.#signal() });
       if (response.ok) return await readWithin(response, LIMITS.archiveBytes);
     } catch (error) {
       throw asSourceError(error);

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { gzipSync } from "node:zlib";
-import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { send } from "./transport.ts";
 
 // Importing it would load `fetch`.
@@ -25,19 +25,18 @@ afterEach(() => vi.unstubAllEnvs());
 const url = `http://127.0.0.1:${server.address().port}`;
 const ask = (route, call = {}) => send({ url, token: "token" }, `/${route}`, call);
 
-function useProxy(address) {
+beforeEach(() => {
   for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) vi.stubEnv(name, undefined);
-  vi.stubEnv("https_proxy", address);
-}
+});
 
 // In this order, since `fetch` stays loaded.
 describe.each([
-  ["node:http", undefined],
-  ["fetch", url],
-])("through %s", (client, proxy) => {
-  beforeEach(() => useProxy(proxy));
+  ["node:http", () => {}],
+  ["fetch", async () => (await fetch(`${url}/v1/client`)).text()],
+])("through %s", (client, prepare) => {
+  beforeAll(async () => void (await prepare()));
 
-  test("a proxy's variable decides the client", async () => {
+  test("once `fetch` is loaded, as by a host that routes it, it takes every request", async () => {
     expect(String(await ask("client"))).toBe(client);
   });
 
@@ -57,10 +56,4 @@ describe.each([
   test.each(["silent", "stalled"])("a %s Worker is given up on", async (route) => {
     await expect(ask(route, { timeoutMs: 50 })).rejects.toThrow("no answer in 0.05 s");
   });
-});
-
-test("once `fetch` is loaded, as by a host that routes it, it takes every request", async () => {
-  useProxy(undefined);
-  await (await fetch(`${url}/v1/client`)).text();
-  expect(String(await ask("client"))).toBe("fetch");
 });

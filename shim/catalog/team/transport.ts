@@ -4,6 +4,7 @@ import { failureOf, messageOf, SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { readWithin } from "../../../shared/streams.ts";
 import { parseJson } from "../../lib/files.ts";
+import { ProxyError } from "../../lib/proxy.ts";
 import type { Login } from "../../settings/login.ts";
 import { type Outgoing, request } from "./request.ts";
 
@@ -31,6 +32,8 @@ async function exchange({ url, token }: Login, path: string, call: Call, signal:
     return { response, bytes: await readWithin(response, MAX_REPLY_BYTES) };
   } catch (error) {
     if (deadline.aborted) throw unreachable(url, `no answer in ${timeoutMs / 1000} s`);
+    if (error instanceof ProxyError)
+      throw new SluiceError("unreachable", `Cannot use the Worker at ${url}: ${error.message}.`);
     const { cause = error } = error as Error;
     // A host with several addresses fails once for each.
     throw unreachable(url, messageOf(cause instanceof AggregateError ? cause.errors[0] : cause) || messageOf(error));

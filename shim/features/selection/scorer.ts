@@ -6,6 +6,7 @@ import { providerModel } from "../../../shared/deciding/providers.ts";
 import { boundForModel, scoreWithModel } from "../../../shared/deciding/score.ts";
 import { failureOf } from "../../../shared/errors.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
+import { fetchByProxy } from "../../lib/http.ts";
 
 /** What a host adds to the ways of reaching a decision model. */
 export interface HostModels {
@@ -41,7 +42,8 @@ async function openModel({ settings, invocation }: Workspace, models?: HostModel
   if (isProvider(backend)) {
     const { label, keyVariable } = PROVIDERS[backend];
     const key = (await models?.keyFor(backend)) || invocation.env[keyVariable];
-    if (key) return providerModel({ provider: backend, model, key, baseUrl: settings.values["decision.baseUrl"] });
+    const baseUrl = settings.values["decision.baseUrl"];
+    if (key) return providerModel({ provider: backend, model, key, baseUrl, fetch: fetchByProxy });
     throw wrongSetup(`There is no key for ${label}. Set ${keyVariable}, or run /login ${backend}`);
   }
   const classifier = models?.classifier(model ?? "");
