@@ -122,7 +122,7 @@ test("Workers AI is read in both of its wrappings", async () => {
     const model = workersAiModel({ run: async (...call) => calls.push(call) && reply });
     expect(namesOf(await ranker.decide("undo the bad release", { model, failMode: "closed" }))).toEqual(["rollback"]);
     expect(calls).toMatchObject([
-      ["@cf/cloudflare/clef-flash", { model: "clef-flash", questions: { c0: { type: "score" } } }],
+      ["@cf/cloudflare/clef-flash", { model: "clef-flash", questions: { c0: { type: "score" } } }, {}],
     ]);
   }
 });

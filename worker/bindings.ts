@@ -1,5 +1,5 @@
 import type { ModelVariable } from "../shared/deciding/backends.ts";
-import type { AiBinding } from "../shared/deciding/providers.ts";
+import type { AiBinding } from "../shared/deciding/workers-ai.ts";
 
 export interface Bindings extends Partial<Record<ModelVariable, string>> {
   CATALOG: DurableObjectNamespace;

@@ -4,8 +4,8 @@ import { MiB } from "../limits.ts";
 import { readWithin } from "../streams.ts";
 import { type Deadline, ModelError } from "./model.ts";
 
-const ATTEMPTS = 3;
-const BACKOFF_MS = 400;
+export const ATTEMPTS = 3;
+export const BACKOFF_MS = 400;
 const LONGEST_PAUSE_MS = 600_000;
 const MAX_REPLY_BYTES = 4 * MiB;
 

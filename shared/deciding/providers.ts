@@ -11,6 +11,7 @@ import {
   type State,
 } from "./model.ts";
 import { type Endpoint, postJson } from "./post.ts";
+import { type AiBinding, runOnWorkersAi } from "./workers-ai.ts";
 
 /** Anything else, such as a refusal, is no answer. It is not a zero. */
 const Level = z
@@ -99,16 +100,11 @@ export function providerModel({
   return { batchLimit: batchLimitOf(model), ask: provider === "openai" ? askOpenAi : askByIds };
 }
 
-/** Cloudflare's `AI` binding, as far as it is used here. */
-export interface AiBinding {
-  run(model: string, input: object): Promise<unknown>;
-}
-
 export const workersAiModel = (ai: AiBinding, model = "@cf/cloudflare/clef-flash"): DecisionModel => ({
   batchLimit: batchLimitOf(model),
-  async ask(state) {
+  async ask(state, { signal }) {
     // The binding takes the model's full id, and the input its short name.
     const input = { model: model.split("/").at(-1), state, questions: questionsAbout(state) };
-    return readAnswers(await ai.run(model, input), "Workers AI");
+    return readAnswers(await runOnWorkersAi(ai, model, input, signal), "Workers AI");
   },
 });
