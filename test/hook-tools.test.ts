@@ -115,6 +115,10 @@ test("Gemini CLI gets an address for a skill that it cannot open, and a name in 
   const call = await serverIn(home, "project");
   expect(await call("skill_read", { name: location })).toContain("The body of postgres.");
   expect(await call("skill_read", { name: "postgres", path: "notes.md" })).toContain("The notes.");
+  fs.writeFileSync(`${home}/mine/pg/long.md`, `${"A long line of the notes.\n".repeat(500)}The end.`);
+  const long = { name: "postgres", path: "long.md" };
+  expect(await call("skill_read", long)).toMatch(/notes\.\s+\[Page 1 of 2.*page: 2/);
+  expect(await call("skill_read", { ...long, page: 2 })).toMatch(/^A long.*The end\.$/s);
   for (const file of [".env", "out.md", "../../private.md"])
     expect(await call("skill_read", { name: "postgres", path: file })).not.toMatch(/TOKEN=1|Private\./);
 });

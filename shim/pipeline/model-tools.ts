@@ -1,5 +1,6 @@
 // The tools that Sluice gives a model. Each adapter registers them in its agent's own way.
 import type * as z from "zod";
+import { pageOf } from "../../shared/paging.ts";
 import { readSkill, SkillRead } from "../features/activation/read.ts";
 import { SkillSearch, searchSkills } from "../features/selection/search.ts";
 import { type Operation, REQUESTS } from "../features/sidecar/requests.ts";
@@ -36,7 +37,7 @@ export const SKILL_READ: ModelTool<z.infer<typeof SkillRead>> = {
   isReadOnly: true,
   run: async (input, { workspace, history }) => {
     const { text, note } = await readSkill(input, workspace, history);
-    return [note ?? [], text].flat().join("\n\n");
+    return pageOf([note ?? [], text].flat(), input.page).join("\n\n");
   },
 };
 

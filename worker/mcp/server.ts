@@ -5,6 +5,7 @@ import { parseReference } from "../../shared/activation/references.ts";
 import type { TeamRecord } from "../../shared/api/records.ts";
 import { shownTextOf } from "../../shared/checks/text-files.ts";
 import { formatBytes, LIMITS } from "../../shared/limits.ts";
+import { PageNumber, pageOf } from "../../shared/paging.ts";
 import { foldName } from "../../shared/records/names.ts";
 import { clip, oneLine } from "../../shared/text.ts";
 import { resolverOf } from "../playground/resolver.ts";
@@ -17,6 +18,9 @@ const instructions =
   "call skill_search, and follow what skill_read gives for a match.";
 const annotations = { readOnlyHint: true, openWorldHint: false };
 
+/** A client that expects news of a list holds a stream open, and so keeps the Durable Object awake. */
+const capabilities = { tools: { listChanged: false }, resources: { listChanged: false } };
+
 const Search = z.object({
   query: z.string().max(LIMITS.taskChars).describe("The task, or keywords for it"),
   limit: z.int().min(1).max(50).default(8),
@@ -25,6 +29,7 @@ const Read = z.object({
   name: z.string(),
   path: z.string().optional().describe("One of the skill's other files"),
   version: z.int().positive().optional().describe("By default, the live one"),
+  page: PageNumber,
 });
 
 const reply = (...texts: string[]) => ({ content: texts.map((text) => ({ type: "text" as const, text })) });
@@ -41,7 +46,7 @@ export function mcpServer(store: Store, { countsUse }: { countsUse: boolean }): 
   const onLoad = ({ name, version }: TeamRecord) =>
     countsUse && store.usage.count([{ name, version, offered: 0, loaded: 1, named: 0 }]);
   const extensions = [new SkillsExtension({ source: skillSource(store, onLoad) })];
-  const server = new McpServer({ name: "sluice", version: "1" }, { instructions, extensions });
+  const server = new McpServer({ name: "sluice", version: "1" }, { instructions, capabilities, extensions });
 
   server.registerTool(
     "skill_search",
@@ -61,7 +66,7 @@ export function mcpServer(store: Store, { countsUse }: { countsUse: boolean }): 
   server.registerTool(
     "skill_read",
     { description: "Read a skill's instructions, or one of its other files.", inputSchema: Read, annotations },
-    async ({ name, path, version }) => {
+    async ({ name, path, version, page = 1 }) => {
       const meant = nameMeantBy(name, store);
       const record = version ? store.records.at(meant, version) : store.records.get(meant);
       const files = await store.snapshots.files(record.snapshot);
@@ -71,9 +76,10 @@ export function mcpServer(store: Store, { countsUse }: { countsUse: boolean }): 
       const text = file.bytes.length <= LIMITS.entryBytes ? shownTextOf(file) : undefined;
       if (text === undefined)
         throw new Error(`That is no text of up to ${formatBytes(LIMITS.entryBytes)}. \`sluice pull\` fetches it.`);
-      if (file.path !== record.entryFile) return reply(text);
-      onLoad(record);
-      return reply(text, ...(others.length > 0 ? [`Its other files, which \`path\` reads: ${others.join(", ")}`] : []));
+      if (file.path !== record.entryFile) return reply(...pageOf([text], page));
+      if (page === 1) onLoad(record);
+      const listing = others.length > 0 ? [`Its other files, which \`path\` reads: ${others.join(", ")}`] : [];
+      return reply(...pageOf([text, ...listing], page));
     },
   );
   return server;

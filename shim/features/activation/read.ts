@@ -3,6 +3,7 @@ import * as z from "zod";
 import { SluiceError } from "../../../shared/errors.ts";
 import { formatBytes, LIMITS } from "../../../shared/limits.ts";
 import { marked } from "../../../shared/marks.ts";
+import { PageNumber } from "../../../shared/paging.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import type { History } from "../../conversation/marker.ts";
 import { locationNote, pathModeOf } from "../../conversation/paths.ts";
@@ -12,6 +13,7 @@ import { isOwnFile } from "./direct-reads.ts";
 export const SkillRead = z.object({
   name: z.string().min(1),
   path: z.string().optional().describe("One of the skill's other files"),
+  page: PageNumber,
 });
 type SkillRead = z.infer<typeof SkillRead>;
 
