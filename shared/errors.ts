@@ -71,6 +71,16 @@ export const failureOf = (error: unknown): Failure => ({
   message: messageOf(error),
 });
 
+/** Whether the Worker is out of reach for everyone, so that the cache stands in and further calls are in vain. */
+export const isOutage = (error: unknown): boolean => ["unreachable", "rate_limited"].includes(failureOf(error).code);
+
+/** For one of the daily limits of Cloudflare's Free plan, such as "rows written". */
+export const overQuota = (quota: string): SluiceError =>
+  new SluiceError(
+    "rate_limited",
+    `The Worker has used up the day's ${quota} on Cloudflare's Free plan. Wait until 00:00 UTC, or have an admin move it to Workers Paid.`,
+  );
+
 /** The refusal for stored data that a later release wrote, which must never be misread. */
 export const newerFormat = (what: string, found: number, known: number): SluiceError =>
   new SluiceError(

@@ -76,7 +76,8 @@ test("going back to an older backup needs --replace, is all or nothing, and reac
   const manifest = fs.readFileSync(path.join(folder, "backup.json"), "utf8");
   const damaged = tree({ "backup.json": manifest.replace('"role":"reader"', '"role":"owner"') });
   await expect(restore(team.client, damaged, true, quietly)).rejects.toThrow(/damaged at `tokens\[0\].role`/);
-  await expect(restore((await openTeam()).client, damaged, true, quietly)).rejects.toThrow(/tar.gz cannot be used/);
+  const bare = tree({ "backup.json": manifest });
+  await expect(restore((await openTeam()).client, bare, true, quietly)).rejects.toThrow(/tar.gz cannot be used/);
   await expect(backUp(team.client, tree({ "notes.md": "Mine" }), quietly)).rejects.toThrow(/something else/);
   expect((await team.client.versions("deploy")).versions).toHaveLength(2);
 

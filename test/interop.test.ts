@@ -22,6 +22,7 @@ beforeAll(async () => {
     ...fillerSkills(55),
     "ops-deploy/SKILL.md": `\uFEFF${skill("ops-deploy", "Ship a release.")}`,
     [`ops-deploy/${LONG_PATH}`]: "The guide.",
+    "ops-deploy/long.md": `${"A long line of the guide.\n".repeat(500)}The end.`,
     "ops-deploy/logo.png": LOGO,
     "ops-risky/SKILL.md": skill("ops-risky"),
     "ops-checklist/PROMPT.md": skill("ops-checklist"),
@@ -47,11 +48,26 @@ test.each(["legacy", "auto"])("the official MCP client searches and reads, with 
   expect(await call("skill_search", { query: "ship the release" })).toBe("ops-deploy: Ship a release.");
   expect(await call("skill_read", { name: "ops-deploy" })).toMatch(/The body of ops-deploy.*logo.png/s);
   expect(await call("skill_read", { name: "ops-deploy", path: LONG_PATH })).toBe("The guide.");
+  const long = { name: "ops-deploy", path: "long.md" };
+  expect(await call("skill_read", long)).toMatch(/guide\.\s+\[Page 1 of 2.*page: 2/);
+  expect(await call("skill_read", { ...long, page: 2 })).toMatch(/^A long.*The end\.$/s);
+  const unchanging = { listChanged: false };
+  expect(client.getServerCapabilities()).toMatchObject({ tools: unchanging, resources: unchanging });
   expect(await call("skill_read", { name: "ops-risky", version: 1 })).toContain(
     "An admin revoked version 1 of ops-risky: It leaks.",
   );
   expect((await team.client.usage({ name: "ops-deploy" })).versions[0].loaded).toBeGreaterThan(0);
   await expect(connect("unknown")).rejects.toThrow();
+});
+
+test("MCP refuses a request from another site's page", async () => {
+  const statusFrom = async (Origin, method = "POST") => {
+    const headers = { Origin, Accept: "application/json, text/event-stream" };
+    const body = method === "POST" ? { jsonrpc: "2.0", id: 1, method: "ping" } : undefined;
+    return (await team.call(method, "/v1/mcp", { headers, body })).status;
+  };
+  const statuses = [statusFrom(team.url), statusFrom("https://example.com"), statusFrom("null", "GET")];
+  expect(await Promise.all(statuses)).toEqual([200, 403, 403]);
 });
 
 test("the skills extension pages through the live skills, and each file matches its digest", async () => {
@@ -63,7 +79,7 @@ test("the skills extension pages through the live skills, and each file matches 
   expect([first.skills.length + second.skills.length, second.nextCursor]).toEqual([56, undefined]);
 
   const { resources } = (await ask("skills/get", { uri: "skill://ops-deploy/SKILL.md" })).skill;
-  expect(resources).toHaveLength(3);
+  expect(resources).toHaveLength(4);
   for (const { uri, digest } of resources) {
     const [{ text, blob }] = (await client.readResource({ uri })).contents;
     expect(`sha256:${sha256(text ?? Buffer.from(blob, "base64"))}`).toBe(digest);

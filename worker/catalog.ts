@@ -1,6 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import { Hono } from "hono";
-import { api } from "./api.ts";
+import { api, openApiDocument } from "./api.ts";
 import type { Bindings } from "./bindings.ts";
 import { consoleApp } from "./console/app.ts";
 import { drainUnreadBody } from "./http/drain.ts";
@@ -28,10 +28,12 @@ export class Catalog extends DurableObject<Bindings> {
       this.#store = new Store(this.ctx.storage, this.env);
       await this.#store.scheduleUpkeep();
     }
+    if (this.#store.restorer.resume()) await this.#store.scheduleUpkeep();
     return this.#store;
   }
 
   override async fetch(request: Request): Promise<Response> {
+    if (new URL(request.url).pathname === "/openapi.json") return Response.json(openApiDocument());
     const serve = async (store: Store) => {
       const response = await app.fetch(request, { store });
       if (request.method !== "GET") await store.scheduleUpkeep();

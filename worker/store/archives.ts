@@ -5,6 +5,8 @@ import type { Database } from "./database.ts";
 
 /** How long a snapshot that no version or submission names is kept. */
 const UNUSED_MS = DAY_MS;
+/** On the Free plan the uploads of a large restore take several days. */
+const RESTORE_MS = 7 * DAY_MS;
 /** Each takes two R2 calls, and the Free plan allows a request 1,000. */
 const SWEEP_BATCH = 200;
 
@@ -33,7 +35,8 @@ export class Archives {
   receive<T>(ids: string[], upload: () => Promise<T>): Promise<T> {
     const run = this.#lastSweep.then(() => {
       const insert = `INSERT OR REPLACE INTO sweeps SELECT value, ? FROM json_each(?) WHERE NOT ${isErased("value")}`;
-      this.#db.all(insert, Date.now() + UNUSED_MS, JSON.stringify(ids));
+      const due = Math.max(Date.now() + UNUSED_MS, this.#db.state("uploadsKeptUntil") ?? 0);
+      this.#db.all(insert, due, JSON.stringify(ids));
       return upload();
     });
     this.#uploads.add(run);
@@ -44,8 +47,14 @@ export class Archives {
     this.#db.all("INSERT OR REPLACE INTO sweeps VALUES (?, 0)", id);
   }
 
+  /** Keeps what is uploaded from now on until a restore has had time to name it. */
+  awaitRestore(): void {
+    this.#db.setState("uploadsKeptUntil", Date.now() + RESTORE_MS);
+  }
+
   /** For after a restore, which can leave snapshots that nothing names. */
   noteUnused(): void {
+    this.#db.setState("uploadsKeptUntil", 0);
     const insert = `INSERT OR IGNORE INTO sweeps SELECT id, ? FROM snapshots WHERE NOT ${isUsed("snapshots.id")}`;
     this.#db.all(insert, Date.now() + UNUSED_MS);
   }

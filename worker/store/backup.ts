@@ -4,7 +4,7 @@ import type { Database } from "./database.ts";
 import type { Store } from "./store.ts";
 
 /** What each table is paged by. */
-const KEYS: Record<Part, string[]> = {
+export const KEYS: Record<Part, string[]> = {
   versions: ["name", "version"],
   records: ["revision"],
   dropped_versions: ["name", "version", "snapshot"],

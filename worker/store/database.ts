@@ -13,6 +13,12 @@ interface State {
   policyRevision: number;
   /** Set by a migration after which another version may be the live one. */
   isLiveOutdated: number;
+  /** As JSON, the restore that a quota has interrupted, or `null`. */
+  unfinishedRestore: string;
+  /** As JSON, the id and result of a restore that ended with nobody waiting for it, or `null`. */
+  unreportedRestore: string;
+  /** No upload is deleted as unused before this time. */
+  uploadsKeptUntil: number;
 }
 
 export const now = (): string => new Date().toISOString();

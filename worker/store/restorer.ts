@@ -1,25 +1,25 @@
-import * as z from "zod";
 import {
   BACKUP_FORMAT,
-  BACKUP_ROWS,
   PARTS,
   type Part,
   type RestoreRequest,
   type RestoreResult,
   type StageRequest,
 } from "../../shared/api/backup.ts";
-import { describeIssue, SluiceError } from "../../shared/errors.ts";
+import { inBatches } from "../../shared/batches.ts";
+import { SluiceError } from "../../shared/errors.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import { plural } from "../../shared/text.ts";
-import { columnsOf, tableOf } from "./backup.ts";
+import { spentQuotaOf } from "../cloudflare.ts";
+import { columnsOf, KEYS, tableOf } from "./backup.ts";
 import { type Database, now } from "./database.ts";
+import { rowsOf, StagedRows, staged, valuesOf } from "./staged-rows.ts";
 import type { Store } from "./store.ts";
 
-const valuesOf = (part: Part, columns = columnsOf(part)): string[] => columns.map((column) => `row ->> '${column}'`);
+/** With their index entries, these are well inside the 100,000 rows that the Free plan lets a day write. */
+const TRANSACTION_ROWS = 4000;
 
-/** Some columns of a part's staged rows. Those of one restore at most are kept. */
-const staged = (part: Part, ...columns: string[]): string =>
-  `SELECT ${valuesOf(part, columns)} FROM staged_rows WHERE part = '${part}'`;
-
+const VERSION = "name, version, snapshot";
 const EITHER_REVOCATION = "ON CONFLICT (hash) DO UPDATE SET revoked_at = coalesce(revoked_at, excluded.revoked_at)";
 
 /** A restore adds to these parts and takes nothing away, so it revives nothing, frees no number and keeps the log. */
@@ -28,9 +28,9 @@ const MERGES: Partial<Record<Part, string>> = {
   revocations: "",
   erasures: "",
   last_ids: "",
-  tokens: `ORDER BY at ${EITHER_REVOCATION}`,
-  shares: `ORDER BY at ${EITHER_REVOCATION}`,
-  audit: `AND (${valuesOf("audit")}) NOT IN (SELECT ${columnsOf("audit")} FROM audit) ORDER BY at`,
+  tokens: EITHER_REVOCATION,
+  shares: EITHER_REVOCATION,
+  audit: "",
 };
 
 /** What is revoked or erased here and not in the backup. */
@@ -45,32 +45,37 @@ type Parts = Pick<
   "records" | "revocations" | "snapshots" | "archives" | "shares" | "index" | "audit" | "governor"
 >;
 
-/** Replaces the catalog in one transaction, from pages that were staged. */
+/** A restore that has passed its checks. */
+interface Job {
+  id: string;
+  actor: string;
+  versions: number;
+  notes: string[];
+}
+
+/** Each step gives the number of rows that it changed. */
+type Steps<Result = void> = Generator<number, Result>;
+
+/**
+ * Replaces the catalog from pages that were staged, and writes only the rows that differ. A large restore takes several
+ * transactions with no request between them. If a quota stops it there, nothing is served until `resume` has finished it.
+ */
 export class Restorer {
   readonly #db: Database;
   readonly #store: Parts;
+  readonly #staged: StagedRows;
+  #unfinished: Job | null;
 
   constructor(db: Database, store: Parts) {
     this.#db = db;
     this.#store = store;
+    this.#staged = new StagedRows(db);
+    this.#unfinished = JSON.parse(db.state("unfinishedRestore") ?? "null");
   }
 
-  stage(restore: string, part: Part, { offset, rows }: StageRequest): void {
-    const { data, error } = z.array(BACKUP_ROWS[part]).safeParse(rows);
-    if (error) {
-      throw new SluiceError(
-        "invalid_request",
-        `The backup is damaged at ${describeIssue(error.issues[0]!, part)}. Use another.`,
-      );
-    }
-    this.#dropAllBut(restore);
-    const insert = "INSERT OR REPLACE INTO staged_rows SELECT ?, ?, key + ?, value FROM json_each(?)";
-    this.#db.all(insert, restore, part, offset, JSON.stringify(data));
-  }
-
-  /** Only one restore can be under way, and what an abandoned one left is dropped. */
-  #dropAllBut(restore: string): void {
-    this.#db.all("DELETE FROM staged_rows WHERE restore < ?1 OR restore > ?1", restore);
+  stage(restore: string, part: Part, request: StageRequest): void {
+    this.#staged.add(restore, part, request);
+    this.#store.archives.awaitRestore();
   }
 
   #assertReady(restore: string, { format, counts, replace }: RestoreRequest): void {
@@ -85,16 +90,17 @@ export class Restorer {
     if (!replace && count("versions") + count("reviews") + count("views") > 0) {
       throw new SluiceError("conflict", "This catalog is not empty. Back it up, then restore with --replace.");
     }
-    if (PARTS.some((part) => count("staged_rows WHERE restore = ? AND part = ?", restore, part) !== counts[part])) {
+    if (PARTS.some((part) => this.#staged.count(restore, part) !== counts[part])) {
       throw new SluiceError("conflict", "Not all rows arrived, or another restore started. Run it again.");
     }
-    this.#dropAllBut(restore);
+    this.#staged.dropAllBut(restore);
+    const named = (["versions", "records", "reviews"] as const).map((part) => staged(part, "snapshot"));
     const missing = count(
-      `staged_rows WHERE part IN ('versions', 'records', 'reviews') AND row ->> 'snapshot' NOT NULL
-       AND row ->> 'snapshot' NOT IN (SELECT id FROM snapshots UNION ALL ${staged("erasures", "snapshot")})`,
+      `(WITH named (id) AS (${named.join(" UNION ")}) SELECT id FROM named WHERE id NOT NULL
+        AND id NOT IN (SELECT id FROM snapshots UNION ALL ${staged("erasures", "snapshot")}))`,
     );
     if (missing > 0)
-      throw new SluiceError("not_found", `The Worker lacks the snapshots of ${plural(missing, "row")}. Run it again.`);
+      throw new SluiceError("not_found", `The Worker lacks ${plural(missing, "snapshot")}. Run it again.`);
   }
 
   /** A link ends with its View. One that the backup lacks also ends if the backup's View of that name is another. */
@@ -109,23 +115,59 @@ export class Restorer {
     );
   }
 
-  #takeStaged(): void {
-    const { snapshots } = this.#store;
-    const erased = `SELECT row ->> 'snapshot' AS id FROM staged_rows WHERE part = 'erasures'`;
-    for (const { id } of this.#db.all<{ id: string }>(erased)) if (!snapshots.isErased(id)) snapshots.erase(id);
+  /** Runs a write, and gives the number of rows that it changed. */
+  #change(query: string, ...values: unknown[]): number {
+    return this.#db.all(`${query} RETURNING 1`, ...values).length;
+  }
 
-    const VERSION = "name, version, snapshot";
+  /** What can be done only once, while the catalog is still as it was. */
+  #begin(job: Job): void {
+    const { snapshots } = this.#store;
+    job.notes = this.#endLinks(job.actor);
+    const erased = `SELECT value ->> 'snapshot' AS id FROM ${rowsOf("erasures")}`;
+    for (const { id } of this.#db.all<{ id: string }>(erased)) if (!snapshots.isErased(id)) snapshots.erase(id);
+    const entry = columnsOf("audit");
     this.#db.all(
-      `INSERT OR IGNORE INTO dropped_versions
-       SELECT ${VERSION} FROM versions EXCEPT ${staged("versions", "name", "version", "snapshot")}`,
+      `UPDATE staged_rows SET row = (SELECT json_group_array(json(value)) FROM json_each(row)
+         WHERE json_array(${valuesOf(entry)}) NOT IN (SELECT json_array(${entry}) FROM audit))
+       WHERE part = 'audit'`,
     );
-    for (const part of PARTS) {
-      if (MERGES[part] === undefined) this.#db.all(`DELETE FROM ${part}`);
-      this.#db.all(
-        `INSERT OR IGNORE INTO ${tableOf(part)} (${columnsOf(part)})
-         ${staged(part, ...columnsOf(part))} ${MERGES[part] ?? "ORDER BY at"}`,
-      );
+    // Revisions may go back, so every client must start again.
+    this.#db.all("UPDATE state SET value = lower(hex(randomblob(8))) WHERE key = 'catalog'");
+    this.#db.all("DELETE FROM eras");
+    this.#store.index.discard();
+    this.#db.setState("unfinishedRestore", JSON.stringify(job));
+  }
+
+  /** Deletes the rows that the backup does not have just so. */
+  *#deleteOthers(part: Part): Steps {
+    const [key, columns] = [KEYS[part], columnsOf(part)];
+    const others = this.#db.all<{ key: string }>(
+      `SELECT json_array(${key}) AS key FROM ${part}
+       WHERE json_array(${columns}) NOT IN (SELECT json_array(${valuesOf(columns)}) FROM ${rowsOf(part)})`,
+    );
+    const inBatch = `(${key}) IN (SELECT ${key.map((_, at) => `value ->> ${at}`)} FROM json_each(?))`;
+    for (const batch of inBatches(others, LIMITS.pageRecords)) {
+      const keys = `[${batch.map(({ key }) => key)}]`;
+      if (part === "versions")
+        this.#db.all(`INSERT OR IGNORE INTO dropped_versions SELECT ${VERSION} FROM versions WHERE ${inBatch}`, keys);
+      yield this.#change(`DELETE FROM ${part} WHERE ${inBatch}`, keys);
     }
+  }
+
+  *#insertMissing(part: Part): Steps {
+    const columns = columnsOf(part);
+    const insert = `INSERT OR IGNORE INTO ${tableOf(part)} (${columns})
+      ${staged(part, ...columns)} AND at = ? ORDER BY key ${MERGES[part] ?? ""}`;
+    for (const at of this.#staged.pagesOf(part)) {
+      const inserted = this.#change(insert, at);
+      // An entry has no key by which a second try could pass over it.
+      if (part === "audit") this.#db.all("DELETE FROM staged_rows WHERE part = 'audit' AND at = ?", at);
+      yield inserted;
+    }
+  }
+
+  #tidy(): void {
     this.#db.all(`DELETE FROM dropped_versions WHERE (${VERSION}) IN (SELECT ${VERSION} FROM versions)`);
     // That table has no key, so the backup's last id came in beside ours.
     this.#db.all(
@@ -135,15 +177,11 @@ export class Restorer {
       "UPDATE shares SET revoked_at = ? WHERE revoked_at IS NULL AND view NOT IN (SELECT name FROM views)",
       now(),
     );
-    // Revisions may have gone back, so every client must start again.
-    this.#db.all("UPDATE state SET value = lower(hex(randomblob(8))) WHERE key = 'catalog'");
-    this.#db.all("DELETE FROM eras");
   }
 
-  /** Runs `replace`, then rejects what is waiting again: the backup may be from before it was approved and revoked. */
-  #keepingRevocations(replace: () => void): string[] {
+  /** Rejects what is waiting again, since the backup may be from before it was approved and revoked. */
+  #keepRevocations(): string[] {
     const kept = this.#db.all<{ name: string }>(ONLY_HERE);
-    replace();
     const rejected = this.#db.all<{ name: string }>(
       `UPDATE reviews SET state = 'rejected', reason = 'It was revoked or erased after this backup was taken.',
          decided_at = ?, decided_by = value ->> 'actor'
@@ -165,25 +203,81 @@ export class Restorer {
     );
   }
 
-  restore(restore: string, request: RestoreRequest, actor: string): RestoreResult {
-    const { records, revocations, archives, index, audit, governor } = this.#store;
-    this.#assertReady(restore, request);
-    return this.#db.transaction(() => {
-      const ended = this.#endLinks(actor);
-      const kept = this.#keepingRevocations(() => this.#takeStaged());
-      const displaced = this.#db
-        .all<{ name: string }>(
-          `SELECT row ->> 'name' AS name FROM staged_rows
-           WHERE part = 'tokens' AND row ->> 'hash' NOT IN (SELECT hash FROM tokens)`,
-        )
-        .map(({ name }) => `The backup's token "${name}" will not work: a live one here has its name.`);
-      this.#db.all("DELETE FROM staged_rows");
-      revocations.extendToHistory();
-      governor.updateAllLive();
-      archives.noteUnused();
-      index.discard();
-      audit.note(actor, "restore", "catalog", plural(request.counts.versions, "version"));
-      return { ...records.head(), notes: [...kept, ...ended, ...displaced] };
-    });
+  #end({ actor, versions, notes }: Job): RestoreResult {
+    const { records, revocations, archives, audit, governor } = this.#store;
+    this.#tidy();
+    const kept = this.#keepRevocations();
+    const displaced = this.#db
+      .all<{ name: string }>(
+        `SELECT value ->> 'name' AS name FROM ${rowsOf("tokens")} AND value ->> 'hash' NOT IN (SELECT hash FROM tokens)`,
+      )
+      .map(({ name }) => `The backup's token "${name}" will not work: a live one here has its name.`);
+    this.#staged.clear();
+    revocations.extendToHistory();
+    governor.updateAllLive();
+    archives.noteUnused();
+    audit.note(actor, "restore", "catalog", plural(versions, "version"));
+    this.#db.setState("unfinishedRestore", "null");
+    return { ...records.head(), notes: [...kept, ...notes, ...displaced] };
+  }
+
+  /** After an interruption these start over, and write only what is left. */
+  *#steps(job: Job): Steps<RestoreResult> {
+    if (!this.#unfinished) this.#begin(job);
+    // What is added to comes first, so that revocations are in place whatever follows.
+    for (const part of PARTS.filter((part) => part in MERGES)) yield* this.#insertMissing(part);
+    for (const part of PARTS.filter((part) => !(part in MERGES))) {
+      yield* this.#deleteOthers(part);
+      yield* this.#insertMissing(part);
+    }
+    return this.#end(job);
+  }
+
+  #run(job: Job): RestoreResult {
+    const steps = this.#steps(job);
+    function takeSome(): RestoreResult | undefined {
+      for (let rows = 0; rows < TRANSACTION_ROWS; ) {
+        const step = steps.next();
+        if (step.done) return step.value;
+        rows += step.value;
+      }
+    }
+    try {
+      // While the quota is spent, this fails before anything is read.
+      this.#db.setState("unreportedRestore", "null");
+      for (;;) {
+        const result = this.#db.transaction(takeSome);
+        this.#unfinished = result ? null : job;
+        if (result) return result;
+      }
+    } catch (error) {
+      // Waiting mends nothing else, and the Worker must stay able to take another restore.
+      if (!spentQuotaOf(error) && this.#unfinished) this.#abandon(job);
+      throw error;
+    }
+  }
+
+  #abandon({ actor }: Job): void {
+    this.#db.setState("unfinishedRestore", "null");
+    this.#unfinished = null;
+    this.#store.audit.note(actor, "restore", "catalog", "Failed part of the way. Run it again with --replace.");
+  }
+
+  /** Finishes a restore that a quota interrupted, and says whether there was one. */
+  resume(): boolean {
+    const job = this.#unfinished;
+    if (!job) return false;
+    this.#db.setState("unreportedRestore", JSON.stringify({ id: job.id, result: this.#run(job) }));
+    return true;
+  }
+
+  restore(id: string, request: RestoreRequest, actor: string): RestoreResult {
+    const unreported = JSON.parse(this.#db.state("unreportedRestore") ?? "null");
+    if (unreported?.id === id && !request.replace) {
+      this.#db.setState("unreportedRestore", "null");
+      return unreported.result;
+    }
+    this.#assertReady(id, request);
+    return this.#run({ id, actor, versions: request.counts.versions, notes: [] });
   }
 }

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { TeamRecord } from "../../../shared/api/records.ts";
-import { failureOf } from "../../../shared/errors.ts";
+import { isOutage } from "../../../shared/errors.ts";
 import { storedJson } from "../../lib/files.ts";
 import { attempt, pathsIn, tryEach } from "../../lib/leftovers.ts";
 import type { TeamClient } from "./client.ts";
@@ -35,7 +35,7 @@ export class Pins {
       attempt(() => pinFile.write(path, { record, base, live: live.version }));
       return record;
     } catch (error) {
-      if (held && failureOf(error).code === "unreachable") return held.record;
+      if (held && isOutage(error)) return held.record;
       throw error;
     }
   }

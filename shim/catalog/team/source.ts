@@ -3,7 +3,7 @@ import { join, sep } from "node:path";
 import { TEAM } from "../../../shared/activation/lookup.ts";
 import { pinError } from "../../../shared/activation/requests.ts";
 import { etagOf, SnapshotId, type TeamRecord } from "../../../shared/api/records.ts";
-import { failureOf, SluiceError } from "../../../shared/errors.ts";
+import { isOutage, SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
 import { finishesWithin, inBackground } from "../../lib/waiting.ts";
 import type { Login } from "../../settings/login.ts";
@@ -97,7 +97,7 @@ export class TeamSource implements HostedSource<TeamRecord> {
 
   async #download(id: string): Promise<Uint8Array> {
     const archive = await this.client.download(id).catch((error: unknown) => {
-      if (failureOf(error).code === "unreachable" && !this.#signal.aborted) this.#checker.log.failed(error);
+      if (isOutage(error) && !this.#signal.aborted) this.#checker.log.failed(error);
       throw error;
     });
     this.#assertNotLoggedOut();

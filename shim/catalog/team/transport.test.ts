@@ -7,6 +7,7 @@ import { send } from "./transport.ts";
 async function refusing(codes) {
   const server = createServer((_, response) => {
     const code = codes.shift();
+    if (code === 1027) return response.writeHead(429).end("error code: 1027");
     response.writeHead(code ? 429 : 200).end(code ? JSON.stringify({ error: { code, message: code } }) : "done");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -23,4 +24,9 @@ test("a busy Worker is asked again, and any other refusal is final", async () =>
 test("a call's own signal ends its wait for a busy Worker", async () => {
   const login = await refusing(["busy", "busy"]);
   await expect(send(login, "/", { signal: AbortSignal.timeout(200) })).rejects.toMatchObject({ code: "unreachable" });
+});
+
+test("Cloudflare's own answer past the daily requests says how long it lasts", async () => {
+  const refusal = { code: "rate_limited", message: expect.stringContaining("00:00 UTC") };
+  await expect(send(await refusing([1027]), "/", {})).rejects.toMatchObject(refusal);
 });

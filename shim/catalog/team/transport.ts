@@ -1,6 +1,6 @@
 import pRetry from "p-retry";
 import { ErrorBody } from "../../../shared/api/errors.ts";
-import { failureOf, messageOf, SluiceError } from "../../../shared/errors.ts";
+import { failureOf, messageOf, overQuota, SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { readWithin } from "../../../shared/streams.ts";
 import { parseJson } from "../../lib/files.ts";
@@ -52,6 +52,8 @@ export function send(login: Login, path: string, call: Call, lifetime?: AbortSig
     if (response.status < 300) return bytes;
     const error = ErrorBody.safeParse(parseJson(bytes)).data?.error;
     if (error) throw new SluiceError(error.code, error.message);
+    // Past its daily requests the Worker does not run, and Cloudflare answers with this error's number.
+    if (response.status === 429 && /\b1027\b/.test(String(bytes))) throw overQuota("requests");
     throw unreachable(login.url, `something other than Sluice answered HTTP ${response.status}`);
   }
   const sending = pRetry(sendOnce, {

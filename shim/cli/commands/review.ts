@@ -7,11 +7,11 @@ import {
   type VerdictResult,
   whySingly,
 } from "../../../shared/api/reviews.ts";
+import { inBatches } from "../../../shared/batches.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import { markedLine } from "../../../shared/marks.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { attempt } from "../../lib/leftovers.ts";
-import { inBatches } from "../../manage/batches.ts";
 import { ShownReviews } from "../../manage/shown-reviews.ts";
 import { findLogin } from "../../settings/login.ts";
 import { homeOf } from "../../settings/places.ts";

@@ -1,13 +1,14 @@
-import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import pMap from "p-map";
 import pRetry from "p-retry";
 import { BACKUP_FORMAT, PARTS, type Part, type Rows } from "../../../shared/api/backup.ts";
+import { inBatches } from "../../../shared/batches.ts";
+import { sha256 } from "../../../shared/digest.ts";
 import { failureOf, messageOf, newerFormat, SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { unpackArchive, unpackDownload } from "../../../shared/records/archive.ts";
 import { writeDurable } from "../../lib/files.ts";
-import { inBatches, PARALLEL_BATCHES, type Progress, withRetries } from "../batches.ts";
+import { PARALLEL_BATCHES, type Progress, withRetries } from "../batches.ts";
 import type { ApiClient } from "../client.ts";
 import { archivePath, openBackup, type Parts, snapshotsOf, updateFolder } from "./folder.ts";
 
@@ -106,17 +107,22 @@ export const backUp = (client: ApiClient, folder: string, onProgress: Progress):
     });
   });
 
-export async function restore(
-  client: ApiClient,
-  path: string,
-  replace: boolean,
-  onProgress: Progress,
-): Promise<BackupSummary> {
-  const { folder, parts } = openBackup(path);
-  // The Worker checks this too, but only after all has been uploaded.
-  if (!replace && (await client.head()).revision > 0)
-    throw new SluiceError("conflict", "This catalog is not empty. Back it up, then restore with --replace.");
+/** The same for each run with one backup, as a UUID of version 8. */
+const restoreIdOf = (parts: Parts): string =>
+  sha256(JSON.stringify(parts)).replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
 
+async function stageRows(client: ApiClient, id: string, parts: Parts): Promise<void> {
+  for (const part of PARTS) {
+    let offset = 0;
+    for (const rows of inBatches(parts[part], LIMITS.pageRecords, (row) => JSON.stringify(row).length)) {
+      await withRetries(() => client.stage(id, part, { offset, rows }));
+      offset += rows.length;
+    }
+  }
+}
+
+/** Gives the number of those that the Worker lacked. */
+async function uploadArchives(client: ApiClient, folder: string, parts: Parts, onProgress: Progress): Promise<number> {
   const damaged = (id: string, cause: string) =>
     new SluiceError(
       "invalid_archive",
@@ -142,16 +148,31 @@ export async function restore(
     onProgress("Restoring", done, missing.length);
   }
   await pMap(inBatches(missing, LIMITS.uploadArchives, sizeOf), upload, { concurrency: PARALLEL_BATCHES });
+  return missing.length;
+}
 
-  const id = randomUUID();
-  for (const part of PARTS) {
-    let offset = 0;
-    for (const rows of inBatches(parts[part], LIMITS.pageRecords, (row) => JSON.stringify(row).length)) {
-      await withRetries(() => client.stage(id, part, { offset, rows }));
-      offset += rows.length;
-    }
-  }
+export async function restore(
+  client: ApiClient,
+  path: string,
+  replace: boolean,
+  onProgress: Progress,
+): Promise<BackupSummary> {
+  const { folder, parts } = openBackup(path);
+  const id = restoreIdOf(parts);
   const counts = Object.fromEntries(PARTS.map((part) => [part, parts[part].length])) as Record<Part, number>;
-  const { notes } = await client.restore(id, { format: BACKUP_FORMAT, counts, replace });
-  return summaryOf(parts, missing.length, notes);
+  try {
+    let transferred = 0;
+    // Otherwise the Worker refuses, or reports that it has finished an earlier run of this restore.
+    if (replace || (await client.head()).revision === 0) {
+      // The rows go first, so that the Worker keeps the archives for as long as their upload may take.
+      await stageRows(client, id, parts);
+      transferred = await uploadArchives(client, folder, parts, onProgress);
+    }
+    const { notes } = await client.restore(id, { format: BACKUP_FORMAT, counts, replace });
+    return summaryOf(parts, transferred, notes);
+  } catch (error) {
+    const { code, message } = failureOf(error);
+    if (code !== "rate_limited") throw error;
+    throw new SluiceError(code, `${message} Then run this again: the restore goes on where it stopped.`);
+  }
 }

@@ -1,9 +1,9 @@
 import type { PublishRequest } from "../../../shared/api/publishing.ts";
 import type { Subscription } from "../../../shared/api/subscriptions.ts";
+import { inBatches } from "../../../shared/batches.ts";
 import { messageOf } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { withScratch } from "../../lib/folders.ts";
-import { inBatches } from "../batches.ts";
 import type { ApiClient } from "../client.ts";
 import { type PublishOptions, type PublishReport, publishSurvey } from "../publish/publish.ts";
 import { type Candidate, examine } from "../publish/survey.ts";

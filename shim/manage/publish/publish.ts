@@ -1,11 +1,12 @@
 import pMap from "p-map";
 import type { Outcome, PublishRequest } from "../../../shared/api/publishing.ts";
+import { inBatches } from "../../../shared/batches.ts";
 import { describeKeys } from "../../../shared/checks/keys.ts";
 import { theftFindings } from "../../../shared/checks/warnings.ts";
 import { type Failure, failureOf, messageOf } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { packArchive } from "../../../shared/records/archive.ts";
-import { inBatches, PARALLEL_BATCHES, type Progress, withRetries } from "../batches.ts";
+import { PARALLEL_BATCHES, type Progress, withRetries } from "../batches.ts";
 import type { ApiClient } from "../client.ts";
 import { type Candidate, type Survey, surveyTree, warningOf } from "./survey.ts";
 

@@ -1,7 +1,7 @@
 // Carries out the plan's action on one skill's folder, unless that would lose someone's work.
 
 import { join } from "node:path";
-import { failureOf, SluiceError } from "../../../shared/errors.ts";
+import { failureOf, isOutage, SluiceError } from "../../../shared/errors.ts";
 import { unpackDownload } from "../../../shared/records/archive.ts";
 import { manifestOf, type SnapshotFile } from "../../../shared/records/snapshot.ts";
 import type { TeamSource } from "../../catalog/team/source.ts";
@@ -178,7 +178,7 @@ async function orRefusal(state: SkillState, work: () => SkillState | Promise<Ski
     return await work();
   } catch (error) {
     const { code, message } = failureOf(error);
-    if (code === "unreachable" || code === "unauthorized") throw error;
+    if (isOutage(error) || code === "unauthorized") throw error;
     return { ...state, outcome: { name: state.name, status: "refused", reason: message } };
   }
 }
