@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { upstreamFrom } from "../shim/manage/mirror/find.ts";
+import { Filter } from "../shim/manage/publish/filter.ts";
 import { surveyTree } from "../shim/manage/publish/survey.ts";
 import { findAsks } from "../shim/pipeline/diagnostics/asks.ts";
 import { allow } from "../shim/settings/consent.ts";
@@ -115,14 +116,15 @@ test("a mirror of a project's roots leaves out the same, links to credentials el
     "skills/a/shared.md": { link: path.join(elsewhere, "shared.md") },
   });
   const workspace = await openWorkspace({ cwd });
+  const filter = new Filter();
   const { read } = upstreamFrom("roots", undefined, workspace);
-  expect(sent(await read(cwd, [], {}))).toEqual({ a: ["SKILL.md"] });
+  expect(sent(await read(cwd, [], { filter }))).toEqual({ a: ["SKILL.md"] });
 
   allow(workspace.invocation, await findAsks(workspace));
-  const found = await read(cwd, [], {});
+  const found = await read(cwd, [], { filter });
   expect(sent(found)).toEqual({ a: ["SKILL.md", "shared.md"] });
   expect(listed(found)).toEqual([".env", "login", "token.json"]);
-  expect(sent(await read(cwd, [], { includeIgnored: true })).a).toContain("token.json");
+  expect(sent(await read(cwd, [], { filter, includeIgnored: true })).a).toContain("token.json");
 });
 
 test("notion push leaves out the same, and says so", async () => {

@@ -70,7 +70,7 @@ export const BACKUP_ROWS = {
     name: RecordName,
     snapshot: SnapshotId,
     base_version: Version.nullable(),
-    mirror: jsonOf(z.object({ subscription: Subscription, origin: jsonOf(Origin) })).nullable(),
+    mirror: jsonOf(z.object({ subscription: Subscription.optional(), origin: jsonOf(Origin) })).nullable(),
     state: z.enum(REVIEW_STATES),
     submitted_at: time,
     submitted_by: text,

@@ -10,6 +10,15 @@ export const UploadResult = z
   .meta({ id: "UploadResult" });
 export type UploadResult = z.infer<typeof UploadResult>;
 
+const Change = z.object({
+  name: RecordName,
+  snapshot: SnapshotId,
+  origin: Origin.extend({
+    location: z.string().max(2000).optional().describe("Without a subscription: the repository or the folder."),
+  }).optional(),
+  original: SnapshotId.optional().describe("Its content under its author's name, whose revocation holds for it too."),
+});
+
 export const PublishRequest = z
   .object({
     base: Revision.describe("The revision read when the publish started. A record changed since then is a conflict."),
@@ -24,7 +33,7 @@ export const PublishRequest = z
       .optional()
       .describe("Records of the mirror that have left its upstream. They are removed until they return. Admins only."),
     records: z
-      .array(z.object({ name: RecordName, snapshot: SnapshotId, origin: Origin.optional() }))
+      .array(Change)
       .max(LIMITS.publishRecords)
       .refine((records) => new Set(records.map(({ name }) => name)).size === records.length, "Give each name once"),
   })
@@ -33,6 +42,11 @@ export type PublishRequest = z.infer<typeof PublishRequest>;
 
 const Warning = z.string().optional().describe("The earlier decisions that this goes against.");
 
+const Replaced = z
+  .object({ version: z.int(), publishedBy: z.string(), location: z.string(), ref: z.string() })
+  .describe("The live version that this takes the place of, if that came from another origin.");
+export type Replaced = z.infer<typeof Replaced>;
+
 const Outcome = z.discriminatedUnion("status", [
   z.object({
     name: RecordName,
@@ -40,6 +54,7 @@ const Outcome = z.discriminatedUnion("status", [
     version: z.int().positive(),
     uploaded: z.boolean().describe("Whether the Worker holds the snapshot. False only in a dry run."),
     warning: Warning,
+    replaces: Replaced.optional(),
     withdrawn: z.int().optional().describe("The caller's submission that publishing the live content takes back."),
   }),
   z.object({
@@ -48,12 +63,17 @@ const Outcome = z.discriminatedUnion("status", [
     review: z.int().optional().describe("The id under which it waits for an admin. A dry run may have none."),
     uploaded: z.boolean(),
     warning: Warning,
+    replaces: Replaced.optional(),
   }),
   z.object({
     name: RecordName,
     status: z.literal("refused"),
     error: Problem,
-    held: z.literal(true).optional().describe("An admin keeps it out of the mirror, so the sync has not failed."),
+    held: z
+      .literal(true)
+      .optional()
+      .describe("An admin keeps it out of the mirror, or another mirror has the same. The sync has not failed."),
+    takenBy: RecordName.optional().describe("The other mirror that has the name."),
   }),
 ]);
 export type Outcome = z.infer<typeof Outcome>;

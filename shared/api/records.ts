@@ -4,7 +4,7 @@ import { KINDS } from "../records/kinds.ts";
 import { RecordName } from "../records/names.ts";
 import { Revocation } from "../records/revocation.ts";
 import { Traits } from "../records/traits.ts";
-import { Origin } from "./subscriptions.ts";
+import { Origin, StoredOrigin } from "./subscriptions.ts";
 import { TeamView } from "./views.ts";
 
 export const SnapshotId = z
@@ -92,7 +92,7 @@ export const VersionsPage = z
         restores: z.int().optional().describe("The version whose content a rollback brought back."),
         revoked: z.string().optional().describe("The reason, if it is revoked."),
         erased: z.boolean().optional().describe("Its files are gone for good."),
-        origin: Origin.extend({ location: z.string() }).optional().describe("Where a mirrored version came from."),
+        origin: StoredOrigin.optional(),
       }),
     ),
     more: z.boolean(),

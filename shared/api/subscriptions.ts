@@ -1,5 +1,22 @@
 import * as z from "zod";
+import { LIMITS } from "../limits.ts";
 import { RecordName } from "../records/names.ts";
+
+const Patterns = z.array(z.string().min(1).max(LIMITS.globChars)).max(1000).optional();
+
+export const Scope = z.object({
+  path: z.string().max(1000).optional().describe("The one subfolder to take."),
+  include: Patterns.describe("What to take although it looks internal, retired or like a fixture."),
+  exclude: Patterns.describe("What to leave out: folders, globs or names."),
+  prefix: z.array(RecordName).max(10_000).optional().describe("Names that take the mirror's own in front."),
+});
+export type Scope = z.infer<typeof Scope>;
+
+/** As the options that would choose it. */
+export const describeScope = (scope: Scope = {}): string =>
+  Object.entries(scope)
+    .flatMap(([option, values]) => [values ?? []].flat().map((value) => `--${option} ${value}`))
+    .join(" ");
 
 export const Subscription = z
   .object({
@@ -7,6 +24,7 @@ export const Subscription = z
     type: z.enum(["git", "source"]),
     location: z.string().max(2000).describe("A repository's URL without credentials, or a source's id."),
     database: z.string().max(200).optional().describe("The Notion database, for a machine that lacks that source."),
+    scope: Scope.optional().describe("What it takes of its upstream. A mirror that has one must be sent it again."),
   })
   .meta({ id: "Subscription" });
 export type Subscription = z.infer<typeof Subscription>;
@@ -19,6 +37,12 @@ export const Origin = z.object({
   plugins: z.array(RecordName).max(MAX_PLUGINS).optional().describe("The plugins of its repository that have it."),
 });
 export type Origin = z.infer<typeof Origin>;
+
+export const StoredOrigin = Origin.extend({
+  location: z.string(),
+  byHand: z.literal(true).optional().describe("It was published from a folder, and not by a mirror."),
+}).describe("Where a version came from.");
+export type StoredOrigin = z.infer<typeof StoredOrigin>;
 
 export const SubscriptionList = z
   .object({ subscriptions: z.array(Subscription.extend({ syncedAt: z.iso.datetime(), records: z.int() })) })

@@ -1,5 +1,7 @@
+import { describeScope } from "../../shared/api/subscriptions.ts";
 import { formatBytes } from "../../shared/limits.ts";
 import { markedLine, markedProse } from "../../shared/marks.ts";
+import { describePlace } from "../../shared/records/places.ts";
 import { plural } from "../../shared/text.ts";
 import type { MirrorReport } from "../manage/mirror/mirror.ts";
 import type { PublishReport } from "../manage/publish/publish.ts";
@@ -27,7 +29,10 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
       : [paint("dim", `${plural(lines.length, noun)}; --verbose lists them`)];
   const landed = (status: "new" | "changed") =>
     some(
-      report[status].map(({ name, version }) => `${paint("green", status.padEnd(8))} ${name} v${version}`),
+      report[status].map(
+        ({ name, version, ownName }) =>
+          `${paint("green", status.padEnd(8))} ${name} v${version}${ownName ? ` (another record is named ${ownName} too)` : ""}`,
+      ),
       `${status} record`,
     );
   const finding =
@@ -35,12 +40,25 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
     ({ path, line, message }: Warning) =>
       `${label}  ${markedLine(path)}${line ? `:${line}` : ""}: ${markedProse(message)}`;
   // Each kind is cut apart from the others, so that many of a mild one cannot hide a grave one.
-  const warnings = [...Map.groupBy(report.warnings, ({ check }) => check)].flatMap(([check, list]) =>
+  const { omitted = [], others = [] } = Object.groupBy(report.warnings, ({ isLeftOut }) =>
+    isLeftOut ? "omitted" : "others",
+  );
+  const warnings = [...Map.groupBy(others, ({ check }) => check)].flatMap(([check, list]) =>
     some(list.map(finding(paint("yellow", "warning"))), check ? `${NOUNS[check]} warning` : "warning"),
   );
   const waiting = report.pending.map(
     ({ name, review }) => `${paint("cyan", "pending ")} ${name}${review ? ` is review ${review}` : ""}`,
   );
+
+  // Never cut: each may be somebody's skill, overwritten by a namesake.
+  const replacements = [...report.changed, ...report.pending].flatMap(({ name, path, replaces }) => {
+    if (!replaces) return [];
+    const { version, publishedBy } = replaces;
+    const message =
+      `It replaces a record of another origin: version ${version} of ${name}, which ${publishedBy} published from ${describePlace(replaces)}. ` +
+      `If they are different skills, rename yours${report.dryRun || report.pending.length > 0 ? "" : `, and run \`sluice rollback ${name}\``}.`;
+    return finding(paint("yellow", "warning"))({ path, message });
+  });
 
   const { gone = [], removed = [] } = report;
   const counts = (["new", "changed", "unchanged", "refused"] as const).map((key) => `${report[key].length} ${key}`);
@@ -48,7 +66,9 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
   const { snapshots, bytes } = report.uploaded;
   const upload =
     snapshots > 0 ? `Uploaded ${plural(snapshots, "snapshot")}, ${formatBytes(bytes)}.` : "Uploaded nothing.";
+  const scope = describeScope(report.scope);
   return [
+    ...(scope ? [paint("dim", `The mirror's options: ${markedLine(scope)}`)] : []),
     ...landed("new"),
     ...landed("changed"),
     ...gone.map((name) =>
@@ -57,7 +77,9 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
         : `${paint("yellow", "gone    ")} ${name} is no longer upstream; --prune removes it`,
     ),
     ...some(waiting, "pending record"),
+    ...some(omitted.map(finding(paint("yellow", "warning"))), "left-out record"),
     ...warnings,
+    ...replacements,
     ...report.refused.map(finding(paint("red", "refused"))),
     `${paint("bold", counts.join(", "))}. ${report.dryRun ? "This was a dry run: nothing was published." : upload}`,
   ];

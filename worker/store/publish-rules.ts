@@ -1,7 +1,9 @@
 import type { Problem } from "../../shared/api/errors.ts";
-import type { PublishRequest } from "../../shared/api/publishing.ts";
+import type { Outcome, PublishRequest, Replaced } from "../../shared/api/publishing.ts";
+import type { StoredOrigin } from "../../shared/api/subscriptions.ts";
 import type { Caller } from "../../shared/api/tokens.ts";
 import { describeKeys } from "../../shared/checks/keys.ts";
+import { plainAddress } from "../../shared/records/places.ts";
 import { describeRevocation } from "../../shared/records/revocation.ts";
 import type { History } from "./history.ts";
 import type { Precedent } from "./precedents.ts";
@@ -14,6 +16,9 @@ export interface Current {
   publishedBy: string;
   upstream: string | null;
   restores: number | null;
+  /** These two are of the version that brought its content, which a rollback does not. */
+  origin: string | null;
+  author: string;
 }
 
 export interface Stored {
@@ -23,12 +28,26 @@ export interface Stored {
 
 const problem = (code: Problem["code"], message: string): Problem => ({ code, message });
 
-export function claimOn(name: string, { upstream, publishedBy }: Current): Problem {
+/** Why a mirror cannot have a name that came from elsewhere. */
+export function claimOn(name: string, snapshot: string, { upstream, publishedBy, ...current }: Current): Outcome {
+  const refused = (message: string) => ({ name, status: "refused", error: problem("conflict", message) }) as const;
+  if (upstream && current.snapshot === snapshot)
+    return {
+      ...refused(`The team has the same "${name}" from the mirror ${upstream}, so it is left out.`),
+      held: true,
+    };
   const owner = upstream ? `is mirrored from ${upstream}` : `was published by ${publishedBy}`;
-  return problem(
-    "conflict",
-    `The team's "${name}" ${owner}. Rename one, or let this mirror take it over with --adopt.`,
-  );
+  const fixes = `Have this one under its mirror's name with --prefix ${name}, leave it out with --exclude ${name}, or take the name with --adopt.`;
+  return { ...refused(`The team's "${name}" ${owner}. ${fixes}`), takenBy: upstream ?? undefined };
+}
+
+/** The live version, if it came from somewhere else than `next` does. One person's folder is not another's. */
+export function replacedBy(next: StoredOrigin, current: Current, author: string): Replaced | undefined {
+  if (!current.snapshot || !current.origin) return undefined;
+  const { location, ref }: StoredOrigin = JSON.parse(current.origin);
+  const isOthers = location.startsWith("~") && current.author !== author;
+  const isSame = plainAddress(location) === plainAddress(next.location) && ref === next.ref && !isOthers;
+  return isSame ? undefined : { version: current.version, publishedBy: current.author, location, ref };
 }
 
 export function revocationIn(history: History, name: string, snapshot: string): Problem | undefined {

@@ -7,7 +7,8 @@ import { type Database, now } from "./database.ts";
 
 /** A change that someone wants to make live. */
 export interface Proposal extends Pick<Review, "name" | "snapshot" | "baseVersion" | "submittedBy"> {
-  mirror?: { subscription: Subscription; origin: string };
+  /** The mirror that brings it, if one does, and its `StoredOrigin` as JSON. */
+  source?: { subscription?: Subscription; origin: string };
 }
 
 /** A review as it is stored. */
@@ -49,7 +50,7 @@ export class Reviews {
   }
 
   /** Takes the place of the same author's earlier one. The same content keeps its base, so it stays out of date. */
-  submit({ name, snapshot, baseVersion, mirror, submittedBy }: Proposal): number {
+  submit({ name, snapshot, baseVersion, source, submittedBy }: Proposal): number {
     const earlier = this.waiting(name, submittedBy);
     if (earlier?.snapshot === snapshot) return earlier.id;
     if (earlier) this.close(earlier.id, "superseded", submittedBy, "", () => {});
@@ -59,7 +60,7 @@ export class Reviews {
       name,
       snapshot,
       baseVersion,
-      mirror ? JSON.stringify(mirror) : null,
+      source ? JSON.stringify(source) : null,
       now(),
       submittedBy,
     )!;
@@ -89,7 +90,7 @@ export class Reviews {
       "UPDATE reviews SET state = ?, decided_at = ?, decided_by = ?, reason = ? WHERE id = ? RETURNING mirror";
     return this.#db.transaction(() => {
       const { mirror } = this.#db.first<{ mirror: string | null }>(update, state, now(), by, reason, id)!;
-      return act({ ...review, mirror: mirror ? JSON.parse(mirror) : undefined });
+      return act({ ...review, source: mirror ? JSON.parse(mirror) : undefined });
     });
   }
 

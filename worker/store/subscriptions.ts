@@ -7,6 +7,8 @@ import { type Database, now } from "./database.ts";
 const placeOf = ({ location, database }: Pick<Subscription, "location" | "database">) =>
   database ?? location.split("#")[0];
 
+const FROM_MIRROR = "origin IS NOT NULL AND origin ->> 'byHand' IS NULL";
+
 /** The upstreams that records are mirrored from. */
 export class Subscriptions {
   readonly #db: Database;
@@ -28,7 +30,7 @@ export class Subscriptions {
   mirrored(name: string): MirroredList["records"] {
     // A rollback has no origin of its own. With the last one's, a sync leaves it be until the upstream changes again.
     const query = `SELECT name, version AS number,
-      (SELECT origin FROM versions WHERE name = records.name AND origin IS NOT NULL ORDER BY version DESC) AS origin
+      (SELECT origin FROM versions WHERE name = records.name AND ${FROM_MIRROR} ORDER BY version DESC) AS origin
       FROM records WHERE upstream = ? AND snapshot IS NOT NULL`;
     return this.#db.all<{ name: string; number: number; origin: string }>(query, name).map(({ origin, ...rest }) => {
       const { ref, version } = JSON.parse(origin);
@@ -39,7 +41,7 @@ export class Subscriptions {
   /** Whether any version of a record came from this upstream, or with `version`, that one did. */
   hasBrought(subscription: Subscription, name: string, version?: number): boolean {
     const query = `SELECT DISTINCT origin ->> 'location' AS location FROM versions
-      WHERE name = ? AND version = coalesce(?, version) AND location IS NOT NULL`;
+      WHERE name = ? AND version = coalesce(?, version) AND ${FROM_MIRROR}`;
     const place = placeOf({ location: subscription.database ?? subscription.location });
     return this.#db.all<{ location: string }>(query, name, version ?? null).some((from) => placeOf(from) === place);
   }
@@ -50,11 +52,31 @@ export class Subscriptions {
     return live.restores !== null && this.hasBrought(subscription, name, live.restores);
   }
 
+  #find(name: string): Subscription | undefined {
+    const stored = this.#db.first<{ definition: string }>("SELECT definition FROM subscriptions WHERE name = ?", name);
+    return stored && JSON.parse(stored.definition);
+  }
+
+  /** A command that knows no scopes would publish all that the mirror leaves out. */
+  assertScoped({ name, scope }: Subscription): void {
+    if (scope || Object.keys(this.#find(name)?.scope ?? {}).length === 0) return;
+    throw new SluiceError("conflict", `"${name}" takes only part of its upstream. Upgrade \`sluice\`, and sync again.`);
+  }
+
+  /** Approving one record must not lift what an admin has since chosen for its mirror. */
+  noteApproval(subscription: Subscription, admin: string): void {
+    this.assertUnclaimed(subscription);
+    const stored = this.#find(subscription.name);
+    const prefix = [...new Set([stored, subscription].flatMap((one) => one?.scope?.prefix ?? []))];
+    const isSame = stored && placeOf(stored) === placeOf(subscription);
+    const scope = isSame ? { ...stored.scope, prefix: prefix.length > 0 ? prefix : undefined } : subscription.scope;
+    this.noteSync({ ...subscription, scope }, admin);
+  }
+
   /** Two upstreams under one name would remove each other's records. */
   assertUnclaimed(subscription: Subscription): void {
     const { name, type } = subscription;
-    const stored = this.#db.first<{ definition: string }>("SELECT definition FROM subscriptions WHERE name = ?", name);
-    const other: Subscription | undefined = stored && JSON.parse(stored.definition);
+    const other = this.#find(name);
     const isSame = other?.type === type && placeOf(other) === placeOf(subscription);
     if (!other || isSame || this.mirrored(name).length === 0) return;
     throw new SluiceError(

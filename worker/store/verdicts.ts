@@ -57,9 +57,6 @@ function carryOut(store: Store, review: Review, proposal: Proposal, terms: Terms
   }
   const why = bulk && whySingly(review);
   if (why) throw new SluiceError("conflict", `"${name}" ${why}. Read review ${id}, and approve it on its own.`);
-  if (proposal.mirror) {
-    subscriptions.assertUnclaimed(proposal.mirror.subscription);
-    subscriptions.noteSync(proposal.mirror.subscription, admin);
-  }
+  if (proposal.source?.subscription) subscriptions.noteApproval(proposal.source.subscription, admin);
   return publisher.commit(proposal, { by: admin, detail });
 }

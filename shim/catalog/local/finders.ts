@@ -1,8 +1,9 @@
-import { basename, dirname, extname, sep } from "node:path";
+import { basename, dirname, extname, relative, sep } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
 import type { Guard } from "../../settings/project.ts";
-import { discover, type PathProblem, type Scan } from "./discover.ts";
+import { type Discovery, discover, type PathProblem, type Scan } from "./discover.ts";
+import { whyAside } from "./folder-roles.ts";
 import type { LocalEntry } from "./row.ts";
 import type { Screen } from "./walk.ts";
 
@@ -23,6 +24,17 @@ export const screenOf =
   ({ isLink, path }) =>
     isLink ? guard(path) : undefined;
 
+/** A retired copy or a fixture would make the name of the skill in use ambiguous. By itself, it is the user's to load. */
+function withoutStaleCopies(root: string, found: Discovery["found"]): Discovery["found"] {
+  const byFolder = Map.groupBy(found, ({ folder }) => folder.name);
+  const isAside = ({ folder }: (typeof found)[number]) =>
+    whyAside([basename(root), ...relative(root, folder.path).split(sep)]) !== undefined;
+  return found.filter((one) => {
+    const namesakes = byFolder.get(one.folder.name)!;
+    return namesakes.length === 1 || !isAside(one) || namesakes.every(isAside);
+  });
+}
+
 export const inFolders = (
   roots: string[],
   { maxSkillBytes, ...scan }: Scan & { maxSkillBytes?: number } = {},
@@ -40,7 +52,7 @@ export const inFolders = (
       try {
         const { found, unreadable } = discover(root, { screen: guard && screenOf(guard), ...scan });
         problems.push(...unreadable);
-        return found.map(({ folder, kind, entryPath, agentsFolder }) => ({
+        return withoutStaleCopies(root, found).map(({ folder, kind, entryPath, agentsFolder }) => ({
           path: entryPath,
           kind,
           folderName: folder.name,

@@ -1,5 +1,8 @@
-import type { Command } from "commander";
+import { posix } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+import { describeScope, type Scope } from "../../../shared/api/subscriptions.ts";
 import { SluiceError } from "../../../shared/errors.ts";
+import { isUsableGlob } from "../../../shared/records/globs.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import type { MirrorOptions, MirrorReport } from "../../manage/mirror/mirror.ts";
 import type { Upstream } from "../../manage/mirror/upstream.ts";
@@ -9,21 +12,69 @@ import { withProgress } from "../progress.ts";
 import { describeReport } from "../publish-report.ts";
 
 type Options = JsonOption &
+  Scope &
   Omit<MirrorOptions, "confirm"> & { verbose?: boolean; yes?: boolean; from?: string; as?: string };
+
+/** By what is published, the options that would do nothing for it. */
+const NOT_FOR = {
+  "a folder": ["as", "prune", "adopt", "prefix", "reset"],
+  "a repository": ["includeIgnored"],
+  "a source": ["path"],
+};
+
+function refuseOptions(command: Command, what: string, isIdle: (key: string) => boolean): void {
+  const idle = command.options.find((one) => isIdle(one.attributeName()) && one.attributeName() in command.opts());
+  const hint =
+    idle?.long === "--prune" ? ". It prunes a named mirror; `sluice remove NAME` removes any other record" : "";
+  if (idle) command.error(`error: ${idle.long} does not apply to ${what}${hint}`);
+}
+
+function parsePath(text: string): string {
+  const path = posix.join(".", text.replaceAll("\\", "/")).replace(/\/$/, "");
+  if (path.split("/")[0] === "..") throw new InvalidArgumentError("Give a folder inside the repository.");
+  return path;
+}
+
+function addPattern(text: string, earlier: string[] = []): string[] {
+  if (isUsableGlob(text) && !text.startsWith("!")) return [...earlier, text];
+  throw new InvalidArgumentError("Give a folder, a glob or a record's name, with no ! in front.");
+}
+
+function parseName(text: string): string {
+  if (foldName(text)) return foldName(text);
+  throw new InvalidArgumentError("A name needs a letter or a digit.");
+}
 
 const withCommonOptions = (command: Command) =>
   command
     .option("--dry-run", "show what would happen, and change nothing")
     .option("--allow-secrets", "publish even what looks like a real key")
     .option("--include-ignored", "take the files that git ignores too")
+    .option("--path <folder>", "take only this subfolder", parsePath)
+    .option("--exclude <pattern>", "leave out this folder, glob or name; repeatable", addPattern)
+    .option(
+      "--include <pattern>",
+      "take this folder or glob, though it looks internal or like a fixture; repeatable",
+      addPattern,
+    )
+    .option(
+      "--prefix <name>",
+      "for a mirror: publish this record as MIRROR-NAME; repeatable",
+      (text, earlier: string[] = []) => [...earlier, parseName(text)],
+    )
+    .option("--reset", "for a mirror: forget the earlier --path, --exclude, --include and --prefix")
     .option("--force", "publish older content although that undoes a later change or a rollback")
     .option("--prune", "for a mirror: remove the records that are no longer upstream (admin)")
     .option("--adopt", "for a mirror: take over records of the same name that came from elsewhere")
-    .option("--yes", "for a mirror: do not ask after the preview")
+    .option("--yes", "do not ask after a mirror's preview")
     .option("--verbose", "list every record and warning");
 
-async function publish(what: string | Upstream, options: Options): Promise<void> {
+async function publish(what: string | Upstream, command: Command): Promise<void> {
+  const { path, include, exclude, prefix, ...flags } = command.opts<Options>();
+  const options = { ...flags, scope: { path, include, exclude, prefix } };
   const { verbose = false, prune } = options;
+  const kind = typeof what === "string" ? "a folder" : what.subscription.type === "git" ? "a repository" : "a source";
+  refuseOptions(command, kind, (key) => NOT_FOR[kind].includes(key));
   const client = teamClient();
   function agrees(preview: MirrorReport) {
     const gone = prune ? preview.gone.length : 0;
@@ -48,17 +99,22 @@ async function publish(what: string | Upstream, options: Options): Promise<void>
   if (report.error) fail(report.error);
 }
 
-async function sync(name: string | undefined, options: Options): Promise<void> {
+async function sync(name: string | undefined, options: Options, command: Command): Promise<void> {
+  if (!name) refuseOptions(command, "the list of mirrors", (key) => key !== "json");
   const { subscriptions } = await teamClient().subscriptions();
   if (!name) {
-    const columns = { NAME: "name", RECORDS: "records", SYNCED: "syncedAt", FROM: "location" } as const;
-    return printTable(options, subscriptions, "Nothing is mirrored. See `sluice publish --help`.", columns);
+    return printTable(options, subscriptions, "Nothing is mirrored. See `sluice publish --help`.", {
+      NAME: "name",
+      RECORDS: "records",
+      SYNCED: "syncedAt",
+      FROM: ({ location, scope }) => `${location} ${describeScope(scope)}`,
+    });
   }
   const subscription = subscriptions.find((one) => one.name === name);
   if (!subscription)
     throw new SluiceError("not_found", `No subscription is named "${name}". \`sluice sync\` lists them.`);
   const { upstreamOf } = await import("../../manage/mirror/find.ts");
-  await publish(upstreamOf(subscription, await workspace(), lifetime), options);
+  await publish(upstreamOf(subscription, await workspace(), lifetime), command);
 }
 
 export function addPublish(program: Command): void {
@@ -66,24 +122,24 @@ export function addPublish(program: Command): void {
     .command("publish")
     .summary("publish record folders, or mirror a repository or a source")
     .description(
-      "Publish every folder under <dir> that holds a SKILL.md, ROUTER.md or PROMPT.md, with all its files. " +
+      "Publish every folder under <dir> that holds a SKILL.md, ROUTER.md or PROMPT.md, with all its files. Internal skills, fixtures and retired copies are left out and listed. " +
         "A contributor's publish waits for an admin's approval. Unchanged records are not uploaded. If any is refused, the rest still land and the exit code is 1. " +
         "A git URL or --from makes a mirror, which `sluice sync` brings up to date.",
     )
-    .argument("[dir]", "a record's folder, a tree of them, or a git URL with an optional #branch")
+    .argument("[dir]", "a record's folder, a tree of them, or a git URL with an optional #branch, #tag or #commit")
     .option("--from <source>", "mirror the source with this id")
-    .option("--as <name>", "the mirror's name, if not the repository's or the source's", foldName);
+    .option("--as <name>", "the mirror's name, if not the repository's or the source's", parseName);
   withCommonOptions(publishing).action(async (dir: string | undefined, options: Options) => {
     const { gitUpstream, isGitUrl } = await import("../../manage/mirror/git.ts");
-    if (dir && !options.from) return publish(isGitUrl(dir) ? gitUpstream(dir, options.as, lifetime) : dir, options);
+    if (dir && !options.from) return publish(isGitUrl(dir) ? gitUpstream(dir, options.as, lifetime) : dir, publishing);
     if (dir || !options.from) return publishing.error("error: give either a folder or a git URL, or --from");
     const { upstreamFrom } = await import("../../manage/mirror/find.ts");
-    await publish(upstreamFrom(options.from, options.as, await workspace()), options);
+    await publish(upstreamFrom(options.from, options.as, await workspace()), publishing);
   });
 
   const syncing = program
     .command("sync")
     .description("bring a mirror up to date, or list the mirrors")
-    .argument("[name]", "the subscription's name", foldName);
+    .argument("[name]", "the subscription's name", parseName);
   withCommonOptions(syncing).action(sync);
 }

@@ -1,12 +1,15 @@
 import type { PublishRequest } from "../../../shared/api/publishing.ts";
-import type { Subscription } from "../../../shared/api/subscriptions.ts";
+import { describeScope, type Scope, type Subscription } from "../../../shared/api/subscriptions.ts";
 import { inBatches } from "../../../shared/batches.ts";
-import { messageOf } from "../../../shared/errors.ts";
+import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+import { plainAddress } from "../../../shared/records/places.ts";
 import { withScratch } from "../../lib/folders.ts";
 import type { ApiClient } from "../client.ts";
+import { Filter } from "../publish/filter.ts";
 import { type PublishOptions, type PublishReport, publishSurvey } from "../publish/publish.ts";
 import { type Candidate, examine } from "../publish/survey.ts";
+import { addToScope, named } from "./scope.ts";
 import type { Mirrored, Upstream, UpstreamContents } from "./upstream.ts";
 
 export interface MirrorOptions extends PublishOptions {
@@ -14,12 +17,15 @@ export interface MirrorOptions extends PublishOptions {
   prune?: boolean;
   /** Take over records of the same name that came from elsewhere. */
   adopt?: boolean;
+  /** Forget the scope that the mirror remembers, to which `scope` is otherwise added. */
+  reset?: boolean;
   /** Is shown what would happen, and says whether to go on. */
   confirm(preview: MirrorReport): boolean | Promise<boolean>;
 }
 
 export interface MirrorReport extends PublishReport {
   subscription: string;
+  scope: Scope;
   /** No longer upstream. */
   gone: string[];
   removed: string[];
@@ -27,6 +33,8 @@ export interface MirrorReport extends PublishReport {
 
 const NOT_PRUNED =
   "Its listing may not be whole, so nothing counts as deleted. A Notion source needs a `database` for that.";
+const NOT_REMEMBERED =
+  "Only an admin's sync changes what a mirror remembers, so these options hold for this one alone.";
 const ROUTER_REF = "(generated)";
 
 /** Its one member stands for all of the upstream's skills, so it need not change when they do. */
@@ -74,36 +82,60 @@ async function prune(
   }
 }
 
+async function rememberedBy(client: ApiClient, { name, location }: Subscription): Promise<Scope | undefined> {
+  const { subscriptions } = await client.subscriptions();
+  // The name of a mirror that has no records left may go to another upstream.
+  const stored = subscriptions.find(
+    (one) => one.name === name && plainAddress(one.location) === plainAddress(location),
+  );
+  return stored && (stored.scope ?? {});
+}
+
 /** Brings the team catalog up to date with an upstream, after a preview. */
-export async function mirror(
-  client: ApiClient,
-  { subscription, read }: Upstream,
-  options: MirrorOptions,
-): Promise<MirrorReport> {
+export async function mirror(client: ApiClient, upstream: Upstream, options: MirrorOptions): Promise<MirrorReport> {
+  const { name } = upstream.subscription;
   const { revision: base } = await client.head();
-  const { records: mirrored } = await client.mirrored(subscription.name);
+  const { records: mirrored } = await client.mirrored(name);
+  const remembered = await rememberedBy(client, upstream.subscription);
+  const chosen = addToScope((!options.reset && remembered) || {}, options.scope ?? {});
+  const filter = new Filter(chosen);
   // A clone keeps its URL, credentials and all, so it must go on an interrupt too.
   return withScratch("mirror", async (scratch) => {
-    const found = await read(scratch, mirrored, options);
-    const names = new Set([...found.candidates, ...found.current].map(({ name }) => name));
-    if (names.size > 0) found.candidates.push(generatedRouter(subscription, names, mirrored));
-    if (options.prune && !found.refs) found.warnings.push({ path: subscription.name, message: NOT_PRUNED });
+    const readsAll = options.reset || options.scope?.prefix !== undefined;
+    const contents = await upstream.read(scratch, mirrored, { ...options, filter, readsAll });
+    const present = new Set([...contents.candidates, ...contents.current].map((one) => one.name));
+    const unknown = options.scope?.prefix?.find((one) => !present.has(one));
+    if (unknown) throw new SluiceError("not_found", `--prefix ${unknown}: the upstream has no record of that name.`);
+    if (options.prune && !contents.refs) contents.warnings.push({ path: name, message: NOT_PRUNED });
 
-    const publish = async (dryRun: boolean): Promise<MirrorReport> => {
-      const { candidates, refused, warnings } = found;
+    async function publish(scope: Scope, dryRun: boolean): Promise<MirrorReport> {
+      const subscription = { ...upstream.subscription, scope };
+      const found = named(contents, subscription, mirrored, filter);
+      const { candidates, refused, warnings, current } = found;
+      const names = [...candidates, ...current].map((one) => one.name);
+      const taken = new Set([...names, ...(scope.prefix ?? [])]);
+      if (names.length > 0) candidates.push(generatedRouter(subscription, taken, mirrored));
       const report = await publishSurvey(
         client,
         { base, subscription, adopt: options.adopt },
-        { candidates, refused: [...refused], warnings },
+        { candidates, refused, warnings: [...warnings, ...filter.unmatched()] },
         { ...options, dryRun },
       );
-      report.unchanged.push(...found.current.map(({ name, number }) => ({ name, path: name, version: number })));
-      return { ...report, subscription: subscription.name, gone: goneFrom(found, mirrored, report), removed: [] };
-    };
-    const preview = await publish(true);
+      report.unchanged.push(...current.map(({ name, number }) => ({ name, path: name, version: number })));
+      return { ...report, subscription: name, scope, gone: goneFrom(found, mirrored, report), removed: [] };
+    }
+    let preview = await publish(chosen, true);
+    const prefix = preview.refused.flatMap((one) => (one.takenBy && one.name) || []);
+    if (prefix.length > 0) preview = await publish(addToScope(chosen, { prefix }), true);
     if (options.dryRun || !(await options.confirm(preview))) return preview;
-    const report = await publish(false);
-    if (options.prune && !report.error) await prune(client, { base, subscription }, report);
+
+    const report = await publish(preview.scope, false);
+    if (report.error) return report;
+    if (options.prune)
+      await prune(client, { base, subscription: { ...upstream.subscription, scope: report.scope } }, report);
+    const isChanged = remembered && describeScope(chosen) !== describeScope(remembered);
+    if (isChanged && describeScope(await rememberedBy(client, upstream.subscription)) !== describeScope(report.scope))
+      report.warnings.push({ path: name, message: NOT_REMEMBERED });
     return report;
   });
 }

@@ -3,10 +3,11 @@ import { basename, dirname } from "node:path";
 import pMap from "p-map";
 import { stringify } from "yaml";
 import { sha256 } from "../../../shared/digest.ts";
-import { messageOf } from "../../../shared/errors.ts";
+import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { parseEntry } from "../../../shared/records/entry.ts";
 import { entryFileOf } from "../../../shared/records/kinds.ts";
 import { foldName } from "../../../shared/records/names.ts";
+import { whyAside } from "../../catalog/local/folder-roles.ts";
 import type { LocalRow } from "../../catalog/local/row.ts";
 import type { LocalSource } from "../../catalog/local/source.ts";
 import { folderAt, type Screen } from "../../catalog/local/walk.ts";
@@ -16,9 +17,12 @@ import { readSnapshot, verifiedManifest } from "../../catalog/snapshot-cache.ts"
 import type { Source, Summary } from "../../catalog/source.ts";
 import { refreshOrThrow } from "../../catalog/status.ts";
 import { isInside } from "../../lib/files.ts";
+import { INTERNAL } from "../publish/belonging.ts";
+import { slashed } from "../publish/checkout.ts";
+import { EXCLUDED, type Filter, leftOut, setAside } from "../publish/filter.ts";
 import { Ignored } from "../publish/ignored.ts";
-import { awayFromPrivate, RECORD_IGNORED, readToSend } from "../publish/screen.ts";
-import { examine, examineFolder } from "../publish/survey.ts";
+import { awayFromPrivate, IGNORED, readToSend } from "../publish/screen.ts";
+import { examine, examineFolder, type Warning } from "../publish/survey.ts";
 import type { Mirrored, Upstream, UpstreamContents } from "./upstream.ts";
 
 /** Notion allows about three requests a second. */
@@ -52,6 +56,8 @@ interface Reader<Row> {
   /** Whether the source may have records that are not among the rows. */
   isIncomplete: boolean;
   concurrency: number;
+  /** The root that it was found in, and the folders from there to its own. */
+  foldersOf(row: Row): string[];
   /** Empty if only reading the record can tell whether it has changed. */
   versionOf(row: Row): string;
   examine(row: Row, record: Parameters<typeof examine>[0]): Promise<Awaited<ReturnType<typeof examine>> | undefined>;
@@ -66,6 +72,10 @@ function folderReader(source: LocalSource, includeIgnored?: boolean): Reader<Loc
     // A file that cannot be read has no known name.
     isIncomplete: source.status().problems.length > 0,
     concurrency: 1,
+    foldersOf({ path }) {
+      const root = source.mirrored.find((one) => isInside(one, path))!;
+      return [basename(root), ...slashed(root, dirname(path)).split("/").filter(Boolean)];
+    },
     versionOf: () => "",
     async examine({ path }, record) {
       source.assertReadable(path);
@@ -81,11 +91,17 @@ const pageReader = (source: RemoteSource, database?: string): Reader<RemoteRow> 
   // With no database the rows come from Notion's search, which is not exhaustive.
   isIncomplete: source.status().isPartial || !database,
   concurrency: PARALLEL_FETCHES,
+  foldersOf: ({ name }) => [source.id, name],
   versionOf,
   examine: async (row, record) => examine(record, await filesOfPage(source, row)),
 });
 
-async function contentsOf<Row extends Summary>(source: Source, reader: Reader<Row>, mirrored: Mirrored[]) {
+async function contentsOf<Row extends Summary>(
+  source: Source,
+  reader: Reader<Row>,
+  mirrored: Mirrored[],
+  filter: Filter,
+) {
   const refOf = (row: Summary) => row.id ?? row.name;
   const { problems } = source.status();
   const unlisted = mirrored.map(({ ref }) => ref).filter((ref) => problems.some((problem) => problem.includes(ref)));
@@ -102,13 +118,23 @@ async function contentsOf<Row extends Summary>(source: Source, reader: Reader<Ro
     const origin = { ref: refOf(row), version: reader.versionOf(row) };
     const known = held.get(origin.ref);
     const path = `${source.id}/${row.name}`;
+    const folders = reader.foldersOf(row);
+    const verdict = filter.ofName(row.name) ?? filter.ofPath(folders.slice(1).join("/"));
+    function omit(listing: Warning): void {
+      contents.warnings.push(listing);
+      contents.refs?.delete(origin.ref);
+    }
+    const aside = !verdict && whyAside(folders);
+    if (aside || verdict === "exclude") return omit(aside ? setAside(path, aside) : leftOut(path, EXCLUDED));
     try {
       if (source.get(row.name) !== row)
         throw new Error(`Several pages have this title, ${origin.ref} among them. Rename one.`);
       if (origin.version && known?.version === origin.version) return void contents.current.push(known);
       const examined = await reader.examine(row, { name: row.name, folderName: row.name, path });
-      if (examined) contents.candidates.push({ ...examined.candidate, origin });
-      contents.warnings.push(...(examined ? examined.warnings : [{ path, message: RECORD_IGNORED }]));
+      if (!examined) return void contents.warnings.push(leftOut(path, IGNORED));
+      if (examined.candidate.isInternal && !verdict && folders.length > 1) return omit(setAside(path, INTERNAL));
+      contents.candidates.push({ ...examined.candidate, origin });
+      contents.warnings.push(...examined.warnings);
     } catch (error) {
       contents.refused.push({ name: row.name, path, message: messageOf(error) });
     }
@@ -125,10 +151,13 @@ export const sourceUpstream = (source: LocalSource | RemoteSource, name?: string
     location: source.id,
     database: database && (idIn(database) ?? database),
   },
-  async read(_, mirrored, { includeIgnored }) {
+  async read(_, all, { includeIgnored, filter, readsAll }) {
+    const mirrored = readsAll ? all.map((one) => ({ ...one, version: "" })) : all;
+    if (includeIgnored && !source.isLocal)
+      throw new SluiceError("invalid_request", `${source.id} has no files that git ignores. Drop --include-ignored.`);
     await refreshOrThrow(source);
     return source.isLocal
-      ? contentsOf(source, folderReader(source, includeIgnored), mirrored)
-      : contentsOf(source, pageReader(source, database), mirrored);
+      ? contentsOf(source, folderReader(source, includeIgnored), mirrored, filter)
+      : contentsOf(source, pageReader(source, database), mirrored, filter);
   },
 });

@@ -1,4 +1,5 @@
 import type { MirroredList, Subscription } from "../../../shared/api/subscriptions.ts";
+import type { Filter } from "../publish/filter.ts";
 import type { Survey } from "../publish/survey.ts";
 
 export type Mirrored = MirroredList["records"][number];
@@ -11,8 +12,15 @@ export interface UpstreamContents extends Survey {
   refs?: Set<string>;
 }
 
+interface ReadOptions {
+  filter: Filter;
+  includeIgnored?: boolean;
+  /** Fetch even what is known to be current, since its name may change. */
+  readsAll?: boolean;
+}
+
 export interface Upstream {
   subscription: Subscription;
   /** `scratch` is an empty folder that lasts until the publish is over. */
-  read(scratch: string, mirrored: Mirrored[], options: { includeIgnored?: boolean }): Promise<UpstreamContents>;
+  read(scratch: string, mirrored: Mirrored[], options: ReadOptions): Promise<UpstreamContents>;
 }

@@ -3,36 +3,23 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
-import { SluiceError } from "../../../shared/errors.ts";
-import { MiB } from "../../../shared/limits.ts";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
-import { clip, oneLine } from "../../../shared/text.ts";
 import { isInside } from "../../lib/files.ts";
-import { foldersUp, gitFor, repositoriesOver } from "../../lib/git.ts";
-import { run } from "../../lib/process.ts";
-
-const TIMEOUT_MS = 120_000;
+import { foldersUp, repositoriesOver } from "../../lib/git.ts";
+import { askGit } from "./ask-git.ts";
 
 /** Untracked paths that git ignores, as real paths. A folder stands for all that is in it. Nothing if it is no repository. */
-async function askGit(repository: string, top: string, args: string[], env = {}): Promise<Set<string> | undefined> {
-  const git = gitFor(repository, top);
-  const { ending, status, stdout, stderr } = await run(
-    ["git", ...git.args, "--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--directory", ...args],
-    {
-      cwd: top,
-      env: { ...git.env, ...env },
-      timeoutMs: TIMEOUT_MS,
-      maxBytes: 256 * MiB,
-    },
-  );
-  const paths = stdout.split("\0").filter(Boolean);
-  if (ending === "exit" && status === 0) return new Set(paths.map((path) => resolve(top, path.normalize("NFC"))));
-  if (/not a git repository|invalid gitfile/.test(stderr)) return undefined;
-  const reason = ending === "missing" ? "git is not installed" : clip(oneLine(stderr), 300) || ending;
-  throw new SluiceError(
-    "source_failed",
-    `Git cannot tell which files of ${repository} are ignored (${reason}). Repair that, or give --include-ignored.`,
-  );
+async function listIgnored(
+  repository: string,
+  top: string,
+  args: string[],
+  env = {},
+): Promise<Set<string> | undefined> {
+  const paths = await askGit(repository, ["ls-files", "-z", "--others", "--ignored", "--directory", ...args], {
+    top,
+    env,
+  });
+  return paths && new Set(paths.map((path) => resolve(top, path.normalize("NFC"))));
 }
 
 const holdsEntry = (paths: Set<string> | undefined, folder: string): boolean =>
@@ -43,7 +30,7 @@ async function ignoredUnder(folder: string, isNamed: boolean): Promise<Set<strin
   for (const repository of repositoriesOver(folder)) {
     // Given one path alone, git fails on a folder that lies deep in an ignored one.
     const paths = ["--", relative(repository, folder) || ".", ".git"];
-    const ignored = await askGit(repository, repository, ["--exclude-standard", ...paths]);
+    const ignored = await listIgnored(repository, repository, ["--exclude-standard", ...paths]);
     if (!ignored) continue;
     const above = foldersUp(folder, repository);
     const isIgnored = above.some((one) => ignored.has(one.normalize("NFC")));
@@ -52,7 +39,7 @@ async function ignoredUnder(folder: string, isNamed: boolean): Promise<Set<strin
     // The folder is wanted all the same. As the top of a tree, it still meets the patterns for what is in it.
     const lists = above.map((one) => join(one, ".gitignore")).filter(existsSync);
     const args = ["--exclude-standard", ...lists.toReversed().map((list) => `--exclude-from=${list}`)];
-    const within = await askGit(repository, folder, args, { GIT_INDEX_FILE: join(tmpdir(), randomUUID()) });
+    const within = await listIgnored(repository, folder, args, { GIT_INDEX_FILE: join(tmpdir(), randomUUID()) });
     // A pattern such as `*` would leave nothing.
     const isAnyLeft = readdirSync(folder).some((name) => !name.startsWith(".") && !within?.has(join(folder, name)));
     return within && isAnyLeft && !holdsEntry(within, folder) ? within : new Set();

@@ -1,5 +1,6 @@
 import pMap from "p-map";
-import type { Outcome, PublishRequest } from "../../../shared/api/publishing.ts";
+import type { Outcome, PublishRequest, Replaced } from "../../../shared/api/publishing.ts";
+import type { Scope } from "../../../shared/api/subscriptions.ts";
 import { inBatches } from "../../../shared/batches.ts";
 import { describeKeys } from "../../../shared/checks/keys.ts";
 import { theftFindings } from "../../../shared/checks/warnings.ts";
@@ -8,12 +9,14 @@ import { LIMITS } from "../../../shared/limits.ts";
 import { packArchive } from "../../../shared/records/archive.ts";
 import { PARALLEL_BATCHES, type Progress, withRetries } from "../batches.ts";
 import type { ApiClient } from "../client.ts";
+import { Filter } from "./filter.ts";
 import { type Candidate, type Survey, surveyTree, warningOf } from "./survey.ts";
 
 export interface PublishOptions {
   dryRun?: boolean;
   allowSecrets?: boolean;
   includeIgnored?: boolean;
+  scope?: Scope;
   /** Publish older content although that undoes someone's later choice. */
   force?: boolean;
   onProgress: Progress;
@@ -37,6 +40,9 @@ interface Landed {
   name: string;
   path: string;
   version: number;
+  /** The name that its author gave it, if it goes under another. */
+  ownName?: string;
+  replaces?: Replaced;
 }
 
 interface Pending extends Candidate {
@@ -47,7 +53,10 @@ interface Pending extends Candidate {
 export async function publishTree(client: ApiClient, tree: string, options: PublishOptions): Promise<PublishReport> {
   // Read before any file is: whatever lands from here on is a conflict, not something to overwrite.
   const { revision: base } = await client.head();
-  return publishSurvey(client, { base }, await surveyTree(tree, options), options);
+  const filter = new Filter(options.scope);
+  const survey = await surveyTree(tree, { ...options, filter });
+  survey.warnings.push(...filter.unmatched());
+  return publishSurvey(client, { base }, survey, options);
 }
 
 export async function publishSurvey(
@@ -76,16 +85,25 @@ export async function publishSurvey(
     if (outcome.status === "refused" && outcome.held) {
       report.held.push(name);
       warn(outcome.error.message);
-    } else if (outcome.status === "refused") refuse(candidate, outcome.error.message);
-    else if (outcome.status === "pending") report.pending.push({ name, path, review: outcome.review });
-    else report[outcome.status].push({ name, path, version: outcome.version });
+    } else if (outcome.status === "refused") {
+      report.refused.push({ name, path, message: outcome.error.message, takenBy: outcome.takenBy });
+    } else {
+      const landed = { name, path, ownName: candidate.original?.name, replaces: outcome.replaces };
+      if (outcome.status === "pending") report.pending.push({ ...landed, review: outcome.review });
+      else report[outcome.status].push({ ...landed, version: outcome.version });
+    }
     if ("warning" in outcome && outcome.warning) warn(outcome.warning);
     if ("withdrawn" in outcome && outcome.withdrawn) {
       warn(`This is what is live, so your review ${outcome.withdrawn} ${dryRun ? "would be" : "is"} withdrawn.`);
     }
   }
   async function submit(batch: Candidate[], isDry: boolean): Promise<[Candidate, Outcome][]> {
-    const changes = batch.map(({ name, digest, origin }) => ({ name, snapshot: digest, origin }));
+    const changes = batch.map(({ name, digest, origin, original }) => ({
+      name,
+      snapshot: digest,
+      origin,
+      original: original?.digest,
+    }));
     const { records } = await withRetries(() =>
       client.publish({ ...terms, allowSecrets, force, dryRun: isDry, records: changes }),
     );
@@ -134,8 +152,9 @@ export async function publishSurvey(
         continue;
       }
       if (isArriving) arriving.push(candidate);
-      // An unchanged record is sent all the same if the Worker has its upstream's version to note, or a submission to withdraw.
-      const isSent = isArriving || terms.subscription || ("withdrawn" in plan && plan.withdrawn);
+      // An unchanged record is sent all the same if the Worker has its upstream's version or its plugins to note, or a submission to withdraw.
+      const isSent =
+        isArriving || terms.subscription || candidate.origin?.plugins || ("withdrawn" in plan && plan.withdrawn);
       if (dryRun || plan.status === "refused" || !isSent) record(candidate, plan);
       else pending.push({ ...candidate, needsUpload: !plan.uploaded });
     }

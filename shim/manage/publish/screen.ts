@@ -8,8 +8,7 @@ import { isInside } from "../../lib/files.ts";
 import { isPrivateBelow } from "../../lib/private-files.ts";
 import type { Ignored } from "./ignored.ts";
 
-const IGNORED = "Git ignores it. To publish it, give --include-ignored.";
-export const RECORD_IGNORED = `The record is left out. ${IGNORED}`;
+export const IGNORED = "Git ignores it. To publish it, give --include-ignored.";
 const LINKS_TO_PRIVATE = "It links to something that is never published, such as a .env file.";
 
 /** Keeps links inside a tree, given by its real path. */

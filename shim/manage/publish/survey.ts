@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import * as z from "zod";
 import type { Contender, Finding } from "../../../shared/api/checks.ts";
 import type { Origin } from "../../../shared/api/subscriptions.ts";
 import { findKeys } from "../../../shared/checks/keys.ts";
@@ -9,17 +10,27 @@ import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { entryIn, nameOf } from "../../../shared/records/entry.ts";
 import { findEntryFile, isAdvertisable } from "../../../shared/records/kinds.ts";
 import { manifestOf, type SnapshotFile, snapshotId } from "../../../shared/records/snapshot.ts";
-import { assignNames, type Claim } from "../../catalog/local/claims.ts";
+import type { Claim } from "../../catalog/local/claims.ts";
 import { discover, type PathProblem } from "../../catalog/local/discover.ts";
-import { folderAt } from "../../catalog/local/walk.ts";
+import { folderAt, type Screen } from "../../catalog/local/walk.ts";
+import { isInside } from "../../lib/files.ts";
 import type { Progress } from "../batches.ts";
+import { belongingIn } from "./belonging.ts";
+import { Filter, leftOut } from "./filter.ts";
 import { Ignored } from "./ignored.ts";
-import { confinedTo, RECORD_IGNORED, readToSend, type Sendable } from "./screen.ts";
+import { settleNames } from "./rivals.ts";
+import { confinedTo, IGNORED, readToSend, type Sendable } from "./screen.ts";
 
 /** A record that is fit to publish. `digest` is its snapshot's id, and `path` its entry file's. */
 export interface Candidate extends Claim {
   bytes: number;
-  origin?: Origin;
+  origin?: Origin & { location?: string };
+  /** Its author keeps it for the repository's own use. */
+  isInternal?: boolean;
+  /** It gives way to another record of its name. */
+  isSecondary?: boolean;
+  /** The record as its author has it, if it goes under another name. */
+  original?: Candidate;
   entryFile: string;
   descriptionLine?: number;
   keys: Finding[];
@@ -31,11 +42,13 @@ export interface Candidate extends Claim {
 
 export interface Survey {
   candidates: Candidate[];
-  refused: (PathProblem & { name?: string })[];
+  refused: (PathProblem & { name?: string; takenBy?: string })[];
   warnings: Warning[];
 }
 
-export type Warning = PathProblem & Partial<Pick<Finding, "line" | "check">>;
+export type Warning = PathProblem & Partial<Pick<Finding, "line" | "check">> & { isLeftOut?: true };
+
+const Internal = z.object({ metadata: z.object({ internal: z.union([z.boolean(), z.stringbool()]) }) });
 
 function treeAt(path: string): string {
   if (!existsSync(path)) throw new SluiceError("not_found", `${path} does not exist. Give a folder of skills.`);
@@ -68,6 +81,7 @@ export function examine(
     bytes: read.reduce((total, { bytes }) => total + bytes.length, 0),
     files,
     entryFile: file,
+    isInternal: Internal.safeParse(entry.fields).data?.metadata.internal,
     descriptionLine: entry.lines.description,
     keys: findKeys(read),
     // A copy, since a slice of the file's text would keep all of it in memory.
@@ -82,41 +96,65 @@ export function examineFolder(record: Parameters<typeof examine>[0], { files, sk
   return { candidate, warnings: [...warnings, ...skipped.map((message) => ({ path: record.path, message }))] };
 }
 
+interface SurveyOptions {
+  includeIgnored?: boolean;
+  filter?: Filter;
+  onProgress?: Progress;
+}
+
 /** Reads a record folder, or a tree of them, without the network. What cannot be read is set aside with its path. */
 export async function surveyTree(
   path: string,
-  { includeIgnored, onProgress }: { includeIgnored?: boolean; onProgress?: Progress } = {},
+  { includeIgnored, filter = new Filter(), onProgress }: SurveyOptions = {},
 ): Promise<Survey> {
   const tree = treeAt(path);
-  const { real } = folderAt(tree);
+  const top = folderAt(tree);
+  const { real } = top;
+  const start = folderAt(treeAt(join(tree, filter.path)));
+  if (!isInside(real, start.real)) throw new SluiceError("invalid_request", `${filter.path} leads out of ${tree}.`);
   const links = confinedTo(real);
-  const ignored = new Ignored([real], { includeIgnored });
-  const { found, unreadable, warnings } = discover(tree, { screen: links });
+  const ignored = new Ignored([real, start.real], { includeIgnored });
+  const { found, unreadable, warnings } = discover(start.path, { screen: links });
   if (found.length + unreadable.length === 0) {
     const hints = warnings.map(({ path, message }) => ` ${path}: ${message}`).join("");
-    throw new SluiceError("not_found", `${tree} has no SKILL.md, ROUTER.md or PROMPT.md in any folder.${hints}`);
+    throw new SluiceError("not_found", `${start.path} has no SKILL.md, ROUTER.md or PROMPT.md in any folder.${hints}`);
   }
 
   // Asked outside the loop, so that a git which cannot answer stops the publish, and not each record in turn.
-  const placeOf = (finding: PathProblem) => join(real, relative(tree, finding.path));
+  const placeOf = (finding: { path: string }) => join(real, relative(tree, finding.path));
   const entries = found.map(({ folder, entryPath }) => join(folder.real, basename(entryPath)));
   await ignored.withAnswers(() => entries.map((entry) => ignored.has(entry)));
+  const belonging = await belongingIn(top, start, found, filter, includeIgnored);
+  const screen: Screen = (item) => belonging.screen(item) ?? links(item);
   const wanted = (findings: PathProblem[]) =>
-    ignored.withAnswers(() => findings.filter((one) => !ignored.has(placeOf(one))));
+    ignored.withAnswers(() => findings.filter((one) => belonging.concerns(one.path) && !ignored.has(placeOf(one))));
 
   const survey: Survey = { candidates: [], refused: await wanted(unreadable), warnings: await wanted(warnings) };
-  for (const [done, { folder, entryPath }] of found.entries()) {
+  async function take(one: (typeof found)[number]): Promise<unknown> {
+    const { folder, entryPath } = one;
+    if (await ignored.withAnswers(() => ignored.has(join(folder.real, basename(entryPath)))))
+      return survey.warnings.push(leftOut(entryPath, IGNORED));
+    const byPlace = belonging.omission(one);
+    if (byPlace) return survey.warnings.push(byPlace);
     try {
-      const content = await readToSend(folder, basename(entryPath), links, ignored);
-      const examined = content && examineFolder({ path: entryPath, folderName: folder.name }, content);
-      if (examined) survey.candidates.push(examined.candidate);
-      survey.warnings.push(...(examined?.warnings ?? [{ path: entryPath, message: RECORD_IGNORED }]));
+      const content = await readToSend(folder, basename(entryPath), screen, ignored);
+      if (!content) return survey.warnings.push(leftOut(entryPath, IGNORED));
+      const examined = examineFolder({ path: entryPath, folderName: folder.name }, content);
+      const byContent = belonging.omission(one, examined);
+      if (byContent) return survey.warnings.push(byContent);
+      survey.candidates.push({ ...examined.candidate, ...belonging.standingOf(one) });
+      survey.warnings.push(...examined.warnings);
     } catch (error) {
-      survey.refused.push({ path: entryPath, message: messageOf(error) });
+      const blank = belonging.omission(one, {});
+      if (blank) survey.warnings.push(blank);
+      else survey.refused.push({ path: entryPath, message: messageOf(error) });
     }
+  }
+  for (const [done, one] of found.entries()) {
+    await take(one);
     onProgress?.("Reading", done + 1, found.length);
     await setImmediate();
   }
-  const { winners, losers } = assignNames(survey.candidates, survey.refused);
-  return { ...survey, candidates: winners, refused: survey.refused.concat(losers) };
+  survey.warnings.push(...(await wanted(belonging.warnings())));
+  return settleNames(survey, filter, (path) => belonging.pluginAt(dirname(placeOf({ path }))));
 }

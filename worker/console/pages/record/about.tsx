@@ -40,7 +40,7 @@ export function About({ record }: { record: TeamRecord }) {
             </>
           ),
           "Approved by": approvedBy,
-          "Mirrored from": origin && reveal(origin.location),
+          [origin?.byHand ? "Published from" : "Mirrored from"]: origin && reveal(origin.location),
           [`Last ${RECENT_DAYS} days`]: (
             <a href={recordHref(name, "usage")}>
               {count(offers)} offered, {count(uses)} used
