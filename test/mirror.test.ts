@@ -184,11 +184,11 @@ test("a sync leaves out what was rolled back, revoked or rejected, and follows a
 test("a folder is written to exactly one Notion page, once, even when Notion's answer is lost", async () => {
   const notion = await startNotion();
   const home = tree({ ".sluice/config.yml": { sources: [notion.source] } });
-  const folder = tree({ "SKILL.md": skill("saved", "Saved here.", "First."), "scripts/run.sh": "echo run" });
+  const folder = tree({ "SKILL.md": skill("saved", "Saved here.", "First."), "scripts/run.txt": "echo run" });
   notion.fault = ({ line }) => line === "POST /v1/pages" && { status: 503, code: "service_unavailable", after: true };
   const { page } = (await sluice(["notion", "push", folder, "--create", "--json"], { home, env: notion.env })).json();
   expect(notion.pages).toMatchObject([
-    { title: "saved", description: "Saved here.", body: "First.", files: { "scripts/run.sh": "echo run" } },
+    { title: "saved", description: "Saved here.", body: "First.", files: { "scripts/run.txt": "echo run" } },
   ]);
 
   const workspace = await openWorkspace({
@@ -207,4 +207,20 @@ test("a folder is written to exactly one Notion page, once, even when Notion's a
   notion.fault = undefined;
   await update.apply();
   expect(await workspace.load("$saved@notion")).toBe("!First.");
+});
+
+test("a file that Notion would refuse stops a push at its preview, and the others go as their own types", async () => {
+  const notion = await startNotion();
+  const workspace = await openWorkspace({ config: { sources: [notion.source] }, env: notion.env });
+  const plan = (files) => planPush(tree({ "SKILL.md": skill("drawn"), ...files }), {}, workspace);
+  const large = { "large.txt": "Words.\n".repeat(800_000) };
+  await expect(plan({ "run.py": "1", Makefile: "all:", ...large })).rejects.toThrow(
+    /(?=.*run.py has no extension)(?=.*Makefile has no extension).*large.txt is over this workspace's 5 MiB/,
+  );
+  expect(notion.drain().filter((line) => /send|pages/.test(line))).toEqual([]);
+
+  notion.maxUploadBytes = 5 * 2 ** 30;
+  const files = { "a.svg": "<svg/>", "b.GIF": "GIF89a", "c.ico": "icon", ...large };
+  await (await plan(files)).apply();
+  expect(Object.keys(notion.pages[0].files).sort()).toEqual(Object.keys(files));
 });

@@ -144,6 +144,22 @@ test("Retry-After is obeyed, and an expired View query is made again", async () 
   ]);
 });
 
+test("blocks that Notion leaves out of a page are fetched by their ids", async () => {
+  const notion = await startNotion();
+  notion.hasSkillsRoute = false;
+  const tagOf = ({ id }) => `<unknown url="https://www.notion.so/page#${id.replaceAll("-", "")}"/>`;
+  const holding = (...blocks) => ({ isTruncated: true, unknown: blocks.map(({ id }) => id) });
+  const [inner, last, bookmark] = ["Costs $&.", "Last.", ""].map((body) => notion.add({ body, isApart: true }));
+  notion.edit(bookmark, { body: tagOf(bookmark), unknown: [bookmark.id] });
+  const outer = notion.add({ body: `Outer.\n\n${tagOf(inner)}`, isApart: true, ...holding(inner) });
+  const body = `- Item\n\t${tagOf(outer)}\n\n${tagOf(bookmark)}`;
+  notion.add({ title: "long", body, ...holding(outer, bookmark, last) });
+  notion.add({ title: "unshared", ...holding({ id: crypto.randomUUID() }) });
+  const { load } = await open(notion);
+  expect(await load("$long")).toBe(`- Item\n\tOuter.\n\n\tCosts $&.\n\n${tagOf(bookmark)}\n\nLast.`);
+  expect(await load("$unshared")).toContain("CONTENT_INCOMPLETE");
+});
+
 test("a page comes as Markdown, or from the fallback, and never in part", async () => {
   const notion = await startNotion();
   for (const title of ["a", "twin", "Twin"]) notion.add({ title });

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { extname } from "node:path";
 import { onTestFinished } from "vitest";
 import { packArchive } from "../../shared/records/archive.ts";
 
@@ -9,6 +10,15 @@ export const TOKEN = "ntn_mock0secret0token";
 const plain = (id) => id.replaceAll("-", "");
 const texts = (text) => (text ? [{ type: "text", plain_text: text }] : []);
 const failure = (status, code) => ({ status, json: { object: "error", status, code, message: `It echoes ${TOKEN}` } });
+/** Some of the extensions that Notion lists. Any other is refused. */
+const CONTENT_TYPES = {
+  ".gif": "image/gif",
+  ".ico": "image/vnd.microsoft.icon",
+  ".json": "application/json",
+  ".png": "image/png",
+  ".svg": "image/svg+xml",
+  ".txt": "text/plain",
+};
 
 /**
  * `add` and `edit` take `{ title, description, body, kind, files, members, references, tags }`. While `fault(call)` gives
@@ -24,6 +34,7 @@ export async function startNotion({ rowLimit = 10_000 } = {}) {
     fault: undefined,
     hasSkillsRoute: true,
     givesMarkdown: false,
+    maxUploadBytes: 5 * 2 ** 20,
   };
   const uploads = new Map();
   const queries = new Map();
@@ -109,7 +120,7 @@ export async function startNotion({ rowLimit = 10_000 } = {}) {
   }
   function write(page, { properties = {}, markdown, replace_content }) {
     const text = (runs) => runs?.map((run) => run.text.content).join("");
-    const files = properties.Fichiers?.files.map(({ name, file_upload }) => [name, uploads.get(file_upload.id)]);
+    const files = properties.Fichiers?.files.map(({ name, file_upload }) => [name, uploads.get(file_upload.id).text]);
     const changes = {
       title: text(properties.Nom?.title),
       description: text(properties.Résumé?.rich_text),
@@ -121,7 +132,10 @@ export async function startNotion({ rowLimit = 10_000 } = {}) {
   }
 
   const routes = {
-    "GET users/me": () => ({ id: "bot" }),
+    "GET users/me": () => ({
+      id: "bot",
+      bot: { workspace_limits: { max_file_upload_size_in_bytes: mock.maxUploadBytes } },
+    }),
     "POST search": (_, input) => list([tableJson()], input),
     "GET databases/(.+)": ([id]) => plain(id) === plain(database) && { data_sources: [{ id: table }] },
     "GET data_sources/(.+)": ([id]) => plain(id) === plain(table) && tableJson(),
@@ -136,8 +150,10 @@ export async function startNotion({ rowLimit = 10_000 } = {}) {
       const content = mock.givesMarkdown ? { markdown: page?.body } : { url: `${mock.url}/signed/${id}` };
       return page ? { id, version_id: `v${page.version}`, ...content } : failure(404, "directory_not_found");
     },
-    "GET pages/(.+)/markdown": ([id]) =>
-      find(id) && { markdown: find(id).body, truncated: Boolean(find(id).isTruncated), unknown_block_ids: [] },
+    "GET pages/(.+)/markdown"([id]) {
+      const { body, isTruncated = false, unknown = [] } = find(id) ?? {};
+      return find(id) && { markdown: body, truncated: isTruncated, unknown_block_ids: unknown };
+    },
     "GET pages/(.+)/properties/m": ([id], input) =>
       list(
         find(id).members.map((member) => ({ relation: { id: member.id } })),
@@ -151,8 +167,19 @@ export async function startNotion({ rowLimit = 10_000 } = {}) {
     "GET pages/([^/]+)": ([id]) => find(id) && pageJson(find(id)),
     "POST pages": (_, input) => write(add({}), input),
     "PATCH pages/([^/]+)(?:/markdown)?": ([id], input) => write(find(id), input),
-    "POST file_uploads": () => ({ id: randomUUID() }),
-    "POST file_uploads/(.+)/send": async ([id], form) => uploads.set(id, await form.get("file").text()) && { id },
+    "POST file_uploads"(_, { filename, content_type }) {
+      const [id, type] = [randomUUID(), CONTENT_TYPES[extname(filename).toLowerCase()]];
+      if (!type || type !== (content_type ?? type)) return failure(400, "validation_error");
+      uploads.set(id, { type });
+      return { id, content_type: type };
+    },
+    async "POST file_uploads/(.+)/send"([id], form) {
+      const [file, upload] = [form.get("file"), uploads.get(id)];
+      if (file.type.split(";")[0] !== upload.type || file.size > mock.maxUploadBytes)
+        return failure(400, "validation_error");
+      upload.text = await file.text();
+      return { id };
+    },
     "GET views": (_, input) =>
       list(
         mock.views.map(({ id }) => ({ object: "view", id })),
@@ -191,6 +218,9 @@ export async function startNotion({ rowLimit = 10_000 } = {}) {
     const input = /multipart/.test(req.headers["content-type"])
       ? await sent.formData()
       : await sent.json().catch(() => Object.fromEntries(url.searchParams));
+    // The deprecated default is refused too. Only a call with Markdown may name a version.
+    const hasMarkdown = url.pathname.endsWith("/markdown") || input.markdown !== undefined;
+    if (input.markdown_version !== (hasMarkdown ? "v2" : undefined)) return failure(400, "validation_error");
     for (const [route, handle] of Object.entries(routes)) {
       const match = new RegExp(`^${route}$`).exec(`${req.method} ${url.pathname.slice("/v1/".length)}`);
       const reply = match && ((await handle(match.slice(1), input)) || failure(404, "object_not_found"));

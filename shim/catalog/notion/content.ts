@@ -9,6 +9,7 @@ import { hasCode, SourceError } from "../remote/errors.ts";
 import { type Fetched, idIn, type RemoteRow } from "../remote/remote.ts";
 import type { NotionApi } from "./api.ts";
 import { columnsOf, Page, TextItem } from "./columns.ts";
+import { markdownOf } from "./markdown.ts";
 
 const MAX_REFERENCES = 100;
 
@@ -16,19 +17,8 @@ const Directory = z.union([
   z.object({ version_id: z.string(), url: z.string() }),
   z.object({ version_id: z.string().optional(), markdown: z.string() }),
 ]);
-const Markdown = z.object({
-  markdown: z.string(),
-  truncated: z.boolean().default(false),
-  unknown_block_ids: z.array(z.string()).default([]),
-});
 
 const textFile = (path: string, text: string): SnapshotFile => ({ path, executable: false, bytes: Buffer.from(text) });
-
-export async function markdownOf(api: NotionApi, pageId: string): Promise<string> {
-  const { markdown, truncated, unknown_block_ids } = await api.call(Markdown, { path: `pages/${pageId}/markdown` });
-  if (truncated || unknown_block_ids.length > 0) throw new SourceError("CONTENT_INCOMPLETE");
-  return markdown;
-}
 
 /** JSON's strings are YAML's too. */
 const entryOf = ({ name, kind, description }: RemoteRow, body: string): SnapshotFile =>

@@ -1,6 +1,6 @@
 // Writes a skill's folder to a Notion page. No write takes an idempotency key, so none is ever sent twice blindly.
 
-import { extname, posix } from "node:path";
+import { posix } from "node:path";
 import { SluiceError } from "../../../shared/errors.ts";
 import { parseEntry } from "../../../shared/records/entry.ts";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
@@ -10,19 +10,13 @@ import { hasCode } from "../remote/errors.ts";
 import { plainId, type RemoteRow } from "../remote/remote.ts";
 import { type Call, Id, type NotionApi, patch, post } from "./api.ts";
 import { columnsOf, Page, plainText, Table } from "./columns.ts";
-import { markdownOf, referencePathsOf } from "./content.ts";
+import { referencePathsOf } from "./content.ts";
+import { MARKDOWN_VERSION, markdownOf } from "./markdown.ts";
+import { planUploads } from "./uploads.ts";
 
 const TEXT_RUN_CHARS = 2000;
 const MAX_BODY_BYTES = 450_000;
 const MAX_FILES = 100;
-const CONTENT_TYPES: Record<string, string> = {
-  ".png": "image/png",
-  ".jpg": "image/jpeg",
-  ".jpeg": "image/jpeg",
-  ".pdf": "application/pdf",
-  ".json": "application/json",
-  ".zip": "application/zip",
-};
 
 export interface Write {
   name: string;
@@ -68,6 +62,9 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
   if (lacking) throw refusal(`The database has no column for the ${lacking}. Add it in Notion.`);
   if (Buffer.byteLength(body) > MAX_BODY_BYTES || resources.length > MAX_FILES)
     throw refusal("Notion takes a body of about 450 KB and 100 files at most.");
+  const { uploads, faults } = await planUploads(api, resources);
+  if (faults.length > 0)
+    throw refusal(`${faults.join(" ")} Push a copy without such files, or use \`sluice publish\`, which takes any.`);
   const members = traits.members?.map((member) => {
     const [row, namesake] = rows.filter((one) => one.name === foldName(member));
     if (!row || namesake) throw refusal(`The member "${member}" is not exactly one page of this source.`);
@@ -90,17 +87,16 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
   const before = pageId ? await stateOf(pageId) : undefined;
 
   async function propertiesToSend() {
-    const uploads = [];
-    for (const { path, bytes } of resources) {
-      const type = CONTENT_TYPES[extname(path).toLowerCase()] ?? "text/plain";
+    const uploaded = [];
+    for (const { path, bytes, type } of uploads) {
       const id = await api.upload(posix.basename(path), bytes, type);
-      uploads.push({ type: "file_upload", name: path, file_upload: { id } });
+      uploaded.push({ type: "file_upload", name: path, file_upload: { id } });
     }
     const values = {
       // A title that already folds to the name keeps its capitals and spaces.
       title: before && !before.differs.includes("name") ? undefined : { title: richText(name) },
       description: { rich_text: richText(description) },
-      files: { files: uploads },
+      files: { files: uploaded },
       kind: { select: { name: kind.replace(/^./, (first) => first.toUpperCase()) } },
       tags: traits.tags && { multi_select: traits.tags.map((tag) => ({ name: tag })) },
       members: members && { relation: members },
@@ -133,9 +129,11 @@ export async function planWrite(api: NotionApi, { name, files, table, pageId, ro
     let id = pageId;
     if (id) {
       await send(patch(`pages/${id}`, { properties }));
-      await send(patch(`pages/${id}/markdown`, { type: "replace_content", replace_content: { new_str: body } }));
+      const change = { type: "replace_content", replace_content: { new_str: body } };
+      await send(patch(`pages/${id}/markdown`, { ...change, ...MARKDOWN_VERSION }));
     } else {
-      const created = await send(post("pages", { parent: { data_source_id: table }, properties, markdown: body }));
+      const page = { parent: { data_source_id: table }, properties, markdown: body };
+      const created = await send(post("pages", { ...page, ...MARKDOWN_VERSION }));
       id = created?.id ?? (await findCreated());
     }
     if (!id) throw failure("Notion failed, and has no such page yet. Look in a minute before you try again.");

@@ -9,7 +9,7 @@ const HINTS = {
   RATE_LIMITED: "Notion asked for a pause. Try again in a few minutes",
   CACHE_MISSING: "It is set to work offline, and this is not cached. Turn `offline` off once",
   INVALID_VIEW: "Choose one that /sluice views lists",
-  CONTENT_INCOMPLETE: "Notion left out part of the page. Shorten it, or remove the blocks that it cannot export",
+  CONTENT_INCOMPLETE: "Notion left out part of the page. Shorten it, or share the blocks in it with the connection",
   REFERENCE_UNAVAILABLE: "A page in its References is deleted or not shared. Share it, or take it out of that column",
   CATALOG_INCOMPLETE:
     "Its listing is partial, so the name may not be the only one. Add @ and the source's id, or refresh",
