@@ -104,6 +104,7 @@ test("on Pi, whole servers are picked, and nested and resource calls are gated",
   const run = (call) => session.use("codemode", { code: `return await tools.${call}` });
   expect(await run("mcp__issue_tracker__close_ticket({})")).toContain("row 1");
   expect(await run("mcp__warehouse__run_sql({})")).toContain("mcp__warehouse__run_sql is not enabled");
+  expect(await session.use("mcp__warehouse__run_sql", {})).toContain("mcp__warehouse__run_sql is not enabled");
   expect(await run('read_mcp_resource({ server: "issue-tracker", uri: "test://note" })')).toContain("The note's text.");
   expect(await run('read_mcp_resource({ server: "warehouse", uri: "test://note" })')).toContain(
     "mcp__warehouse is not enabled",

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { FileChange } from "../features/sidecar/marker-guard.ts";
 import { expandPath } from "../settings/places.ts";
 
@@ -12,12 +14,18 @@ const textsIn = (value: unknown): string[] =>
     ? [value]
     : Object.entries(value ?? {}).flatMap(([key, inner]) => (PATH_KEYS.includes(key) ? [] : textsIn(inner)));
 
+/** OMP, and Pi before 1.11, drop a leading `@`. It stays where it starts a name that exists, such as `@types`. */
+export function toolPathOf(path: string, cwd: string): string {
+  const name = /^@[\w-][^\\/]*/.exec(path)?.[0];
+  return expandPath(name && existsSync(join(cwd, name)) ? path : path.replace(/^@/, ""), cwd);
+}
+
 /** What a call of one of the host's own writing tools is about to change, in whichever form it has. */
 export function changesIn(tool: string, input: Record<string, unknown>, cwd: string): FileChange[] {
   // Writing to this address calls an indirect tool, which then comes here under its own name.
   if (!TOOLS.includes(tool) || /^xd:\/\//i.test(String(input.path))) return [];
   const change = (name: unknown, text: string): FileChange => ({
-    path: typeof name === "string" ? expandPath(name.trim().replace(/^@|^["']|["']$/g, ""), cwd) : undefined,
+    path: typeof name === "string" ? toolPathOf(name.trim().replace(/^["']|["']$/g, ""), cwd) : undefined,
     text,
   });
 

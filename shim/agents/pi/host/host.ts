@@ -13,6 +13,9 @@ import { ToolList } from "./tool-list.ts";
 import { interceptResults, type ResultHandler } from "./tool-results.ts";
 import { Transcript } from "./transcript.ts";
 
+/** Pi 1.11 has the second wording for a tool that only scripts reach. */
+const UNKNOWN_TOOL = ["not found", "is not available as a direct tool call"];
+
 type Arguments = Record<string, unknown>;
 
 export interface Tool<Input> {
@@ -112,13 +115,13 @@ export class Host {
   }
 
   /** A call of a tool that is not in the request reaches no hook. This lets `explain` reword the host's answer to it. */
-  explainUnknownTools(explain: (tool: string, session: Session) => string | undefined): void {
-    this.#api.on("context", ({ messages }, ctx) => {
+  explainUnknownTools(explain: (tool: string, session: Session) => Promise<string | undefined>): void {
+    this.#api.on("context", async ({ messages }, ctx) => {
       let changed: typeof messages | undefined;
       for (const [at, message] of messages.entries()) {
         if (message.role !== "toolResult" || !message.isError) continue;
-        const isUnknown = textOf(message).startsWith(`Tool ${message.toolName} not found`);
-        const text = isUnknown && explain(message.toolName, new Session(ctx));
+        const isUnknown = UNKNOWN_TOOL.some((words) => textOf(message).startsWith(`Tool ${message.toolName} ${words}`));
+        const text = isUnknown && (await explain(message.toolName, new Session(ctx)));
         if (text) changed = (changed ?? messages).with(at, { ...message, content: [{ type: "text", text }] });
       }
       return changed && { messages: changed };

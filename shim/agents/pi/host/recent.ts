@@ -1,7 +1,6 @@
 import { EARLIER_PROMPTS } from "../../../../shared/evidence/evidence.ts";
 import type { Recent } from "../../../conversation/conversation.ts";
-import { expandPath } from "../../../settings/places.ts";
-import { changesIn } from "../../file-changes.ts";
+import { changesIn, toolPathOf } from "../../file-changes.ts";
 import { splitNativeSkill } from "./native-skills.ts";
 import { type Session, textOf } from "./session.ts";
 
@@ -13,9 +12,7 @@ const SELECTOR = /:[^\\/]*$/;
 function pathsOf(tool: string, input: Record<string, unknown>, cwd: string): string[] {
   if (tool !== "read") return changesIn(tool, input, cwd).flatMap(({ path }) => path ?? []);
   const { path } = input;
-  return typeof path === "string" && !path.includes("://")
-    ? [expandPath(path.replace(/^@/, "").replace(SELECTOR, ""), cwd)]
-    : [];
+  return typeof path === "string" && !path.includes("://") ? [toolPathOf(path.replace(SELECTOR, ""), cwd)] : [];
 }
 
 /** Read from the active branch, so that it is right after a resume, a rewind or compaction. */

@@ -46,7 +46,12 @@ export function wireTools(runtime: Runtime): ToolFilter {
   host.onReply(() => filter.save());
   host.onRunEnd(async () => filter.save());
 
-  host.explainUnknownTools((tool, session) => (filter.hasWithheld(tool, session) ? notEnabled(tool) : undefined));
+  host.explainUnknownTools(async (tool, session) => {
+    if (filter.hasWithheld(tool, session)) return notEnabled(tool);
+    // Pi would send the model to a script, where the call is refused.
+    const workspace = await ifFiltering(session);
+    return workspace && refusalOf({ tool }, filter.access(workspace, session));
+  });
   host.beforeToolCall(async (tool, input, session) => {
     const workspace = await ifFiltering(session);
     if (!workspace) return undefined;
