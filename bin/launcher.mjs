@@ -8,13 +8,13 @@ export const TOO_OLD = `Sluice needs Node 22.19 or later, and this is ${process.
 export const FETCHED = new URL("../.node/current", import.meta.url);
 
 /** Runs a program in this one's place: signals reach it, and its exit ends this process with the same code. */
-export async function becomeProcess(command, args, { env }) {
-  const [{ spawn }, { constants }] = await Promise.all([import("node:child_process"), import("node:os")]);
+export async function becomeProcess(command, args, { env, spawn }) {
+  const [own, { constants }] = await Promise.all([import("node:child_process"), import("node:os")]);
   // A Node script gets a channel, by which `endWithLauncher` learns that this process is gone.
   const options = /(^|[\\/])node(\.exe)?$/.test(command)
     ? { stdio: ["inherit", "inherit", "inherit", "ipc"], env: { ...env, [RELAUNCHED]: "1" } }
     : { stdio: "inherit", env };
-  const child = spawn(command, args, options);
+  const child = (spawn ?? own.spawn)(command, args, options);
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
   return new Promise((_, reject) => {
     child.on("error", reject);

@@ -17,7 +17,8 @@ function isInstalled(folder) {
 export function installIfMissing(folder, what) {
   if (isInstalled(folder)) return;
   console.error(`Installing ${what}…`);
-  const args = ["ci", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"];
-  const { status } = spawnSync("npm", args, { cwd: folder, stdio: ["ignore", 2, 2] });
+  // On Windows npm is a .cmd file, which needs a shell.
+  const command = "npm ci --include=dev --no-audit --no-fund --loglevel=error";
+  const { status } = spawnSync(command, { cwd: folder, shell: true, stdio: ["ignore", 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }

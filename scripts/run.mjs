@@ -14,4 +14,6 @@ installIfMissing(ROOT, "the locked dependencies");
 
 const [command, ...args] = process.argv.slice(2);
 const PATH = `${join(ROOT, "node_modules", ".bin")}${delimiter}${process.env.PATH}`;
-await becomeProcess(command === "node" ? process.execPath : command, args, { env: { ...process.env, PATH } });
+// On Windows these programs are .cmd files, which Node does not start by itself.
+const { spawn } = process.platform === "win32" ? (await import("cross-spawn")).default : {};
+await becomeProcess(command === "node" ? process.execPath : command, args, { env: { ...process.env, PATH }, spawn });

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, statSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
@@ -9,7 +9,7 @@ import {
   type SnapshotFile,
   snapshotId,
 } from "../../shared/records/snapshot.ts";
-import { storedJson, tryOr, writeAtomic } from "../lib/files.ts";
+import { rename, storedJson, tryOr, writeAtomic } from "../lib/files.ts";
 import { removeTree } from "../lib/folders.ts";
 import { lazily } from "../lib/lazily.ts";
 import { attempt } from "../lib/leftovers.ts";
@@ -96,8 +96,8 @@ export function writeSnapshot(folder: string, files: SnapshotFile[]): void {
   try {
     manifestFile.write(`${fresh}.json`, { files: manifestOf(files) });
     fill(existsSync(folder) ? folder : fresh);
-    renameSync(`${fresh}.json`, `${folder}.json`);
-    if (existsSync(fresh)) renameSync(fresh, folder);
+    rename(`${fresh}.json`, `${folder}.json`);
+    if (existsSync(fresh)) rename(fresh, folder);
   } catch (error) {
     // Another session may have got there first.
     if (!verifiedManifest(folder, snapshotId(manifestOf(files)))) throw error;

@@ -23,6 +23,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import * as z from "zod";
 import { decode } from "../../shared/decode.ts";
 import { newerFormat } from "../../shared/errors.ts";
+import { isWindows, renameWhenFree } from "./windows.ts";
 
 type Content = Uint8Array | string;
 
@@ -38,11 +39,13 @@ export function tryOr<T, Fallback = T>(work: () => T, fallback: Fallback): T | F
 /** Nothing if it is not there, or cannot be reached. */
 export const statOf = (path: string) => tryOr(() => statSync(path, { throwIfNoEntry: false }), undefined);
 
+export const rename = (from: string, to: string): void => (isWindows() ? renameWhenFree : renameSync)(from, to);
+
 function writeThrough(temporary: string, path: string, data: Content, options: { mode: number; flush?: boolean }) {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
     writeFileSync(temporary, data, options);
-    renameSync(temporary, path);
+    rename(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });
     throw error;

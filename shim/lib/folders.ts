@@ -1,18 +1,9 @@
 // Whole folders, replaced or removed so that nobody sees a part of one. No link is ever followed.
 
-import {
-  chmodSync,
-  cpSync,
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  type Stats,
-} from "node:fs";
+import { chmodSync, cpSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, type Stats } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { rename } from "./files.ts";
 import { attempt, tryEach } from "./leftovers.ts";
 
 const SCRATCH = /^\.(?!\.\.?\.swap-)(.+)\.swap-\w{6}$/;
@@ -63,19 +54,19 @@ function scratchFor(path: string, aside: string): string {
 function moveAway(path: string, scratch: string): void {
   openUp(path);
   try {
-    if (lstatOf(path)) renameSync(path, join(scratch, "old"));
+    if (lstatOf(path)) rename(path, join(scratch, "old"));
   } catch (error) {
     // A container cannot rename a folder that came with its image.
     if ((error as NodeJS.ErrnoException).code !== "EXDEV") throw error;
     cpSync(path, join(scratch, "copying"), { recursive: true, verbatimSymlinks: true });
-    renameSync(join(scratch, "copying"), join(scratch, "copied"));
+    rename(join(scratch, "copying"), join(scratch, "copied"));
     removeTree(path);
   }
 }
 
 function restoreMissing(from: string, to: string): void {
   const there = lstatOf(to);
-  if (!there) renameSync(from, to);
+  if (!there) rename(from, to);
   else if (there.isDirectory() && lstatOf(from)?.isDirectory())
     for (const name of readdirSync(from)) restoreMissing(join(from, name), join(to, name));
 }
@@ -86,7 +77,7 @@ function cleanUp(scratch: string, path: string): boolean {
   if (has("new") && has("copied")?.isDirectory()) restoreMissing(join(scratch, "copied"), path);
   if (has("new") && has("old")) {
     if (lstatOf(path)) return false;
-    renameSync(join(scratch, "old"), path);
+    rename(join(scratch, "old"), path);
   }
   removeTree(scratch);
   return true;
@@ -105,7 +96,7 @@ export function replaceFolder(path: string, build: (fresh: string) => void, asid
     mkdirSync(fresh);
     build(fresh);
     moveAway(path, scratch);
-    renameSync(fresh, path);
+    rename(fresh, path);
   } finally {
     cleanUp(scratch, path);
   }

@@ -3,6 +3,7 @@ import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { decode } from "../../shared/decode.ts";
 import { KiB, MiB } from "../../shared/limits.ts";
+import { crossSpawn, isWindows } from "./windows.ts";
 
 export type { ChildProcess };
 
@@ -22,6 +23,9 @@ const KILL_AFTER_MS = 1000;
 export const MAX_OUTPUT_BYTES = 16 * MiB;
 const STDERR_BYTES = 4 * KiB;
 
+const spawner = (): { spawn: typeof spawn; sync: typeof spawnSync } =>
+  isWindows() ? crossSpawn() : { spawn, sync: spawnSync };
+
 /** For a host that exits without waiting. */
 const groups = new Set<number>();
 const killAll = () => {
@@ -31,7 +35,7 @@ const killAll = () => {
 /** False if no process of the tree is left. */
 function signalTree(pid: number, signal: NodeJS.Signals): boolean {
   try {
-    if (process.platform !== "win32") return process.kill(-pid, signal);
+    if (!isWindows()) return process.kill(-pid, signal);
     spawn("taskkill", ["/pid", String(pid), "/t", "/f"]).on("error", () => {});
   } catch {}
   return false;
@@ -39,7 +43,7 @@ function signalTree(pid: number, signal: NodeJS.Signals): boolean {
 
 /** Starts a program in a group of its own. Whatever it starts ends with it, at its deadline, or on abort. */
 export function start([command = "", ...args]: readonly string[], { cwd, env, timeoutMs, signal }: Launch) {
-  const child = spawn(command, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true });
+  const child = spawner().spawn(command, args, { cwd, env, detached: !isWindows(), windowsHide: true });
   const { pid } = child;
   let ending: Ending | undefined;
   let stderr = Buffer.alloc(0);
@@ -111,14 +115,26 @@ export async function runOrThrow(argv: readonly string[], launch: Launch): Promi
 
 /** Whether a program ends with status 0. This blocks, so it is only for a caller that cannot wait for a promise. */
 export const succeedsSync = ([command = "", ...args]: readonly string[], { cwd, env, timeoutMs }: Launch): boolean =>
-  spawnSync(command, args, { cwd, env, timeout: timeoutMs, stdio: "ignore", windowsHide: true }).status === 0;
+  spawner().sync(command, args, { cwd, env, timeout: timeoutMs, stdio: "ignore", windowsHide: true }).status === 0;
+
+/** What a program prints, or nothing if it fails. This blocks too. */
+export function outputSync([command = "", ...args]: readonly string[], { cwd, env, timeoutMs }: Launch): string {
+  const options = { cwd, env, timeout: timeoutMs, maxBuffer: Infinity, windowsHide: true };
+  const { status, stdout } = spawner().sync(command, args, options);
+  return status === 0 ? decode(stdout) : "";
+}
 
 /** Starts a program that outlives this process and does not keep it alive. Its output and its failure go unseen. */
 export function startDetached(
   [command = "", ...args]: readonly string[],
   { cwd, stdin = "ignore" }: { cwd?: string; stdin?: "ignore" | "pipe" },
 ): ChildProcess {
-  const child = spawn(command, args, { cwd, detached: true, stdio: [stdin, "ignore", "ignore"], windowsHide: true });
+  const child = spawner().spawn(command, args, {
+    cwd,
+    detached: true,
+    stdio: [stdin, "ignore", "ignore"],
+    windowsHide: true,
+  });
   child.on("error", () => {}).unref();
   return child;
 }

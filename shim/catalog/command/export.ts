@@ -3,6 +3,7 @@ import { join, relative, sep } from "node:path";
 import { decode } from "../../../shared/decode.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import { assertWithinLimits, type SnapshotFile } from "../../../shared/records/snapshot.ts";
+import { isExecutable } from "../../lib/executable.ts";
 import { parseJson } from "../../lib/files.ts";
 import { SourceError } from "../remote/errors.ts";
 import { type Exported, Manifest, type Read } from "./protocol.ts";
@@ -35,7 +36,7 @@ export function verifyExport(folder: string, exported: Exported, read: Read): Sn
     check(size === listed.get(path)?.bytes);
     const bytes = readFileSync(full);
     check(sha256(bytes) === listed.get(path)?.hash);
-    return { path, bytes, executable: (mode & 0o100) !== 0 };
+    return { path, bytes, executable: isExecutable(full, mode) };
   });
 
   const [listing, entry] = [MANIFEST, read.entrypoint].map((path) => files.find((file) => file.path === path)?.bytes);

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { assertSafePaths, assertWithinLimits, type SnapshotFile } from "../../../shared/records/snapshot.ts";
+import { isExecutable } from "../../lib/executable.ts";
 import { namesIn } from "../../lib/leftovers.ts";
 import { type Item, listFolder, type Screen } from "./walk.ts";
 
@@ -45,7 +46,7 @@ export function readFolder(top: Item, screen?: Screen): FolderContent {
       } else {
         const { size, mode } = statSync(item.real);
         bytes += size;
-        assertWithinLimits(listed.push({ path, real: item.real, executable: (mode & 0o100) !== 0 }), bytes);
+        assertWithinLimits(listed.push({ path, real: item.real, executable: isExecutable(item.real, mode) }), bytes);
       }
     }
   }

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import type { UsageCount, Use } from "../../../shared/api/usage.ts";
 import { LIMITS, MiB } from "../../../shared/limits.ts";
 import { RecordName } from "../../../shared/records/names.ts";
 import { shared } from "../../../shared/shared-run.ts";
-import { parseJson, readText } from "../../lib/files.ts";
+import { parseJson, readText, rename } from "../../lib/files.ts";
 import { isOld } from "../source.ts";
 import type { TeamClient } from "./client.ts";
 
@@ -72,7 +72,7 @@ export class UsageLog {
     try {
       for (const name of readdirSync(this.#folder)) if (name !== OPEN) await this.#sendBatch(join(this.#folder, name));
       const batch = join(this.#folder, randomUUID());
-      renameSync(join(this.#folder, OPEN), batch);
+      rename(join(this.#folder, OPEN), batch);
       await this.#sendBatch(batch);
     } catch {}
   });

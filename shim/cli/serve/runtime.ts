@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
-import { tryOr } from "../../lib/files.ts";
+import { rename, tryOr } from "../../lib/files.ts";
 import { PACKAGE_ROOT, readManifest } from "../../lib/package.ts";
 import { runOrThrow } from "../../lib/process.ts";
 
@@ -32,7 +32,7 @@ async function install(folder: string, specs: string[]): Promise<void> {
     await runOrThrow(["npm", "install", "--prefix", staging, "--no-audit", "--no-fund", ...specs], {
       timeoutMs: INSTALL_MS,
     });
-    if (!existsSync(folder)) renameSync(staging, folder);
+    if (!existsSync(folder)) rename(staging, folder);
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }

@@ -1,6 +1,7 @@
 // Where skills' folders are built before they take their places.
-import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { rename } from "../../lib/files.ts";
 import { lstatOf, recoverFolders, removeTree } from "../../lib/folders.ts";
 
 const placesFor = (folder: string) => ({
@@ -25,7 +26,7 @@ export function openStaging(folder: string): string {
   const { beside, inside } = placesFor(folder);
   try {
     mkdirSync(inside, { mode: 0o700 });
-    renameSync(inside, beside);
+    rename(inside, beside);
     return beside;
   } catch {
     return inside;

@@ -1,9 +1,11 @@
 // Claude Code, Codex and Gemini CLI run `sluice hook`, and register hooks in the same shape.
 import * as z from "zod";
+import { SluiceError } from "../../../../shared/errors.ts";
 import { shellLine } from "../../../lib/package.ts";
+import { isWindows, windowsLine } from "../../../lib/windows.ts";
 import type { Draft } from "../../setup/draft.ts";
 import type { Job } from "../../setup/edit.ts";
-import { HAS_SHELL, launcherArgvOf } from "../../setup/launcher.ts";
+import { launcherArgvOf } from "../../setup/launcher.ts";
 import { HOOK_EVENTS, type HookAgent, hookArgsOf } from "../registration.ts";
 
 const Hook = z.looseObject({ command: z.string().optional() });
@@ -39,16 +41,23 @@ export const runsSluice = ({ command = "" }: Hook): boolean =>
 /** As this command or the manual writes it, from any installation. With variables or pipes it is the user's own. */
 export const isOurs = (hook: Hook): boolean => runsSluice(hook) && ONE_COMMAND.test(hook.command!);
 
+/** On Windows, Claude Code runs it in Git Bash, Gemini CLI in PowerShell, and Codex in PowerShell or with `cmd.exe /C`. */
+export function hookCommandOf(agent: HookAgent, launcher: string[]): string {
+  const argv = [...launcher, ...hookArgsOf(agent)];
+  if (agent === "claude") return shellLine(argv);
+  // Gemini CLI takes any complaint with an exit code above 1 for a veto, even the shell's that a file is missing.
+  if (!isWindows()) return agent === "gemini" ? `exec ${shellLine(argv)} 2>/dev/null` : shellLine(argv);
+  const line = windowsLine(argv);
+  if (line) return line;
+  throw new SluiceError(
+    "invalid_request",
+    `A hook on Windows cannot run ${launcher.join(" ")}, whose path has %, $ or a quote. Install it in another folder.`,
+  );
+}
+
 function hookFor(agent: HookAgent, home: string) {
-  const command = shellLine([...launcherArgvOf(home), ...hookArgsOf(agent)]);
-  if (agent !== "gemini") return { type: "command", command, timeout: TIMEOUT_SECONDS };
-  return {
-    type: "command",
-    // Gemini CLI takes any complaint with an exit code above 1 for a veto, even the shell's that a file is missing.
-    command: HAS_SHELL ? `exec ${command} 2>/dev/null` : command,
-    timeout: TIMEOUT_SECONDS * 1000,
-    name: HOOK_NAME,
-  };
+  const hook = { type: "command", command: hookCommandOf(agent, launcherArgvOf(home)), timeout: TIMEOUT_SECONDS };
+  return agent === "gemini" ? { ...hook, timeout: TIMEOUT_SECONDS * 1000, name: HOOK_NAME } : hook;
 }
 
 /** Leaves `wanted` as our only hook, in the first one's place if it can be, and with what the user has set on that. */

@@ -1,11 +1,12 @@
 import { isAscii } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import type { Database, SqlJsStatic } from "sql.js";
 import { MiB } from "../../../../shared/limits.ts";
+import { rename } from "../../../lib/files.ts";
 import { FILES, offsetOf, readBlocks, type StoredOutput } from "../store/source.ts";
 import type { Clause } from "./query.ts";
 import { sieveFor } from "./sieve.ts";
@@ -102,7 +103,7 @@ function save(source: StoredOutput, bytes: Uint8Array): void {
   const temporary = join(source.folder, `.${randomUUID()}.tmp`);
   try {
     writeFileSync(temporary, bytes, { mode: 0o600 });
-    renameSync(temporary, join(source.folder, FILES.index));
+    rename(temporary, join(source.folder, FILES.index));
   } catch {
     rmSync(temporary, { force: true });
   }

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../../../shared/errors.ts";
 import { DAY_MS } from "../../../../shared/limits.ts";
+import { rename } from "../../../lib/files.ts";
 import { FILES, type Meta, metaFile, SOURCE_ID, type StoredOutput } from "./source.ts";
 
 export interface Retention {
@@ -98,7 +99,7 @@ export class Store {
   /** False if the source was there and was then purged under us, so that it must be tried again. */
   #commit(draft: string, folder: string): boolean {
     try {
-      fs.renameSync(draft, folder);
+      rename(draft, folder);
       return true;
     } catch (error) {
       if (!hasCode(error, "ENOTEMPTY", "EEXIST")) throw error;
@@ -108,7 +109,7 @@ export class Store {
       for (const name of [FILES.meta, FILES.text]) {
         const link = join(draft, `${name}.${randomUUID()}`);
         fs.linkSync(join(draft, name), link);
-        fs.renameSync(link, join(folder, name));
+        rename(link, join(folder, name));
       }
       return true;
     }, false);
@@ -118,7 +119,7 @@ export class Store {
   remove({ folder }: Pick<StoredOutput, "folder">): boolean {
     const trash = join(this.root, `.trash-${randomUUID()}`);
     return unlessPurged(() => {
-      fs.renameSync(folder, trash);
+      rename(folder, trash);
       fs.rmSync(trash, { recursive: true, force: true, maxRetries: 3 });
       return true;
     }, false);
