@@ -2,8 +2,6 @@
 import MarkdownIt, { type Env, type Token } from "markdown-it";
 import { type EntryDocument, splitText } from "./records/document.ts";
 
-export const isMarkdown = (path: string): boolean => /\.(?:md|markdown)$/i.test(path);
-
 /** HTML and its entities stay as they were typed, since that is what a model reads. */
 const markdown = new MarkdownIt({ html: false }).disable("entity");
 const blocksOnly = new MarkdownIt({ html: false }).disable(["strip_references", "inline", "text_join"]);

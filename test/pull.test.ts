@@ -388,7 +388,7 @@ describe("the lockfile", () => {
   });
 
   test.each([
-    ['"format": 1', '"format": 2', "has format 2"],
+    ['"format": 1', '"format": 3', "has format 3"],
     ['"deploy"', '"../deploy"', "skills[1].name"],
     ['"css"', '"deploy"', "lists deploy twice"],
     [" run.sh", " ../../run.sh", "not a plain path"],

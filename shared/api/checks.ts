@@ -4,7 +4,18 @@ import { RecordName } from "../records/names.ts";
 
 export const Finding = z
   .object({
-    check: z.enum(["secret", "password", "invisible", "hidden", "unshown", "link", "spec", "theft"]),
+    check: z.enum([
+      "secret",
+      "password",
+      "invisible",
+      "hidden",
+      "unshown",
+      "link",
+      "placeholder",
+      "unusable",
+      "spec",
+      "theft",
+    ]),
     file: z.string(),
     line: z.int().positive(),
     message: z.string(),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { KINDS } from "../records/kinds.ts";
+import { Layout } from "../records/layout.ts";
 import { RecordName } from "../records/names.ts";
 import { Revocation } from "../records/revocation.ts";
 import { Traits } from "../records/traits.ts";
@@ -32,6 +33,8 @@ export const TeamRecord = z
     upstream: z.string().optional().describe("The subscription that it is mirrored from."),
     plugins: Origin.shape.plugins,
     restores: z.int().optional().describe("The version whose content a rollback brought back."),
+    layout: Layout.optional(),
+    adapted: z.boolean().optional().describe("Whether a copy differs from the snapshot, in its paths or placeholders."),
     ...Traits.shape,
   })
   .meta({ id: "Record" });

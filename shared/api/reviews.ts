@@ -56,6 +56,8 @@ const CHECK_LABELS: Record<Finding["check"], string> = {
   hidden: "hidden text",
   unshown: "not shown",
   link: "link",
+  placeholder: "unfilled placeholder",
+  unusable: "unusable file",
   spec: "spec",
   theft: "prompt theft",
 };

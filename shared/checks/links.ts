@@ -1,33 +1,49 @@
-import { posix } from "node:path";
-import { unescape as decode } from "node:querystring";
+// What a skill's files refer to, and will not find.
 import type { Finding } from "../api/checks.ts";
-import { blankCode } from "../blank-code.ts";
-import { FINDINGS_PER_FILE, lineCounter } from "./text-files.ts";
+import { rewording } from "../records/flat.ts";
+import { isWithin, route, type Tree } from "../records/layout.ts";
+import { follow, type Mention, targetOf } from "../records/mentions.ts";
+import { type Fault, findingsAt } from "./text-files.ts";
 
-/** The target of `[text](target)` or of `[label]: target`. */
-const LINK =
-  /(?:\]\( ?|^ {0,3}\[(?!\^)[^\]\n]{1,200}\]: +(?=\S{1,512}(?: +["'(].*)?$))(?:<([^<>\n]{1,512})>|((?:[^\s()<>]|\([^\s()]{0,64}\)){1,512}))/gm;
-/** A URL, an anchor, an absolute path, or a variable in a template. */
-const NOT_RELATIVE = /^(?:[a-z][\w+.-]*:|[#/~?])|[{$[*]/i;
+const NOT_FLAT =
+  "This path works where Sluice serves the skill, but not in a pulled or shared copy, which cannot follow it out of " +
+  "the skill's folder; write it as one relative path from the script's own folder";
 
-/** Every file of a record, and every folder above one. */
-export function placesOf(paths: readonly string[]): Set<string> {
-  const places = new Set(["."]);
-  for (const path of paths) for (let place = path; !places.has(place); place = posix.dirname(place)) places.add(place);
-  return places;
-}
+export function findBrokenLinks(
+  tree: Tree,
+  name: string,
+  { file: { path: file }, place }: Tree["files"][number],
+  text: string,
+  mentions: Mention[],
+): Finding[] {
+  const isOutside = (path: string) => !isWithin(tree.folder, path);
+  const isOwn = !isOutside(place);
+  const leadsOut = mentions.some((one) => {
+    const followed = one.kind === "text" ? undefined : follow(one, place, tree.has);
+    return followed?.reading.path && isOutside(followed.found);
+  });
 
-export function findBrokenLinks(file: string, text: string, places: Set<string>): Finding[] {
-  const lineAt = lineCounter(text);
-  return blankCode(text)
-    .matchAll(LINK)
-    .flatMap(({ 1: bracketed, 2: bare, index }): Finding[] => {
-      const target = bracketed ?? bare ?? "";
-      const place = posix.join(posix.dirname(file), decode(target.replace(/[#?].*/, "")), ".");
-      if (NOT_RELATIVE.test(target) || places.has(place)) return [];
-      const fault = place.startsWith("..") ? "leaves the record's folder, which is fetched alone" : "leads to no file";
-      return [{ check: "link", file, line: lineAt(index), message: `The link to ${target} ${fault}` }];
-    })
-    .take(FINDINGS_PER_FILE)
-    .toArray();
+  function faultOf(mention: Mention): string | undefined {
+    const [reading] = mention.readings;
+    const target = targetOf(reading!);
+    if (follow(mention, place, tree.has)) {
+      const flat = tree.layout && rewording(tree, name, place, mention);
+      return flat && !flat.path ? NOT_FLAT : undefined;
+    }
+    if (mention.kind === "link") {
+      const fault = isOutside(target)
+        ? "leaves the skill's folder, and what it names does not come along"
+        : "leads to no file";
+      return `The link to ${reading!.path} ${fault}`;
+    }
+    // A folder above the script is only a step, if the script goes on from there to something that comes along.
+    if (mention.kind !== "computed" || !isOutside(target) || (!reading!.path && (leadsOut || !isOwn))) return undefined;
+    return `The script reaches ${route(tree.folder, target)}, outside the skill's folder, and that does not come along`;
+  }
+
+  const faults = mentions.flatMap((mention): Fault[] => {
+    const message = faultOf(mention);
+    return message ? [{ at: mention.readings[0]!.start, message }] : [];
+  });
+  return findingsAt("link", file, text, faults);
 }

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import type { Finding } from "../api/checks.ts";
 import { decodeMarked, isUtf16 } from "../bad-bytes.ts";
 import { decode } from "../decode.ts";
 import { KiB, MiB } from "../limits.ts";
@@ -7,6 +8,10 @@ import type { SnapshotFile } from "../records/snapshot.ts";
 /** A file's text, if it is plain UTF-8 and so can stand for the bytes. */
 export const textOf = ({ bytes }: SnapshotFile): string | undefined =>
   isUtf8(bytes) && !bytes.includes(0) ? decode(bytes) : undefined;
+
+/** The same with any byte order mark, so that it gives the very same bytes again. */
+export const exactTextOf = ({ bytes }: SnapshotFile): string | undefined =>
+  isUtf8(bytes) && !bytes.includes(0) ? Buffer.from(bytes).toString() : undefined;
 
 /** A file's text for a reader, with its own line ends and any bad byte spelt out. Nothing if it is binary. */
 export function shownTextOf({ bytes }: SnapshotFile): string | undefined {
@@ -35,3 +40,18 @@ export function lineCounter(text: string): (position: number) => number {
 
 /** One file full of a fault must not bury the report. */
 export const FINDINGS_PER_FILE = 5;
+
+/** What is wrong at a position of a text. */
+export interface Fault {
+  at: number;
+  message: string;
+}
+
+/** The first few faults of a file, one to a line. */
+export function findingsAt(check: Finding["check"], file: string, text: string, faults: Fault[]): Finding[] {
+  const lineAt = lineCounter(text);
+  const findings = faults
+    .toSorted((a, b) => a.at - b.at)
+    .map(({ at, message }) => ({ check, file, line: lineAt(at), message }));
+  return findings.filter(({ line }, at) => line !== findings[at - 1]?.line).slice(0, FINDINGS_PER_FILE);
+}

@@ -1,16 +1,22 @@
 import type { Contender, Finding, Theft } from "../api/checks.ts";
 import { isUtf16 } from "../bad-bytes.ts";
-import { isMarkdown } from "../markdown.ts";
 import type { Entry } from "../records/entry.ts";
+import { surroundingsOf } from "../records/fill.ts";
+import { isMarkdown } from "../records/kinds.ts";
+import { Tree } from "../records/layout.ts";
+import { mentionsIn } from "../records/mentions.ts";
+import { foldName } from "../records/names.ts";
 import type { SnapshotFile } from "../records/snapshot.ts";
 import { specWarnings } from "../records/spec-warnings.ts";
 import { keptPrompts } from "../records/trait-fields.ts";
 import { findHidden } from "./hidden.ts";
 import { findInvisible } from "./invisible.ts";
-import { findBrokenLinks, placesOf } from "./links.ts";
+import { findBrokenLinks } from "./links.ts";
 import { findPasswords } from "./passwords.ts";
+import { findUnfilled } from "./placeholders.ts";
 import { FINDINGS_PER_FILE } from "./text-files.ts";
 import { fileReader } from "./unshown.ts";
+import { findUnusable, misuseFinder } from "./unusable.ts";
 
 const NOT_UTF8 = "The file is UTF-16, which Sluice loads but an agent's own tools garble; save it as UTF-8";
 
@@ -21,7 +27,9 @@ export function findWarnings(
   entry: Entry,
   folder: string,
 ): Finding[] {
-  const places = placesOf(files.map(({ path }) => path));
+  const tree = new Tree(files);
+  const around = surroundingsOf(tree, entry.declaredName ?? foldName(folder));
+  const findMisuse = misuseFinder(tree);
   const departures = specWarnings(entry, folder).map(
     ({ key, message }): Finding => ({ check: "spec", file: entryFile, line: entry.lines[key] ?? 1, message }),
   );
@@ -30,7 +38,8 @@ export function findWarnings(
     departures.push(...sideFile.warnings.map((one): Finding => ({ check: "spec", file: sideFile.path, ...one })));
   const read = fileReader();
   return departures.concat(
-    files.flatMap((file) => {
+    tree.files.flatMap((placed) => {
+      const { file, place } = placed;
       const { path, bytes } = file;
       const { text = "", isWhole, findings } = read(file);
       if (path === entryFile && isUtf16(bytes))
@@ -40,7 +49,10 @@ export function findWarnings(
         ...findPasswords(path, text),
         ...findInvisible(path, text),
         ...(isMarkdown(path) && (isWhole || path === entryFile) ? findHidden(path, text) : []),
-        ...(isMarkdown(path) ? findBrokenLinks(path, text, places) : []),
+        ...findBrokenLinks(tree, around.name, placed, text, mentionsIn(place, text, tree.folder)),
+        ...findUnfilled(path, text, around, path === entryFile ? entry : undefined),
+        ...findUnusable(placed, text, tree),
+        ...findMisuse(placed, text),
       ];
     }),
   );

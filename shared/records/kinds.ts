@@ -5,6 +5,8 @@ const ENTRY_FILES = { skill: "SKILL.md", router: "ROUTER.md", prompt: "PROMPT.md
 
 export const entryFileOf = (kind: Kind): string => ENTRY_FILES[kind];
 
+export const isMarkdown = (path: string): boolean => /\.(?:md|markdown)$/i.test(path);
+
 export interface EntryFile {
   kind: Kind;
   file: string;

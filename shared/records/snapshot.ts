@@ -39,7 +39,7 @@ export function assertWithinLimits(files: number, bytes: number): void {
   }
 }
 
-function pathFault(path: string): string | undefined {
+export function pathFault(path: string): string | undefined {
   const parts = path.split("/");
   if (/^[a-z]:/i.test(path) || parts.some((part) => part === "" || part === "." || part === "..")) {
     return "is not a plain path inside the record's folder";

@@ -1,4 +1,3 @@
-import { basename, dirname } from "node:path";
 import { TEAM } from "../../shared/activation/lookup.ts";
 import type { SluiceError } from "../../shared/errors.ts";
 import { type Match, rank } from "../../shared/ranking/rank.ts";
@@ -8,7 +7,7 @@ import type { Purpose } from "./checker.ts";
 import { LocalSource } from "./local/source.ts";
 import { type CatalogRecord, type SourceRow, toRecord } from "./record.ts";
 import { RouterCatalogs } from "./routers/source.ts";
-import { type SnapshotName, snapshotIn } from "./snapshot-cache.ts";
+import { cachedPathOf, type SnapshotName, snapshotIn } from "./snapshot-cache.ts";
 import { type HostedSource, isHosted, type RareField, type Source, type Summary } from "./source.ts";
 import type { TeamClient } from "./team/client.ts";
 import type { TeamSource } from "./team/source.ts";
@@ -99,9 +98,13 @@ export class Catalog {
     if (this.#team?.get(snapshot.name) && !this.#team.isDown) await this.#team.restore(snapshot);
   }
 
+  hasStaleSiblings(snapshot: SnapshotName): boolean {
+    return this.#team?.hasStaleSiblings(snapshot) ?? false;
+  }
+
   /** Why a record that was chosen a while ago must no longer be used, if it must not. */
-  whyBlocked({ source, location }: CatalogRecord): SluiceError | undefined {
-    const snapshot = source.id === TEAM && snapshotIn(basename(dirname(location)));
+  whyBlocked(record: CatalogRecord): SluiceError | undefined {
+    const snapshot = record.source.id === TEAM && snapshotIn(cachedPathOf(record));
     return snapshot ? this.withdrawals?.whyBlocked(snapshot) : undefined;
   }
 

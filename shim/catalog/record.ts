@@ -48,6 +48,7 @@ export function toRecord({ source, row }: SourceRow): CatalogRecord {
     rules,
     upstream,
     paths: row.paths,
+    layout: row.layout,
     negativeExamples: row.negativeExamples,
     members: membersOf({ source, row }),
     source,

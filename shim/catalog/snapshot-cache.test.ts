@@ -4,8 +4,9 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { archiveOf } from "../../test/support/archives.ts";
 import { tree } from "../../test/support/scratch.ts";
-import { cachePathsIn, SnapshotCache, snapshotsIn, verifiedManifest, writeSnapshot } from "./snapshot-cache.ts";
+import { cachePathsIn, snapshotsIn, verifiedManifest, writeSnapshot } from "./snapshot-cache.ts";
 import { CACHE_BOUND, removeTeamSnapshots, surplusIn, sweepSnapshots } from "./snapshot-sweep.ts";
+import { SnapshotCache } from "./team/snapshots.ts";
 
 test("a snapshot is fetched once, and again only when a file of it has been altered", async () => {
   const { snapshot, archive } = await archiveOf({ "SKILL.md": "Text", "notes/a.md": "Notes" });

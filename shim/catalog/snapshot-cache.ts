@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, statSync, utimesSync 
 import { basename, dirname, join, sep } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../shared/digest.ts";
+import { Layout } from "../../shared/records/layout.ts";
 import {
   type ManifestItem,
   manifestOf,
@@ -11,10 +12,7 @@ import {
 } from "../../shared/records/snapshot.ts";
 import { rename, storedJson, tryOr, writeAtomic } from "../lib/files.ts";
 import { removeTree } from "../lib/folders.ts";
-import { lazily } from "../lib/lazily.ts";
 import { attempt } from "../lib/leftovers.ts";
-
-const loadArchiver = lazily(() => import("../../shared/records/archive.ts"));
 
 export interface SnapshotName {
   name: string;
@@ -25,9 +23,26 @@ export interface SnapshotName {
 const ID_CHARS_IN_PATH = 12;
 const FOLDER_NAME = new RegExp(String.raw`^([\p{L}\p{M}\p{N}-]+)([-.])([0-9a-f]{${ID_CHARS_IN_PATH}})(?![\w.-])`, "u");
 
-const manifestFile = storedJson(SNAPSHOT_FORMAT, {
-  files: z.array(z.object({ path: z.string(), executable: z.boolean(), digest: z.string() })),
+const Files = z.array(z.object({ path: z.string(), executable: z.boolean(), digest: z.string() }));
+const Part = z.object({ snapshot: z.string(), folder: z.string(), files: Files });
+export type Part = z.infer<typeof Part>;
+
+export const manifestFile = storedJson(SNAPSHOT_FORMAT, {
+  files: Files,
+  /** It has been looked through, and is written just as it is. */
+  isPlain: z.boolean().optional(),
+  /** For one that is not: the path that was filled in, and what was written of it and then of each sibling. */
+  laidOut: z
+    .object({
+      root: z.string(),
+      layout: Layout.optional(),
+      parts: z.array(Part),
+      /** By path, the text of the files that are not in the folder as they are in the snapshot. */
+      originals: z.array(z.tuple([z.string(), z.string()])),
+    })
+    .optional(),
 });
+export type Manifest = NonNullable<ReturnType<typeof manifestFile.read>>;
 
 export const shortIdOf = (snapshot: string): string => snapshot.slice(0, ID_CHARS_IN_PATH);
 
@@ -60,7 +75,20 @@ export const snapshotsIn = (text: string): string[] =>
 
 export const snapshotRootOf = (home: string): string => join(home, "snapshots");
 
-function isInPlace(folder: string, { path, executable, digest }: ManifestItem): boolean {
+/** A cached record's entry file, as a path within the cache. */
+export function cachedPathOf({ location, layout }: { location: string; layout?: Layout }): string {
+  const depth = layout ? layout.folder.split("/").length : 0;
+  return location
+    .split(sep)
+    .slice(-2 - depth)
+    .join("/");
+}
+
+/** The cache folder that a record is in, which is above its own if it has a layout. */
+export const cacheFolderOf = ({ location, layout }: { location: string; layout?: Layout }): string =>
+  join(dirname(location), ...(layout?.folder.split("/").map(() => "..") ?? []));
+
+export function isInPlace(folder: string, { path, executable, digest }: ManifestItem): boolean {
   const file = join(folder, path);
   const hasMode = () => process.platform === "win32" || ((statSync(file).mode & 0o100) !== 0) === executable;
   return tryOr(() => hasMode() && sha256(readFileSync(file)) === digest, false);
@@ -68,8 +96,9 @@ function isInPlace(folder: string, { path, executable, digest }: ManifestItem): 
 
 /** A folder's manifest, if every file in it is in place, and they are the snapshot `id` where one is given. */
 export function verifiedManifest(folder: string, id?: string): ManifestItem[] | undefined {
-  const files = manifestFile.read(`${folder}.json`)?.files;
-  return files && (!id || snapshotId(files) === id) && files.every((file) => isInPlace(folder, file))
+  const { files, laidOut } = manifestFile.read(`${folder}.json`) ?? {};
+  const written = laidOut?.parts[0]?.files ?? files;
+  return files && (!id || snapshotId(files) === id) && written?.every((file) => isInPlace(folder, file))
     ? files
     : undefined;
 }
@@ -86,7 +115,8 @@ export function noteUse(folder: string): void {
  * A new folder appears in one step. One that is there is mended file by file, since a script may be at work in it.
  * Sessions that race here write the same bytes.
  */
-export function writeSnapshot(folder: string, files: SnapshotFile[]): void {
+export function writeSnapshot(folder: string, files: SnapshotFile[], manifest?: Manifest): void {
+  const stored = manifest ?? { files: manifestOf(files) };
   mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
   const scratch = mkdtempSync(join(dirname(folder), `.${basename(folder)}.swap-`));
   const fresh = join(scratch, "new");
@@ -94,58 +124,14 @@ export function writeSnapshot(folder: string, files: SnapshotFile[]): void {
     for (const { path, bytes, executable } of files) writeAtomic(join(target, path), bytes, executable ? 0o700 : 0o600);
   };
   try {
-    manifestFile.write(`${fresh}.json`, { files: manifestOf(files) });
+    manifestFile.write(`${fresh}.json`, stored);
     fill(existsSync(folder) ? folder : fresh);
     rename(`${fresh}.json`, `${folder}.json`);
     if (existsSync(fresh)) rename(fresh, folder);
   } catch (error) {
     // Another session may have got there first.
-    if (!verifiedManifest(folder, snapshotId(manifestOf(files)))) throw error;
+    if (!verifiedManifest(folder, snapshotId(stored.files))) throw error;
   } finally {
     removeTree(scratch);
-  }
-}
-
-/** Snapshots unpacked into real folders. Files that a skill's own scripts add to one are left alone. */
-export class SnapshotCache {
-  readonly #root: string;
-  readonly #download: (id: string) => Promise<Uint8Array>;
-  readonly #downloads = new Map<string, Promise<void>>();
-
-  constructor(root: string, download: (id: string) => Promise<Uint8Array>) {
-    this.#root = root;
-    this.#download = download;
-  }
-
-  folderOf({ name, snapshot }: SnapshotName): string {
-    // Every prompt asks this for each match and each earlier offer, and `join` is slow.
-    return `${this.#root}${sep}${folderName(name, snapshot, true)}`;
-  }
-
-  /** The cache folders that a path or a command line mentions. `snapshot` is the whole id if one was unpacked there. */
-  mentionedIn(text: string): SnapshotName[] {
-    return cachePathsIn(text, this.#root).flatMap(({ folder, name, id, isTeam }) => {
-      if (!isTeam) return [];
-      const files = manifestFile.read(join(this.#root, `${folder}.json`))?.files;
-      const whole = files && snapshotId(files);
-      return { name, snapshot: whole?.startsWith(id) ? whole : id };
-    });
-  }
-
-  /** Checks every file against the snapshot's id, and fetches the snapshot if any is missing or altered. */
-  async ensure(record: SnapshotName): Promise<void> {
-    const folder = this.folderOf(record);
-    if (verifiedManifest(folder, record.snapshot)) return noteUse(folder);
-
-    const download =
-      this.#downloads.get(folder) ??
-      this.#unpack(record.snapshot, folder).finally(() => this.#downloads.delete(folder));
-    this.#downloads.set(folder, download);
-    return download;
-  }
-
-  async #unpack(id: string, folder: string): Promise<void> {
-    const archive = await this.#download(id);
-    writeSnapshot(folder, await (await loadArchiver()).unpackDownload(archive, id));
   }
 }

@@ -1,9 +1,10 @@
 // What leaves the snapshot cache, and when.
-import { join } from "node:path";
+import { rmdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { DAY_MS } from "../../shared/limits.ts";
 import { discardFolder, lstatOf, removeTree } from "../lib/folders.ts";
-import { isLeftover, modifiedAt, namesIn, tryEach } from "../lib/leftovers.ts";
-import { parseCachePath } from "./snapshot-cache.ts";
+import { attempt, isLeftover, modifiedAt, namesIn, tryEach } from "../lib/leftovers.ts";
+import { manifestFile, type Part, parseCachePath, shortIdOf } from "./snapshot-cache.ts";
 
 export const CACHE_BOUND = { unusedMs: 30 * DAY_MS, snapshots: 500, versions: 5 };
 /** Far longer than any live process takes to write a snapshot. */
@@ -23,6 +24,25 @@ export function removeTeamSnapshots(root: string, isUnwanted: (id: string) => bo
   const unwanted = entriesIn(root).filter(({ isTeam, id }) => isTeam && isUnwanted(id));
   return tryEach(unwanted, ({ path }) => removeTree(path));
 }
+
+/** Deletes what was written of one snapshot, and the folders that this leaves empty. */
+export function removePart(folder: string, { files }: Pick<Part, "files">): void {
+  for (const { path } of files) {
+    rmSync(join(folder, path), { force: true });
+    let above = dirname(path);
+    while (above !== "." && attempt(() => rmdirSync(join(folder, above))).length === 0) above = dirname(above);
+  }
+}
+
+/** Deletes the copies of those snapshots that came along with other skills. Gives what failed. */
+export const removeSiblings = (root: string, isUnwanted: (id: string) => boolean): string[] =>
+  tryEach(
+    entriesIn(root).filter(({ isTeam, path }) => isTeam && path.endsWith(".json")),
+    ({ path, folder }) => {
+      const parts = manifestFile.read(path)?.laidOut?.parts ?? [];
+      for (const part of parts) if (isUnwanted(shortIdOf(part.snapshot))) removePart(folder, part);
+    },
+  );
 
 /** The folders that are over the bound, and what killed processes have left. */
 export function surplusIn(root: string): string[] {

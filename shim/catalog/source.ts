@@ -2,6 +2,7 @@ import type { Specifier } from "../../shared/activation/resolver.ts";
 import type { Failure } from "../../shared/errors.ts";
 import type { Shelf } from "../../shared/ranking/rank.ts";
 import type { Kind } from "../../shared/records/kinds.ts";
+import type { Layout } from "../../shared/records/layout.ts";
 import type { Traits } from "../../shared/records/traits.ts";
 
 /** How often a source looks for changes while the user is active. Nothing looks while the user is idle. */
@@ -29,6 +30,8 @@ export interface Summary extends Omit<Traits, "members"> {
   upstream?: string;
   /** The plugins that have it, where its repository says. */
   plugins?: string[];
+  /** Of a team skill that uses files outside its folder. */
+  layout?: Layout;
   /** The record that this is only another name for. */
   pointsTo?: Specifier;
 }

@@ -18,6 +18,8 @@ const NOUNS = {
   hidden: "hidden-text",
   unshown: "unreadable-file",
   link: "broken-link",
+  placeholder: "placeholder",
+  unusable: "unusable-file",
   spec: "specification",
   theft: "prompt-theft",
 };
@@ -75,6 +77,10 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
       removed.includes(name)
         ? `${paint("red", "removed ")} ${name}`
         : `${paint("yellow", "gone    ")} ${name} is no longer upstream; --prune removes it`,
+    ),
+    ...some(
+      (report.shared ?? []).map((path) => paint("dim", `shared   ${markedLine(path)}`)),
+      "shared file",
     ),
     ...some(waiting, "pending record"),
     ...some(omitted.map(finding(paint("yellow", "warning"))), "left-out record"),

@@ -1,16 +1,20 @@
-import { basename, dirname } from "node:path";
 import * as z from "zod";
-import type { CatalogRecord } from "../catalog/record.ts";
+import { type CatalogRecord, toRecord } from "../catalog/record.ts";
+import { cachedPathOf } from "../catalog/snapshot-cache.ts";
 import { UNCOMPILED } from "../lib/files.ts";
 import { ENTRY_FORMAT } from "./entry-format.ts";
 
-const Choice = z.object({
+const Chosen = z.object({
   name: z.string(),
   source: z.string(),
   version: z.int().optional(),
   /** Its entry file within the snapshot cache, unless it is the user's own. */
   cached: z.string().optional(),
   why: z.string(),
+});
+const Choice = Chosen.extend({
+  /** The skills that came along with it. */
+  siblings: z.array(Chosen).optional(),
 });
 export type Choice = z.infer<typeof Choice>;
 
@@ -55,13 +59,20 @@ export function historyOf(stored: unknown[]): History {
   };
 }
 
-export const choiceOf = ({ name, source, version, location }: CatalogRecord, why: string): Choice => ({
-  name,
-  source: source.id,
-  version,
-  cached: source.isLocal ? undefined : `${basename(dirname(location))}/${basename(location)}`,
+const chosen = (record: CatalogRecord, why: string): Choice => ({
+  name: record.name,
+  source: record.source.id,
+  version: record.version,
+  cached: record.source.isLocal ? undefined : cachedPathOf(record),
   why,
 });
+
+export function choiceOf(record: CatalogRecord, why: string): Choice {
+  const { source, layout } = record;
+  const rows = layout?.siblings.flatMap(({ name }) => source.get(name) ?? []) ?? [];
+  const siblings = rows.map((row) => chosen(toRecord({ source, row }), ""));
+  return { ...chosen(record, why), ...(siblings.length > 0 && { siblings }) };
+}
 
 export const markerOf = (choices: Partial<Marker>): Marker => ({
   format: ENTRY_FORMAT,

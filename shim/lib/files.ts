@@ -167,3 +167,5 @@ export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route.split(sep)[0] !== ".." && !isAbsolute(route);
 }
+
+export const withSlashes = (path: string): string => path.replaceAll(sep, "/");

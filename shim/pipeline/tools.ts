@@ -7,6 +7,7 @@ import { historyOf } from "../conversation/marker.ts";
 import { escapeText } from "../conversation/markup.ts";
 import { locationNote, pathModeOf } from "../conversation/paths.ts";
 import { isSkillFile, noteOnRead } from "../features/activation/direct-reads.ts";
+import { placeholderNotes } from "../features/activation/placeholders.ts";
 import { addressOf, SkillRead } from "../features/activation/read.ts";
 import { readsIn } from "../features/activation/usage.ts";
 import { withdrawalNotes } from "../features/activation/withdrawals.ts";
@@ -44,7 +45,8 @@ const planPastCall: Step<"tool-call"> = async ({ input }, conversation, agent) =
   const onRead = await noteOnRead(text, workspace.catalog);
   if (snapshotsIn(text).length > 0) notices.review(workspace);
   const notes = withdrawalNotes(conversation);
-  return { read, ...compose({ notes: notes.length === 0 && onRead ? [onRead] : notes }, conversation, agent) };
+  const hints = (await placeholderNotes(call, conversation)).map((note) => `<sluice-hint>${note}</sluice-hint>`);
+  return { read, ...compose({ notes: notes.length === 0 && onRead ? [onRead] : notes, hints }, conversation, agent) };
 };
 
 /** A snapshot may still be on its way, so a call that touches one waits for it. */
@@ -61,6 +63,7 @@ const planRead: Step<"tool-call"> = async ({ tool, input }, conversation, agent)
   const isUnlocated = read.some(({ name }) => !conversation.history.advertised.has(name));
   const note = path && isUnlocated && locationNote(String(input.path), path, pathModeOf(workspace));
   if (note) conversation.memory.hints.add(escapeText(note));
+  for (const one of await placeholderNotes(text, conversation)) conversation.memory.hints.add(one);
   const isAllowed = agent.asksBeforeReads && tool === "read" && (await isSkillFile(String(input.path), conversation));
   return { read, isAllowed, input: path ? { path } : undefined };
 };

@@ -10,7 +10,7 @@ import { foldName } from "../../shared/records/names.ts";
 import { clip, oneLine } from "../../shared/text.ts";
 import { resolverOf } from "../playground/resolver.ts";
 import type { Store } from "../store/store.ts";
-import { skillSource } from "./skill-source.ts";
+import { fileAt, skillSource } from "./skill-source.ts";
 
 const DESCRIPTION_CHARS = 600;
 const instructions =
@@ -68,9 +68,8 @@ export function mcpServer(store: Store, { countsUse }: { countsUse: boolean }): 
     { description: "Read a skill's instructions, or one of its other files.", inputSchema: Read, annotations },
     async ({ name, path, version, page = 1 }) => {
       const meant = nameMeantBy(name, store);
-      const record = version ? store.records.at(meant, version) : store.records.get(meant);
-      const files = await store.snapshots.files(record.snapshot);
-      const file = files.find((one) => one.path === (path?.replace(/^\.\//, "") || record.entryFile));
+      const asked = version ? store.records.at(meant, version) : store.records.get(meant);
+      const { record, files, file } = await fileAt(store, asked, path || asked.entryFile);
       const others = files.filter((one) => one !== file).map((one) => one.path);
       if (!file) throw new Error(`${record.name} has no such file. It has: ${others.join(", ")}`);
       const text = file.bytes.length <= LIMITS.entryBytes ? shownTextOf(file) : undefined;

@@ -1,7 +1,13 @@
+import { posix } from "node:path";
 import { unescape as decode } from "node:querystring";
 import { type SkillSource, skillEntry } from "@modelcontextprotocol/server/ext/skills";
 import type { TeamRecord } from "../../shared/api/records.ts";
-import { textOf } from "../../shared/checks/text-files.ts";
+import { exactTextOf } from "../../shared/checks/text-files.ts";
+import { SluiceError } from "../../shared/errors.ts";
+import { flatPathOf, flatten } from "../../shared/records/flat.ts";
+import { isWithin, maySibling, Tree } from "../../shared/records/layout.ts";
+import type { SnapshotFile } from "../../shared/records/snapshot.ts";
+import { noSuchRecord } from "../store/history.ts";
 import { isPortable } from "../store/shared-skills.ts";
 import type { Store } from "../store/store.ts";
 
@@ -9,14 +15,45 @@ import type { Store } from "../store/store.ts";
 const PAGE_SKILLS = 50;
 const URI = /^skill:\/\/([a-z0-9-]+)\/(.+)$/;
 
+/** A client has no folder, so a placeholder becomes the skill's address. */
+const adapted = (files: SnapshotFile[], { name }: TeamRecord): SnapshotFile[] =>
+  flatten(files, name, {
+    folder: `skill://${name}`,
+    note: `skill://${name}/PATH is a file of this skill. Read a script, and save it before you run it.`,
+  });
+
+/** The record that holds a path, its files, and that one. A path may lead to a sibling, or to a shared file. */
+export async function fileAt({ records, snapshots }: Store, user: TeamRecord, typed: string) {
+  const stored = await snapshots.files(user.snapshot);
+  const tree = new Tree(stored);
+  const path = typed.replace(/^skill:\/\/([^/@]+)\//, "../$1/");
+  // The author's own wording of a path works as well as ours.
+  const place = posix.join(tree.folder, path);
+  const isAuthors = !isWithin(tree.folder, place) && tree.has(place);
+  const [name = "", ...rest] = (isAuthors ? flatPathOf(tree, user.name, place) : posix.join(user.name, path)).split(
+    "/",
+  );
+  if (name !== user.name && !tree.layout?.siblings.some((one) => one.name === name))
+    throw new SluiceError("not_found", `${user.name} has no such file. Its paths start at its own folder.`);
+  const record = name === user.name ? user : records.get(name);
+  if (!maySibling(records.find(user.name), record) && record !== user) throw noSuchRecord(name);
+  const files = adapted(record === user ? stored : await snapshots.files(record.snapshot), record);
+  return { record, files, file: files.find((one) => one.path === rest.join("/")) };
+}
+
 /** The live skills, for the MCP skills extension. It leaves out those that the extension's stricter rules refuse. */
 export function skillSource({ records, snapshots }: Store, onLoad: (record: TeamRecord) => void): SkillSource {
-  async function entryOf({ name, snapshot }: TeamRecord) {
-    const files = await snapshots.files(snapshot);
-    return skillEntry(name, Object.fromEntries(files.map(({ path, bytes }) => [path, bytes]))).catch(() => undefined);
+  const filesOf = async (record: TeamRecord) => adapted(await snapshots.files(record.snapshot), record);
+  async function entryOf(record: TeamRecord) {
+    const files = await filesOf(record);
+    return skillEntry(record.name, Object.fromEntries(files.map(({ path, bytes }) => [path, bytes]))).catch(
+      () => undefined,
+    );
   }
   function locate(uri: string) {
-    const [, name = "", path = ""] = URI.exec(uri) ?? [];
+    // A sibling is at `../NAME`.
+    const [, name = "", path = ""] =
+      URI.exec(uri.replace(/^skill:\/\/(.+)/, (_, rest) => `skill://${posix.normalize(rest)}`)) ?? [];
     const record = records.find(name);
     return record && isPortable(record) ? { record, path: decode(path) } : undefined;
   }
@@ -34,11 +71,12 @@ export function skillSource({ records, snapshots }: Store, onLoad: (record: Team
     },
     async read(uri) {
       const found = locate(uri);
-      const file = found && (await snapshots.files(found.record.snapshot)).find(({ path }) => path === found.path);
+      const file = found && (await filesOf(found.record)).find(({ path }) => path === found.path);
       if (!file) return undefined;
       if (file.path === "SKILL.md") onLoad(found.record);
       // The client checks the digest, so a byte order mark must stay.
-      return textOf(file) === undefined ? { bytes: file.bytes } : { text: Buffer.from(file.bytes).toString() };
+      const text = exactTextOf(file);
+      return text === undefined ? { bytes: file.bytes } : { text };
     },
   };
 }

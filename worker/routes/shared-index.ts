@@ -13,27 +13,24 @@ const PRIVATE = { "Cache-Control": "no-store", "X-Robots-Tag": "noindex" };
 /** The Agent Skills discovery index of a shared View. The key in the path is all the access that it needs. */
 export const sharedIndex = new Hono<ApiEnv>().basePath("/shared/:key/.well-known/agent-skills");
 
-sharedIndex.get("/index.json", (c) => {
+sharedIndex.get("/index.json", async (c) => {
   const { store } = c.env;
-  const skills = sharedSkills(store, store.shares.viewOf(c.req.param("key"))).map(
-    ({ name, description, snapshot }) => ({
-      name,
-      description: clip(description, DESCRIPTION_CHARS),
-      type: "archive",
-      url: `${name}/${snapshot}.tar.gz`,
-      digest: `sha256:${store.snapshots.digestOf(snapshot)}`,
-    }),
-  );
+  const records = sharedSkills(store, store.shares.viewOf(c.req.param("key")));
+  const digests = await store.linkArchives.digestsOf(records);
+  const skills = records.flatMap(({ name, description, snapshot }, at) => {
+    const url = `${name}/${snapshot}.tar.gz`;
+    const entry = { name, description: clip(description, DESCRIPTION_CHARS), type: "archive", url };
+    return digests[at] ? { ...entry, digest: `sha256:${digests[at]}` } : [];
+  });
   return c.json({ $schema: SCHEMA, skills }, 200, PRIVATE);
 });
 
 sharedIndex.get("/:name/:file", async (c) => {
   const { key, name, file } = c.req.param();
-  const { views, shares, records, snapshots } = c.env.store;
+  const { views, shares, records, linkArchives } = c.env.store;
   const includes = viewFilter(views.get(shares.viewOf(key)));
   const record = records.find(name);
   if (!record || file !== `${record.snapshot}.tar.gz` || !includes(record) || !isPortable(record))
     throw noSuchSnapshot(file);
-  const { body } = await snapshots.download(record.snapshot);
-  return c.body(body, 200, { ...PRIVATE, "Content-Type": "application/gzip" });
+  return new Response(await linkArchives.body(record), { headers: { ...PRIVATE, "Content-Type": "application/gzip" } });
 });

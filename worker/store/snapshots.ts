@@ -4,7 +4,9 @@ import { sha256 } from "../../shared/digest.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { SIGNATURE_VERSION, signatureOf } from "../../shared/ranking/signature.ts";
 import { unpackArchive } from "../../shared/records/archive.ts";
-import { entryIn } from "../../shared/records/entry.ts";
+import { type Entry, entryIn } from "../../shared/records/entry.ts";
+import { needsAdapting } from "../../shared/records/flat.ts";
+import { Layout, layoutIn } from "../../shared/records/layout.ts";
 import { describeRevocation } from "../../shared/records/revocation.ts";
 import type { SnapshotFile } from "../../shared/records/snapshot.ts";
 import { keptPrompts } from "../../shared/records/trait-fields.ts";
@@ -22,6 +24,12 @@ const jsonIfAny = (list: unknown[]): string | null => (list.length > 0 ? JSON.st
 export const noSuchSnapshot = (id: string): SluiceError =>
   new SluiceError("not_found", `The Worker has no snapshot ${id.slice(0, 12)}. Run \`sluice refresh\`.`);
 
+/** What few records have. */
+function traitsOf({ traits, declaredName }: Entry, files: SnapshotFile[]): string {
+  const layout = Layout.optional().parse(layoutIn(files));
+  return JSON.stringify({ ...traits, layout, adapted: needsAdapting(files, declaredName) || undefined });
+}
+
 /** Everything that the catalog says of a snapshot is read from its verified bytes, never taken from the client. */
 function rowOf(id: string, files: SnapshotFile[], digest: string): unknown[] {
   const { kind, file, entry } = entryIn(files);
@@ -34,7 +42,7 @@ function rowOf(id: string, files: SnapshotFile[], digest: string): unknown[] {
     Number(entry.manualOnly),
     signatureOf(entry),
     SIGNATURE_VERSION,
-    JSON.stringify(entry.traits),
+    traitsOf(entry, files),
     digest,
     jsonIfAny(keptPrompts(entry.examples)),
     jsonIfAny(findKeys(files)),
@@ -163,8 +171,9 @@ export class Snapshots {
     const reread = new Map<string, [signature: string, traits: string, manualOnly: number, description: string]>();
     for (const id of ids) {
       try {
-        const { entry } = entryIn(await this.files(id));
-        reread.set(id, [signatureOf(entry), JSON.stringify(entry.traits), Number(entry.manualOnly), entry.description]);
+        const files = await this.files(id);
+        const { entry } = entryIn(files);
+        reread.set(id, [signatureOf(entry), traitsOf(entry, files), Number(entry.manualOnly), entry.description]);
       } catch (error) {
         // A lost or damaged archive keeps its old signature. Anything else may pass, so the alarm is retried.
         if (!(error instanceof SluiceError)) throw error;

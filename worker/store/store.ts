@@ -5,6 +5,7 @@ import { Backup } from "./backup.ts";
 import { Database } from "./database.ts";
 import { Governor } from "./governor.ts";
 import { History } from "./history.ts";
+import { LinkArchives } from "./link-archives.ts";
 import { Lookups } from "./lookups.ts";
 import { ModelCalls } from "./model-calls.ts";
 import { Publisher } from "./publisher.ts";
@@ -33,6 +34,7 @@ export class Store {
   readonly revocations: Revocations;
   readonly archives: Archives;
   readonly snapshots: Snapshots;
+  readonly linkArchives: LinkArchives;
   readonly subscriptions: Subscriptions;
   readonly reviews: Reviews;
   readonly publisher: Publisher;
@@ -59,6 +61,7 @@ export class Store {
     this.revocations = new Revocations(db, this.history);
     this.archives = new Archives(db, bindings.SNAPSHOTS);
     this.snapshots = new Snapshots(db, this.archives, this.records, this.history);
+    this.linkArchives = new LinkArchives(this.snapshots);
     this.subscriptions = new Subscriptions(db, this.audit);
     this.reviews = new Reviews(db, this.audit);
     this.publisher = new Publisher(db, this);

@@ -13,7 +13,7 @@ import { readWatch, type Watch } from "./watch.ts";
 
 export { readInput } from "./stdio.ts";
 
-const NAMES_A_SKILL = /\bsnapshots\b|\bskill:/;
+const NAMES_A_SKILL = /\bsnapshots\b|\bskill:|\b(?:SKILL|skill)\.md\b/;
 /** No client cuts an output of this size. */
 const UNCUT_BYTES = 8 * KiB;
 

@@ -6,7 +6,7 @@ import { isLeftover, modifiedAt, pathsIn, tryEach } from "../../lib/leftovers.ts
 import { scrubSessions } from "../hook-log.ts";
 import { snapshotRootOf, snapshotsIn } from "../snapshot-cache.ts";
 import { mendSnapshotLink } from "../snapshot-link.ts";
-import { CACHE_BOUND, removeTeamSnapshots } from "../snapshot-sweep.ts";
+import { CACHE_BOUND, removeSiblings, removeTeamSnapshots } from "../snapshot-sweep.ts";
 
 export const teamFolderOf = (home: string, url: string): string => join(home, "cache", `team-${shortHash(url)}`);
 
@@ -22,6 +22,7 @@ export function purgeCopies(home: string, isUnwanted: (id: string) => boolean, b
   const leftovers = pathsIn(root).filter((path) => isLeftover(path, before));
   return [
     ...removeTeamSnapshots(root, isUnwanted),
+    ...removeSiblings(root, isUnwanted),
     ...tryEach(leftovers, removeTree),
     ...scrubSessions(home, (spill) => snapshotsIn(spill).some(isUnwanted), before),
   ];

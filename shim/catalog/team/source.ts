@@ -5,16 +5,18 @@ import { pinError } from "../../../shared/activation/requests.ts";
 import { etagOf, SnapshotId, type TeamRecord } from "../../../shared/api/records.ts";
 import { isOutage, SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
+import { type Layout, maySibling } from "../../../shared/records/layout.ts";
 import { finishesWithin, inBackground } from "../../lib/waiting.ts";
 import type { Login } from "../../settings/login.ts";
 import { Checker, type Purpose } from "../checker.ts";
-import { SnapshotCache, type SnapshotName, snapshotRootOf } from "../snapshot-cache.ts";
+import { type SnapshotName, snapshotRootOf } from "../snapshot-cache.ts";
 import { mendSnapshotLink } from "../snapshot-link.ts";
 import { sweepSnapshots } from "../snapshot-sweep.ts";
 import type { HostedSource, RareField, SourceStatus, Views } from "../source.ts";
 import { TeamCache } from "./cache.ts";
 import { TeamClient } from "./client.ts";
 import { checkPathOf, purgeIdleTeams } from "./purge.ts";
+import { SnapshotCache } from "./snapshots.ts";
 import { unreachable } from "./transport.ts";
 import { UsageLog } from "./usage-log.ts";
 import { teamViews } from "./views.ts";
@@ -62,7 +64,11 @@ export class TeamSource implements HostedSource<TeamRecord> {
     });
     this.withdrawals = new Withdrawals(this.#cache, this.#checker.log);
     mendSnapshotLink(home);
-    this.#snapshots = new SnapshotCache(snapshotRootOf(home), (id) => this.#download(id));
+    this.#snapshots = new SnapshotCache(
+      snapshotRootOf(home),
+      (id) => this.#download(id),
+      (name, user) => this.siblingOf(name, user),
+    );
     this.client.onRefusal = (error) => {
       const { log } = this.#checker;
       log.failed(error);
@@ -133,6 +139,12 @@ export class TeamSource implements HostedSource<TeamRecord> {
     return this.#cache.listing.get(name);
   }
 
+  /** The live record that a skill gets for a sibling's name. */
+  siblingOf(name: string, user: string): TeamRecord | undefined {
+    const row = this.get(name);
+    return row && maySibling(this.get(user), row) ? row : undefined;
+  }
+
   rows(having?: RareField): Iterable<TeamRecord> {
     const { listing } = this.#cache;
     return having ? listing.rowsWith(having) : listing.rows();
@@ -160,13 +172,15 @@ export class TeamSource implements HostedSource<TeamRecord> {
   }
 
   locate(record: TeamRecord): string {
-    return this.#snapshots.folderOf(record) + sep + record.entryFile;
+    const { layout, entryFile } = record;
+    return this.#snapshots.folderOf(record) + sep + (layout ? join(layout.folder, entryFile) : entryFile);
   }
 
   async open(live: TeamRecord, pin?: number) {
     const row = pin ? await this.#pinned(live, pin) : live;
-    await this.#ensure(row);
-    return { row, bytes: readFileSync(this.locate(row)) };
+    // A listing that an earlier release stored has no layouts.
+    const opened = { ...row, layout: await this.#ensure(row) };
+    return { row: opened, bytes: readFileSync(this.locate(opened)) };
   }
 
   async #pinned(live: TeamRecord, version: number): Promise<TeamRecord> {
@@ -177,11 +191,15 @@ export class TeamSource implements HostedSource<TeamRecord> {
     });
   }
 
-  async #ensure(record: SnapshotName): Promise<void> {
+  async #ensure(record: SnapshotName): Promise<Layout | undefined> {
     this.#assertUsable(record.snapshot);
-    if (!(await finishesWithin(this.#snapshots.ensure(record), DOWNLOAD_WAIT_MS)))
-      throw this.#tooSlow(DOWNLOAD_WAIT_MS);
+    const ensuring = this.#snapshots.ensure(record);
+    if (!(await finishesWithin(ensuring, DOWNLOAD_WAIT_MS))) throw this.#tooSlow(DOWNLOAD_WAIT_MS);
+    return ensuring;
   }
+
+  /** Whether a cached snapshot has other siblings than the live ones. It reads none of their files. */
+  hasStaleSiblings = (record: SnapshotName): boolean => this.#snapshots.hasStaleSiblings(record);
 
   /** Puts in place a snapshot that a conversation holds, of whose id it may have only the start. */
   async restore({ name, snapshot }: SnapshotName): Promise<void> {

@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import type { Command } from "commander";
 import { withVersionMeant } from "../../../shared/activation/lookup.ts";
 import { parseReference } from "../../../shared/activation/references.ts";
@@ -10,7 +9,7 @@ import { foldName } from "../../../shared/records/names.ts";
 import { compareText } from "../../../shared/text.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { resolve, shortToken } from "../../catalog/lookup.ts";
-import { verifiedManifest } from "../../catalog/snapshot-cache.ts";
+import { cacheFolderOf, verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import { describeSource } from "../../catalog/status.ts";
 import { historyOf } from "../../conversation/marker.ts";
 import { readSkill } from "../../features/activation/read.ts";
@@ -41,7 +40,7 @@ async function openNamed(catalog: Catalog, reference: string) {
 async function inspect(catalog: Catalog, reference: string, before?: number) {
   const opened = await openNamed(catalog, reference);
   const { source, open: _, ...record } = opened.record;
-  const files = source.isLocal ? catalog.localFilesOf(opened.record) : verifiedManifest(dirname(record.location));
+  const files = source.isLocal ? catalog.localFilesOf(opened.record) : verifiedManifest(cacheFolderOf(record));
   const client = source === catalog.team && !source.status().failure ? catalog.client : undefined;
   const { versions = [], more = false } = (await client?.versions(record.name, before)) ?? {};
   return {

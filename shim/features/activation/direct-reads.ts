@@ -52,13 +52,16 @@ export async function isSkillFile(path: string, { workspace: { catalog }, histor
   });
 }
 
-/** Keeps what the conversation was given from eviction, and fetches again what has gone. */
+/** Keeps what the conversation was given from eviction, and fetches again what has gone, or whose siblings have changed. */
 export async function restoreEvicted({ workspace, history, notices }: Conversation): Promise<void> {
   const { loaded, advertised, read } = history;
   const choices = [...advertised.values(), ...read, ...loaded.values()].filter(({ source }) => source === TEAM);
+  const root = snapshotRootOf(homeOf(workspace.invocation));
   const fetches = choices.map(async ({ name, cached = "" }) => {
-    const [entry, snapshot] = [join(snapshotRootOf(homeOf(workspace.invocation)), cached), snapshotIn(cached)];
-    if (existsSync(entry)) return noteUse(dirname(entry));
+    const [folder = "", ...below] = cached.split("/");
+    const snapshot = snapshotIn(cached);
+    const isStale = snapshot && below.length > 1 && workspace.catalog.hasStaleSiblings({ name, snapshot });
+    if (!isStale && existsSync(join(root, cached))) return noteUse(join(root, folder));
     const isLost = `${cached} has left the catalog`;
     if (!snapshot || notices.has(isLost)) return;
     await workspace.catalog.restore({ name, snapshot }).catch((error: unknown) => {

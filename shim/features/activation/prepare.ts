@@ -17,6 +17,8 @@ export type Accepted = ReadonlyMap<string, Specifier>;
 
 export interface Opened extends LoadRequest<CatalogRecord> {
   body: string;
+  /** The rest of the prompt that named it. */
+  request?: string;
   ms: number;
 }
 
@@ -106,7 +108,8 @@ export async function prepare(
   const timeoutMs = Math.min(workspace.settings.values["activation.timeoutMs"], endsAt - Date.now());
   const outcomes = await Promise.allSettled(requests.map((request) => openWithin(request, timeoutMs)));
   for (const [at, outcome] of outcomes.entries()) {
-    if (outcome.status === "fulfilled") prepared.opened.push(outcome.value);
+    if (outcome.status === "fulfilled")
+      prepared.opened.push({ ...outcome.value, request: outcome.value.ruleIds.length === 0 ? rest.prose : undefined });
     else prepared.failures.push(failureFor(requests[at]!, outcome.reason));
   }
   return prepared;

@@ -9,6 +9,7 @@ import type { History } from "../../conversation/marker.ts";
 import { locationNote, pathModeOf } from "../../conversation/paths.ts";
 import { readText } from "../../lib/files.ts";
 import { isOwnFile } from "./direct-reads.ts";
+import { filledFile } from "./placeholders.ts";
 
 export const SkillRead = z.object({
   name: z.string().min(1),
@@ -37,5 +38,9 @@ export async function readSkill(request: SkillRead, workspace: Workspace, histor
   if (stat.size > LIMITS.entryBytes)
     throw new SluiceError("too_large", `${address} is over ${formatBytes(LIMITS.entryBytes)}. Open it as a file.`);
   const note = locationNote(address, file, pathModeOf(workspace));
-  return { text: marked(readText(file).replaceAll("\r\n", "\n")), note: note && marked(note) };
+  const text = readText(file).replaceAll("\r\n", "\n");
+  return {
+    text: marked(record ? filledFile(record, file, text, pathModeOf(workspace)) : text),
+    note: note && marked(note),
+  };
 }

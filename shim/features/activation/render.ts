@@ -8,6 +8,7 @@ import { attributes, escapeIndexTags, escapeOurTags, escapeText } from "../../co
 import { hidesPaths, type PathMode, showLocation, showPath } from "../../conversation/paths.ts";
 import { CLI_ARGV } from "../../lib/package.ts";
 import { type IndexedMember, membersOf } from "./members.ts";
+import { filledBody } from "./placeholders.ts";
 import type { Opened } from "./prepare.ts";
 
 const MEMBERS_SHOWN = 200;
@@ -49,7 +50,9 @@ function renderInstallation(catalog: Catalog, mode: PathMode): string {
   ].join("\n");
 }
 
-export async function renderRecord({ record, body }: Opened, catalog: Catalog, mode: PathMode): Promise<string> {
+export async function renderRecord(opened: Opened, catalog: Catalog, mode: PathMode): Promise<string> {
+  const { record } = opened;
+  const body = filledBody(opened, mode);
   const members = record.kind === "router" ? await membersOf(record, catalog) : [];
   return [
     openingTagOf(record, mode),

@@ -1,4 +1,4 @@
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { sourcesNamed } from "../../../shared/activation/lookup.ts";
 import { parseReference } from "../../../shared/activation/references.ts";
 import type { Specifier } from "../../../shared/activation/resolver.ts";
@@ -65,8 +65,10 @@ export async function locate(address: string, workspace: Workspace, history: His
   const { location: entry, record } = found;
   const isEntry = path === "" || path.toLowerCase() === basename(entry).toLowerCase();
   const file = isEntry ? entry : join(dirname(entry), decodeURI(path));
-  if (!isInside(dirname(entry), file))
-    throw new SluiceError("forbidden", "A skill:// path cannot leave the skill's folder.");
+  // A cache folder holds the siblings and shared files too.
+  const root = snapshotRootOf(homeOf(workspace.invocation));
+  const top = isInside(root, entry) ? join(root, relative(root, entry).split(sep)[0]!) : dirname(entry);
+  if (!isInside(top, file)) throw new SluiceError("forbidden", "A skill:// path cannot leave the skill's folder.");
   // A host that knows no selectors takes one for part of the name.
   if (record) for (const one of [file, file + selector]) workspace.catalog.assertReadable(record, one);
   return { file: file + selector, record };

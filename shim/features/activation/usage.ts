@@ -9,7 +9,15 @@ import type { Activation } from "./activate.ts";
 
 type Uses = Pick<Activation, "loaded" | "reused"> & { read: Choice[] };
 
-const ENTRY_IN_FOLDER = /^[\\/]+(?:SKILL|ROUTER|PROMPT)\.md/i;
+/** `rest` follows a cache folder in a text. The entry file is at its top, or where the skill's layout has it. */
+function opensEntry(rest: string, cached = ""): boolean {
+  const entry = cached.slice(cached.indexOf("/")).toLowerCase();
+  return rest
+    .slice(0, 2 * entry.length)
+    .replace(/[\\/]+/g, "/")
+    .toLowerCase()
+    .startsWith(entry);
+}
 
 /** Naming a skill again counts, though its text is not sent again. What a rule loads counts once. */
 export function countUses({ usage }: Catalog, { loaded, reused, read }: Uses, offered: CatalogRecord[]): void {
@@ -30,14 +38,16 @@ export function readsIn(call: string, conversation: Conversation): Choice[] {
   if (!/(?:SKILL|ROUTER|PROMPT)\.md/i.test(call)) return [];
   const { catalog } = conversation.workspace;
   const { advertised, named, loaded, read } = conversation.history;
-  const entries = cachePathsIn(call).filter(({ isTeam, rest }) => isTeam && ENTRY_IN_FOLDER.test(rest));
-  const folders = new Map(entries.map(({ folder, name }) => [folder, name]));
-  const ofTeam = [...folders].flatMap(([folder, name]) => {
-    const isIt = (choice?: Choice) => choice?.source === TEAM && snapshotIn(choice.cached ?? "") === snapshotIn(folder);
-    if ([loaded.get(name), ...read].some(isIt)) return [];
+  const entries = cachePathsIn(call).flatMap(({ folder, name, isTeam, rest }) => {
+    const isIt = (choice?: Choice) =>
+      choice?.source === TEAM &&
+      snapshotIn(choice.cached ?? "") === snapshotIn(folder) &&
+      opensEntry(rest, choice.cached);
+    if (!isTeam || [loaded.get(name), ...read].some(isIt)) return [];
     const live = catalog.get(name, TEAM);
     return [advertised.get(name), live && choiceOf(live, "")].find(isIt) ?? [];
   });
+  const ofTeam = new Map(entries.map((choice) => [choice.cached, choice])).values();
   const others = [...new Map([...named, ...advertised]).values()].filter(({ name, source }) => {
     const isHeld = [loaded.get(name), ...read].some((one) => one?.name === name && one.source === source);
     const record = source === TEAM || isHeld ? undefined : catalog.get(name);

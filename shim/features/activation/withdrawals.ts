@@ -48,8 +48,9 @@ export function withdrawalNotes(conversation: Conversation): Note[] {
   const { withdrawals } = workspace.catalog;
   if (!withdrawals) return [];
   const { advertised, loaded, read } = conversation.history;
-  const held = new Set([...loaded.values(), ...read].map(({ cached }) => cached));
-  const choices = [...advertised.values(), ...loaded.values(), ...read].filter(({ source }) => source === TEAM);
+  const inUse = [...loaded.values(), ...read].flatMap((choice) => [...(choice.siblings ?? []), choice]);
+  const held = new Set(inUse.map(({ cached }) => cached));
+  const choices = [...advertised.values(), ...inUse].filter(({ source }) => source === TEAM);
   const hasNotes = conversation.sees("<sluice-note snapshot=");
   return [...new Map(choices.map((choice) => [choice.cached, choice])).values()].flatMap((choice): Note[] => {
     const { name, version, cached = "" } = choice;

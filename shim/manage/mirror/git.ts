@@ -65,6 +65,7 @@ export function gitUpstream(address: string, name: string | undefined, signal: A
         })),
         refused: survey.refused.map(shown),
         warnings: survey.warnings.map(shown),
+        shared: survey.shared?.map((path) => slashed(folder, path)),
         current: [],
         refs: new Set([...survey.candidates, ...survey.refused].map(refOf)),
       };

@@ -111,14 +111,14 @@ export async function mirror(client: ApiClient, upstream: Upstream, options: Mir
     async function publish(scope: Scope, dryRun: boolean): Promise<MirrorReport> {
       const subscription = { ...upstream.subscription, scope };
       const found = named(contents, subscription, mirrored, filter);
-      const { candidates, refused, warnings, current } = found;
+      const { candidates, refused, warnings, shared, current } = found;
       const names = [...candidates, ...current].map((one) => one.name);
       const taken = new Set([...names, ...(scope.prefix ?? [])]);
       if (names.length > 0) candidates.push(generatedRouter(subscription, taken, mirrored));
       const report = await publishSurvey(
         client,
         { base, subscription, adopt: options.adopt },
-        { candidates, refused, warnings: [...warnings, ...filter.unmatched()] },
+        { candidates, refused, warnings: [...warnings, ...filter.unmatched()], shared },
         { ...options, dryRun },
       );
       report.unchanged.push(...current.map(({ name, number }) => ({ name, path: name, version: number })));

@@ -18,6 +18,7 @@ import type { Source, Summary } from "../../catalog/source.ts";
 import { refreshOrThrow } from "../../catalog/status.ts";
 import { isInside } from "../../lib/files.ts";
 import { INTERNAL } from "../publish/belonging.ts";
+import { bringAlong } from "../publish/bring-along.ts";
 import { slashed } from "../publish/checkout.ts";
 import { EXCLUDED, type Filter, leftOut, setAside } from "../publish/filter.ts";
 import { Ignored } from "../publish/ignored.ts";
@@ -60,6 +61,8 @@ interface Reader<Row> {
   foldersOf(row: Row): string[];
   /** Empty if only reading the record can tell whether it has changed. */
   versionOf(row: Row): string;
+  /** Adds what the records use outside their folders. */
+  complete(contents: UpstreamContents): Promise<UpstreamContents>;
   examine(row: Row, record: Parameters<typeof examine>[0]): Promise<Awaited<ReturnType<typeof examine>> | undefined>;
 }
 
@@ -67,7 +70,9 @@ interface Reader<Row> {
 function folderReader(source: LocalSource, includeIgnored?: boolean): Reader<LocalRow> {
   const roots = source.mirrored.filter(existsSync).map((root) => folderAt(root).real);
   const ignored = new Ignored(roots, { includeIgnored });
+  const screen: Screen = (item) => source.screen(item) ?? awayFromPrivate(item);
   return {
+    complete: (contents) => bringAlong(contents, roots, screen, ignored),
     rows: [...source.rows()].filter(({ path }) => source.mirrored.some((root) => isInside(root, path))),
     // A file that cannot be read has no known name.
     isIncomplete: source.status().problems.length > 0,
@@ -79,7 +84,6 @@ function folderReader(source: LocalSource, includeIgnored?: boolean): Reader<Loc
     versionOf: () => "",
     async examine({ path }, record) {
       source.assertReadable(path);
-      const screen: Screen = (item) => source.screen(item) ?? awayFromPrivate(item);
       const content = await readToSend(folderAt(dirname(path)), basename(path), screen, ignored);
       return content ? examineFolder(record, content) : undefined;
     },
@@ -93,6 +97,7 @@ const pageReader = (source: RemoteSource, database?: string): Reader<RemoteRow> 
   concurrency: PARALLEL_FETCHES,
   foldersOf: ({ name }) => [source.id, name],
   versionOf,
+  complete: async (contents) => contents,
   examine: async (row, record) => examine(record, await filesOfPage(source, row)),
 });
 
@@ -140,7 +145,7 @@ async function contentsOf<Row extends Summary>(
     }
   }
   await pMap(reader.rows, take, { concurrency: reader.concurrency });
-  return contents;
+  return reader.complete(contents);
 }
 
 /** One of this machine's sources: a Notion database, a command, or folders. */

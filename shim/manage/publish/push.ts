@@ -29,12 +29,13 @@ export async function planPush(
   workspace: Workspace,
 ) {
   const [source, { api, database }] = chooseSource(workspace, target.source);
-  const { candidates, refused, warnings } = await surveyTree(dir, { includeIgnored: target.includeIgnored });
+  const { candidates, refused, warnings, shared } = await surveyTree(dir, { includeIgnored: target.includeIgnored });
   const [record, another] = candidates;
   if (refused[0]) throw refusal(`${refused[0].path}: ${refused[0].message}`);
   const leftOut = warnings.filter(({ check }) => !check).map(({ path, message }) => `${path}: ${message}`);
   if (!record && leftOut[0]) throw refusal(leftOut[0]);
   if (!record || another) throw refusal(`${dir} holds several records. Give the folder of one.`);
+  if (shared) throw refusal(`A page cannot hold ${shared[0]}, which is outside the skill's folder. Move it in.`);
 
   await refreshOrThrow(source);
   const rows = [...source.rows()];

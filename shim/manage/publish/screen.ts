@@ -26,7 +26,15 @@ export const confinedTo =
 export const awayFromPrivate: Screen = ({ isLink, real }) =>
   isLink && isPrivateBelow(parse(real).root, real) ? LINKS_TO_PRIVATE : undefined;
 
+/** Leaves out what git ignores as well. It must be used within `ignored.withAnswers`. */
+export const withIgnored =
+  (links: Screen, ignored: Ignored): Screen =>
+  (item) =>
+    links(item) ?? ((item.isLink && ignored.has(item.place)) || ignored.has(item.real) ? IGNORED : undefined);
+
 export interface Sendable extends FolderContent {
+  /** Its real path. */
+  folder: string;
   reread(): SnapshotFile[];
 }
 
@@ -37,9 +45,8 @@ export async function readToSend(
   links: Screen,
   ignored: Ignored,
 ): Promise<Sendable | undefined> {
-  const isIgnored = ({ isLink, place, real }: Item) => (isLink && ignored.has(place)) || ignored.has(real);
-  const screen: Screen = (item) => links(item) ?? (isIgnored(item) ? IGNORED : undefined);
+  const screen = withIgnored(links, ignored);
   const isWanted = () => !(folder.isLink && ignored.has(folder.place)) && !ignored.has(join(folder.real, entryFile));
   const content = await ignored.withAnswers(() => isWanted() && readFolder(folder, screen));
-  return content ? { ...content, reread: () => readFolder(folder, screen).files } : undefined;
+  return content ? { ...content, folder: folder.real, reread: () => readFolder(folder, screen).files } : undefined;
 }

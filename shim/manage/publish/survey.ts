@@ -9,6 +9,7 @@ import { contenderOf, findWarnings } from "../../../shared/checks/warnings.ts";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { entryIn, nameOf } from "../../../shared/records/entry.ts";
 import { findEntryFile, isAdvertisable } from "../../../shared/records/kinds.ts";
+import { mayReachOut } from "../../../shared/records/mentions.ts";
 import { manifestOf, type SnapshotFile, snapshotId } from "../../../shared/records/snapshot.ts";
 import type { Claim } from "../../catalog/local/claims.ts";
 import { discover, type PathProblem } from "../../catalog/local/discover.ts";
@@ -16,6 +17,7 @@ import { folderAt, type Screen } from "../../catalog/local/walk.ts";
 import { isInside } from "../../lib/files.ts";
 import type { Progress } from "../batches.ts";
 import { belongingIn } from "./belonging.ts";
+import { bringAlong } from "./bring-along.ts";
 import { Filter, leftOut } from "./filter.ts";
 import { Ignored } from "./ignored.ts";
 import { settleNames } from "./rivals.ts";
@@ -36,6 +38,9 @@ export interface Candidate extends Claim {
   keys: Finding[];
   /** Absent if it is never advertised, and so takes no prompt from another. */
   contender?: Contender;
+  /** The real path of its folder, if it has one. */
+  folder?: string;
+  mayReachOut?: boolean;
   /** Reads the folder again, since a whole tree may not fit in memory. */
   files(): SnapshotFile[];
 }
@@ -44,6 +49,8 @@ export interface Survey {
   candidates: Candidate[];
   refused: (PathProblem & { name?: string; takenBy?: string })[];
   warnings: Warning[];
+  /** The files from outside any skill that go with those that use them. */
+  shared?: string[];
 }
 
 export type Warning = PathProblem & Partial<Pick<Finding, "line" | "check">> & { isLeftOut?: true };
@@ -91,9 +98,12 @@ export function examine(
 }
 
 /** Examines a folder as `readToSend` gave it. What was left out of it joins the warnings. */
-export function examineFolder(record: Parameters<typeof examine>[0], { files, skipped, reread }: Sendable) {
+export function examineFolder(record: Parameters<typeof examine>[0], { folder, files, skipped, reread }: Sendable) {
   const { candidate, warnings } = examine(record, reread, files);
-  return { candidate, warnings: [...warnings, ...skipped.map((message) => ({ path: record.path, message }))] };
+  return {
+    candidate: { ...candidate, folder, mayReachOut: files.some(mayReachOut) },
+    warnings: [...warnings, ...skipped.map((message) => ({ path: record.path, message }))],
+  };
 }
 
 interface SurveyOptions {
@@ -156,5 +166,6 @@ export async function surveyTree(
     await setImmediate();
   }
   survey.warnings.push(...(await wanted(belonging.warnings())));
-  return settleNames(survey, filter, (path) => belonging.pluginAt(dirname(placeOf({ path }))));
+  const settled = settleNames(survey, filter, (path) => belonging.pluginAt(dirname(placeOf({ path }))));
+  return bringAlong(settled, [real], screen, ignored);
 }

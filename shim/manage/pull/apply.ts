@@ -3,10 +3,11 @@
 import { join } from "node:path";
 import { failureOf, isOutage, SluiceError } from "../../../shared/errors.ts";
 import { unpackDownload } from "../../../shared/records/archive.ts";
-import { manifestOf, type SnapshotFile } from "../../../shared/records/snapshot.ts";
+import { type ManifestItem, manifestOf, type SnapshotFile, snapshotId } from "../../../shared/records/snapshot.ts";
 import type { TeamSource } from "../../catalog/team/source.ts";
+import { adapted } from "./adapt.ts";
 import { type Copy, compareCopy, findCopy, isEmpty } from "./copy.ts";
-import type { LockedSkill } from "./lockfile.ts";
+import { type LockedSkill, writtenOf } from "./lockfile.ts";
 import { type PullAction, type Target, whyRevoked } from "./plan.ts";
 import { replaceCopy } from "./replace.ts";
 
@@ -47,13 +48,11 @@ const sentences = (...parts: (string | false | undefined)[]) => parts.filter(Boo
 /** The folder, and which known snapshot it is. If it is none, its edits are counted from the nearest. */
 function examine({ team, folder }: Job, { name, locked, installed }: SkillState, next?: LockedSkill) {
   const known = [installed, locked, next].filter((skill) => skill !== undefined);
-  const copy = findCopy(
-    join(folder, name),
-    known.flatMap(({ files }) => files),
-  );
-  const distinct = known.filter((skill, at) => known.findIndex((one) => one.snapshot === skill.snapshot) === at);
+  const copy = findCopy(join(folder, name), known.flatMap(writtenOf));
+  const ids = known.map((skill) => snapshotId(writtenOf(skill)) + skill.snapshot);
+  const distinct = known.filter((_, at) => ids.indexOf(ids[at]!) === at);
   const [nearest] = (isEmpty(copy) ? [] : distinct)
-    .map((skill) => ({ skill, ...compareCopy(copy, skill.files) }))
+    .map((skill) => ({ skill, ...compareCopy(copy, writtenOf(skill)) }))
     .sort((a, b) => a.edits.length - b.edits.length);
   const revoked = nearest && whyRevoked(team, nearest.skill);
   // An earlier pull may have deleted a revoked snapshot's files from around the user's own.
@@ -128,15 +127,21 @@ async function write(job: Job, state: SkillState, target: Target, why: string | 
   const revoked = whyRevoked(job.team, target);
   if (revoked) throw new SluiceError("revoked", revoked);
 
-  const held = [state.locked, state.installed].find((skill) => skill?.snapshot === target.snapshot)?.files;
-  if (held && compareCopy(findCopy(join(job.folder, target.name), held), held).isExact) {
+  const isExact = (files: ManifestItem[]) => compareCopy(findCopy(join(job.folder, target.name), files), files).isExact;
+  const held = [state.locked, state.installed].find((skill) => skill?.snapshot === target.snapshot);
+  // What is written of an adapted skill depends on the folder and the release, so it is worked out each time.
+  if (held && !held.written && !job.team.get(target.name)?.adapted && isExact(held.files)) {
     if (!(await isInCatalog(job.team, target))) await download(job.team, target);
-    return recorded(state, { ...target, files: held }, { reason: why });
+    return recorded(state, { ...target, files: held.files }, { reason: why });
   }
 
-  const files = await download(job.team, target);
+  const stored = await download(job.team, target);
   // Nothing is awaited from here on, so an edit made during the download is seen.
-  const next = { ...target, files: manifestOf(files) };
+  const files = adapted(stored, target.name, job.folder);
+  const written = manifestOf(files);
+  const isAdapted = snapshotId(written) !== target.snapshot;
+  const next = { ...target, files: manifestOf(stored), written: isAdapted ? written : undefined };
+  if (held && isExact(written)) return recorded(state, next, { reason: why });
   const { copy, nearest, edits } = examine(job, state, next);
   if (edits.length > 0 && !job.force) return refuseEdits(state, edits, "overwrite", why);
   if (job.staging) {

@@ -7,7 +7,7 @@ import { failureOf } from "../../../shared/errors.ts";
 import { targetOf, writeAtomic, writeDurable } from "../../lib/files.ts";
 import { removeTree } from "../../lib/folders.ts";
 import { compareCopy, findCopy } from "./copy.ts";
-import { byName, emptyLock, type Lock, type LockedSkill, printLock, readLock } from "./lockfile.ts";
+import { byName, emptyLock, type Lock, type LockedSkill, printLock, readLock, writtenOf } from "./lockfile.ts";
 
 function readOwn(path: string): Lock {
   try {
@@ -40,7 +40,10 @@ export function installedIn(home: string, folder: string, lock: Lock | undefined
       return entries.flatMap((entry) => {
         const { views, skills } = readOwn(join(journal, entry));
         return [...skills.values()]
-          .filter(({ name, files }) => compareCopy(findCopy(join(folder, name), files), files).edits.length === 0)
+          .filter(
+            (skill) =>
+              compareCopy(findCopy(join(folder, skill.name), writtenOf(skill)), writtenOf(skill)).edits.length === 0,
+          )
           .map((skill) => ({ skill, views, isLockBehind: entry.startsWith(lockHash) }));
       });
     },

@@ -11,7 +11,8 @@ import { formatOf, parseJson, readText, writeUserFile } from "../../lib/files.ts
 
 export const lockPathOf = (folder: string): string => join(folder, "sluice-lock.json");
 
-const FORMAT = 1;
+/** 2 adds siblings and adapted files. A lockfile with neither is still written as 1, which every release reads. */
+const FORMAT = 2;
 const FILE_LINE = /^([0-9a-f]{64}) (644|755) (.+)$/s;
 
 /** One line a file, so that a diff shows which files an update changed. */
@@ -25,15 +26,21 @@ const FileLine = z
 
 const LockedSkill = z.object({
   name: RecordName,
-  /** Why it is here: it was named, named with a version, or came with a View. */
-  follows: z.enum(["latest", "pin", "view"]),
+  /** Why it is here: it was named, named with a version, or came with a View or with another skill. */
+  follows: z.enum(["latest", "pin", "view", "sibling"]),
   version: z.int().positive(),
   snapshot: SnapshotId,
   files: z.array(FileLine).min(1),
+  /** The files in its folder, where they differ from the snapshot's. */
+  written: z.array(FileLine).min(1).optional(),
+  /** The skills that it uses. */
+  siblings: z.array(RecordName).optional(),
 });
 export type LockedSkill = z.infer<typeof LockedSkill>;
 
-const Lockfile = z.object({ format: z.literal(FORMAT), views: z.array(RecordName), skills: z.array(LockedSkill) });
+export const writtenOf = ({ files, written }: LockedSkill): ManifestItem[] => written ?? files;
+
+const Lockfile = z.object({ format: z.literal([1, FORMAT]), views: z.array(RecordName), skills: z.array(LockedSkill) });
 
 export interface Lock {
   views: string[];
@@ -51,7 +58,7 @@ function parseLock(json: unknown): Lock {
   const skills = new Map<string, LockedSkill>();
   for (const skill of data.skills) {
     if (skills.has(skill.name)) throw new Error(`It lists ${skill.name} twice.`);
-    assertSafePaths(skill.files.map(({ path }) => path));
+    for (const files of [skill.files, skill.written ?? []]) assertSafePaths(files.map(({ path }) => path));
     if (snapshotId(skill.files) !== skill.snapshot)
       throw new Error(`The files of ${skill.name} do not add up to its snapshot.`);
     skills.set(skill.name, skill);
@@ -76,17 +83,22 @@ export function readLock(path: string): Lock | undefined {
 }
 
 export function printLock({ views, skills }: Lock): string {
-  const printSkill = ({ name, follows, version, snapshot, files }: LockedSkill) => ({
+  const printFiles = (files: ManifestItem[]) =>
+    files
+      .toSorted((a, b) => compareText(a.path, b.path))
+      .map(({ digest, executable, path }) => `${digest} ${executable ? 755 : 644} ${path}`);
+  const printSkill = ({ name, follows, version, snapshot, siblings, files, written }: LockedSkill) => ({
     name,
     follows,
     version,
     snapshot,
-    files: files
-      .toSorted((a, b) => compareText(a.path, b.path))
-      .map(({ digest, executable, path }) => `${digest} ${executable ? 755 : 644} ${path}`),
+    siblings,
+    files: printFiles(files),
+    written: written && printFiles(written),
   });
   const sorted = [...skills.values()].sort((a, b) => compareText(a.name, b.name));
-  const json = { format: FORMAT, views: [...new Set(views)].sort(compareText), skills: sorted.map(printSkill) };
+  const format = sorted.some(({ written, follows }) => written || follows === "sibling") ? FORMAT : 1;
+  const json = { format, views: [...new Set(views)].sort(compareText), skills: sorted.map(printSkill) };
   return `${JSON.stringify(json, null, 2)}\n`;
 }
 

@@ -19,7 +19,7 @@ export interface PullArguments {
   frozen?: boolean;
 }
 
-export type Target = Omit<LockedSkill, "files">;
+export type Target = Omit<LockedSkill, "files" | "written">;
 
 export type PullAction =
   { type: "write"; target: Target; reason?: string } | { type: "remove"; reason: string } | { type: "leave" };
@@ -28,6 +28,8 @@ export interface PullPlan {
   views: string[];
   /** Every skill that may need an action. */
   names: string[];
+  /** Those that the command line has. */
+  named: Set<string>;
   /** Throws if that skill cannot be had. */
   actionFor(name: string): Promise<PullAction>;
   problems: string[];
@@ -44,11 +46,13 @@ export function whyRevoked(
   return error?.code === "revoked" ? error.message : undefined;
 }
 
-const LEAVE: PullAction = { type: "leave" };
+export const LEAVE: PullAction = { type: "leave" };
 const UNLISTED: PullAction = { type: "remove", reason: "The lockfile no longer lists it." };
 
-function write({ name, kind, version, snapshot }: TeamRecord, follows: Target["follows"], reason?: string): PullAction {
-  if (kind === "skill") return { type: "write", target: { name, follows, version, snapshot }, reason };
+export function write(record: TeamRecord, follows: Target["follows"], reason?: string): PullAction {
+  const { name, kind, version, snapshot, layout } = record;
+  const siblings = layout?.siblings.length ? layout.siblings.map((one) => one.name) : undefined;
+  if (kind === "skill") return { type: "write", target: { name, follows, version, snapshot, siblings }, reason };
   throw new SluiceError("invalid_request", `It is a ${kind}, and a skills folder holds only skills.`);
 }
 
@@ -124,6 +128,7 @@ async function followedAction(team: TeamSource, locked: LockedSkill, isMember: b
 
 function droppedAction(team: TeamSource, name: string, locked: LockedSkill | undefined, isMember: boolean): PullAction {
   if (!locked) throw new SluiceError("not_found", "The lockfile does not list it.");
+  if (locked.follows === "sibling") throw new SluiceError("conflict", "Another skill here uses it. Drop that one.");
   if (!isMember) return { type: "remove", reason: "You dropped it." };
   if (locked.follows !== "view") return write(liveRecord(team, name), "view", "A View still holds it.");
   throw new SluiceError("conflict", "It comes with a View. Drop that with `sluice pull --remove --view VIEW`.");
@@ -134,7 +139,7 @@ function frozenPlan({ views, skills }: Lock): PullPlan {
     const target = skills.get(name);
     return target ? { type: "write", target } : UNLISTED;
   };
-  return { views, names: [...skills.keys()], actionFor, problems: [] };
+  return { views, names: [...skills.keys()], named: new Set(), actionFor, problems: [] };
 }
 
 /** A request that names skills or Views is about those alone, so `--force` cannot reach further than was meant. */
@@ -147,6 +152,7 @@ export async function planPull(team: TeamSource, lock: Lock, request: PullArgume
     const [spec, locked, isMember] = [specs.get(name), lock.skills.get(name), members.has(name)];
     if (spec) return request.remove ? droppedAction(team, name, locked, isMember) : namedAction(team, spec, locked);
 
+    if (locked?.follows === "sibling" && !isMember) return LEAVE;
     const hasLeftItsView = locked?.follows === "view" && !isMember;
     // It may have come with the View that is gone, which says nothing about the skill.
     if (hasLeftItsView && gone.length > 0) return LEAVE;
@@ -161,5 +167,11 @@ export async function planPull(team: TeamSource, lock: Lock, request: PullArgume
   const problems = (isWhole(request) ? gone : []).map(
     (id) => `The team has no View "${id}" now. Its skills stay until \`sluice pull --remove --view ${id}\`.`,
   );
-  return { views, names: [...lock.skills.keys(), ...specs.keys(), ...members], actionFor, problems };
+  return {
+    views,
+    names: [...lock.skills.keys(), ...specs.keys(), ...members],
+    named: new Set(specs.keys()),
+    actionFor,
+    problems,
+  };
 }

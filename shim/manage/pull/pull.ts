@@ -12,6 +12,7 @@ import { applyAction, type Job, type PullOutcome, type SkillState } from "./appl
 import { installedIn } from "./installed.ts";
 import { byName, emptyLock, lockPathOf, printLock, readLock, writeLock } from "./lockfile.ts";
 import { isWhole, type PullArguments, planPull } from "./plan.ts";
+import { withSiblings } from "./siblings.ts";
 import { clearStaging, openStaging } from "./staging.ts";
 
 export interface PullOptions extends PullArguments {
@@ -61,7 +62,8 @@ async function update(team: TeamSource, home: string, folder: string, options: P
   const { lock, printed, installed, record } = readState(home, folder, options);
   // The cache may not stand in for the Worker here, since it may not know of a revocation.
   await refreshOrThrow(team);
-  const { views, names, actionFor, problems } = await planPull(team, lock, options);
+  const plan = await planPull(team, lock, options);
+  const { views, names, actionFor, problems } = options.frozen ? plan : await withSiblings(team, lock, plan);
   const before = [...new Set([...names, ...installed.keys()])]
     .sort(compareText)
     .map((name): SkillState => ({ name, locked: lock.skills.get(name), installed: installed.get(name) }));

@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { placesOf } from "../../../shared/checks/links.ts";
 import { fitsPage, SHOWN, shownTextOf } from "../../../shared/checks/text-files.ts";
 import { formatBytes } from "../../../shared/limits.ts";
-import { isMarkdown, splitMarkdown } from "../../../shared/markdown.ts";
+import { splitMarkdown } from "../../../shared/markdown.ts";
+import { isMarkdown } from "../../../shared/records/kinds.ts";
+import { placesOf } from "../../../shared/records/layout.ts";
 import type { SnapshotFile } from "../../../shared/records/snapshot.ts";
 import type { Query } from "../paths.ts";
 import { lineBudget } from "../text/excerpt.ts";
