@@ -9,7 +9,7 @@ export interface EntryDocument {
   body: string;
 }
 
-const OPENING = /^\s*---[^\S\n]*\n/;
+const OPENING = /^[\s\u200b-\u200f\u2060]*---[^\S\n]*\n/;
 const CLOSING = /^(?:---|\.\.\.)[^\S\n]*$/m;
 
 /** A line of dashes as editors and chat windows leave it. */

@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { SluiceError } from "../errors.ts";
 import { nameOf, parseEntry } from "./entry.ts";
+import { isInternal } from "./manual-only.ts";
 import { foldName } from "./names.ts";
 import { specWarnings } from "./spec-warnings.ts";
 
@@ -207,4 +208,26 @@ test("any text is read or refused, and never crashes the parser", () => {
 
 test("a folded name folds to itself", () => {
   return fc.assert(fc.property(fc.string({ unit: "binary" }), (text) => foldName(foldName(text)) === foldName(text)));
+});
+
+test.each([
+  ["disable-model-invokation: true", { manualOnly: true }],
+  ["enable-model-invocation: true", { manualOnly: false }],
+  ["when_to_use: fixing #123 bugs", { whenToUse: "fixing #123 bugs" }],
+  ["paths: “src/*.ts”", { traits: { paths: ["src/*.ts"] } }],
+  ["autoload:\n  rules: {match: {contains: 1.10}}", { traits: { rules: [{ match: [{ contains: ["1.10"] }] }] } }],
+])("%j is read as it was meant, after an invisible first character too", (field, meant) => {
+  expect(parseEntry(Buffer.from(`\u200b---\nname: a\n${field}\n---\nText`))).toMatchObject(meant);
+});
+
+test("a skill is internal however that is typed, unless it clearly is not", () => {
+  const internal = (field) => isInternal(parseEntry(Buffer.from(`---\n${field}\n---\nText`)).fields);
+  const yes = [
+    "metadata: {Internal: 1}",
+    "metadata: {internal: ture}",
+    "metadata:\ninternal: true",
+    "metadata.internal: yes",
+  ];
+  const no = ["metadata: {internal: no}", "metadata: {internal: {owner: a}}", "internal: notes"];
+  expect([...yes, ...no].filter(internal)).toEqual(yes);
 });

@@ -8,7 +8,7 @@ import { isManualOnly } from "./manual-only.ts";
 import { foldName } from "./names.ts";
 import { readSideFile, type SideFile } from "./side-file.ts";
 import type { SnapshotFile } from "./snapshot.ts";
-import { lines, traitsOf } from "./trait-fields.ts";
+import { lines, nested, traitsOf } from "./trait-fields.ts";
 import type { Traits } from "./traits.ts";
 
 /** What an entry file (`SKILL.md`, `ROUTER.md` or `PROMPT.md`) says. */
@@ -37,7 +37,7 @@ const Fields = z.object({
   examples: lines,
   when_to_use: lines,
   "when-to-use": lines,
-  metadata: z.object({ examples: lines, when_to_use: lines }).catch({ examples: [], when_to_use: [] }),
+  metadata: nested({ examples: lines, when_to_use: lines }).catch({ examples: [], when_to_use: [] }),
 });
 
 const MISPLACED = "is in front matter that other agents will not find; make `---` the file's first line";

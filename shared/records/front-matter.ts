@@ -1,4 +1,4 @@
-import { type Document, isMap, isScalar } from "yaml";
+import { type Document, isMap, isNode, isScalar, type Scalar, visit } from "yaml";
 import { stripAnsi } from "../ansi.ts";
 import { messageOf, SluiceError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
@@ -17,6 +17,10 @@ export interface FrontMatter {
 
 const ODD_SPACE = "has a no-break or invisible space; type a plain one";
 
+function asTyped(_: unknown, scalar: Scalar): void {
+  if (typeof scalar.value === "number") scalar.value = scalar.source;
+}
+
 function toFields(document: Document): Record<string, unknown> {
   if (document.contents === null) return {};
   if (!isMap(document.contents)) throw invalidRecord("The front matter is not a list of `key: value` lines.");
@@ -25,6 +29,8 @@ function toFields(document: Document): Record<string, unknown> {
     const isText = /^(?:name|description)$/i.test(String(key));
     if (isText && isScalar(value) && value.value !== null && typeof value.value !== "string")
       value.value = value.source;
+    // So is `contains: 1.10` in a rule.
+    if (/^(?:aliases|autoload|members|tags)$/i.test(String(key)) && isNode(value)) visit(value, { Scalar: asTyped });
   }
   try {
     return Object.fromEntries(

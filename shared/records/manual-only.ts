@@ -1,9 +1,12 @@
 import * as z from "zod";
+import { isWithin } from "../edits.ts";
+
+const DISABLE = "disablemodelinvocation";
 
 /** By key in lower case without its punctuation, the value that keeps a record from the model. */
 const MANUAL_WHEN = new Map([
   // Claude Code and Pi
-  ["disablemodelinvocation", true],
+  [DISABLE, true],
   // OMP
   ["hide", true],
   ["enabled", false],
@@ -47,6 +50,7 @@ export const flagOf = (value: unknown): boolean | undefined => Flag.safeParse(va
 /** Each key that says whether a record loads only by name. `isManual` is absent when its value cannot be read. */
 export const manualFlagsIn = (fields: Record<string, unknown>): { key: string; isManual?: boolean }[] =>
   fieldsIn(fields)
+    .map((field) => (isWithin(2, field.plain, DISABLE) ? { ...field, plain: DISABLE } : field))
     .filter(({ plain, isNested }) => MANUAL_WHEN.has(plain) && !(isNested && TOP_LEVEL_ONLY.includes(plain)))
     .map(({ key, plain, value }) => {
       const flag = flagOf(value);
@@ -56,6 +60,13 @@ export const manualFlagsIn = (fields: Record<string, unknown>): { key: string; i
 /** Whoever wrote the key may have meant to keep the record from the model, so only a clear no offers it. */
 export const isManualOnly = (fields: Record<string, unknown>): boolean =>
   manualFlagsIn(fields).some(({ isManual }) => isManual !== false);
+
+/** The `skills` command's `metadata.internal`. Under `metadata` only a clear no publishes; beside it, a clear yes does not. */
+export const isInternal = (fields: Record<string, unknown>): boolean =>
+  fieldsIn(fields).some(({ plain, value, isNested }) => {
+    if (!/^(?:metadata)?internal$/.test(plain) || typeof value === "object") return false;
+    return flagOf(value) ?? isNested;
+  });
 
 /** Claude Code's `user-invocable`, and OpenCode's `opencode/slash`. */
 export const menuFlagsIn = (fields: Record<string, unknown>): { key: string; isListed?: boolean }[] =>

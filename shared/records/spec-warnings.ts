@@ -1,7 +1,7 @@
 import type { Entry } from "./entry.ts";
 import { isUsableGlob, UNUSABLE_GLOB } from "./globs.ts";
 import { ignoredFieldsIn } from "./ignored-fields.ts";
-import { manualFlagsIn, menuFlagsIn } from "./manual-only.ts";
+import { flagOf, manualFlagsIn, menuFlagsIn } from "./manual-only.ts";
 import { globsIn } from "./trait-fields.ts";
 
 /** The Agent Skills keys, and the others that Sluice acts on. */
@@ -36,7 +36,7 @@ const isStringMap = (value: unknown): boolean =>
 export const isSpecName = (name: string): boolean => name.length <= 64 && /^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name);
 
 /** Where an entry departs from the Agent Skills specification, or asks for what Sluice does not do. It loads all the same. */
-export function specWarnings({ fields, repairs }: Entry, folder: string): { key: string; message: string }[] {
+export function specWarnings({ fields, repairs, traits }: Entry, folder: string): { key: string; message: string }[] {
   const { name, description, metadata, compatibility, "allowed-tools": allowedTools } = fields;
   const ignored = ignoredFieldsIn(fields);
   const explained = ignored.flatMap(({ key, fault }) => (fault ? key : []));
@@ -51,6 +51,11 @@ export function specWarnings({ fields, repairs }: Entry, folder: string): { key:
     ),
     menuFlagsIn(fields).flatMap(({ key, isListed }) =>
       about(key, isListed === undefined, "is neither true nor false, so the record stays in the `$` menu"),
+    ),
+    about(
+      "autoload",
+      !traits.autoload && flagOf(Object(fields.autoload).enabled ?? fields.autoload) === true,
+      "is not turned on that way; write `enabled: true` under it",
     ),
     about("name", !hasName, "is missing, so the folder's name is used"),
     about("name", hasName && name !== folder, "differs from the folder's name"),

@@ -33,6 +33,15 @@ export const lines = z.union([z.array(line), z.string().transform((text) => text
 /** A comma inside braces is part of a glob. */
 const globs = lines.transform((all) => all.flatMap((one) => one.match(/(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,])+/g) ?? one));
 
+/** A map under a key, whose own keys may have capitals as the top-level ones may. */
+export const nested = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z
+    .record(z.string(), z.unknown())
+    .transform((map): unknown =>
+      Object.fromEntries(Object.entries(map).map(([key, value]) => [key.toLowerCase(), value])),
+    )
+    .pipe(z.object(shape));
+
 const selection = { paths: globs, globs, negative_examples: lines, "negative-examples": lines };
 
 const Fields = z.object({
@@ -40,12 +49,10 @@ const Fields = z.object({
   tags: items,
   members: z.union([z.object({ include: items }).transform(({ include }) => include), items]),
   ...selection,
-  metadata: z
-    .object({ tags: items, ...selection })
+  metadata: nested({ tags: items, ...selection })
     .optional()
     .catch(undefined),
-  autoload: z
-    .object({ enabled: z.unknown().optional(), aliases: items, alias: items, rules: z.unknown().optional() })
+  autoload: nested({ enabled: z.unknown().optional(), aliases: items, alias: items, rules: z.unknown().optional() })
     .optional()
     .catch(undefined),
 });
@@ -66,7 +73,7 @@ const globsOf = (fields: z.infer<typeof Fields>): string[] =>
   [fields, fields.metadata ?? []]
     .flat()
     .flatMap((place) => [...place.paths, ...place.globs])
-    .map((glob) => glob.trim().replace(/^["']|["']$/g, ""));
+    .map((glob) => glob.trim().replace(/^["'“„‘]|["'”“’]$/g, ""));
 
 /** As written, those that are left out included. */
 export const globsIn = (fields: Record<string, unknown>): string[] => globsOf(Fields.parse(fields));

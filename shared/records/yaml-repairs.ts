@@ -18,6 +18,8 @@ const MISREAD = /^(?![-"'[{|>&#])(?:!(?!!)|[^#]*(?::\s|\s#[^\s#]))/;
 export const parse = (text: string): Document => parseDocument(text, { prettyErrors: false, logLevel: "error" });
 const isValid = (text: string): boolean => parse(text).errors.length === 0;
 const isDescription = (key: string): boolean => key.toLowerCase() === "description";
+/** Unlike a description, it may be a list. */
+const isWhenToUse = (key: string): boolean => /^when[-_]to[-_]use$/i.test(key);
 
 /** A star starts an alias, which needs an anchor. */
 const isStrayAlias = (value: string, text: string): boolean =>
@@ -39,7 +41,7 @@ export function quoteProse(text: string, isBroken: boolean, note: Note): string 
       if (quoted !== field) note(key, READ_AS_TEXT);
       return quoted;
     }
-    if (!(isDescription(key) && MISREAD.test(value)) && !isRefused(value, field)) return field;
+    if (!((isDescription(key) || isWhenToUse(key)) && MISREAD.test(value)) && !isRefused(value, field)) return field;
     note(key, READ_AS_TEXT);
     const lines = rest.split("\n").map((line) => line.trim());
     return `${key}: ${JSON.stringify(lines.filter(Boolean).join(" "))}${"\n".repeat(lines.length - 1)}`;

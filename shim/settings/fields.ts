@@ -6,15 +6,21 @@ import { isLoopback } from "../lib/proxy.ts";
 const numeric = (schema: z.ZodNumber) =>
   z.preprocess((value) => (typeof value === "string" && /^[\d.]+$/.test(value.trim()) ? Number(value) : value), schema);
 
+const ifNoNumber = (advice: string) => ({
+  error: ({ code }: { code?: string }) => (code === "invalid_type" ? advice : undefined),
+});
+const whole = z.int(ifNoNumber("Use a whole number, in digits alone"));
+const decimal = z.number(ifNoNumber("Use a number in digits, with a point for a fraction"));
+
 export const flag = z.union([z.boolean(), z.stringbool()], "Use true or false");
-export const positive = numeric(z.int().positive());
-export const between = (least: number, most: number) => numeric(z.int().min(least).max(most));
-export const fraction = numeric(z.number().min(0).max(1));
+export const positive = numeric(whole.positive());
+export const between = (least: number, most: number) => numeric(whole.min(least).max(most));
+export const fraction = numeric(decimal.min(0).max(1));
 
 /** A limit that 0, or any word for "off", lifts. */
 export const liftable = z.preprocess(
   (value) => (/^(?:off|false|none|disabled)$/i.test(String(value)) ? 0 : value),
-  numeric(z.number().min(0)),
+  numeric(decimal.min(0)),
 );
 
 export const choice = <const Values extends readonly string[]>(values: Values) =>

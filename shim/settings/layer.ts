@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import type { Tags } from "yaml";
 import * as z from "zod";
 import { messageOf, newerFormat } from "../../shared/errors.ts";
 import { formatBytes, MiB } from "../../shared/limits.ts";
@@ -16,6 +17,8 @@ export interface Layer {
   base: string;
   /** Whether that is a folder of the user's, and not the working directory. */
   hasOwnBase?: boolean;
+  /** The folder above the working directory that it is in, if it is a project's. */
+  folder?: string;
   values: Record<string, unknown>;
   /** What holds where `values` says nothing. */
   defaults?: Partial<Settings>;
@@ -34,9 +37,10 @@ export interface Layer {
   isShared?: boolean;
 }
 
-export const loadYaml = lazily(() => import("yaml"));
+const loadYaml = lazily(() => import("./yaml.ts"));
 
 const MAX_FILE_BYTES = 1 * MiB;
+const MAX_NOTES = 5;
 export const Mapping = z.record(z.string(), z.unknown(), "it is not a list of `key: value` lines");
 
 /** Unlike `existsSync`, true too where a file may be: behind a link that leads nowhere, or in a folder that is locked. */
@@ -52,7 +56,12 @@ export function mayExist(path: string): boolean {
 const broken = (layer: Layer, fault: string): Layer => ({ ...layer, values: {}, problems: [fault], fault });
 
 /** Reads a YAML or JSON file. One that is missing is empty, and one that is broken is empty with a problem. */
-export async function readLayer(path: string, base: string, guard?: Guard): Promise<Layer> {
+export async function readLayer(
+  path: string,
+  base: string,
+  guard?: Guard,
+  customTags?: (tags: Tags) => Tags,
+): Promise<Layer> {
   const layer: Layer = { origin: path, base, values: {}, stamps: { [path]: stampAt(path) }, problems: [] };
   if (!mayExist(path)) return layer;
   const refusal = guard?.(path);
@@ -64,10 +73,10 @@ export async function readLayer(path: string, base: string, guard?: Guard): Prom
     if (stats.size > MAX_FILE_BYTES) throw new Error(`it is over ${formatBytes(MAX_FILE_BYTES)}`);
     const text = readText(path);
     if (/[\0\ufffd]/.test(text)) throw new Error("it is not UTF-8 text");
-    const { parse } = await loadYaml();
-    const { data, error } = Mapping.safeParse(parse(text.replace(/\r\n?/g, "\n"), { logLevel: "error" }) ?? {});
+    const { value, notes } = (await loadYaml()).readYaml(text, customTags);
+    const { data, error } = Mapping.safeParse(value ?? {});
     if (error) throw new Error(error.issues[0]?.message);
-    return { ...layer, values: data };
+    return { ...layer, values: data, problems: notes.slice(0, MAX_NOTES).map((note) => `${path}: ${note}.`) };
   } catch (error) {
     return broken(layer, `${path} is ignored: ${messageOf(error).split(/:?\n/)[0]}. Correct the file.`);
   }

@@ -41,7 +41,7 @@ test("a wrong value, item, key or file costs only itself, and is named", async (
   );
   expect(values).toMatchObject({ "selection.maxSkills": 12, "selection.minPool": 2, sources: [{ id: "b" }] });
   expect(problems).toEqual([
-    expect.stringMatching(/config.yml: `selection.maxSkills` is ignored.*expected number/),
+    expect.stringMatching(/config.yml: `selection.maxSkills` is ignored.*whole number/),
     expect.stringMatching(/`sources\[0\].id` is ignored.*reserved/),
     expect.stringMatching(/`colour` is not a setting/),
     expect.stringMatching(/\.sluice.yml is ignored: .*line 1/),

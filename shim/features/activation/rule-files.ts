@@ -1,14 +1,16 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, extname, join } from "node:path";
+import type { Tags } from "yaml";
 import type { ActiveRule } from "../../../shared/activation/resolver.ts";
 import { rulesCarriedBy } from "../../../shared/activation/targets.ts";
+import { isWithin } from "../../../shared/edits.ts";
 import { describeIssue, messageOf } from "../../../shared/errors.ts";
 import { Rule } from "../../../shared/records/rules.ts";
 import { compareText } from "../../../shared/text.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { stampAt } from "../../lib/files.ts";
 import { flag } from "../../settings/fields.ts";
-import { readLayer, withinFormat } from "../../settings/layer.ts";
+import { Mapping, readLayer, withinFormat } from "../../settings/layer.ts";
 import { homeOf } from "../../settings/places.ts";
 
 export interface RuleSet {
@@ -18,15 +20,32 @@ export interface RuleSet {
 
 const parsed = new Map<string, { stamp: string; set: RuleSet }>();
 
+/** So that `contains: 1.10` and `exact: 007` are matched as they are written. */
+const withoutNumbers = (tags: Tags): Tags =>
+  tags.filter((tag) => typeof tag !== "object" || !/:(?:int|float)$/.test(tag.tag));
+
+/** Other keys are people's notes, but this one may have been meant to turn the rule off. */
+const misspeltSwitchIn = (given: unknown): string | undefined =>
+  Object.keys(Mapping.safeParse(given).data ?? {}).find(
+    (key) => key !== "enabled" && (isWithin(2, key.toLowerCase(), "enabled") || /^disabled?$/i.test(key)),
+  );
+
 /** A rule that is wrong costs only itself. */
 async function readRuleFile(path: string): Promise<RuleSet> {
-  const { values, problems } = withinFormat(await readLayer(path, path), "version", 1);
+  const { values, problems } = withinFormat(await readLayer(path, path, undefined, withoutNumbers), "version", 1);
   const { data: isEnabled, error: badFlag } = flag.safeParse(values.enabled ?? true);
   if (badFlag) problems.push(`${path} is ignored: \`enabled\` must be true or false. Correct the file.`);
   if (!isEnabled || Object.keys(values).length === 0) return { rules: [], problems };
+  const isMisspelt = (given: unknown, what: string) => {
+    const key = misspeltSwitchIn(given);
+    if (key) problems.push(`${what} is ignored: \`${key}\` is not a key of a rule. Did you mean \`enabled\`?`);
+    return key !== undefined;
+  };
+  if (isMisspelt(values, path)) return { rules: [], problems };
   const stem = basename(path, extname(path));
   const listed = "rules" in values ? [values.rules ?? []].flat() : [values];
   const rules = listed.flatMap((given, at) => {
+    if (isMisspelt(given, `${path}: rule ${at + 1}`)) return [];
     const { data, error } = Rule.required({ inject: true }).safeParse(given);
     if (error) problems.push(`${path}: rule ${at + 1} is ignored. ${describeIssue(error.issues[0]!)}.`);
     return data && data.enabled !== false

@@ -1,7 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import * as z from "zod";
 import type { Contender, Finding } from "../../../shared/api/checks.ts";
 import type { Origin } from "../../../shared/api/subscriptions.ts";
 import { findKeys } from "../../../shared/checks/keys.ts";
@@ -9,6 +8,7 @@ import { contenderOf, findWarnings } from "../../../shared/checks/warnings.ts";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { entryIn, nameOf } from "../../../shared/records/entry.ts";
 import { findEntryFile, isAdvertisable } from "../../../shared/records/kinds.ts";
+import { isInternal } from "../../../shared/records/manual-only.ts";
 import { mayReachOut } from "../../../shared/records/mentions.ts";
 import { manifestOf, type SnapshotFile, snapshotId } from "../../../shared/records/snapshot.ts";
 import type { Claim } from "../../catalog/local/claims.ts";
@@ -55,8 +55,6 @@ export interface Survey {
 
 export type Warning = PathProblem & Partial<Pick<Finding, "line" | "check">> & { isLeftOut?: true };
 
-const Internal = z.object({ metadata: z.object({ internal: z.union([z.boolean(), z.stringbool()]) }) });
-
 function treeAt(path: string): string {
   if (!existsSync(path)) throw new SluiceError("not_found", `${path} does not exist. Give a folder of skills.`);
   if (statSync(path).isDirectory()) return path;
@@ -88,7 +86,7 @@ export function examine(
     bytes: read.reduce((total, { bytes }) => total + bytes.length, 0),
     files,
     entryFile: file,
-    isInternal: Internal.safeParse(entry.fields).data?.metadata.internal,
+    isInternal: isInternal(entry.fields),
     descriptionLine: entry.lines.description,
     keys: findKeys(read),
     // A copy, since a slice of the file's text would keep all of it in memory.
