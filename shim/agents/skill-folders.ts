@@ -6,6 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { SluiceError } from "../../shared/errors.ts";
 import { foldName } from "../../shared/records/names.ts";
 import { targetOf } from "../lib/files.ts";
+import { foldersUp } from "../lib/git.ts";
 import { pathsIn } from "../lib/leftovers.ts";
 import { lockPathOf } from "../manage/pull/lockfile.ts";
 import { expandPath, type Invocation } from "../settings/places.ts";
@@ -65,7 +66,9 @@ const OWN_FOLDERS = { claude: ".claude", codex: ".codex", gemini: ".gemini" };
 
 /** The names of the skills that an agent offers by itself. */
 export function nativeSkillsOf(agent: keyof typeof OWN_FOLDERS, invocation: Invocation): Set<string> {
-  const roots = [invocation.cwd, projectOf(invocation.cwd)].map((folder) => join(folder, OWN_FOLDERS[agent]));
+  const homes = agent === "claude" ? [OWN_FOLDERS.claude] : [OWN_FOLDERS[agent], ".agents"];
+  const upwards = foldersUp(invocation.cwd, projectOf(invocation.cwd));
+  const roots = upwards.flatMap((folder) => homes.map((home) => join(folder, home)));
   const folders = [
     ...[false, true].flatMap((global) => skillsFoldersOf(invocation, { agent, global })),
     ...[...roots, configFolderOf(agent, invocation)].map((root) => join(root, "skills")),

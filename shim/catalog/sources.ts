@@ -42,7 +42,7 @@ export function planSources(settings: LoadedSettings, { login, hostSkills, signa
     ignore: values["scan.ignore"],
   };
   /** What the guards depend on. When it changes, a guarded source is opened again. */
-  const trust = [project.root, brought, consentPathsOf(invocation).map((path) => stamps[path])];
+  const trust = [project.root, brought, consentPathsOf(invocation, project.folders).map((path) => stamps[path])];
   const broughtOf = (paths: string[]) => paths.filter((path) => brought.includes(path));
   const guardOfHost: Guard = (path) => (project.hasHostSkill(path) ? project.refusal(path) : undefined);
   const local = (id: string, namespace: string, options: LocalOptions, config?: unknown): SourcePlan => ({

@@ -8,7 +8,7 @@ import { failSafe, type Unreadable, withPauses } from "./fail-safe.ts";
 import { type Layer, Mapping, readLayer, withinFormat } from "./layer.ts";
 import { homeOf, type Invocation } from "./places.ts";
 import { type Guard, Project } from "./project.ts";
-import { joinLists, MACHINE_WIDE, withholdUnallowed } from "./project-rules.ts";
+import { joinLists, MACHINE_WIDE, type UserSide, withholdUnallowed } from "./project-rules.ts";
 import { withoutProjectVariables } from "./project-variables.ts";
 import { readRouterJson, readRouterVariables, routerPathOf } from "./router-json.ts";
 import { type AllowListKey, KEYS, type SettingKey, Settings } from "./schema.ts";
@@ -49,10 +49,10 @@ export interface LoadedSettings {
 export const settingsPathOf = (invocation: Invocation, scope: Scope): string =>
   scope === "global" ? join(homeOf(invocation), "config.yml") : join(invocation.cwd, ".sluice.yml");
 
-export const projectFilesOf = (invocation: Invocation): string[] => [
+export const projectFilesOf = (invocation: Invocation, { folders }: Project): string[] => [
   projectAllowListsPathOf(invocation),
   routerPathOf(invocation, "project"),
-  settingsPathOf(invocation, "project"),
+  ...folders.map((cwd) => settingsPathOf({ ...invocation, cwd }, "project")),
 ];
 
 /** What holds for the items of one scope. */
@@ -70,7 +70,10 @@ function* flatten(values: Record<string, unknown>, prefix = ""): Generator<[stri
 
 async function readSettingsFile(path: string, guard?: Guard): Promise<Layer> {
   const layer = withinFormat(await readLayer(path, dirname(path), guard), "format", SETTINGS_FORMAT);
-  return { ...layer, hasOwnBase: true, values: Object.fromEntries(flatten(layer.values)) };
+  const entries = [...flatten(layer.values)];
+  for (const [key, { length }] of Map.groupBy(entries, ([one]) => one))
+    if (length > 1) layer.problems.push(`${path}: \`${key}\` is set twice, and the last counts. Delete one.`);
+  return { ...layer, hasOwnBase: true, values: Object.fromEntries(entries) };
 }
 
 async function readProjectFile(invocation: Invocation, guard: Guard): Promise<Layer> {
@@ -96,7 +99,12 @@ function readEnvironment({ env, cwd }: Invocation): Layer {
 }
 
 /** Weakest first. */
-async function readLayers(invocation: Invocation, guard: Guard) {
+async function readLayers(invocation: Invocation, project: Project) {
+  const guard = project.guardOver(projectFilesOf(invocation, project));
+  const readAbove = async (folder: string) => ({
+    ...(await readProjectFile({ ...invocation, cwd: folder }, guard)),
+    folder,
+  });
   const ifTrusted = (read: (invocation: Invocation, guard: Guard) => Promise<Layer>) =>
     invocation.trustsProject ? [["project", read(invocation, guard)] as const] : [];
   return [
@@ -105,6 +113,10 @@ async function readLayers(invocation: Invocation, guard: Guard) {
     ...(await readDecisionSettings(invocation)).map((layer) => ["global", layer] as const),
     ["global", readRouterJson(invocation, "global")],
     ["global", readSettingsFile(settingsPathOf(invocation, "global"))],
+    ...project.folders
+      .slice(1)
+      .reverse()
+      .flatMap((folder) => ifTrusted(() => readAbove(folder))),
     ...ifTrusted(readProjectAllowLists),
     ...ifTrusted(() => readRouterJson(invocation, "project", guard)),
     ...ifTrusted(readProjectFile),
@@ -119,7 +131,7 @@ export async function loadSettings(given: Invocation): Promise<LoadedSettings> {
   const { invocation, layers: dotenv } = withoutProjectVariables(given);
   const project = new Project(invocation);
   const weakestFirst = [
-    ...(await readLayers(invocation, project.guardOver(projectFilesOf(invocation)))),
+    ...(await readLayers(invocation, project)),
     ...dotenv.map((layer) => ["environment", layer] as const),
   ];
 
@@ -134,23 +146,26 @@ export async function loadSettings(given: Invocation): Promise<LoadedSettings> {
     brought: [],
     invocation,
     isUnreadable: (key) => unreadable.has(key),
-    stamps: Object.fromEntries(consentPathsOf(invocation).map((path) => [path, stampAt(path)])),
+    stamps: Object.fromEntries(consentPathsOf(invocation, project.folders).map((path) => [path, stampAt(path)])),
     problems: [],
   };
-  const judge = () => ({
-    project,
-    own: failSafe(loaded.values, unreadable).values,
-    isChosen: (key: SettingKey) => key in loaded.origins || unreadable.has(key),
-    isAllowed: (ask: Ask) => isAllowed(invocation, ask),
-  });
+  // Each of a project's files is held against the user's settings, and not against another of them.
+  let user: UserSide | undefined;
+  const userSide = (): UserSide => {
+    const chosen = new Set([...Object.keys(loaded.origins), ...unreadable.keys()]);
+    const own = failSafe(loaded.values, unreadable).values;
+    return { project, own, isChosen: (key) => chosen.has(key), isAllowed: (ask) => isAllowed(invocation, ask) };
+  };
   for (const [scope, reading] of weakestFirst) {
     const layer = await reading;
     const { origin, spellings, stamps } = layer;
     const valid = await validate(layer);
     const isProjects = scope === "project";
-    const { values, asks, problems } = isProjects
-      ? withholdUnallowed(origin, valid.values, judge())
-      : { values: valid.values, asks: [], problems: [] };
+    if (isProjects) user ??= userSide();
+    const { values, asks, problems } =
+      isProjects && user
+        ? withholdUnallowed(layer, valid.values, user)
+        : { values: valid.values, asks: [], problems: [] };
     loaded.problems.push(...valid.problems, ...problems);
     loaded.asks.push(...asks);
     loaded.layers.push({ origin, scope, values, spellings });

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isInside } from "../lib/files.ts";
+import { foldersUp } from "../lib/git.ts";
 
 export type HostName = "pi" | "omp";
 
@@ -47,6 +48,12 @@ export function projectRootOf({ cwd }: Pick<Invocation, "cwd">): string | undefi
   return resolve(cwd);
 }
 
+/** The working directory and the folders above it in its project, nearest first. */
+export const projectFoldersOf = (invocation: Invocation, root = projectRootOf(invocation)): string[] =>
+  root ? [invocation.cwd, ...foldersUp(resolve(invocation.cwd), root).slice(1)] : [invocation.cwd];
+
 /** Whether a file belongs to the project. A session started in the home folder has no project. */
-export const isInProject = ({ cwd }: Invocation, path: string): boolean =>
-  isAbsolute(path) && isInside(cwd, path) && !isInside(cwd, homedir());
+export function isInProject(invocation: Invocation, path: string): boolean {
+  const root = isAbsolute(path) && projectRootOf(invocation);
+  return root ? isInside(root, path) : false;
+}

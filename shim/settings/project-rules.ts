@@ -1,5 +1,6 @@
 // What a project's files may set. Every setting is listed, so a new one does not compile until someone has decided.
 import { type Ask, WAITS_FOR_CONSENT } from "./consent.ts";
+import type { Layer } from "./layer.ts";
 import type { Project } from "./project.ts";
 import { KEYS, type SettingKey, type Settings } from "./schema.ts";
 
@@ -110,7 +111,7 @@ const RULES: { [Key in SettingKey]-?: Rule<Settings[Key]> } = {
 /** These would send prompts elsewhere, or write, move or delete files outside the project. */
 export const MACHINE_WIDE: SettingKey[] = KEYS.filter((key) => RULES[key] === "never");
 
-interface UserSide {
+export interface UserSide {
   project: Project;
   /** The settings without the project's. */
   own: Settings;
@@ -119,15 +120,16 @@ interface UserSide {
 }
 
 /** Takes out of a project's values what the user has yet to allow, and says so. */
-export function withholdUnallowed(origin: string, given: Partial<Settings>, user: UserSide) {
+export function withholdUnallowed({ origin, folder }: Layer, given: Partial<Settings>, user: UserSide) {
   const values: Record<string, unknown> = {};
   const asks: Ask[] = [];
   for (const key of KEYS.filter((one) => given[one] !== undefined)) {
     const rule = RULES[key] as "free" | "never" | Test<unknown> | { each: Test<unknown> };
     const passes = (test: Test<unknown>, value: unknown) => {
       const context = { project: user.project, isChosen: user.isChosen(key) };
-      const waits = test(value, user.own[key], context) && !user.isAllowed({ key, value });
-      if (waits) asks.push({ key, value });
+      const ask = { key, value, ...(folder && { folder }) };
+      const waits = test(value, user.own[key], context) && !user.isAllowed(ask);
+      if (waits) asks.push(ask);
       return !waits;
     };
     if (typeof rule === "object") {

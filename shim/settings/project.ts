@@ -7,7 +7,7 @@ import { isInside, stampAt, tryOr } from "../lib/files.ts";
 import { isIgnoredBelow } from "../lib/git.ts";
 import { isPrivateBelow } from "../lib/private-files.ts";
 import { type Ask, isAllowed, WAITS_FOR_CONSENT } from "./consent.ts";
-import { agentFoldersOf, type Invocation, projectRootOf } from "./places.ts";
+import { agentFoldersOf, type Invocation, projectFoldersOf, projectRootOf } from "./places.ts";
 
 /** Why a path must not be read now, if it must not. */
 export type Guard = (path: string) => string | undefined;
@@ -33,6 +33,8 @@ function realOf(path: string, links = 0): string {
 export class Project {
   /** A session in the home folder has none. */
   readonly root?: string;
+  /** Those that may hold its settings, nearest first. */
+  readonly folders: string[];
   readonly #real: string;
   readonly #invocation: Invocation;
   /** Git's answers, for each file as it stood. */
@@ -41,6 +43,7 @@ export class Project {
   constructor(invocation: Invocation) {
     this.#invocation = invocation;
     this.root = projectRootOf(invocation);
+    this.folders = projectFoldersOf(invocation, this.root);
     this.#real = realOf(this.root ?? invocation.cwd);
   }
 

@@ -34,7 +34,11 @@ function linksUnder(top: string, project: Project, visited: Set<string>): Ask[] 
 export async function findAsks({ settings, invocation, catalog }: Workspace, hostSkills: string[] = []) {
   const { project, brought } = settings;
   const hostPaths = [...hostFoldersOf(invocation.cwd, project), ...hostSkills.flatMap((one) => [one, dirname(one)])];
-  const tops = [...projectFilesOf(invocation), ...brought, ...hostPaths.filter((one) => project.hasHostSkill(one))];
+  const tops = [
+    ...projectFilesOf(invocation, project),
+    ...brought,
+    ...hostPaths.filter((one) => project.hasHostSkill(one)),
+  ];
   await catalog.routerFiles?.refresh();
   const visited = new Set<string>();
   const asks = [
@@ -43,5 +47,5 @@ export async function findAsks({ settings, invocation, catalog }: Workspace, hos
     ...tops.filter((top) => project.has(top)).flatMap((top) => linksUnder(top, project, visited)),
     ...(catalog.routerFiles?.asks() ?? []),
   ];
-  return [...new Map(asks.map((ask) => [digestOf(ask), ask])).values()];
+  return [...new Map(asks.map((ask) => [`${digestOf(ask)} ${ask.folder}`, ask])).values()];
 }

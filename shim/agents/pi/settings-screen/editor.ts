@@ -78,8 +78,8 @@ export class Editor {
     if (problem) throw new Error(`Nothing was saved. ${problem}`);
     if (this.scope === "global") return;
     // To choose a value is to consent to it. A list may still hold items that the user did not write.
-    const isChosen = ({ key }: Ask) =>
-      Object.entries(changes).some(([one, value]) => one === key && !Array.isArray(value));
+    const isChosen = ({ key, folder }: Ask) =>
+      !folder && Object.entries(changes).some(([one, value]) => one === key && !Array.isArray(value));
     allow(invocation, (await this.#workspace()).settings.asks.filter(isChosen));
   }
 
