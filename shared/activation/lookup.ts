@@ -22,6 +22,20 @@ export type LookupField = "id" | "name" | "alias" | "description";
 export const isDescribedAs = (description: string, key: string): boolean =>
   Math.abs(description.length - key.length) < FOLDING_SLACK && foldName(description) === key;
 
+/** Every key by which `lookUp` may find a row, but for its id. */
+export function wordsOf({
+  name,
+  aliases = [],
+  description,
+}: {
+  name: string;
+  aliases?: string[];
+  description: string;
+}): string[] {
+  const isShort = description.length < MAX_DESCRIPTION_KEY_CHARS + FOLDING_SLACK;
+  return [...new Set([name, ...aliases, ...(isShort ? [foldName(description)] : [])])];
+}
+
 export const sourcesNamed = <S extends Labels>(sources: readonly S[], namespace: string | undefined): S[] =>
   sources.filter(
     (source) => !namespace || [source.namespace, source.id].some((label) => label.toLowerCase() === namespace),

@@ -2,6 +2,7 @@ import { type Shelf, shelfOf } from "../../shared/ranking/rank.ts";
 import type { Rankable } from "../../shared/ranking/segment.ts";
 import { findPosition, hashKey } from "./listing-keys.ts";
 import { buildParts, PART_ROWS, type Part, type PartStore } from "./listing-part.ts";
+import { groupByWord, WordTable } from "./listing-words.ts";
 
 /** Every start indexes the loose rows again, so past this many they become a part. */
 const MAX_LOOSE_ROWS = 128;
@@ -36,6 +37,7 @@ export class Contents<Row extends Rankable> {
   readonly #store: PartStore<Row>;
   readonly #byField = new Map<string, Row[]>();
   #shelves?: Shelf<Row>[];
+  #words?: { inParts: WordTable; loose: Map<string, Row[]> };
 
   constructor(store: PartStore<Row>, layers: Layer<Row>[] = [], loose: Row[] = []) {
     this.#store = store;
@@ -58,8 +60,22 @@ export class Contents<Row extends Rankable> {
   }
 
   get(key: string): Row | undefined {
-    const found = this.#find(key);
+    // One probe for all parts, once there is a table for it.
+    const found = this.#words?.inParts.find(key).length === 0 ? undefined : this.#find(key);
     return found ? this.layers[found[0]]!.part.rows.at(found[1]) : this.loose.get(key);
+  }
+
+  /** The rows that may have a word, at a cost that does not grow with their number. */
+  rowsCalled(word: string): Row[] {
+    this.#words ??= {
+      inParts: new WordTable(this.layers.map(({ part }) => part.words)),
+      loose: groupByWord(this.loose.values(), (row) => this.#store.wordsOf!(row)),
+    };
+    const inParts = this.#words.inParts.find(word).flatMap(([layer, at]) => {
+      const { part, dropped } = this.layers[layer]!;
+      return dropped.has(at) ? [] : part.rows.at(at);
+    });
+    return inParts.concat(this.#words.loose.get(word) ?? []);
   }
 
   get size(): number {

@@ -2,7 +2,7 @@
 import { crc32 } from "node:zlib";
 
 /** A hash's low bits choose its slot. The slot holds the other bits, and the position plus one in place of those. */
-const SLOTS = 2048;
+export const SLOTS = 2048;
 const LOW_BITS = SLOTS - 1;
 
 export const hashKey = (key: string): number => crc32(key) | 0;

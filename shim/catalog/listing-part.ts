@@ -10,8 +10,9 @@ import {
   SegmentBuilder,
 } from "../../shared/ranking/segment.ts";
 import { type PartFiles, type PartReference, readPartFile, writePart } from "./listing-files.ts";
-import { hashKey, keyTableOf } from "./listing-keys.ts";
+import { hashKey, keyTableOf, SLOTS } from "./listing-keys.ts";
 import { Rows, SEPARATOR } from "./listing-rows.ts";
+import { hashedWordsOf } from "./listing-words.ts";
 
 /** No change indexes many more rows than this at once, so its time and memory are the same in a catalog of any size. */
 export const PART_ROWS = 1000;
@@ -20,6 +21,8 @@ export const PART_ROWS = 1000;
 export interface PartStore<Row> {
   folder: string;
   keyOf(row: Row): string;
+  /** What `rowsCalled` finds a row by, its key among them. */
+  wordsOf?(row: Row): string[];
 }
 
 /** Some of a listing's rows, and their index by position. What it holds never changes. */
@@ -30,22 +33,33 @@ export class Part<Row extends Rankable> {
   /** The files of a new part, until they are on disk. */
   unsaved?: PartFiles;
   readonly #folder: string;
+  readonly #wordsOf?: (row: Row) => string[];
+  readonly #words: Int32Array;
   #rows?: Rows<Row>;
   #segment?: Segment;
 
-  constructor({ folder, keyOf }: PartStore<Row>, reference: PartReference, unsaved?: PartFiles) {
+  constructor({ folder, keyOf, wordsOf }: PartStore<Row>, reference: PartReference, unsaved?: PartFiles) {
     this.reference = reference;
     this.unsaved = unsaved;
     this.#folder = folder;
-    this.keys =
+    this.#wordsOf = wordsOf;
+    const stored =
       reference.checksums.keys === undefined
         ? keyTableOf(this.rows.all().map((row) => hashKey(keyOf(row))))
         : new Int32Array(new Uint8Array(this.#read("keys")).buffer);
+    this.keys = stored.subarray(0, SLOTS);
+    this.#words = stored.subarray(SLOTS);
     this.size = this.keys.filter(Boolean).length;
   }
 
   #read(file: keyof PartFiles): Buffer<ArrayBuffer> {
     return this.unsaved?.[file] ?? readPartFile(this.#folder, this.reference, file);
+  }
+
+  /** They follow the table of keys in its file, unless an earlier release wrote that. */
+  get words(): Int32Array {
+    if (this.#words.length > 0) return this.#words;
+    return Int32Array.from(this.rows.all().flatMap((row, at) => hashedWordsOf(this.#wordsOf?.(row) ?? [], at)));
   }
 
   /** Their signatures are blank: the index has them, and only a merge needs them as text. */
@@ -91,16 +105,19 @@ export function buildParts<Row extends Rankable>(store: PartStore<Row>, source: 
   for (let next = iterator.next(); !next.done; ) {
     const [rows, signatures, segment] = [new ByteWriter(), new ByteWriter(), new SegmentBuilder()];
     const hashes: number[] = [];
+    const words: number[] = [];
     for (; !next.done && hashes.length < PART_ROWS; next = iterator.next()) {
       const row = next.value;
       const lead = hashes.length === 0 ? "[" : SEPARATOR;
       rows.write(lead + JSON.stringify({ ...row, signature: "" }));
       signatures.write(lead + JSON.stringify(row.signature ?? ""));
       segment.add(row);
+      if (store.wordsOf) words.push(...hashedWordsOf(store.wordsOf(row), hashes.length));
       hashes.push(hashKey(store.keyOf(row)));
     }
     for (const array of [rows, signatures]) array.write("]");
-    const [index, keys] = [Buffer.from(segment.finish().bytes.buffer), Buffer.from(keyTableOf(hashes).buffer)];
+    const index = Buffer.from(segment.finish().bytes.buffer);
+    const keys = Buffer.concat([keyTableOf(hashes), Int32Array.from(words)].map(({ buffer }) => Buffer.from(buffer)));
     const files = { rows: rows.finish(), index, signatures: signatures.finish(), keys };
     const checksums = {
       rows: crc32(files.rows),

@@ -7,16 +7,17 @@ import { SourceError } from "./remote/errors.ts";
 import type { Source, Summary } from "./source.ts";
 
 function rowsBy(source: Source, field: LookupField, key: string): Summary[] {
-  const where = (rows: Iterable<Summary>, test: (row: Summary) => unknown) => [...Iterator.from(rows).filter(test)];
   switch (field) {
     case "id":
-      return where(new Set([...source.rows(), ...source.duplicates()]), (row) => idOf({ source, row }) === key);
-    case "name":
-      return [source.get(key) ?? where(source.duplicates(), ({ name }) => name === key)].flat();
+      return [...new Set([...source.rows(), ...source.duplicates()])].filter((row) => idOf({ source, row }) === key);
+    case "name": {
+      const row = source.get(key);
+      return row ? [row] : source.duplicates().filter(({ name }) => name === key);
+    }
     case "alias":
-      return where(source.rows("aliases"), ({ aliases }) => aliases?.includes(key));
+      return source.rowsCalled(key).filter(({ aliases }) => aliases?.includes(key));
     case "description":
-      return where(source.rows(), ({ description }) => isDescribedAs(description, key));
+      return source.rowsCalled(key).filter(({ description }) => isDescribedAs(description, key));
   }
 }
 

@@ -67,7 +67,7 @@ export interface SourceStatus {
 }
 
 /** Fields that few rows have, and that a prompt looks through. */
-export type RareField = "rules" | "aliases";
+export type RareField = "rules";
 
 /** A place that records come from. Only `open` throws: every other failure shows in `status`. */
 export interface Source<Row extends Summary = Summary> {
@@ -88,6 +88,8 @@ export interface Source<Row extends Summary = Summary> {
   get(name: string): Row | undefined;
   /** With `having`, it may leave out those that lack that field. */
   rows(having?: RareField): Iterable<Row>;
+  /** Every row that has this word among its `wordsOf`, and perhaps others. It does not go through all rows each time. */
+  rowsCalled(word: string): Row[];
   /** Rows that `get` does not give, since another has the same name. They are reached by their id. */
   duplicates(): Row[];
   shelves(): Shelf<Row>[];

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import * as z from "zod";
+import { wordsOf } from "../../../shared/activation/lookup.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import { failureOf, messageOf, SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
@@ -12,6 +13,7 @@ import { tryOr } from "../../lib/files.ts";
 import { inBackground } from "../../lib/waiting.ts";
 import type { Guard } from "../../settings/project.ts";
 import { type Changes, Listing } from "../listing.ts";
+import { groupByWord } from "../listing-words.ts";
 import { isOld, type Source, type SourceStatus } from "../source.ts";
 import { assignNames } from "./claims.ts";
 import type { PathProblem } from "./discover.ts";
@@ -51,6 +53,7 @@ export class LocalSource implements Source<LocalRow> {
   readonly #signal: AbortSignal;
   readonly #listing: Listing<LocalRow, typeof PARSER_VERSION>;
   #byName = new Map<string, LocalRow>();
+  #byWord?: Map<string, LocalRow[]>;
   #duplicates: LocalRow[] = [];
   #entries: LocalEntry[] = [];
   #lastScan: Pick<SourceStatus, "checkedAt" | "failure" | "problems"> = { problems: [] };
@@ -113,6 +116,7 @@ export class LocalSource implements Source<LocalRow> {
     if (changes.size > 0) useCache(() => this.#listing.apply(changes, PARSER_VERSION));
 
     this.#byName = byName;
+    this.#byWord = undefined;
     this.#duplicates = duplicates;
     this.#entries = groups.flat();
     this.#lastScan = {
@@ -160,6 +164,11 @@ export class LocalSource implements Source<LocalRow> {
 
   rows(): Iterable<LocalRow> {
     return this.#byName.values();
+  }
+
+  rowsCalled(word: string): LocalRow[] {
+    this.#byWord ??= groupByWord(this.rows(), wordsOf);
+    return this.#byWord.get(word) ?? [];
   }
 
   duplicates(): LocalRow[] {

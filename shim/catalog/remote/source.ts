@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { wordsOf } from "../../../shared/activation/lookup.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
@@ -13,6 +14,7 @@ import type { RemoteSettings } from "../../settings/sources.ts";
 import { Checker } from "../checker.ts";
 import { CommandRemote } from "../command/remote.ts";
 import { type Changes, Listing } from "../listing.ts";
+import { groupByWord } from "../listing-words.ts";
 import { NotionRemote } from "../notion/remote.ts";
 import { cachePathsIn, snapshotRootOf, verifiedManifest } from "../snapshot-cache.ts";
 import { sweepSnapshots } from "../snapshot-sweep.ts";
@@ -45,7 +47,7 @@ export class RemoteSource implements HostedSource<Row> {
   readonly #pages: Pages;
   readonly #root: string;
   readonly #forcedPath: string;
-  #byName?: { cursor: unknown; rows: Map<string, RemoteRow[]> };
+  #index?: { cursor: unknown; byWord: Map<string, RemoteRow[]>; duplicates: RemoteRow[] };
   #isForced = false;
 
   constructor(settings: RemoteSettings, invocation: Invocation, signal: AbortSignal) {
@@ -111,11 +113,14 @@ export class RemoteSource implements HostedSource<Row> {
     if (changes.size > 0 || !isDeepStrictEqual(cursor, this.#listing.cursor)) this.#listing.apply(changes, cursor);
   }
 
-  #named(): Map<string, RemoteRow[]> {
+  #indexed() {
     const { cursor } = this.#listing;
-    if (!this.#byName || this.#byName.cursor !== cursor)
-      this.#byName = { cursor, rows: Map.groupBy(this.#listing.rows(), ({ name }) => name) };
-    return this.#byName.rows;
+    if (!this.#index || this.#index.cursor !== cursor) {
+      const rows = [...this.#listing.rows()];
+      const duplicates = [...Map.groupBy(rows, ({ name }) => name).values()].filter(({ length }) => length > 1).flat();
+      this.#index = { cursor, byWord: groupByWord(rows, wordsOf), duplicates };
+    }
+    return this.#index;
   }
 
   get isRefused(): boolean {
@@ -123,12 +128,13 @@ export class RemoteSource implements HostedSource<Row> {
   }
 
   get(name: string): Row | undefined {
-    const [row, namesake] = this.#named().get(name) ?? [];
+    const [row, namesake] = this.rowsCalled(name).filter((one) => one.name === name);
     return namesake ? undefined : row;
   }
 
   rows = (): Iterable<Row> => this.#listing.rows();
-  duplicates = (): Row[] => [...this.#named().values()].filter((rows) => rows.length > 1).flat();
+  rowsCalled = (word: string): Row[] => this.#indexed().byWord.get(word) ?? [];
+  duplicates = (): Row[] => this.#indexed().duplicates;
   shelves = (): Shelf<Row>[] => this.#listing.shelves();
   snapshotOf = (row: Row): string | undefined => this.#pages.snapshotOf(row);
   locate = (row: Row): string => join(row.folder ?? this.#pages.folderOf(row), entryFileOf(row.kind));
@@ -161,7 +167,7 @@ export class RemoteSource implements HostedSource<Row> {
 
   async ensureMentioned(text: string): Promise<void> {
     for (const { folder, name, isTeam } of cachePathsIn(text, this.#root)) {
-      const rows = (!isTeam && this.#named().get(name)) || [];
+      const rows = isTeam ? [] : this.rowsCalled(name).filter((row) => row.name === name);
       if (rows.length === 0 || (!this.isRefused && verifiedManifest(join(this.#root, folder)))) continue;
       const row = rows.find((one) => basename(this.#pages.folderOf(one)) === folder);
       // It may be another source's page of the same name, so only this source's own are answered for.

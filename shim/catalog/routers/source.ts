@@ -1,3 +1,4 @@
+import { wordsOf } from "../../../shared/activation/lookup.ts";
 import { messageOf } from "../../../shared/errors.ts";
 import { shelfOf } from "../../../shared/ranking/rank.ts";
 import { shared } from "../../../shared/shared-run.ts";
@@ -6,6 +7,7 @@ import { lazily } from "../../lib/lazily.ts";
 import type { Ask } from "../../settings/consent.ts";
 import { readLayer, withinFormat } from "../../settings/layer.ts";
 import type { Guard, Project } from "../../settings/project.ts";
+import { groupByWord } from "../listing-words.ts";
 import type { Source, SourceStatus } from "../source.ts";
 import type { RouterRow } from "./format.ts";
 
@@ -23,6 +25,7 @@ export class RouterCatalogs implements Source<RouterRow> {
   readonly #projectsOwn: string[];
   #stamp?: string;
   #rows = new Map<string, RouterRow>();
+  #byWord = new Map<string, RouterRow[]>();
   #shelf = shelfOf<RouterRow>([]);
   #lastRead: Pick<SourceStatus, "checkedAt" | "problems"> = { problems: [] };
 
@@ -72,6 +75,7 @@ export class RouterCatalogs implements Source<RouterRow> {
     }
     this.#stamp = stamp;
     this.#rows = rows;
+    this.#byWord = groupByWord(rows.values(), wordsOf);
     this.#shelf = shelfOf([...rows.values()]);
     for (const member of new Set(this.#projectMembers())) {
       const refusal = this.#project.refusal(member, true);
@@ -84,6 +88,7 @@ export class RouterCatalogs implements Source<RouterRow> {
   revalidate = this.refresh;
   get = (name: string) => this.#rows.get(name);
   rows = () => this.#rows.values();
+  rowsCalled = (word: string) => this.#byWord.get(word) ?? [];
   duplicates = () => [];
   shelves = () => [this.#shelf];
   status = (): SourceStatus => ({ origin: this.#paths.join(", "), records: this.#rows.size, ...this.#lastRead });

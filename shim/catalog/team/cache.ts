@@ -1,9 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { wordsOf } from "../../../shared/activation/lookup.ts";
 import { CatalogHead, etagOf, Policy, TeamRecord } from "../../../shared/api/records.ts";
 import { shortHash } from "../../../shared/digest.ts";
-import { storedJson } from "../../lib/files.ts";
+import { stampAt, storedJson } from "../../lib/files.ts";
 import { attempt, modifiedAt } from "../../lib/leftovers.ts";
 import { Listing } from "../listing.ts";
 import { shortIdOf, snapshotRootOf } from "../snapshot-cache.ts";
@@ -30,6 +31,7 @@ export class TeamCache {
   readonly listing: Listing<TeamRecord, z.infer<typeof Cursor>>;
   readonly pins: Pins;
   readonly #home: string;
+  #forgotten?: { stamp: string; names: Set<string> };
   readonly #client: TeamClient;
 
   constructor(home: string, client: TeamClient) {
@@ -39,6 +41,7 @@ export class TeamCache {
       row: TeamRecord,
       cursor: Cursor,
       keyOf: ({ name }) => name,
+      wordsOf: (row: TeamRecord) => wordsOf(row),
       keepsOutdated: true,
     });
     this.pins = new Pins(this.folder, client);
@@ -122,6 +125,9 @@ export class TeamCache {
 
   /** Whether the listing had this name when it was forgotten. */
   onceHad(name: string): boolean {
-    return namesFile.read(join(this.folder, "names.json"))?.names.includes(shortHash(name)) ?? false;
+    const path = join(this.folder, "names.json");
+    const stamp = stampAt(path);
+    if (this.#forgotten?.stamp !== stamp) this.#forgotten = { stamp, names: new Set(namesFile.read(path)?.names) };
+    return this.#forgotten.names.has(shortHash(name));
   }
 }

@@ -150,6 +150,7 @@ export class TeamSource implements HostedSource<TeamRecord> {
     return having ? listing.rowsWith(having) : listing.rows();
   }
 
+  rowsCalled = (word: string): TeamRecord[] => this.#cache.listing.rowsCalled(word);
   duplicates = (): TeamRecord[] => [];
 
   shelves(): Shelf<TeamRecord>[] {
