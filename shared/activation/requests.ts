@@ -28,6 +28,8 @@ export interface Requests<R> {
   failures: LoadFailure<R>[];
   /** For the user, once each. */
   warnings: string[];
+  /** The tokens that name nothing, and stay text. */
+  unknown: Reference[];
   /** Those with a pattern that got no answer. */
   skippedRules: ActiveRule[];
   /** The prompt without its references. */
@@ -111,8 +113,9 @@ export async function requestsOf<R extends Loadable>(
   const text = rules.length > 0 ? blankCode(prompt).replaceAll("\\$", "  ") : "";
   const { fired, skipped } = await matchRules(rules, text, resolver.testPatterns);
 
+  const unknown = [...distinct.values()].filter(({ text }) => !meanings.get(text));
   const prose = without(prompt, spans);
-  const all: Requests<R> = { requests: [], failures: [], warnings: [], skippedRules: skipped, prose };
+  const all: Requests<R> = { requests: [], failures: [], warnings: [], unknown, skippedRules: skipped, prose };
   for (const meaning of meanings.values()) if (meaning) addNamed(all, meaning, resolver);
   for (const { id, origin, inject, isOwn } of fired) {
     for (const query of inject) {

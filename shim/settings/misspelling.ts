@@ -34,3 +34,14 @@ export function keysMeantBy(name: string, value: unknown): SettingKey[] {
   const inner = Object.keys(Mapping.safeParse(value).data ?? {}).map((one) => `${name}.${one}`);
   return KEYS.filter((key) => (inner.length > 0 ? inner : [name]).some((one) => mayMean(one, key)));
 }
+
+/** The one of those keys that is spelt most like the name, or their group if the name is that of a group. */
+export function nearestTo(name: string, value: unknown, keys: SettingKey[]): string | undefined {
+  const isGroup = Mapping.safeParse(value).success;
+  const editsTo = (known: string) =>
+    diffChars(plain(name), plain(known)).reduce(
+      (sum, { added, removed, count }) => sum + (added || removed ? count : 0),
+      0,
+    );
+  return keys.map((key) => (isGroup ? key.split(".")[0]! : key)).sort((a, b) => editsTo(a) - editsTo(b))[0];
+}

@@ -84,8 +84,11 @@ export async function validate(layer: Layer) {
     else valid[key] = kept;
   }
   for (const [name, value] of strangers) {
-    const problem = `${origin}: \`${name}\` is not a setting. See docs/settings.md.`;
-    const meant = (await loadMisspelling()).keysMeantBy(name, value).filter((key) => canSet.includes(key));
+    const { keysMeantBy, nearestTo } = await loadMisspelling();
+    const meant = keysMeantBy(name, value).filter((key) => canSet.includes(key));
+    // An older tool's file has other names for its keys.
+    const near = name in layer.values && !spellings && nearestTo(name, value, meant);
+    const problem = `${origin}: \`${name}\` is not a setting. ${near ? `Did you mean \`${near}\`?` : "See docs/settings.md."}`;
     if (meant.length > 0 || !layer.isShared) problems.push(problem);
     blame(meant, problem);
   }

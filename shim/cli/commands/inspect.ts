@@ -9,6 +9,7 @@ import { foldName } from "../../../shared/records/names.ts";
 import { compareText } from "../../../shared/text.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { resolve, shortToken } from "../../catalog/lookup.ts";
+import { nearName } from "../../catalog/near-names.ts";
 import { cacheFolderOf, verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import { describeSource } from "../../catalog/status.ts";
 import { historyOf } from "../../conversation/marker.ts";
@@ -32,7 +33,8 @@ async function openNamed(catalog: Catalog, reference: string) {
   }
   const withdrawn = catalog.withdrawals?.whyMissing(specifier);
   if (withdrawn) throw withdrawn;
-  const near = catalog.search(specifier.name, 3, () => true).map(({ item }) => item.name);
+  const slip = nearName(catalog, specifier.name);
+  const near = slip ? [slip] : catalog.search(specifier.name, 3, () => true).map(({ item }) => item.name);
   const advice = near.length > 0 ? `Did you mean ${near.join(", ")}?` : "Find one with `sluice search`.";
   throw new SluiceError("not_found", `No record is named "${reference}". ${advice}`);
 }

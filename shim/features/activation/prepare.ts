@@ -9,6 +9,7 @@ import { resolve, revalidate } from "../../catalog/lookup.ts";
 import type { CatalogRecord } from "../../catalog/record.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { finishesWithin } from "../../lib/waiting.ts";
+import { nearMisses } from "./near-misses.ts";
 import { resolverOf } from "./resolver.ts";
 import { rulesOf } from "./rule-files.ts";
 
@@ -68,18 +69,27 @@ export async function rechecked(prepared: Loads, catalog: Catalog): Promise<Load
 
 async function requestsIn(prompt: string, references: Reference[], workspace: Workspace) {
   const { rules, problems } = await rulesOf(workspace);
-  const { skippedRules, warnings, ...rest } = await requestsOf(prompt, references, rules, resolverOf(workspace));
+  const { skippedRules, warnings, unknown, ...rest } = await requestsOf(
+    prompt,
+    references,
+    rules,
+    resolverOf(workspace),
+  );
   const tooSlow = skippedRules.map(
     ({ id, origin }) => `${origin}: the rule ${id} took too long, and was skipped. Simplify its pattern.`,
   );
-  return { ...rest, warnings: [...problems, ...tooSlow, ...warnings] };
+  return {
+    ...rest,
+    warnings: [...problems, ...tooSlow, ...warnings, ...nearMisses(unknown, prompt, workspace.catalog)],
+  };
 }
 
 /** Loading a team record calls for a more current catalog than offering does, so a change means asking again. */
 async function checkedRequests(prompt: string, workspace: Workspace, accepted?: Accepted) {
   const { catalog } = workspace;
   const references = findReferences(prompt).map((reference) => ({ ...reference, ...accepted?.get(reference.text) }));
-  await Promise.all([revalidate(catalog, references), catalog.check("offer")]);
+  const distinct = new Map(references.map((reference) => [reference.text, reference]));
+  await Promise.all([revalidate(catalog, [...distinct.values()]), catalog.check("offer")]);
   const { etag } = catalog;
   const all = await requestsIn(prompt, references, workspace);
   if (!all.requests.some(isTeams)) return all;

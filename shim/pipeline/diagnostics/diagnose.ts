@@ -1,4 +1,4 @@
-import { rmSync, statSync } from "node:fs";
+import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { plural } from "../../../shared/text.ts";
@@ -6,9 +6,10 @@ import { describeFailure, describeSource } from "../../catalog/status.ts";
 import { activeViews, type ViewChoices } from "../../catalog/views.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { writeAtomic } from "../../lib/files.ts";
+import { namesIn } from "../../lib/leftovers.ts";
 import { loginPathOf } from "../../settings/login.ts";
 import { homeOf, type Invocation } from "../../settings/places.ts";
-import { checkRules, collisionsIn, missingMembers } from "./cross-checks.ts";
+import { checkRules, collisionsIn, idleAllowances, missingMembers } from "./cross-checks.ts";
 
 export interface Check {
   topic: string;
@@ -44,6 +45,18 @@ function checkSettings({ settings, problems }: Workspace): Check[] {
   return findings("settings", "failed", problems, origins.join("; ") || "all defaults");
 }
 
+/** Files that were probably meant to hold settings, and are not read. */
+function misnamedFiles({ invocation, settings }: Workspace): string[] {
+  const beside = (folder: string, right: string, pattern: RegExp) =>
+    namesIn(folder)
+      .filter((name) => pattern.test(name) && !(name.toLowerCase() === right && existsSync(join(folder, right))))
+      .map((name) => `${join(folder, name)} is not read. Put its settings in ${right}.`);
+  return [
+    ...beside(homeOf(invocation), "config.yml", /^config\.(?:ya?ml|json)(?:\.txt)?$/i),
+    ...settings.project.folders.flatMap((one) => beside(one, ".sluice.yml", /^\.?sluice\.(?:ya?ml|json)(?:\.txt)?$/i)),
+  ];
+}
+
 async function checkLogin({ catalog: { team, client, configured: sources } }: Workspace): Promise<Check[]> {
   if (!team) {
     return [check("login", sources.length > 0 ? "warning" : "failed", "No team catalog. Run `sluice login URL`.")];
@@ -73,6 +86,7 @@ export async function diagnose(
   return [
     checkHome(invocation),
     ...checkSettings(workspace),
+    ...findings("settings", "warning", [...misnamedFiles(workspace), ...idleAllowances(workspace)]),
     ...(await checkLogin(workspace)),
     ...sources,
     ...findings(
