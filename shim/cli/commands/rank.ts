@@ -58,7 +58,7 @@ export function addRanking(program: Command): void {
         throw new SluiceError("invalid_request", `${project} is no folder. Give --project the project's folder.`);
       const { previewPrompt } = await import("../preview.ts");
       const recent = { prompts: after, files: touched.map((file) => resolve(file)) };
-      const planned = await previewPrompt(words.join(" "), recent, project);
+      const planned = await previewPrompt(await currentWorkspace(), words.join(" "), recent, project);
       for (const notice of planned.notices) warn(notice);
       const loaded = planned.loaded.map((one) => summarize(one.record, 1, whyOf(one)));
       const inTier = (isNameOnly: boolean) =>
