@@ -147,7 +147,7 @@ describe.skipIf(!browserPath && !process.env.CI)("the console in Chromium", () =
       await page.waitForURL(`**/reviews/${id}/erase`);
       await team.client.eraseReview(id);
       await open(`/reviews/${id}`);
-      await shows("An admin erased this content.");
+      await shows("This content was erased.");
       expect(await page.content()).not.toMatch(/spilt words|The checks found|Erase…/);
     });
   });

@@ -186,7 +186,7 @@ test("a form says first what will be live, and each Unrevoke button lifts only w
   await team.client.revoke("form", { version: 2 });
   await team.client.revoke("form", { reason: "All wrong" });
   const { html } = await asAdmin("/records/form/history");
-  expect(html).toContain("An admin revoked every version of form: All wrong.");
+  expect(html).toContain("Every version of form is revoked: All wrong.");
   expect(html.match(/form\/unrevoke[^"]*/g)).toEqual(["form/unrevoke", "form/unrevoke?version=2"]);
   expect((await asAdmin("/records/form/unrevoke?version=2")).html).toContain("The revocation of form still holds.");
 });

@@ -129,7 +129,7 @@ test("a revoked version gives way to the last good one, and its content cannot c
   );
   for (const path of [`/v1/snapshots/${snapshot}`, "/v1/records/risky/versions/2"]) {
     const { status, json } = await team.call("GET", path);
-    expect([status, json.error.message]).toEqual([410, "An admin revoked version 2 of risky: It leaks."]);
+    expect([status, json.error.message]).toEqual([410, "The team revoked version 2 of risky: It leaks."]);
   }
   expect((await team.publish(one("risky", "Bad."))).refused[0].message).toMatch(/same content/);
   await expect(team.client.rollback("risky", { to: 2 })).rejects.toThrow(/revoked/);
@@ -254,7 +254,7 @@ test("a token expires, says so, and frees its name", async () => {
   const expiresAt = new Date(Date.now() + 1500).toISOString();
   const { token } = await team.client.createToken({ name: "contractor", role: "reader", expiresAt });
   const whoami = async () => (await team.call("GET", "/v1/whoami", { token })).json;
-  expect(await whoami()).toEqual({ name: "contractor", role: "reader" });
+  expect(await whoami()).toMatchObject({ name: "contractor", role: "reader" });
   await expect
     .poll(whoami)
     .toMatchObject({ error: { code: "unauthorized", message: expect.stringContaining("expired") } });

@@ -54,7 +54,7 @@ test.each(["legacy", "auto"])("the official MCP client searches and reads, with 
   const unchanging = { listChanged: false };
   expect(client.getServerCapabilities()).toMatchObject({ tools: unchanging, resources: unchanging });
   expect(await call("skill_read", { name: "ops-risky", version: 1 })).toContain(
-    "An admin revoked version 1 of ops-risky: It leaks.",
+    "The team revoked version 1 of ops-risky: It leaks.",
   );
   expect((await team.client.usage({ name: "ops-deploy" })).versions[0].loaded).toBeGreaterThan(0);
   await expect(connect("unknown")).rejects.toThrow();

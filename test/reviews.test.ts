@@ -100,8 +100,8 @@ test("a review has no diff once it, or the version that it changed, is erased", 
   const id = await submit(one("spilt", "The second words."));
   await decide("approve", [id]);
   for (const [version, noDiff] of [
-    [1, "An admin erased version 1, which this was a change to."],
-    [2, "An admin erased this content."],
+    [1, "Version 1, which this was a change to, was erased."],
+    [2, "This content was erased."],
   ]) {
     await team.client.erase("spilt", { version });
     for (const { client } of [team, author]) {

@@ -30,7 +30,7 @@ test("a session hears of a rollback, a revocation and its lifting, and its use i
 
   await later(team.client.rollback(named));
   const afterRollback = textOf(await session.ask(`$${named}`));
-  expect(afterRollback).toContain(`An admin rolled back version 2 of ${named}`);
+  expect(afterRollback).toContain(`The team rolled back version 2 of ${named}`);
   expect(afterRollback).toContain("Good body.");
 
   await later(team.client.revoke(offered, { reason: "It leaks." }));
@@ -45,7 +45,7 @@ test("a session hears of a rollback, a revocation and its lifting, and its use i
   await later(team.client.revoke(named, { version: 2 }));
   await session.rpc({ type: "new_session" });
   const fresh = await session.ask(`$${named}@team@2 $${offered} ${topic}`);
-  expect([countIn(fresh, "Not loaded. An admin revoked"), countIn(fresh, " body."), namesIn(fresh)]).toEqual([
+  expect([countIn(fresh, "Not loaded. The team revoked"), countIn(fresh, " body."), namesIn(fresh)]).toEqual([
     2,
     0,
     [],

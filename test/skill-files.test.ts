@@ -86,7 +86,7 @@ test("a named skill has its siblings, shared files and placeholders, and is told
   await team.client.revoke("n-probe", { reason: "It leaks." });
   await (await openWorkspace({ env: { ...team.env, SLUICE_HOME: session.sluiceHome } })).catalog.refresh();
   expect(allText(path.join(session.sluiceHome, "snapshots"))).not.toContain("probe notes");
-  expect((await session.ask("go on")).context).toContain("An admin revoked version 1 of n-probe");
+  expect((await session.ask("go on")).context).toContain("The team revoked version 1 of n-probe");
   expect(read(location)).toContain("Audit");
 });
 
@@ -181,7 +181,7 @@ test("over MCP, a link leads to the sibling or the shared file", async () => {
   ]);
   expect((await client.readResource({ uri: `skill://m-audit/${vendors}` })).contents[0].text).toContain("Vendors");
   await team.client.revoke("m-probe", { reason: "It leaks." });
-  expect(await get(notes)).toContain("An admin revoked");
+  expect(await get(notes)).toContain("The team revoked");
 });
 
 test("a local skill's placeholders are filled in when it is named, and explained when it is read", async () => {

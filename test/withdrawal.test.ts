@@ -125,9 +125,9 @@ test("a revocation holds where nothing can be written, and the files go once the
   for (const name of ["stuck", "other"]) await team.client.revoke(name);
 
   const { context } = await hookSession({ ...options, id: "two" }).ask("$other");
-  expect(context).toContain("Not loaded. An admin revoked");
+  expect(context).toContain("Not loaded. The team revoked");
   expect(context).not.toContain("The body of other.");
-  expect((await hookSession({ ...options, id: "three" }).read(location)).context).toContain("An admin revoked");
+  expect((await hookSession({ ...options, id: "three" }).read(location)).context).toContain("The team revoked");
   expect(filesWith(home, "About stuck."), "the listing, which cannot change").toHaveLength(1);
 
   chmod("-R", "u+w", home);
@@ -197,7 +197,7 @@ test("a load by name, rule or read awaits an overdue check, however recently one
   const now = Date.now();
   const unstored = { succeededAt: now, finishedAt: now, failure: { code: "storage", message: "No room." } };
   for (const [name, check, use, outcome] of [
-    ["by-name", { startedAt: now }, () => load("$by-name"), expect.stringContaining("An admin revoked")],
+    ["by-name", { startedAt: now }, () => load("$by-name"), expect.stringContaining("The team revoked")],
     ["by-rule", unstored, async () => (await openWorkspace({ env, cwd: workspace.cwd })).load("ship it"), undefined],
     [
       "by-read",

@@ -1,5 +1,6 @@
 import { authenticate } from "./http/auth.ts";
 import { createRouter } from "./http/router.ts";
+import { accounts } from "./routes/accounts.ts";
 import { backup } from "./routes/backup.ts";
 import { decisions } from "./routes/decisions.ts";
 import { governance } from "./routes/governance.ts";
@@ -9,6 +10,7 @@ import { records } from "./routes/records.ts";
 import { reviews } from "./routes/reviews.ts";
 import { snapshots } from "./routes/snapshots.ts";
 import { subscriptions } from "./routes/subscriptions.ts";
+import { teams } from "./routes/teams.ts";
 import { tokens } from "./routes/tokens.ts";
 import { usage } from "./routes/usage.ts";
 import { views } from "./routes/views.ts";
@@ -27,6 +29,8 @@ const routers = [
   views,
   usage,
   tokens,
+  teams,
+  accounts,
   backup,
   mcp,
 ];

@@ -6,4 +6,5 @@ export interface Bindings extends Partial<Record<ModelVariable, string>> {
   SNAPSHOTS: R2Bucket;
   AI?: AiBinding;
   SLUICE_ADMIN_TOKEN?: string;
+  SLUICE_SECOND_PERSON?: string | boolean;
 }

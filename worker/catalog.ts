@@ -7,9 +7,11 @@ import { drainUnreadBody } from "./http/drain.ts";
 import { errorResponse, notFound } from "./http/errors.ts";
 import type { ApiEnv } from "./http/router.ts";
 import { sharedIndex } from "./routes/shared-index.ts";
-import { Store } from "./store/store.ts";
+import { Core } from "./store/core.ts";
+import { Database } from "./store/database.ts";
+import { Gate } from "./store/gate.ts";
 
-const app = new Hono<ApiEnv>();
+export const app = new Hono<ApiEnv>();
 
 app.use(drainUnreadBody);
 app.route("/", api);
@@ -20,23 +22,25 @@ app.onError(errorResponse);
 
 /** The team's one Durable Object. It serves all that needs the catalog, and does the upkeep that no request should wait for. */
 export class Catalog extends DurableObject<Bindings> {
-  #store?: Store;
+  #core?: Core;
 
   /** Not in the constructor, so that a database which cannot be opened is reported like any other error. */
-  async #open(): Promise<Store> {
-    if (!this.#store) {
-      this.#store = new Store(this.ctx.storage, this.env);
-      await this.#store.scheduleUpkeep();
+  async #open(): Promise<Core> {
+    if (!this.#core) {
+      const db = new Database(this.ctx.storage);
+      db.migrate();
+      this.#core = new Core(this.ctx.storage, db, this.env);
+      await this.#core.scheduleUpkeep();
     }
-    if (this.#store.restorer.resume()) await this.#store.scheduleUpkeep();
-    return this.#store;
+    if (this.#core.restorer.resume()) await this.#core.scheduleUpkeep();
+    return this.#core;
   }
 
   override async fetch(request: Request): Promise<Response> {
     if (new URL(request.url).pathname === "/openapi.json") return Response.json(openApiDocument());
-    const serve = async (store: Store) => {
-      const response = await app.fetch(request, { store });
-      if (request.method !== "GET") await store.scheduleUpkeep();
+    const serve = async (core: Core) => {
+      const response = await app.fetch(request, { gate: new Gate(core) });
+      if (request.method !== "GET") await core.scheduleUpkeep();
       return response;
     };
     return this.#open().then(serve, errorResponse);

@@ -5,15 +5,18 @@ import { Version } from "./governance.ts";
 import { CatalogHead, SnapshotId } from "./records.ts";
 import { REVIEW_STATES } from "./reviews.ts";
 import { Origin, Subscription } from "./subscriptions.ts";
-import { Role } from "./tokens.ts";
+import { TeamName } from "./teams.ts";
+import { AccountKind, Role } from "./tokens.ts";
 import { ViewName, ViewRequest } from "./views.ts";
 
-export const BACKUP_FORMAT = 2;
+export const BACKUP_FORMAT = 3;
 
 const time = z.iso.datetime();
 const text = z.string();
 const bit = z.literal([0, 1]);
 const count = z.int().nonnegative();
+/** An earlier format has names alone, and the Worker works out the ids. */
+const accountId = text.nullable().default(null);
 
 const jsonOf = (schema: z.ZodType) =>
   text.refine((json) => {
@@ -77,11 +80,25 @@ export const BACKUP_ROWS = {
     decided_at: time.nullable(),
     decided_by: text.nullable(),
     reason: text,
+    author: accountId,
+    owner: TeamName.nullable().default(null),
+    is_private: bit.nullable().default(null),
   }),
+  ownerships: z.object({ name: RecordName, owner: TeamName.nullable(), is_private: bit }),
+  teams: z.object({ name: TeamName }),
+  accounts: z.object({ id: text, name: text, kind: AccountKind, created_at: time, closed_at: time.nullable() }),
+  members: z.object({ account: text, team: TeamName, from_provider: bit, is_maintainer: bit }),
   last_ids: z.object({ name: z.literal("reviews"), seq: count }),
   subscriptions: z.object({ name: RecordName, definition: jsonOf(Subscription), synced_at: time }),
   views: z.object({ name: ViewName, filter: jsonOf(ViewRequest), is_default: bit }),
-  shares: z.object({ hash: text, view: text, created_at: time, created_by: text, revoked_at: time.nullable() }),
+  shares: z.object({
+    hash: text,
+    view: text,
+    created_at: time,
+    created_by: text,
+    revoked_at: time.nullable(),
+    maker: accountId,
+  }),
   tokens: z.object({
     hash: text,
     name: text,
@@ -89,8 +106,10 @@ export const BACKUP_ROWS = {
     created_at: time,
     expires_at: time.nullable(),
     revoked_at: time.nullable(),
+    account: accountId,
+    maker: accountId,
   }),
-  audit: z.object({ at: time, actor: text, action: text, target: text, detail: text }),
+  audit: z.object({ at: time, actor: text, action: text, target: text, detail: text, account: accountId }),
   usage: z.object({
     day: z.iso.date(),
     name: RecordName,

@@ -24,7 +24,7 @@ export const EraseRequest = z.object({ version: Version, reason: Reason }).meta(
 export const Action = z.enum(["rollback", "revoke", "unrevoke", "remove", "erase"]);
 export type Action = z.infer<typeof Action>;
 
-/** What an admin does to a record or to a submission. A rollback's `version` is the one to go back to. */
+/** What a maintainer does to a record or to a submission. A rollback's `version` is the one to go back to. */
 export const Change = z
   .union([
     z.object({ action: Action, name: RecordName, version: Version.optional() }),
@@ -69,7 +69,8 @@ export const AuditEntry = z
   .object({
     id: z.int(),
     at: z.iso.datetime(),
-    actor: z.string().describe("The name of the token."),
+    actor: z.string().describe("The name of the person or job."),
+    account: z.string().nullish().describe("Their id, which tells apart those who have had one name."),
     action: z.string(),
     target: z.string(),
     detail: z.string(),

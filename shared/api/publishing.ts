@@ -4,6 +4,7 @@ import { RecordName } from "../records/names.ts";
 import { Problem } from "./errors.ts";
 import { Revision, SnapshotId } from "./records.ts";
 import { Origin, Subscription } from "./subscriptions.ts";
+import { Ownership } from "./teams.ts";
 
 export const UploadResult = z
   .object({ snapshots: z.array(z.object({ snapshot: z.string(), error: Problem.optional() })) })
@@ -23,6 +24,8 @@ export const PublishRequest = z
   .object({
     base: Revision.describe("The revision read when the publish started. A record changed since then is a conflict."),
     dryRun: z.boolean().default(false),
+    owner: Ownership.shape.owner.describe("The team that is to own these records. If absent, each keeps its own."),
+    private: Ownership.shape.private.describe("Whether they are to be private. If absent, each stays as it is."),
     subscription: Subscription.optional().describe("The upstream that these records mirror."),
     adopt: z.boolean().optional().describe("Lets a mirror take over records that came from elsewhere."),
     allowSecrets: z.boolean().optional().describe("Publishes records that hold what looks like a key."),
@@ -55,12 +58,14 @@ const Outcome = z.discriminatedUnion("status", [
     uploaded: z.boolean().describe("Whether the Worker holds the snapshot. False only in a dry run."),
     warning: Warning,
     replaces: Replaced.optional(),
+    ownership: Ownership.optional().describe("Its owner and privacy, if this publish sets or changes them."),
     withdrawn: z.int().optional().describe("The caller's submission that publishing the live content takes back."),
   }),
   z.object({
     name: RecordName,
     status: z.literal("pending"),
-    review: z.int().optional().describe("The id under which it waits for an admin. A dry run may have none."),
+    review: z.int().optional().describe("The id under which it waits. A dry run may have none."),
+    reviewers: z.string().optional().describe("The team whose maintainers decide. With none, admins do."),
     uploaded: z.boolean(),
     warning: Warning,
     replaces: Replaced.optional(),

@@ -6,6 +6,7 @@ import { RecordName } from "../records/names.ts";
 import { Revocation } from "../records/revocation.ts";
 import { Traits } from "../records/traits.ts";
 import { Origin, StoredOrigin } from "./subscriptions.ts";
+import { Ownership } from "./teams.ts";
 import { TeamView } from "./views.ts";
 
 export const SnapshotId = z
@@ -35,12 +36,17 @@ export const TeamRecord = z
     restores: z.int().optional().describe("The version whose content a rollback brought back."),
     layout: Layout.optional(),
     adapted: z.boolean().optional().describe("Whether a copy differs from the snapshot, in its paths or placeholders."),
+    ...Ownership.shape,
     ...Traits.shape,
   })
   .meta({ id: "Record" });
 export type TeamRecord = z.infer<typeof TeamRecord>;
 
-const CatalogId = z.string().describe("Changes when the Worker's storage is replaced. Revisions count within it.");
+const CatalogId = z
+  .string()
+  .describe(
+    "Changes when the Worker's storage is replaced, or what the caller may see changes. Revisions count within it.",
+  );
 
 /** It is sent and stored as `era`. */
 const Epoch = z

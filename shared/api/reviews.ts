@@ -5,6 +5,7 @@ import { Finding } from "./checks.ts";
 import { Problem } from "./errors.ts";
 import { PageQuery, Reason, Version } from "./governance.ts";
 import { SnapshotId } from "./records.ts";
+import { Ownership } from "./teams.ts";
 
 export const REVIEW_STATES = ["pending", "approved", "rejected", "superseded", "withdrawn"] as const;
 
@@ -23,6 +24,10 @@ export const Review = z
     upstream: z.string().nullable().describe("Where it is mirrored from."),
     submittedAt: z.iso.datetime(),
     submittedBy: z.string(),
+    author: z.string().nullish().describe("The id of the account that it belongs to."),
+    ...Ownership.shape,
+    reviewers: z.string().nullish().describe("The team whose maintainers decide. With none, admins do."),
+    canDecide: z.boolean().optional().describe("Whether the caller may approve or reject it."),
     decidedAt: z.iso.datetime().nullable(),
     decidedBy: z.string().nullable(),
     reason: z.string(),

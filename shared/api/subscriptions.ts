@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { RecordName } from "../records/names.ts";
+import { Ownership } from "./teams.ts";
 
 const Patterns = z.array(z.string().min(1).max(LIMITS.globChars)).max(1000).optional();
 
@@ -25,6 +26,7 @@ export const Subscription = z
     location: z.string().max(2000).describe("A repository's URL without credentials, or a source's id."),
     database: z.string().max(200).optional().describe("The Notion database, for a machine that lacks that source."),
     scope: Scope.optional().describe("What it takes of its upstream. A mirror that has one must be sent it again."),
+    ...Ownership.shape,
   })
   .meta({ id: "Subscription" });
 export type Subscription = z.infer<typeof Subscription>;

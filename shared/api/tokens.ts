@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { TeamName } from "./teams.ts";
 
-/** Each role can do all that the ones before it can. */
-export const ROLES = ["reader", "contributor", "admin"] as const;
+/** Each role can do all that the ones before it can. A maintainer's powers hold only for the records of their teams. */
+export const ROLES = ["reader", "contributor", "maintainer", "admin"] as const;
 export const Role = z.enum(ROLES);
 export type Role = z.infer<typeof Role>;
 
@@ -9,11 +10,30 @@ export const TokenName = z
   .string()
   .regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._@+-]{0,99}$/u, "Must be up to 100 letters, digits, spaces and . _ @ + -");
 
-export const Caller = z.object({ name: z.string(), role: Role }).meta({ id: "Caller" });
-export type Caller = z.infer<typeof Caller>;
+export const AccountKind = z.enum(["person", "job"]);
+
+/** The defaults are for a Worker that is older than the command. */
+export const Principal = z
+  .object({
+    id: z.string().default("").describe("The account's. It is never given again, as a name can be."),
+    name: z.string(),
+    kind: AccountKind.default("person"),
+    role: Role,
+    teams: z.array(TeamName).default([]),
+    maintains: z.array(TeamName).default([]).describe("Those of its teams in which it is a maintainer."),
+  })
+  .meta({ id: "Caller" });
+export type Principal = z.infer<typeof Principal>;
 
 export const TokenRequest = z
-  .object({ name: TokenName, role: Role, expiresAt: z.iso.datetime({ offset: true }).optional() })
+  .object({
+    name: TokenName,
+    role: Role,
+    expiresAt: z.iso.datetime({ offset: true }).optional(),
+    teams: z.array(TeamName).max(200).optional().describe("The teams that its holder joins. They are made if need be."),
+    kind: AccountKind.optional().describe("By default, a person."),
+    account: z.string().optional().describe("The name or id of its holder, if they have an account already."),
+  })
   .meta({ id: "TokenRequest" });
 export type TokenRequest = z.infer<typeof TokenRequest>;
 
@@ -21,6 +41,9 @@ export const TokenInfo = z
   .object({
     name: z.string(),
     role: Role,
+    account: z.string().optional().describe("The id of its holder."),
+    holder: z.string().optional().describe("Its holder's name."),
+    kind: AccountKind.optional(),
     createdAt: z.iso.datetime(),
     expiresAt: z.iso.datetime().nullable(),
     revokedAt: z.iso.datetime().nullable(),

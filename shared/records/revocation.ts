@@ -19,7 +19,7 @@ export type Withdrawal = Omit<Revocation, "version"> & { version?: number };
 
 export function describeRevocation({ name, version, reason, erased }: Withdrawal): string {
   const what = `${erased ? "erased" : "revoked"} ${version ? `version ${version}` : "a submission"} of ${name}`;
-  return `An admin ${what}${reason ? `: ${markedLine(reason.replace(/\.$/, ""))}` : ""}.`;
+  return `The team ${what}${reason ? `: ${markedLine(reason.replace(/\.$/, ""))}` : ""}.`;
 }
 
 export const revokedError = (withdrawal: Withdrawal) => new SluiceError("revoked", describeRevocation(withdrawal));

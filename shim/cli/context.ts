@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from "commander";
 import { SluiceError } from "../../shared/errors.ts";
+import { foldName } from "../../shared/records/names.ts";
 import { describeFailure } from "../catalog/status.ts";
 import { type Workspace, workspaceOpener } from "../catalog/workspace.ts";
 import { ApiClient } from "../manage/client.ts";
@@ -18,6 +19,16 @@ export const wholeNumber =
     if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
   };
+
+export function parseName(text: string): string {
+  if (foldName(text)) return foldName(text);
+  throw new InvalidArgumentError("A name needs a letter or a digit.");
+}
+
+/** For an option that can be given several times. */
+export const repeated =
+  <T>(parse: (text: string) => T) =>
+  (text: string, earlier: T[] = []): T[] => [...earlier, parse(text)];
 
 export function teamClient(): ApiClient {
   const login = findLogin(invocation);

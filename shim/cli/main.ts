@@ -12,6 +12,7 @@ import { addJoin } from "./commands/join.ts";
 import { addLogin } from "./commands/login.ts";
 import { addMigrate } from "./commands/migrate.ts";
 import { addNotion } from "./commands/notion.ts";
+import { addPeople } from "./commands/people.ts";
 import { addPublish } from "./commands/publish.ts";
 import { addPull } from "./commands/pull.ts";
 import { addRanking } from "./commands/rank.ts";
@@ -19,6 +20,7 @@ import { addReview } from "./commands/review.ts";
 import { addServe } from "./commands/serve.ts";
 import { addSetup } from "./commands/setup.ts";
 import { addShare } from "./commands/share.ts";
+import { addTeam } from "./commands/team.ts";
 import { addToken } from "./commands/token.ts";
 import { addUsage } from "./commands/usage.ts";
 import { addView } from "./commands/view.ts";
@@ -70,6 +72,8 @@ export async function main(argv: string[]): Promise<void> {
     addUsage,
     addView,
     addShare,
+    addTeam,
+    addPeople,
     addToken,
     addBackup,
     addDoctor,

@@ -1,4 +1,5 @@
 import { describeScope } from "../../shared/api/subscriptions.ts";
+import { describeOwnership } from "../../shared/api/teams.ts";
 import { formatBytes } from "../../shared/limits.ts";
 import { markedLine, markedProse } from "../../shared/marks.ts";
 import { describePlace } from "../../shared/records/places.ts";
@@ -32,8 +33,8 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
   const landed = (status: "new" | "changed") =>
     some(
       report[status].map(
-        ({ name, version, ownName }) =>
-          `${paint("green", status.padEnd(8))} ${name} v${version}${ownName ? ` (another record is named ${ownName} too)` : ""}`,
+        ({ name, version, ownName, ownership }) =>
+          `${paint("green", status.padEnd(8))} ${name} v${version}${ownership ? `, ${describeOwnership(ownership)}` : ""}${ownName ? ` (another record is named ${ownName} too)` : ""}`,
       ),
       `${status} record`,
     );
@@ -49,7 +50,8 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
     some(list.map(finding(paint("yellow", "warning"))), check ? `${NOUNS[check]} warning` : "warning"),
   );
   const waiting = report.pending.map(
-    ({ name, review }) => `${paint("cyan", "pending ")} ${name}${review ? ` is review ${review}` : ""}`,
+    ({ name, review, reviewers }) =>
+      `${paint("cyan", "pending ")} ${name}${review ? ` is review ${review}` : ""}${reviewers ? `, for ${reviewers}` : ""}`,
   );
 
   // Never cut: each may be somebody's skill, overwritten by a namesake.
@@ -64,7 +66,7 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
 
   const { gone = [], removed = [] } = report;
   const counts = (["new", "changed", "unchanged", "refused"] as const).map((key) => `${report[key].length} ${key}`);
-  if (waiting.length > 0) counts.splice(2, 0, `${waiting.length} waiting for an admin's approval`);
+  if (waiting.length > 0) counts.splice(2, 0, `${waiting.length} waiting for approval`);
   const { snapshots, bytes } = report.uploaded;
   const upload =
     snapshots > 0 ? `Uploaded ${plural(snapshots, "snapshot")}, ${formatBytes(bytes)}.` : "Uploaded nothing.";
@@ -73,6 +75,12 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
     ...(scope ? [paint("dim", `The mirror's options: ${markedLine(scope)}`)] : []),
     ...landed("new"),
     ...landed("changed"),
+    ...some(
+      report.unchanged.flatMap(({ name, ownership }) =>
+        ownership ? `${paint("green", "now     ")} ${name} is ${describeOwnership(ownership)}` : [],
+      ),
+      "ownership change",
+    ),
     ...gone.map((name) =>
       removed.includes(name)
         ? `${paint("red", "removed ")} ${name}`

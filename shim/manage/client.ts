@@ -1,3 +1,4 @@
+import { AccountList, Belongings, Offboarded, type OffboardRequest } from "../../shared/api/accounts.ts";
 import {
   BackupPage,
   type Part,
@@ -27,6 +28,7 @@ import {
   VerdictResult,
 } from "../../shared/api/reviews.ts";
 import { MirroredList, SubscriptionList } from "../../shared/api/subscriptions.ts";
+import { Ownership, type OwnershipRequest, Team, TeamList } from "../../shared/api/teams.ts";
 import { NewToken, TokenInfo, TokenList, type TokenRequest } from "../../shared/api/tokens.ts";
 import { type UsageQuery, UsageReport } from "../../shared/api/usage.ts";
 import { NewShare, Share, ShareList, ViewList, ViewPreview, type ViewRequest } from "../../shared/api/views.ts";
@@ -97,6 +99,21 @@ export class ApiClient extends TeamClient {
   createToken = (request: TokenRequest) => this.json(NewToken, "/tokens", post(request));
   listTokens = () => this.json(TokenList, "/tokens");
   revokeToken = (name: string) => this.json(TokenInfo, at("tokens", name), DELETE);
+
+  listTeams = () => this.json(TeamList, "/teams");
+  team = (name: string) => this.json(Team, at("teams", name));
+  createTeam = (name: string) => this.json(Team, at("teams", name), { method: "PUT" });
+  deleteTeam = (name: string) => this.json(TeamList, at("teams", name), DELETE);
+  addMember = (team: string, who: string, isMaintainer = false) =>
+    this.json(Team, at("teams", team) + at("members", who), post({ isMaintainer }, "PUT"));
+  removeMember = (team: string, who: string) => this.json(Team, at("teams", team) + at("members", who), DELETE);
+  setOwnership = (name: string, request: OwnershipRequest) =>
+    this.json(Ownership, `${at("records", name)}/owner`, post(request, "PUT"));
+
+  listAccounts = () => this.json(AccountList, "/accounts");
+  belongings = (who: string) => this.json(Belongings, at("accounts", who));
+  offboard = (who: string, request: OffboardRequest = {}) =>
+    this.json(Offboarded, `${at("accounts", who)}/offboard`, post(request));
 
   backupPage = (part: Part, after?: string) => this.json(BackupPage, withQuery(`/backup/${part}`, { after }));
   backupSnapshot = (id: string) => this.bytes(`/backup/snapshots/${id}`);

@@ -22,7 +22,7 @@ async function revoke(team, conversation, ...skills) {
 }
 
 /** The names that a text says are revoked. */
-const revokedIn = (text) => [...text.matchAll(/An admin revoked [^:]*: (\S+) leaks\./g)].map(([, name]) => name).sort();
+const revokedIn = (text) => [...text.matchAll(/The team revoked [^:]*: (\S+) leaks\./g)].map(([, name]) => name).sort();
 const namesOf = (skills) => skills.map(({ name }) => name).sort();
 
 function expectToldOf(skills, { forModel, forUser }) {
@@ -97,7 +97,7 @@ export const conversationCases: Case[] = [
       expect(await usageOf(own.name, conversation)).toMatchObject({ offered: 1, loaded: 1, named: 0 });
       await revoke(team, conversation, own);
       expectToldOf([own], await conversation.ask("go on"));
-      expect(await conversation.read(locations[own.name])).toEqual([expect.stringContaining("An admin revoked")]);
+      expect(await conversation.read(locations[own.name])).toEqual([expect.stringContaining("The team revoked")]);
     },
   },
   {

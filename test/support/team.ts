@@ -41,8 +41,8 @@ export async function startTeam({ data = tree(), adminToken = ADMIN, port = 0, e
     env: { SLUICE_URL: worker.url, SLUICE_TOKEN: ADMIN },
     publish: publisher(client),
     /** The client, the variables and a way to publish, for a new token. */
-    async as(name, role) {
-      const { token } = await client.createToken({ name, role });
+    async as(name, role, request) {
+      const { token } = await client.createToken({ name, role, ...request });
       const own = new ApiClient({ url: worker.url, token });
       return { token, client: own, env: { SLUICE_URL: worker.url, SLUICE_TOKEN: token }, publish: publisher(own) };
     },

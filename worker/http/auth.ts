@@ -1,7 +1,6 @@
 import type { Context, MiddlewareHandler } from "hono";
-import { ROLES, type Role } from "../../shared/api/tokens.ts";
-import { sha256 } from "../../shared/digest.ts";
 import { SluiceError } from "../../shared/errors.ts";
+import { type Action, authorize } from "../access/can.ts";
 import type { ApiEnv } from "./router.ts";
 
 const WHERE_TO_GET_ONE =
@@ -14,16 +13,16 @@ export function bearerToken(c: Context): string {
 }
 
 export const authenticate: MiddlewareHandler<ApiEnv> = (c, next) => {
-  const caller = c.env.store.tokens.identify(sha256(bearerToken(c)));
-  if (!caller) throw new SluiceError("unauthorized", `The token is unknown or revoked. ${WHERE_TO_GET_ONE}`);
-  c.set("caller", caller);
+  const store = c.env.gate.withToken(bearerToken(c));
+  if (!store) throw new SluiceError("unauthorized", `The token is unknown or revoked. ${WHERE_TO_GET_ONE}`);
+  c.set("store", store);
   return next();
 };
 
-export const requireRole =
-  (needed: Role): MiddlewareHandler<ApiEnv> =>
+/** Refuses whoever can do this to no record at all. The store asks again, of the record. */
+export const allow =
+  (action: Action): MiddlewareHandler<ApiEnv> =>
   (c, next) => {
-    const { role } = c.get("caller");
-    if (ROLES.indexOf(role) >= ROLES.indexOf(needed)) return next();
-    throw new SluiceError("forbidden", `This needs the ${needed} role, and the token has ${role}. Ask an admin.`);
+    authorize(c.var.store.principal, action);
+    return next();
   };

@@ -3,15 +3,16 @@ import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import * as z from "zod";
 import { ErrorBody } from "../../shared/api/errors.ts";
-import type { Caller, Role } from "../../shared/api/tokens.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { formatBytes, LIMITS } from "../../shared/limits.ts";
+import { type Action, LEAST_ROLE } from "../access/can.ts";
+import type { Gate } from "../store/gate.ts";
 import type { Store } from "../store/store.ts";
-import { requireRole } from "./auth.ts";
+import { allow } from "./auth.ts";
 
 export interface ApiEnv {
-  Bindings: { store: Store };
-  Variables: { caller: Caller };
+  Bindings: { gate: Gate };
+  Variables: { store: Store };
 }
 
 const ISSUES_SHOWN = 5;
@@ -35,9 +36,9 @@ const limitBody = (maxSize: number): MiddlewareHandler<ApiEnv> =>
   });
 
 /** The part of a route that says who may call it, to the router and to the OpenAPI document alike. */
-export const access = (role: Role, maxBodyBytes: number = LIMITS.jsonBytes) => ({
-  description: `Least role: ${role}.`,
-  middleware: [requireRole(role), limitBody(maxBodyBytes)],
+export const access = (action: Action, maxBodyBytes: number = LIMITS.jsonBytes) => ({
+  description: `Least role: ${LEAST_ROLE[action]}.`,
+  middleware: [allow(action), limitBody(maxBodyBytes)],
 });
 
 const json = <T extends z.ZodType>(schema: T) => ({ "application/json": { schema } });

@@ -28,8 +28,6 @@ export interface Trial {
   /** Absent for the whole catalog. */
   view?: string;
   useModel: boolean;
-  /** Who pays for the model's calls. */
-  caller: string;
 }
 
 export type TrialResult = Awaited<ReturnType<typeof tryPrompt>>;
@@ -75,12 +73,12 @@ function nearMisses(unpicked: Match<Candidate>[], { nextBest, declined }: Select
 }
 
 export async function tryPrompt(store: Store, trial: Trial) {
-  const { prompt, earlier, project, touched, view, useModel, caller } = trial;
+  const { prompt, earlier, project, touched, view, useModel } = trial;
   const ids = view ? store.lookups.idsInView(view) : undefined;
   const { prose, ...loads } = await loadsOf(store, prompt);
   const known = new Set(loads.loaded.map(({ record }) => record.name));
   const stage = { threshold: DEFAULT_THRESHOLD, shortlist: DEFAULT_SHORTLIST };
-  const model = useModel ? teamModel(store, prose, caller, stage) : undefined;
+  const model = useModel ? teamModel(store, prose, stage) : undefined;
   const situation = {
     prompt: prose,
     earlier,

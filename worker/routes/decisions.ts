@@ -10,12 +10,12 @@ decisions.openapi(
     method: "post",
     path: "/decisions",
     summary: "Pick what a task needs from the catalog, or from the given candidates",
-    ...access("reader"),
+    ...access("read"),
     request: { body: jsonBody(DecisionRequest) },
     responses: { 200: jsonReply("The picks, best first", Decision), ...failures },
   }),
   async (c) => {
-    const { picks, failure: modelFailure } = await decide(c.env.store, c.req.valid("json"), c.get("caller").name);
+    const { picks, failure: modelFailure } = await decide(c.var.store, c.req.valid("json"));
     return c.json({ picks: picks.map(({ item, score, why }) => ({ name: item.name, score, why })), modelFailure }, 200);
   },
 );
@@ -25,12 +25,12 @@ decisions.openapi(
     method: "post",
     path: "/scores",
     summary: "Have the team's decision model score candidates",
-    ...access("reader"),
+    ...access("read"),
     request: { body: jsonBody(ScoresRequest) },
     responses: { 200: jsonReply("A score for each candidate, in the order sent", ScoresReply), ...failures },
   }),
   async (c) => {
     const { task, candidates, timeoutMs } = c.req.valid("json");
-    return c.json(await c.env.store.modelCalls.score(task, candidates, c.get("caller").name, timeoutMs), 200);
+    return c.json(await c.var.store.modelCalls.score(task, candidates, c.var.store.principal.name, timeoutMs), 200);
   },
 );

@@ -11,6 +11,7 @@ import {
   RevokeRequest,
   RollbackRequest,
 } from "../../shared/api/governance.ts";
+import { Ownership, OwnershipRequest } from "../../shared/api/teams.ts";
 import { RecordName } from "../../shared/records/names.ts";
 import { type ApiEnv, access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
 
@@ -24,13 +25,13 @@ const changing = <Body extends z.ZodType>(action: string, summary: string, body:
     method: "post",
     path: `/records/{name}/${action}`,
     summary,
-    ...access("admin"),
+    ...access(action === "erase" ? "administer" : "maintain"),
     request: { params, body: jsonBody(body) },
     responses,
   });
 
 const make = async (c: Context<ApiEnv>, change: Change, reason: string) =>
-  c.json(await c.env.store.governor.make(change, reason, c.get("caller").name), 200);
+  c.json(await c.var.store.governance.make(change, reason), 200);
 
 governance.openapi(changing("rollback", "Publish an earlier version again", RollbackRequest), (c) => {
   const { to, reason } = c.req.valid("json");
@@ -54,10 +55,22 @@ governance.openapi(changing("remove", "Remove a record, with a reason", ReasonRe
 
 governance.openapi(
   createRoute({
+    method: "put",
+    path: "/records/{name}/owner",
+    summary: "Give a record to a team, or make it private or public",
+    ...access("maintain"),
+    request: { params, body: jsonBody(OwnershipRequest) },
+    responses: { 200: jsonReply("Its owner and privacy", Ownership), ...failures },
+  }),
+  (c) => c.json(c.var.store.governance.setOwnership(c.req.valid("param").name, c.req.valid("json")), 200),
+);
+
+governance.openapi(
+  createRoute({
     method: "post",
     path: "/reviews/{id}/erase",
     summary: "Delete a submission's files for good",
-    ...access("admin"),
+    ...access("administer"),
     request: { params: z.object({ id: z.coerce.number().int() }), body: jsonBody(ReasonRequest) },
     responses,
   }),
@@ -69,11 +82,11 @@ governance.openapi(
     method: "post",
     path: "/previews",
     summary: "What one of those changes would do, without making it",
-    ...access("admin"),
+    ...access("maintain"),
     request: { body: jsonBody(Change) },
     responses,
   }),
-  (c) => c.json(c.env.store.governor.preview(c.req.valid("json")), 200),
+  (c) => c.json(c.var.store.governance.preview(c.req.valid("json")), 200),
 );
 
 governance.openapi(
@@ -81,9 +94,9 @@ governance.openapi(
     method: "get",
     path: "/audit",
     summary: "Every change, newest first",
-    ...access("admin"),
+    ...access("administer"),
     request: { query: AuditQuery },
     responses: { 200: jsonReply("One page", AuditPage), ...failures },
   }),
-  (c) => c.json(c.env.store.audit.page(c.req.valid("query")), 200),
+  (c) => c.json(c.var.store.audit.page(c.req.valid("query")), 200),
 );

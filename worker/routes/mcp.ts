@@ -12,13 +12,13 @@ mcp.openapi(
     method: "post",
     path: "/mcp",
     summary: "The Model Context Protocol, over streamable HTTP and without sessions",
-    ...access("reader", 1 * MiB),
+    ...access("read", 1 * MiB),
     request: { query: z.object({ usage: z.enum(["on", "off"]).default("on").describe("Whether reads are counted.") }) },
     responses: { 200: { description: "A JSON-RPC reply" }, ...failures },
   }),
   (c) => {
     const countsUse = c.req.valid("query").usage === "on";
-    return createMcpHandler(() => mcpServer(c.env.store, { countsUse })).fetch(c.req.raw);
+    return createMcpHandler(() => mcpServer(c.var.store, { countsUse })).fetch(c.req.raw);
   },
 );
 

@@ -10,11 +10,11 @@ publishes.openapi(
     method: "post",
     path: "/publishes",
     summary: "Make uploaded snapshots the live versions of their names, or submit them for review",
-    ...access("contributor"),
+    ...access("submit"),
     request: { body: jsonBody(PublishRequest) },
     responses: { 200: jsonReply("The outcome for each record, in the order sent", PublishResult), ...failures },
   }),
-  (c) => c.json(c.env.store.publisher.publish(c.req.valid("json"), c.get("caller")), 200),
+  (c) => c.json(c.var.store.publisher.publish(c.req.valid("json")), 200),
 );
 
 publishes.openapi(
@@ -22,9 +22,9 @@ publishes.openapi(
     method: "post",
     path: "/thefts",
     summary: "Find the example prompts that these descriptions would take from other skills",
-    ...access("contributor"),
+    ...access("submit"),
     request: { body: jsonBody(TheftRequest) },
     responses: { 200: jsonReply("The prompts at stake", TheftList), ...failures },
   }),
-  async (c) => c.json({ thefts: await c.env.store.thefts.by(c.req.valid("json").records) }, 200),
+  async (c) => c.json({ thefts: await c.var.store.thefts.by(c.req.valid("json").records) }, 200),
 );

@@ -23,10 +23,10 @@ records.openapi(
     method: "get",
     path: "/catalog",
     summary: "The catalog's current revision",
-    ...access("reader"),
+    ...access("read"),
     responses: { 200: jsonReply("The head", CatalogHead), ...failures },
   }),
-  (c) => c.json(c.env.store.records.head(), 200),
+  (c) => c.json(c.var.store.records.head(), 200),
 );
 
 records.openapi(
@@ -34,13 +34,13 @@ records.openapi(
     method: "get",
     path: "/records",
     summary: "List records, or what changed since a revision, oldest change first",
-    ...access("reader"),
+    ...access("read"),
     request: { query: RecordsQuery },
     responses: { 200: jsonReply("One page", RecordsPage), ...notModified, ...failures },
   }),
   (c) => {
     const { since, limit } = c.req.valid("query");
-    const { records, views, history, revocations } = c.env.store;
+    const { records, views, history, revocations } = c.var.store;
     if (isNotModified(c, etagOf(records.head()))) return c.body(null, 304);
     // The tag is the page's own revision, so a client that has more pages to fetch never gets a 304.
     const page = records.page(since, limit);
@@ -58,11 +58,11 @@ records.openapi(
     method: "get",
     path: "/records/{name}",
     summary: "A record's live version",
-    ...access("reader"),
+    ...access("read"),
     request: { params },
     responses: { 200: jsonReply("The record", TeamRecord), ...failures },
   }),
-  (c) => c.json(c.env.store.records.get(c.req.valid("param").name), 200),
+  (c) => c.json(c.var.store.records.get(c.req.valid("param").name), 200),
 );
 
 records.openapi(
@@ -70,11 +70,11 @@ records.openapi(
     method: "get",
     path: "/records/{name}/versions",
     summary: "A record's history, newest first",
-    ...access("reader"),
+    ...access("read"),
     request: { params, query: VersionsQuery },
     responses: { 200: jsonReply("One page", VersionsPage), ...failures },
   }),
-  (c) => c.json(c.env.store.history.page(c.req.valid("param").name, c.req.valid("query")), 200),
+  (c) => c.json(c.var.store.history.page(c.req.valid("param").name, c.req.valid("query")), 200),
 );
 
 records.openapi(
@@ -82,13 +82,13 @@ records.openapi(
     method: "get",
     path: "/records/{name}/versions/{version}",
     summary: "A live record as it was at one version",
-    ...access("reader"),
+    ...access("read"),
     request: { params: params.extend({ version: z.coerce.number().int().positive() }) },
     responses: { 200: jsonReply("The record", TeamRecord), ...failures },
   }),
   (c) => {
     const { name, version } = c.req.valid("param");
-    return c.json(c.env.store.records.at(name, version), 200);
+    return c.json(c.var.store.records.at(name, version), 200);
   },
 );
 
@@ -97,13 +97,13 @@ records.openapi(
     method: "delete",
     path: "/records/{name}",
     summary: "Remove a record from the catalog, keeping its history",
-    ...access("admin"),
+    ...access("maintain"),
     request: { params },
     responses: { 200: jsonReply("The head after the removal", CatalogHead), ...failures },
   }),
-  (c) => {
-    const { governor, records } = c.env.store;
-    governor.remove(c.req.valid("param").name, c.get("caller").name);
+  async (c) => {
+    const { governance, records } = c.var.store;
+    await governance.make({ action: "remove", ...c.req.valid("param") }, "");
     return c.json(records.head(), 200);
   },
 );

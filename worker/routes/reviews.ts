@@ -9,8 +9,8 @@ import {
   VerdictResult,
 } from "../../shared/api/reviews.ts";
 import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
-import { assess, reviewDetail, reviewsPage } from "../store/review-detail.ts";
-import { decide } from "../store/verdicts.ts";
+import { reviewDetail, reviewsPage } from "../store/review-detail.ts";
+import { decide, withdraw } from "../store/verdicts.ts";
 
 export const reviews = createRouter();
 
@@ -20,12 +20,12 @@ reviews.openapi(
   createRoute({
     method: "get",
     path: "/reviews",
-    summary: "List submissions, newest first. A contributor sees only their own",
-    ...access("contributor"),
+    summary: "List submissions, newest first. Each person sees their own, and those that they decide",
+    ...access("submit"),
     request: { query: ReviewsQuery },
     responses: { 200: jsonReply("One page", ReviewsPage), ...failures },
   }),
-  async (c) => c.json(await reviewsPage(c.env.store, c.req.valid("query"), c.get("caller")), 200),
+  async (c) => c.json(await reviewsPage(c.var.store, c.req.valid("query")), 200),
 );
 
 reviews.openapi(
@@ -33,11 +33,11 @@ reviews.openapi(
     method: "get",
     path: "/reviews/{id}",
     summary: "A submission, with its diff and what the checks find",
-    ...access("contributor"),
+    ...access("submit"),
     request: { params },
     responses: { 200: jsonReply("The submission", ReviewDetail), ...failures },
   }),
-  async (c) => c.json(await reviewDetail(c.env.store, c.req.valid("param").id, c.get("caller")), 200),
+  async (c) => c.json(await reviewDetail(c.var.store, c.req.valid("param").id), 200),
 );
 
 reviews.openapi(
@@ -45,11 +45,11 @@ reviews.openapi(
     method: "post",
     path: "/verdicts",
     summary: "Approve or reject submissions",
-    ...access("admin"),
+    ...access("maintain"),
     request: { body: jsonBody(VerdictRequest) },
     responses: { 200: jsonReply("The outcome for each, in the order sent", VerdictResult), ...failures },
   }),
-  async (c) => c.json(await decide(c.env.store, c.req.valid("json"), c.get("caller")), 200),
+  async (c) => c.json(await decide(c.var.store, c.req.valid("json")), 200),
 );
 
 reviews.openapi(
@@ -57,13 +57,9 @@ reviews.openapi(
     method: "post",
     path: "/reviews/{id}/withdraw",
     summary: "Take back a submission that is waiting",
-    ...access("contributor"),
+    ...access("submit"),
     request: { params },
     responses: { 200: jsonReply("The submission", Review), ...failures },
   }),
-  (c) => {
-    const { store } = c.env;
-    const caller = c.get("caller");
-    return c.json(assess(store, store.reviews.withdraw(c.req.valid("param").id, caller), caller), 200);
-  },
+  (c) => c.json(withdraw(c.var.store, c.req.valid("param").id), 200),
 );

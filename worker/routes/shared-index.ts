@@ -14,8 +14,8 @@ const PRIVATE = { "Cache-Control": "no-store", "X-Robots-Tag": "noindex" };
 export const sharedIndex = new Hono<ApiEnv>().basePath("/shared/:key/.well-known/agent-skills");
 
 sharedIndex.get("/index.json", async (c) => {
-  const { store } = c.env;
-  const records = sharedSkills(store, store.shares.viewOf(c.req.param("key")));
+  const { store, view } = c.env.gate.withLink(c.req.param("key"));
+  const records = sharedSkills(store, view);
   const digests = await store.linkArchives.digestsOf(records);
   const skills = records.flatMap(({ name, description, snapshot }, at) => {
     const url = `${name}/${snapshot}.tar.gz`;
@@ -27,8 +27,9 @@ sharedIndex.get("/index.json", async (c) => {
 
 sharedIndex.get("/:name/:file", async (c) => {
   const { key, name, file } = c.req.param();
-  const { views, shares, records, linkArchives } = c.env.store;
-  const includes = viewFilter(views.get(shares.viewOf(key)));
+  const { store, view } = c.env.gate.withLink(key);
+  const { views, records, linkArchives } = store;
+  const includes = viewFilter(views.get(view));
   const record = records.find(name);
   if (!record || file !== `${record.snapshot}.tar.gz` || !includes(record) || !isPortable(record))
     throw noSuchSnapshot(file);

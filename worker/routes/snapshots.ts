@@ -28,7 +28,7 @@ const withinMemory: MiddlewareHandler = async (c, next) => {
   });
 };
 
-const uploadAccess = access("contributor", LIMITS.uploadBytes);
+const uploadAccess = access("submit", LIMITS.uploadBytes);
 
 snapshots.openapi(
   createRoute({
@@ -55,7 +55,7 @@ snapshots.openapi(
         `Send multipart/form-data with up to ${LIMITS.uploadArchives} files, each under its snapshot's id.`,
       );
     }
-    const errors = await c.env.store.snapshots.add(parts);
+    const errors = await c.var.store.snapshots.add(parts);
     const outcomes = parts.map(([id]) => ({
       snapshot: id,
       error: errors.has(id) ? problemOf(errors.get(id)) : undefined,
@@ -69,7 +69,7 @@ snapshots.openapi(
     method: "get",
     path: "/snapshots/{id}",
     summary: "Download a snapshot of a live record, unless it is revoked",
-    ...access("reader"),
+    ...access("read"),
     request: { params: z.object({ id: SnapshotId }) },
     responses: {
       200: archiveReply,
@@ -79,7 +79,7 @@ snapshots.openapi(
   }),
   async (c) => {
     const { id } = c.req.valid("param");
-    const { history, records, snapshots } = c.env.store;
+    const { history, records, snapshots } = c.var.store;
     history.assertNotRevoked(id);
     // What was removed, waits for review, or was only uploaded, is for no agent to see.
     if (!records.serves(id)) throw noSuchSnapshot(id);

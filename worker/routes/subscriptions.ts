@@ -11,10 +11,10 @@ subscriptions.openapi(
     method: "get",
     path: "/subscriptions",
     summary: "List the upstreams that records are mirrored from",
-    ...access("reader"),
+    ...access("read"),
     responses: { 200: jsonReply("Every subscription", SubscriptionList), ...failures },
   }),
-  (c) => c.json({ subscriptions: c.env.store.subscriptions.list() }, 200),
+  (c) => c.json({ subscriptions: c.var.store.subscriptions.list() }, 200),
 );
 
 subscriptions.openapi(
@@ -22,9 +22,9 @@ subscriptions.openapi(
     method: "get",
     path: "/subscriptions/{name}/records",
     summary: "The live records of one upstream, and where each came from",
-    ...access("reader"),
+    ...access("read"),
     request: { params: z.object({ name: RecordName }) },
     responses: { 200: jsonReply("Its records", MirroredList), ...failures },
   }),
-  (c) => c.json({ records: c.env.store.subscriptions.mirrored(c.req.valid("param").name) }, 200),
+  (c) => c.json({ records: c.var.store.subscriptions.mirrored(c.req.valid("param").name) }, 200),
 );

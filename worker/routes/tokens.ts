@@ -1,6 +1,6 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
-import { Caller, NewToken, TokenInfo, TokenList, TokenName, TokenRequest } from "../../shared/api/tokens.ts";
+import { NewToken, Principal, TokenInfo, TokenList, TokenName, TokenRequest } from "../../shared/api/tokens.ts";
 import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
 
 export const tokens = createRouter();
@@ -9,11 +9,11 @@ tokens.openapi(
   createRoute({
     method: "get",
     path: "/whoami",
-    summary: "The name and role of the token sent",
-    ...access("reader"),
-    responses: { 200: jsonReply("The caller", Caller), ...failures },
+    summary: "Who holds the token sent, with their role and teams",
+    ...access("read"),
+    responses: { 200: jsonReply("The caller", Principal), ...failures },
   }),
-  (c) => c.json(c.get("caller"), 200),
+  (c) => c.json(c.var.store.principal, 200),
 );
 
 tokens.openapi(
@@ -21,12 +21,14 @@ tokens.openapi(
     method: "post",
     path: "/tokens",
     summary: "Create a token",
-    ...access("admin"),
+    ...access("administer"),
     request: { body: jsonBody(TokenRequest) },
     responses: { 201: jsonReply("The token", NewToken), ...failures },
   }),
   (c) =>
-    c.json(c.env.store.tokens.create(c.req.valid("json"), c.get("caller").name), 201, { "Cache-Control": "no-store" }),
+    c.json(c.var.store.admin.tokens.create(c.req.valid("json"), c.var.store.principal), 201, {
+      "Cache-Control": "no-store",
+    }),
 );
 
 tokens.openapi(
@@ -34,10 +36,10 @@ tokens.openapi(
     method: "get",
     path: "/tokens",
     summary: "List tokens, revoked ones included",
-    ...access("admin"),
+    ...access("administer"),
     responses: { 200: jsonReply("The tokens, without their secrets", TokenList), ...failures },
   }),
-  (c) => c.json({ tokens: c.env.store.tokens.list() }, 200),
+  (c) => c.json({ tokens: c.var.store.admin.tokens.list() }, 200),
 );
 
 tokens.openapi(
@@ -45,9 +47,9 @@ tokens.openapi(
     method: "delete",
     path: "/tokens/{name}",
     summary: "Revoke a token",
-    ...access("admin"),
+    ...access("administer"),
     request: { params: z.object({ name: TokenName }) },
     responses: { 200: jsonReply("The revoked token", TokenInfo), ...failures },
   }),
-  (c) => c.json(c.env.store.tokens.revoke(c.req.valid("param").name, c.get("caller").name), 200),
+  (c) => c.json(c.var.store.admin.tokens.revoke(c.req.valid("param").name, c.var.store.principal.name), 200),
 );

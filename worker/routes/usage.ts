@@ -9,12 +9,12 @@ usage.openapi(
     method: "post",
     path: "/usage",
     summary: "Add a batch of counts",
-    ...access("reader"),
+    ...access("read"),
     request: { body: jsonBody(UsageBatch) },
     responses: { 204: { description: "Counted" }, ...failures },
   }),
   (c) => {
-    c.env.store.usage.add(c.req.valid("json"));
+    c.var.store.usage.add(c.req.valid("json"));
     return c.body(null, 204);
   },
 );
@@ -24,13 +24,13 @@ usage.openapi(
     method: "get",
     path: "/usage",
     summary: "Use by day and by version, and the records that nobody used",
-    ...access("reader"),
+    ...access("read"),
     request: { query: UsageQuery },
     responses: { 200: jsonReply("The report", UsageReport), ...failures },
   }),
   (c) => {
     const query = c.req.valid("query");
-    if (query.name) c.env.store.history.assertKnown(query.name);
-    return c.json(c.env.store.usage.report(query), 200);
+    if (query.name) c.var.store.history.assertKnown(query.name);
+    return c.json(c.var.store.usage.report(query), 200);
   },
 );

@@ -11,8 +11,8 @@ const params = z.object({ name: ViewName });
 const responses = { 200: jsonReply("Every View", ViewList), ...failures };
 
 views.openapi(
-  createRoute({ method: "get", path: "/views", summary: "List the Views", ...access("reader"), responses }),
-  (c) => c.json({ views: c.env.store.views.list() }, 200),
+  createRoute({ method: "get", path: "/views", summary: "List the Views", ...access("read"), responses }),
+  (c) => c.json({ views: c.var.store.views.list() }, 200),
 );
 
 views.openapi(
@@ -20,13 +20,15 @@ views.openapi(
     method: "put",
     path: "/views/{name}",
     summary: "Create or replace a View",
-    ...access("admin", 64 * KiB),
+    ...access("administer", 64 * KiB),
     request: { params, body: jsonBody(ViewRequest) },
     responses,
   }),
   (c) =>
     c.json(
-      { views: c.env.store.views.save({ ...c.req.valid("param"), ...c.req.valid("json") }, c.get("caller").name) },
+      {
+        views: c.var.store.views.save({ ...c.req.valid("param"), ...c.req.valid("json") }, c.var.store.principal.name),
+      },
       200,
     ),
 );
@@ -36,11 +38,11 @@ views.openapi(
     method: "post",
     path: "/views/{name}/preview",
     summary: "What a View's links would serve if it were saved so",
-    ...access("admin", 64 * KiB),
+    ...access("administer", 64 * KiB),
     request: { params, body: jsonBody(ViewRequest) },
     responses: { 200: jsonReply("What they would serve", ViewPreview), ...failures },
   }),
-  (c) => c.json(previewView(c.env.store, { ...c.req.valid("param"), ...c.req.valid("json") }), 200),
+  (c) => c.json(previewView(c.var.store, { ...c.req.valid("param"), ...c.req.valid("json") }), 200),
 );
 
 views.openapi(
@@ -48,11 +50,11 @@ views.openapi(
     method: "delete",
     path: "/views/{name}",
     summary: "Remove a View",
-    ...access("admin"),
+    ...access("administer"),
     request: { params },
     responses,
   }),
-  (c) => c.json({ views: c.env.store.views.remove(c.req.valid("param").name, c.get("caller").name) }, 200),
+  (c) => c.json({ views: c.var.store.views.remove(c.req.valid("param").name, c.var.store.principal.name) }, 200),
 );
 
 views.openapi(
@@ -60,12 +62,12 @@ views.openapi(
     method: "post",
     path: "/views/{name}/shares",
     summary: "Make a read-only link to a View",
-    ...access("admin"),
+    ...access("administer"),
     request: { params },
     responses: { 201: jsonReply("The link", NewShare), ...failures },
   }),
   (c) =>
-    c.json(shareView(c.env.store, c.req.valid("param").name, c.get("caller").name), 201, {
+    c.json(shareView(c.var.store, c.req.valid("param").name), 201, {
       "Cache-Control": "no-store",
     }),
 );
@@ -75,10 +77,10 @@ views.openapi(
     method: "get",
     path: "/shares",
     summary: "List the links to Views, revoked ones included",
-    ...access("admin"),
+    ...access("administer"),
     responses: { 200: jsonReply("The links, without their keys", ShareList), ...failures },
   }),
-  (c) => c.json({ shares: c.env.store.shares.list() }, 200),
+  (c) => c.json({ shares: c.var.store.shares.list() }, 200),
 );
 
 views.openapi(
@@ -86,9 +88,9 @@ views.openapi(
     method: "delete",
     path: "/shares/{id}",
     summary: "Revoke a link",
-    ...access("admin"),
+    ...access("administer"),
     request: { params: z.object({ id: z.coerce.number().int() }) },
     responses: { 200: jsonReply("The revoked link", Share), ...failures },
   }),
-  (c) => c.json(c.env.store.shares.revoke(c.req.valid("param").id, c.get("caller").name), 200),
+  (c) => c.json(c.var.store.shares.revoke(c.req.valid("param").id, c.var.store.principal.name), 200),
 );

@@ -88,5 +88,6 @@ export class Archives {
       if (objects.length > 0) await this.bucket.delete(objects.map(({ key }) => key));
       if (!truncated) this.#db.all("DELETE FROM sweeps WHERE snapshot = ?", id);
     }
+    this.#db.all("DELETE FROM uploads WHERE snapshot NOT IN (SELECT snapshot FROM sweeps)");
   }
 }

@@ -1,7 +1,7 @@
 import { BACKUP_FORMAT, BACKUP_ROWS, type BackupPage, type Part, type Rows } from "../../shared/api/backup.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Database } from "./database.ts";
-import type { Store } from "./store.ts";
+import type { Tables } from "./tables.ts";
 
 /** What each table is paged by. */
 export const KEYS: Record<Part, string[]> = {
@@ -11,6 +11,10 @@ export const KEYS: Record<Part, string[]> = {
   revocations: ["name", "version", "snapshot"],
   erasures: ["snapshot"],
   reviews: ["id"],
+  ownerships: ["name"],
+  teams: ["name"],
+  accounts: ["id"],
+  members: ["account", "team", "from_provider"],
   last_ids: ["name"],
   subscriptions: ["name"],
   views: ["name"],
@@ -23,7 +27,7 @@ export const KEYS: Record<Part, string[]> = {
 export const tableOf = (part: Part): string => (part === "last_ids" ? "sqlite_sequence" : part);
 export const columnsOf = (part: Part): string[] => Object.keys(BACKUP_ROWS[part].shape);
 
-type Parts = Pick<Store, "records" | "audit">;
+type Parts = Pick<Tables, "records" | "audit">;
 
 /** Reads the whole catalog out in pages. */
 export class Backup {

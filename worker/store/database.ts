@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { newerFormat } from "../../shared/errors.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
@@ -13,6 +14,10 @@ interface State {
   policyRevision: number;
   /** Set by a migration after which another version may be the live one. */
   isLiveOutdated: number;
+  /** Set by a migration after which some rows name a token and no account. */
+  lacksAccounts: number;
+  /** How often a record has been hidden from some who could see it. */
+  hidings: number;
   /** As JSON, the restore that a quota has interrupted, or `null`. */
   unfinishedRestore: string;
   /** As JSON, the id and result of a restore that ended with nobody waiting for it, or `null`. */
@@ -23,12 +28,24 @@ interface State {
 
 export const now = (): string => new Date().toISOString();
 
-/** The object's SQLite database. It migrates itself, so a deploy is the whole upgrade. */
-export class Database {
-  readonly #storage: DurableObjectStorage;
+/** By table, a query that stands in for it. */
+export type Definitions = Record<string, string>;
 
-  constructor(storage: DurableObjectStorage) {
+/** The object's SQLite database. */
+export class Database {
+  /** Rewinding the storage restarts the object, so a revision's number is never used twice in one epoch. */
+  readonly epoch: string;
+  readonly #storage: DurableObjectStorage;
+  readonly #definitions: Definitions;
+
+  constructor(storage: DurableObjectStorage, definitions: Definitions = {}, epoch = randomBytes(8).toString("hex")) {
+    this.epoch = epoch;
     this.#storage = storage;
+    this.#definitions = definitions;
+  }
+
+  /** It runs on every start, so a deploy is the whole upgrade. */
+  migrate(): void {
     this.all("CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID");
     const format = this.state("format") ?? 0;
     if (format > MIGRATIONS.length) throw newerFormat("The catalog's database", format, MIGRATIONS.length);
@@ -39,8 +56,22 @@ export class Database {
     });
   }
 
+  /** The same database, in which a query reads these in place of the tables, unless it writes `main.TABLE`. */
+  through(definitions: Definitions): Database {
+    return new Database(this.#storage, definitions, this.epoch);
+  }
+
+  /** A common table expression hides the table of its name. SQLite folds it into the query, so indexes still serve. */
+  #withDefinitions(query: string): string {
+    const words = new Set(query.match(/[\w.]+/g));
+    const tables = Object.keys(this.#definitions).filter((table) => words.has(table));
+    if (tables.length === 0) return query;
+    const defined = tables.map((table) => `${table} AS NOT MATERIALIZED (${this.#definitions[table]})`);
+    return `WITH ${defined} ${query.replace(/^\s*WITH\b/, ",")}`;
+  }
+
   all<Row>(query: string, ...values: unknown[]): Row[] {
-    return this.#storage.sql.exec(query, ...values).toArray() as Row[];
+    return this.#storage.sql.exec(this.#withDefinitions(query), ...values).toArray() as Row[];
   }
 
   first<Row>(query: string, ...values: unknown[]): Row | undefined {

@@ -14,15 +14,18 @@ function asUnscored(error: unknown): Scores {
   throw error;
 }
 
-/** The team's model as the selector's second stage, if there is one. `caller` pays for its calls. */
+/** The team's model as the selector's second stage, if there is one. */
 export function teamModel(
-  { modelCalls }: Store,
+  { modelCalls, principal }: Store,
   task: string,
-  caller: string,
   options: { threshold: number; shortlist: number },
 ): ModelStage<Candidate> | undefined {
   if (!modelCalls.isChosen) return undefined;
-  return { ...options, failMode: "ranker", score: (items) => modelCalls.score(task, items, caller).catch(asUnscored) };
+  return {
+    ...options,
+    failMode: "ranker",
+    score: (items) => modelCalls.score(task, items, principal.id).catch(asUnscored),
+  };
 }
 
 type Request = z.infer<typeof DecisionRequest>;
@@ -42,9 +45,9 @@ async function questionOf(store: Store, { task, candidates, limit, threshold }: 
 }
 
 /** Answers `POST /v1/decisions`. */
-export async function decide(store: Store, request: Request, caller: string): Promise<Selection<Candidate>> {
+export async function decide(store: Store, request: Request): Promise<Selection<Candidate>> {
   const { task, useModel, limit, threshold = DEFAULT_THRESHOLD } = request;
   const shortlist = Math.max(limit, DEFAULT_SHORTLIST);
-  const model = useModel ? teamModel(store, task, caller, { threshold, shortlist }) : undefined;
+  const model = useModel ? teamModel(store, task, { threshold, shortlist }) : undefined;
   return select(await questionOf(store, request), model);
 }

@@ -2,11 +2,11 @@ import type { Action, Change, Effect, Outcome } from "../../shared/api/governanc
 import { SluiceError } from "../../shared/errors.ts";
 import { originalOf } from "../../shared/records/live.ts";
 import { listed } from "../../shared/records/outcome.ts";
+import type { Core } from "./core.ts";
 import { type Database, now } from "./database.ts";
 import type { Target } from "./revocations.ts";
-import type { Store } from "./store.ts";
 
-type Parts = Pick<Store, "records" | "history" | "revocations" | "snapshots" | "reviews" | "audit" | "purge">;
+type Parts = Pick<Core, "records" | "history" | "revocations" | "snapshots" | "reviews" | "audit" | "purge">;
 
 interface Author {
   actor: string;
@@ -17,7 +17,7 @@ const detailOf = ({ version }: Target): string => (version ? `version ${version}
 
 const alone = (effect: Effect): Outcome => ({ ...effect, others: [], reviews: [], remaining: [], isRepeat: false });
 
-/** What an admin does to a record after it is published, or to a submission's files. */
+/** What is done to a record after it is published, or to a submission's files. `Governance` says who may. */
 export class Governor {
   readonly #db: Database;
   readonly #store: Parts;
@@ -50,7 +50,7 @@ export class Governor {
 
   #apply(change: Change, by: Author): Outcome {
     if ("review" in change) {
-      const { name, snapshot } = this.#store.reviews.get(change.review, { name: by.actor, role: "admin" });
+      const { name, snapshot } = this.#store.reviews.get(change.review);
       const version = this.#store.history.versionWith(name, snapshot) ?? null;
       return this.#erase({ name, version }, snapshot, `review ${change.review}`, by);
     }

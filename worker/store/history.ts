@@ -96,6 +96,12 @@ export class History {
     return this.#db.all<Served>("SELECT name, version, snapshot FROM served WHERE snapshot = ?", snapshot);
   }
 
+  /** The record that had this content before any other. */
+  firstNameOf(snapshot: string): string | undefined {
+    const query = "SELECT name FROM versions WHERE snapshot = ? ORDER BY published_at LIMIT 1";
+    return this.#db.first<Served>(query, snapshot)?.name;
+  }
+
   /** The first version of a name that had this content. */
   versionWith(name: string, snapshot: string): number | undefined {
     const query = "SELECT version FROM served WHERE name = ? AND snapshot = ? LIMIT 1";

@@ -5,9 +5,15 @@ import type { Kind } from "../../shared/records/kinds.ts";
 import { foldName } from "../../shared/records/names.ts";
 import type { Revocation } from "../../shared/records/revocation.ts";
 import type { Database } from "./database.ts";
-import type { Store } from "./store.ts";
+import type { Tables } from "./tables.ts";
 
 const LIVE = "FROM records JOIN snapshots ON snapshots.id = snapshot";
+
+/** The answers for one state of the catalog, as one audience sees it. */
+export interface KeptAnswers {
+  head: string;
+  answers: Map<string, unknown>;
+}
 
 /**
  * What a prompt asks of the whole catalog. SQLite picks out the few columns and rows that each answer needs, and the
@@ -15,17 +21,18 @@ const LIVE = "FROM records JOIN snapshots ON snapshots.id = snapshot";
  */
 export class Lookups {
   readonly #db: Database;
-  readonly #store: Store;
-  #kept = { head: "", answers: new Map<string, unknown>() };
+  readonly #store: Tables;
+  readonly #kept: KeptAnswers;
 
-  constructor(db: Database, store: Store) {
+  constructor(db: Database, store: Tables, kept: KeptAnswers) {
+    this.#kept = kept;
     this.#db = db;
     this.#store = store;
   }
 
   #cached<T>(question: string, answer: () => T): T {
     const head = JSON.stringify(this.#store.records.head());
-    if (this.#kept.head !== head) this.#kept = { head, answers: new Map() };
+    if (this.#kept.head !== head) Object.assign(this.#kept, { head, answers: new Map() });
     const { answers } = this.#kept;
     if (!answers.has(question)) answers.set(question, answer());
     return answers.get(question) as T;

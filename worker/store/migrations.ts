@@ -203,4 +203,43 @@ export const MIGRATIONS = [
   UPDATE snapshots SET signature_version = 0 WHERE NOT manual_only;
   DELETE FROM state WHERE key = 'signatureVersion';
   `,
+  `
+  -- A person or a job. A name is free again once its account is closed, and an id never is.
+  CREATE TABLE accounts (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    closed_at TEXT
+  ) WITHOUT ROWID;
+  CREATE UNIQUE INDEX open_account_names ON accounts (name) WHERE closed_at IS NULL;
+  CREATE TABLE teams (name TEXT PRIMARY KEY) WITHOUT ROWID;
+  CREATE TABLE members (
+    account TEXT NOT NULL,
+    team TEXT NOT NULL,
+    from_provider INTEGER NOT NULL,
+    is_maintainer INTEGER NOT NULL,
+    PRIMARY KEY (account, team, from_provider)
+  ) WITHOUT ROWID;
+  CREATE INDEX members_by_team ON members (team);
+
+  -- It outlasts the record, so that a revocation which a restore leaves behind stays private too.
+  CREATE TABLE ownerships (name TEXT PRIMARY KEY, owner TEXT, is_private INTEGER NOT NULL) WITHOUT ROWID;
+  -- Knowing a snapshot's id is no right to it. Having uploaded its files is.
+  CREATE TABLE uploads (snapshot TEXT NOT NULL, account TEXT NOT NULL, PRIMARY KEY (snapshot, account)) WITHOUT ROWID;
+
+  -- These hold accounts' ids. The columns with names stay, to say what each was called at the time.
+  ALTER TABLE tokens ADD account TEXT;
+  ALTER TABLE tokens ADD maker TEXT;
+  ALTER TABLE shares ADD maker TEXT;
+  ALTER TABLE reviews ADD author TEXT;
+  ALTER TABLE audit ADD account TEXT;
+  CREATE INDEX tokens_by_account ON tokens (account);
+  CREATE INDEX tokens_by_name ON tokens (name, created_at);
+
+  -- What a submission asks for, if anything.
+  ALTER TABLE reviews ADD owner TEXT;
+  ALTER TABLE reviews ADD is_private INTEGER;
+  INSERT INTO state SELECT 'lacksAccounts', 1;
+  `,
 ];

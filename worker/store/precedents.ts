@@ -64,7 +64,7 @@ export class Precedents {
     const removed = this.#db.first<{ version: number }>(query, name);
     if (!removed) return undefined;
     const entry = this.#logged(name, "remove", `version ${removed.version}`);
-    const message = entry ? sentence(entry, `removed "${name}"`, entry.reason) : `An admin removed "${name}".`;
+    const message = entry ? sentence(entry, `removed "${name}"`, entry.reason) : `"${name}" was removed.`;
     return { kind: "removal", by: entry?.by ?? "", message };
   }
 

@@ -1,7 +1,6 @@
 import type { Problem } from "../../shared/api/errors.ts";
 import type { Outcome, PublishRequest, Replaced } from "../../shared/api/publishing.ts";
 import type { StoredOrigin } from "../../shared/api/subscriptions.ts";
-import type { Caller } from "../../shared/api/tokens.ts";
 import { describeKeys } from "../../shared/checks/keys.ts";
 import { plainAddress } from "../../shared/records/places.ts";
 import { describeRevocation } from "../../shared/records/revocation.ts";
@@ -52,15 +51,21 @@ export function replacedBy(next: StoredOrigin, current: Current, author: string)
 
 export function revocationIn(history: History, name: string, snapshot: string): Problem | undefined {
   if (history.banOf(name) !== undefined) {
-    return problem("revoked", `The name "${name}" is revoked. An admin lifts that with \`sluice unrevoke ${name}\`.`);
+    return problem(
+      "revoked",
+      `The name "${name}" is revoked. Its maintainers or an admin lift that with \`sluice unrevoke ${name}\`.`,
+    );
   }
   const revocation = history.revocationOf(snapshot);
   return revocation && problem("revoked", `${describeRevocation(revocation)} This is the same content; change it.`);
 }
 
+/** All that is said of a record that its asker may not see. */
+export const nameTaken = (name: string): Problem => problem("conflict", `The name "${name}" is taken. Choose another.`);
+
 export function raceFor(name: string, current: Current | undefined, base: number): Problem | undefined {
   if (!current || current.revision <= base) return undefined;
-  const what = current.snapshot ? `${current.publishedBy} published version ${current.version} of` : "An admin removed";
+  const what = current.snapshot ? `${current.publishedBy} published version ${current.version} of` : "Someone removed";
   return problem(
     "conflict",
     `${what} "${name}" after this publish started. Compare with \`sluice show ${name}\`, then publish again.`,
@@ -78,12 +83,12 @@ export function faultIn(name: string, stored: Stored | undefined, request: Publi
 
 /**
  * Older content most often comes from a checkout that is behind.
- * A contributor may ask for an admin's decision to be undone, since an admin will see that before it happens.
+ * A submission may ask for a decision to be undone, since a reviewer will see that before it happens.
  */
-export function staleness(precedents: Precedent[], { name, role }: Caller): Problem | undefined {
+export function staleness(precedents: Precedent[], author: string, isDirect: boolean): Problem | undefined {
   const isUndone = ({ kind, by, version }: Precedent) =>
     kind === "change" ||
-    (role === "admin" && (kind === "rollback" || (kind === "removal" && version !== undefined && by !== name)));
+    (isDirect && (kind === "rollback" || (kind === "removal" && version !== undefined && by !== author)));
   const undone = precedents.find(isUndone);
   return undone && problem("conflict", `${undone.message} Update your copy, or undo that with --force.`);
 }

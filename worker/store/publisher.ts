@@ -1,26 +1,30 @@
 import type { Problem } from "../../shared/api/errors.ts";
 import type { Outcome, PublishRequest, PublishResult } from "../../shared/api/publishing.ts";
 import type { StoredOrigin, Subscription } from "../../shared/api/subscriptions.ts";
-import type { Caller } from "../../shared/api/tokens.ts";
+import { describeOwnership, type Ownership } from "../../shared/api/teams.ts";
+import type { Principal } from "../../shared/api/tokens.ts";
 import { SluiceError } from "../../shared/errors.ts";
+import { authorize, can, isSecondPerson } from "../access/can.ts";
+import type { Core } from "./core.ts";
 import type { Database } from "./database.ts";
-import { type Precedent, Precedents } from "./precedents.ts";
+import { amended, assertOwnedIfPrivate, isSameOwnership } from "./ownerships.ts";
+import type { Precedent } from "./precedents.ts";
 import {
   type Current,
   claimOn,
   faultIn,
   holdOnMirror,
+  nameTaken,
   raceFor,
   replacedBy,
   revocationIn,
   type Stored,
   staleness,
 } from "./publish-rules.ts";
-import type { Proposal } from "./reviews.ts";
+import type { Proposal, Submission } from "./reviews.ts";
 import type { Store } from "./store.ts";
 
 type Change = PublishRequest["records"][number];
-type Parts = Pick<Store, "records" | "history" | "subscriptions" | "reviews" | "governor" | "audit">;
 
 function originOf({ origin }: Change, subscription?: Subscription): StoredOrigin | undefined {
   const location = subscription ? (subscription.database ?? subscription.location) : origin?.location;
@@ -29,34 +33,50 @@ function originOf({ origin }: Change, subscription?: Subscription): StoredOrigin
   return { location, ref, version, plugins, byHand: subscription ? undefined : true };
 }
 
-/** The one way into the catalog: an admin's publish goes live, and a contributor's when an admin approves it. */
+/** The one way into the catalog: a maintainer's publish goes live, and anyone else's when a maintainer approves it. */
 export class Publisher {
-  readonly precedents: Precedents;
   readonly #db: Database;
-  readonly #store: Parts;
+  readonly #core: Core;
+  readonly #visible: Store;
+  readonly #caller: Principal;
 
-  constructor(db: Database, store: Parts) {
-    this.precedents = new Precedents(db, store.history);
-    this.#db = db;
-    this.#store = store;
+  constructor(core: Core, visible: Store) {
+    this.#db = core.db;
+    this.#core = core;
+    this.#visible = visible;
+    this.#caller = visible.principal;
   }
 
-  publish(request: PublishRequest, caller: Caller): PublishResult {
-    const { records, subscriptions } = this.#store;
+  publish(request: PublishRequest): PublishResult {
+    const { records, subscriptions, teams } = this.#core;
+    const caller = this.#caller;
     if (request.base > records.head().revision) {
       throw new SluiceError("conflict", "`base` is ahead of the catalog. Read the revision again, then publish.");
     }
-    const { subscription, dryRun, prune } = request;
-    if (prune && caller.role !== "admin") throw new SluiceError("forbidden", "Only an admin's token can prune.");
-    if (subscription) subscriptions.assertUnclaimed(subscription);
-    if (subscription) subscriptions.assertScoped(subscription);
+    const { dryRun, prune, owner } = request;
+    const isAdmin = can(caller, "administer");
+    if (prune && !isAdmin) throw new SluiceError("forbidden", "Only an admin's token can prune.");
+    if (owner && !isAdmin) teams.assertKnown(owner);
+    if (request.subscription) subscriptions.assertUnclaimed(request.subscription);
+    const subscription = request.subscription && this.#withOwnership(request.subscription, request);
     return this.#db.transaction(() => {
-      // A contributor who could change a mirror's branch would get past review at an admin's next sync.
-      if (subscription && !dryRun && caller.role === "admin") subscriptions.noteSync(subscription, caller.name);
-      const outcomes = request.records.map((change) => this.#take(change, request, caller));
+      if (owner && !dryRun) teams.create(owner, caller);
+      // Anyone else who could change a mirror's branch would get past review at an admin's next sync.
+      if (subscription && !dryRun && isAdmin) subscriptions.noteSync(subscription, caller.name);
+      const outcomes = request.records.map((change) => this.#take(change, { ...request, subscription }));
       const pruned = prune?.filter((name) => this.#prune(name, request, caller.name));
       return { revision: records.head().revision, records: outcomes, pruned };
     });
+  }
+
+  #withOwnership(sent: Subscription, asked: Ownership): Subscription {
+    const { subscriptions } = this.#core;
+    if (!can(this.#caller, "read", subscriptions.withOwnership(sent, {})))
+      throw new SluiceError("conflict", `"${sent.name}" is taken. Give this one another name with --as.`);
+    subscriptions.assertScoped(sent);
+    const subscription = subscriptions.withOwnership(sent, asked);
+    assertOwnedIfPrivate(subscription.name, subscription);
+    return subscription;
   }
 
   #current(name: string): Current | undefined {
@@ -74,28 +94,64 @@ export class Publisher {
     return this.#db.first<Stored>("SELECT declared_name AS declared, secrets FROM snapshots WHERE id = ?", snapshot);
   }
 
-  #take(change: Change, request: PublishRequest, caller: Caller): Outcome {
-    const { history, reviews, subscriptions } = this.#store;
+  /** Why this content cannot have the name. Of a hidden record's revocation it gives neither the name nor the reason. */
+  #revocation(name: string, snapshot: string): Problem | undefined {
+    if (!revocationIn(this.#core.history, name, snapshot) || !this.#visible.snapshots.reaches(snapshot))
+      return undefined;
+    const unexplained: Problem = { code: "revoked", message: "This content is revoked. Change it." };
+    return revocationIn(this.#visible.history, name, snapshot) ?? unexplained;
+  }
+
+  /** What a publish asks for one name, what that would make of it, and whose decision that is. */
+  #terms(name: string, request: PublishRequest, current?: Current) {
+    const held = this.#core.ownerships.of(name);
+    const isNew = !current && !held.owner;
+    const given = (isNew && request.subscription) || request;
+    // As with a record, forgetting a flag must not reveal what its author submitted as private.
+    const waiting = this.#core.reviews.waiting(name, this.#caller.id);
+    const earlier = waiting && this.#core.reviews.get(waiting.id);
+    const asked = { owner: given.owner ?? earlier?.owner, private: given.private ?? earlier?.private };
+    const next = amended(held, asked);
+    if (asked.private) asked.owner = next.owner;
+    return { held, asked, next, decided: isNew ? next : held };
+  }
+
+  #take(change: Change, request: PublishRequest): Outcome {
+    const { history, reviews, subscriptions, precedents: past } = this.#core;
+    const caller = this.#caller;
     const { name, snapshot } = change;
     const { dryRun, subscription, adopt, force } = request;
     const refused = (error: Problem, held?: true): Outcome => ({ name, status: "refused", error, held });
     const current = this.#current(name);
+    const { held, asked, next, decided } = this.#terms(name, request, current);
+    if (!can(caller, "read", held)) return refused(nameTaken(name));
+    assertOwnedIfPrivate(name, next);
+    authorize(caller, "submit", next);
+    const maintains = subscription ? can(caller, "administer") : can(caller, "maintain", decided);
+    const isDirect = maintains && !this.#core.needsSecondPerson;
+    const ownership = isSameOwnership(held, next) ? undefined : next;
     if (subscription && current?.snapshot && !adopt && !subscriptions.owns(subscription, name, current)) {
       return claimOn(name, snapshot, current);
     }
-    if (current?.snapshot === snapshot) return this.#keep(change, current, request, caller);
+    if (current?.snapshot === snapshot) {
+      const isAsked = request.owner !== undefined || request.private !== undefined;
+      if (!ownership || !isAsked) return this.#keep(change, current, request, maintains);
+      if (maintains) return this.#keep(change, current, request, maintains, ownership);
+      return refused({ code: "forbidden", message: `Only its maintainers can change who owns or sees "${name}".` });
+    }
 
-    const precedents = this.precedents.against(name, snapshot, caller.name);
+    const precedents = past.against(name, snapshot, caller.name);
     const revoked =
-      revocationIn(history, name, snapshot) ??
-      (change.original ? revocationIn(history, name, change.original) : undefined);
+      revocationIn(this.#visible.history, name, snapshot) ??
+      this.#revocation(name, snapshot) ??
+      (change.original ? revocationIn(this.#visible.history, name, change.original) : undefined);
     const hold = subscription && (revoked ?? holdOnMirror(name, this.#binding(name, precedents, request), current));
     if (hold) return refused(hold, true);
-    const stored = this.#stored(snapshot);
+    const stored = this.#visible.snapshots.reaches(snapshot) ? this.#stored(snapshot) : undefined;
     const error =
       revoked ??
       raceFor(name, current, request.base) ??
-      (subscription || force ? undefined : staleness(precedents, caller)) ??
+      (subscription || force ? undefined : staleness(precedents, caller.name, isDirect)) ??
       faultIn(name, stored, request);
     if (error) return refused(error);
 
@@ -108,42 +164,47 @@ export class Publisher {
       name,
       snapshot,
       source: origin && { subscription, origin: JSON.stringify(origin) },
+      asked,
       submittedBy: caller.name,
       baseVersion: current?.snapshot ? current.version : null,
     };
-    if (caller.role !== "admin") {
+    if (!isDirect) {
       return {
         name,
         status: "pending",
-        review: dryRun ? undefined : reviews.submit(proposal),
+        review: dryRun ? undefined : reviews.submit(proposal, caller),
+        reviewers: decided.owner,
         uploaded,
         warning,
         replaces,
       };
     }
-    const version = dryRun ? history.latest(name) + 1 : this.commit(proposal);
-    return { name, status: current?.snapshot ? "changed" : "new", version, uploaded, warning, replaces };
+    const version = dryRun ? history.latest(name) + 1 : this.#commit(proposal);
+    return { name, status: current?.snapshot ? "changed" : "new", version, uploaded, warning, replaces, ownership };
   }
 
   /** Those that hold against this sync. A removal gives way only to another upstream, which adopts the name. */
   #binding(name: string, precedents: Precedent[], { subscription, adopt, force }: PublishRequest): Precedent[] {
     return precedents.filter(({ kind }) =>
-      kind === "removal" ? !adopt || this.#store.subscriptions.hasBrought(subscription!, name) : !force,
+      kind === "removal" ? !adopt || this.#core.subscriptions.hasBrought(subscription!, name) : !force,
     );
   }
 
   /** Publishing what is live takes back the edit that its author had submitted. */
-  #keep(change: Change, current: Current, { dryRun, subscription }: PublishRequest, caller: Caller): Outcome {
-    const { reviews } = this.#store;
+  #keep(change: Change, current: Current, request: PublishRequest, maintains: boolean, ownership?: Ownership): Outcome {
+    const { reviews, ownerships } = this.#core;
+    const { dryRun, subscription } = request;
+    const caller = this.#caller;
     const { name } = change;
-    const waiting = reviews.waiting(name, caller.name);
+    const waiting = reviews.waiting(name, caller.id);
     const withdrawn = waiting && waiting.mirror === (subscription?.name ?? null) ? waiting.id : undefined;
-    if (withdrawn && !dryRun) reviews.withdraw(withdrawn, caller);
-    if (!dryRun && caller.role === "admin") {
+    if (withdrawn && !dryRun) reviews.withdraw(withdrawn, caller.name);
+    if (!dryRun && maintains) {
+      if (ownership) ownerships.set(name, ownership, caller.name);
       if (subscription) this.#restamp(change, current, subscription, caller.name);
       if (subscription || !current.upstream) this.#notePlugins(name, current, originOf(change, subscription));
     }
-    return { name, status: "unchanged", version: current.version, uploaded: true, withdrawn };
+    return { name, status: "unchanged", version: current.version, uploaded: true, withdrawn, ownership };
   }
 
   /** The record keeps its upstream, which tells this from an admin's removal, so that it can return. */
@@ -151,14 +212,41 @@ export class Publisher {
     const current = this.#current(name);
     if (!current?.snapshot || current.upstream !== subscription?.name || current.revision > base) return false;
     if (dryRun) return true;
-    this.#store.governor.remove(name, actor);
+    this.#core.governor.remove(name, actor);
     this.#db.all("UPDATE records SET upstream = ? WHERE name = ?", current.upstream, name);
     return true;
   }
 
-  /** Makes it live as the next version. The caller has applied the rules. */
-  commit({ name, snapshot, source, submittedBy }: Proposal, approval?: { by: string; detail: string }): number {
-    const { history, records, audit } = this.#store;
+  /** Why the caller cannot approve a submission, if they cannot. */
+  whyNotApprove({ author, reviewers }: Submission): string | undefined {
+    if (!can(this.#caller, "maintain", { owner: reviewers ?? undefined }))
+      return `It is for ${reviewers ? `the maintainers of ${reviewers}` : "an admin"} to decide.`;
+    if (this.#core.needsSecondPerson && !isSecondPerson(this.#caller, this.#core.accounts.peopleBehind(author ?? "")))
+      return "Every publish here needs a second person. Ask another maintainer or admin to approve it.";
+  }
+
+  /** The earlier decisions that making a submission live would go against, or its revocation. */
+  objectionsTo({ name, snapshot, submittedBy }: Submission): { revoked?: Problem; precedents: Precedent[] } {
+    const revoked = this.#revocation(name, snapshot);
+    return { revoked, precedents: revoked ? [] : this.#core.precedents.against(name, snapshot, submittedBy) };
+  }
+
+  /** Makes a submission live, once `whyNotApprove` and `objectionsTo` have been heard. */
+  approve(proposal: Proposal, detail: string): number {
+    const { subscriptions } = this.#core;
+    const { subscription } = proposal.source ?? {};
+    if (subscription && can(this.#caller, "administer")) subscriptions.noteApproval(subscription, this.#caller.name);
+    else if (subscription && !subscriptions.isKnown(subscription))
+      throw new SluiceError("forbidden", `Approving it would set up the mirror ${subscription.name}. Ask an admin.`);
+    return this.#commit(proposal, { by: this.#caller.name, detail });
+  }
+
+  /** Makes it live as the next version. */
+  #commit({ name, snapshot, source, submittedBy, asked }: Proposal, approval?: { by: string; detail: string }): number {
+    const { history, records, ownerships, audit } = this.#core;
+    const ownership = amended(ownerships.of(name), asked);
+    const isGiven = !records.has(name) && ownership.owner;
+    ownerships.set(name, ownership, this.#caller.name);
     const version = history.add({
       name,
       snapshot,
@@ -173,6 +261,7 @@ export class Publisher {
       approval ? "approve" : "publish",
       name,
       `version ${version}`,
+      isGiven && describeOwnership(ownership),
       override,
       approval?.detail,
     );
@@ -185,7 +274,7 @@ export class Publisher {
     if (!next || restores || String(before?.plugins) === String(next.plugins)) return;
     const update = "UPDATE versions SET origin = json_patch(coalesce(origin, ?), ?) WHERE name = ? AND version = ?";
     this.#db.all(update, JSON.stringify(next), JSON.stringify({ plugins: next.plugins ?? null }), name, version);
-    this.#store.records.set(name, version, this.#store.records.upstreamOf(name));
+    this.#core.records.set(name, version, this.#core.records.upstreamOf(name));
   }
 
   /** The same content at a later upstream version need not be fetched again. A commit stays the one that brought it. */
@@ -193,8 +282,8 @@ export class Publisher {
     const { name } = change;
     const isAdopted = upstream !== subscription.name;
     if (isAdopted) {
-      this.#store.records.set(name, version, subscription.name);
-      this.#store.audit.note(actor, "adopt", name, `by the mirror ${subscription.name}`);
+      this.#core.records.set(name, version, subscription.name);
+      this.#core.audit.note(actor, "adopt", name, `by the mirror ${subscription.name}`);
     }
     const keepsCommit = !isAdopted && subscription.type === "git";
     const origin = keepsCommit ? "json_set(origin, '$.ref', ?)" : "?";

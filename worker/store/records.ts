@@ -1,5 +1,5 @@
-import { randomBytes } from "node:crypto";
 import type { CatalogHead, RecordsPage, TeamRecord } from "../../shared/api/records.ts";
+import { shortHash } from "../../shared/digest.ts";
 import type { Database } from "./database.ts";
 import { type History, noSuchRecord } from "./history.ts";
 
@@ -13,7 +13,9 @@ export interface Slot {
   record?: TeamRecord;
 }
 
-type Row = Omit<TeamRecord, "snapshot" | "manualOnly" | "upstream" | "plugins" | "restores"> & {
+type Row = Omit<TeamRecord, "snapshot" | "manualOnly" | "upstream" | "plugins" | "restores" | "owner" | "private"> & {
+  owner?: string | null;
+  isPrivate?: number | null;
   plugins: string | null;
   restores: number | null;
   id: number;
@@ -26,23 +28,41 @@ type Row = Omit<TeamRecord, "snapshot" | "manualOnly" | "upstream" | "plugins" |
 
 const OF_SNAPSHOT = "kind, description, entry_file AS entryFile, manual_only AS manualOnly, signature, traits";
 
+const OWNERSHIP = "owner, is_private AS isPrivate";
+/** A record that is visible has an ownership that is. */
+const WITH_OWNERSHIP = "LEFT JOIN main.ownerships USING (name)";
+
 /** A rollback has no origin of its own. */
 const PLUGINS = `SELECT origin -> 'plugins' FROM versions
   WHERE versions.name = records.name AND versions.version = coalesce(records.restores, records.version)`;
 
 const SELECT_SLOTS = `
-  SELECT records.id, revision, name, version, snapshot, upstream, (${PLUGINS}) AS plugins, restores, ${OF_SNAPSHOT}
-  FROM records LEFT JOIN snapshots ON snapshots.id = snapshot`;
+  SELECT records.id, revision, name, version, snapshot, upstream, (${PLUGINS}) AS plugins, restores, ${OF_SNAPSHOT},
+    ${OWNERSHIP}
+  FROM records LEFT JOIN snapshots ON snapshots.id = snapshot ${WITH_OWNERSHIP}`;
 
+/** It is the same for everyone, so that a check need not look for the last change that its caller may see. */
 const REVISION = `max(
-  coalesce((SELECT max(revision) FROM records), 0),
+  coalesce((SELECT max(revision) FROM main.records), 0),
   coalesce((SELECT value FROM state WHERE key = 'policyRevision'), 0))`;
 
 /** A row of `eras` names the epoch of the revisions after `since`. */
 const epochAt = (revision: string) =>
   `coalesce((SELECT id FROM eras WHERE since < ${revision} ORDER BY since DESC LIMIT 1), '')`;
 
-const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, plugins, restores, ...rest }: Row): Slot => ({
+const toSlot = ({
+  id,
+  revision,
+  snapshot,
+  manualOnly,
+  traits,
+  upstream,
+  plugins,
+  restores,
+  owner,
+  isPrivate,
+  ...rest
+}: Row): Slot => ({
   id,
   revision,
   name: rest.name,
@@ -56,6 +76,8 @@ const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, plugins,
           upstream: upstream ?? undefined,
           plugins: plugins ? JSON.parse(plugins) : undefined,
           restores: restores ?? undefined,
+          owner: owner ?? undefined,
+          private: isPrivate ? true : undefined,
           ...JSON.parse(traits),
         },
 });
@@ -64,19 +86,26 @@ const toSlot = ({ id, revision, snapshot, manualOnly, traits, upstream, plugins,
 export class Records {
   readonly #db: Database;
   readonly #history: History;
-  /** Rewinding the storage restarts the object, so a revision's number is never used twice in one epoch. */
-  readonly #epoch = randomBytes(8).toString("hex");
+  readonly #audience?: string;
 
-  constructor(db: Database, history: History) {
+  /** `audience` is the same for those who see the same records, and absent for the Worker's own work. */
+  constructor(db: Database, history: History, audience?: string) {
+    this.#audience = audience;
     this.#db = db;
     this.#history = history;
   }
 
+  /**
+   * A delta cannot say what is no longer visible without naming it to those who never saw it. So the id changes with
+   * the audience, and whenever a record is hidden, and a client then starts again.
+   */
   head(): CatalogHead {
-    return this.#db.first<CatalogHead>(
-      `SELECT catalog, ${epochAt("revision")} AS era, revision
+    const { hidings, ...head } = this.#db.first<CatalogHead & { hidings: number | null }>(
+      `SELECT catalog, ${epochAt("revision")} AS era, revision, (SELECT value FROM state WHERE key = 'hidings') AS hidings
        FROM (SELECT value AS catalog, ${REVISION} AS revision FROM state WHERE key = 'catalog')`,
     )!;
+    if (this.#audience === undefined || !(this.#audience || hidings)) return head;
+    return { ...head, catalog: shortHash(`${head.catalog} ${hidings} ${this.#audience}`) };
   }
 
   #epochAt(revision: number): string {
@@ -85,7 +114,7 @@ export class Records {
 
   #nextRevision(): number {
     const { era: epoch, revision } = this.head();
-    if (epoch !== this.#epoch) this.#db.all("INSERT OR REPLACE INTO eras VALUES (?, ?)", revision, this.#epoch);
+    if (epoch !== this.#db.epoch) this.#db.all("INSERT OR REPLACE INTO eras VALUES (?, ?)", revision, this.#db.epoch);
     return revision + 1;
   }
 
@@ -106,8 +135,10 @@ export class Records {
     return this.#slots("WHERE revision > ? ORDER BY revision LIMIT ?", revision, limit);
   }
 
-  withIds(first: number, last: number): Slot[] {
-    return this.#slots("WHERE records.id BETWEEN ? AND ? ORDER BY records.id", first, last);
+  /** Those in a range of ids that are private to a team, or with "", to none. */
+  withIds(first: number, last: number, team: string): Slot[] {
+    const clause = "WHERE records.id BETWEEN ? AND ? AND iif(is_private, owner, '') = ? ORDER BY records.id";
+    return this.#slots(clause, first, last, team);
   }
 
   /** Live records in the order of their names. */
@@ -132,7 +163,18 @@ export class Records {
     );
   }
 
-  /** Tells a name that an admin removed from one that has no live version because all are revoked. */
+  /** The live records that a team owns, in the order of their names. */
+  ownedBy(team: string): { id: number; name: string }[] {
+    const query = `SELECT id, name FROM records ${WITH_OWNERSHIP} WHERE owner = ? AND snapshot IS NOT NULL ORDER BY name`;
+    return this.#db.all(query, team);
+  }
+
+  /** Whether the name has ever been live. */
+  has(name: string): boolean {
+    return this.#db.first("SELECT 1 FROM records WHERE name = ?", name) !== undefined;
+  }
+
+  /** Tells a name that was removed from one that has no live version because all are revoked. */
   isRemoved(name: string): boolean {
     return this.#db.first("SELECT 1 FROM records WHERE name = ? AND is_removed", name) !== undefined;
   }
@@ -155,8 +197,8 @@ export class Records {
   /** A record as it was at one version, whatever has become of it. */
   past(name: string, version: number): TeamRecord {
     this.#history.get(name, version);
-    const query = `SELECT name, version, snapshot, restores, ${OF_SNAPSHOT}
-      FROM versions JOIN snapshots ON snapshots.id = snapshot WHERE name = ? AND version = ?`;
+    const query = `SELECT name, version, snapshot, restores, ${OF_SNAPSHOT}, ${OWNERSHIP}
+      FROM versions JOIN snapshots ON snapshots.id = snapshot ${WITH_OWNERSHIP} WHERE name = ? AND version = ?`;
     return toSlot(this.#db.first<Row>(query, name, version)!).record!;
   }
 
@@ -228,9 +270,14 @@ export class Records {
     return this.#db.first<{ upstream: string | null }>("SELECT upstream FROM records WHERE name = ?", name)?.upstream;
   }
 
+  /** Makes clients and the index read a record again. */
+  noteChange(name: string): void {
+    this.#db.all("UPDATE records SET revision = ? WHERE name = ?", this.#nextRevision(), name);
+  }
+
   /** Makes clients and the index read the records with these snapshots again. */
   touch(snapshots: string[]): void {
     const affected = this.#slots("WHERE snapshot IN (SELECT value FROM json_each(?))", JSON.stringify(snapshots));
-    for (const { record } of affected) if (record) this.set(record.name, record.version, record.upstream);
+    for (const { name } of affected) this.noteChange(name);
   }
 }

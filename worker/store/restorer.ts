@@ -12,9 +12,10 @@ import { LIMITS } from "../../shared/limits.ts";
 import { plural } from "../../shared/text.ts";
 import { spentQuotaOf } from "../cloudflare.ts";
 import { columnsOf, KEYS, tableOf } from "./backup.ts";
+import type { Core } from "./core.ts";
 import { type Database, now } from "./database.ts";
+import { giveAccounts } from "./give-accounts.ts";
 import { rowsOf, StagedRows, staged, valuesOf } from "./staged-rows.ts";
-import type { Store } from "./store.ts";
 
 /** With their index entries, these are well inside the 100,000 rows that the Free plan lets a day write. */
 const TRANSACTION_ROWS = 4000;
@@ -22,12 +23,16 @@ const TRANSACTION_ROWS = 4000;
 const VERSION = "name, version, snapshot";
 const EITHER_REVOCATION = "ON CONFLICT (hash) DO UPDATE SET revoked_at = coalesce(revoked_at, excluded.revoked_at)";
 
-/** A restore adds to these parts and takes nothing away, so it revives nothing, frees no number and keeps the log. */
+/** A restore adds to these parts and takes nothing away, so it revives nothing, reveals nothing, frees no number and keeps the log. */
 const MERGES: Partial<Record<Part, string>> = {
   dropped_versions: "",
   revocations: "",
   erasures: "",
   last_ids: "",
+  ownerships: "ON CONFLICT DO UPDATE SET owner = excluded.owner, is_private = excluded.is_private WHERE NOT is_private",
+  teams: "",
+  accounts: "ON CONFLICT (id) DO UPDATE SET closed_at = coalesce(closed_at, excluded.closed_at)",
+  members: "",
   tokens: EITHER_REVOCATION,
   shares: EITHER_REVOCATION,
   audit: "",
@@ -41,7 +46,7 @@ const ONLY_HERE = `
   UNION ALL SELECT name, NULL, snapshot, erased_by FROM erasures WHERE snapshot NOT IN (${staged("erasures", "snapshot")})`;
 
 type Parts = Pick<
-  Store,
+  Core,
   "records" | "revocations" | "snapshots" | "archives" | "shares" | "index" | "audit" | "governor"
 >;
 
@@ -126,12 +131,10 @@ export class Restorer {
     job.notes = this.#endLinks(job.actor);
     const erased = `SELECT value ->> 'snapshot' AS id FROM ${rowsOf("erasures")}`;
     for (const { id } of this.#db.all<{ id: string }>(erased)) if (!snapshots.isErased(id)) snapshots.erase(id);
-    const entry = columnsOf("audit");
-    this.#db.all(
-      `UPDATE staged_rows SET row = (SELECT json_group_array(json(value)) FROM json_each(row)
-         WHERE json_array(${valuesOf(entry)}) NOT IN (SELECT json_array(${entry}) FROM audit))
-       WHERE part = 'audit'`,
-    );
+    const entry = columnsOf("audit").filter((column) => column !== "account");
+    this.#staged.keep("audit", `json_array(${valuesOf(entry)}) NOT IN (SELECT json_array(${entry}) FROM audit)`);
+    // Someone who has left a team since then must stay out of it.
+    this.#staged.keep("members", "value ->> 'account' NOT IN (SELECT id FROM accounts)");
     // Revisions may go back, so every client must start again.
     this.#db.all("UPDATE state SET value = lower(hex(randomblob(8))) WHERE key = 'catalog'");
     this.#db.all("DELETE FROM eras");
@@ -213,6 +216,7 @@ export class Restorer {
       )
       .map(({ name }) => `The backup's token "${name}" will not work: a live one here has its name.`);
     this.#staged.clear();
+    giveAccounts(this.#db);
     revocations.extendToHistory();
     governor.updateAllLive();
     archives.noteUnused();

@@ -1,26 +1,27 @@
 import { type Finding, isSerious } from "../../shared/api/checks.ts";
 import type { FindingCount, Review, ReviewDetail, ReviewsPage, ReviewsQuery } from "../../shared/api/reviews.ts";
-import type { Caller } from "../../shared/api/tokens.ts";
+import { describeOwnership } from "../../shared/api/teams.ts";
 import { findKeys } from "../../shared/checks/keys.ts";
 import { contenderOf, findWarnings, theftFindings } from "../../shared/checks/warnings.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { changesBetween } from "../../shared/records/changes.ts";
 import { entryIn } from "../../shared/records/entry.ts";
 import type { SnapshotFile } from "../../shared/records/snapshot.ts";
-import { revocationIn } from "./publish-rules.ts";
+import { can } from "../access/can.ts";
+import { amended, isSameOwnership } from "./ownerships.ts";
 import type { Submission } from "./reviews.ts";
 import type { Store } from "./store.ts";
 
-/** Why the caller cannot have these files. Anyone can submit a snapshot's id, so having done so is no right to them. */
+/** Why the caller cannot have these files. Anyone can submit the id of one that was served, so having done so is no right to them. */
 function withheld(
-  { history, records }: Store,
+  { history, records, governance, principal }: Store,
   snapshot: string,
-  { role }: Caller,
 ): "erased" | "revoked" | "removed" | undefined {
   if (history.revocationOf(snapshot)?.erased) return "erased";
-  if (role === "admin") return undefined;
+  const served = history.servedAs(snapshot);
+  if (can(principal, "administer") || served.some(({ name }) => governance.maintains(name))) return undefined;
   if (history.isRevoked(snapshot)) return "revoked";
-  if (history.servedAs(snapshot).length > 0 && !records.serves(snapshot)) return "removed";
+  if (served.length > 0 && !records.serves(snapshot)) return "removed";
 }
 
 /** The checks run again here, since the submitter's client may have skipped them. */
@@ -50,53 +51,60 @@ export async function countFindings(store: Store, submissions: Submission[]): Pr
 }
 
 /** Adds what the checks found, and what approving it now would do. */
-export function assess(store: Store, submission: Submission, caller: Caller): Review {
+function assess(store: Store, submission: Submission): Review {
   const { history, records, reviews, publisher } = store;
-  const { name, snapshot, state, submittedBy, liveVersion } = submission;
-  const why = withheld(store, snapshot, caller);
+  const { name, snapshot, state, liveVersion } = submission;
+  const why = withheld(store, snapshot);
   const review = {
     ...submission,
     description: why ? "" : submission.description,
     erased: why === "erased",
+    canDecide: state === "pending" && !publisher.whyNotApprove(submission),
     findingCounts: why ? null : reviews.findingCounts(name, snapshot),
   };
   if (state !== "pending") return { ...review, nextVersion: null, warnings: [] };
   if (records.find(name)?.snapshot === snapshot) return { ...review, nextVersion: liveVersion, warnings: [] };
-  const revoked = revocationIn(history, name, snapshot);
-  const objections = revoked ? [revoked] : publisher.precedents.against(name, snapshot, submittedBy);
+  const { revoked, precedents } = publisher.objectionsTo(submission);
   return {
     ...review,
     nextVersion: revoked ? null : history.latest(name) + 1,
-    warnings: objections.map(({ message }) => message),
+    warnings: [...(revoked ? [revoked] : precedents).map(({ message }) => message), ...transferBy(store, submission)],
   };
 }
 
-export async function reviewsPage(store: Store, query: ReviewsQuery, caller: Caller): Promise<ReviewsPage> {
-  const { submissions, more } = store.reviews.page(query, caller);
-  await countFindings(store, submissions);
-  return { reviews: submissions.map((submission) => assess(store, submission, caller)), more };
+/** A change of owner or privacy is in no diff, so it is said apart. */
+function transferBy({ records, ownerships }: Store, { name, owner, private: isPrivate }: Submission): string[] {
+  const held = ownerships.of(name);
+  const next = amended(held, { owner, private: isPrivate });
+  if (!records.has(name) || isSameOwnership(held, next)) return [];
+  const reveals = held.private && !next.private ? " Everyone would see it, earlier versions included." : "";
+  return [`"${name}" is ${describeOwnership(held)}, and would be ${describeOwnership(next)}.${reveals}`];
 }
 
-export const reviewOf = (store: Store, id: number, caller: Caller): Review =>
-  assess(store, store.reviews.get(id, caller), caller);
+export async function reviewsPage(store: Store, query: ReviewsQuery): Promise<ReviewsPage> {
+  const { submissions, more } = store.reviews.page(query);
+  await countFindings(store, submissions);
+  return { reviews: submissions.map((submission) => assess(store, submission)), more };
+}
+
+export const reviewOf = (store: Store, id: number): Review => assess(store, store.reviews.get(id));
 
 /** A submission's files, if the caller may see them. */
-export async function filesOf(store: Store, { snapshot }: Review, caller: Caller): Promise<SnapshotFile[]> {
-  const why = withheld(store, snapshot, caller);
+export async function filesOf(store: Store, { snapshot }: Review): Promise<SnapshotFile[]> {
+  const why = withheld(store, snapshot);
   if (!why) return store.snapshots.files(snapshot);
   store.history.assertNotRevoked(snapshot);
-  throw new SluiceError("not_found", `An admin ${why} this content.`);
+  throw new SluiceError("not_found", `This content was ${why}.`);
 }
 
 /** A submission with its diff, and all that the checks find. */
-export async function reviewDetail(store: Store, id: number, caller: Caller): Promise<ReviewDetail> {
-  const review = reviewOf(store, id, caller);
+export async function reviewDetail(store: Store, id: number): Promise<ReviewDetail> {
+  const review = reviewOf(store, id);
   const { name, snapshot, state, liveVersion, baseVersion } = review;
-  const why = withheld(store, snapshot, caller);
-  if (why && why !== "revoked")
-    return { ...review, findings: [], changes: [], noDiff: `An admin ${why} this content.` };
+  const why = withheld(store, snapshot);
+  if (why && why !== "revoked") return { ...review, findings: [], changes: [], noDiff: `This content was ${why}.` };
 
-  const files = await filesOf(store, review, caller);
+  const files = await filesOf(store, review);
   const { file, entry } = entryIn(files);
   const inFiles = findingsIn(files, name);
   const thefts = theftFindings(await store.thefts.by([contenderOf(name, entry)]), file, entry.lines.description);
@@ -104,9 +112,9 @@ export async function reviewDetail(store: Store, id: number, caller: Caller): Pr
 
   const against = state === "pending" ? liveVersion : baseVersion;
   const base = against && store.history.get(name, against).snapshot;
-  const whyNoBase = base && withheld(store, base, caller);
+  const whyNoBase = base && withheld(store, base);
   if (whyNoBase) {
-    return { ...checked, changes: [], noDiff: `An admin ${whyNoBase} version ${against}, which this was a change to.` };
+    return { ...checked, changes: [], noDiff: `Version ${against}, which this was a change to, was ${whyNoBase}.` };
   }
   return { ...checked, changes: changesBetween(base ? await store.snapshots.files(base) : [], files) };
 }

@@ -5,7 +5,7 @@ import { compareText } from "../../shared/text.ts";
 import { type Database, now } from "./database.ts";
 import type { History } from "./history.ts";
 
-/** What an admin revoked: one version, or with none the whole name. */
+/** What was revoked: one version, or with none the whole name. */
 export interface Target {
   name: string;
   version: number | null;

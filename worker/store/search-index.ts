@@ -1,11 +1,7 @@
-import type { Candidate } from "../../shared/deciding/model.ts";
 import { MiB } from "../../shared/limits.ts";
-import { type Match, rank, type Shelf } from "../../shared/ranking/rank.ts";
+import type { Shelf } from "../../shared/ranking/rank.ts";
 import { buildSegment, openSegment, SEGMENT_FORMAT, type Segment } from "../../shared/ranking/segment.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
-import type { Traits } from "../../shared/records/traits.ts";
-import type { Pool } from "../../shared/selection/candidates.ts";
-import type { Skill } from "../../shared/selection/profile.ts";
 import { shared } from "../../shared/shared-run.ts";
 import type { Database } from "./database.ts";
 import type { Records, Slot } from "./records.ts";
@@ -18,7 +14,26 @@ const PART_BYTES = 1 * MiB;
 /** A request waits for a merge rather than index more changes than this in memory. */
 const MAX_OVERLAY_REVISIONS = 2 * SHARD_RECORDS;
 
-const shardOf = (id: number): number => Math.floor(id / SHARD_RECORDS);
+/** Stands for a team where records are private to none. */
+const EVERYONE = "";
+
+/** A number, for a range of everyone's records. A team's has its name, and then what tells whether it is current. */
+type ShardKey = number | string;
+
+interface Shard {
+  key: ShardKey;
+  team: string;
+  first: number;
+  last: number;
+}
+
+const teamOf = (key: ShardKey): string => (typeof key === "number" ? EVERYONE : key.split(" ")[0]!);
+
+const PRIVATE_SHARDS = `
+  SELECT team || ' ' || count(*) || ' ' || sum(id) || ' ' || max(revision) AS key, team, min(id) AS first, max(id) AS last
+  FROM (SELECT owner AS team, id, revision, (row_number() OVER (PARTITION BY owner ORDER BY id) - 1) / ${SHARD_RECORDS} AS part
+        FROM ownerships CROSS JOIN records USING (name) WHERE is_private)
+  GROUP BY team, part`;
 
 /** A key is a record's id, and one bit that says whether it may be advertised. */
 const indexSlots = (slots: Slot[]): Segment =>
@@ -27,18 +42,16 @@ const indexSlots = (slots: Slot[]): Segment =>
     (record) => record.id * 2 + Number(isAdvertisable(record)),
   );
 
-export interface Among {
-  /** Prompts and skills that load only when named count too. */
-  everyKind?: boolean;
-  ids?: ReadonlySet<number>;
-}
-
-/** The stored index of the catalog, with an overlay in memory for the changes that are not merged into it yet. */
+/**
+ * The stored index of the catalog, with an overlay in memory for the changes that are not merged into it yet.
+ * Each team's private records have segments of their own, so that their words have no part in an outsider's scores.
+ */
 export class SearchIndex {
   readonly #db: Database;
   readonly #records: Records;
-  #loadedShards?: Map<number, Segment>;
-  #overlay?: { revision: number; segment: Segment; changedIds: Set<number> };
+  /** By team. A shard is read when it is first searched. */
+  #stored?: Map<string, Map<ShardKey, Segment | undefined>>;
+  #overlay?: { revision: number; segments: Map<string, Segment>; changedIds: Set<number> };
 
   constructor(db: Database, records: Records) {
     this.#db = db;
@@ -53,7 +66,7 @@ export class SearchIndex {
       this.#db.setState("indexedRevision", 0);
       this.#db.setState("segmentFormat", SEGMENT_FORMAT);
     });
-    this.#loadedShards = this.#overlay = undefined;
+    this.#stored = this.#overlay = undefined;
   }
 
   get #indexedRevision(): number {
@@ -64,33 +77,49 @@ export class SearchIndex {
     return this.#indexedRevision < this.#records.head().revision;
   }
 
-  #shards(): Segment[] {
-    const load = (shard: number): Segment => {
-      const query = "SELECT bytes FROM index_parts WHERE shard = ? ORDER BY part";
-      const parts = this.#db.all<{ bytes: ArrayBuffer }>(query, shard).map(({ bytes }) => new Uint8Array(bytes));
-      return openSegment(new Uint8Array(Buffer.concat(parts)));
-    };
-    this.#loadedShards ??= new Map(
-      this.#db
-        .all<{ shard: number }>("SELECT DISTINCT shard FROM index_parts")
-        .map(({ shard }) => [shard, load(shard)]),
-    );
-    return [...this.#loadedShards.values()];
+  get #shards(): Map<string, Map<ShardKey, Segment | undefined>> {
+    if (!this.#stored) {
+      const keys = this.#db
+        .all<{ shard: ShardKey }>("SELECT DISTINCT shard FROM index_parts")
+        .map(({ shard }) => shard);
+      const byTeam = [...Map.groupBy(keys, teamOf)];
+      this.#stored = new Map(byTeam.map(([team, own]) => [team, new Map(own.map((key) => [key, undefined]))]));
+    }
+    return this.#stored;
   }
 
-  #shelves(wanted: (id: number, isAdvertisable: boolean) => boolean): Shelf<number>[] {
+  #segmentsOf(team: string): Segment[] {
+    const shards = this.#shards.get(team) ?? new Map<ShardKey, Segment>();
+    return [...shards].map(([key, loaded]) => {
+      if (loaded) return loaded;
+      const query = "SELECT bytes FROM index_parts WHERE shard = ? ORDER BY part";
+      const parts = this.#db.all<{ bytes: ArrayBuffer }>(query, key).map(({ bytes }) => new Uint8Array(bytes));
+      const segment = openSegment(new Uint8Array(Buffer.concat(parts)));
+      shards.set(key, segment);
+      return segment;
+    });
+  }
+
+  /** Everyone's records, and the private ones of `teams`, or if that is absent, of every team. */
+  shelves(teams: string[] | undefined, wanted: (id: number, isAdvertisable: boolean) => boolean): Shelf<number>[] {
     const { revision } = this.#records.head();
     if (this.#overlay?.revision !== revision) {
       const changed = this.#records.changedSince(this.#indexedRevision);
-      this.#overlay = { revision, segment: indexSlots(changed), changedIds: new Set(changed.map(({ id }) => id)) };
+      const byTeam = [...Map.groupBy(changed, ({ record }) => (record?.private ? record.owner! : EVERYONE))];
+      const segments = new Map(byTeam.map(([team, slots]) => [team, indexSlots(slots)]));
+      this.#overlay = { revision, segments, changedIds: new Set(changed.map(({ id }) => id)) };
     }
-    const { segment, changedIds } = this.#overlay;
+    const { segments, changedIds } = this.#overlay;
     const itemOf = (key: number) => (wanted(key >>> 1, (key & 1) === 1) ? key >>> 1 : undefined);
     const unlessChanged = (key: number) => (changedIds.has(key >>> 1) ? undefined : itemOf(key));
-    return [...this.#shards().map((shard) => ({ segment: shard, itemOf: unlessChanged })), { segment, itemOf }];
+    const seen = [...new Set([EVERYONE, ...(teams ?? [...this.#shards.keys(), ...segments.keys()])])];
+    return [
+      ...seen.flatMap((team) => this.#segmentsOf(team)).map((segment) => ({ segment, itemOf: unlessChanged })),
+      ...seen.flatMap((team) => segments.get(team) ?? []).map((segment) => ({ segment, itemOf })),
+    ];
   }
 
-  async #catchUp(): Promise<void> {
+  async catchUp(): Promise<void> {
     while (this.#records.head().revision - this.#indexedRevision > MAX_OVERLAY_REVISIONS) await this.merge();
   }
 
@@ -99,73 +128,45 @@ export class SearchIndex {
     while (this.isBehind && this.#indexedRevision < revision) await this.merge();
   }
 
-  #skill(id: number): Skill {
-    const query =
-      "SELECT name, description, traits FROM records JOIN snapshots ON snapshots.id = snapshot WHERE records.id = ?";
-    const { traits, ...row } = this.#db.first<Candidate & { traits: string }>(query, id)!;
-    const { paths, negativeExamples }: Traits = JSON.parse(traits);
-    return { ...row, paths, negativeExamples };
-  }
-
-  #described(match: Match<number | Candidate>): Match<Candidate> {
-    return { ...match, item: typeof match.item === "number" ? this.#skill(match.item) : match.item };
-  }
-
-  /** Catches up first, so that ranking need not wait. The shelves are those of the moment that they are used. */
-  async pool({ everyKind = false, ids }: Among = {}): Promise<Pool<number, Skill>> {
-    await this.#catchUp();
-    const shelves = () =>
-      this.#shelves((id, isAdvertisable) => (everyKind || isAdvertisable) && (ids?.has(id) ?? true));
-    return {
-      get shelves() {
-        return shelves();
-      },
-      describe: (id) => this.#skill(id),
-    };
-  }
-
-  async rank(task: string, limit: number, among?: Among): Promise<Match<Candidate>[]> {
-    return rank((await this.pool(among)).shelves, task, limit).map((match) => this.#described(match));
-  }
-
-  /** Ranks as if the records on `shelf`, which have these names, were published. */
-  async rankWith(
-    shelf: Shelf<Candidate>,
-    names: Set<string>,
-    task: string,
-    limit: number,
-  ): Promise<Match<Candidate>[]> {
-    await this.#catchUp();
-    return rank<number | Candidate>([...this.#shelves((_, isAdvertisable) => isAdvertisable), shelf], task, 2 * limit)
-      .flatMap((match) => {
-        const described = this.#described(match);
-        return typeof match.item === "number" && names.has(described.item.name) ? [] : [described];
-      })
-      .slice(0, limit);
-  }
-
-  #rebuild(shard: number): void {
-    const segment = indexSlots(this.#records.withIds(shard * SHARD_RECORDS, (shard + 1) * SHARD_RECORDS - 1));
+  /** Takes out some of a team's shards and builds others, with no request in between. */
+  #replace(team: string, old: ShardKey[], fresh: Shard[]): void {
+    const shards = this.#shards.get(team) ?? new Map<ShardKey, Segment | undefined>();
     this.#db.transaction(() => {
-      this.#db.all("DELETE FROM index_parts WHERE shard = ?", shard);
-      for (let part = 0; part * PART_BYTES < segment.bytes.length; part++) {
-        const bytes = segment.bytes.slice(part * PART_BYTES, (part + 1) * PART_BYTES).buffer;
-        this.#db.all("INSERT INTO index_parts VALUES (?, ?, ?)", shard, part, bytes);
+      for (const key of old) this.#db.all("DELETE FROM index_parts WHERE shard = ?", key);
+      for (const { key, first, last } of fresh) {
+        const segment = indexSlots(this.#records.withIds(first, last, team));
+        for (let part = 0; part * PART_BYTES < segment.bytes.length; part++) {
+          const bytes = segment.bytes.slice(part * PART_BYTES, (part + 1) * PART_BYTES).buffer;
+          this.#db.all("INSERT INTO index_parts VALUES (?, ?, ?)", key, part, bytes);
+        }
       }
     });
-    this.#loadedShards?.set(shard, segment);
+    for (const key of old) if (!fresh.some((shard) => shard.key === key)) shards.delete(key);
+    for (const { key } of fresh) shards.set(key, undefined);
+    this.#shards.set(team, shards);
   }
 
-  /** Folds the overlay into the stored shards, letting requests through between one shard and the next. */
+  /** Folds the overlay into the stored shards, letting requests through between one shard, or team, and the next. */
   readonly merge = shared(async () => {
     const { catalog, revision } = this.#records.head();
+    const isRestored = () => catalog !== this.#records.head().catalog;
     const changed = this.#db.all<{ id: number }>("SELECT id FROM records WHERE revision > ?", this.#indexedRevision);
-    for (const shard of new Set(changed.map(({ id }) => shardOf(id)))) {
-      this.#rebuild(shard);
+    const wanted = Map.groupBy(this.#db.all<Shard>(PRIVATE_SHARDS), ({ team }) => team);
+    for (const key of new Set(changed.map(({ id }) => Math.floor(id / SHARD_RECORDS)))) {
+      const first = key * SHARD_RECORDS;
+      this.#replace(EVERYONE, [key], [{ key, team: EVERYONE, first, last: first + SHARD_RECORDS - 1 }]);
       await scheduler.wait(0);
     }
-    // A restore may have replaced the rows meanwhile.
-    if (catalog === this.#records.head().catalog) this.#db.setState("indexedRevision", revision);
+    for (const team of new Set([...wanted.keys(), ...this.#shards.keys()])) {
+      if (team === EVERYONE || isRestored()) continue;
+      const [held, shards] = [[...(this.#shards.get(team)?.keys() ?? [])], wanted.get(team) ?? []];
+      const old = held.filter((key) => !shards.some((shard) => shard.key === key));
+      const fresh = shards.filter(({ key }) => !held.includes(key));
+      if (old.length + fresh.length === 0) continue;
+      this.#replace(team, old, fresh);
+      await scheduler.wait(0);
+    }
+    if (!isRestored()) this.#db.setState("indexedRevision", revision);
     this.#overlay = undefined;
   });
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Caller } from "../../shared/api/tokens.ts";
+import type { Principal } from "../../shared/api/tokens.ts";
 import { sha256 } from "../../shared/digest.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { type Database, now } from "./database.ts";
@@ -41,7 +41,7 @@ export class Sessions {
   }
 
   /** Who is signed in. Nothing once the session or its token has ended. */
-  identify(id: string): Caller | undefined {
+  identify(id: string): Principal | undefined {
     const query = "SELECT token_hash AS tokenHash FROM console_sessions WHERE hash = ? AND expires_at > ?";
     const session = this.#db.first<{ tokenHash: string }>(query, sha256(id), now());
     try {
@@ -50,6 +50,13 @@ export class Sessions {
       if (error instanceof SluiceError) return undefined;
       throw error;
     }
+  }
+
+  /** Those of an account's live tokens. */
+  of(account: string): { expiresAt: string }[] {
+    const query = `SELECT console_sessions.expires_at AS expiresAt FROM console_sessions JOIN tokens ON tokens.hash = token_hash
+      WHERE account = ? AND revoked_at IS NULL AND console_sessions.expires_at > ? ORDER BY 1`;
+    return this.#db.all(query, account, now());
   }
 
   close(id: string): void {

@@ -11,7 +11,8 @@ export const isPortable = ({ name, entryFile, description }: TeamRecord): boolea
   entryFile === "SKILL.md" && isSpecName(name) && description !== "";
 
 /** What a link to a View gives. */
-export function sharedSkills({ views, records }: Store, view: string): TeamRecord[] {
+export function sharedSkills(store: Store, view: string): TeamRecord[] {
+  const { views, records } = store.asLinkHolder();
   const members = views.members(view);
   if (members.length <= LIMITS.sharedSkills) return members.map(({ name }) => records.get(name)).filter(isPortable);
   throw new SluiceError(
@@ -21,8 +22,9 @@ export function sharedSkills({ views, records }: Store, view: string): TeamRecor
 }
 
 /** What the links to a View would give if it were saved as this. */
-export function previewView({ views, records, shares }: Store, view: TeamView): ViewPreview {
-  const saved = views.list().find(({ name }) => name === view.name);
+export function previewView(store: Store, view: TeamView): ViewPreview {
+  const { views, records, shares } = store.asLinkHolder();
+  const saved = store.views.list().find(({ name }) => name === view.name);
   const termsOf = ({ tags, names }: TeamView) => JSON.stringify([tags, names]);
   const links = saved && termsOf(saved) !== termsOf(view) ? shares.liveTo(view.name) : [];
   const held = new Set(saved && views.matching(saved).map(({ name }) => name));
@@ -32,7 +34,7 @@ export function previewView({ views, records, shares }: Store, view: TeamView): 
   return { links, served: served.length, added: served.filter((name) => !held.has(name)) };
 }
 
-export function shareView(store: Store, view: string, actor: string): NewShare {
+export function shareView(store: Store, view: string): NewShare {
   sharedSkills(store, view);
-  return store.shares.create(view, actor);
+  return store.shares.create(view, store.principal);
 }

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import type { Principal } from "../../shared/api/tokens.ts";
 import type { NewShare, Share } from "../../shared/api/views.ts";
 import { sha256 } from "../../shared/digest.ts";
 import { SluiceError } from "../../shared/errors.ts";
@@ -17,16 +18,22 @@ export class Shares {
     this.#audit = audit;
   }
 
-  create(view: string, actor: string): NewShare {
+  create(view: string, maker: Principal): NewShare {
     const key = randomBytes(24).toString("hex");
-    const insert = `INSERT INTO shares (hash, view, created_at, created_by) VALUES (?, ?, ?, ?) RETURNING ${INFO}`;
-    const share = this.#db.first<Share>(insert, sha256(key), view, now(), actor)!;
-    this.#audit.note(actor, "share", view, `link ${share.id}`);
+    const insert = `INSERT INTO shares (hash, view, created_at, created_by, maker) VALUES (?, ?, ?, ?, ?) RETURNING ${INFO}`;
+    const share = this.#db.first<Share>(insert, sha256(key), view, now(), maker.name, maker.id)!;
+    this.#audit.note(maker.name, "share", view, `link ${share.id}`);
     return { ...share, path: `/shared/${key}` };
   }
 
   list(): Share[] {
     return this.#db.all<Share>(`SELECT ${INFO} FROM shares ORDER BY id DESC`);
+  }
+
+  /** The live links that any of these accounts made. */
+  madeBy(accounts: string[]): Share[] {
+    const query = `SELECT ${INFO} FROM shares WHERE maker IN (SELECT value FROM json_each(?)) AND revoked_at IS NULL`;
+    return this.#db.all<Share>(query, JSON.stringify(accounts));
   }
 
   liveTo(view: string): number[] {

@@ -46,6 +46,12 @@ export class StagedRows {
     this.#db.all("DELETE FROM staged_rows WHERE restore < ?1 OR restore > ?1", restore);
   }
 
+  /** Drops a part's rows unless `condition` holds for them, each as `value`. */
+  keep(part: Part, condition: string): void {
+    const kept = `SELECT json_group_array(json(value)) FROM json_each(row) WHERE ${condition}`;
+    this.#db.all(`UPDATE staged_rows SET row = (${kept}) WHERE part = ?`, part);
+  }
+
   count(restore: string, part: Part): number {
     const query = "SELECT total(json_array_length(row)) AS rows FROM staged_rows WHERE restore = ? AND part = ?";
     return this.#db.first<{ rows: number }>(query, restore, part)!.rows;

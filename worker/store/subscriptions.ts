@@ -1,4 +1,5 @@
 import type { MirroredList, Subscription, SubscriptionList } from "../../shared/api/subscriptions.ts";
+import type { Ownership } from "../../shared/api/teams.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import type { Audit } from "./audit.ts";
 import { type Database, now } from "./database.ts";
@@ -63,6 +64,19 @@ export class Subscriptions {
     throw new SluiceError("conflict", `"${name}" takes only part of its upstream. Upgrade \`sluice\`, and sync again.`);
   }
 
+  /** Whether an admin has set this mirror up. */
+  isKnown(subscription: Subscription): boolean {
+    const stored = this.#find(subscription.name);
+    return stored?.type === subscription.type && placeOf(stored) === placeOf(subscription);
+  }
+
+  /** What the mirror's new records get. A sync that says nothing of it, as an older command's does, changes nothing. */
+  withOwnership(subscription: Subscription, asked: Ownership): Subscription {
+    const stored = this.isKnown(subscription) ? this.#find(subscription.name) : undefined;
+    const isPrivate = asked.private ?? stored?.private;
+    return { ...subscription, owner: asked.owner ?? stored?.owner, private: isPrivate || undefined };
+  }
+
   /** Approving one record must not lift what an admin has since chosen for its mirror. */
   noteApproval(subscription: Subscription, admin: string): void {
     this.assertUnclaimed(subscription);
@@ -70,7 +84,7 @@ export class Subscriptions {
     const prefix = [...new Set([stored, subscription].flatMap((one) => one?.scope?.prefix ?? []))];
     const isSame = stored && placeOf(stored) === placeOf(subscription);
     const scope = isSame ? { ...stored.scope, prefix: prefix.length > 0 ? prefix : undefined } : subscription.scope;
-    this.noteSync({ ...subscription, scope }, admin);
+    this.noteSync({ ...subscription, ...(isSame && { owner: stored.owner, private: stored.private }), scope }, admin);
   }
 
   /** Two upstreams under one name would remove each other's records. */
@@ -79,10 +93,8 @@ export class Subscriptions {
     const other = this.#find(name);
     const isSame = other?.type === type && placeOf(other) === placeOf(subscription);
     if (!other || isSame || this.mirrored(name).length === 0) return;
-    throw new SluiceError(
-      "conflict",
-      `"${name}" already mirrors ${other.database ?? other.location}. Give this one another name with --as.`,
-    );
+    const what = other.private ? "is taken" : `already mirrors ${other.database ?? other.location}`;
+    throw new SluiceError("conflict", `"${name}" ${what}. Give this one another name with --as.`);
   }
 
   noteSync(subscription: Subscription, actor: string): void {

@@ -3,7 +3,7 @@ import { rank, shelfOf } from "../../shared/ranking/rank.ts";
 import { signatureOf } from "../../shared/ranking/signature.ts";
 import { DEFAULT_THRESHOLD } from "../../shared/selection/judge.ts";
 import type { Database } from "./database.ts";
-import type { SearchIndex } from "./search-index.ts";
+import type { Search } from "./search.ts";
 
 /** Only the examples closest to the newcomers are ranked against the whole catalog, which bounds the work. */
 const EXAMPLES_TRIED = 300;
@@ -13,9 +13,9 @@ const RANKS_BETWEEN_PAUSES = 50;
 /** Finds the example prompts that new descriptions would take from the skills that list them. */
 export class Thefts {
   readonly #db: Database;
-  readonly #index: SearchIndex;
+  readonly #index: Search;
 
-  constructor(db: Database, index: SearchIndex) {
+  constructor(db: Database, index: Search) {
     this.#db = db;
     this.#index = index;
   }

@@ -1,5 +1,6 @@
 import { MAX_VIEWS, type TeamView, type ViewRequest, viewFilter } from "../../shared/api/views.ts";
 import { SluiceError } from "../../shared/errors.ts";
+import { foldName } from "../../shared/records/names.ts";
 import type { Audit } from "./audit.ts";
 import type { Database } from "./database.ts";
 import type { Records } from "./records.ts";
@@ -19,12 +20,22 @@ export class Views {
     this.#audit = audit;
   }
 
+  /** Of the names that Views have, those of records which the caller may not see. */
+  #hidden(views: TeamView[]): Set<string> {
+    const query = `SELECT name FROM main.ownerships WHERE name IN (SELECT value FROM json_each(?1))
+      EXCEPT SELECT name FROM ownerships WHERE name IN (SELECT value FROM json_each(?1))`;
+    const names = JSON.stringify([...new Set(views.flatMap(({ names }) => names.map(foldName)))]);
+    return new Set(this.#db.all<{ name: string }>(query, names).map(({ name }) => name));
+  }
+
   list(): TeamView[] {
-    return this.#db
+    const views: TeamView[] = this.#db
       .all<{ name: string; filter: string; isDefault: number }>(
         "SELECT name, filter, is_default AS isDefault FROM views ORDER BY name",
       )
       .map(({ name, filter, isDefault }) => ({ name, ...JSON.parse(filter), isDefault: isDefault === 1 }));
+    const hidden = this.#hidden(views);
+    return views.map((view) => ({ ...view, names: view.names.filter((name) => !hidden.has(foldName(name))) }));
   }
 
   get(name: string): TeamView {

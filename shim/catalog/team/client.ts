@@ -9,7 +9,7 @@ import {
   TeamRecord,
   VersionsPage,
 } from "../../../shared/api/records.ts";
-import { Caller } from "../../../shared/api/tokens.ts";
+import { Principal } from "../../../shared/api/tokens.ts";
 import type { UsageBatch } from "../../../shared/api/usage.ts";
 import { free } from "../../../shared/bytes.ts";
 import { failureOf } from "../../../shared/errors.ts";
@@ -71,7 +71,7 @@ export class TeamClient {
     return (await this.send(path, { timeoutMs: TRANSFER_TIMEOUT_MS })) ?? new Uint8Array();
   }
 
-  whoami = () => this.json(Caller, "/whoami");
+  whoami = () => this.json(Principal, "/whoami");
   versions = (name: string, before?: number) =>
     this.json(VersionsPage, `/records/${encodeURIComponent(name)}/versions${before ? `?before=${before}` : ""}`);
   recordAt = (name: string, version: number) =>

@@ -1,19 +1,18 @@
 import { posix } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { describeScope, type Scope } from "../../../shared/api/subscriptions.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import { isUsableGlob } from "../../../shared/records/globs.ts";
-import { foldName } from "../../../shared/records/names.ts";
 import type { MirrorOptions, MirrorReport } from "../../manage/mirror/mirror.ts";
 import type { Upstream } from "../../manage/mirror/upstream.ts";
-import { lifetime, teamClient, updateCache, workspace } from "../context.ts";
+import { lifetime, parseName, repeated, teamClient, updateCache, workspace } from "../context.ts";
 import { confirm, EXIT, fail, type JsonOption, print, printTable } from "../output.ts";
 import { withProgress } from "../progress.ts";
 import { describeReport } from "../publish-report.ts";
 
 type Options = JsonOption &
   Scope &
-  Omit<MirrorOptions, "confirm"> & { verbose?: boolean; yes?: boolean; from?: string; as?: string };
+  Omit<MirrorOptions, "confirm"> & { verbose?: boolean; yes?: boolean; public?: boolean; from?: string; as?: string };
 
 /** By what is published, the options that would do nothing for it. */
 const NOT_FOR = {
@@ -40,14 +39,12 @@ function addPattern(text: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError("Give a folder, a glob or a record's name, with no ! in front.");
 }
 
-function parseName(text: string): string {
-  if (foldName(text)) return foldName(text);
-  throw new InvalidArgumentError("A name needs a letter or a digit.");
-}
-
 const withCommonOptions = (command: Command) =>
   command
     .option("--dry-run", "show what would happen, and change nothing")
+    .option("--owner <team>", "the team that is to own the records; by default, each keeps its owner", parseName)
+    .addOption(new Option("--private", "only their team and admins see them").conflicts("public"))
+    .option("--public", "everyone sees them, earlier versions included")
     .option("--allow-secrets", "publish even what looks like a real key")
     .option("--include-ignored", "take the files that git ignores too")
     .option("--path <folder>", "take only this subfolder", parsePath)
@@ -57,11 +54,7 @@ const withCommonOptions = (command: Command) =>
       "take this folder or glob, though it looks internal or like a fixture; repeatable",
       addPattern,
     )
-    .option(
-      "--prefix <name>",
-      "for a mirror: publish this record as MIRROR-NAME; repeatable",
-      (text, earlier: string[] = []) => [...earlier, parseName(text)],
-    )
+    .option("--prefix <name>", "for a mirror: publish this record as MIRROR-NAME; repeatable", repeated(parseName))
     .option("--reset", "for a mirror: forget the earlier --path, --exclude, --include and --prefix")
     .option("--force", "publish older content although that undoes a later change or a rollback")
     .option("--prune", "for a mirror: remove the records that are no longer upstream (admin)")
@@ -71,7 +64,11 @@ const withCommonOptions = (command: Command) =>
 
 async function publish(what: string | Upstream, command: Command): Promise<void> {
   const { path, include, exclude, prefix, ...flags } = command.opts<Options>();
-  const options = { ...flags, scope: { path, include, exclude, prefix } };
+  const options = {
+    ...flags,
+    private: flags.public ? false : flags.private,
+    scope: { path, include, exclude, prefix },
+  };
   const { verbose = false, prune } = options;
   const kind = typeof what === "string" ? "a folder" : what.subscription.type === "git" ? "a repository" : "a source";
   refuseOptions(command, kind, (key) => NOT_FOR[kind].includes(key));
@@ -123,7 +120,7 @@ export function addPublish(program: Command): void {
     .summary("publish record folders, or mirror a repository or a source")
     .description(
       "Publish every folder under <dir> that holds a SKILL.md, ROUTER.md or PROMPT.md, with all its files. Internal skills, fixtures and retired copies are left out and listed. " +
-        "A contributor's publish waits for an admin's approval. Unchanged records are not uploaded. If any is refused, the rest still land and the exit code is 1. " +
+        "A record's maintainers and admins publish at once, and anyone else's change waits for their approval. Unchanged records are not uploaded. If any is refused, the rest still land and the exit code is 1. " +
         "A git URL or --from makes a mirror, which `sluice sync` brings up to date.",
     )
     .argument("[dir]", "a record's folder, a tree of them, or a git URL with an optional #branch, #tag or #commit")

@@ -32,9 +32,8 @@ export async function startWorker(
   { port, data, adminToken, env = {} }: { port: number; data: string; adminToken: string; env?: NodeJS.ProcessEnv },
 ) {
   const { Miniflare, convertV4MiniflareOptions }: typeof import("miniflare") = require("miniflare");
-  const variables = env.SLUICE_DECISION_MODEL
-    ? MODEL_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : []))
-    : [];
+  const names = ["SLUICE_SECOND_PERSON", ...(env.SLUICE_DECISION_MODEL ? MODEL_VARIABLES : [])];
+  const variables = names.flatMap((name) => (env[name] ? [[name, env[name]]] : []));
   const bindings = { ...Object.fromEntries(variables), SLUICE_ADMIN_TOKEN: adminToken };
   const worker = { ...options, name: "sluice", modules: true, script, bindings };
   const shared = { host: "127.0.0.1", port, cf: false, resourcePersistencePath: data };

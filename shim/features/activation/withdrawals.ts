@@ -39,7 +39,7 @@ function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean
   if (revocation)
     return stop("revoked", describeRevocation(revocation), "Stop following it, and run none of its files.");
   if (isHeld && withdrawals?.isRolledBack(name, version) && !withdrawals.isLive(name, snapshot))
-    return stop("rolled-back", `An admin rolled back version ${version} of ${name}.`, "Stop following it.");
+    return stop("rolled-back", `The team rolled back version ${version} of ${name}.`, "Stop following it.");
 }
 
 /** One note for each skill whose status is not what the model was last told. */

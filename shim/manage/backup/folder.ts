@@ -5,7 +5,7 @@ import * as z from "zod";
 import { BACKUP_FORMAT, BackupPage, PARTS, Part, type Rows } from "../../../shared/api/backup.ts";
 import { SnapshotId } from "../../../shared/api/records.ts";
 import { SluiceError } from "../../../shared/errors.ts";
-import { storedJson, writeDurable } from "../../lib/files.ts";
+import { formatOf, readJson, storedJson, writeDurable } from "../../lib/files.ts";
 import { withLock } from "../../lib/lock.ts";
 
 const MANIFEST = "backup.json";
@@ -17,15 +17,30 @@ export type Parts = Record<Part, Rows>;
 const rows = z.array(BackupPage.shape.rows.element);
 const createdAt = z.iso.datetime();
 const manifestFile = storedJson(BACKUP_FORMAT, { createdAt, parts: z.record(Part, rows) }, writeDurable);
-const firstFormat = storedJson(1, {
-  createdAt,
-  parts: z.record(Part.exclude(["dropped_versions", "erasures", "last_ids"]), rows),
-});
+const FIRST_PARTS = Part.extract([
+  "versions",
+  "records",
+  "revocations",
+  "reviews",
+  "subscriptions",
+  "views",
+  "shares",
+  "tokens",
+  "audit",
+  "usage",
+]);
+const SECOND_PARTS = Part.extract([...FIRST_PARTS.options, "dropped_versions", "erasures", "last_ids"]);
+const firstFormat = storedJson(1, { createdAt, parts: z.record(FIRST_PARTS, rows) });
+const secondFormat = storedJson(2, { createdAt, parts: z.record(SECOND_PARTS, rows) });
+const NO_ROWS = Object.fromEntries(PARTS.map((part) => [part, [] as Rows])) as Parts;
 
 /** Nothing if the file is missing or damaged. Throws if a later release wrote it. */
 function readManifest(path: string): Parts | undefined {
-  const current = manifestFile.read(path);
-  if (current) return current.parts;
+  const format = formatOf(readJson(path));
+  if (format !== 1) {
+    const found = (format === 2 ? secondFormat : manifestFile).read(path);
+    return found && { ...NO_ROWS, ...found.parts };
+  }
   const { parts } = firstFormat.read(path) ?? {};
   if (!parts) return undefined;
   // A revocation did not name its content then.
@@ -35,7 +50,7 @@ function readManifest(path: string): Parts | undefined {
       .filter(({ version }) => row.version === 0 || row.version === version)
       .map(({ snapshot = null }) => ({ ...row, snapshot })),
   );
-  return { ...parts, revocations, dropped_versions: [], erasures: [], last_ids: [] };
+  return { ...NO_ROWS, ...parts, revocations };
 }
 
 export const archivePath = (folder: string, id: string): string => join(folder, ARCHIVES, `${id}.tar.gz`);
@@ -48,7 +63,7 @@ export const snapshotsOf = ({ versions, reviews, erasures }: Parts): string[] =>
   ...idsIn([...versions, ...reviews]).difference(idsIn(erasures)),
 ];
 
-/** `path` is a folder, or one of its manifests. An earlier one is read with what was revoked and erased since. */
+/** `path` is a folder, or one of its manifests. An earlier one is read with what was revoked, erased or made private since. */
 export function openBackup(path: string): { folder: string; parts: Parts } {
   const file = statSync(path, { throwIfNoEntry: false })?.isFile() ? path : join(path, MANIFEST);
   const [folder, parts] = [dirname(file), readManifest(file)];
@@ -58,6 +73,7 @@ export function openBackup(path: string): { folder: string; parts: Parts } {
     for (const part of ["dropped_versions", "revocations", "erasures", "last_ids"] as const)
       parts[part] = parts[part].concat(later[part]);
     parts.dropped_versions = parts.dropped_versions.concat(later.versions);
+    parts.ownerships = later.ownerships.filter((row) => row.is_private).concat(parts.ownerships);
   }
   return { folder, parts };
 }

@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import type { Outcome, PublishRequest, Replaced } from "../../../shared/api/publishing.ts";
 import type { Scope } from "../../../shared/api/subscriptions.ts";
+import type { Ownership } from "../../../shared/api/teams.ts";
 import { inBatches } from "../../../shared/batches.ts";
 import { describeKeys } from "../../../shared/checks/keys.ts";
 import { theftFindings } from "../../../shared/checks/warnings.ts";
@@ -12,7 +13,7 @@ import type { ApiClient } from "../client.ts";
 import { Filter } from "./filter.ts";
 import { type Candidate, type Survey, surveyTree, warningOf } from "./survey.ts";
 
-export interface PublishOptions {
+export interface PublishOptions extends Ownership {
   dryRun?: boolean;
   allowSecrets?: boolean;
   includeIgnored?: boolean;
@@ -27,8 +28,8 @@ export interface PublishReport extends Omit<Survey, "candidates"> {
   new: Landed[];
   changed: Landed[];
   unchanged: Landed[];
-  /** Waiting for an admin. */
-  pending: (Omit<Landed, "version"> & { review?: number })[];
+  /** Waiting for the maintainers of `reviewers`, or for an admin. */
+  pending: (Omit<Landed, "version"> & { review?: number; reviewers?: string })[];
   /** The names that an admin keeps out of a mirror. Each has a warning that says why. */
   held: string[];
   uploaded: { snapshots: number; bytes: number };
@@ -43,6 +44,8 @@ interface Landed {
   /** The name that its author gave it, if it goes under another. */
   ownName?: string;
   replaces?: Replaced;
+  /** If the publish set or changed it. */
+  ownership?: Ownership;
 }
 
 interface Pending extends Candidate {
@@ -63,7 +66,7 @@ export async function publishSurvey(
   client: ApiClient,
   terms: Pick<PublishRequest, "base" | "subscription" | "adopt">,
   { candidates, ...findings }: Survey,
-  { dryRun = false, allowSecrets, force, onProgress }: PublishOptions,
+  { dryRun = false, allowSecrets, force, owner, private: isPrivate, onProgress }: PublishOptions,
 ): Promise<PublishReport> {
   const uploaded = { snapshots: 0, bytes: 0 };
   const report: PublishReport = {
@@ -89,8 +92,9 @@ export async function publishSurvey(
       report.refused.push({ name, path, message: outcome.error.message, takenBy: outcome.takenBy });
     } else {
       const landed = { name, path, ownName: candidate.original?.name, replaces: outcome.replaces };
-      if (outcome.status === "pending") report.pending.push({ ...landed, review: outcome.review });
-      else report[outcome.status].push({ ...landed, version: outcome.version });
+      if (outcome.status === "pending")
+        report.pending.push({ ...landed, review: outcome.review, reviewers: outcome.reviewers });
+      else report[outcome.status].push({ ...landed, version: outcome.version, ownership: outcome.ownership });
     }
     if ("warning" in outcome && outcome.warning) warn(outcome.warning);
     if ("withdrawn" in outcome && outcome.withdrawn) {
@@ -105,7 +109,7 @@ export async function publishSurvey(
       original: original?.digest,
     }));
     const { records } = await withRetries(() =>
-      client.publish({ ...terms, allowSecrets, force, dryRun: isDry, records: changes }),
+      client.publish({ ...terms, owner, private: isPrivate, allowSecrets, force, dryRun: isDry, records: changes }),
     );
     return batch.map((candidate, at) => [candidate, records[at]!]);
   }
@@ -152,9 +156,12 @@ export async function publishSurvey(
         continue;
       }
       if (isArriving) arriving.push(candidate);
-      // An unchanged record is sent all the same if the Worker has its upstream's version or its plugins to note, or a submission to withdraw.
+      // An unchanged record is sent all the same if the Worker has its upstream's version, its plugins or its owner to note, or a submission to withdraw.
       const isSent =
-        isArriving || terms.subscription || candidate.origin?.plugins || ("withdrawn" in plan && plan.withdrawn);
+        isArriving ||
+        terms.subscription ||
+        candidate.origin?.plugins ||
+        (plan.status === "unchanged" && (plan.withdrawn || plan.ownership));
       if (dryRun || plan.status === "refused" || !isSent) record(candidate, plan);
       else pending.push({ ...candidate, needsUpload: !plan.uploaded });
     }

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { type AuditEntry, AuditQuery } from "../../../shared/api/governance.ts";
-import { requireRole } from "../../http/auth.ts";
+import { allow } from "../../http/auth.ts";
 import type { ApiEnv } from "../../http/router.ts";
 import { query } from "../http/input.ts";
 import { href } from "../paths.ts";
@@ -42,9 +42,9 @@ const Row = ({ at, actor, action, target, detail }: AuditEntry) => (
 
 export const audit = new Hono<ApiEnv>();
 
-audit.get("/audit", requireRole("admin"), query(AuditQuery), (c) => {
+audit.get("/audit", allow("administer"), query(AuditQuery), (c) => {
   const filters = c.req.valid("query");
-  const { entries, more } = c.env.store.audit.page({ ...filters, limit: PAGE_SIZE });
+  const { entries, more } = c.var.store.audit.page({ ...filters, limit: PAGE_SIZE });
   const isFiltered = Boolean(filters.target || filters.actor);
   return c.render(
     <>

@@ -66,7 +66,7 @@ const NothingFound = ({ q }: Filters) => (
 export const catalog = new Hono<ApiEnv>();
 
 catalog.get("/", query(Filters), async (c) => {
-  const { store } = c.env;
+  const { store } = c.var;
   const filters = c.req.valid("query");
   const { q, view, tag, page } = filters;
   const { names, total } = await find(store, filters);

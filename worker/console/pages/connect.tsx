@@ -79,7 +79,7 @@ export const connect = new Hono<ApiEnv>();
 
 connect.get("/connect", (c) => {
   const { origin } = new URL(c.req.url);
-  const view = c.env.store.views.list().find(({ isDefault }) => isDefault)?.name ?? "NAME";
+  const view = c.var.store.views.list().find(({ isDefault }) => isDefault)?.name ?? "NAME";
   return c.render(
     <>
       <Heading title="Connect" lead="Give your coding agent this catalog." />

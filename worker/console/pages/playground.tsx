@@ -35,7 +35,7 @@ const Typed = z.object({
   touched: list,
 });
 
-const defaultView = (c: PageContext) => c.env.store.views.list().find(({ isDefault }) => isDefault)?.name;
+const defaultView = (c: PageContext) => c.var.store.views.list().find(({ isDefault }) => isDefault)?.name;
 
 const Introduction = () => (
   <Card>
@@ -47,7 +47,7 @@ const Introduction = () => (
 );
 
 function playgroundPage(c: PageContext, { values, error }: Draft, result?: TrialResult) {
-  const { views, modelCalls } = c.env.store;
+  const { views, modelCalls } = c.var.store;
   const choices: Choices = views
     .list()
     .map(({ name, isDefault }) => [name, `View: ${name}${isDefault ? " (default)" : ""}`]);
@@ -136,9 +136,8 @@ playground.post("/", (c) =>
         prompt: task,
         view: view === ALL ? undefined : view,
         useModel: Boolean(useModel),
-        caller: c.get("caller").name,
       };
-      return playgroundPage(c, { values: { ...typed, view, useModel } }, await tryPrompt(c.env.store, trial));
+      return playgroundPage(c, { values: { ...typed, view, useModel } }, await tryPrompt(c.var.store, trial));
     },
     (draft) => playgroundPage(c, draft),
   ),

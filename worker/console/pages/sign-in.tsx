@@ -36,7 +36,7 @@ signIn.post("/sign-in", (c) =>
   submit(
     c,
     ({ token = "", next }) => {
-      const { sessions } = c.env.store;
+      const { sessions } = c.env.gate;
       const earlier = sessionIdOf(c);
       setSessionCookie(c, sessions.open(token.trim()));
       if (earlier) sessions.close(earlier);
@@ -47,7 +47,7 @@ signIn.post("/sign-in", (c) =>
 );
 
 signIn.post("/sign-out", (c) => {
-  c.env.store.sessions.close(sessionIdOf(c) ?? "");
+  c.env.gate.sessions.close(sessionIdOf(c) ?? "");
   clearSessionCookie(c);
   return c.redirect(href(["sign-in"]), 303);
 });

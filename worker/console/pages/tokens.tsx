@@ -3,7 +3,7 @@ import * as z from "zod";
 import { type TokenInfo, TokenRequest } from "../../../shared/api/tokens.ts";
 import { DAY_MS } from "../../../shared/limits.ts";
 import { plural } from "../../../shared/text.ts";
-import { requireRole } from "../../http/auth.ts";
+import { allow } from "../../http/auth.ts";
 import type { ApiEnv } from "../../http/router.ts";
 import { now } from "../../store/database.ts";
 import { type Draft, Ordinal, parse, query, submit } from "../http/input.ts";
@@ -76,7 +76,7 @@ const Row = ({ token, isOwn }: { token: TokenInfo; isOwn: boolean }) => (
           question={`Revoke ${token.name}?`}
           action={href(["tokens", token.name, "revoke"])}
         >
-          {isOwn && "You are signed in with this token. "}
+          {isOwn && "This token is yours. "}
           Its agents and console sessions lose access, and this cannot be undone.
         </ConfirmButton>
       )}
@@ -107,7 +107,7 @@ const NewTokenForm = ({ values, error }: Draft) => (
 );
 
 function tokensPage(c: PageContext, { q, page }: z.infer<typeof Filters>, draft?: Draft) {
-  const all = c.env.store.tokens.list();
+  const all = c.var.store.admin.tokens.list();
   const found = all
     .filter(({ name, role }) => name.toLowerCase().includes(q.toLowerCase()) || role === q.toLowerCase())
     .sort((a, b) => Number(isLive(b)) - Number(isLive(a)));
@@ -127,7 +127,7 @@ function tokensPage(c: PageContext, { q, page }: z.infer<typeof Filters>, draft?
         ) : (
           <Table columns={["Name", "Role", "Created", "Status", ""]} stacked>
             {pageOf(found, page).map((token) => (
-              <Row token={token} isOwn={token.name === c.get("caller").name} />
+              <Row token={token} isOwn={token.account === c.var.store.principal.id} />
             ))}
           </Table>
         )}
@@ -140,7 +140,7 @@ function tokensPage(c: PageContext, { q, page }: z.infer<typeof Filters>, draft?
 
 export const tokens = new Hono<ApiEnv>().basePath("/tokens");
 
-tokens.use(requireRole("admin"));
+tokens.use(allow("administer"));
 
 tokens.get("/", query(Filters), (c) => tokensPage(c, c.req.valid("query")));
 
@@ -151,7 +151,7 @@ tokens.post("/", (c) =>
       const { days } = parse(Lifetime, values);
       const expiresAt = days === "never" ? undefined : inDays(days);
       const request = parse(TokenRequest, { name: values.name?.trim(), role: values.role, expiresAt });
-      const { name, role, token } = c.env.store.tokens.create(request, c.get("caller").name);
+      const { name, role, token } = c.var.store.admin.tokens.create(request, c.var.store.principal);
       return confirm(c, href(["tokens"]), {
         message: `Created ${name}, with the ${role} role. Copy the token now: it is not shown again.`,
         secret: { label: "Token", text: token },
@@ -162,6 +162,6 @@ tokens.post("/", (c) =>
 );
 
 tokens.post("/:name/revoke", (c) => {
-  const { name } = c.env.store.tokens.revoke(c.req.param("name"), c.get("caller").name);
+  const { name } = c.var.store.admin.tokens.revoke(c.req.param("name"), c.var.store.principal.name);
   return confirm(c, href(["tokens"]), { message: `Revoked ${name}.` });
 });

@@ -41,7 +41,7 @@ const period = query(UsageQuery.pick({ days: true }).extend({ page: PageNumber }
 
 usage.get("/usage", period, (c) => {
   const { days } = c.req.valid("query");
-  const report = c.env.store.usage.report({ days, limit: TOP });
+  const report = c.var.store.usage.report({ days, limit: TOP });
   const { versions, unused } = report;
   const all = (list: string) => <a href={href(["usage", list], { days })}>See all</a>;
   return c.render(
@@ -51,7 +51,7 @@ usage.get("/usage", period, (c) => {
       </Heading>
       <div class="stats">
         <Totals days={report.days} />
-        <Stat label="Never used" value={unused.count} note={`of ${plural(c.env.store.records.count(), "record")}`} />
+        <Stat label="Never used" value={unused.count} note={`of ${plural(c.var.store.records.count(), "record")}`} />
       </div>
       {versions.length > 0 && <Charts days={report.days} />}
       <div class="pair">
@@ -69,7 +69,7 @@ usage.get("/usage", period, (c) => {
 
 usage.get("/usage/used", period, (c) => {
   const { days, page } = c.req.valid("query");
-  const { versions } = c.env.store.usage.report({ days, limit: LIMITS.pageRecords });
+  const { versions } = c.var.store.usage.report({ days, limit: LIMITS.pageRecords });
   const lead = `Use by version, for up to ${count(LIMITS.pageRecords)} of them.`;
   return c.render(
     <>
@@ -85,7 +85,7 @@ usage.get("/usage/used", period, (c) => {
 
 usage.get("/usage/unused", period, (c) => {
   const { days, page } = c.req.valid("query");
-  const { unused } = c.env.store.usage.report({ days, limit: offsetOf(page + 1) });
+  const { unused } = c.var.store.usage.report({ days, limit: offsetOf(page + 1) });
   const lead = `${plural(unused.count, "live record")} that nobody loaded or named. Those offered most come first, since they cost context for nothing.`;
   return c.render(
     <>
@@ -104,8 +104,8 @@ usage.get("/usage/unused", period, (c) => {
 usage.get("/records/:name/usage", period, (c) => {
   const { name } = c.req.param();
   const { days } = c.req.valid("query");
-  c.env.store.history.assertKnown(name);
-  const report = c.env.store.usage.report({ name, days, limit: LIMITS.pageRecords });
+  c.var.store.history.assertKnown(name);
+  const report = c.var.store.usage.report({ name, days, limit: LIMITS.pageRecords });
   const versions = report.versions.toSorted((a, b) => b.version - a.version);
   return c.render(
     <RecordFrame name={name} tab="usage">

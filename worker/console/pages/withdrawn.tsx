@@ -5,7 +5,7 @@ import { plural } from "../../../shared/text.ts";
 import type { ApiEnv } from "../../http/router.ts";
 import type { Target, Withdrawn } from "../../store/revocations.ts";
 import { query } from "../http/input.ts";
-import { isAdmin } from "../http/session.ts";
+import { may } from "../http/session.ts";
 import { recordHref } from "../paths.ts";
 import { reveal } from "../text/reveal.ts";
 import { SearchBar } from "../ui/form.tsx";
@@ -53,8 +53,8 @@ export const withdrawn = new Hono<ApiEnv>();
 
 withdrawn.get("/withdrawn", query(z.object({ q: z.string().default(""), page: PageNumber })), (c) => {
   const { q, page } = c.req.valid("query");
-  const found = c.env.store.revocations.withdrawn(foldName(q));
-  const kept = c.env.store.revocations.outsideHistory().filter(({ name }) => name.includes(foldName(q)));
+  const found = c.var.store.revocations.withdrawn(foldName(q));
+  const kept = c.var.store.revocations.outsideHistory().filter(({ name }) => name.includes(foldName(q)));
   return c.render(
     <>
       <CatalogHeading current="withdrawn" />
@@ -62,7 +62,7 @@ withdrawn.get("/withdrawn", query(z.object({ q: z.string().default(""), page: Pa
       <Card title={plural(found.length, "record")}>
         {found.length + kept.length === 0 && (
           <Empty title={q ? "No such name is revoked or removed" : "Nothing is revoked or removed"}>
-            What an admin takes away from agents is listed here, and keeps its history.
+            What is taken away from agents is listed here, and keeps its history.
           </Empty>
         )}
         <ul class="rows">
@@ -72,7 +72,7 @@ withdrawn.get("/withdrawn", query(z.object({ q: z.string().default(""), page: Pa
         </ul>
       </Card>
       <Pager page={page} total={found.length} />
-      {kept.length > 0 && <Kept targets={kept} canLift={isAdmin(c)} />}
+      {kept.length > 0 && <Kept targets={kept} canLift={may(c, "administer")} />}
     </>,
     { title: "Revoked and removed" },
   );

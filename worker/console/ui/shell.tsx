@@ -1,36 +1,35 @@
 import { jsxRenderer } from "hono/jsx-renderer";
-import { ROLES, type Role } from "../../../shared/api/tokens.ts";
-import { type PageContext, takeFlash } from "../http/session.ts";
+import type { Action } from "../../access/can.ts";
+import { may, type PageContext, takeFlash } from "../http/session.ts";
 import { href } from "../paths.ts";
 import { Wordmark } from "./document.tsx";
 import { FlashNotices } from "./notice.tsx";
 import { count } from "./values.tsx";
 
 /** An icon is a path on a 20 by 20 grid. */
-const SECTIONS: { label: string; path?: string; least: Role; icon: string }[] = [
-  { label: "Catalog", least: "reader", icon: "M10 3l7 3.5-7 3.5-7-3.5zM3 10l7 3.5 7-3.5M3 13.5L10 17l7-3.5" },
-  { label: "Reviews", path: "reviews", least: "contributor", icon: "M3 11l2-7h10l2 7v5H3zM3 11h4l1 2h4l1-2h4" },
-  { label: "Playground", path: "playground", least: "reader", icon: "M4 5l5 5-5 5M11 15h5" },
-  { label: "Usage", path: "usage", least: "reader", icon: "M5 16v-5M10 16V4M15 16V8" },
-  { label: "Views", path: "views", least: "reader", icon: "M3 4h14l-5.5 6.5V15l-3 2v-6.5z" },
+const SECTIONS: { label: string; path?: string; action: Action; icon: string }[] = [
+  { label: "Catalog", action: "read", icon: "M10 3l7 3.5-7 3.5-7-3.5zM3 10l7 3.5 7-3.5M3 13.5L10 17l7-3.5" },
+  { label: "Reviews", path: "reviews", action: "submit", icon: "M3 11l2-7h10l2 7v5H3zM3 11h4l1 2h4l1-2h4" },
+  { label: "Playground", path: "playground", action: "read", icon: "M4 5l5 5-5 5M11 15h5" },
+  { label: "Usage", path: "usage", action: "read", icon: "M5 16v-5M10 16V4M15 16V8" },
+  { label: "Views", path: "views", action: "read", icon: "M3 4h14l-5.5 6.5V15l-3 2v-6.5z" },
   {
     label: "Tokens",
     path: "tokens",
-    least: "admin",
+    action: "administer",
     icon: "M9 11a3.5 3.5 0 1 0-5 5 3.5 3.5 0 0 0 5-5l7-7M13.5 6.5L16 9",
   },
-  { label: "Audit", path: "audit", least: "admin", icon: "M10 3a7 7 0 1 0 0 14 7 7 0 0 0 0-14M10 6.5V10l2.5 2" },
-  { label: "Connect", path: "connect", least: "reader", icon: "M7.5 3v4M12.5 3v4M5 7h10v2a5 5 0 0 1-10 0zM10 14v3" },
+  { label: "Audit", path: "audit", action: "administer", icon: "M10 3a7 7 0 1 0 0 14 7 7 0 0 0 0-14M10 6.5V10l2.5 2" },
+  { label: "Connect", path: "connect", action: "read", icon: "M7.5 3v4M12.5 3v4M5 7h10v2a5 5 0 0 1-10 0zM10 14v3" },
 ];
 
 function Navigation({ c }: { c: PageContext }) {
-  const caller = c.get("caller");
-  const sections = SECTIONS.filter(({ least }) => ROLES.indexOf(caller.role) >= ROLES.indexOf(least));
+  const sections = SECTIONS.filter(({ action }) => may(c, action));
   const current = SECTIONS.find(({ path }) => path === c.req.path.split("/")[2]) ?? SECTIONS[0];
   return (
     <nav aria-label="Console">
       {sections.map((section) => {
-        const waiting = section.path === "reviews" ? c.env.store.reviews.countPending(caller) : 0;
+        const waiting = section.path === "reviews" ? c.var.store.reviews.countPending() : 0;
         return (
           <a href={href(section.path ? [section.path] : [])} aria-current={section === current ? "page" : undefined}>
             <svg viewBox="0 0 20 20" aria-hidden="true">
@@ -57,7 +56,7 @@ export const shellRenderer = jsxRenderer(({ Layout, title, children }, c: PageCo
         <Navigation c={c} />
         <form class="account" method="post" action={href(["sign-out"])}>
           <p>
-            <b>{c.get("caller").name}</b> <span>{c.get("caller").role}</span>
+            <b>{c.var.store.principal.name}</b> <span>{c.var.store.principal.role}</span>
           </p>
           <button type="submit" class="small">
             Sign out

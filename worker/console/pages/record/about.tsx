@@ -14,7 +14,7 @@ const RECENT_DAYS = 30;
 /** Where a version came from, and how it is reached. */
 export function About({ record }: { record: TeamRecord }) {
   const { name, version, snapshot, tags, aliases, members, rules, restores } = record;
-  const { history, records, views, usage } = useRequestContext<ApiEnv>().env.store;
+  const { history, records, views, usage } = useRequestContext<ApiEnv>().var.store;
   const { publishedAt, publishedBy, approvedBy, origin, revoked } = history.page(name, {
     before: version + 1,
     limit: 1,

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { ApiEnv } from "../../../http/router.ts";
 import { Ordinal, query } from "../../http/input.ts";
 import { fileAt, rawFile } from "../../http/raw-file.ts";
-import { isAdmin, type PageContext } from "../../http/session.ts";
+import { maintains, type PageContext } from "../../http/session.ts";
 import { recordHref } from "../../paths.ts";
 import { FileBrowser, FileQuery, FileView, type Folder } from "../../ui/files.tsx";
 import { About } from "./about.tsx";
@@ -15,7 +15,7 @@ const atVersion = query(FileQuery.extend({ version: z.optional(Ordinal) }));
 async function open(c: PageContext, name: string, version?: number) {
   const record = readVersion(c, name, version);
   const folder: Folder = {
-    files: await c.env.store.snapshots.files(record.snapshot),
+    files: await c.var.store.snapshots.files(record.snapshot),
     hrefOf: (page, query) => recordHref(name, page, { version, ...query }),
   };
   return { record, folder };
@@ -26,10 +26,10 @@ export const content = new Hono<ApiEnv>().basePath("/records/:name");
 content.get("/", atVersion, async (c) => {
   const { name } = c.req.param();
   const { version } = c.req.valid("query");
-  const { records, history } = c.env.store;
+  const { records, history } = c.var.store;
   history.assertKnown(name);
   // The history is all that is left to see of it, and says why.
-  if (!version && !isAdmin(c) && !records.find(name)) return c.redirect(recordHref(name, "history"));
+  if (!version && !maintains(c, name) && !records.find(name)) return c.redirect(recordHref(name, "history"));
   const { record, folder } = await open(c, name, version);
   return c.render(
     <RecordFrame name={name} shown={record}>

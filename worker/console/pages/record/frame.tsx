@@ -3,7 +3,7 @@ import { useRequestContext } from "hono/jsx-renderer";
 import type { TeamRecord } from "../../../../shared/api/records.ts";
 import { describeRevocation } from "../../../../shared/records/revocation.ts";
 import type { ApiEnv } from "../../../http/router.ts";
-import { isAdmin } from "../../http/session.ts";
+import { maintains } from "../../http/session.ts";
 import { href, recordHref } from "../../paths.ts";
 import { reveal } from "../../text/reveal.ts";
 import { Notice } from "../../ui/notice.tsx";
@@ -19,7 +19,7 @@ interface Props {
 }
 
 function Actions({ name }: Props) {
-  const { store } = useRequestContext<ApiEnv>().env;
+  const { store } = useRequestContext<ApiEnv>().var;
   const live = store.records.find(name);
   const to = store.history.rollbackTarget(name)?.version;
   const isBanned = store.history.banOf(name) !== undefined;
@@ -44,20 +44,20 @@ function Actions({ name }: Props) {
 
 /** Says so when what is on the page is not what agents get. */
 function NotLiveNotice({ name, shown, live }: Props & { live?: TeamRecord }) {
-  const { records, history } = useRequestContext<ApiEnv>().env.store;
+  const { records, history } = useRequestContext<ApiEnv>().var.store;
   const snapshot = (shown ?? live ?? history.last(name)).snapshot;
   const revocation = history.revocationOf(snapshot);
   const ban = history.banOf(name);
   if (ban !== undefined) {
     return (
       <Notice tone="bad">
-        An admin revoked every version of {name}
+        Every version of {name} is revoked
         {reveal(ban ? `: ${ban.replace(/\.$/, "")}` : "")}. No agent gets it.
       </Notice>
     );
   }
   if (revocation) return <Notice tone="bad">{reveal(describeRevocation(revocation))} No agent gets it.</Notice>;
-  if (records.isRemoved(name)) return <Notice tone="warn">An admin removed this record. No agent gets it.</Notice>;
+  if (records.isRemoved(name)) return <Notice tone="warn">This record was removed. No agent gets it.</Notice>;
   if (!shown || !live || shown.version === live.version) return null;
   return (
     <Notice tone="warn">
@@ -70,9 +70,10 @@ function NotLiveNotice({ name, shown, live }: Props & { live?: TeamRecord }) {
 /** The heading and tabs that a record's pages share. */
 export function RecordFrame({ name, tab, shown, children }: PropsWithChildren<Props>) {
   const c = useRequestContext<ApiEnv>();
-  const { store } = c.env;
+  const { store } = c.var;
   const live = store.records.find(name);
-  const hasFiles = live || (isAdmin(c) && (shown || !store.snapshots.isErased(store.history.last(name).snapshot)));
+  const hasFiles =
+    live || (maintains(c, name) && (shown || !store.snapshots.isErased(store.history.last(name).snapshot)));
   const described = shown ?? live;
   const version = shown?.version === live?.version ? undefined : shown?.version;
   const tabs = [
@@ -98,7 +99,7 @@ export function RecordFrame({ name, tab, shown, children }: PropsWithChildren<Pr
         title={title}
         lead={described?.description && reveal(described.description)}
       >
-        {isAdmin(c) && <Actions name={name} />}
+        {maintains(c, name) && <Actions name={name} />}
       </Heading>
       <NotLiveNotice name={name} shown={shown} live={live} />
       <Tabs label="Record" tabs={tabs} />

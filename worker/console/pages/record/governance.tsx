@@ -4,7 +4,7 @@ import { Action, type Change, type Outcome, REASON_CHARS, ReasonRequest } from "
 import { SluiceError } from "../../../../shared/errors.ts";
 import { changesBetween } from "../../../../shared/records/changes.ts";
 import { aftermath, forecast, subjectOf } from "../../../../shared/records/outcome.ts";
-import { requireRole } from "../../../http/auth.ts";
+import { allow } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
 import { type Draft, Ordinal, parse, query, submit } from "../../http/input.ts";
 import { confirm, type PageContext } from "../../http/session.ts";
@@ -58,11 +58,11 @@ const subjectIn = (change: Change): string =>
 
 function pageAfter(c: PageContext, change: Change): string {
   if ("review" in change) return href(["reviews"]);
-  return c.env.store.history.newest(change.name) ? recordHref(change.name, "history") : href(["withdrawn"]);
+  return c.var.store.history.newest(change.name) ? recordHref(change.name, "history") : href(["withdrawn"]);
 }
 
 async function rollbackDiff(c: PageContext, { name, restores }: Outcome) {
-  const { records, history, snapshots } = c.env.store;
+  const { records, history, snapshots } = c.var.store;
   const live = records.find(name);
   const restored = await snapshots.files(history.get(name, restores!).snapshot);
   const changes = changesBetween(live ? await snapshots.files(live.snapshot) : [], restored);
@@ -73,7 +73,7 @@ async function rollbackDiff(c: PageContext, { name, restores }: Outcome) {
 
 /** Says what a change will do, and asks why. */
 async function formPage(c: PageContext, change: Change, { values, error }: Draft = {}) {
-  const outcome = c.env.store.governor.preview(change);
+  const outcome = c.var.store.governance.preview(change);
   const { button, lead, hint, isDangerous } = WORDS[change.action];
   const isRollback = change.action === "rollback";
   const to = isRollback ? (change.version ?? outcome.restores) : undefined;
@@ -127,7 +127,7 @@ const post = (c: PageContext, change: Change): Promise<Response> =>
       if (change.action === "erase" && !values.isSure)
         throw new SluiceError("invalid_request", "Nothing was erased. Tick the box first.");
       const { reason } = parse(ReasonRequest, values);
-      const outcome = await c.env.store.governor.make(change, reason, c.get("caller").name);
+      const outcome = await c.var.store.governance.make(change, reason);
       const subject = change.action === "rollback" ? outcome.name : subjectIn(change);
       const live = aftermath(outcome, ownState(outcome));
       const message = outcome.isRepeat
@@ -142,17 +142,22 @@ const answer = (c: PageContext, change: Change) => (c.req.method === "POST" ? po
 
 export const governance = new Hono<ApiEnv>();
 
-const admin = requireRole("admin");
 const target = query(z.object({ to: z.optional(Ordinal), version: z.optional(Ordinal) }));
 
 for (const action of Action.options) {
-  governance.on(["GET", "POST"], `/records/:name/${action}`, admin, target, (c) => {
-    const { to, version } = c.req.valid("query");
-    const chosen = action === "rollback" ? to : action === "remove" ? undefined : version;
-    return answer(c, { action, name: c.req.param("name"), version: chosen });
-  });
+  governance.on(
+    ["GET", "POST"],
+    `/records/:name/${action}`,
+    allow(action === "erase" ? "administer" : "maintain"),
+    target,
+    (c) => {
+      const { to, version } = c.req.valid("query");
+      const chosen = action === "rollback" ? to : action === "remove" ? undefined : version;
+      return answer(c, { action, name: c.req.param("name"), version: chosen });
+    },
+  );
 }
 
-governance.on(["GET", "POST"], "/reviews/:id/erase", admin, (c) =>
+governance.on(["GET", "POST"], "/reviews/:id/erase", allow("administer"), (c) =>
   answer(c, { action: "erase", review: parse(Ordinal, c.req.param("id")) }),
 );

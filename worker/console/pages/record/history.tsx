@@ -7,7 +7,7 @@ import { listed, subjectOf } from "../../../../shared/records/outcome.ts";
 import type { ApiEnv } from "../../../http/router.ts";
 import type { Target } from "../../../store/revocations.ts";
 import { Ordinal, query } from "../../http/input.ts";
-import { isAdmin } from "../../http/session.ts";
+import { maintains, may } from "../../http/session.ts";
 import { href, recordHref } from "../../paths.ts";
 import { reveal } from "../../text/reveal.ts";
 import { Diff } from "../../ui/diff.tsx";
@@ -19,8 +19,9 @@ import { RecordFrame } from "./frame.tsx";
 
 type Props = VersionsPage["versions"][number] & { name: string };
 
-function AdminActions({ name, version, snapshot, revoked }: Props) {
-  const { records, revocations } = useRequestContext<ApiEnv>().env.store;
+function VersionActions({ name, version, snapshot, revoked }: Props) {
+  const c = useRequestContext<ApiEnv>();
+  const { records, revocations } = c.var.store;
   const hasOwnRevocation = revocations.snapshotsOf({ name, version }).length > 0;
   return (
     <>
@@ -39,16 +40,18 @@ function AdminActions({ name, version, snapshot, revoked }: Props) {
           Unrevoke…
         </a>
       )}
-      <a class="button small danger" href={recordHref(name, "erase", { version })}>
-        Erase…
-      </a>
+      {may(c, "administer") && (
+        <a class="button small danger" href={recordHref(name, "erase", { version })}>
+          Erase…
+        </a>
+      )}
     </>
   );
 }
 
 /** The revocations that hold for a version without being its own. Each is lifted where it was made. */
 function RevokedWith({ name, version, snapshot }: Props) {
-  const covering = useRequestContext<ApiEnv>().env.store.revocations.covering([snapshot]);
+  const covering = useRequestContext<ApiEnv>().var.store.revocations.covering([snapshot]);
   const others = covering.filter((one) => one.name !== name || one.version !== version);
   const labelOf = (one: Target) => (one.version ? subjectOf(one.name, one.version) : `every version of ${one.name}`);
   return others.length > 0 ? <p class="quiet">Revoked with {listed(others.map(labelOf))}.</p> : null;
@@ -57,9 +60,9 @@ function RevokedWith({ name, version, snapshot }: Props) {
 function VersionRow(props: Props) {
   const { name, version, snapshot, erased, publishedAt, publishedBy, approvedBy, restores, revoked, origin } = props;
   const c = useRequestContext<ApiEnv>();
-  const { records, history, snapshots } = c.env.store;
+  const { records, history, snapshots } = c.var.store;
   const live = records.find(name);
-  const canRead = (id: string) => (isAdmin(c) ? !snapshots.isErased(id) : live && !history.isRevoked(id));
+  const canRead = (id: string) => (maintains(c, name) ? !snapshots.isErased(id) : live && !history.isRevoked(id));
   const previous = history.newest(name, version);
   return (
     <li>
@@ -90,7 +93,7 @@ function VersionRow(props: Props) {
             Changes
           </a>
         )}
-        {isAdmin(c) && !erased && <AdminActions {...props} />}
+        {maintains(c, name) && !erased && <VersionActions {...props} />}
       </div>
     </li>
   );
@@ -112,14 +115,14 @@ export const history = new Hono<ApiEnv>().basePath("/records/:name");
 
 history.get("/history", query(VersionsQuery), (c) => {
   const { name } = c.req.param();
-  const { store } = c.env;
+  const { store } = c.var;
   const { versions, more } = store.history.page(name, { ...c.req.valid("query"), limit: PAGE_SIZE });
   const latest = store.history.last(name).version;
   const previous = store.history.newest(name, latest)?.version;
   return c.render(
     <RecordFrame name={name} tab="history">
       {previous && <CompareForm name={name} from={previous} to={latest} latest={latest} />}
-      <Card title="Versions" aside={isAdmin(c) && <a href={href(["audit"], { target: name })}>Audit log</a>}>
+      <Card title="Versions" aside={may(c, "administer") && <a href={href(["audit"], { target: name })}>Audit log</a>}>
         <ul class="rows wrapping">
           {versions.map((version) => (
             <VersionRow name={name} {...version} />
@@ -134,7 +137,7 @@ history.get("/history", query(VersionsQuery), (c) => {
 
 history.get("/diff", query(z.object({ from: z.optional(Ordinal), to: z.optional(Ordinal) })), async (c) => {
   const { name } = c.req.param();
-  const { snapshots, history } = c.env.store;
+  const { snapshots, history } = c.var.store;
   const after = readVersion(c, name, c.req.valid("query").to);
   const before = readVersion(
     c,

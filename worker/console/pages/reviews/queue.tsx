@@ -1,10 +1,10 @@
 import { Hono } from "hono";
 import { isStale, REVIEW_STATES, type Review, ReviewsQuery, whySingly } from "../../../../shared/api/reviews.ts";
-import { requireRole } from "../../../http/auth.ts";
+import { allow } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
 import { reviewsPage } from "../../../store/review-detail.ts";
 import { type Draft, listOf, query, submit } from "../../http/input.ts";
-import { confirm, isAdmin, type PageContext } from "../../http/session.ts";
+import { confirm, may, type PageContext } from "../../http/session.ts";
 import { href } from "../../paths.ts";
 import { reveal } from "../../text/reveal.ts";
 import { ErrorNotice, Message } from "../../ui/notice.tsx";
@@ -28,6 +28,8 @@ const LABELS = {
 /** Why the queue leaves a submission to its own page. */
 const whyApart = (review: Review) => whySingly(review) ?? (isStale(review) ? "is out of date" : undefined);
 
+const isSelectable = (review: Review) => review.canDecide && !whyApart(review);
+
 /** `selected` is absent where nothing can be decided. */
 const Row = ({ review, selected }: { review: Review; selected?: string[] }) => (
   <li>
@@ -36,8 +38,8 @@ const Row = ({ review, selected }: { review: Review; selected?: string[] }) => (
         type="checkbox"
         name="ids"
         value={review.id}
-        checked={!whyApart(review) && selected.includes(String(review.id))}
-        disabled={Boolean(whyApart(review))}
+        checked={isSelectable(review) && selected.includes(String(review.id))}
+        disabled={!isSelectable(review)}
         aria-label={`Select ${review.name}`}
       />
     )}
@@ -59,7 +61,7 @@ const Row = ({ review, selected }: { review: Review; selected?: string[] }) => (
         #{review.id} from {review.submittedBy}, <Time at={review.submittedAt} />
         {review.reason && reveal(` · ${review.decidedBy}: ${review.reason}`)}
         {review.nextVersion && ` · v${review.nextVersion} will be live if it is approved`}
-        {selected && whyApart(review) && ` · It ${whyApart(review)}, so open it to decide`}
+        {selected && review.canDecide && whyApart(review) && ` · It ${whyApart(review)}, so open it to decide`}
       </p>
     </div>
   </li>
@@ -68,15 +70,15 @@ const Row = ({ review, selected }: { review: Review; selected?: string[] }) => (
 const NoReviews = ({ state }: ReviewsQuery) => (
   <Empty title={state === "pending" ? "Nothing is waiting" : "No such submissions"}>
     <p>
-      When a contributor runs <code>sluice publish</code>, the change waits here. No agent gets it until an admin
-      approves.
+      When a contributor runs <code>sluice publish</code>, the change waits here. No agent gets it until its maintainers
+      or an admin approve.
     </p>
   </Empty>
 );
 
 async function queuePage(c: PageContext, filters: ReviewsQuery, { values, error }: Draft = {}) {
-  const { reviews, more } = await reviewsPage(c.env.store, { ...filters, limit: PAGE_SIZE }, c.get("caller"));
-  const canDecide = isAdmin(c) && filters.state === "pending" && reviews.length > 0;
+  const { reviews, more } = await reviewsPage(c.var.store, { ...filters, limit: PAGE_SIZE });
+  const canDecide = may(c, "maintain") && filters.state === "pending" && reviews.length > 0;
   const tabs = [...REVIEW_STATES, "all" as const].map((state) => ({
     label: LABELS[state],
     href: href(["reviews"], { state }),
@@ -92,7 +94,7 @@ async function queuePage(c: PageContext, filters: ReviewsQuery, { values, error 
       <Heading
         title="Reviews"
         lead={
-          isAdmin(c)
+          may(c, "maintain")
             ? "Open a submission to see its diff and what the checks found."
             : "Your submissions, and what became of them."
         }
@@ -123,10 +125,10 @@ async function queuePage(c: PageContext, filters: ReviewsQuery, { values, error 
 
 export const queue = new Hono<ApiEnv>().basePath("/reviews");
 
-queue.get("/", requireRole("contributor"), query(ReviewsQuery), (c) => queuePage(c, c.req.valid("query")));
+queue.get("/", allow("submit"), query(ReviewsQuery), (c) => queuePage(c, c.req.valid("query")));
 
 // There is no forcing in bulk: each submission that is out of date has a diff to be read first.
-queue.post("/", requireRole("admin"), query(ReviewsQuery), (c) =>
+queue.post("/", allow("maintain"), query(ReviewsQuery), (c) =>
   submit(
     c,
     async (values) =>

@@ -5,12 +5,13 @@ import { describeApproval, isStale, labelOf, type Review } from "../../../../sha
 import { SluiceError } from "../../../../shared/errors.ts";
 import { entryIn } from "../../../../shared/records/entry.ts";
 import { plural } from "../../../../shared/text.ts";
-import { requireRole } from "../../../http/auth.ts";
+import { allow } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
 import { filesOf, reviewDetail, reviewOf } from "../../../store/review-detail.ts";
+import { withdraw } from "../../../store/verdicts.ts";
 import { type Draft, Ordinal, parse, query, submit } from "../../http/input.ts";
 import { fileAt, rawFile } from "../../http/raw-file.ts";
-import { confirm, isAdmin, type PageContext } from "../../http/session.ts";
+import { confirm, may, type PageContext } from "../../http/session.ts";
 import { href, recordHref } from "../../paths.ts";
 import { reveal } from "../../text/reveal.ts";
 import { Diff } from "../../ui/diff.tsx";
@@ -26,7 +27,7 @@ import { VerdictFields } from "./verdict-fields.tsx";
 const sourceHref = (id: number, path: string) => href(["reviews", id, "files"], { path, source: 1 });
 
 const idOf = (c: PageContext): number => parse(Ordinal, c.req.param("id"));
-const readReview = (c: PageContext): Review => reviewOf(c.env.store, idOf(c), c.get("caller"));
+const readReview = (c: PageContext): Review => reviewOf(c.var.store, idOf(c));
 
 function Frame({ c, review, tab, children }: PropsWithChildren<{ c: PageContext; review: Review; tab?: "files" }>) {
   const { id, name, state, submittedBy, submittedAt, upstream, decidedAt, decidedBy, reason, liveVersion } = review;
@@ -53,12 +54,12 @@ function Frame({ c, review, tab, children }: PropsWithChildren<{ c: PageContext;
             See live v{liveVersion}
           </a>
         )}
-        {state === "pending" && submittedBy === c.get("caller").name && (
+        {state === "pending" && review.author === c.var.store.principal.id && (
           <ConfirmButton label="Withdraw" question={`Withdraw ${name}?`} action={href(["reviews", id, "withdraw"])}>
             It leaves the queue, and what is live stays. You can submit it again by publishing.
           </ConfirmButton>
         )}
-        {isAdmin(c) && !review.erased && (
+        {may(c, "administer") && !review.erased && (
           <a class="button danger" href={href(["reviews", id, "erase"])}>
             Erase…
           </a>
@@ -126,7 +127,7 @@ const VerdictForm = ({ review, reason }: { review: Review; reason?: string }) =>
 );
 
 async function changesPage(c: PageContext, { values, error }: Draft = {}) {
-  const review = await reviewDetail(c.env.store, idOf(c), c.get("caller"));
+  const review = await reviewDetail(c.var.store, idOf(c));
   return c.render(
     <Frame c={c} review={review}>
       <ErrorNotice error={error} />
@@ -138,7 +139,7 @@ async function changesPage(c: PageContext, { values, error }: Draft = {}) {
       ) : (
         <Diff changes={review.changes} hrefOf={(path) => sourceHref(review.id, path)} />
       )}
-      {isAdmin(c) && review.state === "pending" && <VerdictForm review={review} reason={values?.reason} />}
+      {review.canDecide && <VerdictForm review={review} reason={values?.reason} />}
     </Frame>,
     { title: `Review of ${review.name}` },
   );
@@ -146,18 +147,18 @@ async function changesPage(c: PageContext, { values, error }: Draft = {}) {
 
 async function openFiles(c: PageContext, chosen?: string) {
   const review = readReview(c);
-  const files = await filesOf(c.env.store, review, c.get("caller"));
+  const files = await filesOf(c.var.store, review);
   const folder: Folder = { files, hrefOf: (page, query) => href(["reviews", review.id, page], query) };
   return { review, folder, path: chosen ?? entryIn(files).file };
 }
 
 export const submission = new Hono<ApiEnv>().basePath("/reviews/:id");
 
-const contributor = requireRole("contributor");
+const contributor = allow("submit");
 
 submission.get("/", contributor, (c) => changesPage(c));
 
-submission.post("/", requireRole("admin"), (c) => {
+submission.post("/", allow("maintain"), (c) => {
   return submit(
     c,
     async (values) => {
@@ -173,7 +174,7 @@ submission.post("/", requireRole("admin"), (c) => {
 });
 
 submission.post("/withdraw", contributor, (c) => {
-  const { id, name } = c.env.store.reviews.withdraw(idOf(c), c.get("caller"));
+  const { id, name } = withdraw(c.var.store, idOf(c));
   return confirm(c, href(["reviews"]), { message: `Withdrew review ${id} of ${name}.` });
 });
 

@@ -15,7 +15,7 @@ export async function applyVerdict(
 ): Promise<Flash> {
   if (ids.length === 0) throw new SluiceError("invalid_request", "Select at least one submission.");
   const request = parse(VerdictRequest, { ids, verdict, reason, ...terms });
-  const { reviews } = await decide(c.env.store, request, c.get("caller"));
+  const { reviews } = await decide(c.var.store, request);
   const failures = reviews.flatMap(({ error }) => error?.message ?? []);
   const [first, ...others] = reviews.filter(({ error }) => !error);
   if (!first) throw new SluiceError(reviews[0]!.error!.code, failures.join(" "));

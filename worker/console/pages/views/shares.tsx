@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import type { Share } from "../../../../shared/api/views.ts";
-import { requireRole } from "../../../http/auth.ts";
+import { allow } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
 import { shareView } from "../../../store/shared-skills.ts";
 import { Ordinal, parse } from "../../http/input.ts";
@@ -44,15 +44,15 @@ export const ShareList = ({ view, shares }: { view: string; shares: Share[] }) =
 
 export const shares = new Hono<ApiEnv>();
 
-shares.post("/views/:name/shares", requireRole("admin"), (c) => {
-  const { id, view, path } = shareView(c.env.store, c.req.param("name"), c.get("caller").name);
+shares.post("/views/:name/shares", allow("administer"), (c) => {
+  const { id, view, path } = shareView(c.var.store, c.req.param("name"));
   return confirm(c, href(["views", view]), {
     message: `Made link ${id}. Copy it now: it is not shown again.`,
     secret: { label: "Install its skills", text: `DO_NOT_TRACK=1 npx skills add ${new URL(path, c.req.url)}` },
   });
 });
 
-shares.post("/shares/:id/revoke", requireRole("admin"), (c) => {
-  const { id, view } = c.env.store.shares.revoke(parse(Ordinal, c.req.param("id")), c.get("caller").name);
+shares.post("/shares/:id/revoke", allow("administer"), (c) => {
+  const { id, view } = c.var.store.shares.revoke(parse(Ordinal, c.req.param("id")), c.var.store.principal.name);
   return confirm(c, href(["views", view]), { message: `Revoked link ${id}.` });
 });

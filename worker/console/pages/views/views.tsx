@@ -5,11 +5,11 @@ import { SluiceError } from "../../../../shared/errors.ts";
 import { foldName } from "../../../../shared/records/names.ts";
 import { linkForecast } from "../../../../shared/records/outcome.ts";
 import { clip, plural } from "../../../../shared/text.ts";
-import { requireRole } from "../../../http/auth.ts";
+import { allow } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
 import { previewView } from "../../../store/shared-skills.ts";
 import { type Draft, query, submit } from "../../http/input.ts";
-import { confirm, isAdmin, type PageContext } from "../../http/session.ts";
+import { confirm, may, type PageContext } from "../../http/session.ts";
 import { href } from "../../paths.ts";
 import { ConfirmButton } from "../../ui/form.tsx";
 import { Card, Empty, Heading } from "../../ui/page.tsx";
@@ -27,14 +27,14 @@ const termsOf = ({ tags, names }: TeamView): string =>
 const DefaultBadge = ({ isDefault }: TeamView) => (isDefault ? <Badge tone="good">default</Badge> : null);
 
 function listPage(c: PageContext, draft?: Draft) {
-  const all = c.env.store.views.list();
+  const all = c.var.store.views.list();
   return c.render(
     <>
       <Heading
         title="Views"
         lead="A View narrows what is offered to the part of the catalog that a team or project needs."
       />
-      <div class={isAdmin(c) ? "split roomy" : undefined}>
+      <div class={may(c, "administer") ? "split roomy" : undefined}>
         <Card title={plural(all.length, "View")}>
           {all.length === 0 && (
             <Empty title="No Views yet">Every agent chooses from the whole catalog until an admin makes one.</Empty>
@@ -55,7 +55,7 @@ function listPage(c: PageContext, draft?: Draft) {
             ))}
           </ul>
         </Card>
-        {isAdmin(c) && <ViewEditor {...draft} />}
+        {may(c, "administer") && <ViewEditor {...draft} />}
       </div>
     </>,
     { title: "Views" },
@@ -63,7 +63,7 @@ function listPage(c: PageContext, draft?: Draft) {
 }
 
 function viewPage(c: PageContext, name: string, page: number, draft?: ViewDraft) {
-  const { views, records, shares } = c.env.store;
+  const { views, records, shares } = c.var.store;
   const view = views.get(name);
   const members = views.members(name);
   const title = (
@@ -77,7 +77,7 @@ function viewPage(c: PageContext, name: string, page: number, draft?: ViewDraft)
         <a class="button small" href={href(["playground"], { view: name })}>
           Try a prompt
         </a>
-        {isAdmin(c) && (
+        {may(c, "administer") && (
           <ConfirmButton label="Remove" question={`Remove ${name}?`} action={href(["views", name, "remove"])}>
             Its shared links stop working. Its records stay in the catalog.
           </ConfirmButton>
@@ -92,8 +92,10 @@ function viewPage(c: PageContext, name: string, page: number, draft?: ViewDraft)
           <Pager page={page} total={members.length} />
         </div>
         <aside class="stack">
-          {isAdmin(c) && <ViewEditor view={view} {...draft} />}
-          {isAdmin(c) && <ShareList view={name} shares={shares.list().filter((share) => share.view === name)} />}
+          {may(c, "administer") && <ViewEditor view={view} {...draft} />}
+          {may(c, "administer") && (
+            <ShareList view={name} shares={shares.list().filter((share) => share.view === name)} />
+          )}
           <Command label="Copy its skills into a project">{`sluice pull --view ${name}`}</Command>
         </aside>
       </div>
@@ -103,15 +105,15 @@ function viewPage(c: PageContext, name: string, page: number, draft?: ViewDraft)
 }
 
 function save(c: PageContext, view: TeamView): Response {
-  const { views } = c.env.store;
-  views.save(view, c.get("caller").name);
+  const { views } = c.var.store;
+  views.save(view, c.var.store.principal.name);
   const message = `Saved ${view.name}, which holds ${plural(views.members(view.name).length, "record")}.`;
   return confirm(c, href(["views", view.name]), { message });
 }
 
 export const views = new Hono<ApiEnv>().basePath("/views");
 
-const admin = requireRole("admin");
+const admin = allow("administer");
 
 views.get("/", (c) => listPage(c));
 
@@ -120,7 +122,7 @@ views.post("/", admin, (c) =>
     c,
     (values) => {
       const view = viewFrom(foldName(values.name ?? ""), values);
-      if (!c.env.store.views.list().some(({ name }) => name === view.name)) return save(c, view);
+      if (!c.var.store.views.list().some(({ name }) => name === view.name)) return save(c, view);
       throw new SluiceError("conflict", `A View named "${view.name}" exists. Edit it, or choose another name.`);
     },
     (draft) => listPage(c, draft),
@@ -132,12 +134,12 @@ views.get("/:name", query(z.object({ page: PageNumber })), (c) =>
 );
 
 views.post("/:name", admin, (c) => {
-  const { name } = c.env.store.views.get(c.req.param("name"));
+  const { name } = c.var.store.views.get(c.req.param("name"));
   return submit(
     c,
     (values) => {
       const view = viewFrom(name, values);
-      const preview = previewView(c.env.store, view);
+      const preview = previewView(c.var.store, view);
       if (preview.links.length === 0 || values.shown === termsDigest(view)) return save(c, view);
       return viewPage(c, name, 1, { values, warning: { text: linkForecast(preview), digest: termsDigest(view) } });
     },
@@ -147,6 +149,6 @@ views.post("/:name", admin, (c) => {
 
 views.post("/:name/remove", admin, (c) => {
   const { name } = c.req.param();
-  c.env.store.views.remove(name, c.get("caller").name);
+  c.var.store.views.remove(name, c.var.store.principal.name);
   return confirm(c, href(["views"]), { message: `Removed ${name}.` });
 });

@@ -1,0 +1,72 @@
+import type { Change, Outcome } from "../../shared/api/governance.ts";
+import type { Ownership, OwnershipRequest } from "../../shared/api/teams.ts";
+import { SluiceError } from "../../shared/errors.ts";
+import { authorize, can } from "../access/can.ts";
+import type { Core } from "./core.ts";
+import { amended } from "./ownerships.ts";
+import type { Store } from "./store.ts";
+
+/** The changes that one principal may make to published records. `Governor` carries them out. */
+export class Governance {
+  readonly #core: Core;
+  readonly #store: Store;
+
+  constructor(core: Core, store: Store) {
+    this.#core = core;
+    this.#store = store;
+  }
+
+  /** Whether the principal decides about this record. */
+  maintains(name: string): boolean {
+    return can(this.#store.principal, "maintain", this.#core.ownerships.of(name));
+  }
+
+  /** Says of a hidden record what it says of one that never was. */
+  authorize(name: string): void {
+    if (this.maintains(name)) return;
+    this.#store.history.assertKnown(name);
+    authorize(this.#store.principal, "maintain", this.#store.ownerships.of(name));
+  }
+
+  /** A revocation holds under every name, so copying another team's files must give no power over them. */
+  #assertOwnContent(name: string, version?: number): void {
+    const { history } = this.#core;
+    if (history.snapshotsOf(name, version).every((snapshot) => this.maintains(history.firstNameOf(snapshot) ?? name)))
+      return;
+    const message = `Another team's record had these files before "${name}", and would lose them too.`;
+    throw new SluiceError("forbidden", `${message} Use \`sluice remove ${name}\`, or ask an admin.`);
+  }
+
+  #check(change: Change): void {
+    if (change.action === "erase") authorize(this.#store.principal, "administer");
+    if ("review" in change) return;
+    this.authorize(change.name);
+    if (change.action === "revoke") this.#assertOwnContent(change.name, change.version);
+  }
+
+  #visible(outcome: Outcome): Outcome {
+    const isSeen = ({ name }: { name: string }) => can(this.#store.principal, "read", this.#core.ownerships.of(name));
+    return { ...outcome, others: outcome.others.filter(isSeen), remaining: outcome.remaining.filter(isSeen) };
+  }
+
+  preview(change: Change): Outcome {
+    this.#check(change);
+    return this.#visible(this.#core.governor.preview(change));
+  }
+
+  async make(change: Change, reason: string): Promise<Outcome> {
+    this.#check(change);
+    return this.#visible(await this.#core.governor.make(change, reason, this.#store.principal.name));
+  }
+
+  setOwnership(name: string, request: OwnershipRequest): Ownership {
+    const { db, ownerships, teams } = this.#core;
+    const { principal } = this.#store;
+    this.authorize(name);
+    const next = amended(ownerships.of(name), request);
+    if (!this.#core.records.has(name) && !ownerships.of(name).owner) this.#store.history.assertKnown(name);
+    if (next.owner) teams.assertKnown(next.owner);
+    db.transaction(() => ownerships.set(name, next, principal.name));
+    return next;
+  }
+}

@@ -1,0 +1,71 @@
+import type { Candidate } from "../../shared/deciding/model.ts";
+import { type Match, rank, type Shelf } from "../../shared/ranking/rank.ts";
+import type { Traits } from "../../shared/records/traits.ts";
+import type { Pool } from "../../shared/selection/candidates.ts";
+import type { Skill } from "../../shared/selection/profile.ts";
+import type { Database } from "./database.ts";
+import type { SearchIndex } from "./search-index.ts";
+
+export interface Among {
+  /** Prompts and skills that load only when named count too. */
+  everyKind?: boolean;
+  ids?: ReadonlySet<number>;
+}
+
+/** Ranks the records that one principal sees. */
+export class Search {
+  readonly #db: Database;
+  readonly #index: SearchIndex;
+  readonly #teams?: string[];
+
+  /** `teams` are those whose private records count. If absent, everyone's do. */
+  constructor(db: Database, index: SearchIndex, teams?: string[]) {
+    this.#db = db;
+    this.#index = index;
+    this.#teams = teams;
+  }
+
+  #skill(id: number): Skill {
+    const query =
+      "SELECT name, description, traits FROM records JOIN snapshots ON snapshots.id = snapshot WHERE records.id = ?";
+    const { traits, ...row } = this.#db.first<Candidate & { traits: string }>(query, id)!;
+    const { paths, negativeExamples }: Traits = JSON.parse(traits);
+    return { ...row, paths, negativeExamples };
+  }
+
+  #described(match: Match<number | Candidate>): Match<Candidate> {
+    return { ...match, item: typeof match.item === "number" ? this.#skill(match.item) : match.item };
+  }
+
+  /** Catches up first, so that ranking need not wait. The shelves are those of the moment that they are used. */
+  async pool({ everyKind = false, ids }: Among = {}): Promise<Pool<number, Skill>> {
+    await this.#index.catchUp();
+    const shelves = () =>
+      this.#index.shelves(this.#teams, (id, isAdvertisable) => (everyKind || isAdvertisable) && (ids?.has(id) ?? true));
+    return {
+      get shelves() {
+        return shelves();
+      },
+      describe: (id) => this.#skill(id),
+    };
+  }
+
+  async rank(task: string, limit: number, among?: Among): Promise<Match<Candidate>[]> {
+    return rank((await this.pool(among)).shelves, task, limit).map((match) => this.#described(match));
+  }
+
+  /** Ranks as if the records on `shelf`, which have these names, were published. */
+  async rankWith(
+    shelf: Shelf<Candidate>,
+    names: Set<string>,
+    task: string,
+    limit: number,
+  ): Promise<Match<Candidate>[]> {
+    return rank<number | Candidate>([...(await this.pool()).shelves, shelf], task, 2 * limit)
+      .flatMap((match) => {
+        const described = this.#described(match);
+        return typeof match.item === "number" && names.has(described.item.name) ? [] : [described];
+      })
+      .slice(0, limit);
+  }
+}

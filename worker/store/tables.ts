@@ -1,0 +1,44 @@
+import { Accounts } from "./accounts.ts";
+import { Audit } from "./audit.ts";
+import type { Database } from "./database.ts";
+import { History } from "./history.ts";
+import { Ownerships } from "./ownerships.ts";
+import { Records } from "./records.ts";
+import { Reviews } from "./reviews.ts";
+import { Revocations } from "./revocations.ts";
+import { Shares } from "./shares.ts";
+import { Subscriptions } from "./subscriptions.ts";
+import { Teams } from "./teams.ts";
+import { Usage } from "./usage.ts";
+import { Views } from "./views.ts";
+
+/** The parts of the store that are nothing but queries. They see what their database lets them, and cost nothing to make. */
+export class Tables {
+  readonly audit: Audit;
+  readonly history: History;
+  readonly records: Records;
+  readonly ownerships: Ownerships;
+  readonly revocations: Revocations;
+  readonly subscriptions: Subscriptions;
+  readonly reviews: Reviews;
+  readonly accounts: Accounts;
+  readonly teams: Teams;
+  readonly shares: Shares;
+  readonly views: Views;
+  readonly usage: Usage;
+
+  constructor(db: Database, audience?: string) {
+    this.audit = new Audit(db);
+    this.history = new History(db);
+    this.records = new Records(db, this.history, audience);
+    this.ownerships = new Ownerships(db, this);
+    this.revocations = new Revocations(db, this.history);
+    this.subscriptions = new Subscriptions(db, this.audit);
+    this.reviews = new Reviews(db, this.audit);
+    this.accounts = new Accounts(db);
+    this.teams = new Teams(db, this);
+    this.shares = new Shares(db, this.audit);
+    this.views = new Views(db, this.records, this.shares, this.audit);
+    this.usage = new Usage(db);
+  }
+}
