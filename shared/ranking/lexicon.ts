@@ -27,19 +27,22 @@ function positionOf(terms: Uint32Array, hash: number): number {
   return -1;
 }
 
-function occurrencesOf(hash: number, segments: Segment[]): Occurrences | null {
-  let ranges: number[] | undefined;
-  let frequency = 0;
+/** A segment at a time, so that the thousands of sorted terms of a long prompt read each one's memory in order. */
+function occurrencesOf(hashes: Uint32Array, segments: Segment[]): (Occurrences | null)[] {
+  const all = new Array<Occurrences | null>(hashes.length).fill(null);
   for (let segment = 0; segment < segments.length; segment++) {
     const { terms, starts } = segments[segment]!;
-    const at = positionOf(terms, hash);
-    if (at < 0) continue;
-    ranges ??= new Array<number>(2 * segments.length).fill(0);
-    ranges[2 * segment] = starts[at]!;
-    ranges[2 * segment + 1] = starts[at + 1]!;
-    frequency += starts[at + 1]! - starts[at]!;
+    for (let term = 0; term < hashes.length; term++) {
+      const at = positionOf(terms, hashes[term]!);
+      if (at < 0) continue;
+      all[term] ??= { ranges: new Array<number>(2 * segments.length).fill(0), frequency: 0 };
+      const found = all[term]!;
+      found.ranges[2 * segment] = starts[at]!;
+      found.ranges[2 * segment + 1] = starts[at + 1]!;
+      found.frequency += starts[at + 1]! - starts[at]!;
+    }
   }
-  return ranges ? { ranges, frequency } : null;
+  return all;
 }
 
 /** About 4 MB. A term takes a few words, and two more for each segment if any has it. */
@@ -70,13 +73,21 @@ export class Lexicon {
     this.#kept = latest;
   }
 
+  /** Looks terms up together, which costs less than `find` would for each. */
+  learn(hashes: number[]): void {
+    const kept = this.#kept;
+    const unknown = Uint32Array.from(hashes.filter((hash) => !kept.known.has(hash))).sort();
+    occurrencesOf(unknown, this.segments).forEach((found, at) => {
+      kept.known.set(unknown[at]!, found);
+      kept.words += WORDS_PER_TERM + (found?.ranges.length ?? 0);
+    });
+  }
+
   find(hash: number): Occurrences | null {
-    let found = this.#kept.known.get(hash);
-    if (found === undefined) {
-      found = occurrencesOf(hash, this.segments);
-      this.#kept.known.set(hash, found);
-      this.#kept.words += WORDS_PER_TERM + (found?.ranges.length ?? 0);
-    }
-    return found;
+    const { known } = this.#kept;
+    const found = known.get(hash);
+    if (found !== undefined) return found;
+    this.learn([hash]);
+    return known.get(hash) ?? null;
   }
 }

@@ -3,6 +3,8 @@ import type { QueryTerm } from "./query.ts";
 import type { Segment } from "./segment.ts";
 
 const WORDS_EXPLAINED = 5;
+/** In terms. A shorter one has few that are not known already. */
+const LONG_QUERY = 500;
 
 /** A term of the query that some segment has. */
 interface Lookup {
@@ -46,6 +48,8 @@ export class Search {
     const size = segments.reduce((total, { keys }) => total + keys.length, unseen);
     const idf = (frequency: number) => Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5));
     const unit = idf(1) * 255;
+    if (query.length > LONG_QUERY)
+      lexicon.learn(query.flatMap(({ hash, excluded }) => (excluded ? [hash, excluded] : hash)));
     for (const { hash, word, excluded, weight: given } of query) {
       const found = lexicon.find(hash);
       if (found) this.#lookups.push({ word, ranges: found.ranges, weight: (given * idf(found.frequency)) / unit });
