@@ -63,12 +63,14 @@ test("internal skills, fixtures, samples and retired copies are listed, and thei
     "skills/templates",
     "skills/backup/d",
     "drafts/e",
+    "skills/evals/k",
     "examples/listed",
     "plugins/templates/skills/f",
   ];
   const aside = [
     "tests/fixtures/sample",
     "tests/p/skills/g",
+    "evals/cases/l",
     "skills/.retired/ship",
     "skills/Deprecated/h",
     "examples/i",
@@ -186,8 +188,10 @@ test("a mirror remembers its commit, subfolder and exclusions", async () => {
     removed: ["pin-b"],
     scope: { path: "team", exclude: ["drafts/", "pin-b"] },
   });
-  for (const ref of ["v1", first.slice(0, 8)]) expect((await sync(`${root}#${ref}`, { dryRun: true })).new).toEqual([]);
+  for (const ref of ["v1", "refs/tags/v1", first.slice(0, 8)])
+    expect((await sync(`${root}#${ref}`, { dryRun: true })).new).toEqual([]);
   await expect(sync(`${root}#abcdef12`)).rejects.toThrow("no branch, tag or commit abcdef12");
+  await expect(sync(`${root}/tree/v1/team`)).rejects.toThrow(`give file://${root}#v1 --path team.`);
   await expect(sync(root, { scope: { path: "absent" } })).rejects.toThrow(/^absent does not exist/);
 
   const job = await team.as("job", "contributor");

@@ -44,6 +44,9 @@ export function whyAside(folders: string[]): string | undefined {
   }
 }
 
+/** At the top of a tree that keeps its skills in `skills`, these are no subjects. */
+export const isTrialsName = (folder: string): boolean => /^(?:e2e|evals?|specs?|benchmarks?)$/i.test(folder);
+
 export const isSampleName = (folder: string): boolean => SAMPLE.test(folder.toLowerCase());
 
 /** Whether a record gives way to another of its name: it is one agent's copy, a built or translated one, or an old one. */

@@ -5,7 +5,10 @@ import { run } from "../../lib/process.ts";
 import { indexUnder, isCheckedOut, slashed } from "../publish/checkout.ts";
 
 const TIMEOUT_MS = 600_000;
-const COMMIT = /^[\da-f]{4,64}$/i;
+/** What `git clone --branch` does not take. */
+const FETCHED = /^(?:[\da-fA-F]{4,64}|HEAD|refs\/.+)$/;
+/** The address of a folder's page on GitHub or GitLab. */
+const WEB_PAGE = /^(.+?)(?:\/-)?\/(?:tree|blob)\/([^/]+)\/?(.*?)(?:\/?SKILL\.md)?$/;
 
 /** What git printed, or why it failed. */
 async function git(args: string[], signal: AbortSignal): Promise<{ stdout: string; fault?: string }> {
@@ -29,6 +32,12 @@ async function checkOutCommit(folder: string, ref: string, signal: AbortSignal):
   return fault ?? ((await checkOut(ref)) && `it has no branch, tag or commit ${ref}`);
 }
 
+function adviceOn(url: string): string {
+  const [, repository, ref, path] = WEB_PAGE.exec(withoutCredentials(url)) ?? [];
+  if (!repository) return "Check the URL, and that `git clone` works here.";
+  return `If that is a page of its site, give ${repository}#${ref}${path && ` --path ${path}`}.`;
+}
+
 /** Clones the default branch, or a branch, tag or commit. Gives the commit. */
 export async function clone(
   url: string,
@@ -36,17 +45,14 @@ export async function clone(
   folder: string,
   signal: AbortSignal,
 ): Promise<string> {
-  const isCommit = ref !== undefined && COMMIT.test(ref);
+  const isCommit = ref !== undefined && FETCHED.test(ref);
   const branch = ref && !isCommit ? [`--branch=${ref}`] : [];
   const fault =
     (await git(["clone", "--quiet", "--depth=1", "--origin=origin", ...branch, "--", url, folder], signal)).fault ??
     (isCommit ? await checkOutCommit(folder, ref, signal) : undefined);
   const head = fault ? { stdout: "", fault } : await git(["-C", folder, "rev-parse", "HEAD"], signal);
   if (!head.fault) return head.stdout;
-  throw new SluiceError(
-    "source_failed",
-    `The repository cannot be cloned (${head.fault}). Check the URL, and that \`git clone\` works here.`,
-  );
+  throw new SluiceError("source_failed", `The repository cannot be cloned (${head.fault}). ${adviceOn(url)}`);
 }
 
 /** Fetches a clone's submodules and theirs, each by itself so that one cannot hold back the rest. Gives why each failed. */

@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, sep } from "node:path";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import type { Discovery } from "../../catalog/local/discover.ts";
-import { isSampleName, isSecondary, whyAside } from "../../catalog/local/folder-roles.ts";
+import { isSampleName, isSecondary, isTrialsName, whyAside } from "../../catalog/local/folder-roles.ts";
 import type { Item, Screen } from "../../catalog/local/walk.ts";
 import { isInside } from "../../lib/files.ts";
 import { repositoriesOver } from "../../lib/git.ts";
@@ -28,7 +28,12 @@ export async function belongingIn(top: Item, start: Item, found: Found[], filter
 
   const verdictOn = (path: string) => filter.ofPath(slashed(top.path, path));
   const foldersTo = (folder: string, from = start.path) => relative(from, folder).split(sep).filter(Boolean);
-  const whyByPath = (folder: string, from?: string) => whyAside([start.name, ...foldersTo(folder, from)]);
+  const keepsSkillsAtTop = found.some(({ folder }) => foldersTo(folder.path)[0] === "skills");
+  function whyByPath(folder: string, from?: string): string | undefined {
+    const folders = foldersTo(folder, from);
+    const isTrial = keepsSkillsAtTop && folders.length > 1 && isTrialsName(folders[0]!);
+    return isTrial ? `${folders[0]} is a folder for tests.` : whyAside([start.name, ...folders]);
+  }
   const isAmongSkills = (folder: string) => [start.name, ...foldersTo(dirname(folder))].includes("skills");
   const hasSkillsFolder = found.some(({ folder }) => folder.real !== start.real && isAmongSkills(folder.path));
 
