@@ -102,7 +102,8 @@ export class Store {
       rename(draft, folder);
       return true;
     } catch (error) {
-      if (!hasCode(error, "ENOTEMPTY", "EEXIST")) throw error;
+      // Windows says EPERM of a folder that is there.
+      if (!hasCode(error, "ENOTEMPTY", "EEXIST") && !(hasCode(error, "EPERM") && fs.existsSync(folder))) throw error;
     }
     // The same bytes again: this renews the source, and mends it if it was damaged.
     return unlessPurged(() => {
