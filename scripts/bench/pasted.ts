@@ -11,8 +11,9 @@ import { dataFolder, readSkills } from "./data.ts";
 import { figure, median, scratchFolder, verdict } from "./measure.ts";
 
 const SIZES = [4000, 40_000];
-const LENGTHS = [90_000, 900_000];
-const ROUNDS = 7;
+/** With no paste, a prompt still pays for reading the index. */
+const LENGTHS = [0, 90_000, 900_000];
+const ROUNDS = 15;
 const PAGE = 1000;
 /** What counts as the same, on a shared machine. */
 const NOISE = 1.1;
@@ -72,7 +73,7 @@ for (let round = -1; round < ROUNDS; round++) {
 }
 server.close();
 
-const [smallShort, smallLong, largeShort, largeLong] = trials.map(({ times }) => median(times));
+const [smallBare, smallShort, smallLong, largeBare, largeShort, largeLong] = trials.map(({ times }) => median(times));
 for (const [size, short, long] of [
   [SIZES[0], smallShort, smallLong],
   [SIZES[1], largeShort, largeLong],
@@ -85,4 +86,7 @@ for (const [size, short, long] of [
 verdict(
   largeLong <= NOISE * smallLong,
   `900 KB among 40,000 takes ${figure(largeLong / smallLong)} times that among 4,000; the target is 1, and up to ${NOISE} is noise`,
+);
+console.log(
+  `With no paste they take ${figure(smallBare)} and ${figure(largeBare)} ms, so 900 KB adds ${figure((largeLong - largeBare) / (smallLong - smallBare))} times as much among 40,000`,
 );
