@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** These depend on what their process has loaded. */
-const IN_OWN_PROCESS = ["shim/catalog/team/request.test.ts", "test/console.test.ts", "test/subagents.test.ts"];
+const IN_OWN_PROCESS = ["shim/catalog/team/request.test.ts", "test/access.test.ts", "test/subagents.test.ts"];
 
 const common = {
   setupFiles: "test/support/property-setup.ts",

@@ -1,10 +1,6 @@
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { consoleApp } from "../worker/console/app.ts";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { skill } from "./support/files.ts";
 import { ADMIN, startTeam } from "./support/team.ts";
-
-// The app is imported only for its list of routes, and Vite would run the page's script.
-vi.mock("../worker/console/assets/index.ts", () => ({}));
 
 const ROLES = ["reader", "contributor", "admin"];
 
@@ -36,45 +32,6 @@ beforeAll(async () => {
   }
 });
 afterAll(() => team.stop());
-
-test("every page and form answers to its least role, to none below it, and to nobody who is not signed in", async () => {
-  const routes = new Set(
-    consoleApp.routes
-      .filter(({ method, path }) => method !== "ALL" && !path.includes("/sign-"))
-      .map(({ method, path }) => `${method} ${path.replace("/console", "")}`),
-  );
-  const least = { reader: [], contributor: [], admin: [] };
-  for (const route of routes) {
-    const [method, pattern] = route.split(" ");
-    const call = (cookie) =>
-      visit(pattern.replace(":name", "absent").replace(":id", "999"), {
-        cookie,
-        form: (method === "POST" && {}) || undefined,
-      });
-    for (const cookie of [undefined, `sluice_session=${"0".repeat(64)}`]) {
-      expect((await call(cookie)).location, route).toMatch(/^\/console\/sign-in/);
-    }
-    const statuses = await Promise.all(ROLES.map(async (role) => (await call(members[role].cookie)).status));
-    const at = statuses.findIndex((status) => status !== 403);
-    expect(
-      statuses.slice(at).filter((status) => status === 403 || status >= 500),
-      route,
-    ).toEqual([]);
-    least[ROLES[at]].push(route);
-  }
-  const listed = (text) => text.split(/,\s+/).sort();
-  expect(least.reader.filter((route) => route.startsWith("POST"))).toEqual(["POST /playground"]);
-  expect(least.contributor.sort()).toEqual(
-    listed("GET /reviews, GET /reviews/:id, GET /reviews/:id/files, GET /reviews/:id/raw, POST /reviews/:id/withdraw"),
-  );
-  expect(least.admin.sort()).toEqual(
-    listed(`GET /records/:name/rollback, POST /records/:name/rollback, GET /records/:name/revoke,
-      POST /records/:name/revoke, GET /records/:name/unrevoke, POST /records/:name/unrevoke, POST /reviews,
-      GET /records/:name/remove, POST /records/:name/remove, GET /records/:name/erase, POST /records/:name/erase,
-      GET /reviews/:id/erase, POST /reviews/:id/erase, POST /reviews/:id, POST /views, POST /views/:name, POST /views/:name/remove, POST /views/:name/shares,
-      POST /shares/:id/revoke, GET /tokens, POST /tokens, POST /tokens/:name/revoke, GET /audit`),
-  );
-});
 
 test("the cookie is HttpOnly, holds no token, opens no API route, and ends with its token or a sign-out", async () => {
   const token = await team.token("leaver");

@@ -1,24 +1,11 @@
 import { DurableObject } from "cloudflare:workers";
-import { Hono } from "hono";
-import { api, openApiDocument } from "./api.ts";
+import { openApiDocument } from "./api.ts";
+import { app } from "./app.ts";
 import type { Bindings } from "./bindings.ts";
-import { consoleApp } from "./console/app.ts";
-import { drainUnreadBody } from "./http/drain.ts";
-import { errorResponse, notFound } from "./http/errors.ts";
-import type { ApiEnv } from "./http/router.ts";
-import { sharedIndex } from "./routes/shared-index.ts";
+import { errorResponse } from "./http/errors.ts";
 import { Core } from "./store/core.ts";
 import { Database } from "./store/database.ts";
 import { Gate } from "./store/gate.ts";
-
-export const app = new Hono<ApiEnv>();
-
-app.use(drainUnreadBody);
-app.route("/", api);
-app.route("/", sharedIndex);
-app.route("/", consoleApp);
-app.notFound(notFound);
-app.onError(errorResponse);
 
 /** The team's one Durable Object. It serves all that needs the catalog, and does the upkeep that no request should wait for. */
 export class Catalog extends DurableObject<Bindings> {
