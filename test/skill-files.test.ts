@@ -6,13 +6,20 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { sha256 } from "../shared/digest.ts";
 import { readArchive } from "../shared/records/archive.ts";
+import { manifestOf, snapshotId } from "../shared/records/snapshot.ts";
 import { historyOf } from "../shim/conversation/marker.ts";
 import { readSkill } from "../shim/features/activation/read.ts";
+import { gitUpstream } from "../shim/manage/mirror/git.ts";
+import { mirror } from "../shim/manage/mirror/mirror.ts";
+import { publishTree } from "../shim/manage/publish/publish.ts";
 import { surveyTree } from "../shim/manage/publish/survey.ts";
 import { pull } from "../shim/manage/pull/pull.ts";
 import { skill, writeTree } from "./support/files.ts";
 import { hookSession } from "./support/hook.ts";
+import { textOf } from "./support/model-mock.ts";
 import { tree } from "./support/scratch.ts";
+import { openAgent } from "./support/sessions.ts";
+import { advertisedIn } from "./support/shim.ts";
 import { ADMIN, startTeam } from "./support/team.ts";
 import { openWorkspace } from "./support/workspace.ts";
 
@@ -68,6 +75,21 @@ beforeAll(async () => {
 afterAll(() => team.stop());
 const openMachine = () => openWorkspace({ env: team.env });
 
+const publish = (folder, options) => publishTree(team.client, folder, { onProgress() {}, ...options });
+const linkWarnings = ({ warnings }) =>
+  warnings.flatMap((one) => (one.check === "link" ? `${path.basename(one.path)}:${one.line} ${one.message}` : []));
+async function opened(name) {
+  const { catalog } = await openMachine();
+  await catalog.refresh();
+  const { record, bytes } = await catalog.get(name).open();
+  return { text: String(bytes), folder: path.dirname(record.location) };
+}
+function committed(name, files) {
+  const cwd = writeTree(path.join(tree(), name), files);
+  execSync("git init -q && git add . && git -c user.name=Test -c user.email=test@example.com commit -qm One", { cwd });
+  return cwd;
+}
+
 test("a named skill has its siblings, shared files and placeholders, and is told when a sibling is revoked", async () => {
   const report = await team.publish(repository("n"));
   expect([report.refused, report.warnings.filter(({ check }) => check !== "spec")]).toEqual([[], []]);
@@ -88,6 +110,21 @@ test("a named skill has its siblings, shared files and placeholders, and is told
   expect(allText(path.join(session.sluiceHome, "snapshots"))).not.toContain("probe notes");
   expect((await session.ask("go on")).context).toContain("The team revoked version 1 of n-probe");
   expect(read(location)).toContain("Audit");
+});
+
+test("in Pi, a skill works when it is offered and read, and each task that names it has its own arguments", async () => {
+  await team.publish(repository("r"));
+  const pi = await openAgent("pi", { env: team.env });
+  const { location } = advertisedIn(await pi.ask("do some auditing")).find(({ name }) => name === "r-audit");
+  const text = await pi.use("read", { path: location });
+  expectToWork(text, path.dirname(location));
+  expect(await pi.use("bash", { command: /^RUN (.*)/m.exec(text)[1] })).toContain("base word");
+  expect(await pi.use("read", { path: "skill://r-audit/../../tools/vendors.md" })).toContain("Vendors");
+
+  await pi.ask("$r-audit one");
+  await pi.ask("$r-audit two");
+  const tasks = textOf(await pi.ask("$r-audit one")).match(/(?<=Audit )\w+(?= for)/g);
+  expect(tasks).toEqual(["one", "two", "one"]);
 });
 
 test("a sibling is served at its live version, and an altered copy is mended", async () => {
@@ -145,6 +182,101 @@ test("a pull brings the siblings, works in a teammate's checkout, and drops them
   ]);
   await team.client.revoke("p-probe", { reason: "It leaks." });
   expect(await pullIn(project, {})).toEqual(["unchanged p-audit", "removed p-base", "removed p-probe"]);
+});
+
+test("a frozen lockfile that has a skill as it is stored gets just those files", async () => {
+  const typed = skill("f-old", "About it.", "Do $ARGUMENTS.");
+  await team.publish({ "f-old/SKILL.md": typed });
+  const snapshot = snapshotId(manifestOf([{ path: "SKILL.md", executable: false, bytes: Buffer.from(typed) }]));
+  const locked = { name: "f-old", follows: "latest", version: 1, snapshot, files: [`${sha256(typed)} 644 SKILL.md`] };
+  const folder = tree({ "sluice-lock.json": { format: 1, views: [], skills: [locked] } });
+  const [{ catalog }, home] = [await openMachine(), tree()];
+  await pull(catalog.team, home, folder, { frozen: true });
+  expect(read(folder, "f-old/SKILL.md")).toBe(typed);
+  await pull(catalog.team, home, folder, {});
+  expect(read(folder, "f-old/SKILL.md")).toContain("Do <the request from the user>.");
+});
+
+test("a skill that is published by itself keeps its siblings, and is told of one that the team lacks", async () => {
+  const root = committed("kit", {
+    "skills/one/SKILL.md": skill("i-one", "One.", "See ../two/notes.md\nand ../two/.env"),
+    "skills/two/SKILL.md": skill("i-two"),
+    "skills/two/notes.md": "the notes",
+    "skills/two/.env": "made up",
+  });
+  const never = expect.stringMatching(/^SKILL.md:7 .*never published/);
+  expect(linkWarnings(await publish(path.join(root, "skills/one")))).toEqual([
+    never,
+    "SKILL.md:6 ../two/notes.md does not come along. It is in the skill i-two, which is not published",
+  ]);
+  expect((await publish(root)).unchanged).toMatchObject([{ name: "i-one" }]);
+  const again = await publish(path.join(root, "skills/one"));
+  expect([again.unchanged.length, linkWarnings(again)]).toEqual([1, [never]]);
+  expect(read((await opened("i-one")).folder, "../two/notes.md")).toBe("the notes");
+});
+
+test("a path to where another agent installs skills leads to the skill, its sibling or a shared folder", async () => {
+  const paths = [
+    "${CLAUDE_PLUGIN_ROOT}/skills/first/own.md",
+    "~/.claude/skills/second/its.md",
+    ".claude/skills/_common/all.md",
+    "skills/second/SKILL.md",
+  ];
+  await team.publish({
+    "skills/first/SKILL.md": skill("h-first", "First.", paths.map((one) => `cat ${one}`).join("\n")),
+    "skills/first/own.md": "own",
+    "skills/second/SKILL.md": skill("h-second", "Second.", "cat ~/.claude/skills/second/its.md"),
+    "skills/second/its.md": "its",
+    "skills/_common/all.md": "all",
+  });
+  const found = async (name) => (await opened(name)).text.match(/(?<=^cat ).*/gm).map((file) => read(file));
+  expect([await found("h-first"), await found("h-second")]).toEqual([
+    ["own", "its", "all", expect.stringContaining("h-second")],
+    ["its"],
+  ]);
+});
+
+test("skills that a mirror renames still find each other, and no new name or layout undoes a revocation", async () => {
+  const sync = (folder) =>
+    mirror(team.client, gitUpstream(`file://${folder}`, undefined, new AbortController().signal), {
+      onProgress() {},
+      confirm: () => true,
+    });
+  const bad = skill("g-bad", "Bad.", "See ../../tools/vendors.md");
+  await team.publish({ "g-bad/SKILL.md": bad });
+  await team.client.revoke("g-bad", { version: 1, reason: "It leaks." });
+  const first = await sync(committed("first", { ...repository("g", "other notes"), "skills/bad/SKILL.md": bad }));
+  expect(first.held).toEqual(["g-bad"]);
+
+  const second = await sync(committed("second", repository("g")));
+  expect([second.refused, linkWarnings(second)]).toEqual([[], []]);
+  const { text, folder } = await opened("second-g-audit");
+  expectToWork(text, folder);
+
+  await team.client.revoke("g-audit", { version: 1, reason: "It leaks." });
+  expect((await sync(committed("third", repository("g")))).held).toEqual(["g-audit"]);
+});
+
+test("a shared folder brings nothing that is excluded, ignored, private or outside, however it is linked", async () => {
+  const root = tree({
+    "outside.md": "",
+    "repo/.gitignore": "*.log",
+    "repo/.env": "",
+    "repo/skills/a/SKILL.md": skill("a", "A.", "See ../../tools/ and ../../.git/config and ../../up/outside.md"),
+    "repo/up": { link: ".." },
+    "repo/tools/kept.md": "",
+    "repo/tools/draft.md": "",
+    "repo/tools/run.log": "",
+    "repo/tools/id_rsa": "",
+    "repo/tools/to-outside": { link: "../../outside.md" },
+    "repo/tools/to-env": { link: "../.env" },
+    "repo/tools/to-log": { link: "run.log" },
+    "repo/tools/to-git": { link: "../.git" },
+    linked: { link: "repo" },
+  });
+  execFileSync("git", ["init", "--quiet"], { cwd: path.join(root, "repo") });
+  const report = await publish(path.join(root, "linked"), { dryRun: true, scope: { exclude: ["tools/draft.md"] } });
+  expect(report.shared.map((file) => path.basename(file))).toEqual(["kept.md"]);
 });
 
 test("a shared link's archives work side by side, and match their digests", async () => {
@@ -224,6 +356,8 @@ test("what cannot come along, or would be of no use, is a finding with its file 
     "repo/skills/a/scripts/walk.py": "\nfor one in Path(__file__).parents[2].iterdir(): pass",
     "repo/skills/a/scripts/deep.py": 'Path(__file__).parents[3] / "tools" / "data.txt"',
     "repo/skills/a/model.bin": "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n",
+    "repo/tools/real.py": 'open(Path(__file__).resolve().parent / "data.txt")',
+    "repo/skills/a/scripts/linked.py": { link: "../../../tools/real.py" },
     "repo/skills/a/link": "../b/SKILL.md",
     "repo/skills/b/SKILL.md": skill("b", "B.", "[keys](../../tools/keys.md)"),
     "repo/skills/c/SKILL.md": skill("c", "C.", '{baseDir}/x, and in your code: import y from "../../tools/data.txt"'),
@@ -239,6 +373,7 @@ test("what cannot come along, or would be of no use, is a finding with its file 
     ["scripts/env.sh:2", /Nothing sets/],
     ["scripts/walk.py:2", /outside the skill's folder/],
     ["scripts/deep.py:1", /not in a pulled or shared copy/],
+    ["scripts/linked.py:1", /its copy will not find ..\/..\/tools\/data.txt/],
     ["model.bin:1", /LFS/],
     ["link:1", /symbolic link/],
   ];

@@ -17,7 +17,11 @@ const Change = z.object({
   origin: Origin.extend({
     location: z.string().max(2000).optional().describe("Without a subscription: the repository or the folder."),
   }).optional(),
-  original: SnapshotId.optional().describe("Its content under its author's name, whose revocation holds for it too."),
+  equivalents: z
+    .array(SnapshotId)
+    .max(8)
+    .optional()
+    .describe("Its content under other names or without its layout. Their revocation holds for it too."),
 });
 
 export const PublishRequest = z

@@ -8,7 +8,9 @@ const OWN_FOLDER = String.raw`\$\{(?:0|BASH_SOURCE(?:\[0\])?)%/\*\}|\$PSScriptRo
 const START = new RegExp(String.raw`(${OWN_FILE})|(${OWN_FOLDER})|(?<![\w./-])(?:\$\{(\w+)\}|\{(\w+)\}|\$?(\w+))`, "g");
 const HAS_START = new RegExp(`${OWN_FILE}|${OWN_FOLDER}`);
 const ASSIGNMENT = /^\s*(?:(?:export|readonly|local|declare(?: -\w+)?|const|let|var) +)*\$?(\w+)(?:: ?[\w.]+)? ?=(?!=)/;
-const MODULE = /^[ \t]*(?:from|import) +(\w+)/dgm;
+const MODULES = /^[ \t]*(?:from +\w+|import +[\w., ]+)/gm;
+const MODULE = /(?<=(?:from|import|,) *)\b\w+/g;
+const IN_BACKTICKS = /`(dirname [^`\n]{1,200})`/g;
 /** A line, with those that a formatter has broken it into. */
 const STATEMENT = /^(?![ \t]*(?:#|\/\/)).+(?:(?:(?<=[(,])\r?\n|\r?\n(?=[ \t]*(?:[)/]\s|\.\w|\)$))).+){0,8}/gm;
 /** Past these, a statement is generated code. */
@@ -74,10 +76,12 @@ function evaluate(line: string, from: number, start: string) {
 
 /** A Python script imports from its own folder, and from those that it has put on `sys.path`. */
 function importsIn(text: string, bases: string[]): Mention[] {
-  return [...text.matchAll(MODULE)].map(({ 1: path = "", indices }) => {
-    const [start, end] = indices![1]!;
-    return { kind: "import", readings: bases.map((base) => ({ start, end, base, path })) };
-  });
+  return [...text.matchAll(MODULES)].flatMap((line) =>
+    [...line[0].slice(0, MAX_LINE_CHARS).matchAll(MODULE)].map(({ 0: path, index }): Mention => {
+      const start = line.index + index;
+      return { kind: "import", readings: bases.map((base) => ({ start, end: start + path.length, base, path })) };
+    }),
+  );
 }
 
 /** An expression that names nothing, as for a folder above the script, gives a mention with an empty path. */
@@ -86,7 +90,9 @@ export function computedPathsIn(file: string, text: string): Mention[] {
   const mentions: Mention[] = [];
   const variables = new Map<string, string>();
   const searched = new Set([folder]);
-  for (const { 0: line, index: offset } of HAS_START.test(text) ? text.matchAll(STATEMENT) : []) {
+  // Brackets in place of backticks leave every position as it is.
+  const statements = HAS_START.test(text) ? text.replace(IN_BACKTICKS, "($1)").matchAll(STATEMENT) : [];
+  for (const { 0: line, index: offset } of statements) {
     if (line.length > MAX_LINE_CHARS) continue;
     const [assignment = "", assigned] = ASSIGNMENT.exec(line) ?? [];
     let first: string | undefined;

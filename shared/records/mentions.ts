@@ -5,7 +5,7 @@ import { blankCode } from "../blank-code.ts";
 import { LIMITS } from "../limits.ts";
 import { computedPathsIn } from "./computed-paths.ts";
 import { isMarkdown } from "./kinds.ts";
-import { PATH_CHAR } from "./placeholders.ts";
+import { PATH_CHAR, placeholdersIn } from "./placeholders.ts";
 import type { SnapshotFile } from "./snapshot.ts";
 
 /** The text from `start` to `end` stands for `path`, from the folder `base`. */
@@ -29,6 +29,11 @@ const LINK =
 /** A URL, an anchor, an absolute path, or a variable in a template. */
 const NOT_RELATIVE = /^(?:[a-z][\w+.-]*:|[#/~?])|[{$[*]/i;
 const DOTTED = new RegExp(String.raw`(?<![\w./\\-])\.\.?/${PATH_CHAR}{1,512}`, "g");
+/** An author's own word for the skill's folder, as in `<skill folder>/../probe` and `$MY_SKILL/../probe`. */
+const OWN_FOLDER = String.raw`\$\w{0,30}skill(?!s)\w{0,30}|[{<][\w '-]{0,30}skill(?!s)[\w '-]{0,30}[}>]`;
+const AFTER_VARIABLE = new RegExp(String.raw`\.\./(?<=(?:${OWN_FOLDER})"?/\.\./)${PATH_CHAR}{1,512}`, "gi");
+/** What goes on from a name's start to a pattern, a variable or a blank to be filled in. */
+const WILDCARD = /\*\.|\$[\w{]|\{\w|<(?!br\b)\w/y;
 const WITH_SPACES = /[\w./-]{1,200}(?: \w[\w./-]{0,100}){1,8}(?=["'`])/y;
 /** In Markdown, this starts a sample of the user's own code. */
 const IMPORT = /(?:\bfrom|\bimport|\b(?:require|import|mock)\() ?["']$/;
@@ -49,14 +54,26 @@ function linksIn(text: string, base: string): Mention[] {
   });
 }
 
+/** A placeholder's path is filled in, and not reworded. */
+function afterVariables(text: string): RegExpExecArray[] {
+  const found = [...text.matchAll(AFTER_VARIABLE)];
+  if (found.length === 0) return [];
+  const filled = new Set(placeholdersIn(text).map(({ end, rest }) => end - rest.length));
+  return found.filter(({ index }) => !filled.has(index));
+}
+
 function dottedIn(text: string, bases: string[], isProse: boolean): Mention[] {
-  return [...text.matchAll(DOTTED)].flatMap(({ 0: token, index: start }): Mention[] => {
-    if (isProse && IMPORT.test(text.slice(Math.max(0, start - 12), start))) return [];
-    WITH_SPACES.lastIndex = start;
-    const paths = [WITH_SPACES.exec(text)?.[0] ?? [], token.replace(/(?<![./])\.+$/, "")].flat();
-    const readings = bases.flatMap((base) => paths.map((path) => ({ start, end: start + path.length, base, path })));
-    return [{ kind: "text", readings }];
-  });
+  return [...text.matchAll(DOTTED), ...(isProse ? afterVariables(text) : [])].flatMap(
+    ({ 0: token, index: start }): Mention[] => {
+      if (isProse && IMPORT.test(text.slice(Math.max(0, start - 12), start))) return [];
+      WITH_SPACES.lastIndex = start;
+      WILDCARD.lastIndex = start + token.length;
+      const folder = WILDCARD.test(text) ? token.slice(0, token.lastIndexOf("/") + 1) : [];
+      const paths = [WITH_SPACES.exec(text)?.[0] ?? [], token.replace(/(?<![./])\.+$/, ""), folder].flat();
+      const readings = bases.flatMap((base) => paths.map((path) => ({ start, end: start + path.length, base, path })));
+      return [{ kind: "text", readings }];
+    },
+  );
 }
 
 /** `file` and `folder`, which is its skill's, start at the same place. Authors write paths from either. */
@@ -83,7 +100,7 @@ export function follow({ readings }: Mention, file: string, has: (path: string) 
   }
 }
 
-const WAY_OUT = /\.\.[/"']|\/\.\.|PLUGIN_ROOT|extensionPath|__file__|dirname|BASH_SOURCE|import\.meta/i;
+const WAY_OUT = /\.\.[/"']|\/\.\.|skills\/|PLUGIN_ROOT|extensionPath|__file__|dirname|BASH_SOURCE|import\.meta/i;
 
 /** A quick test that most skills fail, which then need no closer look. */
 export const mayReachOut = ({ bytes }: SnapshotFile): boolean =>

@@ -48,6 +48,9 @@ test.each([
   ["py", 'Path(__file__).parents[2].joinpath("b", "lib.sh").read_text()'],
   ["js", 'const here = path.dirname(fileURLToPath(import.meta.url));\nread(join(here, "../../b/lib.sh"));'],
   ["js", 'new URL("../../b/lib.sh", import.meta.url)'],
+  ["sh", ". `dirname $0`/../../b/lib.sh"],
+  ["md", "Run <this skill's folder>/../b/lib.sh"],
+  ["md", 'SKILL_DIR=x; . "$SKILL_DIR"/../b/lib.sh'],
   ["md", "See [it](../../b/lib.sh#top)"],
   ["md", "From the skill's folder, run ../b/lib.sh."],
 ])("a .%s file reaches its sibling with %s", (ending, text) => {
@@ -56,4 +59,16 @@ test.each([
     follow(one, file, (path) => path === "skills/b/lib.sh"),
   );
   expect(found.filter(Boolean)).toHaveLength(1);
+});
+
+test.each([
+  ["x.md", "Read ../../docs/lang-*.md", ["docs"]],
+  ["x.md", "Read ../../docs/lang-<name>.md", ["docs"]],
+  ["x.md", "cat $REPO_ROOT/../../docs", []],
+  ["x.md", "Write **../../docs/new.md**<br>", []],
+  ["x.py", "import os, util as u\nfrom util import docs, x\nhere = __file__", ["skills/a/util.py", "skills/a/util.py"]],
+])("%s with %j uses %j", (name, text, used) => {
+  const [file, there] = [`skills/a/${name}`, ["docs", "skills/a/util.py", "skills/a/docs.py"]];
+  const followed = mentionsIn(file, text, "skills/a").map((one) => follow(one, file, (path) => there.includes(path)));
+  expect(followed.flatMap((one) => one?.found ?? [])).toEqual(used);
 });

@@ -71,7 +71,8 @@ export function placeholdersIn(text: string): Placeholder[] {
 /** The skill's own file or folder that a path such as `skills/NAME/run.sh` ends in. */
 function ownPath(path: string, { name, folder, has }: Surroundings): string | undefined {
   const parts = path.split("/");
-  const at = parts.findIndex((part) => foldName(part) === name || part === posix.basename(folder));
+  // A plugin's or a mirror's name may have been put before the author's.
+  const at = parts.findIndex((part) => `-${name}`.endsWith(`-${foldName(part)}`) || part === posix.basename(folder));
   const own = posix.join(folder, ...parts.slice(at + 1));
   return at >= 0 && !parts.includes("..") && has(own) ? own : undefined;
 }
@@ -84,8 +85,10 @@ export function meaningOf({ form, rest }: Placeholder, around: Surroundings, isE
   if (!rest) return form === "plugin" && isEntry && plugins[0] === folder ? folder : undefined;
   if (form === "plugin")
     return [...plugins.map((root) => posix.join(root, rest)), own].find(has) ?? ownPath(rest, around);
-  // A skill about writing or installing skills names these too.
+  const beside = form === "installed" && /^[^.][^/]*\/./.test(rest) && posix.join(folder, "..", rest);
+  if (beside && !beside.startsWith(`${folder}/`) && has(beside)) return beside;
   const path = form === "usual" ? [own].find(has) : ownPath(rest, around);
+  // A skill about writing or installing skills names these too.
   return path === folder || /(?:^|\/)skill\.md$/i.test(rest) ? undefined : path;
 }
 

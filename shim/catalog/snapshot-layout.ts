@@ -42,12 +42,12 @@ export function layOut(root: string, parts: (Placement & { files: SnapshotFile[]
     const tree = new Tree(own);
     const moved = (path: string) => posix.join(folder, route(tree.folder, path));
     const fill = filler(tree, { name, spell: (path) => posix.join(withSlashes(root), moved(path)) });
-    // A skill's folder may hold another's, whose files are its own to bring.
-    const inner = parts.map((one) => one.folder).filter((one) => one !== folder && isWithin(folder, one));
+    // Only its own snapshot fills a skill's folder, which may lie in another's.
+    const others = parts.map((one) => one.folder).filter((one) => !isWithin(one, folder));
     return tree.files.flatMap(({ file, place }) => {
       const path = moved(place);
       const key = path.toLowerCase();
-      if (!isWithin(".", path) || inner.some((one) => isWithin(one, path)) || !isFree(key)) return [];
+      if (!isWithin(".", path) || others.some((one) => isWithin(one, path)) || !isFree(key)) return [];
       files.add(key);
       for (const above of placesOf([posix.dirname(key)])) folders.add(above);
       return { ...fill(file), path };

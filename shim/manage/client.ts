@@ -18,7 +18,7 @@ import {
   type RollbackRequest,
 } from "../../shared/api/governance.ts";
 import { type PublishRequest, PublishResult, UploadResult } from "../../shared/api/publishing.ts";
-import { CatalogHead } from "../../shared/api/records.ts";
+import { CatalogHead, TeamRecord } from "../../shared/api/records.ts";
 import {
   Review,
   ReviewDetail,
@@ -46,6 +46,7 @@ function withQuery(path: string, query: object): string {
 /** The whole API. It is apart from `TeamClient` so that a session does not load its schemas. */
 export class ApiClient extends TeamClient {
   head = () => this.json(CatalogHead, "/catalog");
+  record = (name: string) => this.json(TeamRecord, at("records", name));
   publish = (request: PublishRequest) => this.json(PublishResult, "/publishes", post(request));
   thefts = (records: Contender[]) => this.json(TheftList, "/thefts", post({ records }));
   subscriptions = () => this.json(SubscriptionList, "/subscriptions");

@@ -34,6 +34,7 @@ export function claimOn(name: string, snapshot: string, { upstream, publishedBy,
     return {
       ...refused(`The team has the same "${name}" from the mirror ${upstream}, so it is left out.`),
       held: true,
+      takenBy: upstream,
     };
   const owner = upstream ? `is mirrored from ${upstream}` : `was published by ${publishedBy}`;
   const fixes = `Have this one under its mirror's name with --prefix ${name}, leave it out with --exclude ${name}, or take the name with --adopt.`;

@@ -144,7 +144,7 @@ export class Publisher {
     const revoked =
       revocationIn(this.#visible.history, name, snapshot) ??
       this.#revocation(name, snapshot) ??
-      (change.original ? revocationIn(this.#visible.history, name, change.original) : undefined);
+      change.equivalents?.map((id) => revocationIn(this.#visible.history, name, id)).find(Boolean);
     const hold = subscription && (revoked ?? holdOnMirror(name, this.#binding(name, precedents, request), current));
     if (hold) return refused(hold, true);
     const stored = this.#visible.snapshots.reaches(snapshot) ? this.#stored(snapshot) : undefined;

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import type { Conversation } from "../../conversation/conversation.ts";
 import { pathModeOf } from "../../conversation/paths.ts";
+import { takesRequest } from "./placeholders.ts";
 import type { Loads, Opened } from "./prepare.ts";
 import { openingTagOf, renderFailure, renderRecord, renderSuccession } from "./render.ts";
 
@@ -58,8 +59,9 @@ export async function activate({ opened, failures }: Loads, conversation: Conver
     const last = conversation.history.loaded.get(record.name);
     const isSuccessor = last?.source === record.source.id && record.kind !== "prompt" && !isCompared(record.name);
     const isReplaced = isSuccessor && last.version !== record.version;
-    // A Prompt is the requirements of one task, so each task gets it again.
-    if (record.kind !== "prompt" && !isReplaced && (conversation.sees(block) || cameAnotherWay(one, conversation))) {
+    // A Prompt is the requirements of one task, as is a skill with its arguments, so each task gets it again.
+    const isForTask = record.kind === "prompt" || takesRequest(one, pathModeOf(workspace));
+    if (!isForTask && !isReplaced && (conversation.sees(block) || cameAnotherWay(one, conversation))) {
       activation.reused.push(one);
       continue;
     }

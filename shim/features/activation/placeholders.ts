@@ -68,6 +68,10 @@ export function filledBody({ record, body, request = "" }: Opened, mode: PathMod
   return given && given.length <= REQUEST_CHARS ? fillArguments(filled, given) : filled;
 }
 
+/** Whether its text depends on the prompt that named it. */
+export const takesRequest = (opened: Opened, mode: PathMode): boolean =>
+  filledBody(opened, mode) !== filledBody({ ...opened, request: undefined }, mode);
+
 /** The skills whose entry file a tool call opens, of those that are on disk as they were typed. */
 async function openedAsTyped(
   call: string,

@@ -82,6 +82,15 @@ async function prune(
   }
 }
 
+/** The names that another mirror has. A duplicate is left out, unless it is the sibling of a skill that is not. */
+function takenIn({ refused, held, duplicates = [] }: PublishReport, { candidates }: UpstreamContents): string[] {
+  const users = candidates.filter(({ name, siblings }) => siblings && !held.includes(name));
+  return [
+    ...refused.flatMap(({ name, takenBy }) => (takenBy && name) || []),
+    ...duplicates.filter((name) => users.some(({ siblings }) => siblings?.has(name))),
+  ];
+}
+
 async function rememberedBy(client: ApiClient, { name, location }: Subscription): Promise<Scope | undefined> {
   const { subscriptions } = await client.subscriptions();
   // The name of a mirror that has no records left may go to another upstream.
@@ -125,8 +134,14 @@ export async function mirror(client: ApiClient, upstream: Upstream, options: Mir
       return { ...report, subscription: name, scope, gone: goneFrom(found, mirrored, report), removed: [] };
     }
     let preview = await publish(chosen, true);
-    const prefix = preview.refused.flatMap((one) => (one.takenBy && one.name) || []);
-    if (prefix.length > 0) preview = await publish(addToScope(chosen, { prefix }), true);
+    // A new name changes the skills that use it, which may then need one too.
+    for (;;) {
+      const prefix = takenIn(preview, contents).filter(
+        (one) => present.has(one) && !preview.scope.prefix?.includes(one),
+      );
+      if (prefix.length === 0) break;
+      preview = await publish(addToScope(preview.scope, { prefix }), true);
+    }
     if (options.dryRun || !(await options.confirm(preview))) return preview;
 
     const report = await publish(preview.scope, false);

@@ -62,17 +62,24 @@ interface Reader<Row> {
   /** Empty if only reading the record can tell whether it has changed. */
   versionOf(row: Row): string;
   /** Adds what the records use outside their folders. */
-  complete(contents: UpstreamContents): Promise<UpstreamContents>;
+  complete(contents: UpstreamContents, filter: Filter): Promise<UpstreamContents>;
   examine(row: Row, record: Parameters<typeof examine>[0]): Promise<Awaited<ReturnType<typeof examine>> | undefined>;
 }
 
 /** A folder's links may lead anywhere but to a private file. */
 function folderReader(source: LocalSource, includeIgnored?: boolean): Reader<LocalRow> {
-  const roots = source.mirrored.filter(existsSync).map((root) => folderAt(root).real);
-  const ignored = new Ignored(roots, { includeIgnored });
+  const roots = source.mirrored.filter(existsSync).map(folderAt);
+  const ignored = new Ignored(
+    roots.map(({ real }) => real),
+    { includeIgnored },
+  );
   const screen: Screen = (item) => source.screen(item) ?? awayFromPrivate(item);
   return {
-    complete: (contents) => bringAlong(contents, roots, screen, ignored),
+    complete(contents, filter) {
+      const isExcluded = (path: string) =>
+        roots.some((root) => isInside(root.path, path) && filter.ofPath(slashed(root.path, path)) === "exclude");
+      return bringAlong(contents, roots, (item) => (isExcluded(item.path) ? EXCLUDED : screen(item)), ignored);
+    },
     rows: [...source.rows()].filter(({ path }) => source.mirrored.some((root) => isInside(root, path))),
     // A file that cannot be read has no known name.
     isIncomplete: source.status().problems.length > 0,
@@ -145,7 +152,7 @@ async function contentsOf<Row extends Summary>(
     }
   }
   await pMap(reader.rows, take, { concurrency: reader.concurrency });
-  return reader.complete(contents);
+  return reader.complete(contents, filter);
 }
 
 /** One of this machine's sources: a Notion database, a command, or folders. */

@@ -1,34 +1,38 @@
 // Adds to each record the shared files that it uses, and a layout that names its siblings.
 import { readFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { basename, join, posix } from "node:path";
 import type { Finding } from "../../../shared/api/checks.ts";
 import { messageOf } from "../../../shared/errors.ts";
+import { nameOf, parseEntry } from "../../../shared/records/entry.ts";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
 import { isWithin, layoutFile, route, SHARED_FOLDER } from "../../../shared/records/layout.ts";
 import { assertSafePaths, type SnapshotFile } from "../../../shared/records/snapshot.ts";
 import { compareText } from "../../../shared/text.ts";
-import type { Screen } from "../../catalog/local/walk.ts";
+import type { Item, Screen } from "../../catalog/local/walk.ts";
 import { isInside, tryOr } from "../../lib/files.ts";
 import { repositoriesOver } from "../../lib/git.ts";
 import { namesIn } from "../../lib/leftovers.ts";
 import type { Ignored } from "./ignored.ts";
 import { type Reach, reachOf } from "./reach.ts";
+import { withFiles } from "./rename.ts";
 import { withIgnored } from "./screen.ts";
 import { type Candidate, examine, type Survey, type Warning, warningOf } from "./survey.ts";
 import { TreeReader, treePathOf } from "./tree-reader.ts";
 
 const keyOf = ({ path, line, message }: Warning) => `${path}:${line} ${message}`;
 
-/** The name under which each folder is published. A copy of a record stands for that record. */
-function namer(candidates: Candidate[]): (real: string) => string | undefined {
-  const names = new Map(candidates.map(({ folder, name }) => [folder, name]));
+/** The name under which each folder is published. A copy stands for its record, and a skill outside `trees` has its own. */
+function namer(candidates: Candidate[], trees: Item[]): (real: string) => string | undefined {
+  const names = new Map<string | undefined, string | undefined>(candidates.map(({ folder, name }) => [folder, name]));
   const entryAt = (folder: string) =>
     tryOr(() => readFileSync(join(folder, findEntryFile(namesIn(folder))!.file), "latin1"), undefined);
   return (real) => {
     if (!names.has(real)) {
       const twins = candidates.filter(({ folderName }) => folderName === posix.basename(treePathOf(real)));
       const twin = twins.find(({ folder }) => folder && entryAt(folder) === entryAt(real));
-      if (twin) names.set(real, twin.name);
+      const isOutside = !trees.some((tree) => isInside(tree.real, real));
+      const own = () => nameOf(parseEntry(Buffer.from(entryAt(real)!, "latin1")), basename(real));
+      names.set(real, twin?.name ?? (isOutside ? tryOr(own, undefined) : undefined));
     }
     return names.get(real);
   };
@@ -65,7 +69,7 @@ function extended(candidate: Candidate, own: SnapshotFile[], folder: string, top
   const more = filesFor(folder, top, reach);
   const files = [...own, ...more()];
   assertSafePaths(files.map(({ path }) => path));
-  const examined = examine(candidate, () => [...candidate.files(), ...more()], files);
+  const examined = examine(candidate, () => files);
   const places = [...reach.shared.keys()].map(
     (path) => [`${SHARED_FOLDER}/${route(top, path)}`, route(folder, path)] as const,
   );
@@ -75,29 +79,38 @@ function extended(candidate: Candidate, own: SnapshotFile[], folder: string, top
     new Map(places.map(([from, to]) => [pathOf(from), pathOf(to)])),
   ];
   const keys = examined.candidate.keys.map((key) => ({ ...key, file: byFile.get(key.file) ?? key.file }));
+  const extend = (one: Candidate): Candidate => ({
+    ...withFiles(one, () => [...one.files(), ...more()]),
+    bytes: examined.candidate.bytes,
+    keys,
+    siblings: reach.uses,
+  });
+  // A second copy of the repository may have it under its author's name.
+  const original = candidate.original && extend(candidate.original);
+  const whole = extend(candidate);
   return {
-    candidate: { ...candidate, ...examined.candidate, keys },
+    candidate: original ? { ...whole, original, equivalents: [...whole.equivalents!, original.digest] } : whole,
     warnings: examined.warnings.map((one) => ({ ...one, path: byPath.get(one.path) ?? one.path })),
     shared: [...byPath.values()],
   };
 }
 
-/** Comes last, since a layout has the siblings' final names. `trees` are real paths, and nothing outside them is read. */
+/** Comes last, since a layout has the siblings' final names. No file outside `trees` is taken. */
 export async function bringAlong<S extends Survey>(
   survey: S,
-  trees: string[],
+  trees: Item[],
   links: Screen,
   ignored: Ignored,
 ): Promise<S> {
   const readers = trees.map((tree) => new TreeReader(tree, withIgnored(links, ignored)));
-  const nameAt = namer(survey.candidates);
+  const nameAt = namer(survey.candidates, trees);
   const outdated = new Set<string>();
   const added = new Map<string, Warning>();
   const shared = new Set<string>();
 
   async function complete(candidate: Candidate): Promise<Candidate> {
     const { name, entryFile, folder: real } = candidate;
-    const at = real && candidate.mayReachOut ? trees.findIndex((tree) => isInside(tree, real)) : -1;
+    const at = real && candidate.mayReachOut ? trees.findIndex((tree) => isInside(tree.real, real)) : -1;
     if (!real || at < 0) return candidate;
     const [folder, files] = [treePathOf(real), candidate.files()];
     const reach = await ignored.withAnswers(() => reachOf({ name, folder, entryFile, files }, readers[at]!, nameAt));
@@ -107,7 +120,7 @@ export async function bringAlong<S extends Survey>(
     const before = examine(candidate, candidate.files, files).warnings;
     const after = isAlone
       ? { candidate, warnings: before, shared: [] }
-      : extended(candidate, files, folder, topFor(folder, trees[at]!, reach), reach);
+      : extended(candidate, files, folder, topFor(folder, trees[at]!.real, reach), reach);
     // These know the cause, where the snapshot's own checks can only say that something is missing.
     const causes = reach.findings.map(warningOf(candidate.path));
     const isExplained = ({ check, path, line }: Warning) =>

@@ -11,6 +11,7 @@ import { packArchive } from "../../../shared/records/archive.ts";
 import { PARALLEL_BATCHES, type Progress, withRetries } from "../batches.ts";
 import type { ApiClient } from "../client.ts";
 import { Filter } from "./filter.ts";
+import { missingSiblings } from "./missing-siblings.ts";
 import { type Candidate, type Survey, surveyTree, warningOf } from "./survey.ts";
 
 export interface PublishOptions extends Ownership {
@@ -32,6 +33,8 @@ export interface PublishReport extends Omit<Survey, "candidates"> {
   pending: (Omit<Landed, "version"> & { review?: number; reviewers?: string })[];
   /** The names that an admin keeps out of a mirror. Each has a warning that says why. */
   held: string[];
+  /** Those of `held` that the team has, unchanged, from another mirror. */
+  duplicates?: string[];
   uploaded: { snapshots: number; bytes: number };
   /** Why the publish stopped part of the way. What the report lists did land. */
   error?: Failure;
@@ -87,6 +90,7 @@ export async function publishSurvey(
     const warn = (message: string) => report.warnings.push({ path, message });
     if (outcome.status === "refused" && outcome.held) {
       report.held.push(name);
+      if (outcome.takenBy) report.duplicates = [...(report.duplicates ?? []), name];
       warn(outcome.error.message);
     } else if (outcome.status === "refused") {
       report.refused.push({ name, path, message: outcome.error.message, takenBy: outcome.takenBy });
@@ -102,11 +106,11 @@ export async function publishSurvey(
     }
   }
   async function submit(batch: Candidate[], isDry: boolean): Promise<[Candidate, Outcome][]> {
-    const changes = batch.map(({ name, digest, origin, original }) => ({
+    const changes = batch.map(({ name, digest, origin, equivalents }) => ({
       name,
       snapshot: digest,
       origin,
-      original: original?.digest,
+      equivalents,
     }));
     const { records } = await withRetries(() =>
       client.publish({ ...terms, owner, private: isPrivate, allowSecrets, force, dryRun: isDry, records: changes }),
@@ -183,5 +187,7 @@ export async function publishSurvey(
   }
   const batches = inBatches(pending, LIMITS.uploadArchives, ({ bytes, needsUpload }) => (needsUpload ? bytes : 0));
   await pMap(batches, land, { concurrency: PARALLEL_BATCHES });
+  if (!report.error)
+    report.warnings.push(...(await missingSiblings(client, candidates, report, terms.subscription?.name)));
   return report;
 }

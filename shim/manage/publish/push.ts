@@ -1,4 +1,5 @@
 import { SluiceError } from "../../../shared/errors.ts";
+import { LAYOUT_FILE } from "../../../shared/records/layout.ts";
 import { findTables } from "../../catalog/notion/listing.ts";
 import { NotionRemote } from "../../catalog/notion/remote.ts";
 import { planWrite } from "../../catalog/notion/write.ts";
@@ -49,7 +50,9 @@ export async function planPush(
   if (!table || otherTable)
     throw refusal(`${source.id} does not name exactly one data source. Give its id as the source's \`database\`.`);
 
-  const write = { name: record.name, files: record.files(), table, pageId: page?.id, rows };
+  // A page has no siblings.
+  const files = record.files().filter(({ path }) => path !== LAYOUT_FILE);
+  const write = { name: record.name, files, table, pageId: page?.id, rows };
   const { preview, apply } = await planWrite(api, write);
   // The refresh gives this machine's agents the page on their next prompt.
   return { preview: { ...preview, source: source.id, leftOut }, apply: () => apply().finally(() => source.refresh()) };

@@ -6,11 +6,12 @@ import { type Fault, findingsAt, shownTextOf } from "../../../shared/checks/text
 import { formatBytes, LIMITS } from "../../../shared/limits.ts";
 import { isMarkdown } from "../../../shared/records/kinds.ts";
 import { isWithin, MAX_SIBLINGS, placesOf, route } from "../../../shared/records/layout.ts";
-import { follow, mentionsIn, type Reading, targetOf } from "../../../shared/records/mentions.ts";
+import { follow, isScript, mentionsIn, type Reading, targetOf } from "../../../shared/records/mentions.ts";
 import { meaningOf, placeholdersIn, type Surroundings } from "../../../shared/records/placeholders.ts";
 import type { SnapshotFile } from "../../../shared/records/snapshot.ts";
 import { pluginRootsOf } from "../../catalog/local/plugin-root.ts";
 import type { Item } from "../../catalog/local/walk.ts";
+import { isExecutable } from "../../lib/executable.ts";
 import { type TreeReader, treePathOf } from "./tree-reader.ts";
 
 const TOO_MUCH = `With it the skill would pass ${LIMITS.snapshotFiles} files, ${formatBytes(LIMITS.snapshotBytes)} or ${MAX_SIBLINGS} siblings.`;
@@ -22,6 +23,8 @@ const LAYOUT_BYTES = 1024 * 1024;
 export interface Reach {
   /** By their folders, the siblings' names. */
   siblings: Map<string, string>;
+  /** By name, where each sibling is first used. */
+  uses: Map<string, Finding>;
   /** By their paths, where the shared files really are. */
   shared: Map<string, { real: string; executable: boolean }>;
   plugin?: string;
@@ -43,7 +46,7 @@ const topOf = ({ base, path }: Reading): string => posix.join(base, /^(?:\.\.?(?
 /** `nameAt` gives the name under which a real folder is published, if it is. */
 export function reachOf(skill: Reacher, tree: TreeReader, nameAt: (real: string) => string | undefined): Reach {
   const { name, folder, entryFile, files } = skill;
-  const reach: Reach = { siblings: new Map(), shared: new Map(), passed: new Set(), findings: [] };
+  const reach: Reach = { siblings: new Map(), uses: new Map(), shared: new Map(), passed: new Set(), findings: [] };
   const own = placesOf(files.map(({ path }) => path));
   const queue = files.map((file) => ({ ...file, path: `${folder}/${file.path}` }));
   const room = {
@@ -87,7 +90,7 @@ export function reachOf(skill: Reacher, tree: TreeReader, nameAt: (real: string)
     room.bytes -= bytes;
     reach.siblings = found.siblings;
     for (const { path, real, stats } of items) {
-      const executable = (stats.mode & 0o100) !== 0;
+      const executable = isExecutable(real, stats.mode);
       reach.shared.set(path, { real, executable });
       queue.push({ path, executable, bytes: readFileSync(real) });
     }
@@ -95,7 +98,8 @@ export function reachOf(skill: Reacher, tree: TreeReader, nameAt: (real: string)
   }
 
   const roots = [...pluginRootsOf(folder).map(treePathOf), tree.top];
-  const alone: Surroundings = { name, folder, plugins: [], has: hasOwn };
+  // All that a snapshot knows if it has no layout.
+  const alone: Surroundings = { name, folder: ".", plugins: [], has: (path) => own.has(path) };
   function* placeholderTargets(text: string, isEntry: boolean) {
     for (const one of placeholdersIn(text)) {
       const plugins = reach.plugin ? [reach.plugin] : roots;
@@ -103,9 +107,10 @@ export function reachOf(skill: Reacher, tree: TreeReader, nameAt: (real: string)
       const refused = one.form === "plugin" && plugins.map((root) => posix.join(root, one.rest)).find(isRefused);
       const path = meaning ?? refused;
       if (!path) continue;
-      if (one.form === "plugin" && meaning && meaning !== meaningOf(one, alone, isEntry)) {
-        reach.plugin ??= plugins.find((root) => posix.join(root, one.rest) === meaning);
-        if (reach.plugin) reach.passed.add(reach.plugin);
+      const unaided = meaningOf(one, alone, isEntry);
+      if (meaning && (!unaided || posix.join(folder, unaided) !== meaning)) {
+        if (one.form === "plugin") reach.plugin ??= plugins.find((root) => posix.join(root, one.rest) === meaning);
+        reach.passed.add(reach.plugin ?? posix.dirname(folder));
       }
       const top = one.form === "plugin" ? folder : topOf({ start: 0, end: 0, base: folder, path: one.rest });
       if (has(path) || isRefused(path)) yield { at: one.start, path, top };
@@ -121,6 +126,21 @@ export function reachOf(skill: Reacher, tree: TreeReader, nameAt: (real: string)
     }
   }
 
+  /** A link arrives as a copy, away from what its script finds beside its real place. */
+  function strandedIn(file: string, text: string): Fault[] {
+    const item = isScript(file, text) ? tree.find(file).item : undefined;
+    const real = item && treePathOf(item.real);
+    if (!real || real === file) return [];
+    const fromCopy = mentionsIn(file, text, folder).filter((one) => follow(one, file, has));
+    const working = new Set(fromCopy.map(({ readings }) => readings[0]!.start));
+    return mentionsIn(real, text, folder).flatMap((mention) => {
+      const { reading, found = "" } = follow(mention, real, has) ?? {};
+      if (!reading?.path || working.has(reading.start)) return [];
+      const message = `This file is a link, and its copy will not find ${route(folder, found)}. Run ${route(folder, real)} instead`;
+      return { at: reading.start, message };
+    });
+  }
+
   for (const file of queue) {
     const text = (file.bytes.length <= LIMITS.entryBytes && shownTextOf(file)) || "";
     const isEntry = file.path === `${folder}/${entryFile}`;
@@ -128,12 +148,15 @@ export function reachOf(skill: Reacher, tree: TreeReader, nameAt: (real: string)
       ...mentionTargets(file.path, text),
       ...(isMarkdown(file.path) ? placeholderTargets(text, isEntry) : []),
     ];
+    const findingsOf = (faults: Fault[]) => findingsAt("link", route(folder, file.path), text, faults);
     const faults = targets.flatMap(({ at, path, top }): Fault[] => {
-      const fault = take(path);
+      const [fault, message] = [take(path), `${route(folder, path)} does not come along.`];
       if (!fault && isAbove(top)) reach.passed.add(top);
-      return fault ? [{ at, message: `${route(folder, path)} does not come along. ${fault.replace(/\.$/, "")}` }] : [];
+      for (const sibling of reach.siblings.values())
+        if (!reach.uses.has(sibling)) reach.uses.set(sibling, findingsOf([{ at, message }])[0]!);
+      return fault ? [{ at, message: `${message} ${fault.replace(/\.$/, "")}` }] : [];
     });
-    reach.findings.push(...findingsAt("link", route(folder, file.path), text, faults));
+    reach.findings.push(...findingsOf([...faults, ...strandedIn(file.path, text)]));
   }
   return reach;
 }

@@ -1,6 +1,7 @@
 import { decode } from "../../../shared/decode.ts";
 import { invalidRecord } from "../../../shared/records/document.ts";
 import { nameOf, parseEntry } from "../../../shared/records/entry.ts";
+import { LAYOUT_FILE, layoutFile, layoutIn } from "../../../shared/records/layout.ts";
 import { manifestOf, snapshotId } from "../../../shared/records/snapshot.ts";
 import type { Candidate } from "./survey.ts";
 
@@ -17,6 +18,14 @@ function withName(bytes: Uint8Array, name: string): Uint8Array {
   throw invalidRecord(`It cannot be published as "${name}". Put its \`name\` on a line of its own.`);
 }
 
+/** The same record with other bytes. It keeps its earlier id, so that this gets it past no revocation. */
+export const withFiles = (candidate: Candidate, files: Candidate["files"]): Candidate => ({
+  ...candidate,
+  files,
+  digest: snapshotId(manifestOf(files())),
+  equivalents: [...(candidate.equivalents ?? []), candidate.digest],
+});
+
 /** The record under another name. Its front matter says so too, since agents that install it go by that. */
 export function renamed(candidate: Candidate, name: string): Candidate {
   if (name === candidate.name) return candidate;
@@ -27,5 +36,22 @@ export function renamed(candidate: Candidate, name: string): Candidate {
       .files()
       .map((file) => (file.path === original.entryFile ? { ...file, bytes: withName(file.bytes, name) } : file));
   const contender = candidate.contender && { ...candidate.contender, name };
-  return { ...candidate, name, original, files, contender, digest: snapshotId(manifestOf(files())) };
+  return { ...withFiles(candidate, files), name, original, contender };
+}
+
+/** The record once its siblings have taken the names that `names` gives for theirs. */
+export function withSiblingNames(candidate: Candidate, names: Map<string, string>): Candidate {
+  const nameOf = (name: string) => names.get(name) ?? name;
+  const siblings = [...(candidate.siblings ?? [])];
+  if (siblings.every(([name]) => nameOf(name) === name)) return candidate;
+  function files() {
+    const all = candidate.files();
+    const layout = layoutIn(all)!;
+    const next = layoutFile({
+      ...layout,
+      siblings: layout.siblings.map((one) => ({ ...one, name: nameOf(one.name) })),
+    });
+    return all.map((file) => (file.path === LAYOUT_FILE ? next : file));
+  }
+  return { ...withFiles(candidate, files), siblings: new Map(siblings.map(([name, use]) => [nameOf(name), use])) };
 }

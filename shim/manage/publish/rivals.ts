@@ -5,7 +5,7 @@ import { messageOf } from "../../../shared/errors.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { assignNames } from "../../catalog/local/claims.ts";
 import { EXCLUDED, type Filter, leftOut } from "./filter.ts";
-import { renamed } from "./rename.ts";
+import { renamed, withSiblingNames } from "./rename.ts";
 import type { Candidate, Survey } from "./survey.ts";
 
 const pluginOf = ({ origin }: Candidate): string | undefined => origin?.plugins?.[0];
@@ -25,11 +25,12 @@ function merged(copies: Candidate[]): Candidate {
 /** Gives each record the name that `nameOf` says. One that cannot take it is refused, and one that is excluded by it left out. */
 export function withNames<S extends Survey>(survey: S, filter: Filter, nameOf: (candidate: Candidate) => string): S {
   const result: S = { ...survey, candidates: [], refused: [...survey.refused], warnings: [...survey.warnings] };
+  const names = new Map(survey.candidates.map((one) => [one.name, nameOf(one)]));
   for (const candidate of survey.candidates) {
     const name = nameOf(candidate);
     try {
       if (filter.ofName(name) === "exclude") result.warnings.push(leftOut(candidate.path, EXCLUDED));
-      else result.candidates.push(renamed(candidate, name));
+      else result.candidates.push(withSiblingNames(renamed(candidate, name), names));
     } catch (error) {
       result.refused.push({ name, path: candidate.path, message: messageOf(error) });
     }

@@ -33,6 +33,10 @@ export interface Candidate extends Claim {
   isSecondary?: boolean;
   /** The record as its author has it, if it goes under another name. */
   original?: Candidate;
+  /** The ids that it had before it was renamed or given a layout. */
+  equivalents?: string[];
+  /** By name, where it first uses each sibling. */
+  siblings?: Map<string, Finding>;
   entryFile: string;
   descriptionLine?: number;
   keys: Finding[];
@@ -165,5 +169,5 @@ export async function surveyTree(
   }
   survey.warnings.push(...(await wanted(belonging.warnings())));
   const settled = settleNames(survey, filter, (path) => belonging.pluginAt(dirname(placeOf({ path }))));
-  return bringAlong(settled, [real], screen, ignored);
+  return bringAlong(settled, [top], screen, ignored);
 }

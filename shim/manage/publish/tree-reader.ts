@@ -1,9 +1,11 @@
 // Looks paths up in the tree that is being published, and takes nothing that a walk of it would leave out.
 import { existsSync } from "node:fs";
+import { posix } from "node:path";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
 import { isWithin, route } from "../../../shared/records/layout.ts";
 import { folderAt, type Item, listFolder, type Screen } from "../../catalog/local/walk.ts";
-import { tryOr, withSlashes } from "../../lib/files.ts";
+import { statOf, tryOr, withSlashes } from "../../lib/files.ts";
+import { foldersUp } from "../../lib/git.ts";
 
 const OUTSIDE = "It is outside the tree being published. Publish a folder that holds both.";
 const NEVER = "It is of a kind that is never published, such as a .env file.";
@@ -26,8 +28,8 @@ export class TreeReader {
   readonly #screen: Screen;
   readonly #listings = new Map<string, Map<string, Item>>();
 
-  constructor(tree: string, screen: Screen) {
-    this.#item = folderAt(tree);
+  constructor(tree: Item, screen: Screen) {
+    this.#item = tree;
     this.top = treePathOf(this.#item.real);
     this.#screen = screen;
   }
@@ -47,8 +49,19 @@ export class TreeReader {
     return entry !== undefined && entry.kind !== "prompt";
   }
 
+  /** A skill out there can be a sibling, since that takes only its name. */
+  #findOutside(path: string): Found {
+    if (!existsSync(path)) return {};
+    const around = foldersUp(path).filter((folder) => !isWithin(folder, this.top));
+    const folder = around.find((one) => statOf(one)?.isDirectory() && this.#isSkill(folderAt(one)));
+    if (!folder) return { fault: OUTSIDE };
+    const inner = new TreeReader(folderAt(folder), this.#screen);
+    const found = inner.find(posix.join(inner.top, route(folder, path)));
+    return { ...found, holder: { path: folder, real: inner.#item.real } };
+  }
+
   find(path: string): Found {
-    if (!isWithin(this.top, path)) return existsSync(path) ? { fault: OUTSIDE } : {};
+    if (!isWithin(this.top, path)) return this.#findOutside(path);
     let [item, at] = [this.#item, this.top];
     let holder: Found["holder"];
     for (const name of [".", ...route(this.top, path).split("/")]) {

@@ -35,6 +35,7 @@ export interface Job {
   team: TeamSource;
   folder: string;
   force?: boolean;
+  frozen?: boolean;
   /** Where folders are built. A dry run has none. */
   staging?: string;
   /** Called before a skill's folder is written. */
@@ -129,15 +130,17 @@ async function write(job: Job, state: SkillState, target: Target, why: string | 
 
   const isExact = (files: ManifestItem[]) => compareCopy(findCopy(join(job.folder, target.name), files), files).isExact;
   const held = [state.locked, state.installed].find((skill) => skill?.snapshot === target.snapshot);
+  // A frozen lockfile from an earlier release has the files as they are stored.
+  const isAsStored = job.frozen && !state.locked?.written;
   // What is written of an adapted skill depends on the folder and the release, so it is worked out each time.
-  if (held && !held.written && !job.team.get(target.name)?.adapted && isExact(held.files)) {
+  if (held && !held.written && (isAsStored || !job.team.get(target.name)?.adapted) && isExact(held.files)) {
     if (!(await isInCatalog(job.team, target))) await download(job.team, target);
     return recorded(state, { ...target, files: held.files }, { reason: why });
   }
 
   const stored = await download(job.team, target);
   // Nothing is awaited from here on, so an edit made during the download is seen.
-  const files = adapted(stored, target.name, job.folder);
+  const files = isAsStored ? stored : adapted(stored, target.name, job.folder);
   const written = manifestOf(files);
   const isAdapted = snapshotId(written) !== target.snapshot;
   const next = { ...target, files: manifestOf(stored), written: isAdapted ? written : undefined };

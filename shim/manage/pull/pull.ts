@@ -71,6 +71,7 @@ async function update(team: TeamSource, home: string, folder: string, options: P
     team,
     folder: targetOf(folder),
     force: options.force,
+    frozen: options.frozen,
     staging,
     announce: (skill) => record.announce(skill, views),
   };
