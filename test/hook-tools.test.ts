@@ -50,6 +50,34 @@ test("without the server nothing is stored, and a key is still taken out of a re
   expect((await after("Read", { file: { content: KEY } })).updatedToolOutput).toBeUndefined();
 });
 
+test.each([
+  ["tools: Bash, Read # and no mcp__sluice", false],
+  ["tools:\r\n  - Bash\r\n  - mcp__sluice__context_*", true],
+  ["tools: [mcp__sluice__context_search]", false],
+  ["disallowedTools: mcp__sluice", false],
+])("a subagent with %j gets a receipt: %s", async (fields, isStored) => {
+  const { home, after } = machine("claude");
+  writeTree(home, { ".claude/agents/one.md": `---\nname: "runner"\n${fields}\nmodel: inherit\n---\nRun it.` });
+  const reply = await after("Bash", { stdout: LONG, stderr: "" }, { agent_id: "child", agent_type: "runner" });
+  expect("updatedToolOutput" in reply).toBe(isStored);
+});
+
+test("a skill of a plugin that is off, or of another plugin in the same folder, is still offered", async () => {
+  const names = ["on", "off", "other"];
+  const home = tree({ ".sluice/config.yml": "skillRoots: [~/market/skills]", "project/.keep": "" });
+  const installed = [{ installPath: path.join(home, "market") }];
+  writeTree(home, {
+    ...Object.fromEntries(names.map((name) => [`market/skills/${name}/SKILL.md`, skill(`${name}-skill`)])),
+    "market/.claude-plugin/marketplace.json": {
+      plugins: names.map((name) => ({ name, skills: [`./skills/${name}`] })),
+    },
+    ".claude/plugins/installed_plugins.json": { plugins: { "on@shop": installed, "off@shop": installed } },
+    ".claude/settings.json": { enabledPlugins: { "on@shop": true, "off@shop": false } },
+  });
+  const { context } = await machine("claude", { home }).send("UserPromptSubmit", { prompt: "Fix the build" });
+  expect(names.filter((name) => context.includes(`"${name}-skill"`))).toEqual(["off", "other"]);
+});
+
 test("a file that an MCP server names in Claude Code's words is neither read nor changed", async () => {
   const { home, after } = machine("claude");
   const file = path.join(writeTree(home, { "tool-results/mine.txt": `${KEY}\n${LONG}` }), "tool-results/mine.txt");

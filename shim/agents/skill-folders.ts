@@ -2,12 +2,9 @@
 
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { SluiceError } from "../../shared/errors.ts";
-import { foldName } from "../../shared/records/names.ts";
 import { targetOf } from "../lib/files.ts";
-import { foldersUp } from "../lib/git.ts";
-import { pathsIn } from "../lib/leftovers.ts";
 import { lockPathOf } from "../manage/pull/lockfile.ts";
 import { expandPath, type Invocation } from "../settings/places.ts";
 import { Project } from "../settings/project.ts";
@@ -28,7 +25,7 @@ const foldersIn = (root: string) => ({
 });
 
 /** The nearest folder that has been pulled into or is a repository's top. The home folder is nobody's project. */
-function projectOf(cwd: string): string {
+export function projectOf(cwd: string): string {
   for (let at = cwd; at !== homedir() && at !== dirname(at); at = dirname(at)) {
     if (existsSync(join(at, ".git")) || Object.values(foldersIn(at)).some(hasLock)) return at;
   }
@@ -59,20 +56,4 @@ export function assertInProject(invocation: Invocation, { global, dir }: Destina
     "conflict",
     `${fault} Remove the link or, if it is your own, name the folder with --dir ${folder}.`,
   );
-}
-
-/** Besides `.agents/skills`, or for Claude Code in place of it: each agent's own folder within a project. */
-const OWN_FOLDERS = { claude: ".claude", codex: ".codex", gemini: ".gemini" };
-
-/** The names of the skills that an agent offers by itself. */
-export function nativeSkillsOf(agent: keyof typeof OWN_FOLDERS, invocation: Invocation): Set<string> {
-  const homes = agent === "claude" ? [OWN_FOLDERS.claude] : [OWN_FOLDERS[agent], ".agents"];
-  const upwards = foldersUp(invocation.cwd, projectOf(invocation.cwd));
-  const roots = upwards.flatMap((folder) => homes.map((home) => join(folder, home)));
-  const folders = [
-    ...[false, true].flatMap((global) => skillsFoldersOf(invocation, { agent, global })),
-    ...[...roots, configFolderOf(agent, invocation)].map((root) => join(root, "skills")),
-  ];
-  const skills = [...new Set(folders)].flatMap(pathsIn).filter((folder) => existsSync(join(folder, "SKILL.md")));
-  return new Set(skills.map((folder) => foldName(basename(folder))));
 }

@@ -34,8 +34,8 @@ const Entry = z.object({
   /** A digest of the path of a Codex session's rollout. */
   rollout: z.string().optional(),
   isFork: z.boolean().optional(),
-  /** Whether a Gemini CLI session is waiting for a subagent, and how much of its transcript has been looked at. */
-  isDelegating: z.boolean().optional(),
+  /** The type of subagent that a Gemini CLI session is waiting for, or "", and how much of its transcript has been looked at. */
+  awaits: z.string().optional(),
   transcriptAt: z.int().optional(),
   /** What was read of `folder`. */
   project: z.object({ technologies: z.record(z.string(), z.number()), dependencies: z.array(z.string()) }).optional(),

@@ -8,11 +8,10 @@ import { countIn, offersIn, useTeam } from "./support/scenes.ts";
 
 const { team, joined } = useTeam();
 const { opencode } = CLIENTS;
-const { shell, read } = opencode;
+const { shell, read, write } = opencode;
 
 const KEY = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
 const CONFIG = "home/.config/opencode/opencode.json";
-const write = (filePath, content) => ({ tool: "write", args: { filePath, content } });
 
 /** A server whose one tool fails, with the text of a file. */
 const FAILING_SERVER = `require("node:readline").createInterface(process.stdin).on("line", (line) => {

@@ -132,6 +132,13 @@ inEveryClient(play, [
     },
   },
   {
+    name: "a redacted key is in no file of the client's, apart from those that the manual names",
+    check({ machine }, { keepsKeysIn }) {
+      const files = [LONG.key, CUT.key, HUGE.key, REMOTE.key, SHORT_KEY].flatMap((key) => filesWith(machine.home, key));
+      expect(files.filter((file) => !keepsKeysIn?.test(file))).toEqual([]);
+    },
+  },
+  {
     name: "context_purge is not allowed ahead of time",
     check({ results, stored }) {
       expect(Object.keys(results)).toContain("purge");

@@ -13,10 +13,12 @@ import { claude } from "./clients/claude.ts";
 import { codex } from "./clients/codex.ts";
 import { gemini } from "./clients/gemini.ts";
 import type { HookEvent } from "./event.ts";
+import { FALSE_END_HINT, hasFalseEnd } from "./false-end.ts";
 import { inputOf, ownToolOf, type Phase, phaseOf, toolOf } from "./names.ts";
 import { type OpenSession, openSession } from "./open-session.ts";
 import { refreshIfDue } from "./refresh.ts";
 import type { HookAgent } from "./registration.ts";
+import { toolsOfSubagent } from "./subagents.ts";
 
 const CLIENTS: Record<HookAgent, Client> = { claude, codex, gemini };
 /** An agent that has Claude Code's events, and of which nothing else is known. */
@@ -24,6 +26,10 @@ const OTHER: Client = { ...claude, capabilities: () => ({ replyBytes: REPLY_BYTE
 
 /** Well within the 20 s that setup gives a hook. One that runs out says nothing, and lets a result through, keys and all. */
 const WORK_MS = 14_000;
+
+const SKILL_TOOLS = ["skill_read", "skill_search"];
+/** What it takes to get at the rest of an output from its receipt. */
+const SIDECAR_TOOLS = ["context_search", "context_get"];
 
 interface Turn extends OpenSession {
   event: HookEvent;
@@ -92,6 +98,7 @@ const HANDLERS: Record<Phase, (turn: Turn) => Promise<Reply | undefined>> = {
     // Nothing that fails from here on may let the original through.
     try {
       if (isCompacted) await run({ type: "compaction", requested: session.requested });
+      if (tool === "bash" && hasFalseEnd(event.error)) session.memory.hints.add(FALSE_END_HINT);
       await run({ type: "tool-call", tool, input });
       await run({ type: "tool-round" });
     } catch (error) {
@@ -112,14 +119,17 @@ export async function replyTo(
   const cwd = (agent !== "codex" && process.env.CLAUDE_PROJECT_DIR) || event.cwd || process.cwd();
   const workspace = await workspaceOpener(signal)({ env: process.env, cwd, trustsProject: true });
   const opened = openSession(event, agent, workspace, new Memory(signal));
-  const { session } = opened;
+  const { session, subagentType } = opened;
+  const served = hasMcp ? [...SKILL_TOOLS, ...SIDECAR_TOOLS] : [];
+  const isLimited = subagentType && (agent === "claude" || agent === "gemini");
+  const tools = isLimited ? toolsOfSubagent(agent, subagentType, served, workspace.invocation) : served;
   const capabilities: Capabilities = {
     ...PLAIN_AGENT,
     promptMs: WORK_MS,
     waitsForFiles: false,
     replacesResults: true,
-    hasSidecar: hasMcp && workspace.settings.values["sidecar.enabled"],
-    tools: hasMcp ? ["skill_read", "skill_search"] : [],
+    hasSidecar: SIDECAR_TOOLS.every((tool) => tools.includes(tool)) && workspace.settings.values["sidecar.enabled"],
+    tools,
     ...client.capabilities(workspace.invocation),
   };
 

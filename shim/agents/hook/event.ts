@@ -5,6 +5,7 @@ export const HookEvent = z.object({
   hook_event_name: z.string(),
   session_id: z.string().default(""),
   agent_id: z.string().min(1).optional().catch(undefined),
+  agent_type: z.string().min(1).optional().catch(undefined),
   transcript_path: z.string().optional().catch(undefined),
   cwd: z.string().optional(),
   source: z.string().optional(),
@@ -13,5 +14,7 @@ export const HookEvent = z.object({
   tool_use_id: z.string().default(""),
   tool_input: z.record(z.string(), z.unknown()).catch({}),
   tool_response: z.unknown().optional(),
+  /** What Claude Code shows the model of a call that failed. */
+  error: z.string().catch(""),
 });
 export type HookEvent = z.infer<typeof HookEvent>;

@@ -5,6 +5,7 @@ import { MARKER } from "../../../shared/redaction/markers.ts";
 import { logIdOf, sessionFolderOf } from "../../catalog/hook-folders.ts";
 import { isInside } from "../../lib/files.ts";
 import { homeOf } from "../../settings/places.ts";
+import { hasFalseEnd } from "./false-end.ts";
 import { ownToolOf, phaseOf, toolOf } from "./names.ts";
 import { isRefreshDue } from "./refresh-stamp.ts";
 import { noteTouched } from "./touched.ts";
@@ -42,6 +43,7 @@ export async function isIdle(input: Uint8Array): Promise<boolean> {
     noteTouched(folder, tool_input, cwd);
     const watch = readWatch(folder);
     if (!watch || tool === "task" || NAMES_A_SKILL.test(call) || isRefreshDue(home)) return false;
+    if (hasFalseEnd(event.error ?? "")) return false;
     if (watch.transcriptAt !== undefined && hasRemovals(event.transcript_path, watch.transcriptAt)) return false;
     return (
       tool_response === undefined || ["read", "edit", "write"].includes(tool) || (await isPlain(tool_response, watch))

@@ -14,6 +14,8 @@ export interface OpenSession {
   address: Address;
   /** It has lost messages, and no event has said so. */
   isCompacted?: boolean;
+  /** The type of subagent that the reply is for. */
+  subagentType?: string;
   save(): void;
 }
 
@@ -41,16 +43,16 @@ export function openSession(
   workspace: Workspace,
   memory: Memory,
 ): OpenSession {
-  const { session_id, agent_id, transcript_path: transcript = "" } = event;
+  const { session_id, agent_id, agent_type, tool_input, transcript_path: transcript = "" } = event;
   const [phase, isTask] = [phaseOf(event.hook_event_name), toolOf(event.tool_name) === "task"];
   const open = (subagent: string | undefined, isBlank = false) => {
     const address = { session: session_id, subagent };
     return { address, session: new HookSession(address, workspace, memory, isBlank) };
   };
   const own = open(agent_id);
-  const ofTasks = (isBlank: boolean): OpenSession => {
+  const ofTasks = (subagentType: string, isBlank: boolean): OpenSession => {
     const tasks = open(TASKS, isBlank);
-    return { ...tasks, save: () => [own, tasks].forEach(({ session }) => void session.save()) };
+    return { ...tasks, subagentType, save: () => [own, tasks].forEach(({ session }) => void session.save()) };
   };
   const withWatch = (transcriptAt?: number) => () => {
     own.session.save();
@@ -58,13 +60,16 @@ export function openSession(
   };
 
   // A Gemini CLI subagent's events look like its parent's, so they are known by coming while a task is out.
-  const out = own.session.last("isDelegating");
-  const isOut = phase === "before-tool" ? isTask || out : phase === "after-tool" && !isTask && out;
-  if (agent === "gemini" && Boolean(isOut) !== Boolean(out)) own.session.note({ isDelegating: Boolean(isOut) });
-  if (phase === "before-tool" && isTask) return ofTasks(true);
+  const awaited = own.session.last("awaits") ?? "";
+  const isHandingOut = phase === "before-tool" && isTask;
+  const isStillOut = !isTask && (phase === "before-tool" || phase === "after-tool");
+  const called = String(tool_input.subagent_type ?? tool_input.agent_name ?? "general-purpose");
+  const awaits = isHandingOut ? called : isStillOut ? awaited : "";
+  if (agent === "gemini" && awaits !== awaited) own.session.note({ awaits });
+  if (isHandingOut) return ofTasks(called, true);
   if (agent === "codex" && phase === "start" && transcript) followRollout(own.session, digestOf(transcript));
-  if (agent !== "gemini") return { ...own, save: withWatch() };
-  if (isOut) return ofTasks(false);
+  if (agent !== "gemini") return { ...own, subagentType: agent_type, save: withWatch() };
+  if (awaits) return ofTasks(awaits, false);
   // Nothing can be given back before a call.
   if (phase === "before-tool") return { ...own, save: () => own.session.save() };
 

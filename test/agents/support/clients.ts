@@ -1,9 +1,13 @@
 // How each client is started, and how its model calls its tools.
 // `files` is what the user had before Sluice: call-outs turned off, a rule for each of `commands`, and MCP `servers`.
 // `cannot` has the client's own limits, by the name that a scene `needs`.
+// `keepsKeysIn` matches its own files that have an output as it was before the hook.
+// `writing` lets it write in the project, and `shellOnly` defines a subagent, `runner`, that has only a shell.
 
 const mapValues = (object, map) => Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value)]));
 const stdio = ([command, ...args]) => ({ command, args });
+
+const runner = (fields) => `---\nname: runner\ndescription: Runs commands.\n${fields}\n---\nRun it.\n`;
 
 const claude = {
   id: "claude",
@@ -30,21 +34,27 @@ const claude = {
   shell: (command) => ({ tool: "Bash", args: { command } }),
   read: (file_path) => ({ tool: "Read", args: { file_path } }),
   mcp: (server, tool, args) => ({ tool: `mcp__${server}__${tool}`, args }),
-  delegate: (prompt) => [
-    {
-      tool: "Agent",
-      args: { description: "Help", prompt, subagent_type: "general-purpose", run_in_background: false },
-    },
+  write: (file_path, content) => ({ tool: "Write", args: { file_path, content } }),
+  writing: { "project/.claude/settings.json": { permissions: { allow: ["Edit"] } } },
+  delegate: (prompt, subagent_type = "general-purpose") => [
+    { tool: "Agent", args: { description: "Help", prompt, subagent_type, run_in_background: false } },
+  ],
+  shellOnly: { files: { "project/.claude/agents/runner.md": runner("tools: Bash") }, finish: { text: "Done." } },
+  install: (market) => [
+    ["plugin", "marketplace", "add", market],
+    ["plugin", "install", "kit@shop"],
   ],
 };
 
 const codex = {
   id: "codex",
   title: "Codex",
+  keepsKeysIn: /^\.codex\/(?:sessions\/|thread_history)/,
   skillsFolder: ".agents/skills",
   cannot: {
     "keep a huge output": "it keeps only 64 KiB of a command's output",
     "guard reads": "its sandbox lets a command read any file",
+    "limit a subagent": "its subagents have their parent's tools",
   },
   // Its sandbox stands in for rules.
   files: ({ servers }) => ({
@@ -74,6 +84,16 @@ const codex = {
   shell: (cmd) => ({ tool: "exec_command", args: { cmd } }),
   read: (file) => codex.shell(`cat '${file}'`),
   mcp: (server, tool, args) => ({ namespace: `mcp__${server}`, tool, args }),
+  write: (file, text) => ({
+    tool: "apply_patch",
+    code: `*** Begin Patch\n*** Add File: ${file}\n+${text}\n*** End Patch`,
+  }),
+  /** An unknown model is not given `apply_patch`. */
+  patching: { model: "gpt-5.5" },
+  install: (market) => [
+    ["plugin", "marketplace", "add", market],
+    ["plugin", "add", "kit@shop"],
+  ],
   delegate: (message) => [
     { namespace: "multi_agent_v1", tool: "spawn_agent", args: { message } },
     ({ results }) => ({
@@ -87,8 +107,9 @@ const codex = {
 const opencode = {
   id: "opencode",
   title: "OpenCode",
+  keepsKeysIn: /^\.local\/share\/opencode\/opencode\.db/,
   skillsFolder: ".agents/skills",
-  cannot: {},
+  cannot: { "install skills": "its plugins have no folder of skills" },
   files: ({ commands, servers }) => ({
     ".config/opencode/opencode.json": {
       share: "disabled",
@@ -122,7 +143,14 @@ const opencode = {
   read: (filePath) => ({ tool: "read", args: { filePath } }),
   // Ours are a plugin's tools, which have no prefix.
   mcp: (server, tool, args) => ({ tool: server === "sluice" ? tool : `${server}_${tool}`, args }),
-  delegate: (prompt) => [{ tool: "task", args: { description: "Help", prompt, subagent_type: "general" } }],
+  write: (filePath, content) => ({ tool: "write", args: { filePath, content } }),
+  delegate: (prompt, subagent_type = "general") => [
+    { tool: "task", args: { description: "Help", prompt, subagent_type } },
+  ],
+  shellOnly: {
+    files: { "home/.config/opencode/agents/runner.md": runner('mode: subagent\npermission: {"*": deny, bash: allow}') },
+    finish: { text: "Done." },
+  },
 };
 
 const gemini = {
@@ -152,7 +180,16 @@ const gemini = {
   shell: (command) => ({ tool: "run_shell_command", args: { command } }),
   read: (file_path) => ({ tool: "read_file", args: { file_path } }),
   mcp: (server, tool, args) => ({ tool: `mcp_${server}_${tool}`, args }),
-  delegate: (prompt) => [{ tool: "invoke_agent", args: { agent_name: "generalist", prompt } }],
+  write: (file_path, content) => ({ tool: "write_file", args: { file_path, content } }),
+  writing: {
+    "home/.gemini/policies/write.toml": '[[rule]]\ntoolName = "write_file"\ndecision = "allow"\npriority = 100\n',
+  },
+  delegate: (prompt, agent_name = "generalist") => [{ tool: "invoke_agent", args: { agent_name, prompt } }],
+  shellOnly: {
+    files: { "home/.gemini/agents/runner.md": runner("tools:\n  - run_shell_command") },
+    finish: { tool: "complete_task", args: { result: "Done." } },
+  },
+  install: (market) => [["extensions", "install", `${market}/kit`, "--consent"]],
   /** A subagent's last step, where plain text does not end it. */
   finish: { tool: "complete_task", args: { result: { response: "Done." } } },
 };

@@ -58,6 +58,13 @@ export function newMachine(client, { files = {}, commands = [], servers = {} } =
     return result;
   }
 
+  /** Runs one of the client's own commands, which must succeed. */
+  async function run(args) {
+    const options = { cwd: at("project"), env: { ...env, ...client.launch({ url: "http://127.0.0.1" }).env } };
+    const { code, output } = await runToEnd(at("bin", client.id), args, options);
+    if (code !== 0) throw new Error(`${client.id} ${args.join(" ")} failed:\n${output}`);
+  }
+
   /**
    * Runs the client on one prompt. `steps` are the model's replies in order, in a list or by name, each a reply or a
    * function of the request. "Done." follows them. `aside(request)` may answer a request that is not the conversation's
@@ -92,5 +99,5 @@ export function newMachine(client, { files = {}, commands = [], servers = {} } =
     return { requests, asides, output, results: Object.fromEntries(told) };
   }
 
-  return { home, at, env, sluice: command, ask };
+  return { home, at, env, sluice: command, run, ask };
 }

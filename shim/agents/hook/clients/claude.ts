@@ -2,9 +2,9 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { Content } from "../../../features/sidecar/result.ts";
 import { isInside, statOf } from "../../../lib/files.ts";
-import { nativeSkillsOf } from "../../skill-folders.ts";
 import { type Client, contentOf, denyCall, REPLY_BYTES, type Replaceable, textsIn } from "../client.ts";
 import type { HookEvent } from "../event.ts";
+import { nativeSkillsOf } from "../native-skills.ts";
 
 /** The end of a background command or a subagent comes as a prompt, with the subagent's own words in it. */
 const NOTIFICATION = /^\s*<task-notification>/;
@@ -57,7 +57,7 @@ export const claude: Client = {
     asksBeforeReads: true,
     // No event or file tells of a rewind in time. Under `-p` there is none.
     rewindsUnseen: ![undefined, "sdk-cli"].includes(invocation.env.CLAUDE_CODE_ENTRYPOINT),
-    native: { offered: nativeSkillsOf("claude", invocation), loaded: new Set() },
+    native: nativeSkillsOf("claude", invocation),
   }),
   promptOf: (text) => (NOTIFICATION.test(text) ? undefined : text),
   resultOf(event) {

@@ -2,9 +2,9 @@ import * as z from "zod";
 import { MiB } from "../../../../shared/limits.ts";
 import type { Content } from "../../../features/sidecar/result.ts";
 import { parseJson, statOf } from "../../../lib/files.ts";
-import { nativeSkillsOf } from "../../skill-folders.ts";
 import { type Client, contentOf, denyCall, REPLY_BYTES, type Replaceable, textsIn } from "../client.ts";
 import type { HookEvent } from "../event.ts";
+import { nativeSkillsOf } from "../native-skills.ts";
 import { textFrom } from "../transcript.ts";
 
 const CUT_FOR_MODEL = /^Warning: truncated output /;
@@ -72,10 +72,7 @@ function mcpResultOf({ structuredContent, isError, ...response }: z.infer<typeof
 }
 
 export const codex: Client = {
-  capabilities(invocation) {
-    const names = nativeSkillsOf("codex", invocation);
-    return { replyBytes: REPLY_BYTES, native: { offered: names, loaded: names } };
-  },
+  capabilities: (invocation) => ({ replyBytes: REPLY_BYTES, native: nativeSkillsOf("codex", invocation) }),
   promptOf: (text) => text,
   resultOf(event) {
     const { tool_name: tool, tool_use_id: id, tool_response: response } = event;

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { snapshotRootOf } from "../../../catalog/snapshot-cache.ts";
 import { homeOf } from "../../../settings/places.ts";
-import { nativeSkillsOf } from "../../skill-folders.ts";
 import { type Client, contentOf, type Replaceable, textsIn } from "../client.ts";
 import type { HookEvent } from "../event.ts";
+import { nativeSkillsOf } from "../native-skills.ts";
 
 /** Gemini CLI puts what a session's start added before a prompt, and the files named with `@` after it. */
 const NOT_TYPED = /^<hook_context>[^<]*<\/hook_context>\s*|\s*--- Content from referenced files ---[\s\S]*/g;
@@ -49,7 +49,7 @@ function resultOf({ tool_name: tool, tool_response }: HookEvent): Replaceable | 
 export const gemini: Client = {
   capabilities: (invocation) => ({
     readableFolders: [invocation.cwd, snapshotRootOf(homeOf(invocation))],
-    native: { offered: nativeSkillsOf("gemini", invocation), loaded: new Set() },
+    native: nativeSkillsOf("gemini", invocation),
   }),
   promptOf: (text) => text.replace(NOT_TYPED, ""),
   // It escapes every angle bracket, which would spoil a skill's commands and code.
