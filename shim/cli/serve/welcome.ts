@@ -14,15 +14,13 @@ export function welcome({ url, data, token }: { url: string; data: string; token
     `  Data:        ${data}`,
     `  Admin token: ${token ?? "the value of SLUICE_ADMIN_TOKEN"}`,
     "",
-    heading("In another terminal, log in and try a pick:"),
-    `  ${sluice} login ${url} --token ${token ?? '"$SLUICE_ADMIN_TOKEN"'}`,
+    heading("In another terminal, connect your agents and try a pick:"),
+    `  ${sluice} join ${url} --token ${token ?? '"$SLUICE_ADMIN_TOKEN"'}`,
     `  ${sluice} pick "this test fails one run in five on CI"`,
     "",
-    heading("Connect Pi (for OMP, write omp for pi), then type /sluice or $skill-name in it:"),
-    `  pi install ${root}`,
-    "  pi",
+    heading("Then start Pi, OMP, Claude Code, Codex, Gemini CLI or OpenCode, and type $skill-name in it."),
     ...(existsSync(join(PACKAGE_ROOT, "node_modules", ".bin", "pi"))
-      ? [heading("Or, with no Pi installed, run this checkout's own:"), `  npm --prefix ${root} run pi`]
+      ? [heading("Or, with none installed, run this checkout's own:"), `  npm --prefix ${root} run pi`]
       : []),
     "",
     "Ctrl+C stops the Worker. The data stays.",
