@@ -105,7 +105,7 @@ export class Catalog {
   /** Why a record that was chosen a while ago must no longer be used, if it must not. */
   whyBlocked(record: CatalogRecord): SluiceError | undefined {
     const snapshot = record.source.id === TEAM && snapshotIn(cachedPathOf(record));
-    return snapshot ? this.withdrawals?.whyBlocked(snapshot) : undefined;
+    return snapshot ? this.withdrawals?.whyUnreadable({ name: record.name, snapshot }) : undefined;
   }
 
   /** Throws if a file in a record's folder must not be read, as when a project's link waits for consent. */

@@ -19,9 +19,11 @@ function entriesIn(root: string) {
   });
 }
 
-/** Deletes the team's snapshots that `isUnwanted` picks by the start of their id, under any name. Gives what failed. */
-export function removeTeamSnapshots(root: string, isUnwanted: (id: string) => boolean): string[] {
-  const unwanted = entriesIn(root).filter(({ isTeam, id }) => isTeam && isUnwanted(id));
+export const teamSnapshotsIn = (root: string) => entriesIn(root).filter(({ isTeam }) => isTeam);
+
+/** Deletes the team's snapshots that `isUnwanted` picks by the start of their id, or their name. Gives what failed. */
+export function removeTeamSnapshots(root: string, isUnwanted: (id: string, name: string) => boolean): string[] {
+  const unwanted = teamSnapshotsIn(root).filter(({ id, name }) => isUnwanted(id, name));
   return tryEach(unwanted, ({ path }) => removeTree(path));
 }
 
@@ -37,7 +39,7 @@ export function removePart(folder: string, { files }: Pick<Part, "files">): void
 /** Deletes the copies of those snapshots that came along with other skills. Gives what failed. */
 export const removeSiblings = (root: string, isUnwanted: (id: string) => boolean): string[] =>
   tryEach(
-    entriesIn(root).filter(({ isTeam, path }) => isTeam && path.endsWith(".json")),
+    teamSnapshotsIn(root).filter(({ path }) => path.endsWith(".json")),
     ({ path, folder }) => {
       const parts = manifestFile.read(path)?.laidOut?.parts ?? [];
       for (const part of parts) if (isUnwanted(shortIdOf(part.snapshot))) removePart(folder, part);

@@ -1,4 +1,6 @@
 // Puts what was decided into words, within the room that the agent gives.
+import { TEAM } from "../../shared/activation/lookup.ts";
+import type { Catalog } from "../catalog/catalog.ts";
 import { spill } from "../catalog/hook-log.ts";
 import type { CatalogRecord } from "../catalog/record.ts";
 import { choiceOf } from "../conversation/marker.ts";
@@ -52,6 +54,13 @@ function fitting<T>(items: T[], fits: (start: T[]) => boolean): T[] {
   return items.slice(0, count);
 }
 
+/** The cached records whose words the blocks have: those that are loaded, and the members in a Router's index. */
+function cachedIn(blocks: string[], loaded: Plan["loaded"], catalog: Catalog): string[] {
+  const listed = [...blocks.join("\n").matchAll(/^<member name="([^"]+)"/gm)];
+  const members = listed.flatMap(([, name = ""]) => catalog.get(name, TEAM) ?? []);
+  return [...loaded.map(({ record }) => record), ...members].flatMap((record) => choiceOf(record, "").cached ?? []);
+}
+
 export function compose(
   { notes = [], blocks = [], loaded = [], offers = [], hints = [] }: Parts,
   { id, workspace, notices, sees }: OpenConversation,
@@ -75,8 +84,9 @@ export function compose(
   const opening = [...told, ...guidance.filter((text) => !sees(text))];
 
   const isTooLong = blocks.length > 0 && bytesOf(opening, blocks, hints) > replyBytes;
-  const cached = loaded.flatMap(({ record }) => choiceOf(record, "").cached ?? []);
-  const file = isTooLong && spill(homeOf(workspace.invocation), id, blocks.join("\n\n"), cached);
+  const file =
+    isTooLong &&
+    spill(homeOf(workspace.invocation), id, blocks.join("\n\n"), cachedIn(blocks, loaded, workspace.catalog));
   const location = file && showPath(file, hidesPaths(mode) ? "home-relative" : mode);
   const named = location
     ? [

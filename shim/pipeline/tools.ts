@@ -42,7 +42,7 @@ const planPastCall: Step<"tool-call"> = async ({ input }, conversation, agent) =
   const text = mentionsIn(call, await filesPrintedBy(call, conversation));
   workspace.catalog.keepCurrent();
   const read = readsIn(text, conversation);
-  const onRead = await noteOnRead(text, workspace.catalog);
+  const onRead = await noteOnRead(text, workspace);
   if (snapshotsIn(text).length > 0) notices.review(workspace);
   const notes = withdrawalNotes(conversation);
   const hints = (await placeholderNotes(call, conversation)).map((note) => `<sluice-hint>${note}</sluice-hint>`);

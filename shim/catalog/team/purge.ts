@@ -1,37 +1,54 @@
 // Takes the team's text off this machine. Each function deletes all that it can, and gives what went wrong.
-import { basename, join } from "node:path";
-import { shortHash } from "../../../shared/digest.ts";
+import { basename } from "node:path";
 import { removeTree } from "../../lib/folders.ts";
 import { isLeftover, modifiedAt, pathsIn, tryEach } from "../../lib/leftovers.ts";
+import type { Login } from "../../settings/login.ts";
 import { scrubSessions } from "../hook-log.ts";
-import { snapshotRootOf, snapshotsIn } from "../snapshot-cache.ts";
+import { cachePathsIn, snapshotRootOf, snapshotsIn } from "../snapshot-cache.ts";
 import { mendSnapshotLink } from "../snapshot-link.ts";
-import { CACHE_BOUND, removeSiblings, removeTeamSnapshots } from "../snapshot-sweep.ts";
+import { CACHE_BOUND, removeSiblings, removeTeamSnapshots, teamSnapshotsIn } from "../snapshot-sweep.ts";
+import { teamFolderOf, teamFoldersIn } from "./folders.ts";
+import { knows, listingsBeside, type TeamListing } from "./listing.ts";
 
-export const teamFolderOf = (home: string, url: string): string => join(home, "cache", `team-${shortHash(url)}`);
-
-export const checkPathOf = (folder: string, token: string): string => join(folder, `check-${shortHash(token)}.json`);
-
-const teamFoldersIn = (home: string): string[] =>
-  pathsIn(join(home, "cache")).filter((path) => /^team-[0-9a-f]{16}$/.test(basename(path)));
+const removeLeftoversIn = (root: string, before: number): string[] =>
+  tryEach(
+    pathsIn(root).filter((path) => isLeftover(path, before)),
+    removeTree,
+  );
 
 /** The snapshots that `isUnwanted` picks by the start of their id, and the hook's copies of them. */
 export function purgeCopies(home: string, isUnwanted: (id: string) => boolean, before = Date.now()): string[] {
   mendSnapshotLink(home);
   const root = snapshotRootOf(home);
-  const leftovers = pathsIn(root).filter((path) => isLeftover(path, before));
   return [
     ...removeTeamSnapshots(root, isUnwanted),
     ...removeSiblings(root, isUnwanted),
-    ...tryEach(leftovers, removeTree),
+    ...removeLeftoversIn(root, before),
     ...scrubSessions(home, (spill) => snapshotsIn(spill).some(isUnwanted), before),
   ];
 }
 
-/** One Worker's listing and pins, and every snapshot. What remains says that the token was refused, and counts use. */
+/** The records that none of these listings knows of: every version, the copies beside other skills, and the hook's. */
+export function purgeUnknown(home: string, listings: TeamListing[], before = Date.now()): string[] {
+  mendSnapshotLink(home);
+  const root = snapshotRootOf(home);
+  const isKnown = ({ name }: { name: string }) => listings.some((listing) => knows(listing, name));
+  const kept = new Set(teamSnapshotsIn(root).flatMap((one) => (isKnown(one) ? one.id : [])));
+  // A sibling's own folder may have been evicted.
+  const isLive = (id: string) => listings.some((one) => one.rows().some(({ snapshot }) => snapshot.startsWith(id)));
+  const isUnwanted = (spill: string) => cachePathsIn(spill).some((one) => one.isTeam && !isKnown(one));
+  return [
+    ...removeTeamSnapshots(root, (_, name) => !isKnown({ name })),
+    ...removeSiblings(root, (id) => !kept.has(id) && !isLive(id)),
+    ...removeLeftoversIn(root, before),
+    ...scrubSessions(home, isUnwanted, before),
+  ];
+}
+
+/** One login's listing and pins, and the snapshots that no other has. What remains says that it was refused, and counts use. */
 export function purgeRefused(home: string, folder: string): string[] {
   const texts = pathsIn(folder).filter((path) => !/^(?:check|usage|names)\b/.test(basename(path)));
-  return [...tryEach(texts, removeTree), ...purgeCopies(home, () => true)];
+  return [...tryEach(texts, removeTree), ...purgeUnknown(home, listingsBeside(home, folder))];
 }
 
 /** All that came from any Worker. Snapshots do not say which one they came from. */
@@ -40,13 +57,13 @@ export const purgeTeams = (home: string): string[] => [
   ...purgeCopies(home, () => true),
 ];
 
-/** For a change of Worker. The snapshots of the one at `url` go too, and are fetched again. */
-export function purgeOtherTeams(home: string, url: string): string[] {
-  const others = teamFoldersIn(home).filter((folder) => folder !== teamFolderOf(home, url));
+/** For a change of login. The snapshots of the new one go too, and are fetched again. */
+export function purgeOtherTeams(home: string, login: Login): string[] {
+  const others = teamFoldersIn(home).filter((folder) => folder !== teamFolderOf(home, login));
   return others.length === 0 ? [] : [...tryEach(others, removeTree), ...purgeCopies(home, () => true)];
 }
 
-/** The listings of Workers that were only ever named by SLUICE_URL, and no longer are. */
+/** The listings of logins that were only ever in the environment, and no longer are. */
 export function purgeIdleTeams(home: string): string[] {
   const idle = teamFoldersIn(home).filter((folder) => Date.now() - modifiedAt(folder) > CACHE_BOUND.unusedMs);
   return tryEach(idle, removeTree);

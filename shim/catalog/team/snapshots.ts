@@ -65,14 +65,14 @@ function write(folder: string, own: Fetched, siblings: Fetched[]): void {
 /** The team's snapshots, unpacked into real folders. Files that a skill's own scripts add to one are left alone. */
 export class SnapshotCache {
   readonly #root: string;
-  readonly #download: (id: string) => Promise<Uint8Array>;
+  readonly #download: (record: SnapshotName) => Promise<Uint8Array>;
   readonly #siblingOf: (name: string, user: string) => TeamRecord | undefined;
   readonly #builds = new Map<string, Promise<Layout | undefined>>();
   readonly #fetches = new Map<string, Promise<SnapshotFile[]>>();
 
   constructor(
     root: string,
-    download: (id: string) => Promise<Uint8Array>,
+    download: (record: SnapshotName) => Promise<Uint8Array>,
     siblingOf: (name: string, user: string) => TeamRecord | undefined,
   ) {
     this.#root = root;
@@ -128,7 +128,7 @@ export class SnapshotCache {
     const stored = storedFiles(this.folderOf(record), id);
     if (stored) return stored;
     const unpack = async () => {
-      const archive = await this.#download(id);
+      const archive = await this.#download(record);
       return (await loadArchiver()).unpackDownload(archive, id);
     };
     const fetching = this.#fetches.get(id) ?? unpack().finally(() => this.#fetches.delete(id));

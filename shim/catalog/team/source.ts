@@ -15,7 +15,8 @@ import { sweepSnapshots } from "../snapshot-sweep.ts";
 import type { HostedSource, RareField, SourceStatus, Views } from "../source.ts";
 import { TeamCache } from "./cache.ts";
 import { TeamClient } from "./client.ts";
-import { checkPathOf, purgeIdleTeams } from "./purge.ts";
+import { checkPathOf } from "./folders.ts";
+import { purgeIdleTeams } from "./purge.ts";
 import { SnapshotCache } from "./snapshots.ts";
 import { unreachable } from "./transport.ts";
 import { UsageLog } from "./usage-log.ts";
@@ -66,7 +67,7 @@ export class TeamSource implements HostedSource<TeamRecord> {
     mendSnapshotLink(home);
     this.#snapshots = new SnapshotCache(
       snapshotRootOf(home),
-      (id) => this.#download(id),
+      (record) => this.#download(record),
       (name, user) => this.siblingOf(name, user),
     );
     this.client.onRefusal = (error) => {
@@ -101,14 +102,14 @@ export class TeamSource implements HostedSource<TeamRecord> {
     return unreachable(this.client.login.url, `no answer in ${waitedMs / 1000} s`);
   }
 
-  async #download(id: string): Promise<Uint8Array> {
-    const archive = await this.client.download(id).catch((error: unknown) => {
+  async #download(record: SnapshotName): Promise<Uint8Array> {
+    const archive = await this.client.download(record.snapshot).catch((error: unknown) => {
       if (isOutage(error) && !this.#signal.aborted) this.#checker.log.failed(error);
       throw error;
     });
     this.#assertNotLoggedOut();
     this.isCached();
-    this.#assertUsable(id);
+    this.#assertUsable(record);
     return archive;
   }
 
@@ -130,8 +131,8 @@ export class TeamSource implements HostedSource<TeamRecord> {
     return this.#checker.isDown;
   }
 
-  #assertUsable(snapshot: string): void {
-    const blocked = this.withdrawals.whyBlocked(snapshot);
+  #assertUsable(record: SnapshotName): void {
+    const blocked = this.withdrawals.whyUnreadable(record);
     if (blocked) throw blocked;
   }
 
@@ -139,10 +140,11 @@ export class TeamSource implements HostedSource<TeamRecord> {
     return this.#cache.listing.get(name);
   }
 
-  /** The live record that a skill gets for a sibling's name. */
+  /** The live record that a skill gets for a sibling's name. A private one must not lie in a folder that outsiders get. */
   siblingOf(name: string, user: string): TeamRecord | undefined {
-    const row = this.get(name);
-    return row && maySibling(this.get(user), row) ? row : undefined;
+    const [row, by] = [this.get(name), this.get(user)];
+    if (row?.private && !(by?.private && by.owner === row.owner)) return undefined;
+    return row && maySibling(by, row) ? row : undefined;
   }
 
   rows(having?: RareField): Iterable<TeamRecord> {
@@ -186,14 +188,14 @@ export class TeamSource implements HostedSource<TeamRecord> {
 
   async #pinned(live: TeamRecord, version: number): Promise<TeamRecord> {
     const revocation = this.withdrawals.revocations.find((one) => one.name === live.name && one.version === version);
-    if (revocation) this.#assertUsable(revocation.snapshot);
+    if (revocation) this.#assertUsable(revocation);
     return this.#cache.pins.get(live, version, this.#cache.listing.cursor?.base, this.isDown).catch((error) => {
       throw pinError(error);
     });
   }
 
   async #ensure(record: SnapshotName): Promise<Layout | undefined> {
-    this.#assertUsable(record.snapshot);
+    this.#assertUsable(record);
     const ensuring = this.#snapshots.ensure(record);
     if (!(await finishesWithin(ensuring, DOWNLOAD_WAIT_MS))) throw this.#tooSlow(DOWNLOAD_WAIT_MS);
     return ensuring;
@@ -206,7 +208,7 @@ export class TeamSource implements HostedSource<TeamRecord> {
   async restore({ name, snapshot }: SnapshotName): Promise<void> {
     const live = this.get(name);
     const advice = live ? `Read the current one at ${this.locate(live)}.` : "Go on without it.";
-    const blocked = this.withdrawals.whyBlocked(snapshot);
+    const blocked = this.withdrawals.whyUnreadable({ name, snapshot });
     if (blocked) throw new SluiceError(blocked.code, `${blocked.message} ${advice}`);
     const known = live?.snapshot.startsWith(snapshot) ? live.snapshot : SnapshotId.safeParse(snapshot).data;
     const id = known ?? (live && (await this.client.findSnapshot(name, snapshot)));

@@ -3,6 +3,7 @@ import type { Specifier } from "../../../shared/activation/resolver.ts";
 import { SluiceError } from "../../../shared/errors.ts";
 import { type Revocation, revokedError } from "../../../shared/records/revocation.ts";
 import type { CheckLog } from "../check-log.ts";
+import type { SnapshotName } from "../snapshot-cache.ts";
 import type { TeamCache } from "./cache.ts";
 
 /**
@@ -50,6 +51,13 @@ export class Withdrawals {
   whyBlocked(snapshot: string): SluiceError | undefined {
     const revocation = this.revocationOf(snapshot);
     return revocation ? revokedError(revocation) : this.#refusal();
+  }
+
+  /** The same, for a cache folder, which may be of a record that only another login of this machine may see. */
+  whyUnreadable({ name, snapshot }: SnapshotName): SluiceError | undefined {
+    const blocked = this.whyBlocked(snapshot);
+    if (blocked || this.#cache.knows(name)) return blocked;
+    return new SluiceError("not_found", `"${name}" has left the catalog, or this login may not see it.`);
   }
 
   /** Why the catalog lacks a name that it once had. Of several revoked versions, the highest is told of. */

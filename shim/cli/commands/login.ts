@@ -4,7 +4,8 @@ import type { Command } from "commander";
 import { SluiceError } from "../../../shared/errors.ts";
 import { CheckLog } from "../../catalog/check-log.ts";
 import { TeamClient } from "../../catalog/team/client.ts";
-import { checkPathOf, purgeOtherTeams, purgeTeams, teamFolderOf } from "../../catalog/team/purge.ts";
+import { checkPathOf, teamFolderOf } from "../../catalog/team/folders.ts";
+import { purgeOtherTeams, purgeTeams } from "../../catalog/team/purge.ts";
 import { loginPathOf, parseToken, parseWorkerUrl, saveLogin } from "../../settings/login.ts";
 import { homeOf } from "../../settings/places.ts";
 import { invocation } from "../context.ts";
@@ -28,9 +29,9 @@ export async function logIn(address: string | undefined, options: LoginOptions) 
   const caller = await new TeamClient({ url, token }).whoami();
   saveLogin(invocation, { url, token });
   const home = homeOf(invocation);
-  new CheckLog(checkPathOf(teamFolderOf(home, url), token)).recheckRefusal();
-  const [problem] = purgeOtherTeams(home, url);
-  if (problem) warn(`Some of another Worker's skills are still in ${home}: ${problem}. Delete them by hand.`);
+  new CheckLog(checkPathOf(teamFolderOf(home, { url, token }), token)).recheckRefusal();
+  const [problem] = purgeOtherTeams(home, { url, token });
+  if (problem) warn(`Some of another login's skills are still in ${home}: ${problem}. Delete them by hand.`);
   if (isOtherWorker) warn("SLUICE_URL names another Worker, and outranks this login until you unset it.");
   return { url, ...caller };
 }

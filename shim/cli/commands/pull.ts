@@ -78,6 +78,7 @@ export function addPull(program: Command): void {
     )
     .option("--remove", "drop these skills or Views")
     .option("--force", "overwrite or delete local edits")
+    .option("--allow-private", "copy private skills even where git would commit them")
     .option("--dry-run", "say what would change, and change nothing")
     .action(run);
 }

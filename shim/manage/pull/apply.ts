@@ -5,10 +5,11 @@ import { failureOf, isOutage, SluiceError } from "../../../shared/errors.ts";
 import { unpackDownload } from "../../../shared/records/archive.ts";
 import { type ManifestItem, manifestOf, type SnapshotFile, snapshotId } from "../../../shared/records/snapshot.ts";
 import type { TeamSource } from "../../catalog/team/source.ts";
+import { isIgnoredBelow, repositoriesOver } from "../../lib/git.ts";
 import { adapted } from "./adapt.ts";
 import { type Copy, compareCopy, findCopy, isEmpty } from "./copy.ts";
 import { type LockedSkill, writtenOf } from "./lockfile.ts";
-import { type PullAction, type Target, whyRevoked } from "./plan.ts";
+import { type PullAction, type Target, whyWithdrawn } from "./plan.ts";
 import { replaceCopy } from "./replace.ts";
 
 export interface PullOutcome {
@@ -35,6 +36,8 @@ export interface Job {
   team: TeamSource;
   folder: string;
   force?: boolean;
+  /** Whether a private skill may go where git would commit it. */
+  allowPrivate?: boolean;
   frozen?: boolean;
   /** Where folders are built. A dry run has none. */
   staging?: string;
@@ -55,7 +58,7 @@ function examine({ team, folder }: Job, { name, locked, installed }: SkillState,
   const [nearest] = (isEmpty(copy) ? [] : distinct)
     .map((skill) => ({ skill, ...compareCopy(copy, writtenOf(skill)) }))
     .sort((a, b) => a.edits.length - b.edits.length);
-  const revoked = nearest && whyRevoked(team, nearest.skill);
+  const revoked = nearest && whyWithdrawn(team, nearest.skill);
   // An earlier pull may have deleted a revoked snapshot's files from around the user's own.
   const edits = copy.isBlocked
     ? ["a link or a file is in the folder's place"]
@@ -124,9 +127,19 @@ async function download(team: TeamSource, { name, version, snapshot }: Target): 
   return unpackDownload(archive, snapshot);
 }
 
-async function write(job: Job, state: SkillState, target: Target, why: string | undefined): Promise<SkillState> {
-  const revoked = whyRevoked(job.team, target);
+/** Whoever can read a repository would get the copy, and keep it on leaving the team. */
+function assertStaysPrivate({ folder }: Job, name: string): void {
+  const [repository] = repositoriesOver(folder);
+  if (!repository || isIgnoredBelow(repository, join(folder, name, "SKILL.md"))) return;
+  const fix = "Pull it with --global, have git ignore its folder, or add --allow-private.";
+  throw new SluiceError("forbidden", `It is private, and git would commit this copy. ${fix}`);
+}
+
+async function write(job: Job, state: SkillState, planned: Target, why: string | undefined): Promise<SkillState> {
+  const target = { ...planned, private: (job.team.get(planned.name) ?? planned).private };
+  const revoked = whyWithdrawn(job.team, target);
   if (revoked) throw new SluiceError("revoked", revoked);
+  if (target.private && !state.locked?.private && !job.allowPrivate) assertStaysPrivate(job, target.name);
 
   const isExact = (files: ManifestItem[]) => compareCopy(findCopy(join(job.folder, target.name), files), files).isExact;
   const held = [state.locked, state.installed].find((skill) => skill?.snapshot === target.snapshot);
@@ -161,7 +174,7 @@ async function write(job: Job, state: SkillState, target: Target, why: string | 
 /** Whatever else a pull could not or was not asked to do, no unedited file of a revoked snapshot stays. */
 function withoutRevoked(job: Job, state: SkillState): SkillState {
   const { name, locked, installed, outcome } = state;
-  if (![installed, locked].some((skill) => skill && whyRevoked(job.team, skill))) return state;
+  if (![installed, locked].some((skill) => skill && whyWithdrawn(job.team, skill))) return state;
   const { copy, nearest, revoked, edits } = examine(job, state);
   if (!nearest || !revoked || copy.isBlocked) return state;
   deleteFiles(job, { ...copy, paths: new Set(nearest.unedited) });

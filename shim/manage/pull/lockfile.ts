@@ -30,6 +30,8 @@ const LockedSkill = z.object({
   follows: z.enum(["latest", "pin", "view", "sibling"]),
   version: z.int().positive(),
   snapshot: SnapshotId,
+  /** Only its team has it, so a login that lacks it loses its copy, and leaves it listed for the others. */
+  private: z.boolean().optional(),
   files: z.array(FileLine).min(1),
   /** The files in its folder, where they differ from the snapshot's. */
   written: z.array(FileLine).min(1).optional(),
@@ -87,11 +89,12 @@ export function printLock({ views, skills }: Lock): string {
     files
       .toSorted((a, b) => compareText(a.path, b.path))
       .map(({ digest, executable, path }) => `${digest} ${executable ? 755 : 644} ${path}`);
-  const printSkill = ({ name, follows, version, snapshot, siblings, files, written }: LockedSkill) => ({
+  const printSkill = ({ name, follows, version, snapshot, siblings, files, written, ...rest }: LockedSkill) => ({
     name,
     follows,
     version,
     snapshot,
+    private: rest.private,
     siblings,
     files: printFiles(files),
     written: written && printFiles(written),

@@ -37,13 +37,15 @@ export interface PullPlan {
 
 export const isWhole = ({ skills = [], views = [] }: PullArguments): boolean => skills.length + views.length === 0;
 
-/** A sentence that says why, if this snapshot has been revoked. With no snapshot, if any version of the name has. */
-export function whyRevoked(
-  { withdrawals }: TeamSource,
-  { name, snapshot }: { name: string; snapshot?: string },
-): string | undefined {
-  const error = snapshot ? withdrawals.whyBlocked(snapshot) : withdrawals.whyMissing({ name });
-  return error?.code === "revoked" ? error.message : undefined;
+/**
+ * A sentence that says why, if this snapshot has been revoked, or is private and no longer this login's.
+ * With no snapshot, if any version of the name has been revoked.
+ */
+export function whyWithdrawn(team: TeamSource, skill: Pick<Target, "name"> & Partial<Target>): string | undefined {
+  const { name, snapshot } = skill;
+  const error = snapshot ? team.withdrawals.whyBlocked(snapshot) : team.withdrawals.whyMissing({ name });
+  if (error?.code === "revoked") return error.message;
+  return skill.private && !team.get(name) ? "It is private, and this login does not have it." : undefined;
 }
 
 export const LEAVE: PullAction = { type: "leave" };
@@ -83,19 +85,25 @@ async function planViews(team: TeamSource, lock: Lock, { views: texts = [], remo
   };
 }
 
+async function onceHad(team: TeamSource, name: string): Promise<boolean> {
+  return team.client.versions(name).then(Boolean, (error: unknown) => {
+    if (failureOf(error).code !== "not_found") throw error;
+    return false;
+  });
+}
+
 /** A login to the wrong Worker must not pass for a catalog that has dropped every skill. */
 async function assertOnceHad(team: TeamSource, name: string): Promise<void> {
-  await team.client.versions(name).catch((error: unknown) => {
-    if (failureOf(error).code !== "not_found") throw error;
-    const fix = `Check the login, or drop it with \`sluice pull --remove ${name}\`.`;
-    throw new SluiceError("not_found", `The catalog at ${team.client.login.url} has never had it. ${fix}`);
-  });
+  if (await onceHad(team, name)) return;
+  const fix = `Check the login, or drop it with \`sluice pull --remove ${name}\`.`;
+  const fault = `The catalog at ${team.client.login.url} has never had it, or it is now private to another team.`;
+  throw new SluiceError("not_found", `${fault} ${fix}`);
 }
 
 function liveRecord(team: TeamSource, name: string): TeamRecord {
   const live = team.get(name);
   if (live) return live;
-  const revoked = whyRevoked(team, { name });
+  const revoked = whyWithdrawn(team, { name });
   throw new SluiceError("not_found", revoked ?? "The team has no skill of that name. Find one with `sluice search`.");
 }
 
@@ -109,7 +117,8 @@ async function namedAction(team: TeamSource, { name, version }: SkillSpec, locke
 /** What a skill in the lockfile becomes when nobody has named it. */
 async function followedAction(team: TeamSource, locked: LockedSkill, isMember: boolean): Promise<PullAction> {
   const live = team.get(locked.name);
-  const reason = whyRevoked(team, locked);
+  if (!live && locked.private && !(await onceHad(team, locked.name))) return LEAVE;
+  const reason = whyWithdrawn(team, locked);
   // The pin stays in the lockfile, for when the revocation is lifted.
   if (locked.follows === "pin" && reason) {
     const fix = live ? `sluice pull ${locked.name}@latest` : `sluice pull --remove ${locked.name}`;

@@ -17,6 +17,7 @@ import { clearStaging, openStaging } from "./staging.ts";
 
 export interface PullOptions extends PullArguments {
   force?: boolean;
+  allowPrivate?: boolean;
   dryRun?: boolean;
 }
 
@@ -71,6 +72,7 @@ async function update(team: TeamSource, home: string, folder: string, options: P
     team,
     folder: targetOf(folder),
     force: options.force,
+    allowPrivate: options.allowPrivate,
     frozen: options.frozen,
     staging,
     announce: (skill) => record.announce(skill, views),

@@ -2,7 +2,7 @@
 import pMap from "p-map";
 import type { TeamSource } from "../../catalog/team/source.ts";
 import type { Lock } from "./lockfile.ts";
-import { LEAVE, type PullAction, type PullPlan, whyRevoked, write } from "./plan.ts";
+import { LEAVE, type PullAction, type PullPlan, whyWithdrawn, write } from "./plan.ts";
 
 const ASKED_AT_ONCE = 6;
 
@@ -36,7 +36,7 @@ export async function withSiblings(team: TeamSource, lock: Lock, plan: PullPlan)
           set(name, next);
           queue.push([name, next]);
         } else {
-          const why = whyRevoked(team, { name }) ?? "The team has no such skill.";
+          const why = whyWithdrawn(team, { name }) ?? "The team has no such skill.";
           missing.push(`It uses ${name}, which cannot be pulled. ${why}`);
           continue;
         }
@@ -49,7 +49,7 @@ export async function withSiblings(team: TeamSource, lock: Lock, plan: PullPlan)
   for (const [name, locked] of lock.skills) {
     if (!isSibling(name) || kept.has(name) || settled.get(name)?.type !== "leave" || plan.named.has(name)) continue;
     const why =
-      whyRevoked(team, locked) ?? (team.get(name) ? "No skill here uses it now." : "It has left the catalog.");
+      whyWithdrawn(team, locked) ?? (team.get(name) ? "No skill here uses it now." : "It has left the catalog.");
     set(name, { type: "remove", reason: why });
   }
   return { ...plan, names: [...actions.keys()], actionFor: (name) => actions.get(name) ?? plan.actionFor(name) };
