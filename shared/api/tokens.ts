@@ -6,9 +6,11 @@ export const ROLES = ["reader", "contributor", "maintainer", "admin"] as const;
 export const Role = z.enum(ROLES);
 export type Role = z.infer<typeof Role>;
 
-export const TokenName = z
-  .string()
-  .regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._@+-]{0,99}$/u, "Must be up to 100 letters, digits, spaces and . _ @ + -");
+const NAME_RULE = z.regex(
+  /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._@+-]{0,99}$/u,
+  "Must be up to 100 letters, digits, spaces and . _ @ + -",
+);
+export const TokenName = z.string().check(NAME_RULE);
 
 export const AccountKind = z.enum(["person", "job"]);
 
@@ -27,7 +29,11 @@ export type Principal = z.infer<typeof Principal>;
 
 export const TokenRequest = z
   .object({
-    name: TokenName,
+    // Names that look alike are one name.
+    name: z
+      .string()
+      .overwrite((name) => name.normalize().trim().replace(/\s+/g, " "))
+      .check(NAME_RULE),
     role: Role,
     expiresAt: z.iso.datetime({ offset: true }).optional(),
     teams: z.array(TeamName).max(200).optional().describe("The teams that its holder joins. They are made if need be."),

@@ -22,7 +22,7 @@ const GROUPS = [
     GET /console/records/:name/raw, GET /console/records/:name/history, GET /console/records/:name/diff,
     GET /console/records/:name/usage, GET /console/usage, GET /console/usage/used, GET /console/usage/unused,
     GET /console/playground, POST /console/playground, GET /console/views, GET /console/views/:name,
-    GET /console/connect`,
+    GET /console/connect, GET /console/teams, GET /console/teams/:name`,
   ],
   [
     ["contributor", "rival", "maintainer", "admin"],
@@ -41,7 +41,8 @@ const GROUPS = [
     POST /console/reviews, POST /console/reviews/:id, GET /console/records/:name/rollback,
     POST /console/records/:name/rollback, GET /console/records/:name/revoke, POST /console/records/:name/revoke,
     GET /console/records/:name/unrevoke, POST /console/records/:name/unrevoke, GET /console/records/:name/remove,
-    POST /console/records/:name/remove`,
+    POST /console/records/:name/remove, GET /console/records/:name/owner, POST /console/records/:name/owner,
+    POST /console/teams/:name, POST /console/teams/:name/members/:id/remove`,
   ],
   [
     ["admin"],
@@ -53,7 +54,9 @@ const GROUPS = [
     POST /v1/restores/:id, GET /console/records/:name/erase, POST /console/records/:name/erase,
     GET /console/reviews/:id/erase, POST /console/reviews/:id/erase, POST /console/views, POST /console/views/:name,
     POST /console/views/:name/remove, POST /console/views/:name/shares, POST /console/shares/:id/revoke,
-    GET /console/tokens, POST /console/tokens, POST /console/tokens/:name/revoke, GET /console/audit`,
+    GET /console/tokens, POST /console/tokens, POST /console/tokens/:name/revoke, GET /console/audit,
+    POST /console/teams, POST /console/teams/:name/remove, GET /console/people, GET /console/people/:id,
+    GET /console/people/:id/offboard, POST /console/people/:id/offboard`,
   ],
 ];
 
@@ -74,6 +77,8 @@ export function requestFor(route, target) {
     teams: "payments",
     views: "everything",
     tokens: "spare",
+    people: "spare",
+    members: "spare",
     shares: 1,
     restores: "00000000-0000-4000-8000-000000000000",
   };
@@ -90,6 +95,7 @@ export function requestFor(route, target) {
     "/v1/verdicts": { ids: [review], verdict: "reject" },
     "/v1/usage": { id: crypto.randomUUID(), counts: [{ name, version: 1, offered: 1, loaded: 0, named: 0 }] },
     "/console/playground": { task: `$${name} ${task}` },
+    "/console/teams/:name": { member: "spare" },
     "/console/reviews": { ids: review, verdict: "reject" },
   }[pattern];
   return { method, path, fields: fields ?? { reason: "Why not.", verdict: "reject", version: 1, owner: "payments" } };

@@ -10,13 +10,16 @@ import { requireSession } from "./http/session.ts";
 import { audit } from "./pages/audit.tsx";
 import { catalog } from "./pages/catalog.tsx";
 import { connect } from "./pages/connect.tsx";
+import { people } from "./pages/people/people.tsx";
 import { playground } from "./pages/playground.tsx";
 import { content } from "./pages/record/content.tsx";
 import { governance } from "./pages/record/governance.tsx";
 import { history } from "./pages/record/history.tsx";
+import { owner } from "./pages/record/owner.tsx";
 import { queue } from "./pages/reviews/queue.tsx";
 import { submission } from "./pages/reviews/submission.tsx";
 import { signIn } from "./pages/sign-in.tsx";
+import { teams } from "./pages/teams.tsx";
 import { tokens } from "./pages/tokens.tsx";
 import { usage } from "./pages/usage.tsx";
 import { shares } from "./pages/views/shares.tsx";
@@ -49,12 +52,15 @@ const routers = [
   content,
   history,
   governance,
+  owner,
   queue,
   submission,
   playground,
   usage,
   views,
   shares,
+  teams,
+  people,
   tokens,
   audit,
   connect,

@@ -28,6 +28,8 @@ const SELECT_ACCOUNTS = `
      WHERE account = accounts.id AND revoked_at IS NULL AND coalesce(expires_at > ?1, 1)) AS roles
   FROM accounts`;
 
+const nameHolds = (text: string) => `instr(lower(name), lower(${text}))`;
+
 function accountOf({ createdAt, closedAt, roles, ...row }: Row): Account {
   const given: Role[] = JSON.parse(roles);
   const highest = ROLES.findLast((role) => given.includes(role));
@@ -49,6 +51,17 @@ export class Accounts {
 
   list(): Account[] {
     return this.#select("ORDER BY closed_at IS NOT NULL, name, created_at");
+  }
+
+  /** Part of the list, of those whose names hold `text` in any case. */
+  search(text: string, offset: number, limit: number): Account[] {
+    const order = "ORDER BY closed_at IS NOT NULL, name COLLATE NOCASE, created_at";
+    const ids = `SELECT id FROM accounts WHERE ${nameHolds("?2")} ${order} LIMIT ?3 OFFSET ?4`;
+    return this.#select(`WHERE id IN (${ids}) ${order}`, text, limit, offset);
+  }
+
+  count(text: string): number {
+    return this.#db.first<{ n: number }>(`SELECT count(*) AS n FROM accounts WHERE ${nameHolds("?")}`, text)!.n;
   }
 
   /** The open account that has this name or id. */

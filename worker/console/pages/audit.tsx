@@ -2,41 +2,52 @@ import { Hono } from "hono";
 import { type AuditEntry, AuditQuery } from "../../../shared/api/governance.ts";
 import { allow } from "../../http/auth.ts";
 import type { ApiEnv } from "../../http/router.ts";
+import { sectionOf, toneOf } from "../actions.ts";
 import { query } from "../http/input.ts";
-import { href } from "../paths.ts";
-import { reveal } from "../text/reveal.ts";
+import { href, recordHref } from "../paths.ts";
 import { Card, Empty, Heading, Table } from "../ui/page.tsx";
 import { LogPager, PAGE_SIZE } from "../ui/pager.tsx";
-import { Badge, exactly, RecordLink, type Tone } from "../ui/values.tsx";
+import { Badge, exactly, Lines } from "../ui/values.tsx";
 
-const TONES: Record<string, Tone> = {
-  publish: "good",
-  approve: "good",
-  rollback: "warn",
-  restore: "warn",
-  share: "warn",
-  reject: "bad",
-  revoke: "bad",
-  remove: "bad",
-  erase: "bad",
-  "revoke-token": "bad",
-};
-/** The actions whose target is a record. */
-const ON_RECORDS = ["publish", "approve", "adopt", "rollback", "revoke", "unrevoke", "remove"];
+function targetHref({ action, target }: AuditEntry): string | undefined {
+  const section = sectionOf(action);
+  if (section === "records") return recordHref(target, "history");
+  if (section === "tokens" || section === "people") return href([section], { q: target });
+  if ((section === "views" || section === "teams") && !/^remove-(?:view|team)$/.test(action))
+    return href([section, target]);
+}
 
-const Row = ({ at, actor, action, target, detail }: AuditEntry) => (
+/** The verdict's own mark, which comes before anything that a person typed. */
+const isForced = ({ action, detail }: AuditEntry): boolean =>
+  action === "approve" && /^(?:(?!review )[^;]*; )*forced; review /.test(detail);
+
+const Detail = ({ detail }: AuditEntry) => (
+  <>
+    {detail
+      .split(/(?<=\b(?:review|supersedes) )(\d{1,9})\b/)
+      .map((part, at) => (at % 2 ? <a href={href(["reviews", part])}>{part}</a> : <Lines text={part} />))}
+  </>
+);
+
+const Row = (entry: AuditEntry) => (
   <tr>
     <td class="quiet">
-      <time datetime={at}>{exactly(at)}</time>
+      <time datetime={entry.at}>{exactly(entry.at)}</time>
     </td>
     <td class="nowrap">
-      <a href={href(["audit"], { actor })}>{actor}</a>
+      <a href={href(["audit"], { actor: entry.actor })}>{entry.actor}</a>
     </td>
     <td>
-      <Badge tone={TONES[action]}>{action}</Badge>
+      <Badge tone={toneOf(entry.action)}>{entry.action}</Badge> {isForced(entry) && <Badge tone="bad">forced</Badge>}
     </td>
-    <td>{ON_RECORDS.includes(action) ? <RecordLink name={target} page="history" /> : <b>{target}</b>}</td>
-    <td class="detail">{reveal(detail)}</td>
+    <td>
+      <a class="name" href={targetHref(entry)}>
+        {entry.target}
+      </a>
+    </td>
+    <td class="detail">
+      <Detail {...entry} />
+    </td>
   </tr>
 );
 
@@ -54,7 +65,7 @@ audit.get("/audit", allow("administer"), query(AuditQuery), (c) => {
           type="search"
           name="target"
           value={filters.target}
-          placeholder="Record, View or token"
+          placeholder="Record, View, team or token"
           aria-label="Target"
         />
         <input type="search" name="actor" value={filters.actor} placeholder="Changed by" aria-label="Changed by" />
@@ -66,7 +77,7 @@ audit.get("/audit", allow("administer"), query(AuditQuery), (c) => {
           <Empty title={isFiltered ? "No entry matches" : "Nothing has changed yet"}>
             {isFiltered
               ? "A filter takes a whole name."
-              : "Publishes, verdicts, revocations, Views and tokens are logged here."}
+              : "Publishes, verdicts, revocations, Views, teams and tokens are logged here."}
           </Empty>
         ) : (
           <Table columns={["Time (UTC)", "By", "Action", "Target", "Detail"]} stacked>

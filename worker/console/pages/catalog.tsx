@@ -8,7 +8,7 @@ import { href } from "../paths.ts";
 import { MAX_MATCHES, scopeOf, searchNames } from "../search.ts";
 import { type Choices, SearchBar, Select } from "../ui/form.tsx";
 import { Card, Empty, Heading, Tabs } from "../ui/page.tsx";
-import { offsetOf, PAGE_SIZE, PageNumber, Pager, pageOf } from "../ui/pager.tsx";
+import { nearestPage, offsetOf, PAGE_SIZE, PageNumber, Pager, pageOf } from "../ui/pager.tsx";
 import { RecordList } from "../ui/record-list.tsx";
 import { Command } from "../ui/values.tsx";
 
@@ -16,6 +16,7 @@ const Filters = z.object({
   q: z.string().trim().optional(),
   view: z.string().optional(),
   tag: z.string().optional(),
+  owner: z.string().optional(),
   page: PageNumber,
 });
 type Filters = z.infer<typeof Filters>;
@@ -24,12 +25,15 @@ async function find(store: Store, { q, page, ...filters }: Filters): Promise<{ n
   const scope = scopeOf(store, filters);
   const names = q ? await searchNames(store, q, scope) : scope?.map(({ name }) => name);
   if (names) return { names: pageOf(names, page), total: names.length };
-  return { names: store.records.names({ offset: offsetOf(page), limit: PAGE_SIZE }), total: store.records.count() };
+  const total = store.records.count();
+  return { names: store.records.names({ offset: offsetOf(nearestPage(page, total)), limit: PAGE_SIZE }), total };
 }
 
-function describe({ q, view, tag }: Filters, total: number): string {
+function describe({ q, view, tag, owner }: Filters, total: number): string {
   const found = `${q && total === MAX_MATCHES ? "The best " : ""}${plural(total, q ? "result" : "record")}`;
-  return [found, view && `in the View ${view}`, tag && `tagged ${tag}`].filter(Boolean).join(" ");
+  return [found, view && `in the View ${view}`, tag && `tagged ${tag}`, owner && `owned by ${owner}`]
+    .filter(Boolean)
+    .join(" ");
 }
 
 export const CatalogHeading = ({ current }: { current: "live" | "withdrawn" }) => (
@@ -68,16 +72,20 @@ export const catalog = new Hono<ApiEnv>();
 catalog.get("/", query(Filters), async (c) => {
   const { store } = c.var;
   const filters = c.req.valid("query");
-  const { q, view, tag, page } = filters;
+  const { q, view, tag, owner, page } = filters;
   const { names, total } = await find(store, filters);
   const views: Choices = store.views.list().map(({ name }) => [name, name]);
-  const isFiltered = Boolean(q || view || tag);
+  const teams: Choices = store.teams.names().map((name) => [name, name]);
+  const isFiltered = Boolean(q || view || tag || owner);
   return c.render(
     <>
       <CatalogHeading current="live" />
       <SearchBar label="Search by task or name" value={q}>
         {tag && <input type="hidden" name="tag" value={tag} />}
         {views.length > 0 && <Select name="view" label="View" value={view} choices={[["", "Any View"], ...views]} />}
+        {teams.length > 0 && (
+          <Select name="owner" label="Owner" value={owner} choices={[["", "Any owner"], ...teams]} />
+        )}
       </SearchBar>
       <Card title={describe(filters, total)} aside={isFiltered && <a href={href()}>Show all</a>}>
         {total === 0 && (isFiltered ? <NothingFound {...filters} /> : <NothingPublished />)}

@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import * as z from "zod";
 import { type TokenInfo, TokenRequest } from "../../../shared/api/tokens.ts";
+import { SluiceError } from "../../../shared/errors.ts";
 import { DAY_MS } from "../../../shared/limits.ts";
 import { plural } from "../../../shared/text.ts";
 import { allow } from "../../http/auth.ts";
@@ -19,14 +20,19 @@ const SOON_DAYS = 14;
 const ROLE_CHOICES: Choices = [
   ["reader", "Reader: uses skills"],
   ["contributor", "Contributor: also submits"],
+  ["maintainer", "Maintainer: also decides for a team"],
   ["admin", "Admin: changes anything"],
+];
+const KINDS: Choices = [
+  ["person", "A person"],
+  ["job", "A job, such as CI"],
 ];
 const LIFETIMES: Choices = [
   ...[1, 7, 30, 90, 365].map((days) => [String(days), `In ${plural(days, "day")}`] as const),
   ["never", "Never"],
 ];
 
-const Filters = z.object({ q: z.string().trim().default(""), page: PageNumber });
+const Filters = z.object({ q: z.string().trim().default(""), holder: z.string().optional(), page: PageNumber });
 const Lifetime = z.object({ days: z.union([z.literal("never"), Ordinal.max(3650)]) });
 
 const inDays = (days: number): string => new Date(Date.now() + days * DAY_MS).toISOString();
@@ -58,9 +64,11 @@ function TokenStatus(token: TokenInfo) {
 const Row = ({ token, isOwn }: { token: TokenInfo; isOwn: boolean }) => (
   <tr>
     <td>
-      <a class="name" href={href(["audit"], { actor: token.name })} title="What this token has changed">
+      <a class="name" href={token.account && href(["people", token.account])}>
         {token.name}
-      </a>
+      </a>{" "}
+      {token.kind === "job" && <Badge>job</Badge>}
+      {token.holder !== token.name && <span class="quiet"> held by {token.holder}</span>}
     </td>
     <td>{token.role}</td>
     <td class="quiet">
@@ -84,7 +92,7 @@ const Row = ({ token, isOwn }: { token: TokenInfo; isOwn: boolean }) => (
   </tr>
 );
 
-const NewTokenForm = ({ values, error }: Draft) => (
+const NewTokenForm = ({ values, error, teams }: Draft & { teams: string[] }) => (
   <Card title="New token">
     <form class="stack padded" method="post" action={href(["tokens"])}>
       <ErrorNotice error={error} />
@@ -94,6 +102,21 @@ const NewTokenForm = ({ values, error }: Draft) => (
         </Field>
         <Field label="Role">
           <Select name="role" choices={ROLE_CHOICES} value={values?.role} />
+        </Field>
+        <Field label="Team">
+          <Select
+            name="team"
+            choices={[["", "None"], ...teams.map((team) => [team, team] as const)]}
+            value={values?.team}
+          />
+        </Field>
+      </div>
+      <div class="fields">
+        <Field label="For">
+          <Select name="kind" choices={KINDS} value={values?.kind} />
+        </Field>
+        <Field label="Holder, if already in People">
+          <input name="holder" value={values?.holder} autocomplete="off" />
         </Field>
         <Field label="Expires">
           <Select name="days" choices={LIFETIMES} value={values?.days ?? "90"} />
@@ -106,7 +129,7 @@ const NewTokenForm = ({ values, error }: Draft) => (
   </Card>
 );
 
-function tokensPage(c: PageContext, { q, page }: z.infer<typeof Filters>, draft?: Draft) {
+function tokensPage(c: PageContext, { q, holder, page }: z.infer<typeof Filters>, draft?: Draft) {
   const all = c.var.store.admin.tokens.list();
   const found = all
     .filter(({ name, role }) => name.toLowerCase().includes(q.toLowerCase()) || role === q.toLowerCase())
@@ -117,7 +140,7 @@ function tokensPage(c: PageContext, { q, page }: z.infer<typeof Filters>, draft?
         title="Tokens"
         lead="Give each person and each CI job their own, so that the audit log can tell them apart."
       />
-      <NewTokenForm {...draft} />
+      <NewTokenForm values={{ holder }} {...draft} teams={c.var.store.teams.names()} />
       {all.length > 0 && <SearchBar label="Search by name or role" value={q} />}
       <Card title={plural(found.filter(isLive).length, "live token")}>
         {found.length === 0 ? (
@@ -150,7 +173,14 @@ tokens.post("/", (c) =>
     (values) => {
       const { days } = parse(Lifetime, values);
       const expiresAt = days === "never" ? undefined : inDays(days);
-      const request = parse(TokenRequest, { name: values.name?.trim(), role: values.role, expiresAt });
+      const teams = values.team ? [values.team] : undefined;
+      const request = parse(TokenRequest, { ...values, account: values.holder?.trim(), teams, expiresAt });
+      if (request.role === "maintainer" && !teams)
+        throw new SluiceError(
+          "invalid_request",
+          "A maintainer maintains a team. Choose one, or create it under Teams.",
+        );
+      if (values.team) c.var.store.teams.assertKnown(values.team);
       const { name, role, token } = c.var.store.admin.tokens.create(request, c.var.store.principal);
       return confirm(c, href(["tokens"]), {
         message: `Created ${name}, with the ${role} role. Copy the token now: it is not shown again.`,

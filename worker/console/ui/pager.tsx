@@ -6,7 +6,15 @@ export const PAGE_SIZE = 50;
 export const PageNumber = Ordinal.default(1);
 
 export const offsetOf = (page: number): number => (page - 1) * PAGE_SIZE;
-export const pageOf = <T,>(items: T[], page: number): T[] => items.slice(offsetOf(page), offsetOf(page + 1));
+
+/** A page past the end stands for the last. */
+export const nearestPage = (page: number, total: number): number =>
+  Math.min(page, Math.max(1, Math.ceil(total / PAGE_SIZE)));
+
+export function pageOf<T>(items: T[], page: number): T[] {
+  const offset = offsetOf(nearestPage(page, items.length));
+  return items.slice(offset, offset + PAGE_SIZE);
+}
 
 /** A link to this page with one parameter changed. */
 function Step({ param, value, children }: { param: string; value?: number; children: string }) {
@@ -20,16 +28,16 @@ function Step({ param, value, children }: { param: string; value?: number; child
   );
 }
 
-export function Pager({ page, total }: { page: number; total: number }) {
-  const pages = Math.max(1, Math.ceil(total / PAGE_SIZE));
-  if (page === 1 && pages === 1) return null;
+export function Pager({ page: asked, total }: { page: number; total: number }) {
+  const [page, pages] = [nearestPage(asked, total), nearestPage(Infinity, total)];
+  if (pages === 1) return null;
   return (
     <nav class="pager" aria-label="Pages">
       <span>
         Page {count(page)} of {count(pages)}
       </span>
       {page > 1 && (
-        <Step param="page" value={Math.min(page - 1, pages)}>
+        <Step param="page" value={page - 1}>
           Previous
         </Step>
       )}

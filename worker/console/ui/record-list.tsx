@@ -1,4 +1,5 @@
 import type { TeamRecord } from "../../../shared/api/records.ts";
+import type { Ownership } from "../../../shared/api/teams.ts";
 import { clip } from "../../../shared/text.ts";
 import { href } from "../paths.ts";
 import { reveal } from "../text/reveal.ts";
@@ -27,6 +28,13 @@ export const TraitBadges = ({ record: { kind, manualOnly, upstream } }: { record
   </>
 );
 
+export const OwnerBadge = ({ owner, private: isPrivate }: Ownership) =>
+  owner ? (
+    <a class={`badge ${isPrivate ? "warn" : "plain"}`} href={href(["teams", owner])}>
+      {isPrivate ? "private to" : "team"} {owner}
+    </a>
+  ) : null;
+
 export const RecordList = ({ records }: { records: TeamRecord[] }) => (
   <ul class="rows">
     {records.map((record) => (
@@ -35,6 +43,7 @@ export const RecordList = ({ records }: { records: TeamRecord[] }) => (
           <div class="line">
             <RecordLink name={record.name} />
             <TraitBadges record={record} />
+            <OwnerBadge owner={record.owner} private={record.private} />
             {record.tags && <Tags tags={record.tags.slice(0, TAGS_LISTED)} />}
           </div>
           <Summary text={record.description} />

@@ -14,6 +14,18 @@ const SECTIONS: { label: string; path?: string; action: Action; icon: string }[]
   { label: "Usage", path: "usage", action: "read", icon: "M5 16v-5M10 16V4M15 16V8" },
   { label: "Views", path: "views", action: "read", icon: "M3 4h14l-5.5 6.5V15l-3 2v-6.5z" },
   {
+    label: "Teams",
+    path: "teams",
+    action: "read",
+    icon: "M7.5 4a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5M2.5 16a5 4.5 0 0 1 10 0M13 4.2a2.5 2.5 0 0 1 0 4.6M14.5 12a5 4.5 0 0 1 3 4",
+  },
+  {
+    label: "People",
+    path: "people",
+    action: "administer",
+    icon: "M10 3.5a3 3 0 1 0 0 6 3 3 0 0 0 0-6M4.5 16.5a5.5 4.5 0 0 1 11 0",
+  },
+  {
     label: "Tokens",
     path: "tokens",
     action: "administer",

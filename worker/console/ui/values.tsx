@@ -1,5 +1,6 @@
 import type { PropsWithChildren } from "hono/jsx";
 import { recordHref } from "../paths.ts";
+import { reveal } from "../text/reveal.ts";
 
 export type Tone = "good" | "warn" | "bad" | "plain";
 
@@ -29,6 +30,9 @@ export const Time = ({ at }: { at: string }) => (
 export const Badge = ({ tone = "plain", children }: PropsWithChildren<{ tone?: Tone }>) => (
   <span class={`badge ${tone}`}>{children}</span>
 );
+
+/** What a person typed, with its line breaks. */
+export const Lines = ({ text }: { text: string }) => <span class="lines">{reveal(text.replaceAll("\r\n", "\n"))}</span>;
 
 export const RecordLink = ({ name, page }: { name: string; page?: string }) => (
   <a class="name" href={recordHref(name, page)}>

@@ -8,7 +8,7 @@ import { href, recordHref } from "../../paths.ts";
 import { reveal } from "../../text/reveal.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { Heading, Tabs } from "../../ui/page.tsx";
-import { TraitBadges } from "../../ui/record-list.tsx";
+import { OwnerBadge, TraitBadges } from "../../ui/record-list.tsx";
 import { Badge } from "../../ui/values.tsx";
 
 interface Props {
@@ -25,6 +25,9 @@ function Actions({ name }: Props) {
   const isBanned = store.history.banOf(name) !== undefined;
   return (
     <>
+      <a class="button" href={recordHref(name, "owner")}>
+        Owner…
+      </a>
       {to && (
         <a class="button" href={recordHref(name, "rollback", { to })}>
           {live ? "Roll back…" : "Restore…"}
@@ -90,6 +93,7 @@ export function RecordFrame({ name, tab, shown, children }: PropsWithChildren<Pr
     <>
       {name} {live ? <Badge tone="good">v{live.version} live</Badge> : <Badge tone="bad">not live</Badge>}
       {described && <TraitBadges record={described} />}
+      <OwnerBadge {...store.ownerships.of(name)} />
     </>
   );
   return (

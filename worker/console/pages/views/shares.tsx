@@ -36,7 +36,9 @@ export const ShareList = ({ view, shares }: { view: string; shares: Share[] }) =
       ))}
     </ul>
     <form class="stack padded" method="post" action={href(["views", view, "shares"])}>
-      <p class="quiet">Anyone who has a link can download this View's skills, with no token.</p>
+      <p class="quiet">
+        Anyone who has a link can download this View's skills, with no token. Private records are left out.
+      </p>
       <button type="submit">Make a link</button>
     </form>
   </Card>

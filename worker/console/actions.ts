@@ -1,0 +1,33 @@
+import type { Tone } from "./ui/values.tsx";
+
+/** Of each action in the audit log: the section of the console that its target belongs to, and how it looks. */
+const ACTIONS: Record<string, [section: string, tone?: Tone]> = {
+  publish: ["records", "good"],
+  approve: ["records", "good"],
+  adopt: ["records"],
+  rollback: ["records", "warn"],
+  revoke: ["records", "bad"],
+  unrevoke: ["records"],
+  remove: ["records", "bad"],
+  erase: ["records", "bad"],
+  "set-owner": ["records", "warn"],
+  submit: ["reviews"],
+  withdraw: ["reviews"],
+  reject: ["reviews", "bad"],
+  "save-view": ["views"],
+  "remove-view": ["views", "bad"],
+  share: ["views", "warn"],
+  unshare: ["views"],
+  "create-token": ["tokens"],
+  "revoke-token": ["tokens", "bad"],
+  "create-team": ["teams"],
+  "remove-team": ["teams", "bad"],
+  "add-member": ["teams"],
+  "remove-member": ["teams", "warn"],
+  offboard: ["people", "bad"],
+  mirror: ["mirrors"],
+  restore: ["catalog", "warn"],
+};
+
+export const sectionOf = (action: string): string | undefined => ACTIONS[action]?.[0];
+export const toneOf = (action: string): Tone | undefined => ACTIONS[action]?.[1];
