@@ -78,8 +78,8 @@ const openMachine = () => openWorkspace({ env: team.env });
 const publish = (folder, options) => publishTree(team.client, folder, { onProgress() {}, ...options });
 const linkWarnings = ({ warnings }) =>
   warnings.flatMap((one) => (one.check === "link" ? `${path.basename(one.path)}:${one.line} ${one.message}` : []));
-async function opened(name) {
-  const { catalog } = await openMachine();
+async function opened(name, env = team.env) {
+  const { catalog } = await openWorkspace({ env });
   await catalog.refresh();
   const { record, bytes } = await catalog.get(name).open();
   return { text: String(bytes), folder: path.dirname(record.location) };
@@ -150,6 +150,20 @@ test("a sibling is served at its live version, and an altered copy is mended", a
   await expect(readSkill({ name: "l-audit", path: "../../../x" }, machine, historyOf([]))).rejects.toThrow(
     /cannot leave/,
   );
+});
+
+test("a change to a shared file or a sibling waits for review, and a private sibling reaches no outsider", async () => {
+  await team.publish(repository("v"));
+  const author = await team.as("author", "contributor");
+  const { pending } = await author.publish({ ...repository("v", "later notes"), "tools/more/one.md": "Another." });
+  const changes = await Promise.all(pending.map(async ({ review }) => (await team.client.review(review)).changes));
+  expect(changes.flat().map((one) => one.path)).toEqual(["sluice-shared/tools/more/one.md", "notes.md"]);
+  const { text, folder } = await opened("v-audit");
+  expectToWork(text, folder);
+
+  await publish(path.join(tree(repository("v")), "skills/base"), { owner: "ops", private: true });
+  const outsider = await opened("v-audit", author.env);
+  expect(fs.readdirSync(path.dirname(outsider.folder))).toEqual(["audit", "probe-dir"]);
 });
 
 test("a pull brings the siblings, works in a teammate's checkout, and drops them when they are revoked or unused", async () => {
