@@ -5,6 +5,7 @@ import { Problem } from "./errors.ts";
 import { Revision, SnapshotId } from "./records.ts";
 import { Origin, Subscription } from "./subscriptions.ts";
 import { Ownership } from "./teams.ts";
+import { Testers, Trial } from "./trials.ts";
 
 export const UploadResult = z
   .object({ snapshots: z.array(z.object({ snapshot: z.string(), error: Problem.optional() })) })
@@ -30,6 +31,9 @@ export const PublishRequest = z
     dryRun: z.boolean().default(false),
     owner: Ownership.shape.owner.describe("The team that is to own these records. If absent, each keeps its own."),
     private: Ownership.shape.private.describe("Whether they are to be private. If absent, each stays as it is."),
+    trial: Testers.optional().describe(
+      "Submits the records and starts a trial of each. With no testers, for the caller.",
+    ),
     subscription: Subscription.optional().describe("The upstream that these records mirror."),
     adopt: z.boolean().optional().describe("Lets a mirror take over records that came from elsewhere."),
     allowSecrets: z.boolean().optional().describe("Publishes records that hold what looks like a key."),
@@ -69,6 +73,7 @@ const Outcome = z.discriminatedUnion("status", [
     name: RecordName,
     status: z.literal("pending"),
     review: z.int().optional().describe("The id under which it waits. A dry run may have none."),
+    trial: Trial.optional(),
     reviewers: z.string().optional().describe("The team whose maintainers decide. With none, admins do."),
     uploaded: z.boolean(),
     warning: Warning,

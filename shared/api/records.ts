@@ -34,6 +34,10 @@ export const TeamRecord = z
     upstream: z.string().optional().describe("The subscription that it is mirrored from."),
     plugins: Origin.shape.plugins,
     restores: z.int().optional().describe("The version whose content a rollback brought back."),
+    trial: z
+      .object({ review: z.int(), live: z.int().optional().describe("The version that others get, if any.") })
+      .optional()
+      .describe("Present if the caller has this version as a tester, and it still waits for approval."),
     layout: Layout.optional(),
     adapted: z.boolean().optional().describe("Whether a copy differs from the snapshot, in its paths or placeholders."),
     ...Ownership.shape,
@@ -101,6 +105,7 @@ export const VersionsPage = z
         restores: z.int().optional().describe("The version whose content a rollback brought back."),
         revoked: z.string().optional().describe("The reason, if it is revoked."),
         erased: z.boolean().optional().describe("Its files are gone for good."),
+        trial: z.boolean().optional().describe("The caller has it as a tester."),
         origin: StoredOrigin.optional(),
       }),
     ),

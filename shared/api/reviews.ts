@@ -5,7 +5,8 @@ import { Finding } from "./checks.ts";
 import { Problem } from "./errors.ts";
 import { PageQuery, Reason, Version } from "./governance.ts";
 import { SnapshotId } from "./records.ts";
-import { Ownership } from "./teams.ts";
+import { describeOwnership, Ownership } from "./teams.ts";
+import { Comparison, Trial } from "./trials.ts";
 
 export const REVIEW_STATES = ["pending", "approved", "rejected", "superseded", "withdrawn"] as const;
 
@@ -39,6 +40,7 @@ export const Review = z
       .nullable()
       .describe("What the checks find in its files, if they have run. Prompt theft is only in the detail."),
     erased: z.boolean(),
+    trial: Trial.optional().describe("Its last trial, if it has had one."),
   })
   .meta({ id: "Review" });
 export type Review = z.infer<typeof Review>;
@@ -69,6 +71,17 @@ const CHECK_LABELS: Record<Finding["check"], string> = {
 
 export const labelOf = ({ check, count = 1 }: { check: Finding["check"]; count?: number }): string =>
   count > 1 ? `${CHECK_LABELS[check]} ×${count}` : CHECK_LABELS[check];
+
+export const describeReviewers = ({ reviewers }: Pick<Review, "reviewers">): string =>
+  reviewers ? `the maintainers of ${reviewers}` : "an admin";
+
+/** Who decides a waiting submission, and the owner and privacy that it asks for. */
+export function describeTerms(review: Review): string {
+  const ownership = review.owner && describeOwnership(review);
+  const asked = [ownership, review.private === false && "visible to everyone"].filter(Boolean).join(" and ");
+  const waits = review.state === "pending" && `It is for ${describeReviewers(review)} to decide.`;
+  return [waits, asked && `It asks to be ${asked}.`].filter(Boolean).join(" ");
+}
 
 /** What approving a waiting submission would do. */
 export function describeApproval({ name, liveVersion, nextVersion }: Review): string {
@@ -101,6 +114,7 @@ export type FileChange = z.infer<typeof FileChange>;
 export const ReviewDetail = z
   .object({
     ...Review.shape,
+    comparison: Comparison.optional().describe("While it is on trial, its use beside the live version's."),
     findings: z.array(Finding),
     changes: z.array(FileChange).describe("Against the live version, or once decided, against `baseVersion`."),
     noDiff: z

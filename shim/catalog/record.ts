@@ -47,6 +47,7 @@ export function toRecord({ source, row }: SourceRow): CatalogRecord {
     autoload,
     rules,
     upstream,
+    trial: row.trial,
     paths: row.paths,
     layout: row.layout,
     negativeExamples: row.negativeExamples,

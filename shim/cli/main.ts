@@ -22,6 +22,7 @@ import { addSetup } from "./commands/setup.ts";
 import { addShare } from "./commands/share.ts";
 import { addTeam } from "./commands/team.ts";
 import { addToken } from "./commands/token.ts";
+import { addTrial } from "./commands/trial.ts";
 import { addUsage } from "./commands/usage.ts";
 import { addView } from "./commands/view.ts";
 import { EXIT, fail, printJson } from "./output.ts";
@@ -68,6 +69,7 @@ export async function main(argv: string[]): Promise<void> {
     addInspection,
     addRanking,
     addReview,
+    addTrial,
     addGovernance,
     addUsage,
     addView,

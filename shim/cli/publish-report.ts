@@ -1,5 +1,6 @@
 import { describeScope } from "../../shared/api/subscriptions.ts";
 import { describeOwnership } from "../../shared/api/teams.ts";
+import { describeTrial } from "../../shared/api/trials.ts";
 import { formatBytes } from "../../shared/limits.ts";
 import { markedLine, markedProse } from "../../shared/marks.ts";
 import { describePlace } from "../../shared/records/places.ts";
@@ -50,8 +51,8 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
     some(list.map(finding(paint("yellow", "warning"))), check ? `${NOUNS[check]} warning` : "warning"),
   );
   const waiting = report.pending.map(
-    ({ name, review, reviewers }) =>
-      `${paint("cyan", "pending ")} ${name}${review ? ` is review ${review}` : ""}${reviewers ? `, for ${reviewers}` : ""}`,
+    ({ name, review, reviewers, trial }) =>
+      `${paint("cyan", "pending ")} ${name}${review ? ` is review ${review}` : ""}${reviewers ? `, for ${reviewers}` : ""}${trial ? `. ${markedLine(describeTrial(trial))}` : ""}`,
   );
 
   // Never cut: each may be somebody's skill, overwritten by a namesake.

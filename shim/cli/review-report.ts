@@ -1,12 +1,15 @@
 import { isSerious } from "../../shared/api/checks.ts";
 import {
   describeApproval,
+  describeTerms,
   type FileChange,
   isStale,
   labelOf,
   type Review,
   type ReviewDetail,
 } from "../../shared/api/reviews.ts";
+import { describeOwnership } from "../../shared/api/teams.ts";
+import { describeTrial, isRunning, tableOf } from "../../shared/api/trials.ts";
 import { markedLine } from "../../shared/marks.ts";
 import { paint, table } from "./output.ts";
 
@@ -29,6 +32,13 @@ const describeChange = ({ path, change, note, hunks }: FileChange): string[] => 
   ]),
 ];
 
+export function describeTrialOf({ trial, comparison }: Pick<ReviewDetail, "trial" | "comparison">): string[] {
+  const lines = trial ? [markedLine(describeTrial(trial))] : [];
+  if (!comparison) return lines;
+  const { header, rows, caution } = tableOf(comparison);
+  return [...lines, ...table(header, rows), ...(caution ? [warning(caution)] : [])];
+}
+
 /** A reviewer must see all that the model would, and the terminal must act on none of it. */
 export function describeReview({ findings, changes, noDiff, ...review }: ReviewDetail): string[] {
   const { id, name, state, submittedBy, submittedAt, upstream, decidedBy, reason, replaces } = review;
@@ -36,6 +46,8 @@ export function describeReview({ findings, changes, noDiff, ...review }: ReviewD
   return [
     paint("bold", markedLine(`Review ${id}: ${name}, ${verdict}`)),
     markedLine(`Submitted by ${submittedBy} at ${submittedAt}${upstream ? `, from ${upstream}` : ""}.`),
+    ...(describeTerms(review) ? [describeTerms(review)] : []),
+    ...describeTrialOf(review),
     ...(replaces ? [`It takes the place of review ${replaces}.`] : []),
     ...(state === "pending" ? [markedLine(describeApproval(review))] : []),
     ...(isStale(review) ? ["The record has changed since. The diff is against what is live now."] : []),
@@ -52,7 +64,14 @@ export function describeReview({ findings, changes, noDiff, ...review }: ReviewD
 export function describeQueue(reviews: Review[]): string[] {
   const rows = reviews.map((review) => {
     const { id, name, state, submittedBy, submittedAt, reason, replaces } = review;
-    const notes = [reason, isStale(review) && "out of date", state === "pending" && replaces && `replaces ${replaces}`];
+    const notes = [
+      reason,
+      isStale(review) && "out of date",
+      state === "pending" && replaces && `replaces ${replaces}`,
+      isRunning(review.trial) && `on trial as v${review.trial.version}`,
+      state === "pending" && review.reviewers && `for ${review.reviewers}`,
+      review.owner && `to be ${describeOwnership(review)}`,
+    ];
     return [id, name, state, submittedBy, submittedAt, findingsOf(review), notes.filter(Boolean).join(", ")];
   });
   return [
@@ -64,6 +83,7 @@ export function describeQueue(reviews: Review[]): string[] {
 /** What is said of a submission before it is approved. */
 export const previewApproval = (review: Review): string[] => [
   markedLine(`Review ${review.id} from ${review.submittedBy}. ${describeApproval(review)}`),
+  ...(review.owner ? [`It asks to be ${describeOwnership(review)}.`] : []),
   ...(isStale(review) ? [warning("The record has changed since, and approving undoes that.")] : []),
   ...(findingsOf(review) ? [warning(`The checks found: ${findingsOf(review)}.`)] : []),
   ...review.warnings.map(warning),

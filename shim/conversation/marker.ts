@@ -8,6 +8,7 @@ const Chosen = z.object({
   name: z.string(),
   source: z.string(),
   version: z.int().optional(),
+  trial: z.boolean().optional(),
   /** Its entry file within the snapshot cache, unless it is the user's own. */
   cached: z.string().optional(),
   why: z.string(),
@@ -63,6 +64,7 @@ const chosen = (record: CatalogRecord, why: string): Choice => ({
   name: record.name,
   source: record.source.id,
   version: record.version,
+  ...(record.trial && { trial: true }),
   cached: record.source.isLocal ? undefined : cachedPathOf(record),
   why,
 });

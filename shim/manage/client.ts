@@ -30,6 +30,7 @@ import {
 import { MirroredList, SubscriptionList } from "../../shared/api/subscriptions.ts";
 import { Ownership, type OwnershipRequest, Team, TeamList } from "../../shared/api/teams.ts";
 import { NewToken, TokenInfo, TokenList, type TokenRequest } from "../../shared/api/tokens.ts";
+import type { Testers } from "../../shared/api/trials.ts";
 import { type UsageQuery, UsageReport } from "../../shared/api/usage.ts";
 import { NewShare, Share, ShareList, ViewList, ViewPreview, type ViewRequest } from "../../shared/api/views.ts";
 import { type Delta, post, TeamClient, TRANSFER_TIMEOUT_MS } from "../catalog/team/client.ts";
@@ -86,6 +87,9 @@ export class ApiClient extends TeamClient {
   review = (id: number) => this.json(ReviewDetail, `/reviews/${id}`);
   decide = (request: Partial<VerdictRequest>) => this.json(VerdictResult, "/verdicts", post(request));
   withdraw = (id: number) => this.json(Review, `/reviews/${id}/withdraw`, { method: "POST" });
+  startTrial = (id: number, testers: Partial<Testers> = {}) =>
+    this.json(Review, `/reviews/${id}/trial`, post(testers, "PUT"));
+  stopTrial = (id: number) => this.json(Review, `/reviews/${id}/trial`, DELETE);
   audit = (query: Partial<AuditQuery> = {}) => this.json(AuditPage, withQuery("/audit", query));
   usage = (query: Partial<UsageQuery> = {}) => this.json(UsageReport, withQuery("/usage", query));
 

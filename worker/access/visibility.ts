@@ -2,7 +2,7 @@ import type { Principal } from "../../shared/api/tokens.ts";
 import type { Definitions } from "../store/database.ts";
 import { can } from "./can.ts";
 
-const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+export const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 const listOf = (texts: string[]): string => `(${texts.map(literal)})`;
 
 /** Whose private records a principal sees: those of these teams, or if nothing is given, everyone's. */
@@ -26,21 +26,30 @@ export function visibleTables(principal: Principal): Definitions {
   const sees = (name: string) =>
     `NOT EXISTS (SELECT 1 FROM main.ownerships AS o WHERE o.name = ${name} AND NOT ${isOpen("o.owner", "o.is_private")})`;
   const byName = (table: string) => `SELECT * FROM main.${table} AS t WHERE ${sees("t.name")}`;
+  // A private submission's trial is hidden though its name is not, until its content goes live.
+  const seesRow = (row: string, key: "snapshot" | "version") =>
+    `(${sees(`${row}.name`)} AND NOT EXISTS (SELECT 1 FROM main.trials AS x
+       WHERE x.name = ${row}.name AND x.${key} = ${row}.${key} AND NOT ${isOpen("x.owner", "x.is_private")}
+       AND NOT EXISTS (SELECT 1 FROM main.versions WHERE name = x.name AND snapshot = x.snapshot)))`;
+  const byRow = (table: string, key: "snapshot" | "version" = "snapshot") =>
+    `SELECT * FROM main.${table} AS t WHERE ${seesRow("t", key)}`;
   // These hold for content under any name. Where a hidden record's reaches a visible one, it stands as that one's own.
   const byContent = (table: string, columns: string) =>
-    `${byName(table)} UNION ALL SELECT ${columns} FROM main.${table} AS t
-     CROSS JOIN main.versions AS v ON v.snapshot = t.snapshot WHERE NOT ${sees("t.name")} AND ${sees("v.name")}`;
+    `${byRow(table)} UNION ALL SELECT ${columns} FROM main.${table} AS t
+     CROSS JOIN main.versions AS v ON v.snapshot = t.snapshot WHERE NOT ${seesRow("t", "snapshot")} AND ${sees("v.name")}`;
   return {
     records: byName("records"),
     versions: byName("versions"),
     dropped_versions: byName("dropped_versions"),
-    served: byName("served"),
+    served: byRow("served"),
+    trials: byRow("trials"),
+    unpromoted: byRow("unpromoted"),
     ownerships: `SELECT * FROM main.ownerships WHERE ${isOpen("owner", "is_private")}`,
-    usage: byName("usage"),
+    usage: byRow("usage", "version"),
     revocations: byContent("revocations", "v.name, v.version, t.snapshot, '', revoked_at, ''"),
     erasures: byContent("erasures", "t.snapshot, v.name, v.version, '', erased_at, ''"),
     unrevoked: `SELECT * FROM main.unrevoked AS t
-      WHERE EXISTS (SELECT 1 FROM main.served AS s WHERE s.snapshot = t.snapshot AND ${sees("s.name")})`,
+      WHERE EXISTS (SELECT 1 FROM main.served AS s WHERE s.snapshot = t.snapshot AND ${seesRow("s", "snapshot")})`,
     subscriptions: `SELECT * FROM main.subscriptions WHERE ${isOpen("definition ->> 'owner'", "definition ->> 'private'")}`,
     reviews: `${byName("reviews")} AND ${isOpen("t.owner", "t.is_private")}
       AND (author = ${literal(principal.id)} OR ${reviewersOf("t")} IN ${listOf(principal.maintains)})`,

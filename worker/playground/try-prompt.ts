@@ -18,7 +18,7 @@ import { resolverOf } from "./resolver.ts";
 
 const NEAR_MISSES = 6;
 
-export interface Trial {
+export interface PromptRequest {
   prompt: string;
   /** Oldest first. */
   earlier: string[];
@@ -30,7 +30,7 @@ export interface Trial {
   useModel: boolean;
 }
 
-export type TrialResult = Awaited<ReturnType<typeof tryPrompt>>;
+export type PromptResult = Awaited<ReturnType<typeof tryPrompt>>;
 
 const isDependency = (name: string): boolean => technologiesOfFile(name).length === 0;
 
@@ -72,8 +72,8 @@ function nearMisses(unpicked: Match<Candidate>[], { nextBest, declined }: Select
     .map((miss) => (miss.score > 0 ? { ...miss, why: `${miss.why}; ${causeOf(miss)}` } : miss));
 }
 
-export async function tryPrompt(store: Store, trial: Trial) {
-  const { prompt, earlier, project, touched, view, useModel } = trial;
+export async function tryPrompt(store: Store, request: PromptRequest) {
+  const { prompt, earlier, project, touched, view, useModel } = request;
   const ids = view ? store.lookups.idsInView(view) : undefined;
   const { prose, ...loads } = await loadsOf(store, prompt);
   const known = new Set(loads.loaded.map(({ record }) => record.name));

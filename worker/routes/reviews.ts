@@ -8,8 +8,9 @@ import {
   VerdictRequest,
   VerdictResult,
 } from "../../shared/api/reviews.ts";
+import { Testers } from "../../shared/api/trials.ts";
 import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
-import { reviewDetail, reviewsPage } from "../store/review-detail.ts";
+import { reviewDetail, reviewOf, reviewsPage } from "../store/review-detail.ts";
 import { decide, withdraw } from "../store/verdicts.ts";
 
 export const reviews = createRouter();
@@ -62,4 +63,36 @@ reviews.openapi(
     responses: { 200: jsonReply("The submission", Review), ...failures },
   }),
   (c) => c.json(withdraw(c.var.store, c.req.valid("param").id), 200),
+);
+
+reviews.openapi(
+  createRoute({
+    method: "put",
+    path: "/reviews/{id}/trial",
+    summary: "Start a submission's trial, or change its testers. With none named, the caller joins it",
+    ...access("submit"),
+    request: { params, body: jsonBody(Testers) },
+    responses: { 200: jsonReply("The submission", Review), ...failures },
+  }),
+  (c) => {
+    const { id } = c.req.valid("param");
+    c.var.store.trialControl.start(id, c.req.valid("json"));
+    return c.json(reviewOf(c.var.store, id), 200);
+  },
+);
+
+reviews.openapi(
+  createRoute({
+    method: "delete",
+    path: "/reviews/{id}/trial",
+    summary: "Withdraw a trial from its testers. The submission goes on waiting",
+    ...access("submit"),
+    request: { params },
+    responses: { 200: jsonReply("The submission", Review), ...failures },
+  }),
+  (c) => {
+    const { id } = c.req.valid("param");
+    c.var.store.trialControl.stop(id);
+    return c.json(reviewOf(c.var.store, id), 200);
+  },
 );

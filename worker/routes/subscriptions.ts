@@ -14,7 +14,7 @@ subscriptions.openapi(
     ...access("read"),
     responses: { 200: jsonReply("Every subscription", SubscriptionList), ...failures },
   }),
-  (c) => c.json({ subscriptions: c.var.store.subscriptions.list() }, 200),
+  (c) => c.json({ subscriptions: c.var.store.published.subscriptions.list() }, 200),
 );
 
 subscriptions.openapi(
@@ -26,5 +26,5 @@ subscriptions.openapi(
     request: { params: z.object({ name: RecordName }) },
     responses: { 200: jsonReply("Its records", MirroredList), ...failures },
   }),
-  (c) => c.json({ records: c.var.store.subscriptions.mirrored(c.req.valid("param").name) }, 200),
+  (c) => c.json({ records: c.var.store.published.subscriptions.mirrored(c.req.valid("param").name) }, 200),
 );

@@ -11,6 +11,7 @@ export const KEYS: Record<Part, string[]> = {
   revocations: ["name", "version", "snapshot"],
   erasures: ["snapshot"],
   reviews: ["id"],
+  trials: ["name", "version"],
   ownerships: ["name"],
   teams: ["name"],
   accounts: ["id"],

@@ -31,16 +31,23 @@ export class Governance {
   /** A revocation holds under every name, so copying another team's files must give no power over them. */
   #assertOwnContent(name: string, version?: number): void {
     const { history } = this.#core;
-    if (history.snapshotsOf(name, version).every((snapshot) => this.maintains(history.firstNameOf(snapshot) ?? name)))
-      return;
+    const firsts = history.snapshotsOf(name, version).flatMap((snapshot) => history.firstNameOf(snapshot) ?? []);
+    if (firsts.every((first) => this.maintains(first))) return;
     const message = `Another team's record had these files before "${name}", and would lose them too.`;
     throw new SluiceError("forbidden", `${message} Use \`sluice remove ${name}\`, or ask an admin.`);
+  }
+
+  /** A name that has only been on trial has no owner yet, so each version is for the team that it was meant for. */
+  #isOwnNewTrial({ name, version }: { name: string; version?: number }): boolean {
+    const { records, ownerships, trials } = this.#core;
+    const owner = version && !records.has(name) && !ownerships.of(name).owner && trials.ownerOf(name, version);
+    return owner ? can(this.#store.principal, "maintain", { owner }) : false;
   }
 
   #check(change: Change): void {
     if (change.action === "erase") authorize(this.#store.principal, "administer");
     if ("review" in change) return;
-    this.authorize(change.name);
+    if (!this.#isOwnNewTrial(change)) this.authorize(change.name);
     if (change.action === "revoke") this.#assertOwnContent(change.name, change.version);
   }
 

@@ -6,7 +6,7 @@ import type { Core } from "./core.ts";
 import { type Database, now } from "./database.ts";
 import type { Target } from "./revocations.ts";
 
-type Parts = Pick<Core, "records" | "history" | "revocations" | "snapshots" | "reviews" | "audit" | "purge">;
+type Parts = Pick<Core, "records" | "history" | "revocations" | "snapshots" | "reviews" | "trials" | "audit" | "purge">;
 
 interface Author {
   actor: string;
@@ -77,6 +77,7 @@ export class Governor {
     const { version } = records.find(name) ?? history.last(name);
     if (records.isRemoved(name)) throw new SluiceError("not_found", `"${name}" is removed already.`);
     audit.note(actor, "remove", name, `version ${version}`, reason);
+    for (const trial of this.#store.trials.running(name)) this.#store.trials.end(trial, actor, "removed");
     return alone(this.#effect(name, [], () => records.clear(name, "removed")));
   }
 
@@ -100,6 +101,7 @@ export class Governor {
     const version = history.add({ name, snapshot: target.snapshot, publishedBy: actor, restores });
     audit.note(actor, "rollback", name, `version ${version} restores ${restores}`, reason);
     const effect = this.#effect(name, [], () => records.set(name, version, records.upstreamOf(name)));
+    this.#store.trials.endFor({ name, version, snapshot: target.snapshot }, actor);
     records.notePolicyChange();
     return alone(effect);
   }
@@ -168,6 +170,7 @@ export class Governor {
         `version ${listed(other.versions)}, with the same files as ${name}`,
         reason,
       );
+    this.#store.trials.endRevoked(actor);
     records.notePolicyChange();
     return { ...alone(own), others };
   }

@@ -24,6 +24,9 @@ type Row = Omit<PastVersion, "followsRemoval"> & { followsRemoval: number };
 
 const SELECT_PAST = "SELECT version, snapshot, restores, follows_removal AS followsRemoval FROM versions";
 
+const highest = (table: string) => `coalesce((SELECT max(version) FROM ${table} WHERE name = ?1), 0)`;
+const LAST_PUBLISHED = `max(${highest("versions")}, ${highest("dropped_versions")})`;
+
 const toPast = (row: Row): PastVersion => ({ ...row, followsRemoval: row.followsRemoval === 1 });
 
 const withoutNulls = <T>(row: object): T =>
@@ -37,15 +40,25 @@ export class History {
     this.#db = db;
   }
 
-  /** The highest number that the name has had, which a restore may have dropped. 0 if it was never published. */
+  /** The highest number that the name has had, on trial or before a restore too. 0 if it has had none. */
   latest(name: string): number {
-    const highest = (table: string) => `coalesce((SELECT max(version) FROM ${table} WHERE name = ?1), 0)`;
-    const query = `SELECT max(${highest("versions")}, ${highest("dropped_versions")}) AS latest`;
+    const query = `SELECT max(${LAST_PUBLISHED}, ${highest("main.trials")}) AS latest`;
     return this.#db.first<{ latest: number }>(query, name)!.latest;
   }
 
+  /** The number that this content would be published under: its trial's, unless a later one has been live. */
+  next(name: string, snapshot: string): number {
+    const query = `SELECT max(version) AS version FROM trials WHERE name = ?1 AND snapshot = ?2 AND version > ${LAST_PUBLISHED}`;
+    return this.#db.first<{ version: number | null }>(query, name, snapshot)!.version ?? this.latest(name) + 1;
+  }
+
+  /** The numbers that the name has had on trial alone. */
+  triedVersions(name: string): number[] {
+    return this.#db.all<Served>("SELECT version FROM unpromoted WHERE name = ?", name).map(({ version }) => version);
+  }
+
   add({ name, snapshot, publishedBy, origin, approvedBy, restores }: NewVersion): number {
-    const version = this.latest(name) + 1;
+    const version = restores ? this.latest(name) + 1 : this.next(name, snapshot);
     const row = [name, version, snapshot, now(), publishedBy, origin ?? null, approvedBy ?? null, restores ?? null];
     const isRemoved = "EXISTS (SELECT 1 FROM records WHERE name = ?1 AND is_removed)";
     this.#db.all(`INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ${isRemoved})`, ...row);
@@ -73,8 +86,9 @@ export class History {
     const past = this.newest(name, version + 1);
     if (past?.version === version) return past;
     const last = this.last(name).version;
+    const wasTried = this.#db.first("SELECT 1 FROM main.unpromoted WHERE name = ? AND version = ?", name, version);
     const message =
-      version > this.latest(name)
+      wasTried || version > this.latest(name)
         ? `"${name}" has no version ${version}.`
         : `The catalog lacks version ${version} of "${name}", since an older backup was restored.`;
     throw new SluiceError("not_found", `${message} Its latest is ${last}.`);
@@ -109,8 +123,10 @@ export class History {
   }
 
   #historyOf(name: string): RecordHistory {
+    const tried = this.triedVersions(name);
+    const rows = this.#db.all<Row>(`${SELECT_PAST} WHERE name = ? ORDER BY version`, name);
     return {
-      versions: this.#db.all<Row>(`${SELECT_PAST} WHERE name = ? ORDER BY version`, name).map(toPast),
+      versions: rows.filter(({ version }) => !tried.includes(version)).map(toPast),
       isRemoved: this.#db.first("SELECT 1 FROM records WHERE name = ? AND is_removed", name) !== undefined,
     };
   }
@@ -127,7 +143,7 @@ export class History {
 
   page(name: string, { before = Number.MAX_SAFE_INTEGER, limit }: { before?: number; limit: number }): VersionsPage {
     this.assertKnown(name);
-    const rows = this.#db.all<{ snapshot: string; origin: string | null }>(
+    const rows = this.#db.all<{ version: number; snapshot: string; origin: string | null }>(
       `SELECT version, snapshot, published_at AS publishedAt, published_by AS publishedBy, approved_by AS approvedBy,
          restores, origin
        FROM versions WHERE name = ? AND version < ? ORDER BY version DESC LIMIT ?`,
@@ -135,10 +151,12 @@ export class History {
       before,
       limit + 1,
     );
+    const tried = this.triedVersions(name);
     const versions = rows.slice(0, limit).map((row) => {
       const { reason, erased } = this.revocationOf(row.snapshot) ?? {};
       const origin = row.origin && JSON.parse(row.origin);
-      return withoutNulls<VersionsPage["versions"][number]>({ ...row, origin, revoked: reason, erased });
+      const trial = tried.includes(row.version) || null;
+      return withoutNulls<VersionsPage["versions"][number]>({ ...row, origin, revoked: reason, erased, trial });
     });
     return { versions, more: rows.length > limit };
   }

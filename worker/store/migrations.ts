@@ -241,5 +241,36 @@ export const MIGRATIONS = [
   ALTER TABLE reviews ADD owner TEXT;
   ALTER TABLE reviews ADD is_private INTEGER;
   INSERT INTO state SELECT 'lacksAccounts', 1;
+
+  -- A submission that was given to testers under a version's number. The row stays, so that the number is not given again.
+  CREATE TABLE trials (
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    snapshot TEXT NOT NULL,
+    review INTEGER NOT NULL,
+    owner TEXT,
+    is_private INTEGER NOT NULL,
+    started_at TEXT NOT NULL,
+    started_by TEXT NOT NULL,
+    ended_at TEXT,
+    revision INTEGER,
+    PRIMARY KEY (name, version)
+  ) WITHOUT ROWID;
+  CREATE INDEX trials_by_snapshot ON trials (snapshot);
+  CREATE INDEX running_trials ON trials (name) WHERE ended_at IS NULL;
+  -- Only a running trial has any.
+  CREATE TABLE testers (
+    tester TEXT NOT NULL,
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    PRIMARY KEY (tester, name, version)
+  ) WITHOUT ROWID;
+  CREATE INDEX testers_by_trial ON testers (name, version);
+  CREATE VIEW unpromoted AS SELECT * FROM trials WHERE NOT EXISTS
+    (SELECT 1 FROM versions WHERE name = trials.name AND version = trials.version AND snapshot = trials.snapshot);
+  DROP VIEW served;
+  CREATE VIEW served AS
+    SELECT name, version, snapshot FROM versions UNION ALL SELECT name, version, snapshot FROM dropped_versions
+    UNION ALL SELECT name, version, snapshot FROM unpromoted;
   `,
 ];

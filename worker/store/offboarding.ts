@@ -102,6 +102,7 @@ export class Offboarding {
       for (const id of ended.submissions) reviews.withdraw(id, actor);
       for (const id of ended.links) shares.revoke(id, actor);
       for (const name of [...belongings.tokens.map(({ name }) => name), ...ended.tokens]) tokens.revoke(name, actor);
+      this.#core.trials.dropTester(account.id, actor);
       accounts.close(account.id);
     });
     return { ...belongings, to: heir?.name, handedOver: kept };

@@ -1,5 +1,6 @@
 import type { Problem } from "../../shared/api/errors.ts";
 import type { Outcome, PublishRequest, PublishResult } from "../../shared/api/publishing.ts";
+import { describeReviewers } from "../../shared/api/reviews.ts";
 import type { StoredOrigin, Subscription } from "../../shared/api/subscriptions.ts";
 import { describeOwnership, type Ownership } from "../../shared/api/teams.ts";
 import type { Principal } from "../../shared/api/tokens.ts";
@@ -128,7 +129,7 @@ export class Publisher {
     assertOwnedIfPrivate(name, next);
     authorize(caller, "submit", next);
     const maintains = subscription ? can(caller, "administer") : can(caller, "maintain", decided);
-    const isDirect = maintains && !this.#core.needsSecondPerson;
+    const isDirect = maintains && !this.#core.needsSecondPerson && !request.trial;
     const ownership = isSameOwnership(held, next) ? undefined : next;
     if (subscription && current?.snapshot && !adopt && !subscriptions.owns(subscription, name, current)) {
       return claimOn(name, snapshot, current);
@@ -169,18 +170,42 @@ export class Publisher {
       baseVersion: current?.snapshot ? current.version : null,
     };
     if (!isDirect) {
+      const barred = this.#whyNoTrial(proposal, decided, request);
+      if (barred) return refused(barred);
+      const review = dryRun ? undefined : reviews.submit(proposal, caller);
       return {
         name,
         status: "pending",
-        review: dryRun ? undefined : reviews.submit(proposal, caller),
+        review,
+        trial: review && request.trial ? this.#visible.trialControl.start(review, request.trial) : undefined,
         reviewers: decided.owner,
         uploaded,
         warning,
         replaces,
       };
     }
-    const version = dryRun ? history.latest(name) + 1 : this.#commit(proposal);
+    const version = dryRun ? history.next(name, snapshot) : this.#publishNow(proposal);
     return { name, status: current?.snapshot ? "changed" : "new", version, uploaded, warning, replaces, ownership };
+  }
+
+  #whyNoTrial({ name, snapshot, asked }: Proposal, decided: Ownership, { trial }: PublishRequest): Problem | undefined {
+    const terms = { name, snapshot, ...asked, author: this.#caller.id, reviewers: decided.owner };
+    try {
+      if (trial) this.#visible.trialControl.check(terms, trial);
+    } catch (error) {
+      if (!(error instanceof SluiceError)) throw error;
+      return { code: error.code as Problem["code"], message: error.message };
+    }
+  }
+
+  /** A maintainer's submission waits only for its trial's sake, so their next publish settles it. */
+  #publishNow(proposal: Proposal): number {
+    const { reviews, trials } = this.#core;
+    const waiting = reviews.waiting(proposal.name, this.#caller.id);
+    const earlier = waiting && reviews.get(waiting.id);
+    if (!earlier || !trials.of(earlier)) return this.#commit(proposal);
+    const state = earlier.snapshot === proposal.snapshot ? "approved" : "superseded";
+    return reviews.close(earlier.id, state, this.#caller.name, "", () => this.#commit(proposal));
   }
 
   /** Those that hold against this sync. A removal gives way only to another upstream, which adopts the name. */
@@ -218,11 +243,14 @@ export class Publisher {
   }
 
   /** Why the caller cannot approve a submission, if they cannot. */
-  whyNotApprove({ author, reviewers }: Submission): string | undefined {
+  whyNotApprove(
+    { author, reviewers }: Pick<Submission, "author" | "reviewers">,
+    act = "approve it",
+  ): string | undefined {
     if (!can(this.#caller, "maintain", { owner: reviewers ?? undefined }))
-      return `It is for ${reviewers ? `the maintainers of ${reviewers}` : "an admin"} to decide.`;
+      return `It is for ${describeReviewers({ reviewers })} to decide.`;
     if (this.#core.needsSecondPerson && !isSecondPerson(this.#caller, this.#core.accounts.peopleBehind(author ?? "")))
-      return "Every publish here needs a second person. Ask another maintainer or admin to approve it.";
+      return `Every publish here needs a second person. Ask another maintainer or admin to ${act}.`;
   }
 
   /** The earlier decisions that making a submission live would go against, or its revocation. */
@@ -255,6 +283,7 @@ export class Publisher {
       approvedBy: approval?.by,
     });
     records.set(name, version, source?.subscription?.name);
+    this.#core.trials.endFor({ name, version, snapshot }, this.#caller.name);
     const override = Boolean(this.#stored(snapshot)?.secrets) && "key check overridden";
     audit.note(
       approval?.by ?? submittedBy,

@@ -2,6 +2,7 @@ import type { CatalogHead, RecordsPage, TeamRecord } from "../../shared/api/reco
 import { shortHash } from "../../shared/digest.ts";
 import type { Database } from "./database.ts";
 import { type History, noSuchRecord } from "./history.ts";
+import type { StandIn } from "./trials.ts";
 
 /** A name and what it points at now. */
 export interface Slot {
@@ -87,9 +88,11 @@ export class Records {
   readonly #db: Database;
   readonly #history: History;
   readonly #audience?: string;
+  readonly #standIns: Map<string, StandIn>;
 
   /** `audience` is the same for those who see the same records, and absent for the Worker's own work. */
-  constructor(db: Database, history: History, audience?: string) {
+  constructor(db: Database, history: History, audience?: string, standIns: StandIn[] = []) {
+    this.#standIns = new Map(standIns.map((one) => [one.name, one]));
     this.#audience = audience;
     this.#db = db;
     this.#history = history;
@@ -128,7 +131,21 @@ export class Records {
   }
 
   #slots(clause: string, ...values: unknown[]): Slot[] {
-    return this.#db.all<Row>(`${SELECT_SLOTS} ${clause}`, ...values).map(toSlot);
+    return this.#db.all<Row>(`${SELECT_SLOTS} ${clause}`, ...values).map((row) => this.#marked(toSlot(row)));
+  }
+
+  #marked(slot: Slot): Slot {
+    const standIn = this.#standIns.get(slot.name);
+    if (!standIn || standIn.version !== slot.record?.version) return slot;
+    const { review, live, ownership } = standIn;
+    return { ...slot, record: { ...slot.record, ...ownership, trial: { review, live: live ?? undefined } } };
+  }
+
+  /** The caller's trial versions, and the ids of the records that they stand in for. */
+  onTrial(): { slots: Slot[]; replaced: Set<number | null> } {
+    const standIns = [...this.#standIns.values()];
+    const slots = standIns.flatMap(({ name }) => this.#slots("WHERE name = ?", name));
+    return { slots, replaced: new Set(standIns.map(({ liveId }) => liveId)) };
   }
 
   changedSince(revision: number, limit = -1): Slot[] {
@@ -199,7 +216,7 @@ export class Records {
     this.#history.get(name, version);
     const query = `SELECT name, version, snapshot, restores, ${OF_SNAPSHOT}, ${OWNERSHIP}
       FROM versions JOIN snapshots ON snapshots.id = snapshot ${WITH_OWNERSHIP} WHERE name = ? AND version = ?`;
-    return toSlot(this.#db.first<Row>(query, name, version)!).record!;
+    return this.#marked(toSlot(this.#db.first<Row>(query, name, version)!)).record!;
   }
 
   /** A version that may still be served. */

@@ -29,6 +29,7 @@ const MERGES: Partial<Record<Part, string>> = {
   revocations: "",
   erasures: "",
   last_ids: "",
+  trials: "",
   ownerships: "ON CONFLICT DO UPDATE SET owner = excluded.owner, is_private = excluded.is_private WHERE NOT is_private",
   teams: "",
   accounts: "ON CONFLICT (id) DO UPDATE SET closed_at = coalesce(closed_at, excluded.closed_at)",
@@ -47,7 +48,7 @@ const ONLY_HERE = `
 
 type Parts = Pick<
   Core,
-  "records" | "revocations" | "snapshots" | "archives" | "shares" | "index" | "audit" | "governor"
+  "records" | "revocations" | "snapshots" | "archives" | "shares" | "index" | "audit" | "trials" | "governor"
 >;
 
 /** A restore that has passed its checks. */
@@ -120,6 +121,15 @@ export class Restorer {
     );
   }
 
+  /** A backup has the numbers of trials and none of their testers, so that it gives nobody what has since been stopped. */
+  #endTrials(actor: string): string[] {
+    const { trials } = this.#store;
+    return trials.running().map((trial) => {
+      trials.end(trial, actor, "a backup was restored");
+      return `The trial of "${trial.name}" has ended. If review ${trial.review} still waits, start it again.`;
+    });
+  }
+
   /** Runs a write, and gives the number of rows that it changed. */
   #change(query: string, ...values: unknown[]): number {
     return this.#db.all(`${query} RETURNING 1`, ...values).length;
@@ -128,7 +138,7 @@ export class Restorer {
   /** What can be done only once, while the catalog is still as it was. */
   #begin(job: Job): void {
     const { snapshots } = this.#store;
-    job.notes = this.#endLinks(job.actor);
+    job.notes = [...this.#endLinks(job.actor), ...this.#endTrials(job.actor)];
     const erased = `SELECT value ->> 'snapshot' AS id FROM ${rowsOf("erasures")}`;
     for (const { id } of this.#db.all<{ id: string }>(erased)) if (!snapshots.isErased(id)) snapshots.erase(id);
     const entry = columnsOf("audit").filter((column) => column !== "account");
@@ -209,7 +219,7 @@ export class Restorer {
   #end({ actor, versions, notes }: Job): RestoreResult {
     const { records, revocations, archives, audit, governor } = this.#store;
     this.#tidy();
-    const kept = this.#keepRevocations();
+    const kept = [...this.#keepRevocations(), ...this.#endTrials(actor)];
     const displaced = this.#db
       .all<{ name: string }>(
         `SELECT value ->> 'name' AS name FROM ${rowsOf("tokens")} AND value ->> 'hash' NOT IN (SELECT hash FROM tokens)`,

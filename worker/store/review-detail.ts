@@ -13,13 +13,16 @@ import type { Submission } from "./reviews.ts";
 import type { Store } from "./store.ts";
 
 /** Why the caller cannot have these files. Anyone can submit the id of one that was served, so having done so is no right to them. */
-function withheld(
+export function withheld(
   { history, records, governance, principal }: Store,
   snapshot: string,
 ): "erased" | "revoked" | "removed" | undefined {
   if (history.revocationOf(snapshot)?.erased) return "erased";
-  const served = history.servedAs(snapshot);
-  if (can(principal, "administer") || served.some(({ name }) => governance.maintains(name))) return undefined;
+  const served = history
+    .servedAs(snapshot)
+    .filter(({ name, version }) => !history.triedVersions(name).includes(version));
+  const decides = history.servedAs(snapshot).some(({ name }) => governance.maintains(name));
+  if (can(principal, "administer") || decides) return undefined;
   if (history.isRevoked(snapshot)) return "revoked";
   if (served.length > 0 && !records.serves(snapshot)) return "removed";
 }
@@ -51,13 +54,14 @@ export async function countFindings(store: Store, submissions: Submission[]): Pr
 }
 
 /** Adds what the checks found, and what approving it now would do. */
-function assess(store: Store, submission: Submission): Review {
-  const { history, records, reviews, publisher } = store;
+function assess({ published: store }: Store, submission: Submission): Review {
+  const { history, records, reviews, trials, publisher } = store;
   const { name, snapshot, state, liveVersion } = submission;
   const why = withheld(store, snapshot);
   const review = {
     ...submission,
     description: why ? "" : submission.description,
+    trial: trials.of(submission),
     erased: why === "erased",
     canDecide: state === "pending" && !publisher.whyNotApprove(submission),
     findingCounts: why ? null : reviews.findingCounts(name, snapshot),
@@ -67,7 +71,7 @@ function assess(store: Store, submission: Submission): Review {
   const { revoked, precedents } = publisher.objectionsTo(submission);
   return {
     ...review,
-    nextVersion: revoked ? null : history.latest(name) + 1,
+    nextVersion: revoked ? null : history.next(name, snapshot),
     warnings: [...(revoked ? [revoked] : precedents).map(({ message }) => message), ...transferBy(store, submission)],
   };
 }
@@ -90,7 +94,7 @@ export async function reviewsPage(store: Store, query: ReviewsQuery): Promise<Re
 export const reviewOf = (store: Store, id: number): Review => assess(store, store.reviews.get(id));
 
 /** A submission's files, if the caller may see them. */
-export async function filesOf(store: Store, { snapshot }: Review): Promise<SnapshotFile[]> {
+export async function filesOf({ published: store }: Store, { snapshot }: Review): Promise<SnapshotFile[]> {
   const why = withheld(store, snapshot);
   if (!why) return store.snapshots.files(snapshot);
   store.history.assertNotRevoked(snapshot);
@@ -98,8 +102,9 @@ export async function filesOf(store: Store, { snapshot }: Review): Promise<Snaps
 }
 
 /** A submission with its diff, and all that the checks find. */
-export async function reviewDetail(store: Store, id: number): Promise<ReviewDetail> {
-  const review = reviewOf(store, id);
+export async function reviewDetail({ published: store }: Store, id: number): Promise<ReviewDetail> {
+  const assessed = reviewOf(store, id);
+  const review = { ...assessed, comparison: store.trialControl.compare(assessed) };
   const { name, snapshot, state, liveVersion, baseVersion } = review;
   const why = withheld(store, snapshot);
   if (why && why !== "revoked") return { ...review, findings: [], changes: [], noDiff: `This content was ${why}.` };

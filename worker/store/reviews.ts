@@ -6,6 +6,7 @@ import { SluiceError } from "../../shared/errors.ts";
 import { reviewersOf } from "../access/visibility.ts";
 import type { Audit } from "./audit.ts";
 import { type Database, now } from "./database.ts";
+import type { Trials } from "./trials.ts";
 
 /** A change that someone wants to make live. */
 export interface Proposal extends Pick<Review, "name" | "snapshot" | "baseVersion" | "submittedBy"> {
@@ -16,7 +17,7 @@ export interface Proposal extends Pick<Review, "name" | "snapshot" | "baseVersio
 }
 
 /** A review as it is stored. */
-export type Submission = Omit<Review, "erased" | "findingCounts" | "nextVersion" | "warnings" | "canDecide">;
+export type Submission = Omit<Review, "erased" | "findingCounts" | "nextVersion" | "warnings" | "canDecide" | "trial">;
 
 type Row = Omit<Submission, "owner" | "private"> & { owner: string | null; isPrivate: number | null };
 
@@ -42,8 +43,10 @@ const SELECT_REVIEWS = `
 export class Reviews {
   readonly #db: Database;
   readonly #audit: Audit;
+  readonly #trials: Trials;
 
-  constructor(db: Database, audit: Audit) {
+  constructor(db: Database, audit: Audit, trials: Trials) {
+    this.#trials = trials;
     this.#db = db;
     this.#audit = audit;
   }
@@ -95,7 +98,7 @@ export class Reviews {
     return this.get(id);
   }
 
-  /** Ends its wait and runs `act`, in one transaction: if that throws, it goes on waiting. */
+  /** Ends its wait and its trial, and runs `act`, in one transaction: if that throws, it goes on waiting. */
   close<T>(id: number, state: Review["state"], by: string, reason: string, act: (proposal: Proposal) => T): T {
     const review = this.get(id);
     if (review.state !== "pending") {
@@ -108,11 +111,13 @@ export class Reviews {
       "UPDATE reviews SET state = ?, decided_at = ?, decided_by = ?, reason = ? WHERE id = ? RETURNING mirror";
     return this.#db.transaction(() => {
       const { mirror } = this.#db.first<{ mirror: string | null }>(update, state, now(), by, reason, id)!;
-      return act({
+      const result = act({
         ...review,
         asked: { owner: review.owner, private: review.private },
         source: mirror ? JSON.parse(mirror) : undefined,
       });
+      this.#trials.endOf(review, by, state);
+      return result;
     });
   }
 

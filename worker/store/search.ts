@@ -1,9 +1,11 @@
 import type { Candidate } from "../../shared/deciding/model.ts";
-import { type Match, rank, type Shelf } from "../../shared/ranking/rank.ts";
+import { type Match, rank, type Shelf, shelfOf } from "../../shared/ranking/rank.ts";
+import { isAdvertisable } from "../../shared/records/kinds.ts";
 import type { Traits } from "../../shared/records/traits.ts";
 import type { Pool } from "../../shared/selection/candidates.ts";
 import type { Skill } from "../../shared/selection/profile.ts";
 import type { Database } from "./database.ts";
+import type { Records } from "./records.ts";
 import type { SearchIndex } from "./search-index.ts";
 
 export interface Among {
@@ -17,9 +19,11 @@ export class Search {
   readonly #db: Database;
   readonly #index: SearchIndex;
   readonly #teams?: string[];
+  readonly #records: Records;
 
   /** `teams` are those whose private records count. If absent, everyone's do. */
-  constructor(db: Database, index: SearchIndex, teams?: string[]) {
+  constructor(db: Database, index: SearchIndex, teams: string[] | undefined, records: Records) {
+    this.#records = records;
     this.#db = db;
     this.#index = index;
     this.#teams = teams;
@@ -40,8 +44,15 @@ export class Search {
   /** Catches up first, so that ranking need not wait. The shelves are those of the moment that they are used. */
   async pool({ everyKind = false, ids }: Among = {}): Promise<Pool<number, Skill>> {
     await this.#index.catchUp();
-    const shelves = () =>
-      this.#index.shelves(this.#teams, (id, isAdvertisable) => (everyKind || isAdvertisable) && (ids?.has(id) ?? true));
+    const { slots, replaced } = this.#records.onTrial();
+    const isWanted = (id: number, mayOffer: boolean) =>
+      (everyKind || mayOffer) && (ids?.has(id) ?? true) && !replaced.has(id);
+    // Trials are in no stored segment, so that their words have no part in anyone else's scores.
+    const trials = slots.flatMap(({ id, record }) =>
+      record && isWanted(id, isAdvertisable(record)) ? { ...record, id } : [],
+    );
+    const own = trials.length > 0 ? [{ ...shelfOf(trials), itemOf: (at: number) => trials[at]?.id }] : [];
+    const shelves = () => [...this.#index.shelves(this.#teams, isWanted), ...own];
     return {
       get shelves() {
         return shelves();

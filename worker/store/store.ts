@@ -1,6 +1,7 @@
 import type { Principal } from "../../shared/api/tokens.ts";
 import { authorize } from "../access/can.ts";
 import { LINK_HOLDER } from "../access/principals.ts";
+import { withStandIns } from "../access/stand-ins.ts";
 import { teamsSeenBy, visibleTables } from "../access/visibility.ts";
 import type { Core } from "./core.ts";
 import { Governance } from "./governance.ts";
@@ -10,11 +11,16 @@ import { Publisher } from "./publisher.ts";
 import { Search } from "./search.ts";
 import { Tables } from "./tables.ts";
 import { Thefts } from "./thefts.ts";
+import { TrialControl } from "./trial-control.ts";
+import type { StandIn } from "./trials.ts";
 import { VisibleSnapshots } from "./visible-snapshots.ts";
 
 /** The catalog as one principal sees it, for one request. What they may not see is not in it. */
 export class Store extends Tables {
   readonly principal: Principal;
+  /** The same without the principal's trials, for whatever decides about what is live. */
+  readonly published: Store;
+  readonly trialControl: TrialControl;
   readonly snapshots: VisibleSnapshots;
   readonly index: Search;
   readonly lookups: Lookups;
@@ -25,18 +31,21 @@ export class Store extends Tables {
   readonly linkArchives: Core["linkArchives"];
   readonly #core: Core;
 
-  constructor(core: Core, principal: Principal) {
-    const db = core.db.through(visibleTables(principal));
+  constructor(core: Core, principal: Principal, standIns: StandIn[] = core.trials.standInsFor(principal)) {
+    const db = core.db.through(withStandIns(visibleTables(principal), standIns));
     const teams = teamsSeenBy(principal);
-    super(db, teams?.join() ?? "*");
+    const isTester = standIns.length > 0;
+    super(db, (teams?.join() ?? "*") + (isTester ? JSON.stringify(standIns) : ""), standIns);
     this.#core = core;
     this.principal = principal;
+    this.published = isTester ? new Store(core, principal, []) : this;
+    this.trialControl = new TrialControl(core, this.published);
     this.snapshots = new VisibleSnapshots(db, core.snapshots, principal);
-    this.index = new Search(db, core.index, teams);
+    this.index = new Search(db, core.index, teams, this.records);
     this.lookups = new Lookups(db, this, core.keptAnswers);
-    this.thefts = new Thefts(db, this.index);
-    this.publisher = new Publisher(core, this);
-    this.governance = new Governance(core, this);
+    this.thefts = isTester ? this.published.thefts : new Thefts(db, this.index);
+    this.publisher = new Publisher(core, this.published);
+    this.governance = new Governance(core, this.published);
     this.modelCalls = core.modelCalls;
     this.linkArchives = core.linkArchives;
   }

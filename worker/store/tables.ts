@@ -9,6 +9,7 @@ import { Revocations } from "./revocations.ts";
 import { Shares } from "./shares.ts";
 import { Subscriptions } from "./subscriptions.ts";
 import { Teams } from "./teams.ts";
+import { type StandIn, Trials } from "./trials.ts";
 import { Usage } from "./usage.ts";
 import { Views } from "./views.ts";
 
@@ -21,20 +22,22 @@ export class Tables {
   readonly revocations: Revocations;
   readonly subscriptions: Subscriptions;
   readonly reviews: Reviews;
+  readonly trials: Trials;
   readonly accounts: Accounts;
   readonly teams: Teams;
   readonly shares: Shares;
   readonly views: Views;
   readonly usage: Usage;
 
-  constructor(db: Database, audience?: string) {
+  constructor(db: Database, audience?: string, standIns: StandIn[] = []) {
     this.audit = new Audit(db);
     this.history = new History(db);
-    this.records = new Records(db, this.history, audience);
+    this.records = new Records(db, this.history, audience, standIns);
     this.ownerships = new Ownerships(db, this);
     this.revocations = new Revocations(db, this.history);
     this.subscriptions = new Subscriptions(db, this.audit);
-    this.reviews = new Reviews(db, this.audit);
+    this.trials = new Trials(db, this);
+    this.reviews = new Reviews(db, this.audit, this.trials);
     this.accounts = new Accounts(db);
     this.teams = new Teams(db, this);
     this.shares = new Shares(db, this.audit);

@@ -4,15 +4,16 @@ import { SluiceError } from "../../shared/errors.ts";
 import { authorize, can } from "../access/can.ts";
 import type { Database } from "./database.ts";
 import type { Tables } from "./tables.ts";
+import { teamTester } from "./trials.ts";
 
 type Row = Pick<Member, "id" | "name"> & { team: string; isMaintainer: number; fromProvider: number };
 
 /** Who belongs to which team. Admins make teams, and a team's maintainers manage its members too. */
 export class Teams {
   readonly #db: Database;
-  readonly #tables: Pick<Tables, "accounts" | "audit">;
+  readonly #tables: Pick<Tables, "accounts" | "audit" | "trials">;
 
-  constructor(db: Database, tables: Pick<Tables, "accounts" | "audit">) {
+  constructor(db: Database, tables: Pick<Tables, "accounts" | "audit" | "trials">) {
     this.#db = db;
     this.#tables = tables;
   }
@@ -84,6 +85,8 @@ export class Teams {
     );
     if (owned) throw new SluiceError("conflict", `${name} still owns ${owned.what}. Give that to another team first.`);
     this.#db.all("UPDATE reviews SET owner = NULL WHERE owner = ?", name);
+    this.#db.all("UPDATE trials SET owner = NULL WHERE owner = ?", name);
+    this.#tables.trials.dropTester(teamTester(name), by.name);
     this.#db.all("DELETE FROM members WHERE team = ?", name);
     this.#db.all("DELETE FROM teams WHERE name = ?", name);
     this.#tables.audit.note(by.name, "remove-team", name);

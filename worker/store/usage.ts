@@ -1,9 +1,11 @@
 import {
   USAGE_DAYS_KEPT,
+  USES,
   type UsageBatch,
   type UsageCount,
   type UsageQuery,
   type UsageReport,
+  type Use,
 } from "../../shared/api/usage.ts";
 import { DAY_MS } from "../../shared/limits.ts";
 import type { Database } from "./database.ts";
@@ -49,6 +51,14 @@ export class Usage {
     });
   }
 
+  /** One version's counts, from a day until now. */
+  since(day: string, name: string, version: number): Record<Use, number> {
+    const period = lastDays(USAGE_DAYS_KEPT).filter((one) => one >= day);
+    const totals = USES.map((use) => `total(${use}) AS ${use}`);
+    const query = `SELECT ${totals} FROM usage WHERE ${IN_PERIOD} AND name = ?2 AND version = ?3`;
+    return this.#db.first(query, JSON.stringify(period), name, version)!;
+  }
+
   report({ days, name, limit }: UsageQuery): UsageReport {
     const period = lastDays(days);
     const values = [JSON.stringify(period), ...(name ? [name] : [])];
@@ -56,6 +66,7 @@ export class Usage {
     const daily = this.#db.all<UsageReport["days"][number]>(`SELECT day, ${SUMS} ${rows} GROUP BY day`, ...values);
     const versions = this.#db.all<UsageCount>(
       `SELECT name, version, ${SUMS} ${rows} GROUP BY name, version
+       HAVING name NOT IN (SELECT name FROM main.trials) OR EXISTS (SELECT 1 FROM records WHERE name = usage.name)
        ORDER BY sum(loaded + named) DESC, sum(offered) DESC, name, version DESC LIMIT ?`,
       ...values,
       limit,

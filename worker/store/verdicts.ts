@@ -9,7 +9,7 @@ import type { Store } from "./store.ts";
 type Terms = Omit<VerdictRequest, "ids">;
 
 /** Approves or rejects submissions. One that cannot be decided does not hold back the rest. */
-export async function decide(store: Store, { ids, ...request }: VerdictRequest): Promise<VerdictResult> {
+export async function decide({ published: store }: Store, { ids, ...request }: VerdictRequest): Promise<VerdictResult> {
   const terms = { ...request, bulk: request.bulk || new Set(ids).size > 1 };
   if (terms.bulk && terms.verdict === "approve") {
     await countFindings(
@@ -63,7 +63,7 @@ function carryOut(store: Store, review: Review, proposal: Proposal, terms: Terms
 }
 
 /** Only its author takes a submission back. Its reviewers reject it. */
-export function withdraw(store: Store, id: number): Review {
+export function withdraw({ published: store }: Store, id: number): Review {
   const { principal, reviews } = store;
   if (reviews.get(id).author !== principal.id) authorize(principal, "administer");
   reviews.withdraw(id, principal.name);

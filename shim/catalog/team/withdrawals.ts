@@ -7,7 +7,7 @@ import type { SnapshotName } from "../snapshot-cache.ts";
 import type { TeamCache } from "./cache.ts";
 
 /**
- * What the team has taken back, as of the last check: by a revocation, a rollback, or refusing the user's token.
+ * What the team has taken back, as of the last check: by a revocation, a rollback, the end of a trial, or refusing the user's token.
  * A `snapshot` is an id, or as much of one as a cache folder's name has.
  */
 export class Withdrawals {
@@ -40,6 +40,11 @@ export class Withdrawals {
 
   isLive(name: string, snapshot: string): boolean {
     return this.#cache.listing.get(name)?.snapshot.startsWith(snapshot) ?? false;
+  }
+
+  /** Whether the user no longer gets what they had on trial. A cache that is gone says nothing of that. */
+  hasTrialEnded(name: string, snapshot: string): boolean {
+    return this.#cache.listing.cursor !== undefined && !this.isLive(name, snapshot);
   }
 
   #refusal(): SluiceError | undefined {

@@ -57,7 +57,13 @@ async function inspect(catalog: Catalog, reference: string, before?: number) {
 
 function describe(record: Awaited<ReturnType<typeof inspect>>): string[] {
   const { name, kind, source, version, manualOnly, description, location, files, history, body } = record;
-  const facts = [kind, source, version && `version ${version}`, manualOnly && "loads only when named"].filter(Boolean);
+  const facts = [
+    kind,
+    source,
+    version && `version ${version}`,
+    record.trial && "on trial",
+    manualOnly && "loads only when named",
+  ].filter(Boolean);
   const versions = history.map((item) => [
     item.version,
     item.publishedAt,
@@ -65,6 +71,7 @@ function describe(record: Awaited<ReturnType<typeof inspect>>): string[] {
     item.snapshot.slice(0, 12),
     [
       item.revoked !== undefined && `revoked${item.revoked && `: ${item.revoked}`}`,
+      item.trial && "on trial, and not yet approved",
       item.restores && `restores ${item.restores}`,
       item.approvedBy && `approved by ${item.approvedBy}`,
       item.origin && `from ${item.origin.location} ${item.origin.ref} ${item.origin.version}`,
@@ -94,12 +101,12 @@ export function addInspection(program: Command): void {
       const { changes } = await teamClient().changesSince();
       const records = [...changes.values()]
         .filter((record) => record !== null)
-        .map(({ name, kind, description, version }) => ({ name, kind, description, version }))
+        .map(({ name, kind, description, version, trial }) => ({ name, kind, description, version, trial }))
         .sort((a, b) => compareText(a.name, b.name));
       printTable(options, records, "The catalog is empty. Add to it with `sluice publish DIR`.", {
         NAME: "name",
         KIND: "kind",
-        VERSION: "version",
+        VERSION: ({ version, trial }) => `${version}${trial ? " (trial)" : ""}`,
         DESCRIPTION: ({ description }) => markedProse(description),
       });
     });

@@ -9,16 +9,25 @@ import { lifetime, parseName, repeated, teamClient, updateCache, workspace } fro
 import { confirm, EXIT, fail, type JsonOption, print, printTable } from "../output.ts";
 import { withProgress } from "../progress.ts";
 import { describeReport } from "../publish-report.ts";
+import { type TesterOptions, testersIn, withTesterOptions } from "./trial.ts";
 
 type Options = JsonOption &
   Scope &
-  Omit<MirrorOptions, "confirm"> & { verbose?: boolean; yes?: boolean; public?: boolean; from?: string; as?: string };
+  TesterOptions &
+  Omit<MirrorOptions, "confirm" | "trial"> & {
+    trial?: boolean;
+    verbose?: boolean;
+    yes?: boolean;
+    public?: boolean;
+    from?: string;
+    as?: string;
+  };
 
 /** By what is published, the options that would do nothing for it. */
 const NOT_FOR = {
   "a folder": ["as", "prune", "adopt", "prefix", "reset"],
-  "a repository": ["includeIgnored"],
-  "a source": ["path"],
+  "a repository": ["includeIgnored", "trial"],
+  "a source": ["path", "trial"],
 };
 
 function refuseOptions(command: Command, what: string, isIdle: (key: string) => boolean): void {
@@ -68,7 +77,10 @@ async function publish(what: string | Upstream, command: Command): Promise<void>
     ...flags,
     private: flags.public ? false : flags.private,
     scope: { path, include, exclude, prefix },
+    trial: flags.trial ? testersIn(flags) : undefined,
   };
+  if (!flags.trial && (flags.team || flags.person))
+    command.error("error: --team and --person choose testers, and need --trial. --owner gives a record to a team");
   const { verbose = false, prune } = options;
   const kind = typeof what === "string" ? "a folder" : what.subscription.type === "git" ? "a repository" : "a source";
   refuseOptions(command, kind, (key) => NOT_FOR[kind].includes(key));
@@ -125,8 +137,9 @@ export function addPublish(program: Command): void {
     )
     .argument("[dir]", "a record's folder, a tree of them, or a git URL with an optional #branch, #tag or #commit")
     .option("--from <source>", "mirror the source with this id")
-    .option("--as <name>", "the mirror's name, if not the repository's or the source's", parseName);
-  withCommonOptions(publishing).action(async (dir: string | undefined, options: Options) => {
+    .option("--as <name>", "the mirror's name, if not the repository's or the source's", parseName)
+    .option("--trial", "submit it, and give it only to yourself, or to --team and --person, until it is promoted");
+  withCommonOptions(withTesterOptions(publishing)).action(async (dir: string | undefined, options: Options) => {
     const { gitUpstream, isGitUrl } = await import("../../manage/mirror/git.ts");
     if (dir && !options.from) return publish(isGitUrl(dir) ? gitUpstream(dir, options.as, lifetime) : dir, publishing);
     if (dir || !options.from) return publishing.error("error: give either a folder or a git URL, or --from");

@@ -34,7 +34,7 @@ function remember(note: (shown: ShownReviews) => void): void {
   if (problem) warn(`What was shown cannot be remembered, so decide by id: ${problem}`);
 }
 
-async function allReviews(query: Partial<ReviewsQuery>): Promise<Review[]> {
+export async function allReviews(query: Partial<ReviewsQuery>): Promise<Review[]> {
   const all: Review[] = [];
   for (let more = true; more; ) {
     const page = await teamClient().reviews({ ...query, before: all.at(-1)?.id, limit: REVIEWS_AT_ONCE });
@@ -46,14 +46,16 @@ async function allReviews(query: Partial<ReviewsQuery>): Promise<Review[]> {
 
 const isId = (word: string): boolean => /^\d+$/.test(word);
 
-async function reviewFor(word: string): Promise<Review> {
+/** Of several that wait under a name, `isMeant` may tell one. */
+export async function reviewFor(word: string, isMeant?: (review: Review) => boolean): Promise<Review> {
   if (isId(word)) {
     const [review] = (await teamClient().reviews({ state: "all", before: Number(word) + 1, limit: 1 })).reviews;
     if (review?.id === Number(word)) return review;
     throw new SluiceError("not_found", `There is no review ${word}. See \`sluice review list\`.`);
   }
   const waiting = await allReviews({ name: foldName(word) });
-  if (waiting.length === 1) return waiting[0]!;
+  const meant = isMeant && waiting.length > 1 ? waiting.filter(isMeant) : waiting;
+  if (meant.length === 1) return meant[0]!;
   const ids = waiting.map(({ id }) => id).join(", ");
   throw ids
     ? new SluiceError("conflict", `Several submissions of ${word} are waiting. Give one's id: ${ids}.`)
@@ -62,7 +64,7 @@ async function reviewFor(word: string): Promise<Review> {
 
 /** The submissions that the words stand for, apart from those that may not be what their reader saw. */
 async function choose(words: string[], { all, force }: Options) {
-  const found = all ? await allReviews({}) : await Promise.all(words.map(reviewFor));
+  const found = all ? await allReviews({}) : await Promise.all(words.map((word) => reviewFor(word)));
   const shown = shownReviews();
   const chosen: Review[] = [];
   const refused: Outcome[] = [];
@@ -86,7 +88,7 @@ const describeOutcome = ({ id, name, version, error }: Outcome): string =>
       ? `Approved review ${id}. Version ${version} of ${name} is live.`
       : `Rejected review ${id} of ${name}.`;
 
-const deciding = (verdict: Verdict) => async (words: string[], options: Options, command: Command) => {
+export const deciding = (verdict: Verdict) => async (words: string[], options: Options, command: Command) => {
   if (words.length > 0 === Boolean(options.all)) command.error("error: give ids or names, or else --all");
   const { reason, force } = options;
   const { chosen, refused, bulk } = await choose(words, options);
@@ -116,7 +118,7 @@ export function addReview(program: Command): void {
 
   review
     .command("list", { isDefault: true })
-    .description("list submissions; a contributor sees their own")
+    .description("list your submissions, and those that you decide")
     .addOption(new Option("--state <state>", "which ones").choices([...REVIEW_STATES, "all"]).default("pending"))
     .action(async (options: JsonOption & Pick<ReviewsQuery, "state">) => {
       const reviews = await allReviews({ state: options.state });
@@ -143,10 +145,10 @@ export function addReview(program: Command): void {
       .option("--all", "all that are waiting, or after `list` or `show`, those that were shown")
       .option("--reason <text>", "a note for the contributor and the audit log")
       .action(deciding(verdict));
-  verdictCommand("approve", "make submissions live (admin)")
+  verdictCommand("approve", "make submissions live (maintainer)")
     .option("--force", "even if the record has changed since")
     .option("--yes", "do not ask after the preview");
-  verdictCommand("reject", "turn submissions down (admin)");
+  verdictCommand("reject", "turn submissions down (maintainer)");
 
   review
     .command("withdraw")
@@ -154,6 +156,7 @@ export function addReview(program: Command): void {
     .argument("<review>", "its id, or the record's name")
     .action(async (word: string, options: JsonOption) => {
       const withdrawn = await teamClient().withdraw((await reviewFor(word)).id);
+      if (withdrawn.trial) await updateCache();
       print(options, withdrawn, ({ id, name }) => `Withdrew review ${id} of ${name}.`);
     });
 }

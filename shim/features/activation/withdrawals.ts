@@ -1,4 +1,4 @@
-// What a conversation is told when an admin takes back a team skill that it holds.
+// What a conversation is told when the team takes back a team skill that it holds.
 import { TEAM } from "../../../shared/activation/lookup.ts";
 import { markedLine } from "../../../shared/marks.ts";
 import { describeRevocation } from "../../../shared/records/revocation.ts";
@@ -15,7 +15,7 @@ export interface Note {
   forUser?: string;
 }
 
-const STATUSES = ["revoked", "rolled-back", "reinstated"] as const;
+const STATUSES = ["revoked", "rolled-back", "trial-ended", "reinstated"] as const;
 type Status = (typeof STATUSES)[number];
 
 const tagOf = (snapshot: string, status: Status): string =>
@@ -28,7 +28,7 @@ function lastTold(snapshot: string, conversation: Conversation): Status | undefi
   }
 }
 
-function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean, workspace: Workspace) {
+function newsOf({ name, version = 0, trial }: Choice, snapshot: string, isHeld: boolean, workspace: Workspace) {
   const { withdrawals } = workspace.catalog;
   const instead = () => {
     const live = workspace.catalog.get(name, TEAM);
@@ -40,6 +40,8 @@ function newsOf({ name, version = 0 }: Choice, snapshot: string, isHeld: boolean
     return stop("revoked", describeRevocation(revocation), "Stop following it, and run none of its files.");
   if (isHeld && withdrawals?.isRolledBack(name, version) && !withdrawals.isLive(name, snapshot))
     return stop("rolled-back", `The team rolled back version ${version} of ${name}.`, "Stop following it.");
+  if (trial && withdrawals?.hasTrialEnded(name, snapshot))
+    return stop("trial-ended", `The trial of version ${version} of ${name} has ended.`, "Stop following it.");
 }
 
 /** One note for each skill whose status is not what the model was last told. */
@@ -57,9 +59,13 @@ export function withdrawalNotes(conversation: Conversation): Note[] {
     const snapshot = snapshotIn(cached);
     if (!snapshot) return [];
     const told = hasNotes ? lastTold(snapshot, conversation) : undefined;
+    const isBack =
+      told === "revoked"
+        ? withdrawals.isUnrevoked(snapshot)
+        : told === "trial-ended" && withdrawals.isLive(name, snapshot);
     const { status, news, advice } = newsOf(choice, snapshot, held.has(cached), workspace) ?? {
-      status: told === "revoked" && withdrawals.isUnrevoked(snapshot) ? "reinstated" : told,
-      news: `Version ${version} of ${name} is no longer revoked.`,
+      status: isBack ? "reinstated" : told,
+      news: `Version ${version} of ${name} is ${told === "revoked" ? "no longer revoked" : "in use again"}.`,
       advice: "You may use it again.",
     };
     if (!status || status === told) return [];

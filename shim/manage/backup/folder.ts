@@ -70,7 +70,7 @@ export function openBackup(path: string): { folder: string; parts: Parts } {
   if (!parts) throw new SluiceError("not_found", `${file} is missing or damaged. Give what \`sluice backup\` wrote.`);
   const later = basename(file) === MANIFEST ? undefined : readManifest(join(folder, MANIFEST));
   if (later) {
-    for (const part of ["dropped_versions", "revocations", "erasures", "last_ids"] as const)
+    for (const part of ["dropped_versions", "revocations", "erasures", "last_ids", "trials"] as const)
       parts[part] = parts[part].concat(later[part]);
     parts.dropped_versions = parts.dropped_versions.concat(later.versions);
     parts.ownerships = later.ownerships.filter((row) => row.is_private).concat(parts.ownerships);

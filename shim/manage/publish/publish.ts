@@ -2,10 +2,11 @@ import pMap from "p-map";
 import type { Outcome, PublishRequest, Replaced } from "../../../shared/api/publishing.ts";
 import type { Scope } from "../../../shared/api/subscriptions.ts";
 import type { Ownership } from "../../../shared/api/teams.ts";
+import type { Testers, Trial } from "../../../shared/api/trials.ts";
 import { inBatches } from "../../../shared/batches.ts";
 import { describeKeys } from "../../../shared/checks/keys.ts";
 import { theftFindings } from "../../../shared/checks/warnings.ts";
-import { type Failure, failureOf, messageOf } from "../../../shared/errors.ts";
+import { type Failure, failureOf, messageOf, SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { packArchive } from "../../../shared/records/archive.ts";
 import { PARALLEL_BATCHES, type Progress, withRetries } from "../batches.ts";
@@ -21,6 +22,8 @@ export interface PublishOptions extends Ownership {
   scope?: Scope;
   /** Publish older content although that undoes someone's later choice. */
   force?: boolean;
+  /** Submit the records, and give them to these testers, or with none, to the caller. */
+  trial?: Testers;
   onProgress: Progress;
 }
 
@@ -30,7 +33,7 @@ export interface PublishReport extends Omit<Survey, "candidates"> {
   changed: Landed[];
   unchanged: Landed[];
   /** Waiting for the maintainers of `reviewers`, or for an admin. */
-  pending: (Omit<Landed, "version"> & { review?: number; reviewers?: string })[];
+  pending: (Omit<Landed, "version"> & { review?: number; reviewers?: string; trial?: Trial })[];
   /** The names that an admin keeps out of a mirror. Each has a warning that says why. */
   held: string[];
   /** Those of `held` that the team has, unchanged, from another mirror. */
@@ -69,7 +72,7 @@ export async function publishSurvey(
   client: ApiClient,
   terms: Pick<PublishRequest, "base" | "subscription" | "adopt">,
   { candidates, ...findings }: Survey,
-  { dryRun = false, allowSecrets, force, owner, private: isPrivate, onProgress }: PublishOptions,
+  { dryRun = false, allowSecrets, force, trial, owner, private: isPrivate, onProgress }: PublishOptions,
 ): Promise<PublishReport> {
   const uploaded = { snapshots: 0, bytes: 0 };
   const report: PublishReport = {
@@ -97,7 +100,7 @@ export async function publishSurvey(
     } else {
       const landed = { name, path, ownName: candidate.original?.name, replaces: outcome.replaces };
       if (outcome.status === "pending")
-        report.pending.push({ ...landed, review: outcome.review, reviewers: outcome.reviewers });
+        report.pending.push({ ...landed, review: outcome.review, reviewers: outcome.reviewers, trial: outcome.trial });
       else report[outcome.status].push({ ...landed, version: outcome.version, ownership: outcome.ownership });
     }
     if ("warning" in outcome && outcome.warning) warn(outcome.warning);
@@ -113,7 +116,16 @@ export async function publishSurvey(
       equivalents,
     }));
     const { records } = await withRetries(() =>
-      client.publish({ ...terms, owner, private: isPrivate, allowSecrets, force, dryRun: isDry, records: changes }),
+      client.publish({
+        ...terms,
+        owner,
+        private: isPrivate,
+        allowSecrets,
+        force,
+        trial,
+        dryRun: isDry,
+        records: changes,
+      }),
     );
     return batch.map((candidate, at) => [candidate, records[at]!]);
   }
@@ -153,6 +165,8 @@ export async function publishSurvey(
   for (const batch of inBatches(candidates, LIMITS.publishRecords)) {
     const arriving: Candidate[] = [];
     for (const [candidate, plan] of await submit(batch, true)) {
+      if (trial && (plan.status === "new" || plan.status === "changed"))
+        throw new SluiceError("conflict", "This Worker has no trials, and would publish to everyone. Deploy it again.");
       const isArriving = plan.status !== "refused" && plan.status !== "unchanged";
       // Refused here too, so that a key does not even leave the machine.
       if (isArriving && candidate.keys.length > 0 && !allowSecrets) {

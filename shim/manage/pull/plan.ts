@@ -51,8 +51,17 @@ export function whyWithdrawn(team: TeamSource, skill: Pick<Target, "name"> & Par
 export const LEAVE: PullAction = { type: "leave" };
 const UNLISTED: PullAction = { type: "remove", reason: "The lockfile no longer lists it." };
 
-export function write(record: TeamRecord, follows: Target["follows"], reason?: string): PullAction {
-  const { name, kind, version, snapshot, layout } = record;
+/** Others use a pulled folder and its lockfile, so a tester pulls what everyone gets. */
+export async function write(
+  team: TeamSource,
+  record: TeamRecord,
+  follows: Target["follows"],
+  reason?: string,
+): Promise<PullAction> {
+  const { name, kind, version, snapshot, layout, trial } = record;
+  if (trial?.live && follows !== "pin")
+    return write(team, await team.client.recordAt(name, trial.live), follows, reason);
+  if (trial) throw new SluiceError("conflict", `Version ${version} is on trial. Pull it once it is promoted.`);
   const siblings = layout?.siblings.length ? layout.siblings.map((one) => one.name) : undefined;
   if (kind === "skill") return { type: "write", target: { name, follows, version, snapshot, siblings }, reason };
   throw new SluiceError("invalid_request", `It is a ${kind}, and a skills folder holds only skills.`);
@@ -63,7 +72,9 @@ async function membersOf(team: TeamSource, text: string): Promise<{ id: string; 
   const view = findView(await team.views.list(), text);
   if (!view) return undefined;
   const includes = view === "all" ? () => true : await team.views.filterOf(view);
-  const names = [...team.rows()].filter((row) => row.kind === "skill" && includes(row)).map(({ name }) => name);
+  const names = [...team.rows()]
+    .filter((row) => row.kind === "skill" && includes(row) && (!row.trial || row.trial.live))
+    .map(({ name }) => name);
   return { id: view === "all" ? view : view.id, names };
 }
 
@@ -109,8 +120,8 @@ function liveRecord(team: TeamSource, name: string): TeamRecord {
 
 async function namedAction(team: TeamSource, { name, version }: SkillSpec, locked?: LockedSkill): Promise<PullAction> {
   const live = liveRecord(team, name);
-  if (typeof version === "number") return write(await team.client.recordAt(name, version), "pin");
-  if (version || locked?.follows !== "pin") return write(live, "latest");
+  if (typeof version === "number") return write(team, await team.client.recordAt(name, version), "pin");
+  if (version || locked?.follows !== "pin") return write(team, live, "latest");
   return { type: "write", target: locked, reason: `It is pinned. \`sluice pull ${name}@latest\` lifts the pin.` };
 }
 
@@ -130,16 +141,21 @@ async function followedAction(team: TeamSource, locked: LockedSkill, isMember: b
   }
   if (locked.follows === "pin") return { type: "write", target: locked };
   if (live.kind !== "skill") return { type: "remove", reason: reason ?? `It is now a ${live.kind}.` };
-  if (locked.follows === "latest") return write(live, "latest", reason);
-  if (isMember) return write(live, "view", reason);
+  if (locked.follows === "latest") return write(team, live, "latest", reason);
+  if (isMember) return write(team, live, "view", reason);
   return { type: "remove", reason: reason ?? "It is in none of the lockfile's Views." };
 }
 
-function droppedAction(team: TeamSource, name: string, locked: LockedSkill | undefined, isMember: boolean): PullAction {
+async function droppedAction(
+  team: TeamSource,
+  name: string,
+  locked: LockedSkill | undefined,
+  isMember: boolean,
+): Promise<PullAction> {
   if (!locked) throw new SluiceError("not_found", "The lockfile does not list it.");
   if (locked.follows === "sibling") throw new SluiceError("conflict", "Another skill here uses it. Drop that one.");
   if (!isMember) return { type: "remove", reason: "You dropped it." };
-  if (locked.follows !== "view") return write(liveRecord(team, name), "view", "A View still holds it.");
+  if (locked.follows !== "view") return write(team, liveRecord(team, name), "view", "A View still holds it.");
   throw new SluiceError("conflict", "It comes with a View. Drop that with `sluice pull --remove --view VIEW`.");
 }
 
@@ -170,7 +186,7 @@ export async function planPull(team: TeamSource, lock: Lock, request: PullArgume
     const isAsked = !request.remove && (askedMembers.has(name) || (hasLeftItsView && request.views?.length));
     if (!isWhole(request) && !isAsked) return LEAVE;
     if (locked) return followedAction(team, locked, isMember);
-    return isMember ? write(liveRecord(team, name), "view") : UNLISTED;
+    return isMember ? write(team, liveRecord(team, name), "view") : UNLISTED;
   }
 
   const problems = (isWhole(request) ? gone : []).map(

@@ -31,8 +31,8 @@ export async function withSiblings(team: TeamSource, lock: Lock, plan: PullPlan)
         const isDropped = settled.get(name)?.type === "remove";
         if (action.type === "leave" && !isDropped) {
           queue.push([name, LEAVE]);
-        } else if (live?.kind === "skill") {
-          const next = write(live, "sibling", isSibling(name) ? undefined : `${user} uses it.`);
+        } else if (live?.kind === "skill" && (!live.trial || live.trial.live)) {
+          const next = await write(team, live, "sibling", isSibling(name) ? undefined : `${user} uses it.`);
           set(name, next);
           queue.push([name, next]);
         } else {

@@ -3,14 +3,14 @@ import * as z from "zod";
 import { DecisionRequest } from "../../../shared/api/decisions.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { ApiEnv } from "../../http/router.ts";
-import { type TrialResult, tryPrompt } from "../../playground/try-prompt.ts";
+import { type PromptResult, tryPrompt } from "../../playground/try-prompt.ts";
 import { type Draft, parse, submit } from "../http/input.ts";
 import type { PageContext } from "../http/session.ts";
 import { href } from "../paths.ts";
 import { Checkbox, type Choices, Field, Select } from "../ui/form.tsx";
 import { ErrorNotice } from "../ui/notice.tsx";
 import { Card, Empty, Heading } from "../ui/page.tsx";
-import { TrialReport } from "../ui/trial-report.tsx";
+import { PromptReport } from "../ui/prompt-report.tsx";
 
 /** No View may have this name. */
 const ALL = "all";
@@ -46,7 +46,7 @@ const Introduction = () => (
   </Card>
 );
 
-function playgroundPage(c: PageContext, { values, error }: Draft, result?: TrialResult) {
+function playgroundPage(c: PageContext, { values, error }: Draft, result?: PromptResult) {
   const { views, modelCalls } = c.var.store;
   const choices: Choices = views
     .list()
@@ -115,7 +115,7 @@ function playgroundPage(c: PageContext, { values, error }: Draft, result?: Trial
           </div>
         </form>
       </Card>
-      {result ? <TrialReport {...result} /> : <Introduction />}
+      {result ? <PromptReport {...result} /> : <Introduction />}
     </>,
     { title: "Playground" },
   );
@@ -131,13 +131,13 @@ playground.post("/", (c) =>
     c,
     async ({ view = defaultView(c), useModel, ...typed } = {}) => {
       const { task, ...situation } = parse(Typed, typed);
-      const trial = {
+      const request = {
         ...situation,
         prompt: task,
         view: view === ALL ? undefined : view,
         useModel: Boolean(useModel),
       };
-      return playgroundPage(c, { values: { ...typed, view, useModel } }, await tryPrompt(c.var.store, trial));
+      return playgroundPage(c, { values: { ...typed, view, useModel } }, await tryPrompt(c.var.store, request));
     },
     (draft) => playgroundPage(c, draft),
   ),

@@ -28,9 +28,9 @@ const Row = ({ name, state, reason }: Withdrawn) => (
   </li>
 );
 
-/** A restore keeps a revocation even if it takes the version away, so no history has a button for these. */
+/** A revocation outlasts a trial, and a restore that takes the version away, so no history has a button for these. */
 const Kept = ({ targets, canLift }: { targets: (Target & { reason: string })[]; canLift: boolean }) => (
-  <Card title="Revoked, and not in the restored catalog">
+  <Card title="Revoked on trial, or not in the restored catalog">
     <ul class="rows">
       {targets.map(({ name, version, reason }) => (
         <li>

@@ -20,10 +20,11 @@ export const Tags = ({ tags }: { tags: string[] }) => (
   </span>
 );
 
-export const TraitBadges = ({ record: { kind, manualOnly, upstream } }: { record: TeamRecord }) => (
+export const TraitBadges = ({ record: { kind, manualOnly, upstream, trial } }: { record: TeamRecord }) => (
   <>
     {kind !== "skill" && <Badge>{kind}</Badge>}
     {manualOnly && <Badge>by name only</Badge>}
+    {trial && <Badge tone="warn">your trial version</Badge>}
     {upstream && <Badge>mirrored</Badge>}
   </>
 );

@@ -19,7 +19,7 @@ interface Props {
 }
 
 function Actions({ name }: Props) {
-  const { store } = useRequestContext<ApiEnv>().var;
+  const store = useRequestContext<ApiEnv>().var.store.published;
   const live = store.records.find(name);
   const to = store.history.rollbackTarget(name)?.version;
   const isBanned = store.history.banOf(name) !== undefined;
@@ -77,6 +77,7 @@ export function RecordFrame({ name, tab, shown, children }: PropsWithChildren<Pr
   const live = store.records.find(name);
   const hasFiles =
     live || (maintains(c, name) && (shown || !store.snapshots.isErased(store.history.last(name).snapshot)));
+  const liveVersion = live?.trial ? live.trial.live : live?.version;
   const described = shown ?? live;
   const version = shown?.version === live?.version ? undefined : shown?.version;
   const tabs = [
@@ -91,7 +92,7 @@ export function RecordFrame({ name, tab, shown, children }: PropsWithChildren<Pr
   ];
   const title = (
     <>
-      {name} {live ? <Badge tone="good">v{live.version} live</Badge> : <Badge tone="bad">not live</Badge>}
+      {name} {liveVersion ? <Badge tone="good">v{liveVersion} live</Badge> : <Badge tone="bad">not live</Badge>}
       {described && <TraitBadges record={described} />}
       <OwnerBadge {...store.ownerships.of(name)} />
     </>

@@ -71,7 +71,8 @@ function VersionRow(props: Props) {
           <a class="name" href={canRead(snapshot) ? recordHref(name, undefined, { version }) : undefined}>
             Version {version}
           </a>
-          {version === live?.version && <Badge tone="good">live</Badge>}
+          {version === c.var.store.published.records.find(name)?.version && <Badge tone="good">live</Badge>}
+          {props.trial && <Badge tone="warn">on trial</Badge>}
           {revoked !== undefined && <Badge tone="bad">{erased ? "erased" : "revoked"}</Badge>}
           {restores && <Badge>restores v{restores}</Badge>}
         </div>
@@ -93,7 +94,7 @@ function VersionRow(props: Props) {
             Changes
           </a>
         )}
-        {maintains(c, name) && !erased && <VersionActions {...props} />}
+        {maintains(c, name) && !erased && !props.trial && <VersionActions {...props} />}
       </div>
     </li>
   );

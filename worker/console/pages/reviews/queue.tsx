@@ -1,5 +1,12 @@
 import { Hono } from "hono";
-import { isStale, REVIEW_STATES, type Review, ReviewsQuery, whySingly } from "../../../../shared/api/reviews.ts";
+import {
+  describeTerms,
+  isStale,
+  REVIEW_STATES,
+  type Review,
+  ReviewsQuery,
+  whySingly,
+} from "../../../../shared/api/reviews.ts";
 import { allow } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
 import { reviewsPage } from "../../../store/review-detail.ts";
@@ -59,6 +66,7 @@ const Row = ({ review, selected }: { review: Review; selected?: string[] }) => (
       ))}
       <p class="quiet">
         #{review.id} from {review.submittedBy}, <Time at={review.submittedAt} />
+        {describeTerms(review) && ` · ${describeTerms(review).slice(0, -1)}`}
         {review.reason && reveal(` · ${review.decidedBy}: ${review.reason}`)}
         {review.nextVersion && ` · v${review.nextVersion} will be live if it is approved`}
         {selected && review.canDecide && whyApart(review) && ` · It ${whyApart(review)}, so open it to decide`}
@@ -71,7 +79,7 @@ const NoReviews = ({ state }: ReviewsQuery) => (
   <Empty title={state === "pending" ? "Nothing is waiting" : "No such submissions"}>
     <p>
       When a contributor runs <code>sluice publish</code>, the change waits here. No agent gets it until its maintainers
-      or an admin approve.
+      or an admin approve, except on trial.
     </p>
   </Empty>
 );

@@ -1,7 +1,8 @@
 import { Hono } from "hono";
 import type { PropsWithChildren } from "hono/jsx";
 import { type Finding, isSerious } from "../../../../shared/api/checks.ts";
-import { describeApproval, isStale, labelOf, type Review } from "../../../../shared/api/reviews.ts";
+import { describeApproval, describeTerms, isStale, labelOf, type Review } from "../../../../shared/api/reviews.ts";
+import { describeTrial, isRunning, Testers } from "../../../../shared/api/trials.ts";
 import { SluiceError } from "../../../../shared/errors.ts";
 import { entryIn } from "../../../../shared/records/entry.ts";
 import { plural } from "../../../../shared/text.ts";
@@ -9,7 +10,7 @@ import { allow } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
 import { filesOf, reviewDetail, reviewOf } from "../../../store/review-detail.ts";
 import { withdraw } from "../../../store/verdicts.ts";
-import { type Draft, Ordinal, parse, query, submit } from "../../http/input.ts";
+import { type Draft, listOf, Ordinal, parse, query, submit } from "../../http/input.ts";
 import { fileAt, rawFile } from "../../http/raw-file.ts";
 import { confirm, may, type PageContext } from "../../http/session.ts";
 import { href, recordHref } from "../../paths.ts";
@@ -21,6 +22,7 @@ import { ErrorNotice, Message, Notice } from "../../ui/notice.tsx";
 import { Card, Empty, Heading, Tabs } from "../../ui/page.tsx";
 import { Badge, Time } from "../../ui/values.tsx";
 import { ReviewBadges } from "./badges.tsx";
+import { TrialCard } from "./trial-card.tsx";
 import { applyVerdict } from "./verdict.ts";
 import { VerdictFields } from "./verdict-fields.tsx";
 
@@ -39,7 +41,7 @@ function Frame({ c, review, tab, children }: PropsWithChildren<{ c: PageContext;
   const lead = (
     <>
       #{id} from {submittedBy}, <Time at={submittedAt} />
-      {upstream && reveal(`, mirrored from ${upstream}`)}
+      {upstream && reveal(`, mirrored from ${upstream}`)}. {describeTerms(review)}
     </>
   );
   const tabs = [
@@ -117,8 +119,13 @@ const Findings = ({ id, findings }: { id: number; findings: Finding[] }) =>
 
 const VerdictForm = ({ review, reason }: { review: Review; reason?: string }) => (
   <Card title="Verdict">
-    <form method="post" action={href(["reviews", review.id], { live: review.liveVersion })} autocomplete="off">
-      <VerdictFields reason={reason}>
+    <form
+      id="verdict"
+      method="post"
+      action={href(["reviews", review.id], { live: review.liveVersion })}
+      autocomplete="off"
+    >
+      <VerdictFields reason={reason} approve={isRunning(review.trial) ? "Promote" : undefined}>
         <p>{describeApproval(review)}</p>
         {isStale(review) && <Checkbox name="force">Approve it although the record has changed</Checkbox>}
       </VerdictFields>
@@ -126,8 +133,9 @@ const VerdictForm = ({ review, reason }: { review: Review; reason?: string }) =>
   </Card>
 );
 
-async function changesPage(c: PageContext, { values, error }: Draft = {}) {
+async function changesPage(c: PageContext, { values, error }: Draft = {}, testers?: Draft["values"]) {
   const review = await reviewDetail(c.var.store, idOf(c));
+  const canBeTried = review.nextVersion !== null && review.nextVersion !== review.liveVersion;
   return c.render(
     <Frame c={c} review={review}>
       <ErrorNotice error={error} />
@@ -138,6 +146,9 @@ async function changesPage(c: PageContext, { values, error }: Draft = {}) {
         </Card>
       ) : (
         <Diff changes={review.changes} hrefOf={(path) => sourceHref(review.id, path)} />
+      )}
+      {canBeTried && (
+        <TrialCard review={review} isAuthor={review.author === c.var.store.principal.id} values={testers} />
       )}
       {review.canDecide && <VerdictForm review={review} reason={values?.reason} />}
     </Frame>,
@@ -176,6 +187,23 @@ submission.post("/", allow("maintain"), (c) => {
 submission.post("/withdraw", contributor, (c) => {
   const { id, name } = withdraw(c.var.store, idOf(c));
   return confirm(c, href(["reviews"]), { message: `Withdrew review ${id} of ${name}.` });
+});
+
+submission.post("/trial", contributor, (c) =>
+  submit(
+    c,
+    ({ teams, people }) => {
+      const testers = parse(Testers, { teams: listOf(teams), people: listOf(people) });
+      const trial = c.var.store.trialControl.start(idOf(c), testers);
+      return confirm(c, href(["reviews", idOf(c)]), { message: describeTrial(trial) });
+    },
+    ({ values, error }) => changesPage(c, { error }, values),
+  ),
+);
+
+submission.post("/trial/withdraw", contributor, (c) => {
+  c.var.store.trialControl.stop(idOf(c));
+  return confirm(c, href(["reviews", idOf(c)]), { message: "Withdrew the trial. The submission is still waiting." });
 });
 
 submission.get("/files", contributor, query(FileQuery), async (c) => {

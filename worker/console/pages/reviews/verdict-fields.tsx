@@ -6,8 +6,9 @@ import { Field } from "../../ui/form.tsx";
 export const VerdictFields = ({
   reason,
   suffix = "",
+  approve = "Approve",
   children,
-}: PropsWithChildren<{ reason?: string; suffix?: string }>) => (
+}: PropsWithChildren<{ reason?: string; suffix?: string; approve?: string }>) => (
   <div class="stack padded">
     <Field label="Reason" hint="Optional. The author sees it, and the audit log keeps it.">
       <textarea name="reason" rows={2} maxlength={REASON_CHARS}>
@@ -18,7 +19,8 @@ export const VerdictFields = ({
     <div class="actions">
       <button type="submit" formmethod="dialog" hidden />
       <button type="submit" class="primary" name="verdict" value="approve">
-        Approve{suffix}
+        {approve}
+        {suffix}
       </button>
       <button type="submit" class="danger" name="verdict" value="reject">
         Reject{suffix}

@@ -1,7 +1,7 @@
 // What the playground shows of a prompt.
 import { inTiers } from "../../../shared/selection/picks.ts";
 import { plural } from "../../../shared/text.ts";
-import type { TrialResult } from "../../playground/try-prompt.ts";
+import type { PromptResult } from "../../playground/try-prompt.ts";
 import { reveal } from "../text/reveal.ts";
 import { Score } from "./charts.tsx";
 import { Message, Notice } from "./notice.tsx";
@@ -21,7 +21,7 @@ const Description = ({ name, description, why }: { name: string; description: st
   </div>
 );
 
-const Loaded = ({ loaded }: Pick<TrialResult, "loaded">) => (
+const Loaded = ({ loaded }: Pick<PromptResult, "loaded">) => (
   <Card title={`${plural(loaded.length, "record")} loaded in full`}>
     <ol class="rows">
       {loaded.map(({ record, why }) => (
@@ -34,7 +34,7 @@ const Loaded = ({ loaded }: Pick<TrialResult, "loaded">) => (
   </Card>
 );
 
-const Failures = ({ failures }: Pick<TrialResult, "failures">) => (
+const Failures = ({ failures }: Pick<PromptResult, "failures">) => (
   <Card title="Not loaded">
     <ol class="rows wrapping">
       {failures.map(({ query, reason, blocks }) => (
@@ -52,7 +52,7 @@ const Failures = ({ failures }: Pick<TrialResult, "failures">) => (
   </Card>
 );
 
-const Scored = ({ picks, areMisses }: { picks: TrialResult["offers"]; areMisses?: boolean }) => (
+const Scored = ({ picks, areMisses }: { picks: PromptResult["offers"]; areMisses?: boolean }) => (
   <ol class={areMisses ? "rows misses" : "rows"}>
     {picks.map(({ item, score, why, nameOnly }) => (
       <li {...(areMisses ? {} : { [nameOnly ? "data-named" : "data-offered"]: item.name })}>
@@ -63,13 +63,13 @@ const Scored = ({ picks, areMisses }: { picks: TrialResult["offers"]; areMisses?
   </ol>
 );
 
-function aboutSkipped(rules: TrialResult["skippedRules"]): string {
+function aboutSkipped(rules: PromptResult["skippedRules"]): string {
   const named = rules.slice(0, SKIPPED_RULES_NAMED).map(({ id, origin }) => `${id} in ${origin}`);
   return `${plural(rules.length, "rule")} could not be tried here, and may load more for an agent: ${named.join(", ")}. \
 The Worker cannot run a pattern with a lookahead or a backreference, or a very costly one. Try \`sluice pick\`.`;
 }
 
-export function TrialReport({ loaded, failures, warnings, skippedRules, offers, misses, modelFailure }: TrialResult) {
+export function PromptReport({ loaded, failures, warnings, skippedRules, offers, misses, modelFailure }: PromptResult) {
   const notices = [
     ...(modelFailure ? [`The ranker decided in the model's place: ${modelFailure}`] : []),
     ...(skippedRules.length > 0 ? [aboutSkipped(skippedRules)] : []),
