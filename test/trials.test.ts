@@ -99,8 +99,8 @@ test("a maintainer who is a tester links to the live version, compares the two, 
 
   await team.client.startTrial(review);
   await team.client.saveView("books", { names: ["ledger"], tags: [], isDefault: false });
-  const { url } = await team.client.share("books");
-  const index = await (await fetch(`${url}/.well-known/agent-skills/index.json`)).json();
+  const { path } = await team.client.share("books");
+  const index = await (await fetch(`${team.url}${path}/.well-known/agent-skills/index.json`)).json();
   expect(index.skills[0].url).toContain((await seenBy(other, "ledger")).snapshot);
 
   await count(tester, "a", { name: "ledger", version: 2, offered: 10, loaded: 6 });
@@ -118,9 +118,30 @@ test("a maintainer who is a tester links to the live version, compares the two, 
   expect(entries.filter(({ action }) => action.endsWith("-trial")).map(({ detail }) => detail)).toEqual([
     `version 2; review ${review}; promoted`,
     expect.stringContaining("admin-secret"),
-    `version 2; review ${review}; for team web, lead`,
+    `version 2; review ${review}; for lead, team web`,
     `version 2; review ${review}; for team web`,
   ]);
+});
+
+test("in the console, a maintainer starts a trial, has it in the playground, and withdraws it", async () => {
+  const [{ review }] = (await author.publish(one("invoices", "Bill.", "Invoice a numbat."), PAYMENTS)).pending;
+  const send = (path, fields, cookie = "") =>
+    fetch(`${team.url}/console${path}`, {
+      method: "POST",
+      body: new URLSearchParams(fields),
+      headers: { Origin: team.url, Cookie: cookie },
+      redirect: "manual",
+    });
+  const cookie = (await send("/sign-in", { token: lead.token })).headers.get("Set-Cookie").split(";")[0];
+  const played = async () => (await send("/playground", { task: "invoice a numbat" }, cookie)).text();
+
+  const refused = await (await send(`/reviews/${review}/trial`, { teams: "wbe" }, cookie)).text();
+  expect(refused).toMatch(/There is no team.*value="wbe"/s);
+  await send(`/reviews/${review}/trial`, { teams: "web", people: "lead" }, cookie);
+  expect(await versionOf(tester, "invoices")).toBe(1);
+  expect(await played()).toContain("/records/invoices");
+  await send(`/reviews/${review}/trial/withdraw`, {}, cookie);
+  expect(await played()).not.toContain("/records/invoices");
 });
 
 test("a maintainer's own trial is promoted by publishing it", async () => {
@@ -229,8 +250,8 @@ test("elsewhere, a backup keeps a trial's number and not its testers, and a seco
   const folder = `${tree()}/backup`;
   await backUp(team.client, folder, () => {});
   const strict = await openTeam({ env: { SLUICE_SECOND_PERSON: "true" } });
-  const { notes } = await restore(strict.client, folder, false, () => {});
-  expect(notes.join()).toContain(`"moved" has ended. If review ${review} still waits`);
+  const { problems } = await restore(strict.client, folder, false, () => {});
+  expect(problems.join()).toContain(`"moved" has ended. If review ${review} still waits`);
   expect((await strict.call("GET", "/v1/records/moved", { token: tester.token })).json.version).toBe(1);
 
   const [first, second] = [await strict.as("first", "admin"), await strict.as("second", "admin")];

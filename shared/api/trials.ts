@@ -45,7 +45,7 @@ export type Comparison = z.infer<typeof Comparison>;
 export const isRunning = (trial: Trial | undefined): trial is Trial => trial?.endedAt === null;
 
 export const describeTesters = ({ teams, people }: Testers): string =>
-  [...teams.map((team) => `team ${team}`), ...people].join(", ");
+  [...people, ...teams.map((team) => `team ${team}`)].join(", ");
 
 export const describeTrial = (trial: Trial): string =>
   trial.endedAt

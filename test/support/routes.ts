@@ -30,7 +30,9 @@ const GROUPS = [
   ],
   [
     ["contributor", "maintainer", "admin"],
-    "GET /v1/reviews/:id, GET /console/reviews/:id, GET /console/reviews/:id/files, GET /console/reviews/:id/raw",
+    `GET /v1/reviews/:id, GET /console/reviews/:id, GET /console/reviews/:id/files, GET /console/reviews/:id/raw,
+    PUT /v1/reviews/:id/trial, DELETE /v1/reviews/:id/trial, POST /console/reviews/:id/trial,
+    POST /console/reviews/:id/trial/withdraw`,
   ],
   [["contributor", "admin"], "POST /v1/reviews/:id/withdraw, POST /console/reviews/:id/withdraw"],
   [

@@ -52,7 +52,7 @@ function Frame({ c, review, tab, children }: PropsWithChildren<{ c: PageContext;
     <>
       <Heading above={<a href={href(["reviews"])}>Reviews</a>} title={title} lead={lead}>
         {liveVersion && (
-          <a class="button" href={recordHref(name)}>
+          <a class="button" href={recordHref(name, undefined, { version: review.trial && liveVersion })}>
             See live v{liveVersion}
           </a>
         )}
