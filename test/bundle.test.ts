@@ -62,7 +62,7 @@ test("a changed dependency or a deleted file makes the bundle stale", () => {
   fs.appendFileSync(at("node_modules/porter2/package.json"), "\n");
   expect(origin()).toBe("source");
 
-  fs.rmSync(at("shim/agents/hook/refresh.ts"));
+  fs.rmSync(at("shim/agents/hook/stdio.ts"));
   expect(node(["bin/sluice.mjs", "hook"]).stderr).toContain("ERR_MODULE_NOT_FOUND");
 });
 

@@ -52,7 +52,7 @@ test("from login to pick", async () => {
   const asReader = await sluice(["remove", "pg", "--json"], { home, env: { SLUICE_TOKEN: token } });
   expect([asReader.code, asReader.json().error.code]).toEqual([3, "forbidden"]);
   expect((await run("token", "revoke", "dev")).code).toBe(0);
-  expect((await run("token", "list")).stdout).toMatch(/dev +reader +\d{4}\S+ +\d{4}/);
+  expect((await run("token", "list")).stdout).toMatch(/dev +reader +dev +\d{4}\S+ +\d{4}/);
   expect((await run("token", "create", "x", "--role", "owner")).code).toBe(2);
   expect((await run("doctor", "--json")).json().ok).toBe(true);
 });
