@@ -37,3 +37,6 @@ export const formatBytes = (bytes: number): string => {
   const [unit, size] = bytes >= MiB ? ["MiB", MiB] : bytes >= KiB ? ["KiB", KiB] : ["bytes", 1];
   return `${Number((bytes / size).toFixed(1))} ${unit}`;
 };
+
+/** Past this, Claude Code gives the model only a preview of a hook's reply, and Codex cuts out the middle. */
+export const HOOK_REPLY_BYTES = 10_000;

@@ -8,6 +8,7 @@ import { mcp } from "./routes/mcp.ts";
 import { publishes } from "./routes/publishes.ts";
 import { records } from "./routes/records.ts";
 import { reviews } from "./routes/reviews.ts";
+import { scopes } from "./routes/scopes.ts";
 import { snapshots } from "./routes/snapshots.ts";
 import { subscriptions } from "./routes/subscriptions.ts";
 import { teams } from "./routes/teams.ts";
@@ -24,6 +25,7 @@ const routers = [
   publishes,
   reviews,
   governance,
+  scopes,
   subscriptions,
   decisions,
   views,

@@ -13,6 +13,7 @@ export interface LoadRequest<R> {
   query: string;
   /** Empty when the user named it. */
   ruleIds: string[];
+  isRequired?: boolean;
 }
 
 export interface LoadFailure<R = unknown> {
@@ -38,8 +39,18 @@ export interface Requests<R> {
 
 const CHOICES_SHOWN = 8;
 
-export const whyOf = ({ query, ruleIds }: LoadRequest<unknown>): string =>
-  ruleIds.length > 0 ? `by the rule ${ruleIds.join(", ")}` : `named with ${query}`;
+export function whyOf({ query, ruleIds, isRequired }: LoadRequest<unknown>): string {
+  if (isRequired) return "required in this repository";
+  return ruleIds.length > 0 ? `by the rule ${ruleIds.join(", ")}` : `named with ${query}`;
+}
+
+/** For a record that the repository requires. It is counted and logged as a rule's is. */
+export const requirementOf = <R extends Loadable>(record: R): LoadRequest<R> => ({
+  record,
+  query: record.name,
+  ruleIds: ["required"],
+  isRequired: true,
+});
 
 /** For a record that could not be opened. Trying again may help unless it is gone, and a rule never stops a prompt. */
 export function failureToLoad({ query, ruleIds }: LoadRequest<unknown>, error: unknown): LoadFailure<never> {

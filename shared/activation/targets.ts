@@ -3,7 +3,7 @@ import type { Kind } from "../records/kinds.ts";
 import { foldName } from "../records/names.ts";
 import type { Rule } from "../records/rules.ts";
 import { parseReference } from "./references.ts";
-import type { ActiveRule, Loadable, Resolver } from "./resolver.ts";
+import type { ActiveRule, Loadable, Resolver, Specifier } from "./resolver.ts";
 
 /** The rules in a record's front matter. One that names no target loads the record itself. */
 export function rulesCarriedBy(
@@ -24,7 +24,10 @@ export function rulesCarriedBy(
 export function targetOf<R extends Loadable>(target: string, resolver: Resolver<R>, isOwn = false): R | string {
   const [, prefix, word = ""] = /^(?:(router|bundle):)?(.*)$/is.exec(target.trim()) ?? [];
   const kind = prefix ? "router" : "skill";
-  const resolution = resolver.resolve({ ...(parseReference(word) ?? { name: foldName(word) }), kind });
+  const specifier: Specifier = { ...(parseReference(word) ?? { name: foldName(word) }), kind };
+  const resolution = resolver.resolve(specifier);
+  if (resolution.outcome === "unknown" && resolver.whyMissing(specifier)?.code === "forbidden")
+    return `the team keeps "${word}" to other repositories`;
   if (resolution.outcome === "unknown") return `no ${prefix ? "Router" : "skill"} is named "${word}". Correct the name`;
   if (resolution.outcome === "ambiguous") {
     const tokens = resolution.choices.map((one) => resolver.tokenOf(one).slice(1));

@@ -4,6 +4,7 @@ import { RecordName } from "../records/names.ts";
 import { Version } from "./governance.ts";
 import { CatalogHead, SnapshotId } from "./records.ts";
 import { REVIEW_STATES } from "./reviews.ts";
+import { Patterns } from "./scopes.ts";
 import { Origin, Subscription } from "./subscriptions.ts";
 import { TeamName } from "./teams.ts";
 import { AccountKind, Role } from "./tokens.ts";
@@ -96,6 +97,7 @@ export const BACKUP_ROWS = {
     ended_at: time.nullable(),
   }),
   ownerships: z.object({ name: RecordName, owner: TeamName.nullable(), is_private: bit }),
+  scopes: z.object({ name: RecordName, only_in: jsonOf(Patterns), required_in: jsonOf(Patterns) }),
   teams: z.object({ name: TeamName }),
   accounts: z.object({ id: text, name: text, kind: AccountKind, created_at: time, closed_at: time.nullable() }),
   members: z.object({ account: text, team: TeamName, from_provider: bit, is_maintainer: bit }),

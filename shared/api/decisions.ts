@@ -2,6 +2,7 @@ import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { DEFAULT_THRESHOLD, LIKELY } from "../selection/judge.ts";
 import { DEFAULT_LIMIT } from "../selection/select.ts";
+import { Repository } from "./scopes.ts";
 
 const task = z.string().max(LIMITS.taskChars);
 const candidates = z
@@ -21,6 +22,7 @@ export const DecisionRequest = z
         `The least score: by default ${LIKELY} for the catalog, and ${DEFAULT_THRESHOLD} for candidates or a model. 0 turns off every cut but \`limit\`.`,
       ),
     candidates: candidates.optional().describe("Rank these in place of the catalog."),
+    repository: Repository.optional().describe("A git remote. Without one, records that are limited are left out."),
     useModel: z.boolean().default(true).describe("False leaves the team's decision model out, if there is one."),
   })
   .meta({ id: "DecisionRequest" });
@@ -28,6 +30,7 @@ export const DecisionRequest = z
 export const Decision = z
   .object({
     picks: z.array(z.object({ name: z.string(), score: z.number(), why: z.string() })),
+    required: z.array(z.string()).optional().describe("The records that `repository` requires."),
     modelFailure: z.string().optional().describe("Why the ranker decided what the model was to."),
   })
   .meta({ id: "Decision" });

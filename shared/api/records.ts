@@ -5,6 +5,7 @@ import { Layout } from "../records/layout.ts";
 import { RecordName } from "../records/names.ts";
 import { Revocation } from "../records/revocation.ts";
 import { Traits } from "../records/traits.ts";
+import { RepositoryScope } from "./scopes.ts";
 import { Origin, StoredOrigin } from "./subscriptions.ts";
 import { Ownership } from "./teams.ts";
 import { TeamView } from "./views.ts";
@@ -71,6 +72,7 @@ export const Policy = z.object({
   revocations: z.array(Revocation).describe("Revoked content, under each name and version that has had it."),
   unrevoked: z.array(SnapshotId).default([]).describe("Content whose revocation an admin has lifted."),
   rollbacks: z.array(z.object({ name: RecordName, version: z.int(), restores: z.int() })),
+  scopes: z.array(RepositoryScope).default([]),
 });
 export type Policy = z.infer<typeof Policy>;
 
@@ -83,7 +85,7 @@ export const RecordsPage = z
     more: z.boolean(),
     records: z.array(TeamRecord),
     removed: z.array(RecordName),
-    policy: Policy.optional().describe("Every View, revocation and rollback, if any has changed after `since`."),
+    policy: Policy.optional().describe("Every View, revocation, rollback and scope, if any has changed after `since`."),
   })
   .meta({ id: "RecordsPage" });
 export type RecordsPage = z.infer<typeof RecordsPage>;

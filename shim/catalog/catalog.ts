@@ -1,8 +1,12 @@
 import { TEAM } from "../../shared/activation/lookup.ts";
+import type { Specifier } from "../../shared/activation/resolver.ts";
+import type { RepositoryScope } from "../../shared/api/scopes.ts";
 import type { SluiceError } from "../../shared/errors.ts";
 import { type Match, rank } from "../../shared/ranking/rank.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
+import { type Scoping, scopingIn, whyElsewhere } from "../../shared/records/repositories.ts";
 import type { Pool } from "../../shared/selection/candidates.ts";
+import { remotesOf } from "../lib/remotes.ts";
 import type { Purpose } from "./checker.ts";
 import { LocalSource } from "./local/source.ts";
 import { type CatalogRecord, type SourceRow, toRecord } from "./record.ts";
@@ -20,7 +24,7 @@ export const BUILTIN = "builtin";
 /** Which records a caller has use for. */
 export type Filter = (summary: Summary, source: Source) => boolean;
 
-const ownerOf = (name: string, sources: Source[]): Source | undefined => sources.find((source) => source.get(name));
+const UNSCOPED = scopingIn([], []);
 
 /** Every source's records as one catalog. Local sources come first, and the first that has a name owns it. */
 export class Catalog {
@@ -34,8 +38,12 @@ export class Catalog {
   readonly usage?: UsageLog;
   readonly #team?: TeamSource;
   readonly #folders: Map<Source, LocalSource>;
+  readonly #cwd?: string;
+  #scoped?: { scopes: readonly RepositoryScope[]; scoping: Scoping };
 
-  constructor(sources: Source[]) {
+  /** With no `cwd`, no record is limited or required. */
+  constructor(sources: Source[], cwd?: string) {
+    this.#cwd = cwd;
     this.sources = sources;
     this.hosted = sources.filter(isHosted);
     this.routerFiles = sources.find((source) => source instanceof RouterCatalogs);
@@ -55,7 +63,38 @@ export class Catalog {
     return this.sources.filter((source) => !(isHosted(source) && source.isRefused));
   }
 
+  /** What the team requires in this repository, and keeps to others. Git's files are read only if it does either. */
+  get scoping(): Scoping {
+    const scopes = this.#team?.scopes;
+    if (!scopes?.length || !this.#cwd || this.#team?.isRefused) return UNSCOPED;
+    if (this.#scoped?.scopes !== scopes) this.#scoped = { scopes, scoping: scopingIn(scopes, remotesOf(this.#cwd)) };
+    return this.#scoped.scoping;
+  }
+
+  /** False for a record that the team keeps to other repositories. */
+  isForHere(name: string, source: Source): boolean {
+    return source !== this.#team || !this.scoping.elsewhere.has(name);
+  }
+
+  /** Nothing shadows a required record. */
+  #ownerOf(name: string, sources: Source[]): Source | undefined {
+    const team = this.#team;
+    if (team && this.scoping.required.has(name) && sources.includes(team) && team.get(name)) return team;
+    return sources.find((source) => source.get(name) && this.isForHere(name, source));
+  }
+
+  /** Why a name that the team has, or once had, means nothing here. */
+  whyMissing(specifier: Specifier): SluiceError | undefined {
+    const { name, namespace = TEAM } = specifier;
+    const withdrawn = this.withdrawals?.whyMissing(specifier);
+    if (withdrawn || namespace !== TEAM || this.scoping.elsewhere.size === 0) return withdrawn;
+    const row = this.#team?.get(name) ?? this.#team?.rowsCalled(name).find(({ aliases }) => aliases?.includes(name));
+    return row && whyElsewhere(this.scoping, row.name);
+  }
+
   async prepare(): Promise<void> {
+    // A remote may have been added.
+    this.#scoped = undefined;
     await Promise.all(this.sources.map((source) => source.prepare()));
   }
 
@@ -134,7 +173,7 @@ export class Catalog {
 
   /** The record that owns a name, in the catalog or in one source, as far as is known without looking again. */
   get(name: string, sourceId?: string): CatalogRecord | undefined {
-    const source = ownerOf(name, sourceId ? this.usable.filter(({ id }) => id === sourceId) : this.usable);
+    const source = this.#ownerOf(name, sourceId ? this.usable.filter(({ id }) => id === sourceId) : this.usable);
     return source && toRecord({ source, row: source.get(name)! });
   }
 
@@ -142,7 +181,7 @@ export class Catalog {
     const { usable } = this;
     for (const source of usable) {
       for (const row of source.rows(having)) {
-        if (filter(row, source) && ownerOf(row.name, usable) === source) yield toRecord({ source, row });
+        if (filter(row, source) && this.#ownerOf(row.name, usable) === source) yield toRecord({ source, row });
       }
     }
   }
@@ -155,7 +194,9 @@ export class Catalog {
         segment,
         itemOf: (key: number): SourceRow | undefined => {
           const row = itemOf(key);
-          return row && filter(row, source) && ownerOf(row.name, sources) === source ? { source, row } : undefined;
+          return row && filter(row, source) && this.#ownerOf(row.name, sources) === source
+            ? { source, row }
+            : undefined;
         },
       })),
     );

@@ -72,7 +72,7 @@ export function complete(catalog: Catalog, prefix: string): CatalogRecord[] {
   const best: Ranked[] = [];
   for (const source of sources) {
     for (const row of source.rows()) {
-      if (!includes(row) || row.userInvocable === false) continue;
+      if (!includes(row) || row.userInvocable === false || !catalog.isForHere(row.name, source)) continue;
       const worst = best[MAX_ITEMS - 1];
       const rank = rankOf(row, worst?.rank ?? RANK.none);
       if (rank === RANK.none || row.pointsTo || (worst && compare({ source, row, rank }, worst) >= 0)) continue;

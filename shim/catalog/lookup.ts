@@ -23,14 +23,18 @@ function rowsBy(source: Source, field: LookupField, key: string): Summary[] {
 
 function candidatesFor(catalog: Catalog, specifier: Specifier): SourceRow[] {
   const isRevoked = (name: string) => catalog.withdrawals?.whyMissing({ name }) !== undefined;
+  const rowsHere: typeof rowsBy = (source, field, key) =>
+    rowsBy(source, field, key).filter(({ name }) => catalog.isForHere(name, source));
   // The Routers of one catalog file share its path, and so their id.
-  return lookUp(catalog.sources, specifier, rowsBy, isRevoked).filter(
+  return lookUp(catalog.sources, specifier, rowsHere, isRevoked).filter(
     ({ source, row }) => !specifier.id || source !== catalog.routerFiles || row.name === specifier.name,
   );
 }
 
-/** Copies are one record, and the user's own shadows the team's. Any other tie stays. */
+/** Copies are one record, and the user's own shadows the team's unless that is required. Any other tie stays. */
 function breakTies(catalog: Catalog, candidates: SourceRow[]): { left: SourceRow[]; shadowed?: SourceRow } {
+  const required = candidates.filter(({ source, row }) => source.id === TEAM && catalog.scoping.required.has(row.name));
+  if (required.length > 0) return { left: required };
   // A Bundle of pi-context-broker is often named after its main skill, and there it wins.
   const hasBundle = candidates.some(({ source }) => source === catalog.routerFiles);
   const [first, ...rest] = candidates.filter(

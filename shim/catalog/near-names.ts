@@ -34,7 +34,9 @@ function isClose(typed: string, name: string): boolean {
 export function nearName(catalog: Catalog, typed: string): string | undefined {
   if (typed.length > MAX_CHARS) return undefined;
   const { usable } = catalog;
-  const slip = slipsOf(typed).find((name) => name !== typed && usable.some((source) => source.get(name)));
+  const slip = slipsOf(typed).find(
+    (name) => name !== typed && usable.some((source) => source.get(name) && catalog.isForHere(name, source)),
+  );
   if (slip || !typed.includes("-")) return slip;
   return catalog
     .search(typed, RANKED, () => true)

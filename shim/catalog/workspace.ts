@@ -48,7 +48,10 @@ export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
       else opened.set(id, last?.key === key ? last : { key, source: await open() });
     }
     kept = opened;
-    const catalog = new Catalog([...opened.values()].map(({ source }) => source));
+    const catalog = new Catalog(
+      [...opened.values()].map(({ source }) => source),
+      invocation.cwd,
+    );
     const isStale = () => stamps.some(([path, stamp]) => stampAt(path) !== stamp);
     return { invocation, settings, catalog, problems, isStale };
   };

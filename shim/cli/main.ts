@@ -16,6 +16,7 @@ import { addPeople } from "./commands/people.ts";
 import { addPublish } from "./commands/publish.ts";
 import { addPull } from "./commands/pull.ts";
 import { addRanking } from "./commands/rank.ts";
+import { addRepos } from "./commands/repos.ts";
 import { addReview } from "./commands/review.ts";
 import { addServe } from "./commands/serve.ts";
 import { addSetup } from "./commands/setup.ts";
@@ -75,6 +76,7 @@ export async function main(argv: string[]): Promise<void> {
     addView,
     addShare,
     addTeam,
+    addRepos,
     addPeople,
     addToken,
     addBackup,

@@ -27,6 +27,7 @@ import {
   type VerdictRequest,
   VerdictResult,
 } from "../../shared/api/reviews.ts";
+import { RepositoryScope, ScopeList, type ScopeRequest } from "../../shared/api/scopes.ts";
 import { MirroredList, SubscriptionList } from "../../shared/api/subscriptions.ts";
 import { Ownership, type OwnershipRequest, Team, TeamList } from "../../shared/api/teams.ts";
 import { NewToken, TokenInfo, TokenList, type TokenRequest } from "../../shared/api/tokens.ts";
@@ -112,6 +113,10 @@ export class ApiClient extends TeamClient {
   addMember = (team: string, who: string, isMaintainer = false) =>
     this.json(Team, at("teams", team) + at("members", who), post({ isMaintainer }, "PUT"));
   removeMember = (team: string, who: string) => this.json(Team, at("teams", team) + at("members", who), DELETE);
+  listScopes = () => this.json(ScopeList, "/scopes");
+  scopeOf = (name: string) => this.json(RepositoryScope, `${at("records", name)}/scope`);
+  setScope = (name: string, request: ScopeRequest) =>
+    this.json(RepositoryScope, `${at("records", name)}/scope`, post(request, "PUT"));
   setOwnership = (name: string, request: OwnershipRequest) =>
     this.json(Ownership, `${at("records", name)}/owner`, post(request, "PUT"));
 

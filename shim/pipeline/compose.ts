@@ -47,6 +47,9 @@ const NOTES_SHARE = 0.25;
 
 const bytesOf = (...texts: string[][]): number => Buffer.byteLength(texts.flat().join("\n\n"));
 
+/** The room that blocks need in a conversation's first reply. */
+export const bytesToLoad = (blocks: string[]): number => bytesOf([GUIDANCE], blocks);
+
 /** The longest start of `items` that fits. */
 function fitting<T>(items: T[], fits: (start: T[]) => boolean): T[] {
   let count = items.length;
@@ -87,6 +90,10 @@ export function compose(
   const file =
     isTooLong &&
     spill(homeOf(workspace.invocation), id, blocks.join("\n\n"), cachedIn(blocks, loaded, workspace.catalog));
+  for (const { record } of file ? loaded.filter(({ isRequired }) => isRequired) : [])
+    notices.once(
+      `${record.name} is required in this repository, and does not fit. The model is told to read it from a file.`,
+    );
   const location = file && showPath(file, hidesPaths(mode) ? "home-relative" : mode);
   const named = location
     ? [

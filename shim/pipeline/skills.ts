@@ -1,4 +1,5 @@
 // The steps that load and offer skills.
+import { TEAM } from "../../shared/activation/lookup.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { markedLine } from "../../shared/marks.ts";
 import { byTier } from "../../shared/selection/picks.ts";
@@ -7,6 +8,7 @@ import { activate, loadedNames } from "../features/activation/activate.ts";
 import { FETCH_WAIT_MS, restoreEvicted } from "../features/activation/direct-reads.ts";
 import { type Loads, prepare, rechecked, reopen } from "../features/activation/prepare.ts";
 import { renderReminder } from "../features/activation/render.ts";
+import { loadRequired } from "../features/activation/required.ts";
 import { withdrawalNotes } from "../features/activation/withdrawals.ts";
 import { indexGuidance } from "../features/codebase/texts.ts";
 import { type Offer, offersFor, offersForFiles, situationOf, withoutModel } from "../features/selection/offers.ts";
@@ -50,7 +52,18 @@ const isOffering = ({ workspace }: OpenConversation, agent: Capabilities): boole
 
 /** What needs no offer, since the model has it or the agent offers it. */
 const skippedNames = (opened: Loads["opened"], conversation: OpenConversation, agent: Capabilities): Set<string> =>
-  loadedNames(opened, conversation).union(agent.native?.offered ?? new Set<string>());
+  loadedNames(opened, conversation)
+    .union(agent.native?.offered ?? new Set<string>())
+    .union(conversation.workspace.catalog.scoping.required);
+
+/** What the repository requires comes first, unless it was asked for anyway. */
+const withRequired = (required: Loads["opened"], { opened, failures }: Loads): Loads => ({
+  opened: [
+    ...required.filter(({ record }) => !opened.some((one) => one.record.location === record.location)),
+    ...opened,
+  ],
+  failures,
+});
 
 const situationIn = (conversation: OpenConversation, prompt = "") =>
   situationOf(prompt, conversation, conversation.memory.projects.in(conversation.workspace.invocation.cwd));
@@ -92,13 +105,14 @@ export const planPrompt: Step<"prompt"> = async ({ text, submitted: earlier }, c
   if (!submitted) return refused;
 
   const choosing = orLeftOut(choose(submitted.prose, submitted, conversation, agent), conversation);
-  const [isChosen, gathered] = await Promise.all([
+  const [isChosen, required, gathered] = await Promise.all([
     finishesWithin(choosing, submitted.leftMs),
+    loadRequired(conversation),
     orLeftOut(gatherForPrompt(text, conversation, agent), conversation),
     agent.waitsForFiles || restoreEvicted(conversation),
   ]);
   // After the waits above, which may have brought word of a revocation.
-  const loads = await rechecked(submitted, workspace.catalog);
+  const loads = await rechecked(withRequired(required, submitted), workspace.catalog);
   const { blocks, ...activation } = await activate(loads, conversation);
   if (agent.rewindsUnseen) blocks.push(...activation.reused.map((one) => renderReminder(one, pathModeOf(workspace))));
   notices.review(workspace);
@@ -109,7 +123,7 @@ export const planPrompt: Step<"prompt"> = async ({ text, submitted: earlier }, c
   return { ...activation, failures: loads.failures, ...compose({ ...activation, ...parts }, conversation, agent) };
 };
 
-export const planToolRound: Step<"tool-round"> = async (_, conversation, agent) => {
+export const planToolRound: Step<"tool-round"> = async ({ isOpening }, conversation, agent) => {
   const { workspace, memory } = conversation;
   const { values } = workspace.settings;
   // A long run is activity too, and must hear of a revocation.
@@ -121,7 +135,13 @@ export const planToolRound: Step<"tool-round"> = async (_, conversation, agent) 
   if (offers.length > 0) await workspace.catalog.check("offer");
   const hints = [...memory.hints].map((hint) => `<sluice-hint>${hint}</sluice-hint>`);
   memory.hints.clear();
-  return compose({ notes: withdrawalNotes(conversation), offers, hints }, conversation, agent);
+  // What comes before the first prompt outlasts any rewind.
+  const opened = isOpening ? await loadRequired(conversation) : [];
+  const { blocks, loaded } = await activate({ opened, failures: [] }, conversation);
+  return {
+    loaded,
+    ...compose({ notes: withdrawalNotes(conversation), blocks, loaded, offers, hints }, conversation, agent),
+  };
 };
 
 /** The offers that were used or are still likely. With no prompt, the selector goes by those before it. */
@@ -133,10 +153,14 @@ async function chooseAgain(loads: Loads, conversation: OpenConversation, agent: 
   return readable([...lost, ...picks.filter(wasOffered)], agent);
 }
 
-/** Gives back what the run had loaded, and the offers that it may still need. */
+/** Gives back what the repository requires, what the run had loaded, and the offers that it may still need. */
 export const planCompaction: Step<"compaction"> = async ({ requested }, conversation, agent) => {
-  await conversation.workspace.catalog.prepare();
-  const loads = await reopen(requested, conversation.workspace);
+  const { workspace } = conversation;
+  await workspace.catalog.prepare();
+  const others = requested.filter(
+    ({ name, namespace }) => namespace !== TEAM || !workspace.catalog.scoping.required.has(name),
+  );
+  const loads = withRequired(...(await Promise.all([loadRequired(conversation), reopen(others, workspace)])));
   const { blocks, loaded } = await activate(loads, conversation);
   const offers = await orLeftOut(chooseAgain(loads, conversation, agent), conversation);
   const parts = {

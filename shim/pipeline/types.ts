@@ -21,8 +21,8 @@ export type AgentEvent =
   | { type: "prompt"; text: string; submitted?: Submitted }
   | { type: "tool-call"; tool: string; input: Record<string, unknown>; changes?: FileChange[] }
   | { type: "tool-result"; result: ToolResult }
-  /** The model is about to be called again within a run. */
-  | { type: "tool-round" }
+  /** The model is about to be called again within a run, or with `isOpening`, before any prompt. */
+  | { type: "tool-round"; isOpening?: boolean }
   /** `requested` is what the plans of the current run have asked for. */
   | { type: "compaction"; requested: Specifier[] }
   | { type: "run-end" }

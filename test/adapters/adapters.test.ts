@@ -6,6 +6,7 @@ import { openCodeDriver } from "./drivers/opencode.ts";
 import { pickDriver } from "./drivers/pick.ts";
 import { playgroundDriver } from "./drivers/playground.ts";
 import { promptCases } from "./prompt-cases.ts";
+import { repositoryCases } from "./repository-cases.ts";
 import { startTeams } from "./teams.ts";
 
 const DRIVERS = {
@@ -29,7 +30,7 @@ describe.each(Object.entries(DRIVERS))("%s", (_, driverOf) => {
   const driver = driverOf();
   const open = (setup) => driver.open({ team: teams.team, ...setup });
 
-  for (const { name, needs = [], run } of [...promptCases, ...conversationCases]) {
+  for (const { name, needs = [], run } of [...promptCases, ...conversationCases, ...repositoryCases]) {
     const lacking = needs.find((ability) => driver.cannot.includes(ability));
     if (lacking) test.skip(`${name} (no ${lacking})`);
     else test(name, () => run({ ...teams, open }));

@@ -20,6 +20,8 @@ export interface Setup {
   team: { url: string };
   /** The View that the developer has chosen. */
   view?: string;
+  /** The git remote of the folder that the agent works in. */
+  remote?: string;
   /** Whether the developer has chosen the team's decision model. */
   usesModel?: boolean;
   /** For `config.yml`. Needs "machine", as does `files`, which go into `~/mine`. */

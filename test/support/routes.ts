@@ -22,7 +22,7 @@ const GROUPS = [
     GET /console/records/:name/raw, GET /console/records/:name/history, GET /console/records/:name/diff,
     GET /console/records/:name/usage, GET /console/usage, GET /console/usage/used, GET /console/usage/unused,
     GET /console/playground, POST /console/playground, GET /console/views, GET /console/views/:name,
-    GET /console/connect, GET /console/teams, GET /console/teams/:name`,
+    GET /v1/scopes, GET /v1/records/:name/scope, GET /console/connect, GET /console/teams, GET /console/teams/:name`,
   ],
   [
     ["contributor", "rival", "maintainer", "admin"],
@@ -43,6 +43,7 @@ const GROUPS = [
     POST /console/reviews, POST /console/reviews/:id, GET /console/records/:name/rollback,
     POST /console/records/:name/rollback, GET /console/records/:name/revoke, POST /console/records/:name/revoke,
     GET /console/records/:name/unrevoke, POST /console/records/:name/unrevoke, GET /console/records/:name/remove,
+    PUT /v1/records/:name/scope, GET /console/records/:name/repositories, POST /console/records/:name/repositories,
     POST /console/records/:name/remove, GET /console/records/:name/owner, POST /console/records/:name/owner,
     POST /console/teams/:name, POST /console/teams/:name/members/:id/remove`,
   ],

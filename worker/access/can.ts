@@ -9,6 +9,8 @@ export const LEAST_ROLE = {
   submit: "contributor",
   /** Publish, approve, roll back, revoke and remove, read what is withdrawn, and manage the team's members. */
   maintain: "maintainer",
+  /** Have a record loaded in every conversation in some repositories. A public one would reach other teams' too. */
+  require: "maintainer",
   /** Tokens, teams, Views, links, mirrors, erasure, backups and the audit log. */
   administer: "admin",
 } as const satisfies Record<string, Role>;
@@ -24,6 +26,7 @@ export function can({ role, teams, maintains }: Principal, action: Action, recor
   if (ROLES.indexOf(role) < ROLES.indexOf(LEAST_ROLE[action])) return false;
   if (!record || role === "admin") return true;
   const { owner = "" } = record;
+  if (action === "require") return Boolean(record.private) && maintains.includes(owner);
   return action === "maintain" ? maintains.includes(owner) : !record.private || teams.includes(owner);
 }
 
@@ -34,7 +37,9 @@ export function authorize(principal: Principal, action: Action, record?: Ownersh
     const roles = `the ${LEAST_ROLE[action]} role, and ${principal.name} has ${principal.role}`;
     throw new SluiceError("forbidden", `This needs ${roles}. Ask an admin.`);
   }
-  const who = action === "maintain" ? "a maintainer" : "a member";
+  if (action === "require" && !record?.private)
+    throw new SluiceError("forbidden", "This needs an admin, since a public record's requirement reaches everyone.");
+  const who = LEAST_ROLE[action] === "maintainer" ? "a maintainer" : "a member";
   throw new SluiceError(
     "forbidden",
     record?.owner

@@ -45,6 +45,7 @@ export function visibleTables(principal: Principal): Definitions {
     trials: byRow("trials"),
     unpromoted: byRow("unpromoted"),
     ownerships: `SELECT * FROM main.ownerships WHERE ${isOpen("owner", "is_private")}`,
+    scopes: byName("scopes"),
     usage: byRow("usage", "version"),
     revocations: byContent("revocations", "v.name, v.version, t.snapshot, '', revoked_at, ''"),
     erasures: byContent("erasures", "t.snapshot, v.name, v.version, '', erased_at, ''"),

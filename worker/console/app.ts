@@ -16,6 +16,7 @@ import { content } from "./pages/record/content.tsx";
 import { governance } from "./pages/record/governance.tsx";
 import { history } from "./pages/record/history.tsx";
 import { owner } from "./pages/record/owner.tsx";
+import { repositories } from "./pages/repositories.tsx";
 import { queue } from "./pages/reviews/queue.tsx";
 import { submission } from "./pages/reviews/submission.tsx";
 import { signIn } from "./pages/sign-in.tsx";
@@ -52,6 +53,7 @@ const routers = [
   content,
   history,
   governance,
+  repositories,
   owner,
   queue,
   submission,

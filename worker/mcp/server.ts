@@ -56,7 +56,7 @@ export function mcpServer(store: Store, { countsUse }: { countsUse: boolean }): 
       annotations,
     },
     async ({ query, limit }) => {
-      const lines = (await store.index.rank(query, limit))
+      const lines = (await store.index.rank(query, limit, { without: store.lookups.scopingIn().without }))
         .filter(({ score }) => score > 0)
         .map(({ item }) => `${item.name}: ${clip(oneLine(item.description), DESCRIPTION_CHARS)}`);
       return reply(lines.join("\n") || "No skill matches. Try other words, or go on without one.");

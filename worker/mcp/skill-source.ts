@@ -42,7 +42,7 @@ export async function fileAt({ records, snapshots }: Store, user: TeamRecord, ty
 }
 
 /** The live skills, for the MCP skills extension. It leaves out those that the extension's stricter rules refuse. */
-export function skillSource({ records, snapshots }: Store, onLoad: (record: TeamRecord) => void): SkillSource {
+export function skillSource({ records, snapshots, lookups }: Store, onLoad: (record: TeamRecord) => void): SkillSource {
   const filesOf = async (record: TeamRecord) => adapted(await snapshots.files(record.snapshot), record);
   async function entryOf(record: TeamRecord) {
     const files = await filesOf(record);
@@ -61,8 +61,10 @@ export function skillSource({ records, snapshots }: Store, onLoad: (record: Team
   return {
     async list({ cursor = "" }) {
       const page = records.alphabetical(cursor, PAGE_SKILLS);
+      const { elsewhere } = lookups.scopingIn();
       const skills = [];
-      for (const record of page.filter(isPortable)) skills.push(await entryOf(record));
+      for (const record of page.filter((one) => isPortable(one) && !elsewhere.has(one.name)))
+        skills.push(await entryOf(record));
       return { skills: skills.filter((skill) => skill !== undefined), nextCursor: page[PAGE_SKILLS - 1]?.name };
     },
     async get(uri) {

@@ -1,14 +1,15 @@
 import { type LookupField, lookUp, revocationFor, TEAM } from "../../shared/activation/lookup.ts";
 import type { Loadable, Resolver } from "../../shared/activation/resolver.ts";
 import type { TeamRecord } from "../../shared/api/records.ts";
+import { type Scoping, whyElsewhere } from "../../shared/records/repositories.ts";
 import { revokedError } from "../../shared/records/revocation.ts";
 import type { Store } from "../store/store.ts";
 import { testPatterns } from "./patterns.ts";
 
 const SOURCES = [{ id: TEAM, namespace: TEAM, isLocal: false }];
 
-/** The catalog as a developer has it who has the default settings and no skills of their own. */
-export function resolverOf({ records, lookups }: Store): Resolver<TeamRecord & Loadable> {
+/** The catalog as a developer has it who has the default settings and no skills of their own. With no `scoping`, all of it. */
+export function resolverOf({ records, lookups }: Store, scoping?: Scoping): Resolver<TeamRecord & Loadable> {
   const namesBy: Record<LookupField, (key: string) => string[]> = {
     id: () => [],
     name: (key) => [key],
@@ -16,7 +17,7 @@ export function resolverOf({ records, lookups }: Store): Resolver<TeamRecord & L
     description: (key) => lookups.namesDescribedAs(key),
   };
   const rowsBy = (_: unknown, field: LookupField, key: string) =>
-    namesBy[field](key).flatMap((name) => records.find(name) ?? []);
+    namesBy[field](key).flatMap((name) => (scoping?.elsewhere.has(name) ? [] : (records.find(name) ?? [])));
   const isRevoked = (name: string) => revocationFor({ name }, lookups.revocations()) !== undefined;
   return {
     resolve(specifier) {
@@ -34,7 +35,7 @@ export function resolverOf({ records, lookups }: Store): Resolver<TeamRecord & L
     tokenOf: ({ name }) => (/\p{L}/u.test(name) ? `$${name}` : `$${name}@${TEAM}`),
     whyMissing(specifier) {
       const revocation = (specifier.namespace ?? TEAM) === TEAM && revocationFor(specifier, lookups.revocations());
-      return revocation ? revokedError(revocation) : undefined;
+      return revocation ? revokedError(revocation) : scoping && whyElsewhere(scoping, specifier.name);
     },
     requiresAutoload: () => true,
     testPatterns,

@@ -1,11 +1,20 @@
 // What a conversation would be given for a prompt, by the code that plans it for an agent.
+
 import { findReferences } from "../../shared/activation/references.ts";
-import { failureToLoad, type LoadRequest, pinError, requestsOf, whyOf } from "../../shared/activation/requests.ts";
+import {
+  failureToLoad,
+  type LoadRequest,
+  pinError,
+  requestsOf,
+  requirementOf,
+  whyOf,
+} from "../../shared/activation/requests.ts";
 import type { TeamRecord } from "../../shared/api/records.ts";
 import type { Candidate } from "../../shared/deciding/model.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { projectOf, technologiesOfFile } from "../../shared/evidence/stack.ts";
 import type { Match } from "../../shared/ranking/rank.ts";
+import type { Scoping } from "../../shared/records/repositories.ts";
 import { DEFAULT_THRESHOLD, LIKELY } from "../../shared/selection/judge.ts";
 import { DEFAULT_SHORTLIST } from "../../shared/selection/model-stage.ts";
 import { offerQuestion } from "../../shared/selection/offers.ts";
@@ -25,6 +34,8 @@ export interface PromptRequest {
   /** The paths of some of the project's files, and the names of its dependencies. */
   project: string[];
   touched: string[];
+  /** A git remote. */
+  repository?: string;
   /** Absent for the whole catalog. */
   view?: string;
   useModel: boolean;
@@ -38,13 +49,18 @@ function pinned({ records }: Store, { record, version }: LoadRequest<TeamRecord>
   return typeof version === "number" && version !== record.version ? records.at(record.name, version) : record;
 }
 
-async function loadsOf(store: Store, prompt: string) {
+async function loadsOf(store: Store, prompt: string, scoping: Scoping) {
   const { requests, ...rest } = await requestsOf(
     prompt,
     findReferences(prompt),
-    store.lookups.rules(),
-    resolverOf(store),
+    store.lookups.rules().filter(({ origin }) => !scoping.elsewhere.has(findReferences(origin)[0]?.name ?? "")),
+    resolverOf(store, scoping),
   );
+  for (const name of scoping.required) {
+    const record = store.records.find(name);
+    if (record) requests.push(requirementOf({ ...record, location: record.snapshot }));
+    else rest.warnings.push(`${name} is required in this repository, and has no live version.`);
+  }
   const loaded = new Map<string, { record: TeamRecord; why: string }>();
   for (const request of requests) {
     try {
@@ -75,7 +91,8 @@ function nearMisses(unpicked: Match<Candidate>[], { nextBest, declined }: Select
 export async function tryPrompt(store: Store, request: PromptRequest) {
   const { prompt, earlier, project, touched, view, useModel } = request;
   const ids = view ? store.lookups.idsInView(view) : undefined;
-  const { prose, ...loads } = await loadsOf(store, prompt);
+  const scoping = store.lookups.scopingIn(trial.repository);
+  const { prose, ...loads } = await loadsOf(store, prompt, scoping);
   const known = new Set(loads.loaded.map(({ record }) => record.name));
   const stage = { threshold: DEFAULT_THRESHOLD, shortlist: DEFAULT_SHORTLIST };
   const model = useModel ? teamModel(store, prose, stage) : undefined;
@@ -85,7 +102,7 @@ export async function tryPrompt(store: Store, request: PromptRequest) {
     touched,
     project: projectOf([...project, ...touched], project.filter(isDependency)),
   };
-  const pool = await store.index.pool({ ids });
+  const pool = await store.index.pool({ ids, without: scoping.without });
   const question = offerQuestion(situation, pool, { inFull: known }, { hasModel: Boolean(model) });
   const selection = await select(question, model);
 

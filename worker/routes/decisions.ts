@@ -15,8 +15,13 @@ decisions.openapi(
     responses: { 200: jsonReply("The picks, best first", Decision), ...failures },
   }),
   async (c) => {
-    const { picks, failure: modelFailure } = await decide(c.var.store, c.req.valid("json"));
-    return c.json({ picks: picks.map(({ item, score, why }) => ({ name: item.name, score, why })), modelFailure }, 200);
+    const request = c.req.valid("json");
+    const { picks, failure: modelFailure } = await decide(c.var.store, request);
+    const required = request.repository ? [...c.var.store.lookups.scopingIn(request.repository).required] : undefined;
+    return c.json(
+      { picks: picks.map(({ item, score, why }) => ({ name: item.name, score, why })), required, modelFailure },
+      200,
+    );
   },
 );
 

@@ -45,7 +45,12 @@ records.openapi(
     // The tag is the page's own revision, so a client that has more pages to fetch never gets a 304.
     const page = records.page(since, limit);
     const policy = records.hasPolicyChangedSince(since)
-      ? { views: views.list(), ...revocations.policy(), rollbacks: history.rollbacks() }
+      ? {
+          views: views.list(),
+          ...revocations.policy(),
+          rollbacks: history.rollbacks(),
+          scopes: c.var.store.scopes.list(),
+        }
       : undefined;
     const headers = { "Content-Type": "application/json", ETag: etagOf(page) };
     // The route's type knows JSON only from `c.json`, which has no say in the layout.

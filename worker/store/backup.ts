@@ -13,6 +13,7 @@ export const KEYS: Record<Part, string[]> = {
   reviews: ["id"],
   trials: ["name", "version"],
   ownerships: ["name"],
+  scopes: ["name"],
   teams: ["name"],
   accounts: ["id"],
   members: ["account", "team", "from_provider"],

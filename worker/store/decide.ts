@@ -31,7 +31,10 @@ export function teamModel(
 type Request = z.infer<typeof DecisionRequest>;
 
 /** The catalog's skills are judged as for an agent. Other candidates may be anything, so only their words count. */
-async function questionOf(store: Store, { task, candidates, limit, threshold }: Request): Promise<Question<Candidate>> {
+async function questionOf(
+  store: Store,
+  { task, candidates, limit, threshold, repository }: Request,
+): Promise<Question<Candidate>> {
   if (candidates)
     return {
       task,
@@ -40,7 +43,8 @@ async function questionOf(store: Store, { task, candidates, limit, threshold }: 
       limit,
     };
   const settings = { threshold, maxSkills: limit, minPool: 0, hasModel: false };
-  const question = offerQuestion({ prompt: task }, await store.index.pool(), { inFull: new Set() }, settings);
+  const pool = await store.index.pool({ without: store.lookups.scopingIn(repository).without });
+  const question = offerQuestion({ prompt: task }, pool, { inFull: new Set() }, settings);
   return { ...question, judge: (matches) => question.judge(matches).filter(({ nameOnly }) => !nameOnly) };
 }
 

@@ -1,9 +1,11 @@
 import type { Change, Outcome } from "../../shared/api/governance.ts";
+import type { RepositoryScope, ScopeRequest } from "../../shared/api/scopes.ts";
 import type { Ownership, OwnershipRequest } from "../../shared/api/teams.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { authorize, can } from "../access/can.ts";
 import type { Core } from "./core.ts";
 import { amended } from "./ownerships.ts";
+import { isSameList } from "./scopes.ts";
 import type { Store } from "./store.ts";
 
 /** The changes that one principal may make to published records. `Governor` carries them out. */
@@ -64,6 +66,19 @@ export class Governance {
   async make(change: Change, reason: string): Promise<Outcome> {
     this.#check(change);
     return this.#visible(await this.#core.governor.make(change, reason, this.#store.principal.name));
+  }
+
+  setScope(name: string, request: ScopeRequest): RepositoryScope {
+    const { db, ownerships, scopes } = this.#core;
+    const { principal, history } = this.#store;
+    this.authorize(name);
+    history.assertKnown(name);
+    const held = scopes.of(name);
+    const listOf = (key: keyof ScopeRequest) => [...new Set(request[key] ?? held[key])].sort();
+    const next = { name, onlyIn: listOf("onlyIn"), requiredIn: listOf("requiredIn") };
+    if (!isSameList(held.requiredIn, next.requiredIn)) authorize(principal, "require", ownerships.of(name));
+    db.transaction(() => scopes.set(next, principal.name));
+    return next;
   }
 
   setOwnership(name: string, request: OwnershipRequest): Ownership {

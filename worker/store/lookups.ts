@@ -3,6 +3,7 @@ import type { ActiveRule } from "../../shared/activation/resolver.ts";
 import { rulesCarriedBy } from "../../shared/activation/targets.ts";
 import type { Kind } from "../../shared/records/kinds.ts";
 import { foldName } from "../../shared/records/names.ts";
+import { type Scoping, scopingIn } from "../../shared/records/repositories.ts";
 import type { Revocation } from "../../shared/records/revocation.ts";
 import type { Database } from "./database.ts";
 import type { Tables } from "./tables.ts";
@@ -69,6 +70,17 @@ export class Lookups {
 
   revocations(): Revocation[] {
     return this.#cached("revocations", () => this.#store.revocations.policy().revocations);
+  }
+
+  /** What holds in a repository, or with none, outside any. `without` has the ids of the records that are not for it. */
+  scopingIn(repository?: string): Scoping & { without: ReadonlySet<number> } {
+    const query = "SELECT id, name FROM scopes CROSS JOIN records USING (name)";
+    const { scopes, ids } = this.#cached("scopes", () => ({
+      scopes: this.#store.scopes.list(),
+      ids: this.#db.all<{ id: number; name: string }>(query),
+    }));
+    const scoping = scopingIn(scopes, repository ? [repository] : []);
+    return { ...scoping, without: new Set(ids.flatMap(({ id, name }) => (scoping.elsewhere.has(name) ? id : []))) };
   }
 
   /** Only the last View's are kept, since each may have every record. */

@@ -225,6 +225,8 @@ export const MIGRATIONS = [
 
   -- It outlasts the record, so that a revocation which a restore leaves behind stays private too.
   CREATE TABLE ownerships (name TEXT PRIMARY KEY, owner TEXT, is_private INTEGER NOT NULL) WITHOUT ROWID;
+  -- The repositories that a record is limited to, and those that require it, as JSON lists.
+  CREATE TABLE scopes (name TEXT PRIMARY KEY, only_in TEXT NOT NULL, required_in TEXT NOT NULL) WITHOUT ROWID;
   -- Knowing a snapshot's id is no right to it. Having uploaded its files is.
   CREATE TABLE uploads (snapshot TEXT NOT NULL, account TEXT NOT NULL, PRIMARY KEY (snapshot, account)) WITHOUT ROWID;
 

@@ -23,9 +23,9 @@ export function assertOwnedIfPrivate(name: string, ownership: Ownership): void {
 /** Which team owns each record, and whether it is private. */
 export class Ownerships {
   readonly #db: Database;
-  readonly #tables: Pick<Tables, "records" | "audit">;
+  readonly #tables: Pick<Tables, "records" | "audit" | "scopes">;
 
-  constructor(db: Database, tables: Pick<Tables, "records" | "audit">) {
+  constructor(db: Database, tables: Pick<Tables, "records" | "audit" | "scopes">) {
     this.#db = db;
     this.#tables = tables;
   }
@@ -38,14 +38,17 @@ export class Ownerships {
 
   /** The caller has checked that it may. For a new record, this comes before its first version. */
   set(name: string, next: Ownership, actor: string): void {
-    const { records, audit } = this.#tables;
-    if (isSameOwnership(this.of(name), next)) return;
+    const { records, audit, scopes } = this.#tables;
+    const held = this.of(name);
+    if (isSameOwnership(held, next)) return;
     assertOwnedIfPrivate(name, next);
     const upsert = `INSERT INTO ownerships (name, owner, is_private) VALUES (?, ?, ?)
       ON CONFLICT DO UPDATE SET owner = excluded.owner, is_private = excluded.is_private`;
     this.#db.all(upsert, name, next.owner ?? null, Number(next.private ?? false));
     if (!records.has(name)) return;
     audit.note(actor, "set-owner", name, describeOwnership(next));
+    // Its maintainers could require it only of their own team.
+    if (held.private) scopes.set({ ...scopes.of(name), requiredIn: [] }, actor);
     if (next.private) this.#db.setState("hidings", (this.#db.state("hidings") ?? 0) + 1);
     records.noteChange(name);
     // Those who could not see it lack its revocations and rollbacks.

@@ -12,6 +12,7 @@ export interface Among {
   /** Prompts and skills that load only when named count too. */
   everyKind?: boolean;
   ids?: ReadonlySet<number>;
+  without?: ReadonlySet<number>;
 }
 
 /** Ranks the records that one principal sees. */
@@ -42,11 +43,11 @@ export class Search {
   }
 
   /** Catches up first, so that ranking need not wait. The shelves are those of the moment that they are used. */
-  async pool({ everyKind = false, ids }: Among = {}): Promise<Pool<number, Skill>> {
+  async pool({ everyKind = false, ids, without }: Among = {}): Promise<Pool<number, Skill>> {
     await this.#index.catchUp();
     const { slots, replaced } = this.#records.onTrial();
     const isWanted = (id: number, mayOffer: boolean) =>
-      (everyKind || mayOffer) && (ids?.has(id) ?? true) && !replaced.has(id);
+      (everyKind || mayOffer) && (ids?.has(id) ?? true) && !without?.has(id) && !replaced.has(id);
     // Trials are in no stored segment, so that their words have no part in anyone else's scores.
     const trials = slots.flatMap(({ id, record }) =>
       record && isWanted(id, isAdvertisable(record)) ? { ...record, id } : [],

@@ -6,6 +6,7 @@ import { Ownerships } from "./ownerships.ts";
 import { Records } from "./records.ts";
 import { Reviews } from "./reviews.ts";
 import { Revocations } from "./revocations.ts";
+import { Scopes } from "./scopes.ts";
 import { Shares } from "./shares.ts";
 import { Subscriptions } from "./subscriptions.ts";
 import { Teams } from "./teams.ts";
@@ -19,6 +20,7 @@ export class Tables {
   readonly history: History;
   readonly records: Records;
   readonly ownerships: Ownerships;
+  readonly scopes: Scopes;
   readonly revocations: Revocations;
   readonly subscriptions: Subscriptions;
   readonly reviews: Reviews;
@@ -34,6 +36,7 @@ export class Tables {
     this.history = new History(db);
     this.records = new Records(db, this.history, audience, standIns);
     this.ownerships = new Ownerships(db, this);
+    this.scopes = new Scopes(db, this);
     this.revocations = new Revocations(db, this.history);
     this.subscriptions = new Subscriptions(db, this.audit);
     this.trials = new Trials(db, this);

@@ -1,5 +1,7 @@
 // Translates the events of Claude Code, Codex and Gemini CLI for the pipeline, and delivers its plans.
+
 import { messageOf } from "../../../shared/errors.ts";
+import { HOOK_REPLY_BYTES } from "../../../shared/limits.ts";
 import { marked } from "../../../shared/marks.ts";
 import { workspaceOpener } from "../../catalog/workspace.ts";
 import { Memory } from "../../pipeline/memory.ts";
@@ -8,7 +10,7 @@ import { type AgentEvent, type Capabilities, PLAIN_AGENT, type Plan } from "../.
 import { homeOf } from "../../settings/places.ts";
 import { changesIn } from "../file-changes.ts";
 import { noteCall } from "./calls.ts";
-import { type Client, REPLY_BYTES, type Reply } from "./client.ts";
+import type { Client, Reply } from "./client.ts";
 import { claude } from "./clients/claude.ts";
 import { codex } from "./clients/codex.ts";
 import { gemini } from "./clients/gemini.ts";
@@ -22,7 +24,7 @@ import { toolsOfSubagent } from "./subagents.ts";
 
 const CLIENTS: Record<HookAgent, Client> = { claude, codex, gemini };
 /** An agent that has Claude Code's events, and of which nothing else is known. */
-const OTHER: Client = { ...claude, capabilities: () => ({ replyBytes: REPLY_BYTES }), resultOf: () => undefined };
+const OTHER: Client = { ...claude, capabilities: () => ({ replyBytes: HOOK_REPLY_BYTES }), resultOf: () => undefined };
 
 /** Well within the 20 s that setup gives a hook. One that runs out says nothing, and lets a result through, keys and all. */
 const WORK_MS = 14_000;
@@ -46,7 +48,9 @@ const HANDLERS: Record<Phase, (turn: Turn) => Promise<Reply | undefined>> = {
     session.begin(event.source);
     await run({ type: "start" });
     await run(
-      event.source === "compact" ? { type: "compaction", requested: session.requested } : { type: "tool-round" },
+      event.source === "compact"
+        ? { type: "compaction", requested: session.requested }
+        : { type: "tool-round", isOpening: true },
     );
     await session.keepEvidence();
     return undefined;

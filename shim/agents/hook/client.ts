@@ -29,9 +29,6 @@ export interface Client {
   delegate?(task: string, event: HookEvent): Reply;
 }
 
-/** Past this, Claude Code gives the model only a preview, and Codex cuts out the middle. */
-export const REPLY_BYTES = 10_000;
-
 export const textsIn = (content: ToolResult["content"]): string[] =>
   content.flatMap((part) => (part.type === "text" ? part.text : []));
 

@@ -14,7 +14,7 @@ import { knows, listingIn, listingsBeside, type TeamListing } from "./listing.ts
 import { Pins } from "./pins.ts";
 import { purgeCopies, purgeRefused, purgeUnknown } from "./purge.ts";
 
-const NO_POLICY: Policy = { views: [], revocations: [], unrevoked: [], rollbacks: [] };
+const NO_POLICY: Policy = { views: [], revocations: [], unrevoked: [], rollbacks: [], scopes: [] };
 
 /** A digest of the revocations whose text is known to be gone. */
 const purgedFile = storedJson(1, { revocations: z.string() });

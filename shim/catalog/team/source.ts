@@ -3,6 +3,7 @@ import { join, sep } from "node:path";
 import { TEAM } from "../../../shared/activation/lookup.ts";
 import { pinError } from "../../../shared/activation/requests.ts";
 import { etagOf, SnapshotId, type TeamRecord } from "../../../shared/api/records.ts";
+import type { RepositoryScope } from "../../../shared/api/scopes.ts";
 import { isOutage, SluiceError } from "../../../shared/errors.ts";
 import type { Shelf } from "../../../shared/ranking/rank.ts";
 import { type Layout, maySibling } from "../../../shared/records/layout.ts";
@@ -121,6 +122,10 @@ export class TeamSource implements HostedSource<TeamRecord> {
   get etag(): string | undefined {
     const { cursor } = this.#cache.listing;
     return cursor && etagOf(cursor);
+  }
+
+  get scopes(): readonly RepositoryScope[] {
+    return this.#cache.policy.scopes;
   }
 
   get isChecking(): boolean {

@@ -7,7 +7,7 @@ import { markedLine, markedProse } from "../../../shared/marks.ts";
 import { splitDocument } from "../../../shared/records/document.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { compareText } from "../../../shared/text.ts";
-import type { Catalog } from "../../catalog/catalog.ts";
+import { Catalog } from "../../catalog/catalog.ts";
 import { resolve, shortToken } from "../../catalog/lookup.ts";
 import { nearName } from "../../catalog/near-names.ts";
 import { cacheFolderOf, verifiedManifest } from "../../catalog/snapshot-cache.ts";
@@ -117,7 +117,9 @@ export function addInspection(program: Command): void {
     .argument("<name>", "a name; name@team passes over a local record, and name@3 is a version")
     .option("--before <version>", "go on with the history below this version", wholeNumber(1, 1e9))
     .action(async (name: string, options: JsonOption & { before?: number }) => {
-      print(options, await inspect((await currentWorkspace()).catalog, name, options.before), describe);
+      // A record that is limited to other repositories can be shown too.
+      const catalog = new Catalog([...(await currentWorkspace()).catalog.sources]);
+      print(options, await inspect(catalog, name, options.before), describe);
     });
 
   program

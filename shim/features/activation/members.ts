@@ -72,7 +72,9 @@ function matching(pattern: string, router: CatalogRecord, catalog: Catalog): Ind
   const fits = nameMatcher(pattern);
   const isMember = ({ kind, name, aliases = [], folderName }: Summary) =>
     kind === "skill" && (fits(name) || aliases.some(fits) || (folderName !== undefined && fits(foldName(folderName))));
-  const own = [...router.source.rows()].filter(isMember).map((row) => toRecord({ source: router.source, row }));
+  const own = [...router.source.rows()]
+    .filter((row) => isMember(row) && catalog.isForHere(row.name, router.source))
+    .map((row) => toRecord({ source: router.source, row }));
   return [...new Map([...catalog.records(isMember), ...own].map((record) => [record.name, listed(record)])).values()];
 }
 

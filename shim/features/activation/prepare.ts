@@ -36,14 +36,15 @@ export interface Prepared extends Loads {
   prose: string;
 }
 
-async function openWithin(request: LoadRequest<CatalogRecord>, ms: number): Promise<Opened> {
+export async function openWithin(
+  request: LoadRequest<CatalogRecord>,
+  ms: number,
+  advice = "Try again, or take it out of the prompt.",
+): Promise<Opened> {
   const start = performance.now();
   const opening = request.record.open(request.version);
   if (!(await finishesWithin(opening, ms)))
-    throw new SluiceError(
-      "unreachable",
-      `It did not arrive in ${ms / 1000} s. Try again, or take it out of the prompt.`,
-    );
+    throw new SluiceError("unreachable", `It did not arrive in ${ms / 1000} s. ${advice}`);
   const { record, bytes } = await opening;
   return { ...request, record, body: splitDocument(bytes).body, ms: Math.round(performance.now() - start) };
 }

@@ -13,7 +13,7 @@ export const testPatterns: PatternTester = async (patterns, text) =>
 export const resolverOf = ({ catalog, settings }: Workspace): Resolver<CatalogRecord> => ({
   resolve: (specifier) => resolve(catalog, specifier),
   tokenOf: (record) => shortToken(catalog, record),
-  whyMissing: (specifier) => catalog.withdrawals?.whyMissing(specifier),
+  whyMissing: (specifier) => catalog.whyMissing(specifier),
   requiresAutoload({ source, location }) {
     // A project needs no consent to lift this for its own skills, which it could as well mark one by one.
     const isLifted =

@@ -38,7 +38,7 @@ async function entryFileOf(word: string, { catalog, invocation }: Workspace, his
   if (resolution.outcome === "unknown") {
     // OMP would go on to read its own skill of that name.
     catalog.assertNotWithheld(name);
-    const withdrawn = catalog.withdrawals?.whyMissing(specifier);
+    const withdrawn = catalog.whyMissing(specifier);
     if (withdrawn) throw withdrawn;
     return undefined;
   }

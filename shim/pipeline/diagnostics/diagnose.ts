@@ -10,6 +10,7 @@ import { namesIn } from "../../lib/leftovers.ts";
 import { loginPathOf } from "../../settings/login.ts";
 import { homeOf, type Invocation } from "../../settings/places.ts";
 import { checkRules, collisionsIn, idleAllowances, missingMembers } from "./cross-checks.ts";
+import { checkRequired } from "./requirements.ts";
 
 export interface Check {
   topic: string;
@@ -83,6 +84,7 @@ export async function diagnose(
   });
   const views = await activeViews(catalog, agent.views ?? new Map());
   const rules = await checkRules(workspace);
+  const { names: required, missing, tooLong } = await checkRequired(workspace);
   return [
     checkHome(invocation),
     ...checkSettings(workspace),
@@ -94,6 +96,8 @@ export async function diagnose(
       "failed",
       views.flatMap(({ problem }) => problem ?? []),
     ),
+    ...findings("required", "failed", missing, tooLong.length === 0 ? required.join(", ") : undefined),
+    ...findings("required", "warning", tooLong),
     ...findings("collisions", "warning", collisionsIn(catalog), "none"),
     ...findings("rules", "failed", rules.broken, plural(rules.count, "rule")),
     ...findings("rules", "warning", rules.idle),

@@ -4,8 +4,15 @@ import { writeTree } from "../../support/files.ts";
 import { tree } from "../../support/scratch.ts";
 import { ADMIN } from "../../support/team.ts";
 
+/** Makes a folder a checkout of `remote`, or with none, no checkout. */
+export function checkOut(cwd, remote) {
+  fs.rmSync(path.join(cwd, ".git"), { recursive: true, force: true });
+  if (remote) writeTree(cwd, { ".git/config": `[remote "origin"]\n\turl = ${remote}\n` });
+}
+
 /** Makes a home folder what a setup describes. */
-export function homeFor({ team, view, usesModel, config, files = {} }, home = tree()) {
+export function homeFor({ team, view, usesModel, config, remote, files = {} }, home = tree(), cwd = home) {
+  checkOut(cwd, remote);
   fs.rmSync(path.join(home, "mine"), { recursive: true, force: true });
   writeTree(path.join(home, "mine"), files);
   return writeTree(home, {

@@ -91,7 +91,7 @@ export function hostDriver(host: "pi" | "omp"): Driver {
       const answers = [];
       const session = await begin((request) => (isSummary(request) ? "A summary." : answers.shift()));
       const conversation = conversationOf(host, session, answers);
-      homeFor(setup, conversation.home);
+      homeFor(setup, conversation.home, path.join(session.root, "project"));
       await conversation.refresh();
       return conversation;
     },

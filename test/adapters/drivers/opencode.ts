@@ -4,7 +4,7 @@ import path from "node:path";
 import { sluice } from "../../support/cli.ts";
 import { newsIn, startOpenCode } from "../../support/opencode.ts";
 import { type Conversation, type Driver, replyOf } from "../driver.ts";
-import { homeFor } from "./home.ts";
+import { checkOut, homeFor } from "./home.ts";
 
 const readFile = ({ filePath }) => ({ output: fs.readFileSync(filePath, "utf8"), metadata: {} });
 
@@ -46,6 +46,7 @@ export const openCodeDriver: Driver = {
   cannot: ["status"],
   async open(setup) {
     const home = homeFor(setup);
+    checkOut(path.join(home, "project"), setup.remote);
     const skills = Object.keys(setup.native ?? {}).map((file) => path.dirname(file));
     return conversationOf(await startOpenCode(home, { skills }), home);
   },

@@ -7,7 +7,7 @@ const captures = (html, pattern) => [...html.matchAll(pattern)].map(([, captured
 
 export const playgroundDriver: Driver = {
   cannot: [...ABILITIES],
-  async open({ team: { url }, view, usesModel }) {
+  async open({ team: { url }, view, usesModel, remote = "" }) {
     const visit = (page, form, headers) =>
       fetch(`${url}/console/${page}`, {
         method: form ? "POST" : "GET",
@@ -19,6 +19,7 @@ export const playgroundDriver: Driver = {
     // What the developer has not chosen stays as the page has it.
     const page = await (await visit("playground", undefined, { Cookie })).text();
     const fields = {
+      repository: remote,
       view: view ?? /<option value="([^"]*)" selected/.exec(page)?.[1] ?? "",
       ...((usesModel || /name="useModel" checked/.test(page)) && { useModel: "on" }),
     };

@@ -33,6 +33,7 @@ const Typed = z.object({
   earlier: prompts.transform((text) => text.split("\n").filter((line) => line.trim())),
   project: list,
   touched: list,
+  repository: DecisionRequest.shape.repository,
 });
 
 const defaultView = (c: PageContext) => c.var.store.views.list().find(({ isDefault }) => isDefault)?.name;
@@ -73,7 +74,7 @@ function playgroundPage(c: PageContext, { values, error }: Draft, result?: Promp
               {values?.task}
             </textarea>
           </Field>
-          <details open={Boolean(values?.earlier || values?.project || values?.touched)}>
+          <details open={Boolean(values?.earlier || values?.project || values?.touched || values?.repository)}>
             <summary>Earlier prompts and the project</summary>
             <div class="stack">
               <Field
@@ -91,6 +92,9 @@ function playgroundPage(c: PageContext, { values, error }: Draft, result?: Promp
                   maxlength={MAX_LIST_CHARS}
                   placeholder="main.go pgx redis"
                 />
+              </Field>
+              <Field label="Repository" hint="Its clone URL. Without one, records that are limited are left out.">
+                <input name="repository" value={values?.repository} placeholder="github.com/acme/api" />
               </Field>
               <Field label="Files touched" hint="What the agent has just read or changed.">
                 <input

@@ -1,8 +1,9 @@
 import { dirname, join } from "node:path";
 import * as z from "zod";
+import { HOOK_REPLY_BYTES } from "../../../../shared/limits.ts";
 import type { Content } from "../../../features/sidecar/result.ts";
 import { isInside, statOf } from "../../../lib/files.ts";
-import { type Client, contentOf, denyCall, REPLY_BYTES, type Replaceable, textsIn } from "../client.ts";
+import { type Client, contentOf, denyCall, type Replaceable, textsIn } from "../client.ts";
 import type { HookEvent } from "../event.ts";
 import { nativeSkillsOf } from "../native-skills.ts";
 
@@ -53,7 +54,7 @@ const otherOf = (details: unknown): Replaceable => ({
 
 export const claude: Client = {
   capabilities: (invocation) => ({
-    replyBytes: REPLY_BYTES,
+    replyBytes: HOOK_REPLY_BYTES,
     asksBeforeReads: true,
     // No event or file tells of a rewind in time. Under `-p` there is none.
     rewindsUnseen: ![undefined, "sdk-cli"].includes(invocation.env.CLAUDE_CODE_ENTRYPOINT),

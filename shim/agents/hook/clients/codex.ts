@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { MiB } from "../../../../shared/limits.ts";
+import { HOOK_REPLY_BYTES, MiB } from "../../../../shared/limits.ts";
 import type { Content } from "../../../features/sidecar/result.ts";
 import { parseJson, statOf } from "../../../lib/files.ts";
-import { type Client, contentOf, denyCall, REPLY_BYTES, type Replaceable, textsIn } from "../client.ts";
+import { type Client, contentOf, denyCall, type Replaceable, textsIn } from "../client.ts";
 import type { HookEvent } from "../event.ts";
 import { nativeSkillsOf } from "../native-skills.ts";
 import { textFrom } from "../transcript.ts";
@@ -72,7 +72,7 @@ function mcpResultOf({ structuredContent, isError, ...response }: z.infer<typeof
 }
 
 export const codex: Client = {
-  capabilities: (invocation) => ({ replyBytes: REPLY_BYTES, native: nativeSkillsOf("codex", invocation) }),
+  capabilities: (invocation) => ({ replyBytes: HOOK_REPLY_BYTES, native: nativeSkillsOf("codex", invocation) }),
   promptOf: (text) => text,
   resultOf(event) {
     const { tool_name: tool, tool_use_id: id, tool_response: response } = event;

@@ -8,6 +8,7 @@ import { reveal } from "../../text/reveal.ts";
 import { Facts } from "../../ui/page.tsx";
 import { Tags } from "../../ui/record-list.tsx";
 import { Command, count, Time } from "../../ui/values.tsx";
+import { Repositories } from "../repositories.tsx";
 
 const RECENT_DAYS = 30;
 
@@ -60,6 +61,7 @@ export function About({ record }: { record: TeamRecord }) {
           Snapshot: <code title={snapshot}>{snapshot.slice(0, 12)}</code>,
         }}
       />
+      <Repositories name={name} />
     </aside>
   );
 }

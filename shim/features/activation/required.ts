@@ -1,0 +1,51 @@
+// The records that the team requires in this repository. No setting has a say in them.
+import { TEAM } from "../../../shared/activation/lookup.ts";
+import { requirementOf } from "../../../shared/activation/requests.ts";
+import { messageOf, SluiceError } from "../../../shared/errors.ts";
+import { markedLine } from "../../../shared/marks.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
+import type { Conversation } from "../../conversation/conversation.ts";
+import { pathModeOf } from "../../conversation/paths.ts";
+import { type Opened, openWithin } from "./prepare.ts";
+import { openingTagOf } from "./render.ts";
+
+/** How long a download is waited for. The shorter wait is for a Worker that is known to fail. */
+const WAIT_MS = { usually: 5000, whileFailing: 300 };
+
+/** Throws why a required record cannot be had. */
+export async function openRequired(name: string, catalog: Catalog): Promise<Opened> {
+  const record = catalog.get(name, TEAM);
+  if (!record) {
+    const removed = new SluiceError("not_found", "It has left the catalog. Ask its maintainers.");
+    throw catalog.withdrawals?.whyMissing({ name }) ?? removed;
+  }
+  const waitMs = record.source.status().failure ? WAIT_MS.whileFailing : WAIT_MS.usually;
+  return openWithin(requirementOf(record), waitMs, "The next prompt tries again.");
+}
+
+export const describeMissing = (name: string, error: unknown): string =>
+  `${name} is required in this repository, and is missing. ${markedLine(messageOf(error))}`;
+
+/** Those that the model does not see. The user is told once of each that cannot be had, and the prompt goes on. */
+export async function loadRequired({ workspace, notices, sees }: Conversation): Promise<Opened[]> {
+  const { catalog } = workspace;
+  const isUnseen = (name: string) => {
+    const record = catalog.get(name, TEAM);
+    return !record || !sees(openingTagOf(record, pathModeOf(workspace)));
+  };
+  const unseen = () => [...catalog.scoping.required].filter(isUnseen);
+  if (unseen().some((name) => catalog.get(name, TEAM))) await catalog.check("load");
+
+  const opening = unseen().map(async (name) => {
+    const key = `the required ${name} is missing`;
+    try {
+      const opened = await openRequired(name, catalog);
+      notices.forget(key);
+      return opened;
+    } catch (error) {
+      notices.once(describeMissing(name, error), key);
+      return [];
+    }
+  });
+  return (await Promise.all(opening)).flat();
+}
