@@ -19,6 +19,7 @@ export const ERROR_STATUS = {
   internal: 500,
   not_configured: 503,
   no_model: 503,
+  no_provider: 503,
 } as const;
 
 export type ApiErrorCode = keyof typeof ERROR_STATUS;
@@ -72,7 +73,8 @@ export const failureOf = (error: unknown): Failure => ({
 });
 
 /** Whether the Worker is out of reach for everyone, so that the cache stands in and further calls are in vain. */
-export const isOutage = (error: unknown): boolean => ["unreachable", "rate_limited"].includes(failureOf(error).code);
+export const isOutage = (error: unknown): boolean =>
+  ["unreachable", "rate_limited", "no_provider"].includes(failureOf(error).code);
 
 /** For one of the daily limits of Cloudflare's Free plan, such as "rows written". */
 export const overQuota = (quota: string): SluiceError =>

@@ -229,10 +229,8 @@ describe("every route", () => {
           .toMatch(/^(?!.*"isError":true).*"result"/s);
     // What only reads goes first, while all that it reads is still there.
     const isRead = (route) => route.startsWith("GET ");
-    for (const route of [
-      ...ROUTES.filter(isRead),
-      ...ROUTES.filter((route) => !isRead(route) && !route.includes("/sign-")),
-    ]) {
+    const routes = ROUTES.filter((route) => !route.includes("/sign-"));
+    for (const route of [...routes.filter(isRead), ...routes.filter((route) => !isRead(route))]) {
       for (const who of ALLOWED.get(route)) {
         const reply = await innocent.send(who, requestFor(route, innocent.target));
         const isFault = isRefusal(reply) || reply.status === 500 || (isRead(route) && reply.status === 404);

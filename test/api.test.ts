@@ -19,13 +19,13 @@ afterAll(() => team.stop());
 const failure = ({ status, json }) => [status, ErrorBody.parse(json).error.code];
 const decide = async (body) => (await team.call("POST", "/v1/decisions", { body })).json.picks;
 
-test("every route in the OpenAPI document answers to its least role and to none below it", async () => {
+test("every /v1 route in the OpenAPI document answers to its least role and to none below it", async () => {
   const { json: document } = await team.call("GET", "/openapi.json", { token: null });
   const roles = ["reader", "contributor", "maintainer", "admin"];
   const tokens = await Promise.all(
     roles.map(async (role) => (await team.as(`matrix-${role}`, role, { teams: ["matrix"] })).token),
   );
-  for (const [route, methods] of Object.entries(document.paths)) {
+  for (const [route, methods] of Object.entries(document.paths).filter(([path]) => path.startsWith("/v1/"))) {
     for (const [method, { description }] of Object.entries(methods)) {
       const call = (token) => team.call(method.toUpperCase(), route.replace(/{\w+}/g, "absent"), { token });
       expect(failure(await call(null))).toEqual([401, "unauthorized"]);

@@ -26,6 +26,7 @@ test("from login to pick", async () => {
   const run = (...args) => sluice(args, { home });
   expect(await run("list")).toMatchObject({ code: 3, stderr: expect.stringContaining("sluice login") });
   expect((await run("login", team.url, "--token", "wrong")).code).toBe(3);
+  expect(await run("login", team.url)).toMatchObject({ code: 3, stderr: expect.stringContaining("token is empty") });
   expect((await sluice(["login", team.url], { home, input: `${ADMIN}\n` })).code).toBe(0);
   expect(fs.statSync(path.join(home, ".sluice/login.json")).mode & 0o777).toBe(0o600);
 

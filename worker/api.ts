@@ -9,6 +9,7 @@ import { publishes } from "./routes/publishes.ts";
 import { records } from "./routes/records.ts";
 import { reviews } from "./routes/reviews.ts";
 import { scopes } from "./routes/scopes.ts";
+import { signIn } from "./routes/sign-in.ts";
 import { snapshots } from "./routes/snapshots.ts";
 import { subscriptions } from "./routes/subscriptions.ts";
 import { teams } from "./routes/teams.ts";
@@ -37,6 +38,7 @@ const routers = [
   mcp,
 ];
 for (const router of routers) api.route("/v1", router);
+api.route("/sign-in", signIn);
 
 api.openAPIRegistry.registerComponent("securitySchemes", "bearer", { type: "http", scheme: "bearer" });
 

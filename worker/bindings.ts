@@ -1,7 +1,8 @@
 import type { ModelVariable } from "../shared/deciding/backends.ts";
 import type { AiBinding } from "../shared/deciding/workers-ai.ts";
+import type { SignInVariables } from "./sign-in/settings.ts";
 
-export interface Bindings extends Partial<Record<ModelVariable, string>> {
+export interface Bindings extends Partial<Record<ModelVariable, string>>, SignInVariables {
   CATALOG: DurableObjectNamespace;
   SNAPSHOTS: R2Bucket;
   AI?: AiBinding;

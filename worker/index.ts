@@ -7,6 +7,7 @@ import { bearerToken } from "./http/auth.ts";
 import { drainUnreadBody } from "./http/drain.ts";
 import { errorResponse, notFound } from "./http/errors.ts";
 import { refuseForeignOrigin } from "./http/origin.ts";
+import { providerOf, required } from "./sign-in/provider.ts";
 
 export { Catalog } from "./catalog.ts";
 
@@ -45,6 +46,11 @@ app.all("/v1/*", (c) => {
   // Throws when there is none, so that anonymous traffic never wakes the object.
   bearerToken(c);
   return catalog.fetch(c.req.raw);
+});
+app.post("/sign-in/*", (c) => {
+  // Throws when there is none, for the same reason.
+  required(providerOf(c.env));
+  return catalogOf(c).fetch(c.req.raw);
 });
 app.get("/shared/:key{[0-9a-f]{48}}/*", (c) => catalogOf(c).fetch(c.req.raw));
 app.get("/", (c) => c.redirect(BASE));

@@ -11,6 +11,7 @@ export const Account = z
     role: Role.nullable().describe("The highest that it can use now."),
     teams: z.array(TeamName),
     maintains: z.array(TeamName),
+    signsIn: z.boolean().describe("Whether it is someone's at the identity provider."),
     createdAt: z.iso.datetime(),
     closedAt: z.iso.datetime().nullable().describe("When it was offboarded, or its last token was revoked."),
   })
@@ -23,7 +24,9 @@ export const AccountList = z.object({ accounts: z.array(Account) }).meta({ id: "
 export const Belongings = z
   .object({
     account: Account,
-    sessions: z.array(z.object({ expiresAt: z.iso.datetime() })).describe("Their sessions in the console."),
+    sessions: z
+      .array(z.object({ expiresAt: z.iso.datetime(), machine: z.string().optional() }))
+      .describe("Their sessions in the console, and the machines that they have signed in."),
     tokens: z.array(TokenInfo).describe("Their own live tokens."),
     madeTokens: z.array(TokenInfo).describe("The live tokens that they made for others, or that those made in turn."),
     links: z.array(Share),

@@ -101,6 +101,7 @@ export const BACKUP_ROWS = {
   teams: z.object({ name: TeamName }),
   accounts: z.object({ id: text, name: text, kind: AccountKind, created_at: time, closed_at: time.nullable() }),
   members: z.object({ account: text, team: TeamName, from_provider: bit, is_maintainer: bit }),
+  identities: z.object({ issuer: text, subject: text, account: text }),
   last_ids: z.object({ name: z.literal("reviews"), seq: count }),
   subscriptions: z.object({ name: RecordName, definition: jsonOf(Subscription), synced_at: time }),
   views: z.object({ name: ViewName, filter: jsonOf(ViewRequest), is_default: bit }),

@@ -24,7 +24,7 @@ export function describeSource(source: Source): string {
 export function describeFailure({ failure, records }: SourceStatus): string | undefined {
   if (!failure) return undefined;
   if (failure.code === "unauthorized") {
-    return "The Worker refused your token, so team skills are off. Get a new token from an admin and run `sluice login`.";
+    return "The Worker refused your token, so team skills are off. Run `sluice login`, to sign in again or to give a new token.";
   }
   if (failure.code === "storage") {
     return `The skill cache cannot be kept (${failure.message}). SLUICE_HOME moves it to another folder.`;

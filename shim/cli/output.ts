@@ -11,6 +11,7 @@ const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
   forbidden: EXIT.denied,
   unreachable: EXIT.unreachable,
   not_configured: EXIT.unreachable,
+  no_provider: EXIT.unreachable,
   internal: EXIT.unreachable,
   busy: EXIT.unreachable,
 };

@@ -1,4 +1,4 @@
-import { AccountList, Belongings, Offboarded, type OffboardRequest } from "../../shared/api/accounts.ts";
+import { Account, AccountList, Belongings, Offboarded, type OffboardRequest } from "../../shared/api/accounts.ts";
 import {
   BackupPage,
   type Part,
@@ -124,6 +124,7 @@ export class ApiClient extends TeamClient {
   belongings = (who: string) => this.json(Belongings, at("accounts", who));
   offboard = (who: string, request: OffboardRequest = {}) =>
     this.json(Offboarded, `${at("accounts", who)}/offboard`, post(request));
+  readmit = (who: string) => this.json(Account, `${at("accounts", who)}/readmit`, { method: "POST" });
 
   backupPage = (part: Part, after?: string) => this.json(BackupPage, withQuery(`/backup/${part}`, { after }));
   backupSnapshot = (id: string) => this.bytes(`/backup/snapshots/${id}`);

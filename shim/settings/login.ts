@@ -11,7 +11,7 @@ export interface Login {
   token: string;
 }
 
-const loginFile = storedJson(1, { url: z.string(), token: z.string() }, writeDurable);
+const loginFile = storedJson(1, { url: z.string(), token: z.string(), isSignIn: z.boolean().optional() }, writeDurable);
 
 export const loginPathOf = (invocation: Invocation): string => join(homeOf(invocation), "login.json");
 
@@ -54,5 +54,16 @@ export function findLogin(invocation: Invocation): Login | undefined {
   return { url, token: parseToken(token) };
 }
 
-export const saveLogin = (invocation: Invocation, login: Login): void =>
+/** The saved login, if it came from signing in and so can be ended at the Worker. */
+export function savedSignIn(invocation: Invocation): Login | undefined {
+  try {
+    const saved = loginFile.read(loginPathOf(invocation));
+    return saved?.isSignIn ? saved : undefined;
+  } catch {
+    // Logging in or out is how a file that cannot be read is mended.
+    return undefined;
+  }
+}
+
+export const saveLogin = (invocation: Invocation, login: Login & { isSignIn?: boolean }): void =>
   loginFile.write(loginPathOf(invocation), login);

@@ -9,7 +9,8 @@ const EVERYONE = ["reader", "member", "contributor", "rival", "maintainer", "adm
 const GROUPS = [
   [
     ["nobody", "stranger", ...EVERYONE],
-    `POST /console/sign-in, POST /console/sign-out,
+    `POST /console/sign-in, POST /console/sign-out, GET /console/sign-in/callback, GET /console/sign-in/machine,
+    POST /console/sign-in/machine, POST /sign-in/start, POST /sign-in/collect, POST /sign-in/end,
     GET /shared/:key/.well-known/agent-skills/index.json, GET /shared/:key/.well-known/agent-skills/:name/:file`,
   ],
   [
@@ -53,13 +54,14 @@ const GROUPS = [
     POST /v1/views/:name/preview, DELETE /v1/views/:name, POST /v1/views/:name/shares, GET /v1/shares,
     DELETE /v1/shares/:id, GET /v1/tokens, POST /v1/tokens, DELETE /v1/tokens/:name, PUT /v1/teams/:name,
     DELETE /v1/teams/:name, GET /v1/accounts, GET /v1/accounts/:account, POST /v1/accounts/:account/offboard,
+    POST /v1/accounts/:account/readmit,
     GET /v1/backup/:part, GET /v1/backup/snapshots/:id, POST /v1/backup/missing, PUT /v1/restores/:id/:part,
     POST /v1/restores/:id, GET /console/records/:name/erase, POST /console/records/:name/erase,
     GET /console/reviews/:id/erase, POST /console/reviews/:id/erase, POST /console/views, POST /console/views/:name,
     POST /console/views/:name/remove, POST /console/views/:name/shares, POST /console/shares/:id/revoke,
     GET /console/tokens, POST /console/tokens, POST /console/tokens/:name/revoke, GET /console/audit,
     POST /console/teams, POST /console/teams/:name/remove, GET /console/people, GET /console/people/:id,
-    GET /console/people/:id/offboard, POST /console/people/:id/offboard`,
+    GET /console/people/:id/offboard, POST /console/people/:id/offboard, POST /console/people/:id/readmit`,
   ],
 ];
 

@@ -10,6 +10,7 @@ import { requireSession } from "./http/session.ts";
 import { audit } from "./pages/audit.tsx";
 import { catalog } from "./pages/catalog.tsx";
 import { connect } from "./pages/connect.tsx";
+import { machineSignIn } from "./pages/machine-sign-in.tsx";
 import { people } from "./pages/people/people.tsx";
 import { playground } from "./pages/playground.tsx";
 import { content } from "./pages/record/content.tsx";
@@ -45,6 +46,7 @@ export const consoleApp = new Hono<ApiEnv>().basePath(BASE);
 
 consoleApp.use(documentRenderer, trimTrailingSlash(), csrf(), limitForms);
 consoleApp.route("/", signIn);
+consoleApp.route("/", machineSignIn);
 
 consoleApp.use(requireSession, shellRenderer);
 const routers = [

@@ -12,9 +12,15 @@ export function bearerToken(c: Context): string {
   throw new SluiceError("unauthorized", `Send a token as \`Authorization: Bearer …\`. ${WHERE_TO_GET_ONE}`);
 }
 
-export const authenticate: MiddlewareHandler<ApiEnv> = (c, next) => {
-  const store = c.env.gate.withToken(bearerToken(c));
-  if (!store) throw new SluiceError("unauthorized", `The token is unknown or revoked. ${WHERE_TO_GET_ONE}`);
+/** Cloudflare sets this, whatever the client sent. */
+export const addressOf = (c: Context): string => c.req.header("CF-Connecting-IP") ?? "unknown";
+
+export const authenticate: MiddlewareHandler<ApiEnv> = async (c, next) => {
+  const store = await c.env.gate.withToken(bearerToken(c));
+  if (!store) {
+    const fix = c.env.gate.signIns.provider ? "Run `sluice login` to sign in." : WHERE_TO_GET_ONE;
+    throw new SluiceError("unauthorized", `The token is unknown or revoked. ${fix}`);
+  }
   c.set("store", store);
   return next();
 };

@@ -27,7 +27,7 @@ export const createRouter = () =>
     },
   });
 
-const limitBody = (maxSize: number): MiddlewareHandler<ApiEnv> =>
+export const limitBody = (maxSize: number): MiddlewareHandler<ApiEnv> =>
   bodyLimit({
     maxSize,
     onError() {

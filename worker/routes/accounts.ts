@@ -1,6 +1,6 @@
 import { createRoute } from "@hono/zod-openapi";
 import * as z from "zod";
-import { AccountList, Belongings, Offboarded, OffboardRequest } from "../../shared/api/accounts.ts";
+import { Account, AccountList, Belongings, Offboarded, OffboardRequest } from "../../shared/api/accounts.ts";
 import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
 
 export const accounts = createRouter();
@@ -40,4 +40,16 @@ accounts.openapi(
     responses: { 200: jsonReply("What it had, and what was handed over", Offboarded), ...failures },
   }),
   (c) => c.json(c.var.store.admin.offboarding.offboard(c.req.valid("param").account, c.req.valid("json")), 200),
+);
+
+accounts.openapi(
+  createRoute({
+    method: "post",
+    path: "/accounts/{account}/readmit",
+    summary: "Let someone who was offboarded sign in again, to a new account",
+    ...access("administer"),
+    request: { params },
+    responses: { 200: jsonReply("The account that they had", Account), ...failures },
+  }),
+  (c) => c.json(c.var.store.admin.identities.readmit(c.req.valid("param").account, c.var.store.principal), 200),
 );

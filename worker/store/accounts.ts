@@ -20,24 +20,28 @@ export function principalOf({ id, name, kind, memberships }: PrincipalRow, given
   return { id, name, kind, role, teams: teamsOf(rows), maintains };
 }
 
-type Row = PrincipalRow & Pick<Account, "createdAt" | "closedAt"> & { roles: string };
+type Row = PrincipalRow &
+  Pick<Account, "createdAt" | "closedAt"> & { roles: string; signsIn: number; signedInAs: Role | null };
 
 const SELECT_ACCOUNTS = `
   SELECT ${PRINCIPAL}, created_at AS createdAt, closed_at AS closedAt,
     (SELECT json_group_array(role) FROM tokens
-     WHERE account = accounts.id AND revoked_at IS NULL AND coalesce(expires_at > ?1, 1)) AS roles
+     WHERE account = accounts.id AND revoked_at IS NULL AND coalesce(expires_at > ?1, 1)) AS roles,
+    EXISTS (SELECT 1 FROM identities WHERE account = accounts.id) AS signsIn,
+    (SELECT role FROM identities JOIN sign_ins USING (account) WHERE account = accounts.id AND expires_at > ?1) AS signedInAs
   FROM accounts`;
 
 const nameHolds = (text: string) => `instr(lower(name), lower(${text}))`;
 
-function accountOf({ createdAt, closedAt, roles, ...row }: Row): Account {
-  const given: Role[] = JSON.parse(roles);
+function accountOf({ createdAt, closedAt, roles, signsIn, signedInAs, ...row }: Row): Account {
+  // The tokens of someone who signs in work only while they are signed in.
+  const given: Role[] = signsIn && !signedInAs ? [] : [...JSON.parse(roles), signedInAs];
   const highest = ROLES.findLast((role) => given.includes(role));
   const principal = principalOf(row, highest ?? "reader");
-  return { ...principal, role: highest ? principal.role : null, createdAt, closedAt };
+  return { ...principal, role: highest ? principal.role : null, signsIn: signsIn === 1, createdAt, closedAt };
 }
 
-/** The people and jobs that hold tokens. */
+/** The people and jobs that hold tokens or sign in. */
 export class Accounts {
   readonly #db: Database;
 
@@ -93,6 +97,7 @@ export class Accounts {
   close(id: string): void {
     this.#db.all("UPDATE accounts SET closed_at = ? WHERE id = ? AND closed_at IS NULL", now(), id);
     this.#db.all("DELETE FROM members WHERE account = ?", id);
+    this.#db.all("DELETE FROM sign_ins WHERE account = ?", id);
   }
 
   /** The account itself and, for a job, whoever made its tokens. */

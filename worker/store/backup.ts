@@ -17,6 +17,7 @@ export const KEYS: Record<Part, string[]> = {
   teams: ["name"],
   accounts: ["id"],
   members: ["account", "team", "from_provider"],
+  identities: ["issuer", "subject"],
   last_ids: ["name"],
   subscriptions: ["name"],
   views: ["name"],

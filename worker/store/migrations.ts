@@ -274,5 +274,38 @@ export const MIGRATIONS = [
   CREATE VIEW served AS
     SELECT name, version, snapshot FROM versions UNION ALL SELECT name, version, snapshot FROM dropped_versions
     UNION ALL SELECT name, version, snapshot FROM unpromoted;
+
+  -- Sign-in. An identity outlasts its account, which keeps someone who was offboarded from signing in again.
+  CREATE TABLE identities (
+    issuer TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    account TEXT NOT NULL UNIQUE,
+    role TEXT,
+    PRIMARY KEY (issuer, subject)
+  ) WITHOUT ROWID;
+  -- These two hold encrypted refresh tokens, and are in no backup.
+  CREATE TABLE sign_ins (
+    hash TEXT PRIMARY KEY,
+    account TEXT NOT NULL,
+    machine TEXT,
+    refresh_token TEXT,
+    expires_at TEXT NOT NULL,
+    confirmed_at INTEGER NOT NULL,
+    failing_since INTEGER,
+    failed_at INTEGER
+  ) WITHOUT ROWID;
+  CREATE INDEX sign_ins_by_account ON sign_ins (account);
+  CREATE TABLE machine_requests (
+    code TEXT PRIMARY KEY,
+    hash TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    port INTEGER,
+    address TEXT NOT NULL,
+    asked_at INTEGER NOT NULL,
+    account TEXT,
+    refresh_token TEXT,
+    proof TEXT,
+    refusal TEXT
+  ) WITHOUT ROWID;
   `,
 ];

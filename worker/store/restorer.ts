@@ -34,6 +34,7 @@ const MERGES: Partial<Record<Part, string>> = {
   teams: "",
   accounts: "ON CONFLICT (id) DO UPDATE SET closed_at = coalesce(closed_at, excluded.closed_at)",
   members: "",
+  identities: "",
   tokens: EITHER_REVOCATION,
   shares: EITHER_REVOCATION,
   audit: "",
@@ -170,8 +171,10 @@ export class Restorer {
 
   *#insertMissing(part: Part): Steps {
     const columns = columnsOf(part);
+    // The provider says who is in its groups now, at each person's next sign-in or renewal.
+    const only = part === "members" ? "AND NOT value ->> 'from_provider'" : "";
     const insert = `INSERT OR IGNORE INTO ${tableOf(part)} (${columns})
-      ${staged(part, ...columns)} AND at = ? ORDER BY key ${MERGES[part] ?? ""}`;
+      ${staged(part, ...columns)} ${only} AND at = ? ORDER BY key ${MERGES[part] ?? ""}`;
     for (const at of this.#staged.pagesOf(part)) {
       const inserted = this.#change(insert, at);
       // An entry has no key by which a second try could pass over it.

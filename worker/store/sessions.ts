@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
-import type { Principal } from "../../shared/api/tokens.ts";
+import type { Belongings } from "../../shared/api/accounts.ts";
 import { sha256 } from "../../shared/digest.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { type Database, now } from "./database.ts";
 import type { Tokens } from "./tokens.ts";
 
 export const SESSION_SECONDS = 12 * 60 * 60;
+
+export const newSessionId = (): string => randomBytes(32).toString("hex");
 
 /** What a form's outcome leaves for the page that it redirects to. */
 export interface Flash {
@@ -15,7 +17,7 @@ export interface Flash {
   secret?: { label: string; text: string };
 }
 
-/** Sign-ins to the console. A session has no role of its own: it stands for a token, and ends with it. */
+/** Sessions in the console that a token opened. One has no role of its own: it stands for a token, and ends with it. */
 export class Sessions {
   readonly #db: Database;
   readonly #tokens: Tokens;
@@ -33,30 +35,29 @@ export class Sessions {
     if (!this.#tokens.identify(tokenHash)) {
       throw new SluiceError("unauthorized", "The token is unknown or revoked. Ask an admin for a new one.");
     }
-    const id = randomBytes(32).toString("hex");
+    const id = newSessionId();
     const expiresAt = new Date(Date.now() + SESSION_SECONDS * 1000).toISOString();
     this.#db.all("DELETE FROM console_sessions WHERE expires_at <= ?", now());
     this.#db.all("INSERT INTO console_sessions VALUES (?, ?, ?)", sha256(id), tokenHash, expiresAt);
     return id;
   }
 
-  /** Who is signed in. Nothing once the session or its token has ended. */
-  identify(id: string): Principal | undefined {
+  /** The SHA-256 of the token that a live session stands for. */
+  tokenHashOf(id: string): string | undefined {
     const query = "SELECT token_hash AS tokenHash FROM console_sessions WHERE hash = ? AND expires_at > ?";
-    const session = this.#db.first<{ tokenHash: string }>(query, sha256(id), now());
-    try {
-      return session && this.#tokens.identify(session.tokenHash);
-    } catch (error) {
-      if (error instanceof SluiceError) return undefined;
-      throw error;
-    }
+    return this.#db.first<{ tokenHash: string }>(query, sha256(id), now())?.tokenHash;
   }
 
-  /** Those of an account's live tokens. */
-  of(account: string): { expiresAt: string }[] {
-    const query = `SELECT console_sessions.expires_at AS expiresAt FROM console_sessions JOIN tokens ON tokens.hash = token_hash
-      WHERE account = ? AND revoked_at IS NULL AND console_sessions.expires_at > ? ORDER BY 1`;
-    return this.#db.all(query, account, now());
+  /** Those of an account's live tokens, and its sign-ins through the provider. */
+  of(account: string): Belongings["sessions"] {
+    const rows = this.#db.all<{ expiresAt: string; machine: string | null }>(
+      `SELECT console_sessions.expires_at AS expiresAt, NULL AS machine FROM console_sessions JOIN tokens ON tokens.hash = token_hash
+       WHERE account = ?1 AND revoked_at IS NULL AND console_sessions.expires_at > ?2
+       UNION ALL SELECT expires_at, machine FROM sign_ins WHERE account = ?1 AND expires_at > ?2 ORDER BY 1`,
+      account,
+      now(),
+    );
+    return rows.map(({ expiresAt, machine }) => ({ expiresAt, machine: machine ?? undefined }));
   }
 
   close(id: string): void {

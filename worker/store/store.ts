@@ -53,8 +53,8 @@ export class Store extends Tables {
   /** What no table's filter covers. */
   get admin() {
     authorize(this.principal, "administer");
-    const { tokens, backup, restorer } = this.#core;
-    return { tokens, backup, restorer, offboarding: new Offboarding(this.#core, this.principal) };
+    const { tokens, identities, backup, restorer } = this.#core;
+    return { tokens, identities, backup, restorer, offboarding: new Offboarding(this.#core, this.principal) };
   }
 
   asLinkHolder(): Store {

@@ -11,6 +11,8 @@ const WITH_HOLDER = "FROM tokens JOIN accounts ON accounts.id = account";
 const SELECT_TOKENS = `SELECT tokens.name, role, account, accounts.name AS holder, kind, tokens.created_at AS createdAt,
   expires_at AS expiresAt, revoked_at AS revokedAt ${WITH_HOLDER}`;
 
+export const newToken = (): string => `sluice_${randomBytes(32).toString("base64url")}`;
+
 type Parts = Pick<Tables, "accounts" | "teams" | "audit">;
 
 /** Tokens are 256 random bits, so a plain hash protects them, and comparing hashes leaks nothing through timing. */
@@ -73,7 +75,7 @@ export class Tokens {
       throw new SluiceError("invalid_request", "The expiry has passed. Give a later one.");
     return this.#db.transaction(() => {
       const account = this.#holderFor(request);
-      const token = `sluice_${randomBytes(32).toString("base64url")}`;
+      const token = newToken();
       this.#db.all(
         "INSERT INTO tokens (hash, name, role, created_at, expires_at, account, maker) VALUES (?, ?, ?, ?, ?, ?, ?)",
         ...[sha256(token), name, role, now(), expiresAt ?? null, account, maker.id],
@@ -105,14 +107,16 @@ export class Tokens {
     return this.#select(`${clause} ORDER BY tokens.name`, JSON.stringify(accounts), now());
   }
 
-  /** Its holder's account closes with its last token. */
+  /** Its holder's account closes with its last token, unless they sign in. */
   revoke(name: string, actor: string): TokenInfo {
     const token = this.#unrevoked(name);
     if (!token) throw new SluiceError("not_found", `No live token is named "${name}". See \`sluice token list\`.`);
     const revokedAt = now();
     this.#db.all("UPDATE tokens SET revoked_at = ? WHERE name = ? AND revoked_at IS NULL", revokedAt, name);
     this.#tables.audit.note(actor, "revoke-token", name);
-    if (this.heldBy(token.account!).length === 0) this.#tables.accounts.close(token.account!);
+    const { accounts } = this.#tables;
+    if (this.heldBy(token.account!).length === 0 && !accounts.find(token.account!)?.signsIn)
+      accounts.close(token.account!);
     return { ...token, revokedAt };
   }
 }

@@ -10,6 +10,8 @@ import { type Outgoing, request } from "./request.ts";
 
 export interface Call extends Outgoing {
   timeoutMs?: number;
+  /** What the path is under, if not `/v1`. */
+  root?: string;
 }
 
 const DEFAULT_TIMEOUT_MS = 15_000;
@@ -21,12 +23,12 @@ export const unreachable = (url: string, cause: string): SluiceError =>
   new SluiceError("unreachable", `Cannot use the Worker at ${url}: ${cause}. Check the URL, and that it is running.`);
 
 async function exchange({ url, token }: Login, path: string, call: Call, signal: AbortSignal) {
-  const { timeoutMs = DEFAULT_TIMEOUT_MS, ...init } = call;
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, root = "/v1", ...init } = call;
   const deadline = AbortSignal.timeout(timeoutMs);
   try {
-    const response = await request(`${url}/v1${path}`, {
+    const response = await request(`${url}${root}${path}`, {
       ...init,
-      headers: { ...init.headers, Authorization: `Bearer ${token}` },
+      headers: { ...init.headers, ...(token && { Authorization: `Bearer ${token}` }) },
       signal: AbortSignal.any([deadline, signal]),
     });
     return { response, bytes: await readWithin(response, MAX_REPLY_BYTES) };

@@ -1,12 +1,12 @@
 import { rmSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
-import { SluiceError } from "../../../shared/errors.ts";
+import { failureOf, messageOf, SluiceError } from "../../../shared/errors.ts";
 import { CheckLog } from "../../catalog/check-log.ts";
 import { TeamClient } from "../../catalog/team/client.ts";
 import { checkPathOf, teamFolderOf } from "../../catalog/team/folders.ts";
 import { purgeOtherTeams, purgeTeams } from "../../catalog/team/purge.ts";
-import { loginPathOf, parseToken, parseWorkerUrl, saveLogin } from "../../settings/login.ts";
+import { type Login, loginPathOf, parseToken, parseWorkerUrl, savedSignIn, saveLogin } from "../../settings/login.ts";
 import { homeOf } from "../../settings/places.ts";
 import { invocation } from "../context.ts";
 import { type JsonOption, print, warn } from "../output.ts";
@@ -19,15 +19,51 @@ async function askForToken(): Promise<string> {
   return answer;
 }
 
-export type LoginOptions = JsonOption & { token?: string };
+export type LoginOptions = JsonOption & { token?: string; code?: boolean; paste?: boolean };
+
+/** A token that is piped in, or else a sign-in, or where the Worker offers none, a token that is pasted. */
+async function obtainToken(url: string, { code, paste }: LoginOptions): Promise<{ token: string; isSignIn?: boolean }> {
+  if (paste) return { token: await askForToken() };
+  const piped = code || process.stdin.isTTY ? undefined : await askForToken();
+  if (piped) return { token: piped };
+  const { signIn } = await import("../sign-in.ts");
+  try {
+    return { token: await signIn(url, { byCode: code }), isSignIn: true };
+  } catch (error) {
+    const failure = failureOf(error);
+    if (failure.code === "not_found" && code)
+      throw new SluiceError("no_login", "This Worker has no identity provider. Leave out --code, and give a token.");
+    if (failure.code === "not_found") return { token: piped ?? (await askForToken()) };
+    if (failure.code !== "not_configured" || code || !process.stdin.isTTY) throw error;
+    warn(failure.message);
+    return { token: await askForToken() };
+  }
+}
+
+/** Whether the Worker has ended it. */
+async function end(signIn: Login): Promise<boolean> {
+  const { endSignIn } = await import("../sign-in.ts");
+  try {
+    await endSignIn(signIn);
+    return true;
+  } catch (error) {
+    warn(`This machine's earlier sign-in is forgotten here, but was not ended at the Worker. ${messageOf(error)}`);
+    return false;
+  }
+}
 
 export async function logIn(address: string | undefined, options: LoginOptions) {
   const { SLUICE_URL, SLUICE_TOKEN } = invocation.env;
   const url = parseWorkerUrl(address ?? SLUICE_URL ?? "");
   const isOtherWorker = SLUICE_URL && parseWorkerUrl(SLUICE_URL) !== url;
-  const token = parseToken(options.token ?? ((!isOtherWorker && SLUICE_TOKEN) || (await askForToken())));
+  const given =
+    options.token ?? (isOtherWorker || options.code || options.paste ? undefined : SLUICE_TOKEN || undefined);
+  const obtained = given === undefined ? await obtainToken(url, options) : { token: given };
+  const token = parseToken(obtained.token);
   const caller = await new TeamClient({ url, token }).whoami();
-  saveLogin(invocation, { url, token });
+  const earlier = savedSignIn(invocation);
+  saveLogin(invocation, { ...(earlier?.token === token ? earlier : obtained), url, token });
+  if (earlier && earlier.token !== token) await end(earlier);
   const home = homeOf(invocation);
   new CheckLog(checkPathOf(teamFolderOf(home, { url, token }), token)).recheckRefusal();
   const [problem] = purgeOtherTeams(home, { url, token });
@@ -42,27 +78,37 @@ export const describeLogin = ({ url, name, role }: Awaited<ReturnType<typeof log
 export const withLoginArguments = (command: Command): Command =>
   command
     .argument("[url]", "the Worker's URL (default: SLUICE_URL)")
-    .option("--token <token>", "the token (default: SLUICE_TOKEN, else standard input or a hidden prompt)");
+    .option("--token <token>", "the token (default: SLUICE_TOKEN, else standard input, else sign in or paste one)")
+    .option("--code", "sign in with a code to confirm in any browser, and open none here")
+    .option("--paste", "ask for a token, even where you could sign in");
 
 export function addLogin(program: Command): void {
   withLoginArguments(program.command("login"))
-    .summary("check a token and save it for this machine")
-    .description("Check a token with the Worker, and save it in a file that only you can read.")
+    .summary("sign in, or save a token for this machine")
+    .description(
+      "Sign in with your company account, or check a token, and save the login in a file that only you can read.",
+    )
     .action(async (address: string | undefined, options: LoginOptions) =>
       print(options, await logIn(address, options), describeLogin),
     );
 
   program
     .command("logout")
-    .description("forget the saved login, and delete the cached team skills")
-    .action((options: JsonOption) => {
+    .description("end the sign-in, forget the saved login, and delete the cached team skills")
+    .action(async (options: JsonOption) => {
       const path = loginPathOf(invocation);
+      const signIn = savedSignIn(invocation);
       rmSync(path, { force: true });
       const [problem] = purgeTeams(homeOf(invocation));
+      const isEnded = signIn && (await end(signIn));
       if (problem) {
         const fix = "Make it writable, and run `sluice logout` again.";
         throw new SluiceError("storage", `Logged out, but a cached team skill was not deleted: ${problem}. ${fix}`);
       }
-      print(options, { removed: path }, () => "Logged out. The token works until an admin revokes it.");
+      print(options, { removed: path }, () =>
+        signIn
+          ? `Logged out.${isEnded ? " The sign-in has ended." : ""}`
+          : "Logged out. The token works until an admin revokes it.",
+      );
     });
 }

@@ -10,10 +10,12 @@ const teamsOf = ({ teams, maintains }: Account): string =>
 /** A line for each thing, with what becomes of it. */
 function describeFates(belongings: Belongings, kept: Handover, to?: string): string[] {
   const { account, sessions, tokens, madeTokens, links, submissions, leaderless } = belongings;
+  const inConsole = sessions.filter(({ machine }) => !machine).length;
   const line = (isKept: boolean, what: string) => `  ${isKept ? "hand over" : "end      "}  ${what}`;
   return [
     `Offboarding ${account.name}${to ? `, with ${to} taking over` : ""}:`,
-    ...(sessions.length > 0 ? [line(false, plural(sessions.length, "session"))] : []),
+    ...(inConsole > 0 ? [line(false, plural(inConsole, "session"))] : []),
+    ...sessions.flatMap(({ machine }) => (machine ? [line(false, `their sign-in on ${machine}`)] : [])),
     ...tokens.map(({ name }) => line(false, `their token ${name}`)),
     ...account.teams.map((team) => line(false, `their place in ${team}`)),
     ...madeTokens.map(({ name, kind }) =>
@@ -108,4 +110,12 @@ export function addPeople(program: Command): void {
     .option("--dry-run", "show what would happen, and change nothing")
     .option("--yes", "do not ask first")
     .action(offboard);
+
+  program
+    .command("readmit")
+    .description("let someone who was offboarded sign in again (admin)")
+    .argument("<who>", "a name or an id that `sluice people --all` lists")
+    .action(async (who: string, options: JsonOption) =>
+      print(options, await teamClient().readmit(who), ({ name }) => `${name} can sign in again, to a new account.`),
+    );
 }

@@ -55,7 +55,7 @@ export function addToken(program: Command): void {
           "",
           `  ${created.token}`,
           "",
-          `Its owner runs \`sluice login ${client.login.url}\` and pastes it.`,
+          `Its owner runs \`sluice login ${client.login.url} --paste\` and pastes it.`,
         ]);
       },
     );

@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { SIGN_IN_VARIABLES } from "../../../shared/api/sign-in.ts";
 import { MODEL_VARIABLES } from "../../../shared/deciding/backends.ts";
 import { readText } from "../../lib/files.ts";
 import { withScratch } from "../../lib/folders.ts";
@@ -32,7 +33,7 @@ export async function startWorker(
   { port, data, adminToken, env = {} }: { port: number; data: string; adminToken: string; env?: NodeJS.ProcessEnv },
 ) {
   const { Miniflare, convertV4MiniflareOptions }: typeof import("miniflare") = require("miniflare");
-  const names = ["SLUICE_SECOND_PERSON", ...(env.SLUICE_DECISION_MODEL ? MODEL_VARIABLES : [])];
+  const names = ["SLUICE_SECOND_PERSON", ...SIGN_IN_VARIABLES, ...(env.SLUICE_DECISION_MODEL ? MODEL_VARIABLES : [])];
   const variables = names.flatMap((name) => (env[name] ? [[name, env[name]]] : []));
   const bindings = { ...Object.fromEntries(variables), SLUICE_ADMIN_TOKEN: adminToken };
   const worker = { ...options, name: "sluice", modules: true, script, bindings };

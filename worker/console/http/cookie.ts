@@ -6,12 +6,12 @@ import { BASE, href } from "../paths.ts";
 const NAME = "sluice_session";
 
 /** `__Host-` makes the cookie Secure, and keeps a sibling on workers.dev from planting one. It needs https. */
-const scopeOf = (c: Context) => (c.req.url.startsWith("https:") ? { prefix: "host" as const } : { path: BASE });
+export const scopeOf = (c: Context) => (c.req.url.startsWith("https:") ? { prefix: "host" as const } : { path: BASE });
 
 export const sessionIdOf = (c: Context): string | undefined =>
   getCookie(c, NAME, scopeOf(c).prefix)?.match(/^[0-9a-f]{64}$/)?.[0];
 
-/** Lax, so that a link to a review in a chat opens signed in. No GET changes anything. */
+/** Lax, so that a link to a review in a chat opens signed in. No GET changes the catalog. */
 export const setSessionCookie = (c: Context, id: string): void =>
   setCookie(c, NAME, id, { ...scopeOf(c), httpOnly: true, sameSite: "Lax", maxAge: SESSION_SECONDS });
 

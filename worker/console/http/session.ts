@@ -7,7 +7,7 @@ import { clearSessionCookie, sessionIdOf, toSignIn } from "./cookie.ts";
 export type PageContext = Context<ApiEnv>;
 
 export const requireSession: MiddlewareHandler<ApiEnv> = async (c, next) => {
-  const store = c.env.gate.withSession(sessionIdOf(c) ?? "");
+  const store = await c.env.gate.withSession(sessionIdOf(c) ?? "");
   if (!store) {
     clearSessionCookie(c);
     return toSignIn(c, { ended: true });

@@ -34,7 +34,7 @@ const Setup = ({ url }: { url: string }) => (
     </Way>
     <Way
       title="2. Join"
-      about="It asks for your token, sets up each agent that you have, and checks that it works. Their configuration is kept."
+      about="It signs you in or asks for your token, sets up each agent that you have, and checks that it works. Their configuration is kept."
     >
       <Command>{`sluice join ${url}`}</Command>
     </Way>

@@ -32,11 +32,19 @@ function groupsOf({ sessions, tokens, madeTokens, links, submissions }: Belongin
   );
   return [
     [
-      plural(sessions.length, "console session"),
-      sessions.map(({ expiresAt }) => ({
+      plural(sessions.length, "session"),
+      sessions.map(({ expiresAt, machine }) => ({
         about: (
           <>
-            Signed in <Expiry at={expiresAt} />
+            Signed in{" "}
+            {machine ? (
+              <>
+                on <b>{machine}</b>
+              </>
+            ) : (
+              "to the console"
+            )}{" "}
+            <Expiry at={expiresAt} />
           </>
         ),
       })),

@@ -9,7 +9,7 @@ import type { ApiEnv } from "../../../http/router.ts";
 import { type Draft, listOf, query, submit } from "../../http/input.ts";
 import { confirm, type PageContext } from "../../http/session.ts";
 import { href } from "../../paths.ts";
-import { Field, SearchBar } from "../../ui/form.tsx";
+import { ConfirmButton, Field, SearchBar } from "../../ui/form.tsx";
 import { ErrorNotice, Notice } from "../../ui/notice.tsx";
 import { Card, Empty, Facts, Heading, Table } from "../../ui/page.tsx";
 import { nearestPage, offsetOf, PAGE_SIZE, PageNumber, Pager } from "../../ui/pager.tsx";
@@ -149,6 +149,15 @@ people.get("/:id", (c) => {
             New token…
           </a>
         )}
+        {closedAt && account.signsIn && (
+          <ConfirmButton
+            label="Readmit"
+            question={`Let ${name} sign in again?`}
+            action={href(["people", id, "readmit"])}
+          >
+            They get a new account, with the role and teams that their groups give.
+          </ConfirmButton>
+        )}
         {canOffboard && (
           <a class="button danger" href={href(["people", id, "offboard"])}>
             Offboard…
@@ -178,6 +187,12 @@ people.get("/:id", (c) => {
     </>,
     { title: `${name} · People` },
   );
+});
+
+people.post("/:id/readmit", (c) => {
+  const { admin, principal } = c.var.store;
+  const { id, name } = admin.identities.readmit(c.req.param("id"), principal);
+  return confirm(c, href(["people", id]), { message: `${name} can sign in again.` });
 });
 
 people.get("/:id/offboard", (c) => offboardPage(c));
