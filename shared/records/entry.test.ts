@@ -231,3 +231,11 @@ test("a skill is internal however that is typed, unless it clearly is not", () =
   const no = ["metadata: {internal: no}", "metadata: {internal: {owner: a}}", "internal: notes"];
   expect([...yes, ...no].filter(internal)).toEqual(yes);
 });
+
+test.each([
+  ["description: Ship the C # code", "`description` ends at its `#`"],
+  ["description: Good\nwhen_to_use:\n  deploys: always", "`when_to_use` is neither text nor a list"],
+])("what is dropped from %j has a warning", (lines, warning) => {
+  const entry = parseEntry(Buffer.from(`---\nname: ship\n${lines}\n---\nBody`));
+  expect(specWarnings(entry, "ship").map(({ message }) => message)).toEqual([expect.stringContaining(warning)]);
+});

@@ -36,7 +36,10 @@ const isStringMap = (value: unknown): boolean =>
 export const isSpecName = (name: string): boolean => name.length <= 64 && /^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name);
 
 /** Where an entry departs from the Agent Skills specification, or asks for what Sluice does not do. It loads all the same. */
-export function specWarnings({ fields, repairs, traits }: Entry, folder: string): { key: string; message: string }[] {
+export function specWarnings(
+  { fields, repairs, traits, whenToUse }: Entry,
+  folder: string,
+): { key: string; message: string }[] {
   const { name, description, metadata, compatibility, "allowed-tools": allowedTools } = fields;
   const ignored = ignoredFieldsIn(fields);
   const explained = ignored.flatMap(({ key, fault }) => (fault ? key : []));
@@ -62,6 +65,9 @@ export function specWarnings({ fields, repairs, traits }: Entry, folder: string)
     about("name", hasName && !isSpecName(name), "is not up to 64 lower-case letters, digits and single hyphens"),
     about("description", !description, "is missing, so the agent is told only the name"),
     about("description", typeof description === "string" && description.length > 1024, "is over 1,024 characters"),
+    ["when_to_use", "when-to-use"].flatMap((key) =>
+      about(key, Boolean(fields[key]) && !whenToUse, "is neither text nor a list of it, so it is not ranked"),
+    ),
     about("metadata", metadata !== undefined && !isStringMap(metadata), "is not a map of strings"),
     about(
       "paths",

@@ -14,6 +14,7 @@ const NESTED_VALUE = /^([ \t]+[\w-]+:[ \t]+|[ \t]*-[ \t]+)(\S.*)/gm;
 const PROSE = /^(?:[^"'[{|>&#]|"[^"]*"|'[^']*'|\[[^\]]*\])/;
 /** Valid YAML that is not what a description's author meant: a tag, a map, or `#123` taken for a comment. */
 const MISREAD = /^(?![-"'[{|>&#])(?:!(?!!)|[^#]*(?::\s|\s#[^\s#]))/;
+const COMMENTED = /^[^-"'[{|>&#][^#]*\s#\s/;
 
 export const parse = (text: string): Document => parseDocument(text, { prettyErrors: false, logLevel: "error" });
 const isValid = (text: string): boolean => parse(text).errors.length === 0;
@@ -41,7 +42,12 @@ export function quoteProse(text: string, isBroken: boolean, note: Note): string 
       if (quoted !== field) note(key, READ_AS_TEXT);
       return quoted;
     }
-    if (!((isDescription(key) || isWhenToUse(key)) && MISREAD.test(value)) && !isRefused(value, field)) return field;
+    const isText = isDescription(key) || isWhenToUse(key);
+    if (!(isText && MISREAD.test(value)) && !isRefused(value, field)) {
+      if (isText && COMMENTED.test(value))
+        note(key, "ends at its `#`, which starts a comment; quote it if the rest belongs");
+      return field;
+    }
     note(key, READ_AS_TEXT);
     const lines = rest.split("\n").map((line) => line.trim());
     return `${key}: ${JSON.stringify(lines.filter(Boolean).join(" "))}${"\n".repeat(lines.length - 1)}`;
