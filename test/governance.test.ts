@@ -26,7 +26,7 @@ async function publishInTurn(name, ...descriptions) {
 
 test("a contributor's publish reaches nobody until an admin approves it", async () => {
   const before = await team.client.head();
-  const { pending } = await author.publish(one("zebra", "Zebra stripes.\u200B"));
+  const { pending } = await author.publish(one("zebra", "Zebra\u200B stripes."));
   const id = pending[0].review;
   const { snapshot, findings } = await author.client.review(id);
   expect(findings).toMatchObject([{ check: "invisible", file: "SKILL.md", line: 3 }]);
@@ -37,7 +37,7 @@ test("a contributor's publish reaches nobody until an admin approves it", async 
   const other = await team.as("other", "contributor");
   expect((await other.client.reviews()).reviews).toEqual([]);
   await expect(other.client.review(id)).rejects.toThrow(/no review/);
-  expect((await author.publish(one("zebra", "Zebra stripes.\u200B"))).pending[0].review).toBe(id);
+  expect((await author.publish(one("zebra", "Zebra\u200B stripes."))).pending[0].review).toBe(id);
 
   expect((await run(team.env, "review", "show", "zebra")).stdout).toContain("+description: Zebra stripes.<U+200B>");
   expect((await run(team.env, "review", "approve", "zebra")).stdout).toContain("Version 1 of zebra is live");
