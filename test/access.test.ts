@@ -126,7 +126,7 @@ describe("a private record", () => {
       .replace(/\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.Z]*/g, "TIME")
       .replace(/just now|\d+ \w+ ago/g, "TIME")
       .replace(/\b(?:[0-9a-f]{16}|[0-9a-f]{32}|[0-9a-f]{48}|[0-9a-f-]{36})\b/g, "ID")
-      .replace(/"revision":\d+/g, "REVISION"),
+      .replace(/"revision":\d+|name="seen" value="\d+"/g, "REVISION"),
   });
 
   /** Every route and MCP call about a target, and the pages' searches for it. */

@@ -157,6 +157,16 @@ describe.skipIf(!browserPath && !process.env.CI)("the console in Chromium", () =
     await page.getByLabel("Prompt").fill("rotate our signing keys");
     await page.keyboard.press("Control+Enter");
     await shows(/matches .*rotate/);
+    await page.keyboard.type(" now");
+    expect(await page.getByLabel("Prompt").inputValue()).toBe("rotate our signing keys now");
+    await page.locator("#answer").getByRole("link", { name: "keys" }).click();
+    await shows("Front matter");
+    await page.goBack();
+    await shows(/matches .*rotate/);
+    expect([page.url().includes("rotate"), await page.getByLabel("Prompt").inputValue()]).toEqual([
+      false,
+      expect.stringContaining("rotate our"),
+    ]);
 
     await open("/tokens");
     await page.getByLabel("Name", { exact: true }).fill("build box");
@@ -171,6 +181,16 @@ describe.skipIf(!browserPath && !process.env.CI)("the console in Chromium", () =
     expect((await team.call("GET", "/v1/whoami", { token })).status).toBe(401);
   });
 
+  test("a form asks before it drops what is typed in another", async () => {
+    await team.client.saveView("edited", { names: ["*"], tags: [] });
+    await open("/views/edited");
+    await page.getByLabel("Record names").fill("keys");
+    const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss().then(() => dialog.message()));
+    await press("Make a link");
+    expect(await asked).toContain("not saved");
+    expect((await team.call("GET", "/v1/shares")).json.shares).toEqual([]);
+  });
+
   test("every page fits a phone, and is dark when the phone is", async () => {
     await team.client.saveView("wide", { names: ["*"], tags: [] });
     const counts = [{ name: "keys", version: 1, offered: 9, loaded: 2, named: 1 }];
@@ -179,11 +199,14 @@ describe.skipIf(!browserPath && !process.env.CI)("the console in Chromium", () =
     await page.emulateMedia({ colorScheme: "dark" });
     const paths = ` /withdrawn /records/keys /records/keys/files /records/keys/usage /records/filler-1/history
       /records/filler-1/diff /reviews?state=all /reviews/1 /playground /usage /usage/used /usage/unused /views /views/wide
-      /tokens /audit /connect`;
+      /tokens /audit /connect /teams /people /people/author /people/author/offboard /records/keys/owner`;
     for (const path of paths.split(/\s+/)) {
       expect((await open(path)).status(), path).toBe(200);
       expect(await page.evaluate("document.documentElement.scrollWidth"), path).toBe(360);
     }
+    await open("/records/keys");
+    const top = async (locator) => (await locator.boundingBox()).y;
+    expect(await top(page.getByText("Load it in a prompt"))).toBeLessThan(await top(page.getByRole("article")));
     const background = await page.evaluate("getComputedStyle(document.body).backgroundColor");
     expect(Math.max(...background.match(/\d+/g).slice(0, 3))).toBeLessThan(60);
   });

@@ -107,7 +107,7 @@ test("a submission is shown to its author and to admins, and forcing holds only 
   const [{ id }] = (await team.client.reviews()).reviews;
   const stranger = await signIn(await team.token("stranger", "contributor"));
   expect((await visit(`/reviews/${id}`, { cookie: stranger })).status).toBe(404);
-  expect((await visit(`/reviews/${id}`, { cookie: members.contributor.cookie })).html).toContain("Third way.");
+  expect((await visit(`/reviews/${id}`, { cookie: members.contributor.cookie })).html).toMatch(/Third\S* way\./);
 
   await team.client.rollback("deploy");
   const approve = (live) => asAdmin(`/reviews/${id}?live=${live}`, { verdict: "approve", force: "on" });

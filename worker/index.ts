@@ -52,7 +52,7 @@ app.post("/sign-in/*", (c) => {
   required(providerOf(c.env));
   return catalogOf(c).fetch(c.req.raw);
 });
-app.get("/shared/:key{[0-9a-f]{48}}/*", (c) => catalogOf(c).fetch(c.req.raw));
+app.on("GET", ["/shared/:key{[0-9a-f]{48}}", "/shared/:key{[0-9a-f]{48}}/*"], (c) => catalogOf(c).fetch(c.req.raw));
 app.get("/", (c) => c.redirect(BASE));
 app.route("/", consoleEdge(catalogOf));
 

@@ -33,10 +33,16 @@ export const UsageQuery = z.object({
 });
 export type UsageQuery = z.infer<typeof UsageQuery>;
 
+const VersionTally = z.object({ name: RecordName, version: Version, ...tally });
+
 export const UsageReport = z
   .object({
     days: z.array(z.object({ day: z.iso.date(), ...tally })).describe("Every day of the period, in UTC."),
-    versions: z.array(z.object({ name: RecordName, version: Version, ...tally })).describe("The most used first."),
+    versions: z.array(VersionTally).describe("The most used first."),
+    skills: z
+      .array(z.object({ name: RecordName, ...tally, versions: z.array(VersionTally).describe("The newest first.") }))
+      .default([])
+      .describe("Each record over all its versions, the most used first."),
     unused: z.object({
       count: z.int().describe("Live records that were neither loaded nor named in the period."),
       records: z.array(z.object({ name: RecordName, offered: z.int() })).describe("The most offered first."),

@@ -17,12 +17,17 @@ function hunksOf(before: string, after: string): FileChange["hunks"] {
   return [{ oldStart: 1, newStart: 1, lines: signed("-", before).concat(signed("+", after)) }];
 }
 
-/** What differs between two snapshots, file by file. */
-export function changesBetween(before: readonly SnapshotFile[], after: readonly SnapshotFile[]): FileChange[] {
+/** What differs between two snapshots, file by file, or in `only` one file. */
+export function changesBetween(
+  before: readonly SnapshotFile[],
+  after: readonly SnapshotFile[],
+  only?: string,
+): FileChange[] {
   const [olds, news] = [before, after].map((files) => new Map(files.map((file) => [file.path, file])));
   // Each side has room of its own, so that what is taken out cannot crowd out what comes in.
   const room = { old: DIFF_CHARS, new: DIFF_CHARS };
   return [...new Set([...olds!.keys(), ...news!.keys()])].sort(compareText).flatMap((path): FileChange[] => {
+    if (only && path !== only) return [];
     const [from, to] = [olds!.get(path), news!.get(path)];
     const change = !from ? "added" : !to ? "removed" : "changed";
     const isModeNew = to && to.executable !== (from?.executable ?? false);

@@ -1,4 +1,5 @@
 // Reads a record's traits from front matter, as people write it.
+
 import * as z from "zod";
 import { describeIssue } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
@@ -8,6 +9,7 @@ import { isUsableGlob } from "./globs.ts";
 import { menuFlagsIn } from "./manual-only.ts";
 import { foldName } from "./names.ts";
 import { Rule } from "./rules.ts";
+import { foldTag } from "./tags.ts";
 import type { Traits } from "./traits.ts";
 
 /** A list, or text with commas. Other tools use these keys in other ways, so any other shape is passed over. */
@@ -58,8 +60,8 @@ const Fields = z.object({
 });
 
 const ifAny = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
-const folded = (...lists: (string[] | undefined)[]) =>
-  ifAny([...new Set(lists.flatMap((list = []) => list.map(foldName)))].filter(Boolean));
+const folded = (fold: typeof foldName, ...lists: (string[] | undefined)[]) =>
+  ifAny([...new Set(lists.flatMap((list = []) => list.map(fold)))].filter(Boolean));
 
 /** The prompts that the catalog keeps of a list of examples. */
 export const keptPrompts = (prompts: string[]): string[] =>
@@ -85,8 +87,8 @@ export function traitsOf(fields: Record<string, unknown>): Traits {
   const { data: rules, error } = z.array(Rule).safeParse([autoload?.rules ?? []].flat());
   if (error) throw invalidRecord(`${describeIssue(error.issues[0]!, "autoload.rules")}. Correct the rule.`);
   return {
-    aliases: folded(aliases, autoload?.aliases, autoload?.alias),
-    tags: folded(tags, metadata?.tags),
+    aliases: folded(foldName, aliases, autoload?.aliases, autoload?.alias),
+    tags: folded(foldTag, tags, metadata?.tags),
     autoload: autoload?.enabled === true || undefined,
     userInvocable: menuFlagsIn(fields).some(({ isListed }) => isListed === false) ? false : undefined,
     members: ifAny(members.map((member) => member.trim()).filter(Boolean)),

@@ -11,6 +11,7 @@ const GROUPS = [
     ["nobody", "stranger", ...EVERYONE],
     `POST /console/sign-in, POST /console/sign-out, GET /console/sign-in/callback, GET /console/sign-in/machine,
     POST /console/sign-in/machine, POST /sign-in/start, POST /sign-in/collect, POST /sign-in/end,
+    GET /shared/:key, GET /shared/:key/,
     GET /shared/:key/.well-known/agent-skills/index.json, GET /shared/:key/.well-known/agent-skills/:name/:file`,
   ],
   [

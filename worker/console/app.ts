@@ -6,6 +6,8 @@ import { SluiceError } from "../../shared/errors.ts";
 import { formatBytes, MiB } from "../../shared/limits.ts";
 import type { ApiEnv } from "../http/router.ts";
 import { errorPage } from "./http/errors.tsx";
+import { guardForms } from "./http/forms.ts";
+import { foldNameInPath } from "./http/names.ts";
 import { requireSession } from "./http/session.ts";
 import { audit } from "./pages/audit.tsx";
 import { catalog } from "./pages/catalog.tsx";
@@ -48,7 +50,8 @@ consoleApp.use(documentRenderer, trimTrailingSlash(), csrf(), limitForms);
 consoleApp.route("/", signIn);
 consoleApp.route("/", machineSignIn);
 
-consoleApp.use(requireSession, shellRenderer);
+consoleApp.use(requireSession, shellRenderer, guardForms);
+for (const section of ["records", "views", "teams"]) consoleApp.use(`/${section}/:name/*`, foldNameInPath);
 const routers = [
   catalog,
   withdrawn,

@@ -16,6 +16,11 @@ const NEXT_LENGTH = 700;
 
 type EdgeEnv = { Bindings: Bindings };
 
+const ENDINGS = new Map<string | undefined, string>([
+  ["1", "Your session has ended. Sign in again."],
+  ["form", "Nothing was changed, because your session had ended. Sign in, and send the form again."],
+]);
+
 /** The console's part of the outer Worker. It answers all that it can without waking the Durable Object. */
 export function consoleEdge(catalogOf: (c: Context<EdgeEnv>) => DurableObjectStub) {
   const edge = new Hono<EdgeEnv>().basePath(BASE);
@@ -28,7 +33,7 @@ export function consoleEdge(catalogOf: (c: Context<EdgeEnv>) => DurableObjectStu
   edge.use(consoleHeaders, documentRenderer);
   edge.route("/assets", assets);
   edge.get("/sign-in", (c) => {
-    const error = c.req.query("ended") && "Your session has ended. Sign in again.";
+    const error = ENDINGS.get(c.req.query("ended"));
     return showSignIn(c, { provider: providerOf(c.env), next: c.req.query("next"), error });
   });
   edge.post("/sign-in", forward);

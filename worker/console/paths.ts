@@ -1,3 +1,5 @@
+import type { Context } from "hono";
+
 export const BASE = "/console";
 
 export type Query = Record<string, string | number | null | undefined>;
@@ -18,3 +20,9 @@ export const recordHref = (name: string, page?: string, query?: Query): string =
 
 /** Where to go after signing in. Anything but a page of the console gives its first page. */
 export const landingOf = (next = ""): string => (/^\/console(?:[/?][!-~]*)?$/.test(next) ? next : BASE);
+
+/** The page that a form was sent from. */
+export function senderOf(c: Context): string {
+  const page = URL.parse(c.req.header("Referer") ?? "");
+  return landingOf(page?.origin === new URL(c.req.url).origin ? page.pathname + page.search : "");
+}

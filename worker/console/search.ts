@@ -1,4 +1,5 @@
 import { foldName } from "../../shared/records/names.ts";
+import { foldTag } from "../../shared/records/tags.ts";
 import type { Store } from "../store/store.ts";
 
 /** Ranking costs the square of this, and nobody reads further. */
@@ -11,7 +12,7 @@ export function scopeOf(
   { views, records }: Store,
   { view, tag, owner }: { view?: string; tag?: string; owner?: string },
 ): Scope | undefined {
-  const scopes = [view && views.members(view), tag && records.tagged(foldName(tag)), owner && records.ownedBy(owner)];
+  const scopes = [view && views.members(view), tag && records.tagged(foldTag(tag)), owner && records.ownedBy(owner)];
   const [first, ...others] = scopes.flatMap((scope): Scope[] => (scope ? [scope] : []));
   const sets = others.map(idsOf);
   return first?.filter(({ id }) => sets.every((ids) => ids!.has(id)));

@@ -10,10 +10,12 @@ import {
   whyOf,
 } from "../../shared/activation/requests.ts";
 import type { TeamRecord } from "../../shared/api/records.ts";
+import { viewFilter } from "../../shared/api/views.ts";
 import type { Candidate } from "../../shared/deciding/model.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { projectOf, technologiesOfFile } from "../../shared/evidence/stack.ts";
 import type { Match } from "../../shared/ranking/rank.ts";
+import { isAdvertisable } from "../../shared/records/kinds.ts";
 import type { Scoping } from "../../shared/records/repositories.ts";
 import { DEFAULT_THRESHOLD, LIKELY } from "../../shared/selection/judge.ts";
 import { DEFAULT_SHORTLIST } from "../../shared/selection/model-stage.ts";
@@ -88,6 +90,19 @@ function nearMisses(unpicked: Match<Candidate>[], { nextBest, declined }: Select
     .map((miss) => (miss.score > 0 ? { ...miss, why: `${miss.why}; ${causeOf(miss)}` } : miss));
 }
 
+/** The records that the prompt's words fit best, of those that the selector is never shown. */
+async function leftOut(store: Store, prose: string, given: Set<string>, view?: string) {
+  const inView = view ? viewFilter(store.views.get(view)) : () => true;
+  const matches = await store.index.rank(prose, NEAR_MISSES, { everyKind: true });
+  return matches.flatMap(({ item, score }) => {
+    const record = store.records.find(item.name);
+    if (!record || score === 0 || given.has(record.name)) return [];
+    if (!isAdvertisable(record))
+      return { ...item, why: `never offered by itself; it loads when named, as $${item.name}` };
+    return inView(record) ? [] : { ...item, why: `not in the View ${view}` };
+  });
+}
+
 export async function tryPrompt(store: Store, request: PromptRequest) {
   const { prompt, earlier, project, touched, view, useModel } = request;
   const ids = view ? store.lookups.idsInView(view) : undefined;
@@ -112,6 +127,7 @@ export async function tryPrompt(store: Store, request: PromptRequest) {
     ...loads,
     offers: selection.picks,
     misses: nearMisses(unpicked, selection),
+    leftOut: await leftOut(store, prose, given, view),
     modelFailure: selection.failure,
   };
 }

@@ -161,6 +161,13 @@ export class History {
     return { versions, more: rows.length > limit };
   }
 
+  /** The version that followed the first one with this content, of those above `base`. */
+  after(name: string, base: number, snapshot: string): PastVersion | undefined {
+    const first = "SELECT min(version) FROM versions WHERE name = ?1 AND version > ?2 AND snapshot = ?3";
+    const query = `${SELECT_PAST} WHERE name = ?1 AND version > (${first}) ORDER BY version LIMIT 1`;
+    return this.#db.all<Row>(query, name, base, snapshot).map(toPast)[0];
+  }
+
   rollbacks(): Policy["rollbacks"] {
     return this.#db.all("SELECT name, version, restores FROM versions WHERE restores IS NOT NULL");
   }

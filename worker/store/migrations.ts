@@ -307,5 +307,9 @@ export const MIGRATIONS = [
     proof TEXT,
     refusal TEXT
   ) WITHOUT ROWID;
+
+  -- The tags C++ and C# were both read as c, so whatever has a lone letter in a tag is read again.
+  UPDATE snapshots SET signature_version = 0 WHERE traits -> 'tags' GLOB '*["-][a-z]["-]*';
+  DELETE FROM state WHERE key = 'signatureVersion';
   `,
 ];

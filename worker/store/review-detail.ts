@@ -101,8 +101,8 @@ export async function filesOf({ published: store }: Store, { snapshot }: Review)
   throw new SluiceError("not_found", `This content was ${why}.`);
 }
 
-/** A submission with its diff, and all that the checks find. */
-export async function reviewDetail({ published: store }: Store, id: number): Promise<ReviewDetail> {
+/** A submission with its diff, or that of `only` one file, and all that the checks find. */
+export async function reviewDetail({ published: store }: Store, id: number, only?: string): Promise<ReviewDetail> {
   const assessed = reviewOf(store, id);
   const review = { ...assessed, comparison: store.trialControl.compare(assessed) };
   const { name, snapshot, state, liveVersion, baseVersion } = review;
@@ -121,5 +121,5 @@ export async function reviewDetail({ published: store }: Store, id: number): Pro
   if (whyNoBase) {
     return { ...checked, changes: [], noDiff: `Version ${against}, which this was a change to, was ${whyNoBase}.` };
   }
-  return { ...checked, changes: changesBetween(base ? await store.snapshots.files(base) : [], files) };
+  return { ...checked, changes: changesBetween(base ? await store.snapshots.files(base) : [], files, only) };
 }

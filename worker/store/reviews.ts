@@ -143,6 +143,13 @@ export class Reviews {
     return { submissions: rows.slice(0, limit).map(toSubmission), more: rows.length > limit };
   }
 
+  /** The same author's next submission for the name. */
+  successorOf(id: number): number | undefined {
+    const query =
+      "SELECT id FROM reviews WHERE (name, author) = (SELECT name, author FROM reviews WHERE id = ?1) AND id > ?1 ORDER BY id";
+    return this.#db.first<{ id: number }>(query, id)?.id;
+  }
+
   countPending(): number {
     return this.#db.first<{ pending: number }>("SELECT count(*) AS pending FROM reviews WHERE state = 'pending'")!
       .pending;

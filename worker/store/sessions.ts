@@ -15,6 +15,8 @@ export interface Flash {
   failures?: string[];
   /** A new token or link, which is shown this once. */
   secret?: { label: string; text: string };
+  /** A form that was refused, with the path that it was sent to. */
+  draft?: { path: string; values: Record<string, string | undefined> };
 }
 
 /** Sessions in the console that a token opened. One has no role of its own: it stands for a token, and ends with it. */

@@ -71,6 +71,14 @@ export class Usage {
       ...values,
       limit,
     );
+    const skills = this.#db.all<Omit<UsageCount, "version"> & { versions: string }>(
+      `SELECT name, ${SUMS}, json_group_array(json_object(
+         'name', name, 'version', version, 'offered', offered, 'loaded', loaded, 'named', named)) AS versions
+       FROM (SELECT name, version, ${SUMS} ${rows} GROUP BY name, version) GROUP BY name
+       ORDER BY sum(loaded + named) DESC, sum(offered) DESC, name LIMIT ?`,
+      ...values,
+      limit,
+    );
     const unused = this.#db.all<{ name: string; offered: number; count: number }>(
       `SELECT name, coalesce(offered, 0) AS offered, count(*) OVER () AS count
        FROM records LEFT JOIN (SELECT name, ${SUMS} ${rows} GROUP BY name) USING (name)
@@ -82,6 +90,10 @@ export class Usage {
     return {
       days: period.map((day) => daily.find((row) => row.day === day) ?? { day, offered: 0, loaded: 0, named: 0 }),
       versions,
+      skills: skills.map((skill) => ({
+        ...skill,
+        versions: (JSON.parse(skill.versions) as UsageCount[]).sort((a, b) => b.version - a.version),
+      })),
       unused: { count: unused[0]?.count ?? 0, records: unused.map(({ name, offered }) => ({ name, offered })) },
     };
   }

@@ -59,7 +59,7 @@ function carryOut(store: Store, review: Review, proposal: Proposal, terms: Terms
   }
   const why = bulk && whySingly(review);
   if (why) throw new SluiceError("conflict", `"${name}" ${why}. Read review ${id}, and approve it on its own.`);
-  return publisher.approve(proposal, detail);
+  return publisher.approve(proposal, isStale(review) ? `forced; ${detail}` : detail);
 }
 
 /** Only its author takes a submission back. Its reviewers reject it. */

@@ -1,10 +1,31 @@
-import { MAX_VIEWS, type TeamView, type ViewRequest, viewFilter } from "../../shared/api/views.ts";
+import {
+  MAX_VIEWS,
+  settledTerms,
+  type TeamView,
+  typedTerms,
+  type ViewTerms,
+  viewFilter,
+} from "../../shared/api/views.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { foldName } from "../../shared/records/names.ts";
+import { foldTag } from "../../shared/records/tags.ts";
 import type { Audit } from "./audit.ts";
 import type { Database } from "./database.ts";
 import type { Records } from "./records.ts";
 import type { Shares } from "./shares.ts";
+
+/**
+ * A stored filter without `except` is from before `!` left anything out, when the tag `c` was also that of C++ and C#.
+ * This gives the terms that mean the same today.
+ */
+export function termsIn(filter: string): ViewTerms {
+  const stored: ViewTerms = JSON.parse(filter);
+  if (stored.except) return settledTerms(stored);
+  const plain = (terms: string[]) => terms.map((term) => term.replace(/^[\s"'!]+(?=.)/, ""));
+  const signed = (tag: string) =>
+    /^[a-z]$/.test(foldTag(tag)) ? ["", "++", "#"].map((sign) => foldTag(tag) + sign) : tag;
+  return settledTerms({ tags: plain(stored.tags).flatMap(signed), names: plain(stored.names) });
+}
 
 /** Saved filters. A change raises the catalog's revision, so clients get it with their next delta. */
 export class Views {
@@ -24,7 +45,7 @@ export class Views {
   #hidden(views: TeamView[]): Set<string> {
     const query = `SELECT name FROM main.ownerships WHERE name IN (SELECT value FROM json_each(?1))
       EXCEPT SELECT name FROM ownerships WHERE name IN (SELECT value FROM json_each(?1))`;
-    const names = JSON.stringify([...new Set(views.flatMap(({ names }) => names.map(foldName)))]);
+    const names = JSON.stringify([...new Set(views.flatMap((view) => typedTerms(view).names.map(foldName)))]);
     return new Set(this.#db.all<{ name: string }>(query, names).map(({ name }) => name));
   }
 
@@ -33,9 +54,17 @@ export class Views {
       .all<{ name: string; filter: string; isDefault: number }>(
         "SELECT name, filter, is_default AS isDefault FROM views ORDER BY name",
       )
-      .map(({ name, filter, isDefault }) => ({ name, ...JSON.parse(filter), isDefault: isDefault === 1 }));
+      .map(({ name, filter, isDefault }) => ({ name, ...termsIn(filter), isDefault: isDefault === 1 }));
     const hidden = this.#hidden(views);
-    return views.map((view) => ({ ...view, names: view.names.filter((name) => !hidden.has(foldName(name))) }));
+    const seen = (names: string[]) => names.filter((name) => !hidden.has(foldName(name)));
+    return views.map(({ except, ...view }) => {
+      const out = except && { ...except, names: seen(except.names) };
+      return {
+        ...view,
+        names: seen(view.names),
+        ...(out && out.tags.length + out.names.length > 0 && { except: out }),
+      };
+    });
   }
 
   get(name: string): TeamView {
@@ -49,13 +78,14 @@ export class Views {
     return this.matching(this.get(name));
   }
 
-  matching(view: ViewRequest): { id: number; name: string }[] {
+  matching(view: ViewTerms): { id: number; name: string; tags: string[] }[] {
     const includes = viewFilter(view);
     const query = `SELECT records.id, name, traits -> 'tags' AS tags
       FROM records JOIN snapshots ON snapshots.id = snapshot ORDER BY name`;
     return this.#db
       .all<{ id: number; name: string; tags: string | null }>(query)
-      .filter(({ name, tags }) => includes({ name, tags: JSON.parse(tags ?? "[]") }));
+      .map((row) => ({ ...row, tags: JSON.parse(row.tags ?? "[]") }))
+      .filter(includes);
   }
 
   #change(work: () => void): TeamView[] {
@@ -66,17 +96,20 @@ export class Views {
     });
   }
 
-  save({ name, isDefault, ...filter }: TeamView, actor: string): TeamView[] {
+  save({ name, isDefault, ...typed }: TeamView, actor: string): TeamView[] {
+    const filter = settledTerms(typed);
     if (this.list().filter((view) => view.name !== name).length >= MAX_VIEWS) {
       throw new SluiceError("too_large", `A catalog holds at most ${MAX_VIEWS} Views. Remove one first.`);
     }
     const held = "SELECT 1 FROM views WHERE name = ? AND filter = ? AND is_default = ?";
-    const row = [name, JSON.stringify(filter), Number(isDefault)];
+    const row = [name, JSON.stringify({ except: { tags: [], names: [] }, ...filter }), Number(isDefault)];
     if (this.#db.first(held, ...row)) return this.list();
     return this.#change(() => {
       if (isDefault) this.#db.all("UPDATE views SET is_default = 0 WHERE is_default");
       this.#db.all("INSERT OR REPLACE INTO views VALUES (?, ?, ?)", ...row);
-      const terms = Object.entries(filter).map(([kind, list]) => list.length > 0 && `${kind} ${list.join(", ")}`);
+      const terms = Object.entries(typedTerms(filter)).map(
+        ([kind, list]) => list.length > 0 && `${kind} ${list.join(", ")}`,
+      );
       this.#audit.note(actor, "save-view", name, ...terms, isDefault && "the default");
     });
   }

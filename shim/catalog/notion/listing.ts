@@ -2,6 +2,7 @@ import * as z from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
 import { KINDS } from "../../../shared/records/kinds.ts";
 import { foldName, RecordName } from "../../../shared/records/names.ts";
+import { foldTag } from "../../../shared/records/tags.ts";
 import { clip, oneLine } from "../../../shared/text.ts";
 import { hasCode, SourceError } from "../remote/errors.ts";
 import { idIn, plainId, type RemoteRow } from "../remote/remote.ts";
@@ -79,7 +80,7 @@ async function rowOf(api: NotionApi, page: Page, table: string): Promise<RemoteR
   if (!kind) return `${where} has the Kind "${clip(oneLine(chosenKind), 30)}". Use Skill, Router or Prompt.`;
 
   const members = kind === "router" && columns.members ? await relatedIds(api, page, columns.members) : undefined;
-  const tags = columns.tags?.multi_select.map(({ name }) => foldName(name));
+  const tags = columns.tags?.multi_select.map(({ name }) => foldTag(name));
   return {
     id: plainId(page.id),
     name: foldName(title),

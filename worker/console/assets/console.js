@@ -25,6 +25,44 @@ for (const toggle of document.querySelectorAll("[data-select-all]")) {
   });
 }
 
+// Sending one form loads a new page, which would drop what is typed in another.
+document.addEventListener("input", ({ target }) => target.form?.toggleAttribute("data-unsaved", true));
+document.addEventListener("submit", (event) => {
+  const unsaved = [...document.querySelectorAll("form[method=post][data-unsaved]")];
+  const question = "Another form on this page has changes that are not saved. Go on without them?";
+  if (event.target.method === "post" && unsaved.some((form) => form !== event.target) && !confirm(question))
+    event.preventDefault();
+});
+
+// A form that only asks is answered in place, so the caret stays. Back finds its fields in the tab's history, and asks again.
+for (const form of document.querySelectorAll("[data-answers-in]")) {
+  const { answersIn } = form.dataset;
+  let asked = 0;
+  async function ask() {
+    const turn = ++asked;
+    const body = new URLSearchParams(new FormData(form));
+    history.replaceState({ fields: Object.fromEntries(body) }, "");
+    form.removeAttribute("data-unsaved");
+    const html = await fetch(form.action, { method: "POST", body }).then((reply) => reply.text(), String);
+    if (turn !== asked) return;
+    const answer = new DOMParser().parseFromString(html, "text/html").getElementById(answersIn);
+    if (answer) document.getElementById(answersIn).replaceChildren(...answer.childNodes);
+    else form.submit();
+  }
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    ask();
+  });
+  const fields = history.state?.fields;
+  if (!fields) continue;
+  for (const field of form.querySelectorAll("[name]:not([type=hidden])")) {
+    if (field.type === "checkbox") field.checked = field.name in fields;
+    else field.value = fields[field.name] ?? "";
+    if (field.value) field.closest("details")?.toggleAttribute("open", true);
+  }
+  ask();
+}
+
 document.addEventListener("keydown", (event) => {
   const { key, target, ctrlKey, metaKey } = event;
   if (key === "Enter" && (ctrlKey || metaKey) && target.matches("[data-submits]")) target.form.requestSubmit();

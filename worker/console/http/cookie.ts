@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { SESSION_SECONDS } from "../../store/sessions.ts";
-import { BASE, href } from "../paths.ts";
+import { BASE, href, senderOf } from "../paths.ts";
 
 const NAME = "sluice_session";
 
@@ -20,6 +20,10 @@ export const clearSessionCookie = (c: Context): void => void deleteCookie(c, NAM
 /** Sends a visitor to sign in, and from there back to the page that they asked for. */
 export function toSignIn(c: Context, { ended = false } = {}): Response {
   const { pathname, search } = new URL(c.req.url);
-  const page = c.req.method === "GET" ? pathname + search : BASE;
-  return c.redirect(href(["sign-in"], { next: page === BASE ? undefined : page, ended: Number(ended) }), 303);
+  const isForm = c.req.method === "POST" && pathname !== href(["sign-out"]);
+  const page = c.req.method === "GET" ? pathname + search : isForm ? senderOf(c) : BASE;
+  return c.redirect(
+    href(["sign-in"], { next: page === BASE ? undefined : page, ended: isForm ? "form" : Number(ended) }),
+    303,
+  );
 }

@@ -11,6 +11,7 @@ export const consoleHeaders = every(
       scriptSrc: SELF,
       styleSrc: SELF,
       imgSrc: SELF,
+      connectSrc: SELF,
       formAction: SELF,
       baseUri: NONE,
       frameAncestors: NONE,

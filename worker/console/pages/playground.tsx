@@ -1,7 +1,5 @@
 import { Hono } from "hono";
 import * as z from "zod";
-import { DecisionRequest } from "../../../shared/api/decisions.ts";
-import { LIMITS } from "../../../shared/limits.ts";
 import type { ApiEnv } from "../../http/router.ts";
 import { type PromptResult, tryPrompt } from "../../playground/try-prompt.ts";
 import { type Draft, parse, submit } from "../http/input.ts";
@@ -17,12 +15,7 @@ const ALL = "all";
 
 const MAX_LIST_CHARS = 4000;
 
-/** A browser sends each line break as CRLF, where an agent's prompt has LF. */
-const prompts = z
-  .string()
-  .default("")
-  .transform((text) => text.replaceAll("\r\n", "\n"))
-  .pipe(DecisionRequest.shape.task);
+const prompts = z.string().default("");
 const list = z
   .string()
   .max(MAX_LIST_CHARS)
@@ -59,13 +52,11 @@ function playgroundPage(c: PageContext, { values, error }: Draft, result?: Promp
         lead="See what an agent would be given for a prompt, and why. The prompt is not stored or counted."
       />
       <Card>
-        <form class="stack padded" method="post" action={href(["playground"])}>
-          <ErrorNotice error={error} />
+        <form class="stack padded" method="post" action={href(["playground"])} data-answers-in="answer">
           <Field label="Prompt">
             <textarea
               name="task"
               rows={3}
-              maxlength={LIMITS.taskChars}
               placeholder="This test fails one run in five on CI"
               required
               autofocus
@@ -81,7 +72,7 @@ function playgroundPage(c: PageContext, { values, error }: Draft, result?: Promp
                 label="Earlier in the conversation"
                 hint="One a line, oldest first. A short follow-up leans on them."
               >
-                <textarea name="earlier" rows={2} maxlength={LIMITS.taskChars}>
+                <textarea name="earlier" rows={2}>
                   {values?.earlier}
                 </textarea>
               </Field>
@@ -119,7 +110,10 @@ function playgroundPage(c: PageContext, { values, error }: Draft, result?: Promp
           </div>
         </form>
       </Card>
-      {result ? <PromptReport {...result} /> : <Introduction />}
+      <div id="answer" class="stack" aria-live="polite">
+        <ErrorNotice error={error} />
+        {result ? <PromptReport {...result} /> : <Introduction />}
+      </div>
     </>,
     { title: "Playground" },
   );

@@ -180,6 +180,13 @@ tokens.post("/", (c) =>
           "invalid_request",
           "A maintainer maintains a team. Choose one, or create it under Teams.",
         );
+      const { accounts, admin } = c.var.store;
+      const namesake = !request.account && accounts.find(request.name);
+      if (namesake && !admin.tokens.heldBy(namesake.id).some(({ name }) => name === request.name))
+        throw new SluiceError(
+          "conflict",
+          `Someone is named "${request.name}". Name them as its holder, or choose another name.`,
+        );
       if (values.team) c.var.store.teams.assertKnown(values.team);
       const { name, role, token } = c.var.store.admin.tokens.create(request, c.var.store.principal);
       return confirm(c, href(["tokens"]), {

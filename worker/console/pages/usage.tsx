@@ -7,14 +7,14 @@ import { query } from "../http/input.ts";
 import { href, recordHref } from "../paths.ts";
 import { Card, Empty, Heading, Table } from "../ui/page.tsx";
 import { offsetOf, PageNumber, Pager, pageOf } from "../ui/pager.tsx";
-import { Charts, Periods, Stat, Totals, VersionCounts } from "../ui/usage.tsx";
+import { Charts, Periods, SkillCounts, Stat, Totals, VersionCounts } from "../ui/usage.tsx";
 import { count, RecordLink } from "../ui/values.tsx";
 import { RecordFrame } from "./record/frame.tsx";
 
 const TOP = 12;
 
 const NoUse = () => (
-  <Empty title="Nothing was counted in this period">
+  <Empty title="No use was counted in this period">
     Counts arrive in batches from <a href={href(["connect"])}>connected agents</a>, without prompts or names of people.
   </Empty>
 );
@@ -35,6 +35,8 @@ const Unused = ({ records }: Pick<UsageReport["unused"], "records">) =>
     </Table>
   );
 
+const usedIn = ({ skills }: UsageReport) => skills.filter(({ loaded, named }) => loaded + named > 0);
+
 export const usage = new Hono<ApiEnv>();
 
 const period = query(UsageQuery.pick({ days: true }).extend({ page: PageNumber }));
@@ -43,6 +45,7 @@ usage.get("/usage", period, (c) => {
   const { days } = c.req.valid("query");
   const report = c.var.store.usage.report({ days, limit: TOP });
   const { versions, unused } = report;
+  const used = usedIn(report);
   const all = (list: string) => <a href={href(["usage", list], { days })}>See all</a>;
   return c.render(
     <>
@@ -55,8 +58,8 @@ usage.get("/usage", period, (c) => {
       </div>
       {versions.length > 0 && <Charts days={report.days} />}
       <div class="pair">
-        <Card title="Most used" aside={versions.length === TOP && all("used")}>
-          {versions.length > 0 ? <VersionCounts versions={versions} days={days} /> : <NoUse />}
+        <Card title="Most used" aside={used.length === TOP && all("used")}>
+          {used.length > 0 ? <SkillCounts skills={used} days={days} /> : <NoUse />}
         </Card>
         <Card title={`Never used in ${plural(days, "day")}`} aside={unused.count > TOP && all("unused")}>
           <Unused records={unused.records} />
@@ -69,15 +72,15 @@ usage.get("/usage", period, (c) => {
 
 usage.get("/usage/used", period, (c) => {
   const { days, page } = c.req.valid("query");
-  const { versions } = c.var.store.usage.report({ days, limit: LIMITS.pageRecords });
-  const lead = `Use by version, for up to ${count(LIMITS.pageRecords)} of them.`;
+  const used = usedIn(c.var.store.usage.report({ days, limit: LIMITS.pageRecords }));
+  const lead = `Use by record, for up to ${count(LIMITS.pageRecords)} of them.`;
   return c.render(
     <>
       <Heading above={<a href={href(["usage"], { days })}>Usage</a>} title="Most used" lead={lead}>
         <Periods days={days} hrefOf={(days) => href(["usage", "used"], { days })} />
       </Heading>
-      <Card>{versions.length > 0 ? <VersionCounts versions={pageOf(versions, page)} days={days} /> : <NoUse />}</Card>
-      <Pager page={page} total={versions.length} />
+      <Card>{used.length > 0 ? <SkillCounts skills={pageOf(used, page)} days={days} /> : <NoUse />}</Card>
+      <Pager page={page} total={used.length} />
     </>,
     { title: "Most used" },
   );

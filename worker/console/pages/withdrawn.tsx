@@ -7,11 +7,10 @@ import type { Target, Withdrawn } from "../../store/revocations.ts";
 import { query } from "../http/input.ts";
 import { may } from "../http/session.ts";
 import { recordHref } from "../paths.ts";
-import { reveal } from "../text/reveal.ts";
 import { SearchBar } from "../ui/form.tsx";
 import { Card, Empty } from "../ui/page.tsx";
 import { PageNumber, Pager, pageOf } from "../ui/pager.tsx";
-import { Badge, RecordLink } from "../ui/values.tsx";
+import { Badge, Lines, RecordLink } from "../ui/values.tsx";
 import { CatalogHeading } from "./catalog.tsx";
 
 const Row = ({ name, state, reason }: Withdrawn) => (
@@ -23,7 +22,11 @@ const Row = ({ name, state, reason }: Withdrawn) => (
         {state === "revoked" && <Badge tone="bad">revoked</Badge>}
         {state === "removed" && <Badge>removed</Badge>}
       </div>
-      {reason && <p class="summary">{reveal(reason)}</p>}
+      {reason && (
+        <p class="reason">
+          <Lines text={reason} />
+        </p>
+      )}
     </div>
   </li>
 );
@@ -36,7 +39,11 @@ const Kept = ({ targets, canLift }: { targets: (Target & { reason: string })[]; 
         <li>
           <div>
             <b>{version ? `${name}@${version}` : name}</b>
-            {reason && <p class="summary">{reveal(reason)}</p>}
+            {reason && (
+              <p class="reason">
+                <Lines text={reason} />
+              </p>
+            )}
           </div>
           {canLift && (
             <a class="button small" href={recordHref(name, "unrevoke", { version })}>

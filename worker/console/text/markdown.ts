@@ -4,15 +4,21 @@ import { raw } from "hono/html";
 import MarkdownIt, { type Token } from "markdown-it";
 import { omissionsIn } from "../../../shared/checks/omissions.ts";
 import { type Parsed, parseMarkdown, readableAddress } from "../../../shared/markdown.ts";
-import { foldName } from "../../../shared/records/names.ts";
 import { escapeHtml, reveal } from "./reveal.ts";
 
 /** A reference can be used any number of times, so without these a small file could make a huge page. */
 const MAX_LINKS = 2000;
 const MAX_LINK_CHARS = 2000;
 
-/** Keeps an author's headings from taking the ids of the page around them. */
-const anchorOf = (heading: string): string => `md-${foldName(heading)}`;
+/** GitHub's anchor, with a prefix that keeps an author's headings from taking the ids of the page around them. */
+const anchorOf = (heading: string): string =>
+  `md-${heading
+    .toLowerCase()
+    .replace(/[^\p{L}\p{M}\p{N}_ -]/gu, "")
+    .replaceAll(" ", "-")}`;
+
+const textOf = ({ children }: Token): string =>
+  (children ?? []).map(({ type, content }) => (type === "text" || type === "code_inline" ? content : "")).join("");
 
 export interface Place {
   /** Of the file that is rendered. */
@@ -95,10 +101,16 @@ function withOmissions(parsed: Parsed): Token[] {
 }
 
 function fitToPage(blocks: Token[]): void {
+  const uses = new Map<string, number>();
   for (const [at, token] of blocks.entries()) {
     // The page has its own h1.
     if (token.type.startsWith("heading_")) token.tag = `h${Math.min(Number(token.tag[1]) + 1, 6)}`;
-    if (token.type === "heading_open") token.attrSet("id", anchorOf(blocks[at + 1]!.content));
+    if (token.type === "heading_open") {
+      const anchor = anchorOf(textOf(blocks[at + 1]!));
+      const earlier = uses.get(anchor) ?? 0;
+      uses.set(anchor, earlier + 1);
+      token.attrSet("id", earlier ? `${anchor}-${earlier}` : anchor);
+    }
     // A browser would count on from the first item.
     if (token.type === "list_item_open" && token.info) token.attrSet("value", token.info);
     // A column's alignment comes as an inline style, which the CSP forbids.

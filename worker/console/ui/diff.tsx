@@ -1,9 +1,12 @@
+import { useRequestContext } from "hono/jsx-renderer";
 import type { FileChange } from "../../../shared/api/reviews.ts";
 import { plural } from "../../../shared/text.ts";
+import { changedWords } from "../text/changed-words.ts";
 import { lineBudget } from "../text/excerpt.ts";
 import { reveal } from "../text/reveal.ts";
 import { Notice } from "./notice.tsx";
 import { Card, Empty } from "./page.tsx";
+import { hrefWith } from "./pager.tsx";
 import { Badge, count } from "./values.tsx";
 
 type Hunk = FileChange["hunks"][number];
@@ -13,16 +16,22 @@ const ROW_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "\\"
 
 function HunkRows({ oldStart, newStart, lines }: Hunk) {
   let [before, after] = [oldStart, newStart];
+  const parts = changedWords(lines);
   return (
     <tbody>
-      {lines.map((line) => {
+      {lines.map((line, at) => {
         const sign = line.charAt(0);
         return (
           <tr class={ROW_CLASSES[sign]}>
             <td class="at">{(sign === " " || sign === "-") && before++}</td>
             <td class="at">{(sign === " " || sign === "+") && after++}</td>
             <td class="sign">{sign}</td>
-            <td>{reveal(line.slice(1))}</td>
+            <td>
+              {parts
+                .get(at)
+                ?.map(({ text, isChanged }) => (isChanged ? <mark class="word">{reveal(text)}</mark> : reveal(text))) ??
+                reveal(line.slice(1))}
+            </td>
           </tr>
         );
       })}
@@ -34,6 +43,7 @@ function FileDiff({ file, shown, href }: { file: FileChange; shown: Hunk[]; href
   const lines = file.hunks.flatMap((hunk) => hunk.lines);
   const signed = (sign: string) => count(lines.filter((line) => line.startsWith(sign)).length);
   const omitted = lines.length - shown.flatMap((hunk) => hunk.lines).length;
+  const isAlone = Boolean(useRequestContext().req.query("file"));
   const aside = (
     <>
       {file.note && <Badge tone="warn">{file.note}</Badge>}
@@ -43,6 +53,7 @@ function FileDiff({ file, shown, href }: { file: FileChange; shown: Hunk[]; href
           +{signed("+")} −{signed("-")}
         </span>
       )}
+      <a href={hrefWith("file", isAlone ? undefined : file.path)}>{isAlone ? "All files" : "Only this diff"}</a>
       {href && <a href={href}>Whole file</a>}
     </>
   );
@@ -54,7 +65,10 @@ function FileDiff({ file, shown, href }: { file: FileChange; shown: Hunk[]; href
         ))}
       </table>
       {omitted > 0 && (
-        <Notice tone="warn">This page has no room for {plural(omitted, "line")}. Read the whole file.</Notice>
+        <Notice tone="warn">
+          This page has no room for {plural(omitted, "line")}.{" "}
+          {isAlone ? "Read the whole file." : "Open this diff alone."}
+        </Notice>
       )}
     </Card>
   );
@@ -70,14 +84,16 @@ export function Diff({ changes, hrefOf }: { changes: FileChange[]; hrefOf(path: 
     );
   }
   const take = lineBudget();
+  const sizeOf = ({ hunks }: FileChange) => hunks.flatMap(({ lines }) => lines).join("").length;
+  // The smallest first, so that one large file does not take the room of all the others.
+  const bySize = changes.map((file) => ({ file, size: sizeOf(file) })).sort((a, b) => a.size - b.size);
+  const shown = new Map(
+    bySize.map(({ file }) => [file, file.hunks.map((hunk) => ({ ...hunk, lines: take(hunk.lines) }))]),
+  );
   return (
     <>
       {changes.map((file) => (
-        <FileDiff
-          file={file}
-          shown={file.hunks.map((hunk) => ({ ...hunk, lines: take(hunk.lines) }))}
-          href={file.change !== "removed" && hrefOf(file.path)}
-        />
+        <FileDiff file={file} shown={shown.get(file)!} href={file.change !== "removed" && hrefOf(file.path)} />
       ))}
     </>
   );

@@ -17,7 +17,9 @@ export const Notice = ({ tone, children }: PropsWithChildren<{ tone: Tone }>) =>
 export const ErrorNotice = ({ error }: { error?: string }) =>
   error ? (
     <Notice tone="bad">
-      <Message text={error} />
+      <span class="lines">
+        <Message text={error} />
+      </span>
     </Notice>
   ) : null;
 

@@ -16,17 +16,19 @@ export function pageOf<T>(items: T[], page: number): T[] {
   return items.slice(offset, offset + PAGE_SIZE);
 }
 
-/** A link to this page with one parameter changed. */
-function Step({ param, value, children }: { param: string; value?: number; children: string }) {
+/** The address of the page that is being drawn, with one parameter changed. */
+export function hrefWith(param: string, value?: string | number): string {
   const { pathname, searchParams } = new URL(useRequestContext().req.url);
   if (value) searchParams.set(param, String(value));
   else searchParams.delete(param);
-  return (
-    <a class="button small" href={searchParams.size > 0 ? `${pathname}?${searchParams}` : pathname}>
-      {children}
-    </a>
-  );
+  return searchParams.size > 0 ? `${pathname}?${searchParams}` : pathname;
 }
+
+const Step = ({ param, value, children }: { param: string; value?: number; children: string }) => (
+  <a class="button small" href={hrefWith(param, value)}>
+    {children}
+  </a>
+);
 
 export function Pager({ page: asked, total }: { page: number; total: number }) {
   const [page, pages] = [nearestPage(asked, total), nearestPage(Infinity, total)];

@@ -69,7 +69,16 @@ function aboutSkipped(rules: PromptResult["skippedRules"]): string {
 The Worker cannot run a pattern with a lookahead or a backreference, or a very costly one. Try \`sluice pick\`.`;
 }
 
-export function PromptReport({ loaded, failures, warnings, skippedRules, offers, misses, modelFailure }: PromptResult) {
+export function PromptReport({
+  loaded,
+  failures,
+  warnings,
+  skippedRules,
+  offers,
+  misses,
+  leftOut,
+  modelFailure,
+}: PromptResult) {
   const notices = [
     ...(modelFailure ? [`The ranker decided in the model's place: ${modelFailure}`] : []),
     ...(skippedRules.length > 0 ? [aboutSkipped(skippedRules)] : []),
@@ -97,6 +106,17 @@ export function PromptReport({ loaded, failures, warnings, skippedRules, offers,
       {named.length > 0 && (
         <Card title={`${plural(named.length, "skill")} offered by name only`}>
           <Scored picks={named} />
+        </Card>
+      )}
+      {leftOut.length > 0 && (
+        <Card title="Left out">
+          <ol class="rows">
+            {leftOut.map((one) => (
+              <li>
+                <Description {...one} />
+              </li>
+            ))}
+          </ol>
         </Card>
       )}
       {misses.length > 0 && (

@@ -56,6 +56,12 @@ function Navigation({ c }: { c: PageContext }) {
   );
 }
 
+function Outcome({ c }: { c: PageContext }) {
+  const flash = takeFlash(c);
+  c.set("draft", flash?.draft);
+  return <FlashNotices {...flash} />;
+}
+
 /** The layout of every page behind the sign-in. */
 export const shellRenderer = jsxRenderer(({ Layout, title, children }, c: PageContext) => (
   <Layout title={title} hasShell>
@@ -76,7 +82,7 @@ export const shellRenderer = jsxRenderer(({ Layout, title, children }, c: PageCo
         </form>
       </header>
       <main id="main" tabindex={-1}>
-        <FlashNotices {...takeFlash(c)} />
+        <Outcome c={c} />
         {children}
       </main>
     </div>

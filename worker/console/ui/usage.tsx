@@ -7,6 +7,7 @@ import { count, dateOf } from "./values.tsx";
 type Days = UsageReport["days"];
 
 const PERIODS = [7, 30, 90, 365];
+const VERSIONS_LISTED = 3;
 const COUNT_COLUMNS = ["#Offered", "#Loaded", "#Named"];
 const MEANINGS = { offered: "advertised to a model", loaded: "by the model or a rule", named: "by a developer" };
 
@@ -81,6 +82,36 @@ export const VersionCounts = ({ versions, days }: { versions: UsageCount[]; days
         </td>
         <CountCells tally={one} />
       </tr>
+    ))}
+  </Table>
+);
+
+export const SkillCounts = ({ skills, days }: { skills: UsageReport["skills"]; days: number }) => (
+  <Table columns={["Record", ...COUNT_COLUMNS]}>
+    {skills.map((skill) => (
+      <>
+        <tr>
+          <td>
+            <a class="name" href={recordHref(skill.name, "usage", { days })}>
+              {skill.name}
+            </a>{" "}
+            {skill.versions.length === 1 && <span class="quiet">v{skill.versions[0]!.version}</span>}
+          </td>
+          <CountCells tally={skill} />
+        </tr>
+        {skill.versions.length > 1 &&
+          skill.versions.slice(0, VERSIONS_LISTED).map((one) => (
+            <tr class="part">
+              <td>v{one.version}</td>
+              <CountCells tally={one} />
+            </tr>
+          ))}
+        {skill.versions.length > VERSIONS_LISTED && (
+          <tr class="part">
+            <td colspan={4}>and {count(skill.versions.length - VERSIONS_LISTED)} earlier</td>
+          </tr>
+        )}
+      </>
     ))}
   </Table>
 );

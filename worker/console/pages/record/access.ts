@@ -9,3 +9,18 @@ export function readVersion(c: PageContext, name: string, version?: number): Tea
   if (live && live.version === (version ?? live.version)) return live;
   return records.past(name, version ?? history.last(name).version);
 }
+
+export function canRead(c: PageContext, name: string, snapshot: string): boolean {
+  const { records, history, snapshots } = c.var.store;
+  return maintains(c, name)
+    ? !snapshots.isErased(snapshot)
+    : Boolean(records.find(name)) && !history.isRevoked(snapshot);
+}
+
+/** The nearest version below `version` whose content the caller may see. */
+export function readableBefore(c: PageContext, name: string, version: number): number | undefined {
+  const { history } = c.var.store;
+  let past = history.newest(name, version);
+  while (past && !canRead(c, name, past.snapshot)) past = history.newest(name, past.version);
+  return past?.version;
+}

@@ -33,7 +33,7 @@ content.get("/", atVersion, async (c) => {
   const { record, folder } = await open(c, name, version);
   return c.render(
     <RecordFrame name={name} shown={record}>
-      <div class="split">
+      <div class="split command-first">
         <FileView folder={folder} file={fileAt(folder.files, record.entryFile)} />
         <About record={record} />
       </div>

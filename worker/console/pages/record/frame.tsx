@@ -30,7 +30,7 @@ function Actions({ name }: Props) {
       </a>
       {to && (
         <a class="button" href={recordHref(name, "rollback", { to })}>
-          {live ? "Roll back…" : "Restore…"}
+          Roll back…
         </a>
       )}
       {live && (

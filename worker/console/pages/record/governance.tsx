@@ -6,7 +6,7 @@ import { changesBetween } from "../../../../shared/records/changes.ts";
 import { aftermath, forecast, subjectOf } from "../../../../shared/records/outcome.ts";
 import { allow } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
-import { type Draft, Ordinal, parse, query, submit } from "../../http/input.ts";
+import { type Draft, idIn, Ordinal, parse, query, submit } from "../../http/input.ts";
 import { confirm, type PageContext } from "../../http/session.ts";
 import { href, recordHref } from "../../paths.ts";
 import { Diff } from "../../ui/diff.tsx";
@@ -65,7 +65,7 @@ async function rollbackDiff(c: PageContext, { name, restores }: Outcome) {
   const { records, history, snapshots } = c.var.store;
   const live = records.find(name);
   const restored = await snapshots.files(history.get(name, restores!).snapshot);
-  const changes = changesBetween(live ? await snapshots.files(live.snapshot) : [], restored);
+  const changes = changesBetween(live ? await snapshots.files(live.snapshot) : [], restored, c.req.query("file"));
   return (
     <Diff changes={changes} hrefOf={(path) => recordHref(name, "files", { version: restores, path, source: 1 })} />
   );
@@ -127,6 +127,7 @@ const post = (c: PageContext, change: Change): Promise<Response> =>
       if (change.action === "erase" && !values.isSure)
         throw new SluiceError("invalid_request", "Nothing was erased. Tick the box first.");
       const { reason } = parse(ReasonRequest, values);
+      if (!reason) throw new SluiceError("invalid_request", "Give a reason.");
       const outcome = await c.var.store.governance.make(change, reason);
       const subject = change.action === "rollback" ? outcome.name : subjectIn(change);
       const live = aftermath(outcome, ownState(outcome));
@@ -159,5 +160,5 @@ for (const action of Action.options) {
 }
 
 governance.on(["GET", "POST"], "/reviews/:id/erase", allow("administer"), (c) =>
-  answer(c, { action: "erase", review: parse(Ordinal, c.req.param("id")) }),
+  answer(c, { action: "erase", review: idIn(c) }),
 );

@@ -13,8 +13,8 @@ import { reveal } from "../../text/reveal.ts";
 import { Diff } from "../../ui/diff.tsx";
 import { Card } from "../../ui/page.tsx";
 import { LogPager, PAGE_SIZE } from "../../ui/pager.tsx";
-import { Badge, Time } from "../../ui/values.tsx";
-import { readVersion } from "./access.ts";
+import { Badge, Lines, Time } from "../../ui/values.tsx";
+import { canRead, readableBefore, readVersion } from "./access.ts";
 import { RecordFrame } from "./frame.tsx";
 
 type Props = VersionsPage["versions"][number] & { name: string };
@@ -57,18 +57,27 @@ function RevokedWith({ name, version, snapshot }: Props) {
   return others.length > 0 ? <p class="quiet">Revoked with {listed(others.map(labelOf))}.</p> : null;
 }
 
+const Byline = ({ publishedAt, publishedBy, approvedBy, origin }: VersionsPage["versions"][number]) => (
+  <>
+    <Time at={publishedAt} /> by {publishedBy}
+    {approvedBy && `, approved by ${approvedBy}`}
+    {origin && reveal(`, from ${origin.location}`)}
+  </>
+);
+
 function VersionRow(props: Props) {
-  const { name, version, snapshot, erased, publishedAt, publishedBy, approvedBy, restores, revoked, origin } = props;
+  const { name, version, snapshot, erased, restores, revoked } = props;
   const c = useRequestContext<ApiEnv>();
-  const { records, history, snapshots } = c.var.store;
-  const live = records.find(name);
-  const canRead = (id: string) => (maintains(c, name) ? !snapshots.isErased(id) : live && !history.isRevoked(id));
-  const previous = history.newest(name, version);
+  const { audit } = c.var.store;
+  const isReadable = canRead(c, name, snapshot);
+  const previous = isReadable ? readableBefore(c, name, version) : undefined;
+  // It was written for the audit log, so not everyone reads it.
+  const reason = restores && maintains(c, name) ? audit.reasonForRollback(name, version) : undefined;
   return (
     <li>
       <div>
         <div class="line">
-          <a class="name" href={canRead(snapshot) ? recordHref(name, undefined, { version }) : undefined}>
+          <a class="name" href={isReadable ? recordHref(name, undefined, { version }) : undefined}>
             Version {version}
           </a>
           {version === c.var.store.published.records.find(name)?.version && <Badge tone="good">live</Badge>}
@@ -77,20 +86,23 @@ function VersionRow(props: Props) {
           {restores && <Badge>restores v{restores}</Badge>}
         </div>
         <p class="quiet">
-          <Time at={publishedAt} /> by {publishedBy}
-          {approvedBy && `, approved by ${approvedBy}`}
-          {origin && reveal(`, from ${origin.location}`)}
+          <Byline {...props} />
         </p>
+        {reason && (
+          <p class="reason">
+            Rolled back: <Lines text={reason} />
+          </p>
+        )}
         {revoked && (
-          <p class="summary">
-            {erased ? "Erased" : "Revoked"}: {reveal(revoked)}
+          <p class="reason">
+            {erased ? "Erased" : "Revoked"}: <Lines text={revoked} />
           </p>
         )}
         {!erased && <RevokedWith {...props} />}
       </div>
       <div class="actions">
-        {previous && canRead(snapshot) && canRead(previous.snapshot) && (
-          <a class="button small" href={recordHref(name, "diff", { from: previous.version, to: version })}>
+        {previous && (
+          <a class="button small" href={recordHref(name, "diff", { from: previous, to: version })}>
             Changes
           </a>
         )}
@@ -119,10 +131,11 @@ history.get("/history", query(VersionsQuery), (c) => {
   const { store } = c.var;
   const { versions, more } = store.history.page(name, { ...c.req.valid("query"), limit: PAGE_SIZE });
   const latest = store.history.last(name).version;
-  const previous = store.history.newest(name, latest)?.version;
+  const to = readableBefore(c, name, latest + 1);
+  const from = to && readableBefore(c, name, to);
   return c.render(
     <RecordFrame name={name} tab="history">
-      {previous && <CompareForm name={name} from={previous} to={latest} latest={latest} />}
+      {from && <CompareForm name={name} from={from} to={to} latest={latest} />}
       <Card title="Versions" aside={may(c, "administer") && <a href={href(["audit"], { target: name })}>Audit log</a>}>
         <ul class="rows wrapping">
           {versions.map((version) => (
@@ -143,12 +156,23 @@ history.get("/diff", query(z.object({ from: z.optional(Ordinal), to: z.optional(
   const before = readVersion(
     c,
     name,
-    c.req.valid("query").from ?? (history.newest(name, after.version) ?? after).version,
+    c.req.valid("query").from ?? readableBefore(c, name, after.version) ?? after.version,
   );
-  const changes = changesBetween(await snapshots.files(before.snapshot), await snapshots.files(after.snapshot));
+  const changes = changesBetween(
+    await snapshots.files(before.snapshot),
+    await snapshots.files(after.snapshot),
+    c.req.query("file"),
+  );
   return c.render(
     <RecordFrame name={name} tab="history">
       <CompareForm name={name} from={before.version} to={after.version} latest={history.last(name).version} />
+      <div>
+        {[before, after].map(({ version }) => (
+          <p class="quiet">
+            Version {version}: <Byline {...history.page(name, { before: version + 1, limit: 1 }).versions[0]!} />
+          </p>
+        ))}
+      </div>
       <Diff
         changes={changes}
         hrefOf={(path) => recordHref(name, "files", { version: after.version, path, source: 1 })}

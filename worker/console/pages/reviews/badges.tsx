@@ -9,7 +9,7 @@ export const ReviewBadges = ({ review }: { review: Review }) => (
     <Badge tone={TONES[review.state]}>{review.state}</Badge>
     <Badge>{review.baseVersion ? `changes v${review.baseVersion}` : "new"}</Badge>
     {isRunning(review.trial) && <Badge tone="good">on trial as v{review.trial.version}</Badge>}
-    {isStale(review) && <Badge tone="bad">out of date</Badge>}
+    {isStale(review) && review.nextVersion && <Badge tone="bad">out of date</Badge>}
     {review.erased && <Badge tone="bad">erased</Badge>}
   </>
 );

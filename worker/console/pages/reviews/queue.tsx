@@ -13,13 +13,13 @@ import { reviewsPage } from "../../../store/review-detail.ts";
 import { type Draft, listOf, query, submit } from "../../http/input.ts";
 import { confirm, may, type PageContext } from "../../http/session.ts";
 import { href } from "../../paths.ts";
-import { reveal } from "../../text/reveal.ts";
 import { ErrorNotice, Message } from "../../ui/notice.tsx";
 import { Card, Empty, Heading, Tabs } from "../../ui/page.tsx";
 import { LogPager, PAGE_SIZE } from "../../ui/pager.tsx";
 import { Summary } from "../../ui/record-list.tsx";
-import { Time } from "../../ui/values.tsx";
+import { Lines, Time } from "../../ui/values.tsx";
 import { FindingBadges, ReviewBadges } from "./badges.tsx";
+import { Fate } from "./fate.tsx";
 import { applyVerdict } from "./verdict.ts";
 import { VerdictFields } from "./verdict-fields.tsx";
 
@@ -64,10 +64,11 @@ const Row = ({ review, selected }: { review: Review; selected?: string[] }) => (
           <Message text={warning} />
         </p>
       ))}
+      <Fate review={review} />
       <p class="quiet">
         #{review.id} from {review.submittedBy}, <Time at={review.submittedAt} />
         {describeTerms(review) && ` · ${describeTerms(review).slice(0, -1)}`}
-        {review.reason && reveal(` · ${review.decidedBy}: ${review.reason}`)}
+        {review.reason && <Lines text={` · ${review.decidedBy}: ${review.reason}`} />}
         {review.nextVersion && ` · v${review.nextVersion} will be live if it is approved`}
         {selected && review.canDecide && whyApart(review) && ` · It ${whyApart(review)}, so open it to decide`}
       </p>

@@ -1,7 +1,14 @@
 import { Hono } from "hono";
 import type { PropsWithChildren } from "hono/jsx";
 import { type Finding, isSerious } from "../../../../shared/api/checks.ts";
-import { describeApproval, describeTerms, isStale, labelOf, type Review } from "../../../../shared/api/reviews.ts";
+import {
+  describeApproval,
+  describeTerms,
+  isStale,
+  labelOf,
+  type Review,
+  type ReviewDetail,
+} from "../../../../shared/api/reviews.ts";
 import { describeTrial, isRunning, Testers } from "../../../../shared/api/trials.ts";
 import { SluiceError } from "../../../../shared/errors.ts";
 import { entryIn } from "../../../../shared/records/entry.ts";
@@ -10,7 +17,7 @@ import { allow } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
 import { filesOf, reviewDetail, reviewOf } from "../../../store/review-detail.ts";
 import { withdraw } from "../../../store/verdicts.ts";
-import { type Draft, listOf, Ordinal, parse, query, submit } from "../../http/input.ts";
+import { type Draft, idIn, listOf, parse, query, submit } from "../../http/input.ts";
 import { fileAt, rawFile } from "../../http/raw-file.ts";
 import { confirm, may, type PageContext } from "../../http/session.ts";
 import { href, recordHref } from "../../paths.ts";
@@ -20,16 +27,16 @@ import { FileBrowser, FileQuery, type Folder } from "../../ui/files.tsx";
 import { Checkbox, ConfirmButton } from "../../ui/form.tsx";
 import { ErrorNotice, Message, Notice } from "../../ui/notice.tsx";
 import { Card, Empty, Heading, Tabs } from "../../ui/page.tsx";
-import { Badge, Time } from "../../ui/values.tsx";
+import { Badge, Lines, Time } from "../../ui/values.tsx";
 import { ReviewBadges } from "./badges.tsx";
+import { Fate } from "./fate.tsx";
 import { TrialCard } from "./trial-card.tsx";
 import { applyVerdict } from "./verdict.ts";
 import { VerdictFields } from "./verdict-fields.tsx";
 
 const sourceHref = (id: number, path: string) => href(["reviews", id, "files"], { path, source: 1 });
 
-const idOf = (c: PageContext): number => parse(Ordinal, c.req.param("id"));
-const readReview = (c: PageContext): Review => reviewOf(c.var.store, idOf(c));
+const readReview = (c: PageContext): Review => reviewOf(c.var.store, idIn(c));
 
 function Frame({ c, review, tab, children }: PropsWithChildren<{ c: PageContext; review: Review; tab?: "files" }>) {
   const { id, name, state, submittedBy, submittedAt, upstream, decidedAt, decidedBy, reason, liveVersion } = review;
@@ -70,10 +77,11 @@ function Frame({ c, review, tab, children }: PropsWithChildren<{ c: PageContext;
       {decidedAt && (
         <Notice tone="plain">
           {decidedBy} {state === "withdrawn" ? "withdrew" : state} this <Time at={decidedAt} />
-          {reason ? reveal(`: ${reason}`) : "."}
+          {reason ? <Lines text={`: ${reason}`} /> : "."}
         </Notice>
       )}
-      {isStale(review) && (
+      <Fate review={review} />
+      {isStale(review) && liveVersion && (
         <Notice tone="warn">
           The record has changed since this was submitted. The diff is against what is live now, so it shows what
           approving would undo.
@@ -127,14 +135,26 @@ const VerdictForm = ({ review, reason }: { review: Review; reason?: string }) =>
     >
       <VerdictFields reason={reason} approve={isRunning(review.trial) ? "Promote" : undefined}>
         <p>{describeApproval(review)}</p>
-        {isStale(review) && <Checkbox name="force">Approve it although the record has changed</Checkbox>}
+        {isStale(review) && review.nextVersion && (
+          <Checkbox name="force">Approve it although the record has changed</Checkbox>
+        )}
       </VerdictFields>
     </form>
   </Card>
 );
 
+/** The verdict on a submission is shown even after its content has been revoked. */
+async function detailOf(c: PageContext): Promise<ReviewDetail> {
+  try {
+    return await reviewDetail(c.var.store, idIn(c), c.req.query("file"));
+  } catch (error) {
+    if (!(error instanceof SluiceError) || error.code !== "revoked") throw error;
+    return { ...readReview(c), findings: [], changes: [], noDiff: error.message };
+  }
+}
+
 async function changesPage(c: PageContext, { values, error }: Draft = {}, testers?: Draft["values"]) {
-  const review = await reviewDetail(c.var.store, idOf(c));
+  const review = await detailOf(c);
   const canBeTried = review.nextVersion !== null && review.nextVersion !== review.liveVersion;
   return c.render(
     <Frame c={c} review={review}>
@@ -185,7 +205,7 @@ submission.post("/", allow("maintain"), (c) => {
 });
 
 submission.post("/withdraw", contributor, (c) => {
-  const { id, name } = withdraw(c.var.store, idOf(c));
+  const { id, name } = withdraw(c.var.store, idIn(c));
   return confirm(c, href(["reviews"]), { message: `Withdrew review ${id} of ${name}.` });
 });
 
@@ -194,16 +214,16 @@ submission.post("/trial", contributor, (c) =>
     c,
     ({ teams, people }) => {
       const testers = parse(Testers, { teams: listOf(teams), people: listOf(people) });
-      const trial = c.var.store.trialControl.start(idOf(c), testers);
-      return confirm(c, href(["reviews", idOf(c)]), { message: describeTrial(trial) });
+      const trial = c.var.store.trialControl.start(idIn(c), testers);
+      return confirm(c, href(["reviews", idIn(c)]), { message: describeTrial(trial) });
     },
     ({ values, error }) => changesPage(c, { error }, values),
   ),
 );
 
 submission.post("/trial/withdraw", contributor, (c) => {
-  c.var.store.trialControl.stop(idOf(c));
-  return confirm(c, href(["reviews", idOf(c)]), { message: "Withdrew the trial. The submission is still waiting." });
+  c.var.store.trialControl.stop(idIn(c));
+  return confirm(c, href(["reviews", idIn(c)]), { message: "Withdrew the trial. The submission is still waiting." });
 });
 
 submission.get("/files", contributor, query(FileQuery), async (c) => {

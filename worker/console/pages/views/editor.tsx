@@ -1,5 +1,4 @@
-import { TeamView } from "../../../../shared/api/views.ts";
-import { sha256 } from "../../../../shared/digest.ts";
+import { TeamView, typedTerms } from "../../../../shared/api/views.ts";
 import { type Draft, listOf, parse } from "../../http/input.ts";
 import { href } from "../../paths.ts";
 import { Checkbox, Field } from "../../ui/form.tsx";
@@ -7,19 +6,17 @@ import { ErrorNotice, Notice } from "../../ui/notice.tsx";
 import { Card } from "../../ui/page.tsx";
 
 export interface ViewDraft extends Draft {
-  /** What its links would serve. The form is taken when it comes back with the terms that this was about. */
-  warning?: { text: string; digest: string };
+  /** What saving would do. The form is taken when it comes back with the digest of this. */
+  warning?: { lines: string[]; digest: string; isShared: boolean };
 }
-
-export const termsDigest = ({ tags, names }: TeamView): string => sha256(JSON.stringify([tags, names]));
 
 export const viewFrom = (name: string, { tags, names, isDefault }: Draft["values"] = {}): TeamView =>
   parse(TeamView, { name, tags: listOf(tags), names: listOf(names), isDefault: Boolean(isDefault) });
 
-const valuesOf = ({ tags, names, isDefault }: TeamView): Draft["values"] => ({
-  tags: tags.join(", "),
-  names: names.join("\n"),
-  isDefault: isDefault ? "on" : undefined,
+const valuesOf = (view: TeamView): Draft["values"] => ({
+  tags: typedTerms(view).tags.join(", "),
+  names: typedTerms(view).names.join("\n"),
+  isDefault: view.isDefault ? "on" : undefined,
 });
 
 /** Edits a View, or without one, makes one. */
@@ -32,7 +29,14 @@ export const ViewEditor = ({
   <Card title={view ? "Edit" : "New View"}>
     <form class="stack padded" method="post" action={href(view ? ["views", view.name] : ["views"])}>
       <ErrorNotice error={error} />
-      {warning && <Notice tone="warn">Not saved yet. {warning.text}</Notice>}
+      {warning && (
+        <Notice tone="warn">
+          <b>Not saved yet.</b>
+          {warning.lines.map((line) => (
+            <p>{line}</p>
+          ))}
+        </Notice>
+      )}
       {warning && <input type="hidden" name="shown" value={warning.digest} />}
       {!view && (
         <Field label="Name">
@@ -42,7 +46,10 @@ export const ViewEditor = ({
       <Field label="Tags" hint="A record with any of these is in the View.">
         <input name="tags" value={values?.tags} placeholder="api, database" autocomplete="off" />
       </Field>
-      <Field label="Record names" hint="So is each of these, one a line. A * stands for anything.">
+      <Field
+        label="Record names"
+        hint="So is each of these, one a line. A * stands for anything, and ! before a name or tag leaves it out."
+      >
         <textarea name="names" rows={4} placeholder="postgres-*">
           {values?.names}
         </textarea>
@@ -51,7 +58,7 @@ export const ViewEditor = ({
         The default, for everyone who chooses none
       </Checkbox>
       <button type="submit" class="primary">
-        {warning ? "Save and share" : view ? "Save" : "Create View"}
+        {warning ? (warning.isShared ? "Save and share" : "Save anyway") : view ? "Save" : "Create View"}
       </button>
     </form>
   </Card>

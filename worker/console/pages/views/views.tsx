@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import * as z from "zod";
-import type { TeamView } from "../../../../shared/api/views.ts";
+import { type TeamView, typedTerms } from "../../../../shared/api/views.ts";
+import { sha256 } from "../../../../shared/digest.ts";
 import { SluiceError } from "../../../../shared/errors.ts";
 import { foldName } from "../../../../shared/records/names.ts";
 import { linkForecast } from "../../../../shared/records/outcome.ts";
@@ -8,6 +9,7 @@ import { clip, plural } from "../../../../shared/text.ts";
 import { allow } from "../../../http/auth.ts";
 import type { ApiEnv } from "../../../http/router.ts";
 import { previewView } from "../../../store/shared-skills.ts";
+import { WITHOUT_DEFAULT } from "../../../store/view-warnings.ts";
 import { type Draft, query, submit } from "../../http/input.ts";
 import { confirm, may, type PageContext } from "../../http/session.ts";
 import { href } from "../../paths.ts";
@@ -16,17 +18,20 @@ import { Card, Empty, Heading } from "../../ui/page.tsx";
 import { PageNumber, Pager, pageOf } from "../../ui/pager.tsx";
 import { RecordList } from "../../ui/record-list.tsx";
 import { Badge, Command } from "../../ui/values.tsx";
-import { termsDigest, type ViewDraft, ViewEditor, viewFrom } from "./editor.tsx";
+import { type ViewDraft, ViewEditor, viewFrom } from "./editor.tsx";
 import { ShareList } from "./shares.tsx";
 
 const TERMS_CHARS = 300;
 
-const termsOf = ({ tags, names }: TeamView): string =>
-  clip([...tags.map((tag) => `#${tag}`), ...names].join(", "), TERMS_CHARS) || "No tags or names, so it holds nothing.";
+function termsOf(view: TeamView): string {
+  const { tags, names } = typedTerms(view);
+  const terms = [...tags.map((tag) => tag.replace(/^!?/, "$&#")), ...names];
+  return clip(terms.join(", "), TERMS_CHARS) || "No tags or names, so it holds nothing.";
+}
 
 const DefaultBadge = ({ isDefault }: TeamView) => (isDefault ? <Badge tone="good">default</Badge> : null);
 
-function listPage(c: PageContext, draft?: Draft) {
+function listPage(c: PageContext, draft?: ViewDraft) {
   const all = c.var.store.views.list();
   return c.render(
     <>
@@ -80,6 +85,7 @@ function viewPage(c: PageContext, name: string, page: number, draft?: ViewDraft)
         {may(c, "administer") && (
           <ConfirmButton label="Remove" question={`Remove ${name}?`} action={href(["views", name, "remove"])}>
             Its shared links stop working. Its records stay in the catalog.
+            {view.isDefault && ` It is the default. ${WITHOUT_DEFAULT}`}
           </ConfirmButton>
         )}
       </Heading>
@@ -94,7 +100,11 @@ function viewPage(c: PageContext, name: string, page: number, draft?: ViewDraft)
         <aside class="stack">
           {may(c, "administer") && <ViewEditor view={view} {...draft} />}
           {may(c, "administer") && (
-            <ShareList view={name} shares={shares.list().filter((share) => share.view === name)} />
+            <ShareList
+              view={name}
+              members={members.map((member) => member.name)}
+              shares={shares.list().filter((share) => share.view === name)}
+            />
           )}
           <Command label="Copy its skills into a project">{`sluice pull --view ${name}`}</Command>
         </aside>
@@ -104,8 +114,19 @@ function viewPage(c: PageContext, name: string, page: number, draft?: ViewDraft)
   );
 }
 
-function save(c: PageContext, view: TeamView): Response {
+/** Saves a View, unless there is something to say first that the form has not shown. */
+function save(
+  c: PageContext,
+  view: TeamView,
+  values: Draft["values"],
+  again: (draft: ViewDraft) => Response | Promise<Response>,
+) {
   const { views } = c.var.store;
+  const preview = previewView(c.var.store, view);
+  const isShared = preview.links.length > 0;
+  const lines = [...preview.warnings, ...(isShared ? [linkForecast(preview)] : [])];
+  const digest = sha256(JSON.stringify([view, lines]));
+  if (lines.length > 0 && values?.shown !== digest) return again({ values, warning: { lines, digest, isShared } });
   views.save(view, c.var.store.principal.name);
   const message = `Saved ${view.name}, which holds ${plural(views.members(view.name).length, "record")}.`;
   return confirm(c, href(["views", view.name]), { message });
@@ -122,7 +143,8 @@ views.post("/", admin, (c) =>
     c,
     (values) => {
       const view = viewFrom(foldName(values.name ?? ""), values);
-      if (!c.var.store.views.list().some(({ name }) => name === view.name)) return save(c, view);
+      if (!c.var.store.views.list().some(({ name }) => name === view.name))
+        return save(c, view, values, (draft) => listPage(c, draft));
       throw new SluiceError("conflict", `A View named "${view.name}" exists. Edit it, or choose another name.`);
     },
     (draft) => listPage(c, draft),
@@ -135,16 +157,8 @@ views.get("/:name", query(z.object({ page: PageNumber })), (c) =>
 
 views.post("/:name", admin, (c) => {
   const { name } = c.var.store.views.get(c.req.param("name"));
-  return submit(
-    c,
-    (values) => {
-      const view = viewFrom(name, values);
-      const preview = previewView(c.var.store, view);
-      if (preview.links.length === 0 || values.shown === termsDigest(view)) return save(c, view);
-      return viewPage(c, name, 1, { values, warning: { text: linkForecast(preview), digest: termsDigest(view) } });
-    },
-    (draft) => viewPage(c, name, 1, draft),
-  );
+  const again = (draft: ViewDraft) => viewPage(c, name, 1, draft);
+  return submit(c, (values) => save(c, viewFrom(name, values), values, again), again);
 });
 
 views.post("/:name/remove", admin, (c) => {
