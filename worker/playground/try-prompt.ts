@@ -106,7 +106,7 @@ async function leftOut(store: Store, prose: string, given: Set<string>, view?: s
 export async function tryPrompt(store: Store, request: PromptRequest) {
   const { prompt, earlier, project, touched, view, useModel } = request;
   const ids = view ? store.lookups.idsInView(view) : undefined;
-  const scoping = store.lookups.scopingIn(trial.repository);
+  const scoping = store.lookups.scopingIn(request.repository);
   const { prose, ...loads } = await loadsOf(store, prompt, scoping);
   const known = new Set(loads.loaded.map(({ record }) => record.name));
   const stage = { threshold: DEFAULT_THRESHOLD, shortlist: DEFAULT_SHORTLIST };

@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import * as z from "zod";
+import { DecisionRequest } from "../../../shared/api/decisions.ts";
 import type { ApiEnv } from "../../http/router.ts";
 import { type PromptResult, tryPrompt } from "../../playground/try-prompt.ts";
 import { type Draft, parse, submit } from "../http/input.ts";
