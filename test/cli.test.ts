@@ -109,7 +109,7 @@ test("serve makes a token, publishes the starter skills once, and keeps both acr
     let output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
     await expect.poll(() => output, { timeout: 60_000 }).toContain("Ctrl+C");
-    const [, url, token] = /login (\S+) --token (\S+)/.exec(output);
+    const [, url, token] = /join (\S+) --token (\S+)/.exec(output);
     return { output, stop, url, env: { SLUICE_URL: url, SLUICE_TOKEN: token } };
   }
   const first = await serve();

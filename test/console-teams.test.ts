@@ -70,7 +70,7 @@ test("offboarding shows all that someone leaves, hands over what is ticked and e
 
   const path = `/people/${(await whoami(leaver.token)).json.id}/offboard`;
   const form = await admin(path);
-  expect(form.text).toMatch(/1 console session.*1 token of their own.*nightly.*scratch.*1 shared link/);
+  expect(form.text).toMatch(/1 session.*1 token of their own.*nightly.*scratch.*1 shared link/);
   expect((await form.send(path, { tokens: "nightly" })).html).toMatch(/Say who takes over.*value="nightly" checked/);
   expect((await form.send(path, { tokens: "nightly", to: "lead" })).text).toContain("lead took over 1 thing");
   const statuses = await Promise.all([leaver.token, kept, ended].map(async (token) => (await whoami(token)).status));

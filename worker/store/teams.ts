@@ -104,6 +104,7 @@ export class Teams {
   }
 
   removeMember(team: string, account: string, by: Principal): void {
+    this.assertKnown(team);
     authorize(by, "maintain", { owner: team });
     const { id, name } = this.#tables.accounts.get(account);
     const member = this.get(team, by).members.find((one) => one.id === id);
