@@ -142,6 +142,7 @@ describe("a private record", () => {
       "/console?view=everything",
       "/console?owner=payments",
       `/v1/usage?name=${target.name}`,
+      `/v1/machines?name=${target.name}`,
       "/v1/reviews?state=all",
       "/console/reviews?state=all",
       "/v1/records?since=1",

@@ -4,6 +4,7 @@ import { accounts } from "./routes/accounts.ts";
 import { backup } from "./routes/backup.ts";
 import { decisions } from "./routes/decisions.ts";
 import { governance } from "./routes/governance.ts";
+import { machines } from "./routes/machines.ts";
 import { mcp } from "./routes/mcp.ts";
 import { publishes } from "./routes/publishes.ts";
 import { records } from "./routes/records.ts";
@@ -31,6 +32,7 @@ const routers = [
   decisions,
   views,
   usage,
+  machines,
   tokens,
   teams,
   accounts,

@@ -36,6 +36,7 @@ export function planSources(settings: LoadedSettings, { login, hostSkills, signa
   const { values, invocation, project, brought, stamps } = settings;
   const { skillRoots, discoveryCatalogs, "selection.view": view, "usage.enabled": countsUse } = values;
   const home = homeOf(invocation);
+  const agent = invocation.agent ?? invocation.host;
   const scan = {
     maxDepth: values["scan.maxDepth"],
     maxSkillBytes: values["scan.maxSkillBytes"],
@@ -82,7 +83,7 @@ export function planSources(settings: LoadedSettings, { login, hostSkills, signa
     login && {
       id: "team",
       config: [login, view, countsUse],
-      open: async () => new (await loadTeam()).TeamSource(login, home, signal, { view, countsUse }),
+      open: async () => new (await loadTeam()).TeamSource(login, home, signal, { view, countsUse, agent }),
     },
     local(BUILTIN, BUILTIN, { finder: inFolders([join(PACKAGE_ROOT, "builtin-skills")]) }),
   ];

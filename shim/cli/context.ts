@@ -40,11 +40,17 @@ export function teamClient(): ApiClient {
   return client;
 }
 
-export const workspace = (): Promise<Workspace> => workspaceOpener(lifetime)(invocation);
+export const workspace = (agent?: string): Promise<Workspace> => workspaceOpener(lifetime)({ ...invocation, agent });
 
 /** The workspace, brought up to date. An unreachable Worker is a warning if the cache can stand in for it. */
-export async function currentWorkspace({ needsEverySource = false } = {}): Promise<Workspace> {
-  const opened = await workspace();
+export async function currentWorkspace({
+  needsEverySource = false,
+  agent,
+}: {
+  needsEverySource?: boolean;
+  agent?: string;
+} = {}): Promise<Workspace> {
+  const opened = await workspace(agent);
   for (const problem of opened.problems) warn(problem);
   // With nothing to look in, the reason is that there is no usable login.
   if (opened.catalog.configured.length === 0) teamClient();

@@ -10,6 +10,7 @@ import { addGovernance } from "./commands/govern.ts";
 import { addInspection } from "./commands/inspect.ts";
 import { addJoin } from "./commands/join.ts";
 import { addLogin } from "./commands/login.ts";
+import { addMachines } from "./commands/machines.ts";
 import { addMigrate } from "./commands/migrate.ts";
 import { addNotion } from "./commands/notion.ts";
 import { addPeople } from "./commands/people.ts";
@@ -73,6 +74,7 @@ export async function main(argv: string[]): Promise<void> {
     addTrial,
     addGovernance,
     addUsage,
+    addMachines,
     addView,
     addShare,
     addTeam,

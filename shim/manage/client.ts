@@ -17,6 +17,7 @@ import {
   type RevokeRequest,
   type RollbackRequest,
 } from "../../shared/api/governance.ts";
+import { MachineList, type MachinesQuery } from "../../shared/api/machines.ts";
 import { type PublishRequest, PublishResult, UploadResult } from "../../shared/api/publishing.ts";
 import { CatalogHead, TeamRecord } from "../../shared/api/records.ts";
 import {
@@ -101,6 +102,8 @@ export class ApiClient extends TeamClient {
   share = (view: string) => this.json(NewShare, `${at("views", view)}/shares`, { method: "POST" });
   listShares = () => this.json(ShareList, "/shares");
   revokeShare = (id: number) => this.json(Share, `/shares/${id}`, DELETE);
+
+  machines = (query: MachinesQuery = {}) => this.json(MachineList, withQuery("/machines", query));
 
   createToken = (request: TokenRequest) => this.json(NewToken, "/tokens", post(request));
   listTokens = () => this.json(TokenList, "/tokens");

@@ -12,6 +12,8 @@ export interface Invocation {
   cwd: string;
   /** Absent in the `sluice` command. */
   host?: HostName;
+  /** What the Worker's list of machines calls it, where that is not the host or the command. */
+  agent?: string;
   /** False when the host has not been told to trust the project, whose settings are then ignored. */
   trustsProject: boolean;
 }

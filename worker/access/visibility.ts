@@ -51,6 +51,8 @@ export function visibleTables(principal: Principal): Definitions {
     erasures: byContent("erasures", "t.snapshot, v.name, v.version, '', erased_at, ''"),
     unrevoked: `SELECT * FROM main.unrevoked AS t
       WHERE EXISTS (SELECT 1 FROM main.served AS s WHERE s.snapshot = t.snapshot AND ${seesRow("s", "snapshot")})`,
+    machines: `SELECT * FROM main.machines WHERE account IN
+      (SELECT ${literal(principal.id)} UNION SELECT account FROM main.members WHERE team IN ${listOf(principal.maintains)})`,
     subscriptions: `SELECT * FROM main.subscriptions WHERE ${isOpen("definition ->> 'owner'", "definition ->> 'private'")}`,
     reviews: `${byName("reviews")} AND ${isOpen("t.owner", "t.is_private")}
       AND (author = ${literal(principal.id)} OR ${reviewersOf("t")} IN ${listOf(principal.maintains)})`,

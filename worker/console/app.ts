@@ -13,6 +13,7 @@ import { audit } from "./pages/audit.tsx";
 import { catalog } from "./pages/catalog.tsx";
 import { connect } from "./pages/connect.tsx";
 import { machineSignIn } from "./pages/machine-sign-in.tsx";
+import { machines } from "./pages/machines.tsx";
 import { people } from "./pages/people/people.tsx";
 import { playground } from "./pages/playground.tsx";
 import { content } from "./pages/record/content.tsx";
@@ -64,6 +65,7 @@ const routers = [
   submission,
   playground,
   usage,
+  machines,
   views,
   shares,
   teams,

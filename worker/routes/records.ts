@@ -13,6 +13,7 @@ import {
 import { RecordName } from "../../shared/records/names.ts";
 import { isNotModified, notModified } from "../http/conditional.ts";
 import { access, createRouter, failures, jsonReply } from "../http/router.ts";
+import { noteMachine } from "./machines.ts";
 
 export const records = createRouter();
 
@@ -41,6 +42,7 @@ records.openapi(
   (c) => {
     const { since, limit } = c.req.valid("query");
     const { records, views, history, revocations } = c.var.store;
+    noteMachine(c);
     if (isNotModified(c, etagOf(records.head()))) return c.body(null, 304);
     // The tag is the page's own revision, so a client that has more pages to fetch never gets a 304.
     const page = records.page(since, limit);

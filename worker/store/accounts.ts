@@ -95,6 +95,7 @@ export class Accounts {
 
   /** Whoever gets its name next is someone else, with none of its teams. */
   close(id: string): void {
+    this.#db.all("DELETE FROM machines WHERE account = ?", id);
     this.#db.all("UPDATE accounts SET closed_at = ? WHERE id = ? AND closed_at IS NULL", now(), id);
     this.#db.all("DELETE FROM members WHERE account = ?", id);
     this.#db.all("DELETE FROM sign_ins WHERE account = ?", id);

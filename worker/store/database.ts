@@ -24,6 +24,8 @@ interface State {
   unreportedRestore: string;
   /** No upload is deleted as unused before this time. */
   uploadsKeptUntil: number;
+  /** The day on which old machines were last forgotten. */
+  machinesSweptOn: string;
 }
 
 export const now = (): string => new Date().toISOString();

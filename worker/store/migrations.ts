@@ -311,5 +311,19 @@ export const MIGRATIONS = [
   -- The tags C++ and C# were both read as c, so whatever has a lone letter in a tag is read again.
   UPDATE snapshots SET signature_version = 0 WHERE traits -> 'tags' GLOB '*["-][a-z]["-]*';
   DELETE FROM state WHERE key = 'signatureVersion';
+
+  -- What machines say with their checks. Sent and taken are revisions of the policy, within that catalog id.
+  CREATE TABLE machines (
+    account TEXT NOT NULL,
+    id TEXT NOT NULL,
+    os TEXT NOT NULL,
+    agents TEXT NOT NULL,
+    seen_at TEXT NOT NULL,
+    catalog TEXT NOT NULL,
+    sent INTEGER NOT NULL,
+    taken INTEGER,
+    taken_at TEXT,
+    PRIMARY KEY (account, id)
+  ) WITHOUT ROWID;
   `,
 ];

@@ -115,6 +115,13 @@ export class Records {
     return this.#db.first<{ epoch: string }>(`SELECT ${epochAt("?")} AS epoch`, revision)!.epoch;
   }
 
+  /** Whether a reader's listing is this catalog's, as the caller sees it now, at some revision. */
+  hasServed({ catalog, era: epoch, revision }: CatalogHead): boolean {
+    const head = this.head();
+    if (catalog !== head.catalog || revision > head.revision) return false;
+    return epoch === (revision === head.revision ? head.era : this.#epochAt(revision));
+  }
+
   #nextRevision(): number {
     const { era: epoch, revision } = this.head();
     if (epoch !== this.#db.epoch) this.#db.all("INSERT OR REPLACE INTO eras VALUES (?, ?)", revision, this.#db.epoch);

@@ -6,6 +6,7 @@ import { teamsSeenBy, visibleTables } from "../access/visibility.ts";
 import type { Core } from "./core.ts";
 import { Governance } from "./governance.ts";
 import { Lookups } from "./lookups.ts";
+import { Machines } from "./machines.ts";
 import { Offboarding } from "./offboarding.ts";
 import { Publisher } from "./publisher.ts";
 import { Search } from "./search.ts";
@@ -24,6 +25,7 @@ export class Store extends Tables {
   readonly snapshots: VisibleSnapshots;
   readonly index: Search;
   readonly lookups: Lookups;
+  readonly machines: Machines;
   readonly thefts: Thefts;
   readonly publisher: Publisher;
   readonly governance: Governance;
@@ -46,6 +48,7 @@ export class Store extends Tables {
     this.thefts = isTester ? this.published.thefts : new Thefts(db, this.index);
     this.publisher = new Publisher(core, this.published);
     this.governance = new Governance(core, this.published);
+    this.machines = new Machines(db, this, principal);
     this.modelCalls = core.modelCalls;
     this.linkArchives = core.linkArchives;
   }

@@ -121,7 +121,12 @@ export async function replyTo(
   const [client, phase] = [agent ? CLIENTS[agent] : OTHER, phaseOf(event.hook_event_name)!];
   // The event's folder follows the model's `cd`. Gemini CLI sets this variable too.
   const cwd = (agent !== "codex" && process.env.CLAUDE_PROJECT_DIR) || event.cwd || process.cwd();
-  const workspace = await workspaceOpener(signal)({ env: process.env, cwd, trustsProject: true });
+  const workspace = await workspaceOpener(signal)({
+    env: process.env,
+    cwd,
+    agent: agent ?? "hook",
+    trustsProject: true,
+  });
   const opened = openSession(event, agent, workspace, new Memory(signal));
   const { session, subagentType } = opened;
   const served = hasMcp ? [...SKILL_TOOLS, ...SIDECAR_TOOLS] : [];

@@ -37,7 +37,7 @@ export async function main(): Promise<void> {
   const lifetime = new AbortController();
   const memory = new Memory(lifetime.signal);
   const opener = keptCurrent(workspaceOpener(lifetime.signal));
-  const open = () => opener({ env: process.env, cwd: process.cwd(), trustsProject: true });
+  const open = () => opener({ env: process.env, cwd: process.cwd(), agent: "mcp", trustsProject: true });
   const hasSidecar = (await open()).settings.values["sidecar.enabled"];
   process.stdin.on("close", () => lifetime.abort());
 

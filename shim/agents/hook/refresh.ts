@@ -16,5 +16,5 @@ export function refreshIfDue({ catalog, invocation }: Workspace): void {
   noteRefresh(home);
   const isStale = catalog.configured.some((one) => isOld(one.status().checkedAt));
   if (isCutShort || isStale || surplusIn(snapshotRootOf(home)).length > 0)
-    startDetached([...CLI_ARGV, "refresh"], { cwd: invocation.cwd });
+    startDetached([...CLI_ARGV, "refresh", "--agent", invocation.agent ?? "hook"], { cwd: invocation.cwd });
 }

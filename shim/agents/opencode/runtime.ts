@@ -42,7 +42,7 @@ export class Runtime {
   #setup?: ReturnType<Server["setup"]>;
 
   constructor({ client, directory, worktree }: PluginInput, lifetime: AbortSignal) {
-    const invocation: Invocation = { env: process.env, cwd: directory, trustsProject: true };
+    const invocation: Invocation = { env: process.env, cwd: directory, agent: "opencode", trustsProject: true };
     const open = keptCurrent(workspaceOpener(lifetime));
     this.server = serverOf(client);
     this.memory = new Memory(lifetime);

@@ -11,6 +11,7 @@ import { removeTeamSnapshots, teamSnapshotsIn } from "../snapshot-sweep.ts";
 import type { TeamClient } from "./client.ts";
 import { teamFolderOf } from "./folders.ts";
 import { knows, listingIn, listingsBeside, type TeamListing } from "./listing.ts";
+import { machineHeader, machineIdOf } from "./machine.ts";
 import { Pins } from "./pins.ts";
 import { purgeCopies, purgeRefused, purgeUnknown } from "./purge.ts";
 
@@ -40,8 +41,10 @@ export class TeamCache {
   readonly #home: string;
   #forgotten?: { stamp: string; names: Set<string> };
   readonly #client: TeamClient;
+  readonly #agent: string;
 
-  constructor(home: string, client: TeamClient) {
+  constructor(home: string, client: TeamClient, agent = "command") {
+    this.#agent = agent;
     this.folder = teamFolderOf(home, client.login);
     this.listing = listingIn(this.folder);
     this.pins = new Pins(this.folder, client);
@@ -69,8 +72,9 @@ export class TeamCache {
       listing.load();
       return listing.isOutdated !== isOutdated || (listing.cursor && etagOf(listing.cursor)) !== (from && etagOf(from));
     };
+    const machine = machineHeader(machineIdOf(this.#home, this.#client.login.url), this.#agent, listing);
     try {
-      for await (const page of this.#client.pagesSince(isOutdated || !from?.removed ? undefined : from)) {
+      for await (const page of this.#client.pagesSince(isOutdated || !from?.removed ? undefined : from, machine)) {
         if (isOvertaken()) break;
         if (page.isWhole) removed.clear();
         contents = listing.stage(page.isWhole ? listing.empty : contents, notingRemovals(page.changes, removed));

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { ScoresReply, type ScoresRequest } from "../../../shared/api/decisions.ts";
+import { MACHINE_HEADER, NO_MACHINE } from "../../../shared/api/machine-header.ts";
 import { splitPage } from "../../../shared/api/page-lines.ts";
 import {
   type CatalogHead,
@@ -104,9 +105,9 @@ export class TeamClient {
   }
 
   /** What changed after `from`, a page at a time. With no `from`, or one that the Worker has lost, the whole catalog. */
-  async *pagesSince(from?: CatalogHead): AsyncGenerator<Page> {
+  async *pagesSince(from?: CatalogHead, machine = NO_MACHINE): AsyncGenerator<Page> {
     for (let head = from; ; ) {
-      const headers = head && { "If-None-Match": etagOf(head) };
+      const headers = { [MACHINE_HEADER]: machine, ...(head && { "If-None-Match": etagOf(head) }) };
       const bytes = await this.send(`/records?since=${head?.revision ?? 0}`, { headers });
       if (!bytes && head) return;
 
@@ -114,7 +115,7 @@ export class TeamClient {
       const page = this.#parse(RecordsPage, split.page);
       const { catalog, era: epoch, revision, more, continues, policy } = page;
       const isReplaced = head && (catalog !== head.catalog || continues !== head.era || revision < head.revision);
-      if (isReplaced && from) return yield* this.pagesSince();
+      if (isReplaced && from) return yield* this.pagesSince(undefined, machine);
       if (isReplaced || (more && revision === head?.revision)) throw unreachable(this.login.url, "its pages disagree");
 
       const isWhole = !head;

@@ -26,6 +26,12 @@ import { Withdrawals } from "./withdrawals.ts";
 
 const DOWNLOAD_WAIT_MS = 15_000;
 
+interface Options {
+  view?: string;
+  countsUse?: boolean;
+  agent?: string;
+}
+
 /** The team's catalog, served from the machine's cache and kept current in the background. */
 export class TeamSource implements HostedSource<TeamRecord> {
   readonly id = TEAM;
@@ -42,11 +48,11 @@ export class TeamSource implements HostedSource<TeamRecord> {
   readonly #checker: Checker;
   readonly #snapshots: SnapshotCache;
 
-  constructor(login: Login, home: string, signal: AbortSignal, options: { view?: string; countsUse?: boolean } = {}) {
+  constructor(login: Login, home: string, signal: AbortSignal, options: Options = {}) {
     this.client = new TeamClient(login, signal);
     this.#signal = signal;
     this.#home = home;
-    this.#cache = new TeamCache(home, this.client);
+    this.#cache = new TeamCache(home, this.client, options.agent);
     const { folder, listing } = this.#cache;
     this.views = teamViews(() => this.#cache.policy.views, options.view);
     if (options.countsUse) this.usage = new UsageLog(join(folder, "usage-v1"), this.client);

@@ -6,13 +6,13 @@ import { aftermath, forecast, subjectOf } from "../../../shared/records/outcome.
 import { teamClient, updateCache, wholeNumber } from "../context.ts";
 import { confirm, EXIT, type JsonOption, print, printTable } from "../output.ts";
 
-interface Target {
+export interface Target {
   name: string;
   version?: number;
 }
 
 /** `name`, or one version as `name@3` or `name@team@3`. */
-function parseTarget(text: string): Target {
+export function parseTarget(text: string): Target {
   const [, name = "", version] = /^(.*?)(?:@team)?(?:@v?(\d+))?$/s.exec(text)!;
   return { name: foldName(name), version: version ? wholeNumber(1, 1e9)(version) : undefined };
 }
@@ -45,6 +45,10 @@ async function carryOut(
   const outcome = await make(preview);
   await updateCache();
   print(options, outcome, () => `${outcome.isRepeat ? "Nothing changed." : done(outcome)} ${aftermath(outcome)}`);
+  if (!options.json && (change.action === "rollback" || change.action === "revoke")) {
+    const version = change.action === "rollback" ? outcome.version : change.version;
+    console.error(`\`sluice machines ${change.name}${version ? `@${version}` : ""}\` shows who has taken it.`);
+  }
 }
 
 const revoking =

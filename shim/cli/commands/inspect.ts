@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { withVersionMeant } from "../../../shared/activation/lookup.ts";
 import { parseReference } from "../../../shared/activation/references.ts";
 import type { Specifier } from "../../../shared/activation/resolver.ts";
@@ -135,8 +135,10 @@ export function addInspection(program: Command): void {
   program
     .command("refresh")
     .description("update this machine's cache now")
-    .action(async (options: JsonOption) => {
-      const { configured: sources, usage } = (await currentWorkspace({ needsEverySource: true })).catalog;
+    .addOption(new Option("--agent <agent>", "the agent whose hook started it").hideHelp())
+    .action(async (options: JsonOption & { agent?: string }) => {
+      const { configured: sources, usage } = (await currentWorkspace({ needsEverySource: true, agent: options.agent }))
+        .catalog;
       await usage?.sendIfDue();
       const statuses = sources.map((source) => ({ source: source.id, ...source.status() }));
       print(options, statuses, () => sources.map(describeSource));

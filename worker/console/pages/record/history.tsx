@@ -106,6 +106,11 @@ function VersionRow(props: Props) {
             Changes
           </a>
         )}
+        {maintains(c, name) && (restores || revoked !== undefined) && (
+          <a class="button small" href={href(["machines"], { name, version })}>
+            Machines
+          </a>
+        )}
         {maintains(c, name) && !erased && !props.trial && <VersionActions {...props} />}
       </div>
     </li>
