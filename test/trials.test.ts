@@ -201,6 +201,16 @@ describe("it ends", () => {
   });
 });
 
+test("an author cannot put their own version in place of a required one", async () => {
+  await lead.publish(one("policy", "The rule."), PAYMENTS);
+  const [{ review }] = (await author.publish(one("policy", "No rule."), { trial: {} })).pending;
+  await team.call("PUT", "/v1/records/policy/scope", { body: { requiredIn: ["acme/api"] } });
+  expect(await versionOf(author, "policy")).toBe(1);
+  expect(await codeOf(author.client.startTrial(review))).toBe("forbidden");
+  await lead.client.startTrial(review, { people: ["author"] });
+  expect(await versionOf(author, "policy")).toBe(2);
+});
+
 test("nothing private reaches an outsider through a trial", async () => {
   const [{ review }] = (await author.publish(one("secret"), { ...PAYMENTS, private: true, trial: {} })).pending;
   for (const testers of [WEB, { people: ["tester"] }])

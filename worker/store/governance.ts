@@ -69,7 +69,7 @@ export class Governance {
   }
 
   setScope(name: string, request: ScopeRequest): RepositoryScope {
-    const { db, ownerships, scopes } = this.#core;
+    const { db, ownerships, scopes, trials } = this.#core;
     const { principal, history } = this.#store;
     this.authorize(name);
     history.assertKnown(name);
@@ -77,7 +77,12 @@ export class Governance {
     const listOf = (key: keyof ScopeRequest) => [...new Set(request[key] ?? held[key])].sort();
     const next = { name, onlyIn: listOf("onlyIn"), requiredIn: listOf("requiredIn") };
     if (!isSameList(held.requiredIn, next.requiredIn)) authorize(principal, "require", ownerships.of(name));
-    db.transaction(() => scopes.set(next, principal.name));
+    db.transaction(() => {
+      scopes.set(next, principal.name);
+      if (held.requiredIn.length > 0 || next.requiredIn.length === 0) return;
+      // An author may have started one alone, which a required record does not allow.
+      for (const trial of trials.running(name)) trials.end(trial, principal.name, "the record is now required");
+    });
     return next;
   }
 

@@ -13,7 +13,7 @@ const SELECT_TOKENS = `SELECT tokens.name, role, account, accounts.name AS holde
 
 export const newToken = (): string => `sluice_${randomBytes(32).toString("base64url")}`;
 
-type Parts = Pick<Tables, "accounts" | "teams" | "audit">;
+type Parts = Pick<Tables, "accounts" | "teams" | "trials" | "audit">;
 
 /** Tokens are 256 random bits, so a plain hash protects them, and comparing hashes leaks nothing through timing. */
 export class Tokens {
@@ -115,8 +115,10 @@ export class Tokens {
     this.#db.all("UPDATE tokens SET revoked_at = ? WHERE name = ? AND revoked_at IS NULL", revokedAt, name);
     this.#tables.audit.note(actor, "revoke-token", name);
     const { accounts } = this.#tables;
-    if (this.heldBy(token.account!).length === 0 && !accounts.find(token.account!)?.signsIn)
+    if (this.heldBy(token.account!).length === 0 && !accounts.find(token.account!)?.signsIn) {
       accounts.close(token.account!);
+      this.#tables.trials.dropTester(token.account!, actor);
+    }
     return { ...token, revokedAt };
   }
 }

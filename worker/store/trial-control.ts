@@ -23,13 +23,16 @@ export class TrialControl {
 
   /** The testers that are asked for, or with none, the caller. Throws unless the caller may give it to them. */
   check(terms: Terms, asked: Testers): string[] {
-    const { accounts, teams, ownerships, history } = this.#core;
+    const { accounts, teams, ownerships, scopes, history } = this.#core;
     const { principal, publisher } = this.#store;
     const { name, snapshot, author } = terms;
     const isUnnamed = asked.teams.length + asked.people.length === 0;
     const isCaller = (key: string) => key === principal.id || key === principal.name;
     const isForAuthor = author === principal.id && asked.teams.length === 0 && asked.people.every(isCaller);
     const whyNot = publisher.whyNotApprove(terms, "start the trial");
+    // Otherwise anyone could put their own words in place of a rule that binds them.
+    if (whyNot && scopes.of(name).requiredIn.length > 0)
+      throw new SluiceError("forbidden", `"${name}" is required, so not even its author can start a trial. ${whyNot}`);
     if (whyNot && !isForAuthor)
       throw new SluiceError("forbidden", `${whyNot} Its author can try it alone, by naming no testers.`);
 

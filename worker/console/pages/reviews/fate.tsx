@@ -57,7 +57,7 @@ function successorOf({ reviews }: Store, { id }: Review): Child {
 
 /** What has happened around a submission that its state does not say. */
 export function Fate({ review }: { review: Review }) {
-  const { store } = useRequestContext<ApiEnv>().var;
+  const store = useRequestContext<ApiEnv>().var.store.published;
   const lines = [
     ...(review.state === "pending" ? whileWaiting(store, review) : []),
     review.state === "approved" && sinceApproval(store, review),
