@@ -121,6 +121,14 @@ test("the user is told of a required skill that is too long or cannot be fetched
   expect((await agent.ask("hello")).context).not.toContain("<sluice-too-long");
 });
 
+test("a long skill that is named leaves a required one in the reply", async () => {
+  await team.client.setScope("short", { requiredIn: ["acme/short"] });
+  const { context, systemMessage } = await hookSession({ home: tree(checkout("acme/short")), env: team.env }).ask(
+    "$long",
+  );
+  expect([context, systemMessage]).toEqual([expect.stringMatching(/The body of short.*<sluice-too-long/s), undefined]);
+});
+
 test("the command and the console change a scope, and a restore brings the earlier one back", async () => {
   const backup = tree();
   await backUp(team.client, backup, () => {});

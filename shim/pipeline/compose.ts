@@ -6,6 +6,7 @@ import type { CatalogRecord } from "../catalog/record.ts";
 import { choiceOf } from "../conversation/marker.ts";
 import { attributes } from "../conversation/markup.ts";
 import { hidesPaths, pathModeOf, showPath } from "../conversation/paths.ts";
+import { openingTagOf } from "../features/activation/render.ts";
 import type { Note } from "../features/activation/withdrawals.ts";
 import { renderAdvertisement } from "../features/selection/advertisement.ts";
 import type { Offer } from "../features/selection/offers.ts";
@@ -44,6 +45,8 @@ const howToRead = (tools: readonly string[]): string =>
 
 /** Notes may take this share of a reply. The rest of them come with the next event. */
 const NOTES_SHARE = 0.25;
+/** Room for the words that point to a file, with a long path. */
+const POINTER_BYTES = 600;
 
 const bytesOf = (...texts: string[][]): number => Buffer.byteLength(texts.flat().join("\n\n"));
 
@@ -64,11 +67,29 @@ function cachedIn(blocks: string[], loaded: Plan["loaded"], catalog: Catalog): s
   return [...loaded.map(({ record }) => record), ...members].flatMap((record) => choiceOf(record, "").cached ?? []);
 }
 
+/** Moves blocks into a file, and points to it. Those that the repository requires stay, as far as there is room. */
+function withSpill({ blocks = [], loaded = [] }: Parts, { id, workspace, notices }: OpenConversation, room: number) {
+  const { catalog, invocation } = workspace;
+  const mode = pathModeOf(workspace);
+  const required = loaded.flatMap(({ record }) => (catalog.scoping.required.has(record.name) ? record : []));
+  const requiredIn = (block: string) => required.find((record) => block.startsWith(openingTagOf(record, mode)));
+  const kept = fitting(blocks.filter(requiredIn), (start) => bytesOf(start) + POINTER_BYTES <= room);
+  const spilled = blocks.filter((block) => !kept.includes(block));
+  for (const { name } of spilled.flatMap((block) => requiredIn(block) ?? []))
+    notices.once(`${name} is required in this repository, and does not fit. The model is told to read it from a file.`);
+
+  const file = spill(homeOf(invocation), id, spilled.join("\n\n"), cachedIn(spilled, loaded, catalog));
+  const location = showPath(file, hidesPaths(mode) ? "home-relative" : mode);
+  const pointer = `<sluice-too-long ${attributes({ location })}>The user asked for skills that do not fit here. Read all of that file now, and follow it.</sluice-too-long>`;
+  return { named: [...kept, pointer], spilled };
+}
+
 export function compose(
   { notes = [], blocks = [], loaded = [], offers = [], hints = [] }: Parts,
-  { id, workspace, notices, sees }: OpenConversation,
+  conversation: OpenConversation,
   { replyBytes, hasGuidance, tools, readableFolders }: Capabilities,
 ): Pick<Plan, "texts" | "spilled" | "offers"> {
+  const { workspace, notices, sees } = conversation;
   const mode = pathModeOf(workspace);
   for (const { forUser } of notes) if (forUser) notices.once(forUser);
   // Those about skills in use go first.
@@ -86,22 +107,12 @@ export function compose(
   const guidance = hasGuidance || !isSpeaking ? [] : hasAddresses ? [GUIDANCE, howToRead(tools)] : [GUIDANCE];
   const opening = [...told, ...guidance.filter((text) => !sees(text))];
 
-  const isTooLong = blocks.length > 0 && bytesOf(opening, blocks, hints) > replyBytes;
-  const file =
-    isTooLong &&
-    spill(homeOf(workspace.invocation), id, blocks.join("\n\n"), cachedIn(blocks, loaded, workspace.catalog));
-  for (const { record } of file ? loaded.filter(({ isRequired }) => isRequired) : [])
-    notices.once(
-      `${record.name} is required in this repository, and does not fit. The model is told to read it from a file.`,
-    );
-  const location = file && showPath(file, hidesPaths(mode) ? "home-relative" : mode);
-  const named = location
-    ? [
-        `<sluice-too-long ${attributes({ location })}>The user asked for skills that do not fit here. Read all of that file now, and follow it.</sluice-too-long>`,
-      ]
-    : blocks;
+  const { named, spilled } =
+    bytesOf(opening, blocks, hints) > replyBytes && blocks.length > 0
+      ? withSpill({ blocks, loaded }, conversation, replyBytes - bytesOf(opening, hints))
+      : { named: blocks, spilled: [] };
 
   const listing = (some: Offer[]) => (some.length > 0 ? [renderAdvertisement(some, mode)] : []);
   const shown = fitting(usable, (start) => bytesOf(opening, named, listing(start), hints) <= replyBytes);
-  return { texts: [...opening, ...named, ...listing(shown), ...hints], spilled: location ? blocks : [], offers: shown };
+  return { texts: [...opening, ...named, ...listing(shown), ...hints], spilled, offers: shown };
 }

@@ -107,7 +107,7 @@ export const planPrompt: Step<"prompt"> = async ({ text, submitted: earlier }, c
   const choosing = orLeftOut(choose(submitted.prose, submitted, conversation, agent), conversation);
   const [isChosen, required, gathered] = await Promise.all([
     finishesWithin(choosing, submitted.leftMs),
-    loadRequired(conversation),
+    loadRequired(conversation, submitted.leftMs),
     orLeftOut(gatherForPrompt(text, conversation, agent), conversation),
     agent.waitsForFiles || restoreEvicted(conversation),
   ]);

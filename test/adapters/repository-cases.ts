@@ -26,14 +26,19 @@ export const repositoryCases: Case[] = [
     },
   },
   {
-    name: "a required skill comes once, whatever the settings and local skills, and the user is told when it is missing",
-    needs: ["conversation"],
+    name: "a required skill comes once and after compaction, whatever the settings and local skills, or the user is told",
+    needs: ["compaction"],
     async run(context) {
       const { name } = await scoped(context, { requiredIn: ["acme/shop"] });
       const files = { [`${name}/SKILL.md`]: skill(name, "Mine.", "My own body.") };
-      const { ask, refresh } = await context.open({ remote: REMOTE, files, config: { "selection.enabled": false } });
+      const { ask, askAndCompact, refresh } = await context.open({
+        remote: REMOTE,
+        files,
+        config: { "selection.enabled": false },
+      });
       expect((await ask("hello")).forModel).toContain(`The body of ${name}.`);
       expect((await ask(`$${name} again`)).loaded).toEqual([]);
+      expect((await askAndCompact("go on")).loaded).toEqual([name]);
 
       await context.team.client.revoke(name);
       await refresh();
@@ -42,16 +47,6 @@ export const repositoryCases: Case[] = [
         expect.stringContaining(`${name} is required in this repository`),
         ["deploy"],
       ]);
-    },
-  },
-  {
-    name: "a required skill comes back after compaction",
-    needs: ["compaction"],
-    async run(context) {
-      const { name } = await scoped(context, { requiredIn: ["acme/shop"] });
-      const { ask, askAndCompact } = await context.open({ remote: REMOTE });
-      await ask("hello");
-      expect((await askAndCompact("go on")).loaded).toEqual([name]);
     },
   },
   {

@@ -13,21 +13,21 @@ import { openingTagOf } from "./render.ts";
 const WAIT_MS = { usually: 5000, whileFailing: 300 };
 
 /** Throws why a required record cannot be had. */
-export async function openRequired(name: string, catalog: Catalog): Promise<Opened> {
+export async function openRequired(name: string, catalog: Catalog, leftMs = Infinity): Promise<Opened> {
   const record = catalog.get(name, TEAM);
   if (!record) {
     const removed = new SluiceError("not_found", "It has left the catalog. Ask its maintainers.");
     throw catalog.withdrawals?.whyMissing({ name }) ?? removed;
   }
   const waitMs = record.source.status().failure ? WAIT_MS.whileFailing : WAIT_MS.usually;
-  return openWithin(requirementOf(record), waitMs, "The next prompt tries again.");
+  return openWithin(requirementOf(record), Math.min(waitMs, leftMs), "The next prompt tries again.");
 }
 
 export const describeMissing = (name: string, error: unknown): string =>
   `${name} is required in this repository, and is missing. ${markedLine(messageOf(error))}`;
 
 /** Those that the model does not see. The user is told once of each that cannot be had, and the prompt goes on. */
-export async function loadRequired({ workspace, notices, sees }: Conversation): Promise<Opened[]> {
+export async function loadRequired({ workspace, notices, sees }: Conversation, leftMs?: number): Promise<Opened[]> {
   const { catalog } = workspace;
   const isUnseen = (name: string) => {
     const record = catalog.get(name, TEAM);
@@ -39,7 +39,7 @@ export async function loadRequired({ workspace, notices, sees }: Conversation): 
   const opening = unseen().map(async (name) => {
     const key = `the required ${name} is missing`;
     try {
-      const opened = await openRequired(name, catalog);
+      const opened = await openRequired(name, catalog, leftMs);
       notices.forget(key);
       return opened;
     } catch (error) {
