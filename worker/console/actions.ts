@@ -1,7 +1,7 @@
 import type { Tone } from "./ui/values.tsx";
 
 /** Of each action in the audit log: the section of the console that its target belongs to, and how it looks. */
-const ACTIONS: Record<string, [section: string, tone?: Tone]> = {
+const ACTIONS: Record<string, [section: string | undefined, tone?: Tone]> = {
   publish: ["records", "good"],
   approve: ["records", "good"],
   adopt: ["records"],
@@ -33,7 +33,7 @@ const ACTIONS: Record<string, [section: string, tone?: Tone]> = {
   readmit: ["people", "warn"],
   offboard: ["people", "bad"],
   mirror: ["mirrors"],
-  restore: ["catalog", "warn"],
+  restore: [undefined, "warn"],
 };
 
 export const sectionOf = (action: string): string | undefined => ACTIONS[action]?.[0];

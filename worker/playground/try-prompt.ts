@@ -91,12 +91,13 @@ function nearMisses(unpicked: Match<Candidate>[], { nextBest, declined }: Select
 }
 
 /** The records that the prompt's words fit best, of those that the selector is never shown. */
-async function leftOut(store: Store, prose: string, given: Set<string>, view?: string) {
+async function leftOut(store: Store, prose: string, given: Set<string>, { elsewhere }: Scoping, view?: string) {
   const inView = view ? viewFilter(store.views.get(view)) : () => true;
   const matches = await store.index.rank(prose, NEAR_MISSES, { everyKind: true });
   return matches.flatMap(({ item, score }) => {
     const record = store.records.find(item.name);
     if (!record || score === 0 || given.has(record.name)) return [];
+    if (elsewhere.has(record.name)) return { ...item, why: "limited to other repositories" };
     if (!isAdvertisable(record))
       return { ...item, why: `never offered by itself; it loads when named, as $${item.name}` };
     return inView(record) ? [] : { ...item, why: `not in the View ${view}` };
@@ -127,7 +128,7 @@ export async function tryPrompt(store: Store, request: PromptRequest) {
     ...loads,
     offers: selection.picks,
     misses: nearMisses(unpicked, selection),
-    leftOut: await leftOut(store, prose, given, view),
+    leftOut: await leftOut(store, prose, given, scoping, view),
     modelFailure: selection.failure,
   };
 }

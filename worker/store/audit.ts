@@ -25,10 +25,10 @@ export class Audit {
     return this.#db.first<{ id: number | null }>("SELECT max(id) AS id FROM audit")!.id ?? 0;
   }
 
-  /** The entries after an id, oldest first, about a target, or about an account or by it. */
+  /** The entries after an id, oldest first, about a target, or about an account or by it. A restore is about everything. */
   since(id: number, { target, account }: { target?: string; account?: string }): AuditEntry[] {
     const query = `SELECT * FROM audit WHERE id > ?
-      AND (target = coalesce(?, (SELECT name FROM accounts WHERE id = ?3)) OR account = ?3) ORDER BY id`;
+      AND (target = coalesce(?, (SELECT name FROM accounts WHERE id = ?3)) OR account = ?3 OR action = 'restore') ORDER BY id`;
     return this.#db.all(query, id, target ?? null, account ?? null);
   }
 

@@ -34,7 +34,7 @@ const Row = (entry: AuditEntry) => (
     <td class="quiet">
       <time datetime={entry.at}>{exactly(entry.at)}</time>
     </td>
-    <td class="nowrap">
+    <td class="actor">
       <a href={href(["audit"], { actor: entry.actor })}>{entry.actor}</a>
     </td>
     <td>

@@ -115,8 +115,8 @@ const NewTokenForm = ({ values, error, teams }: Draft & { teams: string[] }) => 
         <Field label="For">
           <Select name="kind" choices={KINDS} value={values?.kind} />
         </Field>
-        <Field label="Holder, if already in People">
-          <input name="holder" value={values?.holder} autocomplete="off" />
+        <Field label="Existing holder">
+          <input name="holder" value={values?.holder} placeholder="Optional" autocomplete="off" />
         </Field>
         <Field label="Expires">
           <Select name="days" choices={LIFETIMES} value={values?.days ?? "90"} />

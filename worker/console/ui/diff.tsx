@@ -39,7 +39,17 @@ function HunkRows({ oldStart, newStart, lines }: Hunk) {
   );
 }
 
-function FileDiff({ file, shown, href }: { file: FileChange; shown: Hunk[]; href: string | false }) {
+function FileDiff({
+  file,
+  shown,
+  href,
+  hasOthers,
+}: {
+  file: FileChange;
+  shown: Hunk[];
+  href: string | false;
+  hasOthers: boolean;
+}) {
   const lines = file.hunks.flatMap((hunk) => hunk.lines);
   const signed = (sign: string) => count(lines.filter((line) => line.startsWith(sign)).length);
   const omitted = lines.length - shown.flatMap((hunk) => hunk.lines).length;
@@ -53,7 +63,8 @@ function FileDiff({ file, shown, href }: { file: FileChange; shown: Hunk[]; href
           +{signed("+")} −{signed("-")}
         </span>
       )}
-      <a href={hrefWith("file", isAlone ? undefined : file.path)}>{isAlone ? "All files" : "Only this diff"}</a>
+      {isAlone && <a href={hrefWith("file")}>All files</a>}
+      {hasOthers && <a href={hrefWith("file", file.path)}>Only this diff</a>}
       {href && <a href={href}>Whole file</a>}
     </>
   );
@@ -67,7 +78,7 @@ function FileDiff({ file, shown, href }: { file: FileChange; shown: Hunk[]; href
       {omitted > 0 && (
         <Notice tone="warn">
           This page has no room for {plural(omitted, "line")}.{" "}
-          {isAlone ? "Read the whole file." : "Open this diff alone."}
+          {hasOthers ? "Open this diff alone." : "Read the whole file."}
         </Notice>
       )}
     </Card>
@@ -93,7 +104,12 @@ export function Diff({ changes, hrefOf }: { changes: FileChange[]; hrefOf(path: 
   return (
     <>
       {changes.map((file) => (
-        <FileDiff file={file} shown={shown.get(file)!} href={file.change !== "removed" && hrefOf(file.path)} />
+        <FileDiff
+          file={file}
+          shown={shown.get(file)!}
+          hasOthers={changes.length > 1}
+          href={file.change !== "removed" && hrefOf(file.path)}
+        />
       ))}
     </>
   );

@@ -22,7 +22,7 @@ const WORDS: Record<Action, { button: string; done: string; lead: string; hint: 
     button: "Roll back",
     done: "Rolled back",
     lead: "Its content is published again as the next version. Below is what changes for agents.",
-    hint: FOR_THE_LOG,
+    hint: `${FOR_THE_LOG} Maintainers see it in the history.`,
   },
   revoke: {
     button: "Revoke",

@@ -12,6 +12,7 @@ import { href } from "../../paths.ts";
 import { ConfirmButton } from "../../ui/form.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Card } from "../../ui/page.tsx";
+import { PAGE_SIZE } from "../../ui/pager.tsx";
 import { Badge, count, RecordLink, Time } from "../../ui/values.tsx";
 import { installLine } from "../link.tsx";
 
@@ -36,11 +37,12 @@ const Row = ({ id, createdAt, createdBy, revokedAt, isBroken }: Share & { isBrok
 const LeftOut = ({ records }: { records: { name: string; why: string }[] }) => (
   <details>
     <summary>{plural(records.length, "member")} left out</summary>
-    {records.map(({ name, why }) => (
+    {records.slice(0, PAGE_SIZE).map(({ name, why }) => (
       <p class="quiet">
         <RecordLink name={name} />: {why}
       </p>
     ))}
+    {records.length > PAGE_SIZE && <p class="quiet">and {count(records.length - PAGE_SIZE)} more</p>}
   </details>
 );
 
