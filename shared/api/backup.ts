@@ -124,6 +124,14 @@ export const BACKUP_ROWS = {
     maker: accountId,
   }),
   audit: z.object({ at: time, actor: text, action: text, target: text, detail: text, account: accountId }),
+  savings: z.object({
+    day: z.iso.date(),
+    output_baseline: count,
+    output_added: count,
+    skills_baseline: count,
+    skills_added: count,
+    tools_added: count,
+  }),
   usage: z.object({
     day: z.iso.date(),
     name: RecordName,

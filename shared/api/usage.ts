@@ -2,6 +2,7 @@ import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { RecordName } from "../records/names.ts";
 import { Version } from "./governance.ts";
+import { MOST_BYTES_IN_BATCH, Savings } from "./savings.ts";
 
 export const USES = ["offered", "loaded", "named"] as const;
 export type Use = (typeof USES)[number];
@@ -22,6 +23,10 @@ export const UsageBatch = z
   .object({
     id: z.string().min(1).max(100).describe("A batch that is sent again under its id counts once."),
     counts: z.array(UsageCount).max(LIMITS.pageRecords),
+    savings: Savings.refine(
+      (savings) => Math.max(...Object.values(savings)) <= MOST_BYTES_IN_BATCH,
+      `Must be at most ${MOST_BYTES_IN_BATCH} bytes each`,
+    ).optional(),
   })
   .meta({ id: "UsageBatch" });
 export type UsageBatch = z.infer<typeof UsageBatch>;

@@ -28,7 +28,7 @@ export function findView(views: View[], text: string): View | "all" | undefined 
   );
 }
 
-async function activeView(source: HostedSource, chosen: string | undefined): Promise<ActiveView> {
+export async function activeView(source: HostedSource, chosen: string | undefined): Promise<ActiveView> {
   const { views } = source;
   const wanted = chosen ?? views.configured;
   let origin = chosen ? "this session" : "your settings";

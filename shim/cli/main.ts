@@ -19,6 +19,7 @@ import { addPull } from "./commands/pull.ts";
 import { addRanking } from "./commands/rank.ts";
 import { addRepos } from "./commands/repos.ts";
 import { addReview } from "./commands/review.ts";
+import { addSavings } from "./commands/savings.ts";
 import { addServe } from "./commands/serve.ts";
 import { addSetup } from "./commands/setup.ts";
 import { addShare } from "./commands/share.ts";
@@ -74,6 +75,7 @@ export async function main(argv: string[]): Promise<void> {
     addTrial,
     addGovernance,
     addUsage,
+    addSavings,
     addMachines,
     addView,
     addShare,

@@ -28,6 +28,7 @@ import {
   type VerdictRequest,
   VerdictResult,
 } from "../../shared/api/reviews.ts";
+import { SavingsReport } from "../../shared/api/savings.ts";
 import { RepositoryScope, ScopeList, type ScopeRequest } from "../../shared/api/scopes.ts";
 import { MirroredList, SubscriptionList } from "../../shared/api/subscriptions.ts";
 import { Ownership, type OwnershipRequest, Team, TeamList } from "../../shared/api/teams.ts";
@@ -103,6 +104,7 @@ export class ApiClient extends TeamClient {
   listShares = () => this.json(ShareList, "/shares");
   revokeShare = (id: number) => this.json(Share, `/shares/${id}`, DELETE);
 
+  savings = (days?: number) => this.json(SavingsReport, withQuery("/savings", { days }));
   machines = (query: MachinesQuery = {}) => this.json(MachineList, withQuery("/machines", query));
 
   createToken = (request: TokenRequest) => this.json(NewToken, "/tokens", post(request));

@@ -25,7 +25,11 @@ export const SKILL_SEARCH: ModelTool<z.infer<typeof SkillSearch>> = {
   description: "Search all skills by keyword. Gives each match's name, description and the file to read.",
   input: SkillSearch,
   isReadOnly: true,
-  run: (input, { workspace }) => searchSkills(input, workspace),
+  run: async (input, { workspace }) => {
+    const text = await searchSkills(input, workspace);
+    workspace.catalog.usage?.countBytes({ skillsAdded: Buffer.byteLength(text) });
+    return text;
+  },
 };
 
 /** For an agent whose own tool cannot read `skill://NAME`. */

@@ -6,6 +6,7 @@ import { countUses } from "../features/activation/usage.ts";
 import { inBackground } from "../lib/waiting.ts";
 import { planStart } from "./gathering.ts";
 import { planDropped, planRequest, planSummary } from "./past-outputs.ts";
+import { savingsOf } from "./savings.ts";
 import { planCompaction, planPrompt, planRunEnd, planSubmission, planToolRound } from "./skills.ts";
 import { planToolCall, planToolResult } from "./tools.ts";
 import type { AgentEvent, Capabilities, OpenConversation, Plan, Step } from "./types.ts";
@@ -36,7 +37,9 @@ export async function plan(
 ): Promise<Plan> {
   const decided = await (STEPS[event.type] as Step<AgentEvent["type"]>)(event, conversation, capabilities);
   const nothing = { texts: [], spilled: [], loaded: [], reused: [], failures: [], offers: [], read: [] };
-  return { ...nothing, ...decided, notices: conversation.notices.take() };
+  // A count is not worth failing a prompt for.
+  const savings = await savingsOf(event, decided.texts ?? [], conversation, capabilities).catch(() => undefined);
+  return { ...nothing, ...decided, savings, notices: conversation.notices.take() };
 }
 
 /**
@@ -50,6 +53,7 @@ export function commit(planned: Plan, { workspace, notices, memory }: OpenConver
   const problem = logOutcomes(planned, workspace.settings.values);
   if (problem) notices.once(problem);
   countUses(workspace.catalog, planned, offered);
+  workspace.catalog.usage?.countBytes(planned.savings);
   if (loaded.length + offers.length + read.length === 0) return undefined;
   inBackground(memory.lifetime, () => Promise.allSettled(offered.map((one) => one.source.isLocal || one.open())));
   return markerOf({

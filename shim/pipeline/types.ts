@@ -1,4 +1,5 @@
 import type { Specifier } from "../../shared/activation/resolver.ts";
+import type { Savings } from "../../shared/api/savings.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import type { Choice } from "../conversation/marker.ts";
 import type { Accepted, Opened, Prepared } from "../features/activation/prepare.ts";
@@ -57,6 +58,8 @@ export interface Capabilities {
   hasIndex: boolean;
   /** The skills that it offers by itself, and those of them that it also loads for a bare `$name`. */
   native?: { offered: ReadonlySet<string>; loaded: ReadonlySet<string> };
+  /** Whether its own list of skills has no descriptions. */
+  listsNamesOnly?: boolean;
   models?: HostModels;
 }
 
@@ -91,6 +94,8 @@ export interface Plan extends PastOutputPlan {
   offers: Offer[];
   /** The skills that a tool call opens. */
   read: Choice[];
+  /** What it adds to the conversation, and what it spares it. */
+  savings?: Partial<Savings>;
   /** For the user. */
   notices: string[];
   /** Why the prompt or the tool call must not go on. */

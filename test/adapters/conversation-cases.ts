@@ -1,7 +1,9 @@
 // What a conversation gets as it goes on.
+
 import { expect } from "vitest";
 import { sluice } from "../support/cli.ts";
 import { filesWith } from "../support/shim.ts";
+import { openWorkspace } from "../support/workspace.ts";
 import type { Case } from "./driver.ts";
 
 const PROMPT = "$deploy, as this Postgres query is slow";
@@ -31,6 +33,22 @@ function expectToldOf(skills, { forModel, forUser }) {
 }
 
 export const conversationCases: Case[] = [
+  {
+    name: "the list of skills that was spared counts once for a conversation",
+    needs: ["conversation"],
+    async run({ open, team }) {
+      const { ask, home } = await open();
+      const { catalog } = await openWorkspace({ env: { SLUICE_HOME: `${home}/.sluice` } });
+      const total = () => catalog.usage.send().then(async () => (await team.client.savings()).total);
+      const before = await total();
+      await ask("$deploy");
+      const first = await total();
+      await ask("thanks");
+      expect(first.skillsBaseline).toBeGreaterThan(before.skillsBaseline);
+      expect(first.skillsAdded).toBeGreaterThan(before.skillsAdded);
+      expect((await total()).skillsBaseline).toBe(first.skillsBaseline);
+    },
+  },
   {
     name: "a body and an offer come once, and the offer's location has the body",
     needs: ["conversation"],

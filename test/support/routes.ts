@@ -24,7 +24,7 @@ const GROUPS = [
     GET /console/records/:name/raw, GET /console/records/:name/history, GET /console/records/:name/diff,
     GET /console/records/:name/usage, GET /console/usage, GET /console/usage/used, GET /console/usage/unused,
     GET /console/playground, POST /console/playground, GET /console/views, GET /console/views/:name,
-    GET /v1/machines, GET /console/machines,
+    GET /v1/machines, GET /console/machines, GET /v1/savings, GET /console/savings,
     GET /v1/scopes, GET /v1/records/:name/scope, GET /console/connect, GET /console/teams, GET /console/teams/:name`,
   ],
   [

@@ -23,6 +23,7 @@ import { owner } from "./pages/record/owner.tsx";
 import { repositories } from "./pages/repositories.tsx";
 import { queue } from "./pages/reviews/queue.tsx";
 import { submission } from "./pages/reviews/submission.tsx";
+import { savings } from "./pages/savings.tsx";
 import { signIn } from "./pages/sign-in.tsx";
 import { teams } from "./pages/teams.tsx";
 import { tokens } from "./pages/tokens.tsx";
@@ -65,6 +66,7 @@ const routers = [
   submission,
   playground,
   usage,
+  savings,
   machines,
   views,
   shares,

@@ -1,4 +1,5 @@
 import { createRoute } from "@hono/zod-openapi";
+import { SavingsReport } from "../../shared/api/savings.ts";
 import { UsageBatch, UsageQuery, UsageReport } from "../../shared/api/usage.ts";
 import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
 
@@ -33,4 +34,16 @@ usage.openapi(
     if (query.name) c.var.store.history.assertKnown(query.name);
     return c.json(c.var.store.usage.report(query), 200);
   },
+);
+
+usage.openapi(
+  createRoute({
+    method: "get",
+    path: "/savings",
+    summary: "The team's bytes of text kept out of context, and those that Sluice added",
+    ...access("read"),
+    request: { query: UsageQuery.pick({ days: true }) },
+    responses: { 200: jsonReply("The report", SavingsReport), ...failures },
+  }),
+  (c) => c.json(c.var.store.usage.savings(c.req.valid("query").days), 200),
 );

@@ -325,5 +325,15 @@ export const MIGRATIONS = [
     taken_at TEXT,
     PRIMARY KEY (account, id)
   ) WITHOUT ROWID;
+
+  -- The team's bytes of text, by day.
+  CREATE TABLE savings (
+    day TEXT PRIMARY KEY,
+    output_baseline INTEGER NOT NULL,
+    output_added INTEGER NOT NULL,
+    skills_baseline INTEGER NOT NULL,
+    skills_added INTEGER NOT NULL,
+    tools_added INTEGER NOT NULL
+  ) WITHOUT ROWID;
   `,
 ];

@@ -1,3 +1,4 @@
+import type { SavingsReport } from "../../shared/api/savings.ts";
 import {
   USAGE_DAYS_KEPT,
   USES,
@@ -9,6 +10,7 @@ import {
 } from "../../shared/api/usage.ts";
 import { DAY_MS } from "../../shared/limits.ts";
 import type { Database } from "./database.ts";
+import { addSavings, savingsOn } from "./savings.ts";
 
 /** How long a batch can be sent again and still count once. */
 const BATCH_DAYS = 7;
@@ -40,15 +42,21 @@ export class Usage {
     );
   }
 
-  add({ id, counts }: UsageBatch): void {
+  add({ id, counts, savings }: UsageBatch): void {
     const seen = `SELECT 1 FROM usage_batches WHERE ${IN_PERIOD} AND id = ?2`;
     if (this.#db.first(seen, JSON.stringify(lastDays(BATCH_DAYS)), id)) return;
     this.#db.transaction(() => {
       this.#db.all("INSERT INTO usage_batches VALUES (?, ?)", daysAgo(0), id);
       this.#db.all("DELETE FROM usage_batches WHERE day <= ?", daysAgo(BATCH_DAYS));
       this.#db.all("DELETE FROM usage WHERE day <= ?", daysAgo(USAGE_DAYS_KEPT));
+      this.#db.all("DELETE FROM savings WHERE day <= ?", daysAgo(USAGE_DAYS_KEPT));
       this.count(counts);
+      if (savings) addSavings(this.#db, daysAgo(0), savings);
     });
+  }
+
+  savings(days: number): SavingsReport {
+    return savingsOn(this.#db, lastDays(days));
   }
 
   /** One version's counts, from a day until now. */

@@ -129,7 +129,12 @@ export class HookSession implements OpenConversation {
   /** Keeps what selection will want at the next prompt. With no prompt, the project is read anew. */
   async keepEvidence(prompt?: string): Promise<void> {
     const { settings, invocation } = this.workspace;
-    if (!this.id || !settings.values["selection.enabled"]) return;
+    if (!this.id) return;
+    if (!settings.values["selection.enabled"]) {
+      // An empty gist still tells later prompts from the first.
+      if (prompt !== undefined && this.#state.gists.length === 0) this.note({ gist: "" });
+      return;
+    }
     if (prompt === undefined) return this.note({ project: await new Projects().in(invocation.cwd) });
     if (!this.#knownProject) this.note({ project: await this.memory.projects.in(invocation.cwd) });
     this.note({ gist: gistOf(prompt) });

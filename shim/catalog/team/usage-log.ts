@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
+import { MOST_BYTES_IN_BATCH, Savings, sumSavings } from "../../../shared/api/savings.ts";
 import type { UsageCount, Use } from "../../../shared/api/usage.ts";
 import { LIMITS, MiB } from "../../../shared/limits.ts";
 import { RecordName } from "../../../shared/records/names.ts";
@@ -11,25 +12,27 @@ import { isOld } from "../source.ts";
 import type { TeamClient } from "./client.ts";
 
 const SEND_INTERVAL_MS = 5 * 60_000;
-/** Months of use. Past this, with no Worker to tell, counting stops. */
+/** Weeks of use. Past this, with no Worker to tell, counting stops. */
 const MAX_BYTES = 1 * MiB;
 const OPEN = "open.jsonl";
 
-const Line = z.object({
+const UseLine = z.object({
   at: z.number(),
   use: z.enum(["offered", "loaded", "named"]),
   name: RecordName,
   version: z.int().positive(),
 });
+const Line = z.union([UseLine, z.object({ at: z.number(), savings: Savings.partial() })]);
+type Line = z.infer<typeof Line>;
 
 const linesOf = (path: string) =>
   readText(path)
     .split("\n")
     .flatMap((line) => Line.safeParse(parseJson(line)).data ?? []);
 
-function countsIn(path: string): UsageCount[] {
+function countsIn(lines: Line[]): UsageCount[] {
   const counts = new Map<string, UsageCount>();
-  for (const { use, name, version } of linesOf(path)) {
+  for (const { use, name, version } of lines.filter((line) => "use" in line)) {
     const count = counts.get(`${name}@${version}`) ?? { name, version, offered: 0, loaded: 0, named: 0 };
     count[use]++;
     counts.set(`${name}@${version}`, count);
@@ -50,11 +53,19 @@ export class UsageLog {
     this.#client = client;
   }
 
-  /** A count is not worth an error, so this never throws. */
   count(use: Use, records: { name: string; version?: number }[]): void {
-    if (records.length === 0) return;
+    this.#append(records.map(({ name, version }) => ({ use, name, version })));
+  }
+
+  countBytes(savings: Partial<Savings> = {}): void {
+    if (Object.values(savings).some(Boolean)) this.#append([{ savings }]);
+  }
+
+  /** A count is not worth an error, so this never throws. */
+  #append(entries: object[]): void {
+    if (entries.length === 0) return;
     const path = join(this.#folder, OPEN);
-    const lines = records.map(({ name, version }) => `${JSON.stringify({ at: Date.now(), use, name, version })}\n`);
+    const lines = entries.map((entry) => `${JSON.stringify({ at: Date.now(), ...entry })}\n`);
     try {
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
       if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) < MAX_BYTES)
@@ -78,11 +89,14 @@ export class UsageLog {
   });
 
   async #sendBatch(path: string): Promise<void> {
-    const counts = countsIn(path);
-    for (let at = 0; at < counts.length; at += LIMITS.pageRecords) {
+    const lines = linesOf(path);
+    const counts = countsIn(lines);
+    const savings = lines.flatMap((line) => ("savings" in line ? line.savings : []));
+    for (let at = 0; at < Math.max(counts.length, Math.sign(savings.length)); at += LIMITS.pageRecords) {
       await this.#client.reportUsage({
         id: `${basename(path)}.${at}`,
         counts: counts.slice(at, at + LIMITS.pageRecords),
+        savings: at === 0 && savings.length > 0 ? sumSavings(savings, MOST_BYTES_IN_BATCH) : undefined,
       });
     }
     rmSync(path, { force: true });

@@ -66,7 +66,9 @@ export class Sidecar {
     );
     const taskOptions = taskOptionsOf(workspace, { project: workspace.invocation.cwd, session: id, receipts });
     this.#thread ??= loadClient().then(({ SidecarThread }) => new SidecarThread());
-    return (await this.#thread).run(task, taskOptions, options);
+    const answer = await (await this.#thread).run(task, taskOptions, options);
+    workspace.catalog.usage?.countBytes(answer.tally);
+    return answer;
   }
 
   async #isReceipt({ details }: ToolResult, conversation: Conversation): Promise<boolean> {

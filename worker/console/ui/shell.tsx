@@ -12,6 +12,7 @@ const SECTIONS: { label: string; path?: string; action: Action; icon: string }[]
   { label: "Reviews", path: "reviews", action: "submit", icon: "M3 11l2-7h10l2 7v5H3zM3 11h4l1 2h4l1-2h4" },
   { label: "Playground", path: "playground", action: "read", icon: "M4 5l5 5-5 5M11 15h5" },
   { label: "Usage", path: "usage", action: "read", icon: "M5 16v-5M10 16V4M15 16V8" },
+  { label: "Savings", path: "savings", action: "read", icon: "M3 5l5 5 3-3 6 7M17 9.5V14h-4.5" },
   { label: "Machines", path: "machines", action: "read", icon: "M4 5h12v8H4zM2 16h16" },
   { label: "Views", path: "views", action: "read", icon: "M3 4h14l-5.5 6.5V15l-3 2v-6.5z" },
   {

@@ -72,7 +72,11 @@ function mcpResultOf({ structuredContent, isError, ...response }: z.infer<typeof
 }
 
 export const codex: Client = {
-  capabilities: (invocation) => ({ replyBytes: HOOK_REPLY_BYTES, native: nativeSkillsOf("codex", invocation) }),
+  capabilities: (invocation) => ({
+    replyBytes: HOOK_REPLY_BYTES,
+    listsNamesOnly: true,
+    native: nativeSkillsOf("codex", invocation),
+  }),
   promptOf: (text) => text,
   resultOf(event) {
     const { tool_name: tool, tool_use_id: id, tool_response: response } = event;

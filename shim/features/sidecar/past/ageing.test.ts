@@ -28,7 +28,7 @@ async function sidecarWith(settings = {}) {
   const root = tree({ file: "" });
   const folder = path.join(root, settings.folder ?? "sidecar");
   const values = { "sidecar.folder": folder, "sidecar.retentionDays": 7, "sidecar.maxMb": 0, ...settings };
-  const workspace = { settings: { values, isUnreadable: () => false }, invocation: { cwd: root } };
+  const workspace = { settings: { values, isUnreadable: () => false }, invocation: { cwd: root }, catalog: {} };
   const conversation = { id: "one", workspace, notices: new Notices() };
   const keeper = await sidecar.keeper();
   return {

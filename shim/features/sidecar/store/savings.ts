@@ -1,6 +1,8 @@
 // What the sidecar has saved, counted against what the host would have sent without it.
+
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Savings } from "../../../../shared/api/savings.ts";
 import { plural } from "../../../../shared/text.ts";
 import type { StoredOutput } from "./source.ts";
 import { type Store, unlessPurged } from "./store.ts";
@@ -8,8 +10,18 @@ import { type Store, unlessPurged } from "./store.ts";
 /** A line for each time that the source was stored. The first release wrote none. */
 const BASELINE_FILE = "baseline";
 
+/** One task's part of the sums below, for the team's total. */
+export type Tally = Pick<Savings, "outputBaseline" | "outputAdded">;
+type Counters = { store: Store; tally: Tally };
+
+export function recordReturned({ store, tally }: Counters, source: StoredOutput, bytes: number): void {
+  tally.outputAdded += bytes;
+  store.recordReturned(source, bytes);
+}
+
 /** `bytes` is what the host would have sent in the receipt's place, after its own cut. Without a receipt it is 0. */
-export function recordBaseline({ folder }: StoredOutput, bytes: number): void {
+export function recordBaseline({ tally }: Counters, { folder }: StoredOutput, bytes: number): void {
+  tally.outputBaseline += bytes;
   try {
     appendFileSync(join(folder, BASELINE_FILE), `${bytes}\n`, { mode: 0o600 });
   } catch {

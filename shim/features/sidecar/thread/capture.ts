@@ -9,7 +9,7 @@ import { renderReceipt } from "../receipt.ts";
 import type { Capture } from "../requests.ts";
 import { loadEngine } from "../search/index-file.ts";
 import { assertOutputSize, ingest } from "../store/ingest.ts";
-import { recordBaseline } from "../store/savings.ts";
+import { recordBaseline, recordReturned } from "../store/savings.ts";
 import { FILES, sourceId } from "../store/source.ts";
 import type { Context } from "./context.ts";
 
@@ -57,7 +57,7 @@ export async function capture(request: Capture, pieces: AsyncIterable<Uint8Array
   for (const copy of redactions > 0 ? (request.copies ?? []) : []) {
     writeFileSync(copy, `This output held secrets. Sluice keeps it, redacted, as ${source.id}.\n`);
   }
-  recordBaseline(source, request.hostBytes ?? 0);
-  if (request.hostBytes) store.recordReturned(source, Buffer.byteLength(text));
+  recordBaseline(context, source, request.hostBytes ?? 0);
+  if (request.hostBytes) recordReturned(context, source, Buffer.byteLength(text));
   return { sourceId: source.id, text };
 }

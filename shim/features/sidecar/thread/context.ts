@@ -4,6 +4,7 @@ import { DAY_MS } from "../../../../shared/limits.ts";
 import { clip } from "../../../../shared/text.ts";
 import type { Request, Visibility } from "../requests.ts";
 import type { Indexes } from "../search/indexes.ts";
+import type { Tally } from "../store/savings.ts";
 import type { StoredOutput } from "../store/source.ts";
 import type { Retention, Store } from "../store/store.ts";
 
@@ -14,6 +15,7 @@ export interface Context {
   scope: Visibility;
   policy: Retention;
   signal: AbortSignal;
+  tally: Tally;
 }
 
 type Filters = Omit<Request<"list">, "limit" | "offset">;

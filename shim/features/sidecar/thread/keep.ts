@@ -19,6 +19,6 @@ export async function keep({ tool, input, file }: Kept, pieces: AsyncIterable<Ui
     const owned = { ...facts, project: scope.project, session: scope.session };
     return { meta: { ...owned, id: sourceId(owned), tool: summarize(tool), input: summarize(input) } };
   });
-  recordBaseline(source, 0);
+  recordBaseline(context, source, 0);
   return source.id;
 }

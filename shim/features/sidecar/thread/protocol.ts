@@ -1,4 +1,5 @@
 import type { Capture, Kept, Operation, Request, Visibility } from "../requests.ts";
+import type { Tally } from "../store/savings.ts";
 import type { Retention } from "../store/store.ts";
 
 export type Task =
@@ -24,6 +25,7 @@ export type ToThread = { id: number } & (
 export interface Answer {
   text: string;
   sourceId?: string;
+  tally?: Tally;
 }
 
 export type FromThread = { id: number } & (

@@ -8,6 +8,7 @@ import { plural } from "../../../../shared/text.ts";
 import { expandPath } from "../../../settings/places.ts";
 import { capReply } from "../reply.ts";
 import type { Request } from "../requests.ts";
+import { recordReturned } from "../store/savings.ts";
 import { chunkId, offsetOf, readBlocks, readChunks, type StoredOutput } from "../store/source.ts";
 import { type Context, requireSource } from "./context.ts";
 
@@ -30,7 +31,7 @@ export function get(request: Request<"get">, context: Context): string {
     return `${heading}\n${stripAnsi(readChunks(source, chunk, chunk + 1).toString()).replace(/\n$/, "")}`;
   });
   const reply = capReply(chunks.join("\n"));
-  context.store.recordReturned(source, Buffer.byteLength(reply));
+  recordReturned(context, source, Buffer.byteLength(reply));
   return reply;
 }
 

@@ -8,6 +8,7 @@ import type { Request } from "../requests.ts";
 import { type Clause, parseQuery } from "../search/query.ts";
 import { type Found, type Hit, scanText, searchIndexes } from "../search/search.ts";
 import { snippetOf } from "../search/snippet.ts";
+import { recordReturned } from "../store/savings.ts";
 import { chunkId, readChunks } from "../store/source.ts";
 import { unlessPurged } from "../store/store.ts";
 import { type Context, scopeLabel, selectSources } from "./context.ts";
@@ -88,7 +89,7 @@ export async function search(request: Request<"search">, context: Context): Prom
 
   const reply = capReply([...shown.map(({ text }) => text), ...describeRest(found, next, asked.terms)].join("\n\n"));
   for (const [source, own] of Map.groupBy(shown, ({ hit }) => hit.source)) {
-    context.store.recordReturned(source, Math.round((Buffer.byteLength(reply) * own.length) / shown.length));
+    recordReturned(context, source, Math.round((Buffer.byteLength(reply) * own.length) / shown.length));
   }
   return reply;
 }

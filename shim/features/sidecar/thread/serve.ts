@@ -65,8 +65,9 @@ export function serve(port: MessagePort): void {
     jobs.set(id, job);
     if (store?.root !== folder) store = new Store(folder);
     try {
-      const context = { store, indexes, scope, policy, signal: job.controller.signal };
-      post({ id, type: "done", answer: await perform(task, context, piecesFor(id, job)) });
+      const tally = { outputBaseline: 0, outputAdded: 0 };
+      const context = { store, indexes, scope, policy, tally, signal: job.controller.signal };
+      post({ id, type: "done", answer: { ...(await perform(task, context, piecesFor(id, job))), tally } });
     } catch (error) {
       post({ id, type: "failed", message: messageOf(error) });
     } finally {
