@@ -64,7 +64,8 @@ async function startCompany() {
   await team.client.saveView("everything", { names: ["*"], tags: ["money"] });
   const key = (await team.client.share("everything")).path.split("/")[2];
   const { snapshot } = await team.client.recordAt("refunds", 2);
-  const target = { name: "refunds", snapshot, review, key, mirror: "upstream", task: TASK, base: 0 };
+  const { id: feedback } = await team.client.sendFeedback({ kind: "helpful", name: "refunds" });
+  const target = { feedback, name: "refunds", snapshot, review, key, mirror: "upstream", task: TASK, base: 0 };
   const mcp = (who, [method, params]) =>
     send(people[who], { method: "POST", path: "/v1/mcp", fields: { jsonrpc: "2.0", id: 1, method, params } });
   return { ...team, people, target, mcp, send: (who, request) => send(people[who], request) };
@@ -92,8 +93,9 @@ async function addSecret({ people: { maintainer, contributor }, client, target }
   const change = files(name, "Quokka.", "quokka");
   const [{ review }] = (await contributor.publish({ ...change, ...files("quokka-new", "Quokka.", "quokka") }, terms))
     .pending;
+  const { id: feedback } = await contributor.client.sendFeedback({ kind: "unhelpful", name, note: "quokka" });
   await client.removeMember("payments", "contributor");
-  return { ...target, name, snapshot, review, mirror: subscription.name };
+  return { ...target, feedback, name, snapshot, review, mirror: subscription.name };
 }
 
 /** Both have the same public records and people. Only `knowing` has the private record. */
@@ -125,7 +127,7 @@ describe("a private record", () => {
       .replaceAll(url, "URL")
       .replace(/\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.Z]*/g, "TIME")
       .replace(/just now|\d+ \w+ ago/g, "TIME")
-      .replace(/\b(?:[0-9a-f]{16}|[0-9a-f]{32}|[0-9a-f]{48}|[0-9a-f-]{36})\b/g, "ID")
+      .replace(/\b(?:[0-9a-f]{10}|[0-9a-f]{16}|[0-9a-f]{32}|[0-9a-f]{48}|[0-9a-f-]{36})\b/g, "ID")
       .replace(/"revision":\d+|name="seen" value="\d+"/g, "REVISION"),
   });
 
@@ -182,6 +184,7 @@ describe("a private record", () => {
       "POST /v1/decisions",
       "POST /v1/thefts",
       "GET /v1/usage",
+      "GET /v1/feedback",
       "GET /v1/views",
       "GET /v1/subscriptions",
       "GET /v1/reviews",
@@ -202,8 +205,8 @@ describe("every route", () => {
     [401, 403].includes(status) ||
     headers.get("Location")?.startsWith("/console/sign-in") ||
     text.includes('"code":"forbidden"') ||
-    // A submission is not even found by those who may not see it.
-    /There is no review \d/.test(text);
+    // A submission or feedback is not even found by those who may not see it.
+    /There is no (?:review \d|feedback )/.test(text);
 
   test("refuses those who may not use it, and changes nothing for them", async () => {
     const before = await innocent.client.audit({ limit: 1 });

@@ -3,6 +3,7 @@ import { createRouter } from "./http/router.ts";
 import { accounts } from "./routes/accounts.ts";
 import { backup } from "./routes/backup.ts";
 import { decisions } from "./routes/decisions.ts";
+import { feedback } from "./routes/feedback.ts";
 import { governance } from "./routes/governance.ts";
 import { machines } from "./routes/machines.ts";
 import { mcp } from "./routes/mcp.ts";
@@ -33,6 +34,7 @@ const routers = [
   views,
   usage,
   machines,
+  feedback,
   tokens,
   teams,
   accounts,

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { RecordName } from "../records/names.ts";
+import { FeedbackId, FeedbackKind } from "./feedback.ts";
 import { Version } from "./governance.ts";
 import { CatalogHead, SnapshotId } from "./records.ts";
 import { REVIEW_STATES } from "./reviews.ts";
@@ -124,6 +125,19 @@ export const BACKUP_ROWS = {
     maker: accountId,
   }),
   audit: z.object({ at: time, actor: text, action: text, target: text, detail: text, account: accountId }),
+  feedback: z.object({
+    id: FeedbackId,
+    kind: FeedbackKind,
+    name: RecordName.nullable(),
+    version: Version.nullable(),
+    team: TeamName.nullable(),
+    note: text,
+    author: text,
+    sent_at: time,
+    sent_by: text,
+    done_at: time.nullable(),
+    done_by: text.nullable(),
+  }),
   savings: z.object({
     day: z.iso.date(),
     output_baseline: count,

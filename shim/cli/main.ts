@@ -5,6 +5,7 @@ import { addAllow } from "./commands/allow.ts";
 import { addBackup } from "./commands/backup.ts";
 import { addComplete } from "./commands/complete.ts";
 import { addDoctor } from "./commands/doctor.ts";
+import { addFeedback } from "./commands/feedback.ts";
 import { addGather } from "./commands/gather.ts";
 import { addGovernance } from "./commands/govern.ts";
 import { addInspection } from "./commands/inspect.ts";
@@ -77,6 +78,7 @@ export async function main(argv: string[]): Promise<void> {
     addUsage,
     addSavings,
     addMachines,
+    addFeedback,
     addView,
     addShare,
     addTeam,

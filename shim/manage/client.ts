@@ -8,6 +8,7 @@ import {
   type StageRequest,
 } from "../../shared/api/backup.ts";
 import { type Contender, TheftList } from "../../shared/api/checks.ts";
+import { Feedback, FeedbackList, type FeedbackQuery, type FeedbackRequest } from "../../shared/api/feedback.ts";
 import {
   AuditPage,
   type AuditQuery,
@@ -106,6 +107,10 @@ export class ApiClient extends TeamClient {
 
   savings = (days?: number) => this.json(SavingsReport, withQuery("/savings", { days }));
   machines = (query: MachinesQuery = {}) => this.json(MachineList, withQuery("/machines", query));
+
+  sendFeedback = (request: FeedbackRequest) => this.json(Feedback, "/feedback", post(request));
+  feedback = (query: Partial<FeedbackQuery> = {}) => this.json(FeedbackList, withQuery("/feedback", query));
+  markFeedbackDone = (id: string) => this.json(Feedback, `${at("feedback", id)}/done`, { method: "POST" });
 
   createToken = (request: TokenRequest) => this.json(NewToken, "/tokens", post(request));
   listTokens = () => this.json(TokenList, "/tokens");

@@ -25,6 +25,8 @@ const GROUPS = [
     GET /console/records/:name/usage, GET /console/usage, GET /console/usage/used, GET /console/usage/unused,
     GET /console/playground, POST /console/playground, GET /console/views, GET /console/views/:name,
     GET /v1/machines, GET /console/machines, GET /v1/savings, GET /console/savings,
+    GET /v1/feedback, POST /v1/feedback, GET /console/feedback, POST /console/feedback,
+    GET /console/records/:name/feedback, POST /console/records/:name/feedback,
     GET /v1/scopes, GET /v1/records/:name/scope, GET /console/connect, GET /console/teams, GET /console/teams/:name`,
   ],
   [
@@ -42,6 +44,7 @@ const GROUPS = [
     ["maintainer", "admin"],
     `POST /v1/verdicts, POST /v1/previews, POST /v1/records/:name/rollback, POST /v1/records/:name/revoke,
     POST /v1/records/:name/unrevoke, POST /v1/records/:name/remove, DELETE /v1/records/:name,
+    POST /v1/feedback/:id/done, POST /console/feedback/:id/done,
     PUT /v1/records/:name/owner, PUT /v1/teams/:name/members/:account, DELETE /v1/teams/:name/members/:account,
     POST /console/reviews, POST /console/reviews/:id, GET /console/records/:name/rollback,
     POST /console/records/:name/rollback, GET /console/records/:name/revoke, POST /console/records/:name/revoke,
@@ -86,6 +89,7 @@ export function requestFor(route, target) {
     tokens: "spare",
     people: "spare",
     members: "spare",
+    feedback: target.feedback,
     shares: 1,
     restores: "00000000-0000-4000-8000-000000000000",
   };
@@ -98,6 +102,8 @@ export function requestFor(route, target) {
     "/v1/scores": { task, candidates: [] },
     "/v1/thefts": { records: [{ name: task.replaceAll(" ", "-"), description: task, examples: [task] }] },
     "/v1/publishes": { base, dryRun: true, records: [{ name: "copy", snapshot }] },
+    "/v1/feedback": { kind: "helpful", name },
+    "/console/records/:name/feedback": { kind: "helpful" },
     "/v1/previews": { action: "revoke", name },
     "/v1/verdicts": { ids: [review], verdict: "reject" },
     "/v1/usage": { id: crypto.randomUUID(), counts: [{ name, version: 1, offered: 1, loaded: 0, named: 0 }] },

@@ -14,6 +14,10 @@ export const reviewersOf = (review: string): string =>
   `coalesce((SELECT owner FROM main.ownerships WHERE name = ${review}.name),
     iif(${review}.name IN (SELECT name FROM main.records), NULL, ${review}.owner))`;
 
+/** The team that feedback is for: its record's owner as of now, or the one that a request names. */
+export const ownersOfFeedback = (feedback: string): string =>
+  `coalesce((SELECT owner FROM main.ownerships WHERE name = ${feedback}.name), ${feedback}.team)`;
+
 /**
  * `can`, for whole tables: each as a principal sees it. A query that is run with these cannot tell a private record
  * from one that never was. A table that names records belongs here, unless only admins' routes read it.
@@ -51,6 +55,8 @@ export function visibleTables(principal: Principal): Definitions {
     erasures: byContent("erasures", "t.snapshot, v.name, v.version, '', erased_at, ''"),
     unrevoked: `SELECT * FROM main.unrevoked AS t
       WHERE EXISTS (SELECT 1 FROM main.served AS s WHERE s.snapshot = t.snapshot AND ${seesRow("s", "snapshot")})`,
+    feedback: `${byName("feedback")}
+      AND (author = ${literal(principal.id)} OR ${ownersOfFeedback("t")} IN ${listOf(principal.maintains)})`,
     machines: `SELECT * FROM main.machines WHERE account IN
       (SELECT ${literal(principal.id)} UNION SELECT account FROM main.members WHERE team IN ${listOf(principal.maintains)})`,
     subscriptions: `SELECT * FROM main.subscriptions WHERE ${isOpen("definition ->> 'owner'", "definition ->> 'private'")}`,

@@ -12,6 +12,7 @@ import { requireSession } from "./http/session.ts";
 import { audit } from "./pages/audit.tsx";
 import { catalog } from "./pages/catalog.tsx";
 import { connect } from "./pages/connect.tsx";
+import { feedback } from "./pages/feedback.tsx";
 import { machineSignIn } from "./pages/machine-sign-in.tsx";
 import { machines } from "./pages/machines.tsx";
 import { people } from "./pages/people/people.tsx";
@@ -68,6 +69,7 @@ const routers = [
   usage,
   savings,
   machines,
+  feedback,
   views,
   shares,
   teams,

@@ -24,6 +24,7 @@ export const KEYS: Record<Part, string[]> = {
   shares: ["id"],
   tokens: ["rowid"],
   audit: ["id"],
+  feedback: ["id"],
   savings: ["day"],
   usage: ["day", "name", "version"],
 };

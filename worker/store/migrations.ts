@@ -335,5 +335,22 @@ export const MIGRATIONS = [
     skills_added INTEGER NOT NULL,
     tools_added INTEGER NOT NULL
   ) WITHOUT ROWID;
+
+  -- A mark has a record's name, and a request may have a team's.
+  CREATE TABLE feedback (
+    id TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,
+    name TEXT,
+    version INTEGER,
+    team TEXT,
+    note TEXT NOT NULL,
+    author TEXT NOT NULL,
+    sent_at TEXT NOT NULL,
+    sent_by TEXT NOT NULL,
+    done_at TEXT,
+    done_by TEXT
+  ) WITHOUT ROWID;
+  CREATE INDEX feedback_by_author ON feedback (author, sent_at);
+  CREATE INDEX waiting_feedback ON feedback (sent_at) WHERE done_at IS NULL;
   `,
 ];

@@ -37,6 +37,7 @@ const MERGES: Partial<Record<Part, string>> = {
   identities: "",
   tokens: EITHER_REVOCATION,
   shares: EITHER_REVOCATION,
+  feedback: "ON CONFLICT DO UPDATE SET done_at = excluded.done_at, done_by = excluded.done_by WHERE done_at IS NULL",
   audit: "",
 };
 

@@ -4,6 +4,7 @@ import { LINK_HOLDER } from "../access/principals.ts";
 import { withStandIns } from "../access/stand-ins.ts";
 import { teamsSeenBy, visibleTables } from "../access/visibility.ts";
 import type { Core } from "./core.ts";
+import { FeedbackBox } from "./feedback.ts";
 import { Governance } from "./governance.ts";
 import { Lookups } from "./lookups.ts";
 import { Machines } from "./machines.ts";
@@ -25,6 +26,7 @@ export class Store extends Tables {
   readonly snapshots: VisibleSnapshots;
   readonly index: Search;
   readonly lookups: Lookups;
+  readonly feedback: FeedbackBox;
   readonly machines: Machines;
   readonly thefts: Thefts;
   readonly publisher: Publisher;
@@ -48,6 +50,7 @@ export class Store extends Tables {
     this.thefts = isTester ? this.published.thefts : new Thefts(db, this.index);
     this.publisher = new Publisher(core, this.published);
     this.governance = new Governance(core, this.published);
+    this.feedback = new FeedbackBox(db, this, principal);
     this.machines = new Machines(db, this, principal);
     this.modelCalls = core.modelCalls;
     this.linkArchives = core.linkArchives;

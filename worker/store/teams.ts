@@ -87,6 +87,7 @@ export class Teams {
     this.#db.all("UPDATE reviews SET owner = NULL WHERE owner = ?", name);
     this.#db.all("UPDATE trials SET owner = NULL WHERE owner = ?", name);
     this.#tables.trials.dropTester(teamTester(name), by.name);
+    this.#db.all("UPDATE feedback SET team = NULL WHERE team = ?", name);
     this.#db.all("DELETE FROM members WHERE team = ?", name);
     this.#db.all("DELETE FROM teams WHERE name = ?", name);
     this.#tables.audit.note(by.name, "remove-team", name);

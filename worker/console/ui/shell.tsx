@@ -10,6 +10,7 @@ import { count } from "./values.tsx";
 const SECTIONS: { label: string; path?: string; action: Action; icon: string }[] = [
   { label: "Catalog", action: "read", icon: "M10 3l7 3.5-7 3.5-7-3.5zM3 10l7 3.5 7-3.5M3 13.5L10 17l7-3.5" },
   { label: "Reviews", path: "reviews", action: "submit", icon: "M3 11l2-7h10l2 7v5H3zM3 11h4l1 2h4l1-2h4" },
+  { label: "Feedback", path: "feedback", action: "read", icon: "M3 4h14v9H9l-4 3.5V13H3z" },
   { label: "Playground", path: "playground", action: "read", icon: "M4 5l5 5-5 5M11 15h5" },
   { label: "Usage", path: "usage", action: "read", icon: "M5 16v-5M10 16V4M15 16V8" },
   { label: "Savings", path: "savings", action: "read", icon: "M3 5l5 5 3-3 6 7M17 9.5V14h-4.5" },
@@ -37,13 +38,18 @@ const SECTIONS: { label: string; path?: string; action: Action; icon: string }[]
   { label: "Connect", path: "connect", action: "read", icon: "M7.5 3v4M12.5 3v4M5 7h10v2a5 5 0 0 1-10 0zM10 14v3" },
 ];
 
+function waitingIn({ var: { store } }: PageContext, path?: string): number {
+  if (path === "feedback") return store.feedback.countWaiting();
+  return path === "reviews" ? store.reviews.countPending() : 0;
+}
+
 function Navigation({ c }: { c: PageContext }) {
   const sections = SECTIONS.filter(({ action }) => may(c, action));
   const current = SECTIONS.find(({ path }) => path === c.req.path.split("/")[2]) ?? SECTIONS[0];
   return (
     <nav aria-label="Console">
       {sections.map((section) => {
-        const waiting = section.path === "reviews" ? c.var.store.reviews.countPending() : 0;
+        const waiting = waitingIn(c, section.path);
         return (
           <a href={href(section.path ? [section.path] : [])} aria-current={section === current ? "page" : undefined}>
             <svg viewBox="0 0 20 20" aria-hidden="true">

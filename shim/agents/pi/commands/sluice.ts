@@ -12,10 +12,11 @@ const loadReports = lazily(() => import("../../../pipeline/diagnostics/reports.t
 const loadDiagnosis = lazily(() => import("../../../pipeline/diagnostics/diagnose.ts"));
 const loadAsks = lazily(() => import("../../../pipeline/diagnostics/asks.ts"));
 const loadOlderTools = lazily(() => import("../older-tools.ts"));
+const loadFeedback = lazily(() => import("./feedback.ts"));
 const loadViews = lazily(() => import("./views.ts"));
 
 const NAMES = {
-  sluice: "Skills: what was loaded and why, sources, Views, doctor and settings",
+  sluice: "Skills: what was loaded and why, sources, Views, feedback, doctor and settings",
   "context-broker": "The same as /sluice",
 };
 const NEEDS_WORDS: Record<string, string> = { find: "WORDS", explain: "NAME" };
@@ -46,6 +47,7 @@ export function addSluice(runtime: Runtime): void {
     explain: async (workspace, _, words) => (await loadReports()).renderExplanation(workspace, words.join(" ")),
     views: async ({ catalog }, session, _, command) => (await loadViews()).listViews(catalog, session, command),
     view: async ({ catalog }, session, words) => (await loadViews()).useView(words, catalog, host, session),
+    feedback: async ({ catalog }, _, words, command) => (await loadFeedback()).giveFeedback(catalog, words, command),
     async allow(workspace, session) {
       const asks = await (await loadAsks()).findAsks(workspace, host.skillPaths());
       if (asks.length === 0) return "This project asks for nothing that you have not allowed.";

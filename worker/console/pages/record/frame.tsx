@@ -13,7 +13,7 @@ import { Badge } from "../../ui/values.tsx";
 
 interface Props {
   name: string;
-  tab?: "files" | "history" | "usage";
+  tab?: "files" | "history" | "usage" | "feedback";
   /** The version whose content the page shows. */
   shown?: TeamRecord;
 }
@@ -89,6 +89,7 @@ export function RecordFrame({ name, tab, shown, children }: PropsWithChildren<Pr
       : []),
     { label: "History", href: recordHref(name, "history"), isCurrent: tab === "history" },
     { label: "Usage", href: recordHref(name, "usage"), isCurrent: tab === "usage" },
+    { label: "Feedback", href: recordHref(name, "feedback"), isCurrent: tab === "feedback" },
   ];
   const title = (
     <>
