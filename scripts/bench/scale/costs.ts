@@ -1,6 +1,9 @@
 // Counts what a working day asks of the Worker, and prices it.
+
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { formatMachineHeader } from "../../../shared/api/machine-header.ts";
+import { sumSavings } from "../../../shared/api/savings.ts";
 import { startHost } from "../../../test/support/host.ts";
 import { startProxy } from "../../../test/support/proxy.ts";
 import { advertisedIn } from "../../../test/support/shim.ts";
@@ -51,13 +54,20 @@ async function countRows({ worker, corpus, folder }, offers) {
       await client.reportUsage({
         id: `${id}`,
         counts: names.map((name) => ({ name, version: 1, offered: 1, loaded: 0, named: 0 })),
+        savings: sumSavings([{ skillsAdded: 1 }]),
       });
     }
   };
+  const check = (holds) => {
+    const machine = { id: "0".repeat(16), os: "linux", agent: "pi", release: "1.0.0", holds };
+    return Array.fromAsync(client.pagesSince(holds, formatMachineHeader(machine)));
+  };
   const imported = { first: 1e6, count: 500 };
   return {
-    check: await rowsOf(() => client.changesSince(head)),
-    delta: await rowsOf(() => client.changesSince(before)),
+    // A machine's first check writes its row, as one check in each hour does after that.
+    heartbeat: await rowsOf(() => check(head)),
+    check: await rowsOf(() => check(head)),
+    delta: await rowsOf(() => check(before)),
     download: await rowsOf(() => client.download(snapshot)),
     batch: each(await rowsOf(report), offers.length),
     publish,
@@ -75,7 +85,8 @@ export async function reportCosts(job) {
   for (const [name, { read, written }] of Object.entries(rows))
     console.log(`  ${name}: ${figure(read)} read, ${figure(written)} written`);
   const calls = {
-    check: DAY.hours * 120 - DAY.changedSkills,
+    heartbeat: DAY.hours,
+    check: DAY.hours * 119 - DAY.changedSkills,
     delta: DAY.changedSkills,
     download: downloads,
     batch: DAY.hours * 12,
