@@ -110,16 +110,24 @@ test("two logins with one home share nothing private, offline too, and leave eac
   expect(filesWith(inside.cwd, "numbat"), "after logging in as another").toEqual([]);
 });
 
-test("the first release's cache stays with the token that filled it", async () => {
+test("the first release's cache stays with the token that filled it, and is fetched whole once", async () => {
   const { proxy, env } = await behindProxy(team);
   const { cwd, load } = await openWorkspace({ env });
   await load("$ledger");
   const [folder] = fs.globSync(path.join(cwd, "home/cache/team-*"));
+  const head = path.join(folder, "head.json");
+  fs.writeFileSync(head, fs.readFileSync(head, "utf8").replace(/,"removed":\[\]/, ""));
   fs.renameSync(folder, folder.replace(/-\w+$/, ""));
   proxy.fault = faults.drop;
   const other = await openWorkspace({ cwd, env: { ...env, SLUICE_TOKEN: "another" } });
   expect(await other.load("$ledger")).toBeUndefined();
-  expect(await (await openWorkspace({ cwd, env })).load("$ledger")).toContain("A numbat.");
+  const own = await openWorkspace({ cwd, env });
+  expect(await own.load("$ledger")).toContain("A numbat.");
+
+  proxy.fault = undefined;
+  proxy.paths.length = 0;
+  for (const _ of [1, 2]) await own.catalog.refresh();
+  expect(proxy.paths.filter((url) => url.includes("since=0"))).toHaveLength(1);
 });
 
 test("a pull keeps a private skill out of git unless told, and drops a leaver's copy", async () => {

@@ -100,6 +100,23 @@ test("a decision leaves limited records out, unless it is told the repository", 
   expect(await decide("https://github.com/acme/long")).toEqual({ picks: [], required: ["long"] });
 });
 
+test("the Worker's MCP server gives a limited record only by name", async () => {
+  async function ask(method, params) {
+    const headers = { Accept: "application/json, text/event-stream" };
+    return String(
+      (await team.call("POST", "/v1/mcp", { headers, body: { jsonrpc: "2.0", id: 1, method, params } })).bytes,
+    );
+  }
+  expect(await ask("tools/call", { name: "skill_search", arguments: { query: "numbat" } })).toContain(
+    "No skill matches",
+  );
+  const listed = await ask("skills/list", {});
+  expect([listed.includes("skill://index/"), listed.includes("skill://ledger/")]).toEqual([true, false]);
+  expect(await ask("tools/call", { name: "skill_read", arguments: { name: "ledger" } })).toContain(
+    "The body of ledger.",
+  );
+});
+
 test("the user is told of a required skill that is too long or cannot be fetched, by the hook and by doctor", async () => {
   const { proxy, env } = await behindProxy(team);
   const home = tree(checkout("acme/long"));
