@@ -18,6 +18,8 @@ export const LIMITS = {
   /** What the catalog keeps of the example prompts. */
   examples: 20,
   exampleChars: 300,
+  /** Of skills' own prompts, in one request for a check or for Health. */
+  promptsTried: 2000,
   /** What the catalog keeps of `paths`. */
   globs: 50,
   globChars: 200,

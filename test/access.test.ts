@@ -174,7 +174,7 @@ describe("a private record", () => {
 
   test("reaches its team by those same ways", async () => {
     const reads = callsAbout(secret).filter(
-      ([label]) => !/^(?:POST|PUT|DELETE) /.test(label) || /decisions|thefts/.test(label),
+      ([label]) => !/^(?:POST|PUT|DELETE) /.test(label) || /decisions|thefts|checks/.test(label),
     );
     const silent = [];
     for (const [label, call] of reads)
@@ -183,6 +183,7 @@ describe("a private record", () => {
       "GET /v1/records",
       "POST /v1/decisions",
       "POST /v1/thefts",
+      "POST /v1/checks",
       "GET /v1/usage",
       "GET /v1/feedback",
       "GET /v1/views",

@@ -38,7 +38,9 @@ export const Review = z
     findingCounts: z
       .array(FindingCount)
       .nullable()
-      .describe("What the checks find in its files, if they have run. Prompt theft is only in the detail."),
+      .describe(
+        "What the checks find in its files, if they have run. Prompt theft and near copies are only in the detail.",
+      ),
     erased: z.boolean(),
     trial: Trial.optional().describe("Its last trial, if it has had one."),
   })
@@ -67,6 +69,8 @@ const CHECK_LABELS: Record<Finding["check"], string> = {
   unusable: "unusable file",
   spec: "spec",
   theft: "prompt theft",
+  copy: "near copy",
+  example: "own prompt",
 };
 
 export const labelOf = ({ check, count = 1 }: { check: Finding["check"]; count?: number }): string =>

@@ -1,4 +1,4 @@
-import type { Contender, Finding, Theft } from "../api/checks.ts";
+import type { Finding } from "../api/checks.ts";
 import { isUtf16 } from "../bad-bytes.ts";
 import type { Entry } from "../records/entry.ts";
 import { surroundingsOf } from "../records/fill.ts";
@@ -8,13 +8,11 @@ import { mentionsIn } from "../records/mentions.ts";
 import { foldName } from "../records/names.ts";
 import type { SnapshotFile } from "../records/snapshot.ts";
 import { specWarnings } from "../records/spec-warnings.ts";
-import { keptPrompts } from "../records/trait-fields.ts";
 import { findHidden } from "./hidden.ts";
 import { findInvisible } from "./invisible.ts";
 import { findBrokenLinks } from "./links.ts";
 import { findPasswords } from "./passwords.ts";
 import { findUnfilled } from "./placeholders.ts";
-import { FINDINGS_PER_FILE } from "./text-files.ts";
 import { fileReader } from "./unshown.ts";
 import { findUnusable, misuseFinder } from "./unusable.ts";
 
@@ -57,17 +55,3 @@ export function findWarnings(
     }),
   );
 }
-
-export const contenderOf = (name: string, entry: Entry): Contender => ({
-  name,
-  description: entry.description,
-  examples: keptPrompts(entry.examples),
-});
-
-export const theftFindings = (thefts: Theft[], file: string, line = 1): Finding[] =>
-  thefts.slice(0, 2 * FINDINGS_PER_FILE).map(({ from, prompt }) => ({
-    check: "theft",
-    file,
-    line,
-    message: `This description would outrank ${from} for its own example "${prompt}"; narrow it`,
-  }));

@@ -1,4 +1,5 @@
-import { areNearCopies, type Profile } from "./profile.ts";
+import { areDescribedAlike } from "./near-copies.ts";
+import type { Profile } from "./profile.ts";
 
 /** How a skill's evidence from the prompt's words stands out. Its near copies do not count against it. */
 export interface Margins {
@@ -23,7 +24,7 @@ export function marginsOf(
   const leaders: { profile: Profile; evidence: number; terms: number[] }[] = [];
   const leaderAt = ranked.map(({ profile, words: { evidence } }, place) => {
     if (leaders.length === LEADERS) return undefined;
-    const original = leaders.find((leader) => areNearCopies(profile, leader.profile));
+    const original = leaders.find((leader) => areDescribedAlike(profile, leader.profile));
     return original ?? leaders[leaders.push({ profile, evidence, terms: byTerm(place) }) - 1];
   });
   const crowd = leaders.length === LEADERS ? (ranked[CROWD_PLACE]?.words.evidence ?? 0) : 0;

@@ -6,7 +6,7 @@ import type { Skill } from "./profile.ts";
 import { DEFAULT_LIMIT, type Question } from "./select.ts";
 import { tiersOf } from "./tiers.ts";
 
-const MIN_POOL = { withModel: 8, without: 25 };
+export const MIN_POOL = { withModel: 8, without: 25 };
 
 /** What a developer has chosen. Whatever is left out has its default. */
 export interface OfferSettings {

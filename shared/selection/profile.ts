@@ -72,18 +72,3 @@ export function termsInBoth(a: ReadonlySet<string>, b: ReadonlySet<string>): str
   for (const term of a) if (b.has(term)) both.push(term);
   return both;
 }
-
-/** Near copies have this share of their descriptions' terms in common. */
-const NEAR_COPY = 0.7;
-/** Two descriptions that are shorter may be the same and say nothing, as "TODO" does. */
-const LEAST_TERMS = 3;
-
-export function areNearCopies({ descriptionTerms: own }: Profile, { descriptionTerms: theirs }: Profile): boolean {
-  if (Math.min(own.size, theirs.size) < Math.max(LEAST_TERMS, NEAR_COPY * Math.max(own.size, theirs.size)))
-    return false;
-  // Most pairs differ within their first few terms.
-  const least = (NEAR_COPY * (own.size + theirs.size)) / (1 + NEAR_COPY);
-  let common = own.size;
-  for (const term of own) if (!theirs.has(term) && --common < least - 1) return false;
-  return common >= NEAR_COPY * (own.size + theirs.size - common);
-}

@@ -1,8 +1,9 @@
 import type { Evidence } from "../evidence/evidence.ts";
 import type { Match } from "../ranking/rank.ts";
 import { filesMatching } from "./authors.ts";
+import { areDescribedAlike } from "./near-copies.ts";
 import { byTier } from "./picks.ts";
-import { areNearCopies, type Profile, profileOf, type Skill } from "./profile.ts";
+import { type Profile, profileOf, type Skill } from "./profile.ts";
 
 /** A second skill for one topic is needed only if the first is wrong, so it must be this much more likely to be offered. */
 const FOR_EACH_RIVAL = { full: 0.5, name: 0.72 };
@@ -12,7 +13,7 @@ export const plausibleAt = (threshold: number): number => threshold ** 2.4;
 
 /** Two skills from one template are no copies when only this one has a word of the prompt in its name, or is for a file. */
 function isCopyOf(skill: Skill, own: Profile, other: Skill, theirs: Profile, { terms, files }: Evidence): boolean {
-  if (!areNearCopies(own, theirs)) return false;
+  if (!areDescribedAlike(own, theirs)) return false;
   const ownFiles = filesMatching(skill, files);
   if (filesMatching(other, ownFiles).length < ownFiles.length) return false;
   return !own.nameTerms.some((term) => terms.has(term) && !theirs.terms.has(term));

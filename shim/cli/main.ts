@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { failureOf } from "../../shared/errors.ts";
 import { readManifest } from "../lib/package.ts";
 import { addAllow } from "./commands/allow.ts";
+import { addAuthoring } from "./commands/author.ts";
 import { addBackup } from "./commands/backup.ts";
 import { addComplete } from "./commands/complete.ts";
 import { addDoctor } from "./commands/doctor.ts";
@@ -69,6 +70,7 @@ export async function main(argv: string[]): Promise<void> {
     addLogin,
     addSetup,
     addPull,
+    addAuthoring,
     addPublish,
     addInspection,
     addRanking,

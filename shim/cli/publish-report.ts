@@ -24,13 +24,27 @@ const NOUNS = {
   unusable: "unusable-file",
   spec: "specification",
   theft: "prompt-theft",
+  copy: "near-copy",
+  example: "own-prompt",
 };
 
+export const some = (lines: string[], noun: string, verbose: boolean): string[] =>
+  verbose || lines.length <= LINES_SHOWN
+    ? lines
+    : [paint("dim", `${plural(lines.length, noun)}; --verbose lists them`)];
+
+export const describeFinding =
+  (label: string) =>
+  ({ path, line, message }: Warning): string =>
+    `${label}  ${markedLine(path)}${line ? `:${line}` : ""}: ${markedProse(message)}`;
+
+/** Each kind is cut apart from the others, so that many of a mild one cannot hide a grave one. */
+export const describeWarnings = (warnings: Warning[], verbose: boolean): string[] =>
+  [...Map.groupBy(warnings, ({ check }) => check)].flatMap(([check, list]) =>
+    some(list.map(describeFinding(paint("yellow", "warning"))), check ? `${NOUNS[check]} warning` : "warning", verbose),
+  );
+
 export function describeReport(report: PublishReport & Partial<MirrorReport>, verbose: boolean): string[] {
-  const some = (lines: string[], noun: string) =>
-    verbose || lines.length <= LINES_SHOWN
-      ? lines
-      : [paint("dim", `${plural(lines.length, noun)}; --verbose lists them`)];
   const landed = (status: "new" | "changed") =>
     some(
       report[status].map(
@@ -38,17 +52,10 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
           `${paint("green", status.padEnd(8))} ${name} v${version}${ownership ? `, ${describeOwnership(ownership)}` : ""}${ownName ? ` (another record is named ${ownName} too)` : ""}`,
       ),
       `${status} record`,
+      verbose,
     );
-  const finding =
-    (label: string) =>
-    ({ path, line, message }: Warning) =>
-      `${label}  ${markedLine(path)}${line ? `:${line}` : ""}: ${markedProse(message)}`;
-  // Each kind is cut apart from the others, so that many of a mild one cannot hide a grave one.
   const { omitted = [], others = [] } = Object.groupBy(report.warnings, ({ isLeftOut }) =>
     isLeftOut ? "omitted" : "others",
-  );
-  const warnings = [...Map.groupBy(others, ({ check }) => check)].flatMap(([check, list]) =>
-    some(list.map(finding(paint("yellow", "warning"))), check ? `${NOUNS[check]} warning` : "warning"),
   );
   const waiting = report.pending.map(
     ({ name, review, reviewers, trial }) =>
@@ -62,7 +69,7 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
     const message =
       `It replaces a record of another origin: version ${version} of ${name}, which ${publishedBy} published from ${describePlace(replaces)}. ` +
       `If they are different skills, rename yours${report.dryRun || report.pending.length > 0 ? "" : `, and run \`sluice rollback ${name}\``}.`;
-    return finding(paint("yellow", "warning"))({ path, message });
+    return describeFinding(paint("yellow", "warning"))({ path, message });
   });
 
   const { gone = [], removed = [] } = report;
@@ -81,6 +88,7 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
         ownership ? `${paint("green", "now     ")} ${name} is ${describeOwnership(ownership)}` : [],
       ),
       "ownership change",
+      verbose,
     ),
     ...gone.map((name) =>
       removed.includes(name)
@@ -90,12 +98,13 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
     ...some(
       (report.shared ?? []).map((path) => paint("dim", `shared   ${markedLine(path)}`)),
       "shared file",
+      verbose,
     ),
-    ...some(waiting, "pending record"),
-    ...some(omitted.map(finding(paint("yellow", "warning"))), "left-out record"),
-    ...warnings,
+    ...some(waiting, "pending record", verbose),
+    ...some(omitted.map(describeFinding(paint("yellow", "warning"))), "left-out record", verbose),
+    ...describeWarnings(others, verbose),
     ...replacements,
-    ...report.refused.map(finding(paint("red", "refused"))),
+    ...report.refused.map(describeFinding(paint("red", "refused"))),
     `${paint("bold", counts.join(", "))}. ${report.dryRun ? "This was a dry run: nothing was published." : upload}`,
   ];
 }

@@ -7,7 +7,7 @@ import {
   SnapshotIds,
   type StageRequest,
 } from "../../shared/api/backup.ts";
-import { type Contender, TheftList } from "../../shared/api/checks.ts";
+import { type CheckRequest, CheckResult } from "../../shared/api/checks.ts";
 import { Feedback, FeedbackList, type FeedbackQuery, type FeedbackRequest } from "../../shared/api/feedback.ts";
 import {
   AuditPage,
@@ -53,7 +53,7 @@ export class ApiClient extends TeamClient {
   head = () => this.json(CatalogHead, "/catalog");
   record = (name: string) => this.json(TeamRecord, at("records", name));
   publish = (request: PublishRequest) => this.json(PublishResult, "/publishes", post(request));
-  thefts = (records: Contender[]) => this.json(TheftList, "/thefts", post({ records }));
+  check = (request: CheckRequest) => this.json(CheckResult, "/checks", post(request));
   subscriptions = () => this.json(SubscriptionList, "/subscriptions");
   mirrored = (name: string) => this.json(MirroredList, `${at("subscriptions", name)}/records`);
 

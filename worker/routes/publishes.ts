@@ -1,5 +1,5 @@
 import { createRoute } from "@hono/zod-openapi";
-import { TheftList, TheftRequest } from "../../shared/api/checks.ts";
+import { CheckRequest, CheckResult, TheftList, TheftRequest } from "../../shared/api/checks.ts";
 import { PublishRequest, PublishResult } from "../../shared/api/publishing.ts";
 import { access, createRouter, failures, jsonBody, jsonReply } from "../http/router.ts";
 
@@ -26,5 +26,17 @@ publishes.openapi(
     request: { body: jsonBody(TheftRequest) },
     responses: { 200: jsonReply("The prompts at stake", TheftList), ...failures },
   }),
-  async (c) => c.json({ thefts: await c.var.store.thefts.by(c.req.valid("json").records) }, 200),
+  async (c) => c.json({ thefts: (await c.var.store.checks.prompts(c.req.valid("json"))).thefts }, 200),
+);
+
+publishes.openapi(
+  createRoute({
+    method: "post",
+    path: "/checks",
+    summary: "Try records against the catalog: their near copies, the prompts that they would take, and their own",
+    ...access("read"),
+    request: { body: jsonBody(CheckRequest) },
+    responses: { 200: jsonReply("What was found", CheckResult), ...failures },
+  }),
+  async (c) => c.json(await c.var.store.checks.of(c.req.valid("json")), 200),
 );

@@ -1,8 +1,9 @@
 import { type Finding, isSerious } from "../../shared/api/checks.ts";
 import type { FindingCount, Review, ReviewDetail, ReviewsPage, ReviewsQuery } from "../../shared/api/reviews.ts";
 import { describeOwnership } from "../../shared/api/teams.ts";
+import { contenderOf, overlapFindings } from "../../shared/checks/contenders.ts";
 import { findKeys } from "../../shared/checks/keys.ts";
-import { contenderOf, findWarnings, theftFindings } from "../../shared/checks/warnings.ts";
+import { findWarnings } from "../../shared/checks/warnings.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { changesBetween } from "../../shared/records/changes.ts";
 import { entryIn } from "../../shared/records/entry.ts";
@@ -110,10 +111,11 @@ export async function reviewDetail({ published: store }: Store, id: number, only
   if (why && why !== "revoked") return { ...review, findings: [], changes: [], noDiff: `This content was ${why}.` };
 
   const files = await filesOf(store, review);
-  const { file, entry } = entryIn(files);
+  const read = entryIn(files);
   const inFiles = findingsIn(files, name);
-  const thefts = theftFindings(await store.thefts.by([contenderOf(name, entry)]), file, entry.lines.description);
-  const checked = { ...review, findingCounts: countsOf(inFiles), findings: [...inFiles, ...thefts] };
+  const compared = await store.checks.of({ records: [contenderOf(name, read)] });
+  const overlaps = overlapFindings(compared, read.file, read.entry.lines.description);
+  const checked = { ...review, findingCounts: countsOf(inFiles), findings: [...inFiles, ...overlaps] };
 
   const against = state === "pending" ? liveVersion : baseVersion;
   const base = against && store.history.get(name, against).snapshot;

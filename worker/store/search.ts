@@ -1,5 +1,5 @@
 import type { Candidate } from "../../shared/deciding/model.ts";
-import { type Match, rank, type Shelf, shelfOf } from "../../shared/ranking/rank.ts";
+import { type Match, rank, shelfOf } from "../../shared/ranking/rank.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
 import type { Traits } from "../../shared/records/traits.ts";
 import type { Pool } from "../../shared/selection/candidates.ts";
@@ -38,10 +38,6 @@ export class Search {
     return { ...row, paths, negativeExamples };
   }
 
-  #described(match: Match<number | Candidate>): Match<Candidate> {
-    return { ...match, item: typeof match.item === "number" ? this.#skill(match.item) : match.item };
-  }
-
   /** Catches up first, so that ranking need not wait. The shelves are those of the moment that they are used. */
   async pool({ everyKind = false, ids, without }: Among = {}): Promise<Pool<number, Skill>> {
     await this.#index.catchUp();
@@ -63,21 +59,9 @@ export class Search {
   }
 
   async rank(task: string, limit: number, among?: Among): Promise<Match<Candidate>[]> {
-    return rank((await this.pool(among)).shelves, task, limit).map((match) => this.#described(match));
-  }
-
-  /** Ranks as if the records on `shelf`, which have these names, were published. */
-  async rankWith(
-    shelf: Shelf<Candidate>,
-    names: Set<string>,
-    task: string,
-    limit: number,
-  ): Promise<Match<Candidate>[]> {
-    return rank<number | Candidate>([...(await this.pool()).shelves, shelf], task, 2 * limit)
-      .flatMap((match) => {
-        const described = this.#described(match);
-        return typeof match.item === "number" && names.has(described.item.name) ? [] : [described];
-      })
-      .slice(0, limit);
+    return rank((await this.pool(among)).shelves, task, limit).map((match) => ({
+      ...match,
+      item: this.#skill(match.item),
+    }));
   }
 }

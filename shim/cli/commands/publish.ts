@@ -48,13 +48,10 @@ function addPattern(text: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError("Give a folder, a glob or a record's name, with no ! in front.");
 }
 
-const withCommonOptions = (command: Command) =>
+/** Those that say what is read and reported, which `sluice check` has too. */
+export const withSurveyOptions = (command: Command) =>
   command
-    .option("--dry-run", "show what would happen, and change nothing")
-    .option("--owner <team>", "the team that is to own the records; by default, each keeps its owner", parseName)
-    .addOption(new Option("--private", "only their team and admins see them").conflicts("public"))
-    .option("--public", "everyone sees them, earlier versions included")
-    .option("--allow-secrets", "publish even what looks like a real key")
+    .option("--allow-secrets", "allow even what looks like a real key")
     .option("--include-ignored", "take the files that git ignores too")
     .option("--path <folder>", "take only this subfolder", parsePath)
     .option("--exclude <pattern>", "leave out this folder, glob or name; repeatable", addPattern)
@@ -63,13 +60,20 @@ const withCommonOptions = (command: Command) =>
       "take this folder or glob, though it looks internal or like a fixture; repeatable",
       addPattern,
     )
+    .option("--verbose", "list every record and warning");
+
+const withCommonOptions = (command: Command) =>
+  withSurveyOptions(command)
+    .option("--dry-run", "show what would happen, and change nothing")
+    .option("--owner <team>", "the team that is to own the records; by default, each keeps its owner", parseName)
+    .addOption(new Option("--private", "only their team and admins see them").conflicts("public"))
+    .option("--public", "everyone sees them, earlier versions included")
     .option("--prefix <name>", "for a mirror: publish this record as MIRROR-NAME; repeatable", repeated(parseName))
     .option("--reset", "for a mirror: forget the earlier --path, --exclude, --include and --prefix")
     .option("--force", "publish older content although that undoes a later change or a rollback")
     .option("--prune", "for a mirror: remove the records that are no longer upstream (admin)")
     .option("--adopt", "for a mirror: take over records of the same name that came from elsewhere")
-    .option("--yes", "do not ask after a mirror's preview")
-    .option("--verbose", "list every record and warning");
+    .option("--yes", "do not ask after a mirror's preview");
 
 async function publish(what: string | Upstream, command: Command): Promise<void> {
   const { path, include, exclude, prefix, ...flags } = command.opts<Options>();

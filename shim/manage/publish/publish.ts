@@ -5,7 +5,6 @@ import type { Ownership } from "../../../shared/api/teams.ts";
 import type { Testers, Trial } from "../../../shared/api/trials.ts";
 import { inBatches } from "../../../shared/batches.ts";
 import { describeKeys } from "../../../shared/checks/keys.ts";
-import { theftFindings } from "../../../shared/checks/warnings.ts";
 import { type Failure, failureOf, messageOf, SluiceError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { packArchive } from "../../../shared/records/archive.ts";
@@ -13,7 +12,8 @@ import { PARALLEL_BATCHES, type Progress, withRetries } from "../batches.ts";
 import type { ApiClient } from "../client.ts";
 import { Filter } from "./filter.ts";
 import { missingSiblings } from "./missing-siblings.ts";
-import { type Candidate, type Survey, surveyTree, warningOf } from "./survey.ts";
+import { warnOfOverlaps } from "./overlaps.ts";
+import { type Candidate, type Survey, surveyTree } from "./survey.ts";
 
 export interface PublishOptions extends Ownership {
   dryRun?: boolean;
@@ -22,6 +22,8 @@ export interface PublishOptions extends Ownership {
   scope?: Scope;
   /** Publish older content although that undoes someone's later choice. */
   force?: boolean;
+  /** The caller looks for near copies and prompt theft itself. */
+  skipsOverlaps?: boolean;
   /** Submit the records, and give them to these testers, or with none, to the caller. */
   trial?: Testers;
   onProgress: Progress;
@@ -72,7 +74,7 @@ export async function publishSurvey(
   client: ApiClient,
   terms: Pick<PublishRequest, "base" | "subscription" | "adopt">,
   { candidates, ...findings }: Survey,
-  { dryRun = false, allowSecrets, force, trial, owner, private: isPrivate, onProgress }: PublishOptions,
+  { dryRun = false, allowSecrets, force, trial, owner, private: isPrivate, skipsOverlaps, onProgress }: PublishOptions,
 ): Promise<PublishReport> {
   const uploaded = { snapshots: 0, bytes: 0 };
   const report: PublishReport = {
@@ -152,18 +154,9 @@ export async function publishSurvey(
     return batch.filter(({ digest }) => !faults.has(digest));
   }
 
-  async function warnOfThefts(batch: Candidate[]): Promise<void> {
-    const contenders = batch.flatMap(({ contender }) => contender ?? []);
-    if (contenders.length === 0) return;
-    const thefts = Map.groupBy((await withRetries(() => client.thefts(contenders))).thefts, ({ name }) => name);
-    for (const { name, path, entryFile, descriptionLine } of batch) {
-      report.warnings.push(...theftFindings(thefts.get(name) ?? [], entryFile, descriptionLine).map(warningOf(path)));
-    }
-  }
-
   const pending: Pending[] = [];
+  const arriving: Candidate[] = [];
   for (const batch of inBatches(candidates, LIMITS.publishRecords)) {
-    const arriving: Candidate[] = [];
     for (const [candidate, plan] of await submit(batch, true)) {
       if (trial && (plan.status === "new" || plan.status === "changed"))
         throw new SluiceError("conflict", "This Worker has no trials, and would publish to everyone. Deploy it again.");
@@ -183,8 +176,8 @@ export async function publishSurvey(
       if (dryRun || plan.status === "refused" || !isSent) record(candidate, plan);
       else pending.push({ ...candidate, needsUpload: !plan.uploaded });
     }
-    await warnOfThefts(arriving);
   }
+  if (!skipsOverlaps) report.warnings = report.warnings.concat(await warnOfOverlaps(client, arriving));
 
   let done = 0;
   async function land(batch: Pending[]): Promise<void> {

@@ -35,8 +35,7 @@ export function renamed(candidate: Candidate, name: string): Candidate {
     original
       .files()
       .map((file) => (file.path === original.entryFile ? { ...file, bytes: withName(file.bytes, name) } : file));
-  const contender = candidate.contender && { ...candidate.contender, name };
-  return { ...withFiles(candidate, files), name, original, contender };
+  return { ...withFiles(candidate, files), name, original };
 }
 
 /** The record once its siblings have taken the names that `names` gives for theirs. */

@@ -1,13 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Contender, Finding } from "../../../shared/api/checks.ts";
+import type { Finding } from "../../../shared/api/checks.ts";
 import type { Origin } from "../../../shared/api/subscriptions.ts";
 import { findKeys } from "../../../shared/checks/keys.ts";
-import { contenderOf, findWarnings } from "../../../shared/checks/warnings.ts";
+import { findWarnings } from "../../../shared/checks/warnings.ts";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { entryIn, nameOf } from "../../../shared/records/entry.ts";
-import { findEntryFile, isAdvertisable } from "../../../shared/records/kinds.ts";
+import { findEntryFile } from "../../../shared/records/kinds.ts";
 import { isInternal } from "../../../shared/records/manual-only.ts";
 import { mayReachOut } from "../../../shared/records/mentions.ts";
 import { manifestOf, type SnapshotFile, snapshotId } from "../../../shared/records/snapshot.ts";
@@ -40,8 +40,6 @@ export interface Candidate extends Claim {
   entryFile: string;
   descriptionLine?: number;
   keys: Finding[];
-  /** Absent if it is never advertised, and so takes no prompt from another. */
-  contender?: Contender;
   /** The real path of its folder, if it has one. */
   folder?: string;
   mayReachOut?: boolean;
@@ -80,7 +78,7 @@ export function examine(
   files: Candidate["files"],
   read = files(),
 ): { candidate: Candidate; warnings: Warning[] } {
-  const { kind, file, entry } = entryIn(read);
+  const { file, entry } = entryIn(read);
   const name = given ?? nameOf(entry, folderName);
   const candidate = {
     name,
@@ -93,8 +91,6 @@ export function examine(
     isInternal: isInternal(entry.fields),
     descriptionLine: entry.lines.description,
     keys: findKeys(read),
-    // A copy, since a slice of the file's text would keep all of it in memory.
-    contender: isAdvertisable({ kind, ...entry }) ? structuredClone(contenderOf(name, entry)) : undefined,
   };
   return { candidate, warnings: findWarnings(read, file, entry, folderName).map(warningOf(path)) };
 }

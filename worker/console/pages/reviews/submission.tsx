@@ -101,7 +101,7 @@ function Frame({ c, review, tab, children }: PropsWithChildren<{ c: PageContext;
 const Findings = ({ id, findings }: { id: number; findings: Finding[] }) =>
   findings.length === 0 ? (
     <Notice tone="good">
-      The checks found no credentials, hidden text, broken links, spec faults or prompt theft.
+      The checks found no credentials, hidden text, broken links, spec faults, near copies or prompt theft.
     </Notice>
   ) : (
     <Card title={plural(findings.length, "finding")}>

@@ -1,0 +1,114 @@
+import type { CheckRequest, CheckResult, Contender, Theft } from "../../shared/api/checks.ts";
+import { copiesOn } from "../../shared/checks/copies.ts";
+import { type OwnPrompt, promptsOf, tryPrompts } from "../../shared/checks/own-prompts.ts";
+import { mapInSlices } from "../../shared/pauses.ts";
+import type { Rankable } from "../../shared/ranking/features.ts";
+import { rank, type Shelf, shelfOf } from "../../shared/ranking/rank.ts";
+import { signatureOf } from "../../shared/ranking/signature.ts";
+import type { Pool } from "../../shared/selection/candidates.ts";
+import type { Skill } from "../../shared/selection/profile.ts";
+import type { Database } from "./database.ts";
+import type { Search } from "./search.ts";
+
+/** Only the examples closest to the newcomers are tried against the whole catalog, which bounds the work. */
+const EXAMPLES_TRIED = 300;
+const ROWS_KEPT = 8000;
+const BETWEEN_PAUSES = { examples: 200, records: 20 };
+
+/** Lets other requests through. */
+export const pause = () => scheduler.wait(0);
+
+/** Tries records against the catalog, as if they were published in place of those that have their names. */
+export class Checks {
+  readonly #db: Database;
+  readonly #index: Search;
+
+  constructor(db: Database, index: Search) {
+    this.#db = db;
+    this.#index = index;
+  }
+
+  #idsOf(records: Contender[]): Set<number> {
+    const query = "SELECT id FROM records WHERE name IN (SELECT value FROM json_each(?))";
+    const rows = this.#db.all<{ id: number }>(query, JSON.stringify(records.map(({ name }) => name)));
+    return new Set(rows.map(({ id }) => id));
+  }
+
+  /** The skills that may be offered, with those on `newcomers` in place of `replaced`. Prompts share the rows that are read. */
+  async pool(replaced: Contender[] = [], newcomers = shelfOf<Skill>([])): Promise<Pool<number | Skill, Skill>> {
+    const live = await this.#index.pool({ without: this.#idsOf(replaced) });
+    const read = new Map<number, Skill>();
+    return {
+      get shelves() {
+        return [...live.shelves, newcomers];
+      },
+      describe(item) {
+        if (typeof item !== "number") return item;
+        if (read.size >= ROWS_KEPT) read.clear();
+        if (!read.has(item)) read.set(item, live.describe(item));
+        return read.get(item)!;
+      },
+    };
+  }
+
+  #liveExamples(): OwnPrompt[] {
+    const rows = this.#db.all<{ name: string; prompt: string }>(
+      `SELECT records.name, example.value AS prompt
+       FROM snapshots INDEXED BY snapshots_with_examples
+       CROSS JOIN versions ON versions.snapshot = snapshots.id
+       CROSS JOIN records ON records.name = versions.name AND records.version = versions.version
+       CROSS JOIN json_each(examples) AS example
+       WHERE examples IS NOT NULL AND records.snapshot IS NOT NULL AND kind <> 'prompt' AND NOT manual_only`,
+    );
+    return rows.map((row) => ({ ...row, isWanted: true }));
+  }
+
+  async #closestTo(newcomers: Shelf<Skill>, examples: OwnPrompt[]): Promise<OwnPrompt[]> {
+    const scored = await mapInSlices(examples, BETWEEN_PAUSES.examples, pause, (example) => {
+      const rival = rank([newcomers], example.prompt, 2, 1000).find(({ item }) => item.name !== example.name);
+      return { example, score: rival?.score ?? 0 };
+    });
+    return scored
+      .filter(({ score }) => score > 0)
+      .sort((a, b) => b.score - a.score)
+      .slice(0, EXAMPLES_TRIED)
+      .map(({ example }) => example);
+  }
+
+  /** The examples that the records would take. With `ownPrompts`, each of their own has a result of its own instead. */
+  async prompts({ records, ownPrompts }: CheckRequest): Promise<Omit<CheckResult, "copies">> {
+    const names = new Set(records.map(({ name }) => name));
+    const offered = records.filter(({ manualOnly }) => !manualOnly);
+    if (offered.length === 0) return { thefts: [], prompts: [] };
+    const own = offered.flatMap(promptsOf);
+    const examples = [
+      ...this.#liveExamples().filter(({ name }) => !names.has(name)),
+      ...own.filter(({ isWanted }) => isWanted && !ownPrompts),
+    ];
+    if (examples.length + own.length === 0) return { thefts: [], prompts: [] };
+
+    const signed = offered.map((one) => ({ ...one, signature: one.signature ?? signatureOf({ body: "", ...one }) }));
+    const newcomers = shelfOf<Skill>(signed);
+    const closest = await this.#closestTo(newcomers, examples);
+    const pool = await this.pool(records, newcomers);
+    const thefts = (await tryPrompts(pool, closest, pause)).flatMap(({ name: from, prompt, ahead }): Theft[] =>
+      ahead.filter(({ name }) => names.has(name)).map((thief) => ({ ...thief, from, prompt })),
+    );
+    return { thefts, prompts: ownPrompts ? await tryPrompts(pool, own, pause) : [] };
+  }
+
+  async #copiesOf(records: Contender[]): Promise<CheckResult["copies"]> {
+    const live = await this.#index.pool({ everyKind: true, without: this.#idsOf(records) });
+    const query =
+      "SELECT name, description, signature FROM records JOIN snapshots ON snapshots.id = snapshot WHERE records.id = ?";
+    const read = (id: number) => this.#db.first<Rankable>(query, id)!;
+    const copies = await mapInSlices(records, BETWEEN_PAUSES.records, pause, (record) =>
+      copiesOn(live.shelves, record, read).map(({ name }) => ({ name: record.name, of: name })),
+    );
+    return copies.flat();
+  }
+
+  async of(request: CheckRequest): Promise<CheckResult> {
+    return { copies: await this.#copiesOf(request.records), ...(await this.prompts(request)) };
+  }
+}
