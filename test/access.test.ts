@@ -184,6 +184,8 @@ describe("a private record", () => {
       "POST /v1/decisions",
       "POST /v1/thefts",
       "POST /v1/checks",
+      "GET /v1/health",
+      "GET /console/health",
       "GET /v1/usage",
       "GET /v1/feedback",
       "GET /v1/views",

@@ -39,7 +39,7 @@ test("a contributor's publish reaches nobody until an admin approves it", async 
   await expect(other.client.review(id)).rejects.toThrow(/no review/);
   expect((await author.publish(one("zebra", "Zebra\u200B stripes."))).pending[0].review).toBe(id);
 
-  expect((await run(team.env, "review", "show", "zebra")).stdout).toContain("+description: Zebra stripes.<U+200B>");
+  expect((await run(team.env, "review", "show", "zebra")).stdout).toContain("+description: Zebra<U+200B> stripes.");
   expect((await run(team.env, "review", "approve", "zebra")).stdout).toContain("Version 1 of zebra is live");
   expect((await team.client.versions("zebra")).versions).toMatchObject([
     { publishedBy: "author", approvedBy: "(admin secret)" },

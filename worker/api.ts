@@ -5,6 +5,7 @@ import { backup } from "./routes/backup.ts";
 import { decisions } from "./routes/decisions.ts";
 import { feedback } from "./routes/feedback.ts";
 import { governance } from "./routes/governance.ts";
+import { health } from "./routes/health.ts";
 import { machines } from "./routes/machines.ts";
 import { mcp } from "./routes/mcp.ts";
 import { publishes } from "./routes/publishes.ts";
@@ -33,6 +34,7 @@ const routers = [
   decisions,
   views,
   usage,
+  health,
   machines,
   feedback,
   tokens,

@@ -9,6 +9,7 @@ import { addDoctor } from "./commands/doctor.ts";
 import { addFeedback } from "./commands/feedback.ts";
 import { addGather } from "./commands/gather.ts";
 import { addGovernance } from "./commands/govern.ts";
+import { addHealth } from "./commands/health.ts";
 import { addInspection } from "./commands/inspect.ts";
 import { addJoin } from "./commands/join.ts";
 import { addLogin } from "./commands/login.ts";
@@ -78,6 +79,7 @@ export async function main(argv: string[]): Promise<void> {
     addTrial,
     addGovernance,
     addUsage,
+    addHealth,
     addSavings,
     addMachines,
     addFeedback,

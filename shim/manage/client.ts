@@ -18,6 +18,7 @@ import {
   type RevokeRequest,
   type RollbackRequest,
 } from "../../shared/api/governance.ts";
+import { type HealthQuery, HealthReport } from "../../shared/api/health.ts";
 import { MachineList, type MachinesQuery } from "../../shared/api/machines.ts";
 import { type PublishRequest, PublishResult, UploadResult } from "../../shared/api/publishing.ts";
 import { CatalogHead, TeamRecord } from "../../shared/api/records.ts";
@@ -95,6 +96,8 @@ export class ApiClient extends TeamClient {
     this.json(Review, `/reviews/${id}/trial`, post(testers, "PUT"));
   stopTrial = (id: number) => this.json(Review, `/reviews/${id}/trial`, DELETE);
   audit = (query: Partial<AuditQuery> = {}) => this.json(AuditPage, withQuery("/audit", query));
+  health = (query: Partial<HealthQuery> = {}) =>
+    this.json(HealthReport, withQuery("/health", query), { timeoutMs: TRANSFER_TIMEOUT_MS });
   usage = (query: Partial<UsageQuery> = {}) => this.json(UsageReport, withQuery("/usage", query));
 
   listViews = () => this.json(ViewList, "/views");

@@ -19,6 +19,7 @@ const GROUPS = [
     `GET /v1/whoami, GET /v1/catalog, GET /v1/records, GET /v1/records/:name, GET /v1/records/:name/versions,
     GET /v1/records/:name/versions/:version, GET /v1/snapshots/:id, GET /v1/subscriptions,
     GET /v1/subscriptions/:name/records, GET /v1/views, GET /v1/usage, POST /v1/usage, POST /v1/decisions,
+    GET /v1/health, GET /console/health,
     POST /v1/checks, POST /v1/scores, GET /v1/teams, GET /v1/teams/:name, POST /v1/mcp, GET /v1/mcp, DELETE /v1/mcp,
     GET /console, GET /console/withdrawn, GET /console/records/:name, GET /console/records/:name/files,
     GET /console/records/:name/raw, GET /console/records/:name/history, GET /console/records/:name/diff,

@@ -13,6 +13,7 @@ import { audit } from "./pages/audit.tsx";
 import { catalog } from "./pages/catalog.tsx";
 import { connect } from "./pages/connect.tsx";
 import { feedback } from "./pages/feedback.tsx";
+import { health } from "./pages/health.tsx";
 import { machineSignIn } from "./pages/machine-sign-in.tsx";
 import { machines } from "./pages/machines.tsx";
 import { people } from "./pages/people/people.tsx";
@@ -67,6 +68,7 @@ const routers = [
   submission,
   playground,
   usage,
+  health,
   savings,
   machines,
   feedback,

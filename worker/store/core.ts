@@ -4,6 +4,7 @@ import { Backup } from "./backup.ts";
 import type { Database } from "./database.ts";
 import { giveAccounts } from "./give-accounts.ts";
 import { Governor } from "./governor.ts";
+import { KeptWork } from "./health/kept.ts";
 import { Identities } from "./identities.ts";
 import { LinkArchives } from "./link-archives.ts";
 import type { KeptAnswers } from "./lookups.ts";
@@ -39,6 +40,7 @@ export class Core extends Tables {
   readonly restorer: Restorer;
   readonly modelCalls: ModelCalls;
   readonly keptAnswers: KeptAnswers = { head: "", answers: new Map() };
+  readonly keptHealth = new KeptWork();
   /** Whether every publish waits for someone other than its author. */
   readonly needsSecondPerson: boolean;
   readonly #storage: DurableObjectStorage;

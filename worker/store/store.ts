@@ -7,6 +7,7 @@ import { Checks } from "./checks.ts";
 import type { Core } from "./core.ts";
 import { FeedbackBox } from "./feedback.ts";
 import { Governance } from "./governance.ts";
+import { Health } from "./health/health.ts";
 import { Lookups } from "./lookups.ts";
 import { Machines } from "./machines.ts";
 import { Offboarding } from "./offboarding.ts";
@@ -29,6 +30,7 @@ export class Store extends Tables {
   readonly feedback: FeedbackBox;
   readonly machines: Machines;
   readonly checks: Checks;
+  readonly health: Health;
   readonly publisher: Publisher;
   readonly governance: Governance;
   readonly modelCalls: Core["modelCalls"];
@@ -48,6 +50,7 @@ export class Store extends Tables {
     this.index = new Search(db, core.index, teams, this.records);
     this.lookups = new Lookups(db, this, core.keptAnswers);
     this.checks = isTester ? this.published.checks : new Checks(db, this.index);
+    this.health = isTester ? this.published.health : new Health(db, this, core.keptHealth);
     this.publisher = new Publisher(core, this.published);
     this.governance = new Governance(core, this.published);
     this.feedback = new FeedbackBox(db, this, principal);

@@ -9,6 +9,7 @@ import {
   type Use,
 } from "../../shared/api/usage.ts";
 import { DAY_MS } from "../../shared/limits.ts";
+import { mapInSlices, type Pause } from "../../shared/pauses.ts";
 import type { Database } from "./database.ts";
 import { addSavings, savingsOn } from "./savings.ts";
 
@@ -65,6 +66,19 @@ export class Usage {
     const totals = USES.map((use) => `total(${use}) AS ${use}`);
     const query = `SELECT ${totals} FROM usage WHERE ${IN_PERIOD} AND name = ?2 AND version = ?3`;
     return this.#db.first(query, JSON.stringify(period), name, version)!;
+  }
+
+  /** By name, each version's counts. They are read a day at a time. */
+  async byRecord(days: number, pause: Pause): Promise<Map<string, UsageCount[]>> {
+    const totals = new Map<string, UsageCount>();
+    await mapInSlices(lastDays(days), 1, pause, (day) => {
+      for (const row of this.#db.all<UsageCount>(`SELECT name, version, ${USES} FROM usage WHERE day = ?`, day)) {
+        const total = totals.get(`${row.name} ${row.version}`);
+        if (total) for (const use of USES) total[use] += row[use];
+        else totals.set(`${row.name} ${row.version}`, row);
+      }
+    });
+    return Map.groupBy(totals.values(), ({ name }) => name);
   }
 
   report({ days, name, limit }: UsageQuery): UsageReport {

@@ -4,7 +4,7 @@ import { skill, writeTree } from "../../../test/support/files.ts";
 const LETTERS = "bcdfghjklmnpqrstvwxz";
 
 /** A catalog of any size. Each further copy of a real skill respells a third of its long words, so the vocabulary grows too. */
-export function corpusOf(skills) {
+export function corpusOf(skills, { hasExamples = false } = {}) {
   const nameOf = (n) => `${skills[n % skills.length].name.slice(0, 50).replace(/-$/, "")}-${n}`;
   function textOf(n, edition) {
     const { description, body } = skills[n % skills.length];
@@ -13,7 +13,9 @@ export function corpusOf(skills) {
       text.replace(/[a-z]{8,}/g, (word) =>
         copy > 0 && crc32(word + copy) % 3 === 0 ? word + LETTERS[copy % 20] : word,
       );
-    return skill(nameOf(n), JSON.stringify(respell(description)), `${respell(body)}\nEdition ${edition}.`);
+    const example = respell(description).split(/\s+/).slice(0, 10).join(" ");
+    const more = hasExamples ? `\nexamples: ${JSON.stringify([example])}` : "";
+    return skill(nameOf(n), JSON.stringify(respell(description)) + more, `${respell(body)}\nEdition ${edition}.`);
   }
   return {
     nameOf,

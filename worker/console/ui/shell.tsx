@@ -15,6 +15,7 @@ const SECTIONS: { label: string; path?: string; action: Action; icon: string }[]
   { label: "Usage", path: "usage", action: "read", icon: "M5 16v-5M10 16V4M15 16V8" },
   { label: "Savings", path: "savings", action: "read", icon: "M3 5l5 5 3-3 6 7M17 9.5V14h-4.5" },
   { label: "Machines", path: "machines", action: "read", icon: "M4 5h12v8H4zM2 16h16" },
+  { label: "Health", path: "health", action: "read", icon: "M2.5 10.5h3.5l2.5-6 3 11 2.5-5h3.5" },
   { label: "Views", path: "views", action: "read", icon: "M3 4h14l-5.5 6.5V15l-3 2v-6.5z" },
   {
     label: "Teams",

@@ -1,0 +1,97 @@
+// What Health costs at two sizes of catalog, and how long it holds up other requests. `--size N` sets the larger.
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { bundleWorker } from "../../../shim/cli/serve/local-worker.ts";
+import { dataFolder, readSkills } from "../data.ts";
+import { figure, median, scratchFolder, timed, verdict } from "../measure.ts";
+import { corpusOf } from "./corpus.ts";
+import { publishQuietly } from "./growth.ts";
+import { startProbedWorker, WORKER_MEGABYTES } from "./probed-worker.ts";
+
+const { values } = parseArgs({ options: { size: { type: "string", default: "40000" } }, allowPositionals: true });
+const LARGE = Number(values.size);
+/** No request may wait for more than this share of the time that Health takes. */
+const LONGEST_WAIT = 0.05;
+const CPU_MS_A_REQUEST = 30_000;
+const FREE_ROWS_A_DAY = 5_000_000;
+
+const scratch = scratchFolder();
+const corpus = corpusOf(readSkills(dataFolder()), { hasExamples: true });
+const worker = await startProbedWorker(
+  await bundleWorker(createRequire(import.meta.url)),
+  path.join(scratch, "server"),
+);
+const { client } = worker;
+
+/** The CPU time that workerd has used, as Linux reports it. Other work on the machine changes it less than it does a clock. */
+function cpuMs() {
+  const children = fs.readFileSync(`/proc/self/task/${process.pid}/children`, "utf8").trim().split(" ");
+  const stats = children.map((pid) => fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(" "));
+  const workerd = stats.find(([, name]) => name === "(workerd)");
+  return 10 * (Number(workerd[13]) + Number(workerd[14]));
+}
+
+async function coldCpuMs() {
+  await worker.ask("evict");
+  const before = cpuMs();
+  await client.health();
+  return cpuMs() - before;
+}
+
+/** Times Health on a Worker that has just woken, while another client keeps asking for the catalog's head. */
+async function coldRun() {
+  await worker.ask("evict");
+  await client.head();
+  const waits = [];
+  let isDone = false;
+  const others = (async () => {
+    for (; !isDone; await sleep(20)) waits.push((await timed(client.head)).ms);
+  })();
+  const { ms, value } = await timed(() => client.health()).finally(() => {
+    isDone = true;
+  });
+  await others;
+  return { ms, report: value, waits };
+}
+
+async function measure(first, size) {
+  await publishQuietly(client, corpus.write(path.join(scratch, String(size)), { first, count: size - first }));
+  await worker.settle();
+  worker.takePeakMegabytes();
+  const cpu = median([await coldCpuMs(), await coldCpuMs(), await coldCpuMs()]);
+  const { ms, report, waits } = await coldRun();
+  const megabytes = worker.takePeakMegabytes();
+  const kept = await timed(() => client.health());
+  const keptRows = await worker.rowsOf(() => client.health());
+  await worker.ask("evict");
+  const rows = await worker.rowsOf(() => client.health());
+  const { copies, rivals, prompts } = report;
+  const wait = Math.max(...waits);
+  console.log(
+    `${figure(size)} records: ${figure(ms)} ms, ${figure(cpu)} ms of CPU and ${figure(rows.read)} rows, then ${figure(kept.ms)} ms and ${keptRows.read} rows. ` +
+      `${figure(copies.count)} groups, ${figure(rivals.count)} pairs, ${figure(prompts.tried)} prompts. ` +
+      `Another request takes ${figure(median(waits))} ms, and at most ${figure(wait)}.`,
+  );
+  return { ms, cpu, wait, rows, megabytes };
+}
+
+try {
+  const small = await measure(0, LARGE / 10);
+  const { ms, cpu, wait, rows, megabytes } = await measure(LARGE / 10, LARGE);
+  verdict(
+    cpu <= 12 * small.cpu,
+    `ten times the records take ${figure(cpu / small.cpu)} times the CPU; the target is 12`,
+  );
+  verdict(cpu < CPU_MS_A_REQUEST, `that is ${figure((100 * cpu) / CPU_MS_A_REQUEST)}% of what one request may use`);
+  verdict(
+    rows.read <= 12 * small.rows.read && rows.written === 0,
+    `they read ${figure(rows.read / small.rows.read)} times the rows, ${figure((100 * rows.read) / FREE_ROWS_A_DAY)}% of a Free day's, and write ${rows.written}`,
+  );
+  verdict(wait <= LONGEST_WAIT * ms, `another request waits for at most ${figure((100 * wait) / ms)}% of it`);
+  verdict(megabytes > 0 && megabytes < WORKER_MEGABYTES, `the Worker's memory: at most ${figure(megabytes)} MB`);
+} finally {
+  await worker.stop();
+}

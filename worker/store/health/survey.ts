@@ -1,0 +1,72 @@
+// The part of Health that depends only on the catalog. It is read in slices, and other requests run between them.
+import type { PromptResult } from "../../../shared/api/checks.ts";
+import { inBatches } from "../../../shared/batches.ts";
+import { copiesAmong } from "../../../shared/checks/copies.ts";
+import { type OwnPrompt, passes, promptsOf, tryPrompts } from "../../../shared/checks/own-prompts.ts";
+import { LIMITS } from "../../../shared/limits.ts";
+import { type Likeness, likenessOf } from "../../../shared/selection/near-copies.ts";
+import { type Checks, pause } from "../checks.ts";
+import type { Database } from "../database.ts";
+
+const RECORDS_BETWEEN_PAUSES = 200;
+
+export interface Surveyed {
+  name: string;
+  version: number;
+  revision: number;
+  owner: string | null;
+  /** When it was first published, or came back after a removal, in days since 1970. */
+  since: number;
+  /** How many it lists. None count if it is never offered. */
+  examples: number;
+}
+
+export interface Survey {
+  records: Surveyed[];
+  copies: Surveyed[][];
+}
+
+const SLICE = `
+  SELECT records.id, name, version, revision, owner, description, signature,
+    iif(kind = 'prompt' OR manual_only, 0, coalesce(json_array_length(examples), 0)) AS examples,
+    (SELECT unixepoch(coalesce(max(iif(follows_removal, published_at, NULL)), min(published_at))) / 86400
+     FROM main.versions WHERE main.versions.name = records.name) AS since
+  FROM records CROSS JOIN snapshots ON snapshots.id = snapshot LEFT JOIN main.ownerships USING (name)
+  WHERE records.id > ? ORDER BY records.id LIMIT ${RECORDS_BETWEEN_PAUSES}`;
+
+export async function surveyCatalog(db: Database): Promise<Survey> {
+  const [records, likenesses]: [Surveyed[], Likeness[]] = [[], []];
+  for (let after: number | undefined = 0; after !== undefined; await pause()) {
+    const rows: (Surveyed & { id: number; description: string; signature: string })[] = db.all(SLICE, after);
+    for (const row of rows) {
+      const { name, version, revision, owner, since, examples } = row;
+      records.push({ name, version, revision, owner, since, examples });
+      likenesses.push(likenessOf(row));
+    }
+    after = rows.at(-1)?.id;
+  }
+  const { groups } = await copiesAmong(likenesses, pause);
+  return { records, copies: groups.map((group) => group.map((at) => records[at]!)) };
+}
+
+/** Each prompt is a search of the whole catalog, so only so many are tried: a team's first, and the latest first. */
+export function skillsToTry({ records }: Survey, owner?: string): Surveyed[] {
+  const inOrder = records
+    .filter(({ examples }) => examples > 0)
+    .sort((a, b) => Number(b.owner === owner) - Number(a.owner === owner) || b.revision - a.revision);
+  return inBatches(inOrder, Infinity, ({ examples }) => examples, LIMITS.promptsTried)[0] ?? [];
+}
+
+/** The examples that fail. Negative ones are not tried, since the selector rules those out by their words. */
+export async function failuresOf(db: Database, checks: Checks, skills: Surveyed[]): Promise<PromptResult[]> {
+  const prompts: OwnPrompt[] = db
+    .all<{ name: string; examples: string }>(
+      `SELECT name, examples FROM records CROSS JOIN snapshots ON snapshots.id = snapshot
+       WHERE name IN (SELECT value FROM json_each(?)) AND examples IS NOT NULL ORDER BY name`,
+      JSON.stringify(skills.map(({ name }) => name)),
+    )
+    .flatMap(({ name, examples }) => promptsOf({ name, examples: JSON.parse(examples) }));
+  if (prompts.length === 0) return [];
+  const results = await tryPrompts(await checks.pool(), prompts, pause);
+  return results.filter((one) => !passes(one)).map((one) => ({ ...one, ahead: one.ahead.slice(0, 1) }));
+}
