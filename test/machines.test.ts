@@ -71,7 +71,7 @@ test("a change is taken only once the machine says that it holds it", async () =
   await team.client.revoke("deploy", { version: 2 });
   expect([await uptake("bo", rollback), await uptake("bo", { name: "deploy" })]).toEqual(["taken", "behind"]);
   const { stdout } = await sluice(["machines", "deploy@2"], admin);
-  expect(stdout).toMatch(/^bo .* not yet +pi \d/m);
+  expect(stdout).toMatch(/^bo .* not yet +pi \(Sluice \d/m);
   expect(stdout).toContain("0 of the 2 machines that you may see confirmed the revocation of deploy version 2.");
 
   const open = await openConsole(team, ADMIN);

@@ -50,8 +50,13 @@ export const MachineList = z
   .meta({ id: "MachineList" });
 export type MachineList = z.infer<typeof MachineList>;
 
-export const describeAgents = ({ id, agents }: Machine): string =>
-  id ? agents.map(({ name, release }) => `${name} ${release}`).join(", ") : "an older release, or another program";
+export function describeAgents({ id, agents }: Machine): string {
+  if (!id) return "an older release, or another program";
+  const byRelease = [...Map.groupBy(agents, ({ release }) => release)];
+  return byRelease
+    .map(([release, some]) => `${some.map(({ name }) => name).join(", ")} (Sluice ${release})`)
+    .join("; ");
+}
 
 export const describeChange = ({ action, name, version }: z.infer<typeof Withdrawal>): string =>
   action === "rollback"

@@ -34,11 +34,9 @@ async function toolBytes({ tools, hasSidecar }: Capabilities): Promise<number> {
   const { SCOPED_TOOLS } = await loadTools();
   const given = SCOPED_TOOLS.filter(({ name }) => tools.includes(name) || (hasSidecar && name.startsWith("context_")));
   return bytesOf(
-    given.flatMap(({ name, description, input }) => [
-      name,
-      description,
-      JSON.stringify(input.toJSONSchema({ io: "input" })),
-    ]),
+    given.map(({ name, description, input }) =>
+      JSON.stringify({ name, description, parameters: input.toJSONSchema({ io: "input" }) }),
+    ),
   );
 }
 

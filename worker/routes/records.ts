@@ -42,8 +42,9 @@ records.openapi(
   (c) => {
     const { since, limit } = c.req.valid("query");
     const { records, views, history, revocations } = c.var.store;
-    noteMachine(c);
-    if (isNotModified(c, etagOf(records.head()))) return c.body(null, 304);
+    const head = records.head();
+    noteMachine(c, head);
+    if (isNotModified(c, etagOf(head))) return c.body(null, 304);
     // The tag is the page's own revision, so a client that has more pages to fetch never gets a 304.
     const page = records.page(since, limit);
     const policy = records.hasPolicyChangedSince(since)

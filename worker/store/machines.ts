@@ -7,6 +7,7 @@ import {
   UPTAKES,
   type Uptake,
 } from "../../shared/api/machines.ts";
+import type { CatalogHead } from "../../shared/api/records.ts";
 import type { Principal } from "../../shared/api/tokens.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { DAY_MS } from "../../shared/limits.ts";
@@ -74,20 +75,20 @@ export class Machines {
   }
 
   /** Notes a check, which without a report is an older release's. A day with no writes left still answers checks. */
-  note(report?: MachineReport): void {
+  note(head: CatalogHead, report?: MachineReport): void {
     try {
-      this.#note(report);
+      this.#note(head, report);
     } catch (error) {
       if (!spentQuotaOf(error)) throw error;
     }
   }
 
-  #note(report?: MachineReport): void {
+  #note(head: CatalogHead, report?: MachineReport): void {
     const key = [this.#account, report?.id ?? UNNAMED];
     const row = this.#db.first<Row>(`SELECT ${COLUMNS} FROM main.machines WHERE account = ? AND id = ?`, ...key);
     const policy = this.#policy();
     const known = row?.catalog === policy.catalog ? row : undefined;
-    const taken = this.#taken(known?.taken ?? null, report?.holds, policy);
+    const taken = this.#taken(known?.taken ?? null, report?.holds, head, policy);
     const agents: Agent[] = JSON.parse(row?.agents ?? "[]");
     const agent = agents.find(({ name, release }) => name === report?.agent && release === report.release);
     const isSame = !report || (known?.sent === policy.revision && known.taken === taken);
@@ -109,9 +110,9 @@ export class Machines {
   }
 
   /** The last policy that a machine is known to have stored. Its cache may have been deleted or put back since. */
-  #taken(earlier: number | null, holds: MachineReport["holds"], policy: Policy): number | null {
+  #taken(earlier: number | null, holds: MachineReport["holds"], head: CatalogHead, policy: Policy): number | null {
     if (!holds) return null;
-    if (holds.revision >= policy.revision && this.#tables.records.hasServed(holds)) return policy.revision;
+    if (holds.revision >= policy.revision && this.#tables.records.hasServed(holds, head)) return policy.revision;
     return earlier !== null && earlier < policy.revision && earlier <= holds.revision ? earlier : null;
   }
 

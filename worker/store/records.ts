@@ -115,9 +115,8 @@ export class Records {
     return this.#db.first<{ epoch: string }>(`SELECT ${epochAt("?")} AS epoch`, revision)!.epoch;
   }
 
-  /** Whether a reader's listing is this catalog's, as the caller sees it now, at some revision. */
-  hasServed({ catalog, era: epoch, revision }: CatalogHead): boolean {
-    const head = this.head();
+  /** Whether a reader's listing is of the catalog that has this head, at some revision. */
+  hasServed({ catalog, era: epoch, revision }: CatalogHead, head: CatalogHead): boolean {
     if (catalog !== head.catalog || revision > head.revision) return false;
     return epoch === (revision === head.revision ? head.era : this.#epochAt(revision));
   }

@@ -18,7 +18,7 @@ function linesOf(item: Feedback): string[] {
 function describe({ feedback, total }: FeedbackList, all = false): string[] {
   if (total === 0) return [all ? "There is no feedback for you or from you." : "No feedback is waiting."];
   const rest = total > feedback.length ? ` These are the newest ${feedback.length}; --limit shows more.` : "";
-  const count = all ? `${total} in all.` : `${total} waiting. Its owners close it with \`sluice feedback done ID\`.`;
+  const count = all ? `${total} in all.` : `${total} waiting. An owner closes one with \`sluice feedback done ID\`.`;
   return [...feedback.flatMap(linesOf), "", count + rest];
 }
 

@@ -81,10 +81,7 @@ machines.get("/machines", query(MachinesQuery.extend({ page: PageNumber })), (c)
       )}
       <Card>
         {machines.length > 0 ? (
-          <Table
-            stacked
-            columns={["Machine", "Agents and Sluice's release", "Last seen", ...(change ? ["Change"] : [])]}
-          >
+          <Table stacked columns={["Machine", "Agents", "Last seen", ...(change ? ["Change"] : [])]}>
             {pageOf(machines, page).map((machine) => (
               <MachineRow machine={machine} />
             ))}
