@@ -1,4 +1,4 @@
-// What teams and private records cost: a company's Worker beside another checkout's, which has the same records and no teams.
+// What teams and private records cost: a company's Worker beside that of a checkout of the first release, which has the same records and no teams.
 // With `--keep FOLDER`, both catalogs stay there for the next run.
 import { createRequire } from "node:module";
 import path from "node:path";
@@ -27,7 +27,8 @@ const prompts = readRows(data, "queries")
   .map(({ query }) => query);
 
 const require = createRequire(import.meta.url);
-const other = await import(path.join(otherCheckout(), "shim/cli/serve/local-worker.ts"));
+const modules = ["shim/cli/serve/local-worker.ts", "shim/publishing/publish.ts", "shim/admin/client.ts"];
+const other = Object.assign({}, ...(await Promise.all(modules.map((file) => import(path.join(otherCheckout(), file))))));
 const start = async (name, bundle) => ({
   name,
   worker: await startProbedWorker(bundle, path.join(kept ?? scratch, name)),
@@ -42,10 +43,9 @@ const teamOf = (n) => `team-${n % TEAMS}`;
 
 async function publish(first, count, terms, edition = 0) {
   const folder = corpus.write(path.join(scratch, `${first}-${edition}`), { first, count, edition });
-  for (const side of sides) {
-    const options = { allowSecrets: true, onProgress() {}, ...(side === company && terms) };
-    await publishTree(side.worker.client, folder, options);
-  }
+  const options = { allowSecrets: true, onProgress() {} };
+  await other.publishTree(new other.ApiClient(before.worker.client.login), folder, options);
+  await publishTree(company.worker.client, folder, { ...options, ...terms });
 }
 
 /** Everyone is in two teams, so that few people see the same records. */

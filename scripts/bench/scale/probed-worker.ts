@@ -39,7 +39,7 @@ export async function startProbedWorker({ script, options }, data) {
   const probe = fs.readFileSync(path.join(import.meta.dirname, "probe.js"), "utf8");
   const modules = Object.entries({ "probe.js": probe, "sluice.js": script }).map(([name, contents]) => ({
     type: "ESModule",
-    path: path.resolve(name),
+    path: path.resolve(options.rootPath ?? ".", name),
     contents,
   }));
   const worker = { ...options, name: "sluice", modules, bindings: { SLUICE_ADMIN_TOKEN: ADMIN } };
