@@ -1,4 +1,5 @@
 // Where a skill stood in its repository, and what it uses around it. Most skills use nothing, and have no layout.
+// Siblings are named and not copied into the snapshot, so that one review or revocation covers every use.
 import { posix } from "node:path";
 import * as z from "zod";
 import { decode } from "../decode.ts";

@@ -18,7 +18,7 @@ export function addComplete(program: Command): void {
     .command("complete")
     .summary("complete a $name for an editor")
     .description(
-      "Read one request of completion protocol v1 on stdin, and print the reply as JSON. See docs/completion.md.",
+      "Read one request of completion protocol v1 on stdin, and print the reply as JSON. See docs/activation.md.",
     )
     .action(async () => {
       const { data: request, error } = CompletionRequest.safeParse(parseJson(await buffer(process.stdin)));

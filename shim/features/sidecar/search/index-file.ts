@@ -1,3 +1,5 @@
+// Each source has its own index. sql.js lives in memory, so one shared database would be rewritten at every capture,
+// and sessions would overwrite each other.
 import { isAscii } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
