@@ -313,10 +313,10 @@ describe.skipIf(!browserPath && !process.env.CI)("in Chromium", () => {
     await press("Log in");
   }
 
-  /** Starts `sluice login`, with nothing on standard input. */
-  function login(home, env) {
+  /** Starts `sluice login` or `join`, with nothing on standard input. */
+  function login(home, env, command = "login") {
     const options = { env: { PATH: process.env.PATH, HOME: home, ...env }, stdio: ["ignore", "pipe", "pipe"] };
-    const child = spawn(process.execPath, [SLUICE, "login", team.url], options);
+    const child = spawn(process.execPath, [SLUICE, command, team.url], options);
     onTestFinished(() => void child.kill());
     let said = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (said += chunk));
@@ -356,8 +356,11 @@ describe.skipIf(!browserPath && !process.env.CI)("in Chromium", () => {
     expect(await statusOf(await signIn("returner"))).toBe(200);
   });
 
-  test("`sluice login` opens a browser or shows a code, and a later login or a logout ends it", async () => {
-    const home = tree({ browser: '#!/bin/sh\necho "$1" > "$HOME/opening" && mv "$HOME/opening" "$HOME/opened"' });
+  test("`sluice login` opens a browser, `join` shows a code, and a later login or a logout ends it", async () => {
+    const home = tree({
+      browser: '#!/bin/sh\necho "$1" > "$HOME/opening" && mv "$HOME/opening" "$HOME/opened"',
+      ".pi/agent/settings.json": {},
+    });
     fs.chmodSync(path.join(home, "browser"), 0o755);
     async function confirm({ said, ended }) {
       await press("Approve and sign in");
@@ -372,12 +375,13 @@ describe.skipIf(!browserPath && !process.env.CI)("in Chromium", () => {
     await page.goto(fs.readFileSync(path.join(home, "opened"), "utf8"));
     const first = await confirm(byBrowser);
 
-    const byCode = login(home, { SSH_CONNECTION: "remote" });
+    const byCode = login(home, { SSH_CONNECTION: "remote", PATH: path.dirname(process.execPath) }, "join");
     const [, address, code] = await eventually(() => byCode.said().match(/open (\S+)\nand type the code (\S+)/));
     await page.goto(address);
     await page.getByLabel("Code").fill(code);
     await press("Continue");
     const second = await confirm(byCode);
+    expect(byCode.said()).toContain("Set up Pi");
 
     expect([await statusOf(first), await statusOf(second)]).toEqual([401, 200]);
     expect((await sluice(["logout"], { home })).stdout).toContain("The sign-in has ended");

@@ -164,6 +164,21 @@ test("a change to a shared file or a sibling waits for review, and a private sib
   await publish(path.join(tree(repository("v")), "skills/base"), { owner: "ops", private: true });
   const outsider = await opened("v-audit", author.env);
   expect(fs.readdirSync(path.dirname(outsider.folder))).toEqual(["audit", "probe-dir"]);
+  const messagesOf = ({ warnings }) => warnings.map(({ message }) => message).join("\n");
+  expect(messagesOf(await team.publish(repository("v")))).toContain(
+    "v-base, which is private to ops, so v-probe comes",
+  );
+  expect(messagesOf(await team.publish(repository("v"), { owner: "ops", private: true }))).not.toContain("private to");
+});
+
+test("a tester gets a sibling's trial, and nobody else does", async () => {
+  await team.publish(repository("tr"));
+  const author = await team.as("tester", "contributor");
+  expect((await author.publish(repository("tr", "tried notes"), { trial: {} })).pending).toHaveLength(1);
+  const notesFor = async (env) =>
+    fs.readFileSync(path.join((await opened("tr-audit", env)).folder, "../probe-dir/notes.md"), "utf8");
+  expect(await notesFor(author.env)).toContain("tried notes");
+  expect(await notesFor(team.env)).toContain("probe notes");
 });
 
 test("a pull brings the siblings, works in a teammate's checkout, and drops them when they are revoked or unused", async () => {

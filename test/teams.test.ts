@@ -1,5 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { backUp, restore } from "../shim/manage/backup/backup.ts";
+import { mirror } from "../shim/manage/mirror/mirror.ts";
+import { Filter } from "../shim/manage/publish/filter.ts";
+import { surveyTree } from "../shim/manage/publish/survey.ts";
 import { sluice } from "./support/cli.ts";
 import { skill } from "./support/files.ts";
 import { tree } from "./support/scratch.ts";
@@ -149,7 +152,121 @@ describe("a private record", () => {
   });
 });
 
+describe("a private submission of a new name", () => {
+  test("is rejected when another team takes the name, and does not go to that team unasked", async () => {
+    const [{ review }] = (await member.publish(one("contested", "Ours."), PRIVATE)).pending;
+    await rival.publish(one("contested", "Theirs."), { owner: "web" });
+    expect(await member.client.review(review)).toMatchObject({
+      state: "rejected",
+      reason: expect.stringContaining("taken the name"),
+    });
+    for (const flags of [PRIVATE, {}]) {
+      const { refused } = await member.publish(one("contested", "Ours again."), flags);
+      expect(refused[0].message).toContain("cannot review what is private to payments");
+    }
+    expect(await queueOf(rival)).not.toContain("contested");
+    const { pending } = await member.publish(one("contested", "For all."), { private: false });
+    expect(pending).toMatchObject([{ reviewers: "web" }]);
+  });
+
+  test("stays private when it is sent again after a rejection", async () => {
+    const [{ review }] = (await member.publish(one("second-try", "One."), PRIVATE)).pending;
+    await lead.client.decide({ ids: [review], verdict: "reject" });
+    await approve(lead, (await member.publish(one("second-try", "Two."))).pending[0].review);
+    expect(await seenBy(member, "second-try")).toMatchObject(PRIVATE);
+  });
+
+  test("is handed over only within its team, and holds back nothing else of an author who has left that", async () => {
+    const mover = await team.as("mover", "contributor", { teams: ["payments"] });
+    await mover.publish(one("left-behind"), PRIVATE);
+    await expect(team.client.offboard("mover", { to: "web-lead" })).rejects.toThrow("web-lead is not in");
+    await lead.client.removeMember("payments", "mover");
+    const { refused, pending } = await mover.publish({ ...one("left-behind", "Two."), ...one("unrelated") });
+    expect([refused, pending]).toMatchObject([[{ name: "left-behind" }], [{ name: "unrelated" }]]);
+  });
+});
+
+describe("a mirror", () => {
+  const sync = (client, files, name, options) =>
+    mirror(
+      client,
+      {
+        subscription: { name, type: "source", location: name },
+        async read() {
+          const survey = await surveyTree(tree(files), { onProgress() {}, filter: new Filter() });
+          const candidates = survey.candidates.map((one) => ({ ...one, origin: { ref: one.name, version: "1" } }));
+          return { ...survey, candidates, current: [] };
+        },
+      },
+      { onProgress() {}, confirm: () => true, ...options },
+    );
+
+  test("that is private hides its Router, what it adopts, and what it brings after an older backup is restored", async () => {
+    const [folder, files] = [tree(), one("vault-keys")];
+    await team.publish(one("vault-rota", "Public."));
+    await sync(team.client, files, "vault");
+    await backUp(team.client, folder, () => {});
+    await sync(team.client, files, "vault", PRIVATE);
+    await restore(team.client, folder, true, () => {});
+    await sync(team.client, { ...files, ...one("vault-new"), ...one("vault-rota") }, "vault", { adopt: true });
+    const namesFor = async ({ client }) =>
+      [...(await client.changesSince()).changes.keys()].filter((name) => name.startsWith("vault")).sort();
+    expect(await namesFor(member)).toEqual(["vault", "vault-keys", "vault-new", "vault-rota"]);
+    expect(await namesFor(rival)).toEqual([]);
+    expect((await rival.client.subscriptions()).subscriptions).toEqual([]);
+  });
+
+  test("takes no record from a team that does not own it", async () => {
+    await sync(team.client, one("kit-first"), "kit", PAYMENTS);
+    const submit = async ({ client }, name, flags) =>
+      (await sync(client, one(name), "kit", flags)).pending.find((record) => record.name === name).review;
+    const planted = await submit(rival, "kit-planted", { owner: "web" });
+    expect((await approve(rival, planted)).error.message).toContain('add "kit-planted" to the mirror kit');
+    expect(await approve(lead, await submit(member, "kit-second"))).toMatchObject({ version: 1 });
+  });
+});
+
+describe("a maintainer", () => {
+  test("who forgot the owner leaves nothing in the queue by publishing again", async () => {
+    await lead.publish(one("forgot"));
+    expect((await lead.publish(one("forgot"), PAYMENTS)).new).toHaveLength(1);
+    expect(await queueOf(lead)).not.toContain("forgot");
+  });
+
+  test("cannot lift an admin's requirement by making the record private", async () => {
+    await lead.publish(one("rulebook", "One."), PAYMENTS);
+    await team.call("PUT", "/v1/records/rulebook/scope", { body: { requiredIn: ["acme/*"] } });
+    expect(await codeOf(lead.client.setOwnership("rulebook", { private: true }))).toBe("forbidden");
+    for (const body of ["One.", "Two."])
+      expect((await lead.publish(one("rulebook", body), PRIVATE)).refused[0].message).toContain("only an admin");
+    const [{ review }] = (await member.publish(one("rulebook", "Three."), PRIVATE)).pending;
+    expect((await approve(lead, review)).error.code).toBe("forbidden");
+    expect(await approve(team, review)).toMatchObject({ version: 2 });
+  });
+
+  test("gets no token that only seems to be a reader's", async () => {
+    await expect(team.as("dashboard", "reader", { account: "pay-lead" })).rejects.toThrow("can publish there");
+  });
+
+  test("is told the name that they may have meant, if they can see it", async () => {
+    await lead.publish(one("settlement"), PRIVATE);
+    for (const action of ["rollback", "revoke"])
+      await expect(lead.client[action]("setlement")).rejects.toThrow("Did you mean settlement?");
+    await expect(rival.client.revoke("setlement")).rejects.toThrow("Find the name with");
+    const { stdout, stderr } = await sluice(["pull", "setlement"], { home: tree(), cwd: tree(), env: lead.env });
+    expect(stdout + stderr).toContain("Did you mean settlement?");
+  });
+});
+
 describe("people", () => {
+  test("an admin does not end their own token by offboarding whoever made it", async () => {
+    const founder = await team.as("founder", "admin");
+    const { token } = await founder.client.createToken({ name: "successor", role: "admin" });
+    const offboard = (body) => team.call("POST", "/v1/accounts/founder/offboard", { token, body });
+    expect((await offboard({})).json.error.message).toContain("made your token successor");
+    expect((await offboard({ to: "successor" })).status).toBe(200);
+  });
+
   test("a name that is used again is someone else", async () => {
     const first = await team.as("temp", "contributor", { teams: ["payments"] });
     const { id } = await first.client.whoami();
@@ -208,9 +325,15 @@ test("with a second person required, nobody approves their own change or their o
     expect((await verdict(token, review)).json.reviews[0].error.message).toContain("second person");
   expect(await approve(second, review)).toMatchObject({ version: 1 });
 
+  await strict.as("shared-reader", "reader");
+  expect(await codeOf(second.client.addMember("web", "shared-reader", true))).toBe("forbidden");
+  await second.client.addMember("web", "shared-reader", false);
+
+  const body = { name: "made-by-ci", role: "contributor", kind: "job" };
+  const inner = (await strict.call("POST", "/v1/tokens", { token: job.token, body })).json;
   const { json } = await sluice(["publish", tree(one("by-job")), "--json"], {
     home: tree(),
-    env: { ...strict.env, SLUICE_TOKEN: job.token },
+    env: { ...strict.env, SLUICE_TOKEN: inner.token },
   });
   expect((await approve(first, json().pending[0].review)).error.code).toBe("forbidden");
 });

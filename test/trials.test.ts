@@ -233,17 +233,19 @@ test("by command and through the hook: a conversation gets the trial, and is tol
   expect(await run(lead, "publish", folder, "--trial", "--team", "web")).toContain("version 2, for team web");
   const agent = hookSession({ env: tester.env });
   const project = tree();
-  const [asked, list, shown, compared] = await Promise.all([
+  const [asked, list, shown, compared, running] = await Promise.all([
     agent.ask("$deploy"),
     run(tester, "list"),
     run(tester, "show", "deploy"),
     run(lead, "trial", "show", "deploy"),
+    run(lead, "trial", "list"),
     sluice(["pull", "deploy"], { home: tree(), cwd: project, env: tester.env }),
   ]);
   expect(asked.context).toContain("The new way.");
   expect(list).toMatch(/deploy +skill +2 \(trial\)/);
   expect(shown).toContain("version 2, on trial");
   expect(compared).toMatch(/Trial v2 +Live v1\nLoads per 100 offers/);
+  expect(running).toMatch(/deploy +2 +\S+ +.*team web/);
   expect(filesWith(project, "The old way.")).toHaveLength(1);
 
   expect(await run(lead, "trial", "withdraw", "deploy")).toContain("still waiting");

@@ -70,7 +70,7 @@ export const RecordsQuery = z.object({
 export const Policy = z.object({
   views: z.array(TeamView),
   revocations: z.array(Revocation).describe("Revoked content, under each name and version that has had it."),
-  unrevoked: z.array(SnapshotId).default([]).describe("Content whose revocation an admin has lifted."),
+  unrevoked: z.array(SnapshotId).default([]).describe("Content whose revocation was lifted."),
   rollbacks: z.array(z.object({ name: RecordName, version: z.int(), restores: z.int() })),
   scopes: z.array(RepositoryScope).default([]),
 });

@@ -31,9 +31,16 @@ export type Layout = z.infer<typeof Layout>;
 const StoredLayout = Layout.extend({ format: z.literal(1), shared: z.array(Path) });
 export type StoredLayout = z.infer<typeof StoredLayout>;
 
-/** A mirror's skill never gets a namesake from elsewhere for its sibling. */
-export const maySibling = (user: { upstream?: string } | undefined, sibling: { upstream?: string }): boolean =>
-  !user?.upstream || user.upstream === sibling.upstream;
+interface Kin {
+  upstream?: string;
+  owner?: string;
+  private?: boolean;
+}
+
+/** A mirror's skill never gets a namesake from elsewhere, and a private skill must not lie in a folder that outsiders get. */
+export const maySibling = (user: Kin | undefined, sibling: Kin): boolean =>
+  (!user?.upstream || user.upstream === sibling.upstream) &&
+  (!sibling.private || (user?.private === true && user.owner === sibling.owner));
 
 /** Whether a path is a folder, or lies in it. Both have `/` between their parts, and start at the same place. */
 export const isWithin = (folder: string, path: string): boolean =>

@@ -59,7 +59,7 @@ export function describeReport(report: PublishReport & Partial<MirrorReport>, ve
   );
   const waiting = report.pending.map(
     ({ name, review, reviewers, trial }) =>
-      `${paint("cyan", "pending ")} ${name}${review ? ` is review ${review}` : ""}${reviewers ? `, for ${reviewers}` : ""}${trial ? `. ${markedLine(describeTrial(trial))}` : ""}`,
+      `${paint("cyan", "pending ")} ${name}${review ? ` is review ${review}` : ""}, for ${reviewers ?? "an admin, since no team owns it"}${trial ? `. ${markedLine(describeTrial(trial))}` : ""}`,
   );
 
   // Never cut: each may be somebody's skill, overwritten by a namesake.

@@ -35,7 +35,8 @@ export function authorize(principal: Principal, action: Action, record?: Ownersh
   if (can(principal, action, record)) return;
   if (!can(principal, action)) {
     const roles = `the ${LEAST_ROLE[action]} role, and ${principal.name} has ${principal.role}`;
-    throw new SluiceError("forbidden", `This needs ${roles}. Ask an admin.`);
+    const whom = action === "maintain" ? "one of the team's maintainers, or an admin" : "an admin";
+    throw new SluiceError("forbidden", `This needs ${roles}. Ask ${whom}.`);
   }
   if (action === "require" && !record?.private)
     throw new SluiceError("forbidden", "This needs an admin, since a public record's requirement reaches everyone.");

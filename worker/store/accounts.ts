@@ -101,10 +101,12 @@ export class Accounts {
     this.#db.all("DELETE FROM sign_ins WHERE account = ?", id);
   }
 
-  /** The account itself and, for a job, whoever made its tokens. */
+  /** The account itself and, for a job, whoever made its tokens, through other jobs too. */
   peopleBehind(id: string): string[] {
-    const query = "SELECT maker FROM tokens JOIN accounts ON accounts.id = account WHERE account = ? AND kind = 'job'";
-    return [id, ...this.#db.all<{ maker: string }>(query, id).map(({ maker }) => maker)];
+    const query = `WITH RECURSIVE behind (id) AS (SELECT ? UNION
+      SELECT maker FROM behind JOIN accounts USING (id) JOIN tokens ON account = accounts.id WHERE kind = 'job')
+      SELECT id FROM behind`;
+    return this.#db.all<{ id: string }>(query, id).map((row) => row.id);
   }
 }
 

@@ -49,6 +49,7 @@ export class Governance {
   #check(change: Change): void {
     if (change.action === "erase") authorize(this.#store.principal, "administer");
     if ("review" in change) return;
+    this.#store.history.assertServed(change.name);
     if (!this.#isOwnNewTrial(change)) this.authorize(change.name);
     if (change.action === "revoke") this.#assertOwnContent(change.name, change.version);
   }
@@ -86,6 +87,26 @@ export class Governance {
     return next;
   }
 
+  /** Making a required record private would lift its requirement for other teams, and tell none of them. */
+  whyNotHide(name: string, next: Ownership): string | undefined {
+    const { ownerships, scopes } = this.#core;
+    if (!next.private || scopes.of(name).requiredIn.length === 0) return undefined;
+    const held = ownerships.of(name);
+    if (held.private || can(this.#store.principal, "require", held)) return undefined;
+    return `"${name}" is required in some repositories, so only an admin can make it private.`;
+  }
+
+  /** Whoever could make any token's holder a maintainer could be their own second person. */
+  addMember(team: string, account: string, isMaintainer: boolean): void {
+    const { principal, teams } = this.#store;
+    if (isMaintainer && this.#core.needsSecondPerson && !can(principal, "administer"))
+      throw new SluiceError(
+        "forbidden",
+        "Every publish here needs a second person, so only an admin makes maintainers.",
+      );
+    teams.addMember(team, account, isMaintainer, principal);
+  }
+
   setOwnership(name: string, request: OwnershipRequest): Ownership {
     const { db, ownerships, teams } = this.#core;
     const { principal } = this.#store;
@@ -93,6 +114,8 @@ export class Governance {
     const next = amended(ownerships.of(name), request);
     if (!this.#core.records.has(name) && !ownerships.of(name).owner) this.#store.history.assertKnown(name);
     if (next.owner) teams.assertKnown(next.owner);
+    const required = this.whyNotHide(name, next);
+    if (required) throw new SluiceError("forbidden", required);
     db.transaction(() => ownerships.set(name, next, principal.name));
     return next;
   }

@@ -2,6 +2,7 @@ import type { Policy, VersionsPage } from "../../shared/api/records.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { liveVersion, type PastVersion, type RecordHistory, rollbackTarget } from "../../shared/records/live.ts";
 import { describeRevocation, type Withdrawal } from "../../shared/records/revocation.ts";
+import { slipsOf } from "../../shared/records/slips.ts";
 import { type Database, now } from "./database.ts";
 
 export interface NewVersion {
@@ -80,6 +81,14 @@ export class History {
 
   assertKnown(name: string): void {
     this.last(name);
+  }
+
+  /** Throws, with the name that may have been meant, unless machines may hold something under this one. */
+  assertServed(name: string): void {
+    const query = "SELECT 1 FROM served WHERE name = ?1 UNION ALL SELECT 1 FROM revocations WHERE name = ?1 LIMIT 1";
+    if (this.#db.first(query, name)) return;
+    const near = "SELECT name FROM json_each(?) CROSS JOIN records WHERE name = value LIMIT 1";
+    throw noSuchRecord(name, this.#db.first<Served>(near, JSON.stringify([...slipsOf(name)]))?.name);
   }
 
   get(name: string, version: number): PastVersion {
@@ -197,5 +206,7 @@ export class History {
   }
 }
 
-export const noSuchRecord = (name: string): SluiceError =>
-  new SluiceError("not_found", `The team catalog has no "${name}". Find the name with \`sluice search\`.`);
+export function noSuchRecord(name: string, near?: string): SluiceError {
+  const advice = near ? `Did you mean ${near}?` : "Find the name with `sluice search`.";
+  return new SluiceError("not_found", `The team catalog has no "${name}". ${advice}`);
+}

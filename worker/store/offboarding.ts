@@ -2,6 +2,7 @@ import type { Account, Belongings, Handover, Offboarded, OffboardRequest } from 
 import type { Principal, TokenInfo } from "../../shared/api/tokens.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { plural } from "../../shared/text.ts";
+import { can } from "../access/can.ts";
 import type { Core } from "./core.ts";
 
 const NOTHING: Handover = { tokens: [], links: [], submissions: [] };
@@ -58,6 +59,15 @@ export class Offboarding {
     const ending = madeTokens.filter(({ name }) => !handover.tokens.includes(name));
     if (ending.some((token) => token.account === heir.id))
       throw new SluiceError("invalid_request", `A token of ${heir.name} would end. Hand that over too.`);
+    const { reviews, ownerships } = this.#core;
+    const reader = { ...heir, role: heir.role ?? "reader" };
+    const hidden = handover.submissions
+      .map((id) => reviews.get(id))
+      .find((one) => ![one, ownerships.of(one.name)].every((ownership) => can(reader, "read", ownership)));
+    if (hidden) {
+      const fault = `Review ${hidden.id} is private to a team that ${heir.name} is not in.`;
+      throw new SluiceError("invalid_request", `${fault} End it, or name someone else.`);
+    }
     return heir;
   }
 
@@ -92,6 +102,11 @@ export class Offboarding {
       links: split(all.links, kept.links),
       submissions: split(all.submissions, kept.submissions),
     };
+    const own = tokens.heldBy(this.#admin.id).map(({ name }) => name);
+    if (own.length > 0 && own.every((name) => ended.tokens.includes(name))) {
+      const fault = `${account.name} made your token ${own[0]}, so it would end too.`;
+      throw new SluiceError("invalid_request", `${fault} Hand it over, or first make yourself another.`);
+    }
     const count = Object.values(kept).flat().length;
     if (count > 0 && !to) throw new SluiceError("invalid_request", "Say who takes over.");
     const heir = to ? this.#heir(to, belongings, kept) : undefined;

@@ -20,12 +20,14 @@ export function assertOwnedIfPrivate(name: string, ownership: Ownership): void {
     throw new SluiceError("invalid_request", `"${name}" can be private only to a team. Say which, with --owner.`);
 }
 
+type Parts = Pick<Tables, "records" | "audit" | "scopes" | "reviews">;
+
 /** Which team owns each record, and whether it is private. */
 export class Ownerships {
   readonly #db: Database;
-  readonly #tables: Pick<Tables, "records" | "audit" | "scopes">;
+  readonly #tables: Parts;
 
-  constructor(db: Database, tables: Pick<Tables, "records" | "audit" | "scopes">) {
+  constructor(db: Database, tables: Parts) {
     this.#db = db;
     this.#tables = tables;
   }
@@ -38,13 +40,14 @@ export class Ownerships {
 
   /** The caller has checked that it may. For a new record, this comes before its first version. */
   set(name: string, next: Ownership, actor: string): void {
-    const { records, audit, scopes } = this.#tables;
+    const { records, audit, scopes, reviews } = this.#tables;
     const held = this.of(name);
     if (isSameOwnership(held, next)) return;
     assertOwnedIfPrivate(name, next);
     const upsert = `INSERT INTO ownerships (name, owner, is_private) VALUES (?, ?, ?)
       ON CONFLICT DO UPDATE SET owner = excluded.owner, is_private = excluded.is_private`;
     this.#db.all(upsert, name, next.owner ?? null, Number(next.private ?? false));
+    if (next.owner) reviews.rejectUnreviewable(name, next.owner, actor);
     if (!records.has(name)) return;
     audit.note(actor, "set-owner", name, describeOwnership(next));
     // Its maintainers could require it only of their own team.

@@ -1,6 +1,7 @@
 import type { Problem } from "../../shared/api/errors.ts";
 import type { Outcome, PublishRequest, Replaced } from "../../shared/api/publishing.ts";
 import type { StoredOrigin } from "../../shared/api/subscriptions.ts";
+import type { Ownership } from "../../shared/api/teams.ts";
 import { describeKeys } from "../../shared/checks/keys.ts";
 import { plainAddress } from "../../shared/records/places.ts";
 import { describeRevocation } from "../../shared/records/revocation.ts";
@@ -64,6 +65,16 @@ export function revocationIn(history: History, name: string, snapshot: string): 
 /** All that is said of a record that its asker may not see. */
 export const nameTaken = (name: string): Problem => problem("conflict", `The name "${name}" is taken. Choose another.`);
 
+export const notInTeam = (name: string, { owner }: Ownership): Problem =>
+  problem("forbidden", `"${name}" would be private to ${owner}, and you are not a member. Choose another name.`);
+
+/** A submission that is private to one team would wait for ever in another's queue. */
+export function whyUnreviewable(name: string, asked: Ownership, { owner }: Ownership): Problem | undefined {
+  if (!asked.private || !owner || owner === asked.owner) return undefined;
+  const fix = "Give yours another name, or show it to them with --public.";
+  return problem("conflict", `${owner} owns "${name}", and cannot review what is private to ${asked.owner}. ${fix}`);
+}
+
 export function raceFor(name: string, current: Current | undefined, base: number): Problem | undefined {
   if (!current || current.revision <= base) return undefined;
   const what = current.snapshot ? `${current.publishedBy} published version ${current.version} of` : "Someone removed";
@@ -94,14 +105,14 @@ export function staleness(precedents: Precedent[], author: string, isDirect: boo
   return undone && problem("conflict", `${undone.message} Update your copy, or undo that with --force.`);
 }
 
-/** A mirror syncs unattended, and would undo an admin's decision at its next run. Its upstream may revert itself. */
+/** A mirror syncs unattended, and would undo a maintainer's decision at its next run. Its upstream may revert itself. */
 export function holdOnMirror(name: string, precedents: Precedent[], current?: Current): Problem | undefined {
   const decision = precedents.find(({ kind }) => kind !== "change");
   if (!decision) return undefined;
   const restore = `\`sluice rollback ${name} --to ${decision.version ?? current?.version}\``;
   const fix =
     decision.kind === "removal"
-      ? `It stays out until an admin restores it with ${restore}.`
+      ? `It stays out until it is restored with ${restore}.`
       : `Change it upstream, or ${decision.kind === "rollback" ? `bring it back with ${restore}` : "sync with --force"}.`;
   return problem("conflict", `${decision.message} ${fix}`);
 }

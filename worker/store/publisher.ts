@@ -16,11 +16,13 @@ import {
   faultIn,
   holdOnMirror,
   nameTaken,
+  notInTeam,
   raceFor,
   replacedBy,
   revocationIn,
   type Stored,
   staleness,
+  whyUnreviewable,
 } from "./publish-rules.ts";
 import type { Proposal, Submission } from "./reviews.ts";
 import type { Store } from "./store.ts";
@@ -105,12 +107,18 @@ export class Publisher {
 
   /** What a publish asks for one name, what that would make of it, and whose decision that is. */
   #terms(name: string, request: PublishRequest, current?: Current) {
-    const held = this.#core.ownerships.of(name);
+    const { ownerships, reviews, subscriptions } = this.#core;
+    const { subscription } = request;
+    const held = ownerships.of(name);
     const isNew = !current && !held.owner;
-    const given = (isNew && request.subscription) || request;
+    // A private mirror's text stays private under a name that was public.
+    const isTakenOver = subscription?.private && !(current && subscriptions.owns(subscription, name, current));
+    const given = ((isNew || isTakenOver) && subscription) || request;
     // As with a record, forgetting a flag must not reveal what its author submitted as private.
-    const waiting = this.#core.reviews.waiting(name, this.#caller.id);
-    const earlier = waiting && this.#core.reviews.get(waiting.id);
+    const last = reviews.lastOf(name, this.#caller.id);
+    const isForOthers = last?.owner !== held.owner && (isNew || !can(this.#caller, "maintain", held));
+    const isStillPrivate = last?.private && last.state !== "approved" && isForOthers && given.private === undefined;
+    const earlier = last?.state === "pending" || isStillPrivate ? last : undefined;
     const asked = { owner: given.owner ?? earlier?.owner, private: given.private ?? earlier?.private };
     const next = amended(held, asked);
     if (asked.private) asked.owner = next.owner;
@@ -126,19 +134,25 @@ export class Publisher {
     const current = this.#current(name);
     const { held, asked, next, decided } = this.#terms(name, request, current);
     if (!can(caller, "read", held)) return refused(nameTaken(name));
+    if (subscription?.private && held.private && held.owner !== next.owner && request.owner === undefined)
+      return refused(nameTaken(name));
     assertOwnedIfPrivate(name, next);
-    authorize(caller, "submit", next);
+    if (request.private) authorize(caller, "submit", next);
+    if (!can(caller, "submit", next)) return refused(notInTeam(name, next));
     const maintains = subscription ? can(caller, "administer") : can(caller, "maintain", decided);
     const isDirect = maintains && !this.#core.needsSecondPerson && !request.trial;
     const ownership = isSameOwnership(held, next) ? undefined : next;
     if (subscription && current?.snapshot && !adopt && !subscriptions.owns(subscription, name, current)) {
       return claimOn(name, snapshot, current);
     }
+    const required = maintains && this.#visible.governance.whyNotHide(name, next);
+    if (required) return refused({ code: "forbidden", message: required });
     if (current?.snapshot === snapshot) {
       const isAsked = request.owner !== undefined || request.private !== undefined;
       if (!ownership || !isAsked) return this.#keep(change, current, request, maintains);
       if (maintains) return this.#keep(change, current, request, maintains, ownership);
-      return refused({ code: "forbidden", message: `Only its maintainers can change who owns or sees "${name}".` });
+      const deciders = describeReviewers({ reviewers: held.owner });
+      return refused({ code: "forbidden", message: `Only ${deciders} can change who owns or sees "${name}".` });
     }
 
     const precedents = past.against(name, snapshot, caller.name);
@@ -170,7 +184,7 @@ export class Publisher {
       baseVersion: current?.snapshot ? current.version : null,
     };
     if (!isDirect) {
-      const barred = this.#whyNoTrial(proposal, decided, request);
+      const barred = whyUnreviewable(name, asked, decided) ?? this.#whyNoTrial(proposal, decided, request);
       if (barred) return refused(barred);
       const review = dryRun ? undefined : reviews.submit(proposal, caller);
       return {
@@ -198,12 +212,12 @@ export class Publisher {
     }
   }
 
-  /** A maintainer's submission waits only for its trial's sake, so their next publish settles it. */
+  /** It settles its author's submission, which waited for a trial's sake, or for want of an owner. */
   #publishNow(proposal: Proposal): number {
-    const { reviews, trials } = this.#core;
+    const { reviews } = this.#core;
     const waiting = reviews.waiting(proposal.name, this.#caller.id);
     const earlier = waiting && reviews.get(waiting.id);
-    if (!earlier || !trials.of(earlier)) return this.#commit(proposal);
+    if (!earlier) return this.#commit(proposal);
     const state = earlier.snapshot === proposal.snapshot ? "approved" : "superseded";
     return reviews.close(earlier.id, state, this.#caller.name, "", () => this.#commit(proposal));
   }
@@ -261,12 +275,25 @@ export class Publisher {
 
   /** Makes a submission live, once `whyNotApprove` and `objectionsTo` have been heard. */
   approve(proposal: Proposal, detail: string): number {
-    const { subscriptions } = this.#core;
-    const { subscription } = proposal.source ?? {};
+    const { subscriptions, ownerships } = this.#core;
+    const { name, asked, source: { subscription } = {} } = proposal;
+    const required = this.#visible.governance.whyNotHide(name, amended(ownerships.of(name), asked));
+    if (required) throw new SluiceError("forbidden", required);
     if (subscription && can(this.#caller, "administer")) subscriptions.noteApproval(subscription, this.#caller.name);
-    else if (subscription && !subscriptions.isKnown(subscription))
-      throw new SluiceError("forbidden", `Approving it would set up the mirror ${subscription.name}. Ask an admin.`);
+    else if (subscription) this.#assertOwnMirror(name, subscription);
     return this.#commit(proposal, { by: this.#caller.name, detail });
+  }
+
+  /** A mirror's record joins its Router and is a sibling of its skills, so a team adds only to its own mirrors. */
+  #assertOwnMirror(name: string, subscription: Subscription): void {
+    const { subscriptions, records } = this.#core;
+    const isOwn =
+      records.upstreamOf(name) === subscription.name ||
+      can(this.#caller, "maintain", subscriptions.withOwnership(subscription, {}));
+    const isKnown = subscriptions.isKnown(subscription);
+    if (isKnown && isOwn) return;
+    const act = isKnown ? `add "${name}" to` : "set up";
+    throw new SluiceError("forbidden", `Approving it would ${act} the mirror ${subscription.name}. Ask an admin.`);
   }
 
   /** Makes it live as the next version. */

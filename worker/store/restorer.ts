@@ -59,6 +59,8 @@ interface Job {
   actor: string;
   versions: number;
   notes: string[];
+  /** The team of each mirror that was private before the restore. */
+  privateMirrors?: { name: string; owner: string }[];
 }
 
 /** Each step gives the number of rows that it changed. */
@@ -141,6 +143,9 @@ export class Restorer {
   #begin(job: Job): void {
     const { snapshots } = this.#store;
     job.notes = [...this.#endLinks(job.actor), ...this.#endTrials(job.actor)];
+    job.privateMirrors = this.#db.all(
+      "SELECT name, definition ->> 'owner' AS owner FROM subscriptions WHERE definition ->> 'private'",
+    );
     const erased = `SELECT value ->> 'snapshot' AS id FROM ${rowsOf("erasures")}`;
     for (const { id } of this.#db.all<{ id: string }>(erased)) if (!snapshots.isErased(id)) snapshots.erase(id);
     const entry = columnsOf("audit").filter((column) => column !== "account");
@@ -220,9 +225,12 @@ export class Restorer {
     );
   }
 
-  #end({ actor, versions, notes }: Job): RestoreResult {
+  #end({ actor, versions, notes, privateMirrors = [] }: Job): RestoreResult {
     const { records, revocations, archives, audit, governor } = this.#store;
     this.#tidy();
+    // Or the next sync would give their new records to everyone.
+    const hide = "UPDATE subscriptions SET definition = json_set(definition, '$.owner', ?, '$.private', json('true'))";
+    for (const { name, owner } of privateMirrors) this.#db.all(`${hide} WHERE name = ?`, owner, name);
     const kept = [...this.#keepRevocations(), ...this.#endTrials(actor)];
     const displaced = this.#db
       .all<{ name: string }>(

@@ -60,6 +60,22 @@ export class Reviews {
     );
   }
 
+  /** An author's submission for a name: the one that waits, or else their last. */
+  lastOf(name: string, author: string): Submission | undefined {
+    const query =
+      "SELECT id FROM reviews WHERE name = ? AND author = ? ORDER BY state = 'pending' DESC, id DESC LIMIT 1";
+    const last = this.#db.first<{ id: number }>(query, name, author);
+    return last && this.find(last.id);
+  }
+
+  /** Rejects those that are private to another team than the name's new owner, since no maintainer could decide them. */
+  rejectUnreviewable(name: string, owner: string, actor: string): void {
+    const query = "SELECT id FROM reviews WHERE name = ? AND +state = 'pending' AND is_private AND owner <> ?";
+    const why = "Another team has taken the name, and cannot read this submission.";
+    for (const { id } of this.#db.all<{ id: number }>(query, name, owner))
+      this.close(id, "rejected", actor, why, () => this.#audit.note(actor, "reject", name, `review ${id}`, why));
+  }
+
   waitingOf(author: string): { id: number; name: string }[] {
     return this.#db.all("SELECT id, name FROM reviews WHERE state = 'pending' AND author = ? ORDER BY id", author);
   }

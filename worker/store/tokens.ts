@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { NewToken, Principal, TokenInfo, TokenRequest } from "../../shared/api/tokens.ts";
+import { type NewToken, type Principal, ROLES, type TokenInfo, type TokenRequest } from "../../shared/api/tokens.ts";
 import { sha256 } from "../../shared/digest.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { ADMIN_SECRET } from "../access/principals.ts";
@@ -84,6 +84,10 @@ export class Tokens {
       const { maintains } = this.#tables.accounts.get(account);
       if (role === "maintainer" && teams.length + maintains.length === 0)
         throw new SluiceError("invalid_request", "A maintainer maintains a team. Say which, with --team.");
+      if (request.account && maintains.length > 0 && ROLES.indexOf(role) < ROLES.indexOf("maintainer")) {
+        const fault = `${request.account} maintains ${maintains.join(", ")}, so any token of theirs can publish there.`;
+        throw new SluiceError("invalid_request", `${fault} Give --role maintainer, or --job in place of --for.`);
+      }
       for (const team of teams) {
         this.#tables.teams.create(team, maker);
         this.#tables.teams.addMember(team, account, role === "maintainer" || maintains.includes(team), maker);

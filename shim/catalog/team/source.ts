@@ -151,11 +151,10 @@ export class TeamSource implements HostedSource<TeamRecord> {
     return this.#cache.listing.get(name);
   }
 
-  /** The live record that a skill gets for a sibling's name. A private one must not lie in a folder that outsiders get. */
+  /** The live record that a skill gets for a sibling's name. */
   siblingOf(name: string, user: string): TeamRecord | undefined {
-    const [row, by] = [this.get(name), this.get(user)];
-    if (row?.private && !(by?.private && by.owner === row.owner)) return undefined;
-    return row && maySibling(by, row) ? row : undefined;
+    const row = this.get(name);
+    return row && maySibling(this.get(user), row) ? row : undefined;
   }
 
   rows(having?: RareField): Iterable<TeamRecord> {

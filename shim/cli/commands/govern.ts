@@ -84,7 +84,7 @@ export function addGovernance(program: Command): void {
   const changing = (action: Action, summary: string, description: string) =>
     program
       .command(action)
-      .summary(`${summary} (admin)`)
+      .summary(`${summary} (${action === "erase" ? "admin" : "maintainer"})`)
       .description(`${description} It says first what will be live.`)
       .option("--reason <text>", "why, for the audit log and for those who are told")
       .option("-y, --yes", "go on without asking");
@@ -100,7 +100,7 @@ export function addGovernance(program: Command): void {
       carryOut(
         { action: "rollback", name: target.name, version: versionIn(target, options.to, command) },
         options,
-        // Naming the version that was shown keeps two admins from going back twice.
+        // Naming the version that was shown keeps two people from going back twice.
         ({ restores }) => teamClient().rollback(target.name, { to: restores, reason: options.reason }),
         ({ restores }) => `Brought back the content of version ${restores}.`,
       ),

@@ -93,7 +93,9 @@ export const deciding = (verdict: Verdict) => async (words: string[], options: O
   const { reason, force } = options;
   const { chosen, refused, bulk } = await choose(words, options);
   // The Worker refuses the others, and says why.
-  const approvable = chosen.filter((one) => one.nextVersion && (force || !isStale(one)) && !(bulk && whySingly(one)));
+  const approvable = chosen.filter(
+    (one) => one.canDecide !== false && one.nextVersion && (force || !isStale(one)) && !(bulk && whySingly(one)),
+  );
   const preview = verdict === "approve" ? approvable.flatMap(previewApproval) : [];
   if (preview.length > 0 && !(await confirm(preview.join("\n"), options))) {
     process.exitCode = EXIT.failed;

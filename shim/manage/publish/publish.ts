@@ -194,7 +194,7 @@ export async function publishSurvey(
   }
   const batches = inBatches(pending, LIMITS.uploadArchives, ({ bytes, needsUpload }) => (needsUpload ? bytes : 0));
   await pMap(batches, land, { concurrency: PARALLEL_BATCHES });
-  if (!report.error)
-    report.warnings.push(...(await missingSiblings(client, candidates, report, terms.subscription?.name)));
+  const asked = { owner, private: isPrivate, upstream: terms.subscription?.name };
+  if (!report.error) report.warnings.push(...(await missingSiblings(client, candidates, report, asked)));
   return report;
 }

@@ -1,6 +1,8 @@
 // From the lockfile, the command line and the catalog to what should become of each skill. Nothing here writes.
+
 import type { TeamRecord } from "../../../shared/api/records.ts";
 import { failureOf, SluiceError } from "../../../shared/errors.ts";
+import { slipsOf } from "../../../shared/records/slips.ts";
 import type { TeamSource } from "../../catalog/team/source.ts";
 import { findView } from "../../catalog/views.ts";
 import type { Lock, LockedSkill } from "./lockfile.ts";
@@ -115,7 +117,9 @@ function liveRecord(team: TeamSource, name: string): TeamRecord {
   const live = team.get(name);
   if (live) return live;
   const revoked = whyWithdrawn(team, { name });
-  throw new SluiceError("not_found", revoked ?? "The team has no skill of that name. Find one with `sluice search`.");
+  const near = slipsOf(name).find((one) => team.get(one));
+  const advice = near ? `Did you mean ${near}?` : "Find one with `sluice search`.";
+  throw new SluiceError("not_found", revoked ?? `The team has no skill of that name. ${advice}`);
 }
 
 async function namedAction(team: TeamSource, { name, version }: SkillSpec, locked?: LockedSkill): Promise<PullAction> {
