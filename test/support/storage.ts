@@ -15,6 +15,8 @@ function open(data, pattern, readOnly, use) {
 
 const CATALOG = "**/*Catalog*/*.sqlite";
 
+export const withDatabase = (data, use) => open(data, CATALOG, false, use);
+
 /** Runs SQL on the object's database, and gives the first row. */
 export const sql = (data, query) => open(data, CATALOG, query.startsWith("SELECT"), (db) => db.prepare(query).get());
 

@@ -4,7 +4,10 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
+import { sha256 } from "../../../shared/digest.ts";
+import { SIGNATURE_VERSION, signatureOf } from "../../../shared/ranking/signature.ts";
 import { bundleWorker } from "../../../shim/cli/serve/local-worker.ts";
+import { withDatabase } from "../../../test/support/storage.ts";
 import { dataFolder, readSkills } from "../data.ts";
 import { figure, median, scratchFolder, timed, verdict } from "../measure.ts";
 import { corpusOf } from "./corpus.ts";
@@ -19,12 +22,37 @@ const CPU_MS_A_REQUEST = 30_000;
 const FREE_ROWS_A_DAY = 5_000_000;
 
 const scratch = scratchFolder();
-const corpus = corpusOf(readSkills(dataFolder()), { hasExamples: true });
-const worker = await startProbedWorker(
-  await bundleWorker(createRequire(import.meta.url)),
-  path.join(scratch, "server"),
-);
+const data = path.join(scratch, "server");
+const corpus = corpusOf(readSkills(dataFolder()));
+const worker = await startProbedWorker(await bundleWorker(createRequire(import.meta.url)), data);
 const { client } = worker;
+
+/** Health reads no archive, so the rows are written straight to the database. Each skill has one example. */
+async function addRecords(first, size) {
+  const { revision } = await client.head();
+  withDatabase(data, (db) => {
+    const [snapshot, version, record] = [
+      `snapshots (id, kind, entry_file, description, manual_only, signature, signature_version, traits, archive_digest, examples)
+       VALUES (?, 'skill', 'SKILL.md', ?, 0, ?, ${SIGNATURE_VERSION}, '{}', '', ?)`,
+      "versions (name, version, snapshot, published_at, published_by, follows_removal) VALUES (?, 1, ?, '2020-01-01', 'bench', 0)",
+      "records (name, version, snapshot, revision, is_removed) VALUES (?, 1, ?, ?, 0)",
+    ].map((into) => db.prepare(`INSERT INTO ${into}`));
+    db.exec("BEGIN");
+    for (let n = first; n < size; n++) {
+      const { name, description, signature } = corpus.recordOf(n);
+      const [id, examples] = [sha256(name), [description.split(/\s+/, 10).join(" ")]];
+      snapshot.run(id, description, signature + signatureOf({ body: "", examples }), JSON.stringify(examples));
+      version.run(name, id);
+      record.run(name, id, revision + 1 + n - first);
+    }
+    db.exec("COMMIT");
+  });
+  await worker.ask("evict");
+  await client.reportUsage({
+    id: String(size),
+    counts: [{ name: corpus.nameOf(0), version: 1, offered: 1, loaded: 1, named: 0 }],
+  });
+}
 
 /** The CPU time that workerd has used, as Linux reports it. Other work on the machine changes it less than it does a clock. */
 function cpuMs() {
@@ -58,11 +86,14 @@ async function coldRun() {
 }
 
 async function measure(first, size) {
-  await publishQuietly(client, corpus.write(path.join(scratch, String(size)), { first, count: size - first }));
+  await addRecords(first, size);
   await worker.settle();
   worker.takePeakMegabytes();
   const cpu = median([await coldCpuMs(), await coldCpuMs(), await coldCpuMs()]);
   const { ms, report, waits } = await coldRun();
+  // After a change, Health runs with the whole index in memory too.
+  await publishQuietly(client, corpus.write(path.join(scratch, `change-${size}`), { first, count: 1, edition: 1 }));
+  await client.health();
   const megabytes = worker.takePeakMegabytes();
   const kept = await timed(() => client.health());
   const keptRows = await worker.rowsOf(() => client.health());
@@ -73,6 +104,7 @@ async function measure(first, size) {
   console.log(
     `${figure(size)} records: ${figure(ms)} ms, ${figure(cpu)} ms of CPU and ${figure(rows.read)} rows, then ${figure(kept.ms)} ms and ${keptRows.read} rows. ` +
       `${figure(copies.count)} groups, ${figure(rivals.count)} pairs, ${figure(prompts.tried)} prompts. ` +
+      `The Worker holds at most ${figure(megabytes)} MB. ` +
       `Another request takes ${figure(median(waits))} ms, and at most ${figure(wait)}.`,
   );
   return { ms, cpu, wait, rows, megabytes };

@@ -12,6 +12,9 @@ import { type Candidate, type Warning, warningOf } from "./survey.ts";
 
 type Overlaps = Pick<CheckResult, "copies" | "thefts">;
 
+/** To read a body's terms takes longer than all the rest of a comparison, so a large publish does that for only so many. */
+const BODIES_COMPARED = 500;
+
 /** A copy, since a slice of the file's text would keep all of it in memory. */
 export const contenderFrom = (name: string, read: ReturnType<typeof entryIn>): Contender =>
   structuredClone(contenderOf(name, read));
@@ -33,9 +36,10 @@ export function overlapWarnings(candidates: Candidate[], results: Overlaps[]): W
   });
 }
 
-function reread({ name, files }: Candidate): Contender[] {
+function reread({ name, files }: Candidate, withBody: boolean): Contender[] {
   try {
-    return [contenderFrom(name, entryIn(files()))];
+    const { entry, ...read } = entryIn(files());
+    return [contenderFrom(name, { ...read, entry: withBody ? entry : { ...entry, body: "" } })];
   } catch {
     // It has changed since the survey, and its upload will say so.
     return [];
@@ -46,7 +50,7 @@ function reread({ name, files }: Candidate): Contender[] {
 export async function warnOfOverlaps(client: ApiClient, arriving: Candidate[]): Promise<Warning[]> {
   const [names, likenesses, results]: [string[], Likeness[], Overlaps[]] = [[], [], []];
   for (const batch of inBatches(arriving, LIMITS.publishRecords)) {
-    const contenders = batch.flatMap(reread);
+    const contenders = batch.flatMap((one, at) => reread(one, names.length + at < BODIES_COMPARED));
     names.push(...contenders.map(({ name }) => name));
     likenesses.push(...contenders.map(likenessOf));
     for (const records of inBatches(contenders, Infinity, (one) => Buffer.byteLength(JSON.stringify(one))))
