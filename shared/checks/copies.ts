@@ -10,7 +10,7 @@ const BANDS = { description: { bands: 18, hashes: 4 }, body: { bands: 16, hashes
 const PARTS = ["body", "description"] as const;
 /** A record is compared with only this many before it in its bucket, however many come from one template. */
 const NEIGHBOURS = 4;
-const RECORDS_BETWEEN_PAUSES = 4000;
+const RECORDS_BETWEEN_PAUSES = 2000;
 
 function mixed(value: number): number {
   const once = Math.imul(value ^ (value >>> 16), 0x85ebca6b);

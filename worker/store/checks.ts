@@ -12,7 +12,7 @@ import type { Search } from "./search.ts";
 
 /** Only the examples closest to the newcomers are tried against the whole catalog, which bounds the work. */
 const EXAMPLES_TRIED = 300;
-const ROWS_KEPT = 8000;
+const ROWS_KEPT = 4000;
 const BETWEEN_PAUSES = { examples: 200, records: 20 };
 
 /** Lets other requests through. */

@@ -62,17 +62,8 @@ function cpuMs() {
   return 10 * (Number(workerd[13]) + Number(workerd[14]));
 }
 
-async function coldCpuMs() {
-  await worker.ask("evict");
-  const before = cpuMs();
-  await client.health();
-  return cpuMs() - before;
-}
-
-/** Times Health on a Worker that has just woken, while another client keeps asking for the catalog's head. */
+/** Times Health on a Worker that has not run it, while another client keeps asking for the catalog's head. */
 async function coldRun() {
-  await worker.ask("evict");
-  await client.head();
   const waits = [];
   let isDone = false;
   const others = (async () => {
@@ -89,7 +80,6 @@ async function measure(first, size) {
   await addRecords(first, size);
   await worker.settle();
   worker.takePeakMegabytes();
-  const cpu = median([await coldCpuMs(), await coldCpuMs(), await coldCpuMs()]);
   const { ms, report, waits } = await coldRun();
   // After a change, Health runs with the whole index in memory too.
   await publishQuietly(client, corpus.write(path.join(scratch, `change-${size}`), { first, count: 1, edition: 1 }));
@@ -98,7 +88,9 @@ async function measure(first, size) {
   const kept = await timed(() => client.health());
   const keptRows = await worker.rowsOf(() => client.health());
   await worker.ask("evict");
+  const before = cpuMs();
   const rows = await worker.rowsOf(() => client.health());
+  const cpu = cpuMs() - before;
   const { copies, rivals, prompts } = report;
   const wait = Math.max(...waits);
   console.log(

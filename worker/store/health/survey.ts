@@ -8,7 +8,9 @@ import { type Likeness, likenessOf } from "../../../shared/selection/near-copies
 import { type Checks, pause } from "../checks.ts";
 import type { Database } from "../database.ts";
 
-const RECORDS_BETWEEN_PAUSES = 200;
+const RECORDS_BETWEEN_PAUSES = 100;
+/** Prompts times records. Past 10,000 records fewer prompts are tried, which keeps a request within its CPU time. */
+const MOST_SEARCHED = 20_000_000;
 
 export interface Surveyed {
   name: string;
@@ -54,7 +56,8 @@ export function skillsToTry({ records }: Survey, owner?: string): Surveyed[] {
   const inOrder = records
     .filter(({ examples }) => examples > 0)
     .sort((a, b) => Number(b.owner === owner) - Number(a.owner === owner) || b.revision - a.revision);
-  return inBatches(inOrder, Infinity, ({ examples }) => examples, LIMITS.promptsTried)[0] ?? [];
+  const most = Math.min(LIMITS.promptsTried, MOST_SEARCHED / records.length);
+  return inBatches(inOrder, Infinity, ({ examples }) => examples, most)[0] ?? [];
 }
 
 /** The examples that fail. Negative ones are not tried, since the selector rules those out by their words. */
