@@ -40,6 +40,9 @@ const GENERIC = new Set(
 const MAX_CACHED = 4096;
 const cache = new Map<string, { description: string; profile: Profile }>();
 
+/** For after work that has filled the cache with skills which no prompt is likely to need again. */
+export const forgetProfiles = (): void => cache.clear();
+
 function takeApart({ name, description }: Skill): Profile {
   const nameTerms = termsIn(name);
   const { included } = splitExclusions(description);

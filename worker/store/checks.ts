@@ -13,7 +13,7 @@ import type { Search } from "./search.ts";
 /** Only the examples closest to the newcomers are tried against the whole catalog, which bounds the work. */
 const EXAMPLES_TRIED = 300;
 const ROWS_KEPT = 4000;
-const BETWEEN_PAUSES = { examples: 200, records: 20 };
+const BETWEEN_PAUSES = { snapshots: 200, examples: 200, records: 20 };
 
 /** Lets other requests through. */
 export const pause = () => scheduler.wait(0);
@@ -51,28 +51,43 @@ export class Checks {
     };
   }
 
-  #liveExamples(): OwnPrompt[] {
-    const rows = this.#db.all<{ name: string; prompt: string }>(
-      `SELECT records.name, example.value AS prompt
-       FROM snapshots INDEXED BY snapshots_with_examples
-       CROSS JOIN versions ON versions.snapshot = snapshots.id
-       CROSS JOIN records ON records.name = versions.name AND records.version = versions.version
-       CROSS JOIN json_each(examples) AS example
-       WHERE examples IS NOT NULL AND records.snapshot IS NOT NULL AND kind <> 'prompt' AND NOT manual_only`,
-    );
-    return rows.map((row) => ({ ...row, isWanted: true }));
+  /** The examples of the live skills, a slice at a time, leaving out those of `replaced`. */
+  *#liveExamples(replaced: Set<string>): Generator<OwnPrompt[]> {
+    for (let after = ""; ; ) {
+      const rows = this.#db.all<{ id: string; names: string; examples: string }>(
+        `SELECT id, examples, (
+           SELECT json_group_array(records.name) FROM main.versions AS v
+           CROSS JOIN records ON records.name = v.name AND records.version = v.version
+           WHERE v.snapshot = snapshots.id AND records.snapshot IS NOT NULL) AS names
+         FROM snapshots INDEXED BY snapshots_with_examples
+         WHERE examples IS NOT NULL AND id > ? AND kind <> 'prompt' AND NOT manual_only
+         ORDER BY id LIMIT ${BETWEEN_PAUSES.snapshots}`,
+        after,
+      );
+      if (rows.length === 0) return;
+      after = rows.at(-1)!.id;
+      yield rows.flatMap(({ names, examples }) =>
+        (JSON.parse(names) as string[])
+          .filter((name) => !replaced.has(name))
+          .flatMap((name) => promptsOf({ name, examples: JSON.parse(examples) })),
+      );
+    }
   }
 
-  async #closestTo(newcomers: Shelf<Skill>, examples: OwnPrompt[]): Promise<OwnPrompt[]> {
-    const scored = await mapInSlices(examples, BETWEEN_PAUSES.examples, pause, (example) => {
-      const rival = rank([newcomers], example.prompt, 2, 1000).find(({ item }) => item.name !== example.name);
-      return { example, score: rival?.score ?? 0 };
-    });
-    return scored
-      .filter(({ score }) => score > 0)
-      .sort((a, b) => b.score - a.score)
-      .slice(0, EXAMPLES_TRIED)
-      .map(({ example }) => example);
+  async #closestTo(newcomers: () => Shelf<Skill>, ...sources: Iterable<OwnPrompt[]>[]): Promise<OwnPrompt[]> {
+    let best: { example: OwnPrompt; score: number }[] = [];
+    for (const source of sources) {
+      for (const examples of source) {
+        const scored = await mapInSlices(examples, BETWEEN_PAUSES.examples, pause, (example) => {
+          const rival = rank([newcomers()], example.prompt, 2, 1000).find(({ item }) => item.name !== example.name);
+          return { example, score: rival?.score ?? 0 };
+        });
+        best = [...best, ...scored.filter(({ score }) => score > 0)]
+          .sort((a, b) => b.score - a.score)
+          .slice(0, EXAMPLES_TRIED);
+      }
+    }
+    return best.map(({ example }) => example);
   }
 
   /** The examples that the records would take. With `ownPrompts`, each of their own has a result of its own instead. */
@@ -81,16 +96,19 @@ export class Checks {
     const offered = records.filter(({ manualOnly }) => !manualOnly);
     if (offered.length === 0) return { thefts: [], prompts: [] };
     const own = offered.flatMap(promptsOf);
-    const examples = [
-      ...this.#liveExamples().filter(({ name }) => !names.has(name)),
-      ...own.filter(({ isWanted }) => isWanted && !ownPrompts),
-    ];
-    if (examples.length + own.length === 0) return { thefts: [], prompts: [] };
+    let shelf: Shelf<Skill> | undefined;
+    // Indexed only once there is a prompt to try.
+    const newcomers = () => {
+      shelf ??= shelfOf(
+        offered.map((one) => ({ ...one, signature: one.signature ?? signatureOf({ body: "", ...one }) })),
+      );
+      return shelf;
+    };
+    const theirs = own.filter(({ isWanted }) => isWanted && !ownPrompts);
+    const closest = await this.#closestTo(newcomers, this.#liveExamples(names), [theirs]);
+    if (closest.length + own.length === 0) return { thefts: [], prompts: [] };
 
-    const signed = offered.map((one) => ({ ...one, signature: one.signature ?? signatureOf({ body: "", ...one }) }));
-    const newcomers = shelfOf<Skill>(signed);
-    const closest = await this.#closestTo(newcomers, examples);
-    const pool = await this.pool(records, newcomers);
+    const pool = await this.pool(records, newcomers());
     const thefts = (await tryPrompts(pool, closest, pause)).flatMap(({ name: from, prompt, ahead }): Theft[] =>
       ahead.filter(({ name }) => names.has(name)).map((thief) => ({ ...thief, from, prompt })),
     );

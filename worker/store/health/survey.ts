@@ -5,6 +5,7 @@ import { copiesAmong } from "../../../shared/checks/copies.ts";
 import { type OwnPrompt, passes, promptsOf, tryPrompts } from "../../../shared/checks/own-prompts.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { type Likeness, likenessOf } from "../../../shared/selection/near-copies.ts";
+import { forgetProfiles } from "../../../shared/selection/profile.ts";
 import { type Checks, pause } from "../checks.ts";
 import type { Database } from "../database.ts";
 
@@ -71,5 +72,6 @@ export async function failuresOf(db: Database, checks: Checks, skills: Surveyed[
     .flatMap(({ name, examples }) => promptsOf({ name, examples: JSON.parse(examples) }));
   if (prompts.length === 0) return [];
   const results = await tryPrompts(await checks.pool(), prompts, pause);
+  forgetProfiles();
   return results.filter((one) => !passes(one)).map((one) => ({ ...one, ahead: one.ahead.slice(0, 1) }));
 }
