@@ -59,6 +59,19 @@ describe("a form that is stale", () => {
     expect(await entries("fixed", "rollback")).toEqual([]);
   });
 
+  test("minds a change of a record's repositories, and a View of the same name does not", async () => {
+    await publish("scoped", "One.");
+    await saveView("scoped", { names: ["linq"] });
+    const [first, second, view] = await Promise.all(
+      ["/records/scoped/repositories", "/records/scoped/repositories?again", "/views/scoped"].map((at) => admin(at)),
+    );
+    await first.send("/records/scoped/repositories", { onlyIn: "acme/api" });
+    const back = await second.send("/records/scoped/repositories", { onlyIn: "acme/web" });
+    expect(back.html).toMatch(/Nothing was changed.*set-repositories scoped.*>acme\/web</s);
+    await view.send("/views/scoped", { names: "cmake" });
+    expect((await viewOf("scoped")).names).toEqual(["cmake"]);
+  });
+
   test("does not revoke another token of the same name", async () => {
     await team.token("build box");
     const page = await admin("/tokens");

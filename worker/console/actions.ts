@@ -1,7 +1,10 @@
+import type { AuditAction } from "../store/audit.ts";
 import type { Tone } from "./ui/values.tsx";
 
+type Look = [section: string | undefined, tone?: Tone];
+
 /** Of each action in the audit log: the section of the console that its target belongs to, and how it looks. */
-const ACTIONS: Record<string, [section: string | undefined, tone?: Tone]> = {
+const ACTIONS: Record<string, Look> = {
   publish: ["records", "good"],
   approve: ["records", "good"],
   adopt: ["records"],
@@ -11,6 +14,7 @@ const ACTIONS: Record<string, [section: string | undefined, tone?: Tone]> = {
   remove: ["records", "bad"],
   erase: ["records", "bad"],
   "set-owner": ["records", "warn"],
+  "set-repositories": ["records", "warn"],
   submit: ["reviews"],
   withdraw: ["reviews"],
   reject: ["reviews", "bad"],
@@ -34,7 +38,7 @@ const ACTIONS: Record<string, [section: string | undefined, tone?: Tone]> = {
   offboard: ["people", "bad"],
   mirror: ["mirrors"],
   restore: [undefined, "warn"],
-};
+} satisfies Record<AuditAction, Look>;
 
 export const sectionOf = (action: string): string | undefined => ACTIONS[action]?.[0];
 export const toneOf = (action: string): Tone | undefined => ACTIONS[action]?.[1];

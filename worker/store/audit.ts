@@ -2,6 +2,41 @@ import type { AuditEntry, AuditPage, AuditQuery } from "../../shared/api/governa
 import { foldName } from "../../shared/records/names.ts";
 import { type Database, now } from "./database.ts";
 
+export type AuditAction =
+  | "publish"
+  | "approve"
+  | "adopt"
+  | "rollback"
+  | "revoke"
+  | "unrevoke"
+  | "remove"
+  | "erase"
+  | "set-owner"
+  | "set-repositories"
+  | "submit"
+  | "withdraw"
+  | "reject"
+  | "start-trial"
+  | "change-trial"
+  | "end-trial"
+  | "save-view"
+  | "remove-view"
+  | "share"
+  | "unshare"
+  | "create-token"
+  | "revoke-token"
+  | "create-team"
+  | "remove-team"
+  | "add-member"
+  | "remove-member"
+  | "create-account"
+  | "set-role"
+  | "sign-in"
+  | "readmit"
+  | "offboard"
+  | "mirror"
+  | "restore";
+
 const spellingsOf = (typed = ""): string | null =>
   typed.trim() ? JSON.stringify([typed, typed.trim().replace(/\s+/g, " "), foldName(typed)]) : null;
 
@@ -14,7 +49,7 @@ export class Audit {
   }
 
   /** `details` that are empty or false are left out. */
-  note(actor: string, action: string, target: string, ...details: (string | false | undefined)[]): void {
+  note(actor: string, action: AuditAction, target: string, ...details: (string | false | undefined)[]): void {
     const insert = `INSERT INTO audit (at, actor, action, target, detail, account)
       VALUES (?, ?, ?, ?, ?, (SELECT id FROM accounts WHERE name = ?2 AND closed_at IS NULL))`;
     this.#db.all(insert, now(), actor, action, target, details.filter(Boolean).join("; "));
