@@ -24,6 +24,15 @@ test("a copy is found by its body or its description, and a template or a blank 
   expect(pairs).toHaveLength(2);
 });
 
+test("a copy that has drifted is found, unless each is named for a subject of its own", async () => {
+  const about = (name, subject, own) =>
+    record(name, `Notes ${own}.`, `${`${subject} `.repeat(5)}${words("shared", 70)} ${words(own, 15)}`);
+  const records = [about("invoice", "invoice", "first"), about("billing", "invoice", "second")];
+  const sibling = about("payroll", "payroll", "third");
+  expect((await copiesAmong(records.map(likenessOf))).groups).toEqual([[0, 1]]);
+  expect((await copiesAmong([records[0], sibling].map(likenessOf))).groups).toEqual([]);
+});
+
 test("an index finds the same", () => {
   const shelves = [shelfOf([...family.slice(0, -1), blanks[0]])];
   const found = [...copies, family.at(-1), blanks[1]].map((one) => copiesOn(shelves, one, (item) => item));

@@ -1,16 +1,16 @@
 // Two ways to find near copies without comparing every pair: within a list, and through an index.
-import { mapInSlices, NO_PAUSE } from "../pauses.ts";
+import { NO_PAUSE } from "../pauses.ts";
 import type { Rankable } from "../ranking/features.ts";
 import { bestOf, lexiconOf, type Shelf } from "../ranking/rank.ts";
 import { Search } from "../ranking/search.ts";
 import { areNearCopies, type Likeness, likenessOf, type Part, saysEnough, termsOf } from "../selection/near-copies.ts";
 
 /** MinHash: two texts that are barely alike agree in all the hashes of some band 99 times in 100. */
-const BANDS = { description: { bands: 18, hashes: 4 }, body: { bands: 16, hashes: 6 } };
+const BANDS = { description: { bands: 18, hashes: 4 }, body: { bands: 32, hashes: 4 } };
 const PARTS = ["body", "description"] as const;
 /** A record is compared with only this many before it in its bucket, however many come from one template. */
 const NEIGHBOURS = 4;
-const RECORDS_BETWEEN_PAUSES = 2000;
+const RECORDS_BETWEEN_PAUSES = 500;
 
 function mixed(value: number): number {
   const once = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
@@ -29,6 +29,32 @@ function bucketOf(terms: string, seeds: number[]): number {
   return bucket & 0x3fffffff;
 }
 
+/** Records by bucket. One table serves every band, since a Map for each would leave more garbage than a Worker has room for. */
+class Buckets {
+  /** For each record, the last one before it in its bucket, or -1. */
+  readonly before: Int32Array;
+  readonly #keys: Int32Array;
+  readonly #last: Int32Array;
+
+  constructor(records: number) {
+    this.before = new Int32Array(records);
+    this.#keys = new Int32Array(2 * records + 1);
+    this.#last = new Int32Array(2 * records + 1);
+  }
+
+  clear(): void {
+    this.#last.fill(-1);
+  }
+
+  add(record: number, bucket: number): void {
+    let slot = bucket % this.#last.length;
+    while (this.#last[slot]! >= 0 && this.#keys[slot] !== bucket) slot = (slot + 1) % this.#last.length;
+    this.before[record] = this.#last[slot]!;
+    this.#keys[slot] = bucket;
+    this.#last[slot] = record;
+  }
+}
+
 export interface Copies {
   /** The positions of records that are near copies of each other. A group of `n` has `n - 1` pairs, which join it up. */
   pairs: [number, number][];
@@ -45,23 +71,25 @@ export async function copiesAmong(records: readonly Likeness[], pause = NO_PAUSE
     return at;
   }
 
-  const before = new Int32Array(records.length);
+  const buckets = new Buckets(records.length);
   for (const part of PARTS) {
     const { bands, hashes } = BANDS[part];
     for (let band = 0; band < bands; band++) {
       const seeds = Array.from({ length: hashes }, (_, n) => mixed(band * hashes + n + 1) | 1);
-      const lastIn = new Map<number, number>();
-      await mapInSlices(records, RECORDS_BETWEEN_PAUSES, pause, (record, at) => {
-        if (!saysEnough(part, record[part].length)) return;
-        const bucket = bucketOf(record[part], seeds);
-        before[at] = lastIn.get(bucket) ?? -1;
-        lastIn.set(bucket, at);
-        for (let other = before[at], tried = 0; other >= 0 && tried < NEIGHBOURS; other = before[other]!, tried++) {
-          if (groupOf(other) === groupOf(at) || !areNearCopies(records[other]!, record)) continue;
-          parents[groupOf(at)] = groupOf(other);
-          pairs.push([other, at]);
+      buckets.clear();
+      for (let at = 0; at < records.length; at++) {
+        if (at % RECORDS_BETWEEN_PAUSES === 0) await pause();
+        const record = records[at]!;
+        if (!saysEnough(part, record[part].length)) continue;
+        buckets.add(at, bucketOf(record[part], seeds));
+        for (let other = buckets.before[at]!, tried = 0; other >= 0 && tried < NEIGHBOURS; tried++) {
+          if (groupOf(other) !== groupOf(at) && areNearCopies(records[other]!, record)) {
+            parents[groupOf(at)] = groupOf(other);
+            pairs.push([other, at]);
+          }
+          other = buckets.before[other]!;
         }
-      });
+      }
     }
   }
   const members = [...new Set(pairs.flat())].sort((a, b) => a - b);

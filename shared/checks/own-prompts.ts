@@ -9,7 +9,7 @@ import { selectWithoutModel } from "../selection/select.ts";
 
 export type OwnPrompt = Pick<PromptResult, "name" | "prompt" | "isWanted">;
 
-const PROMPTS_BETWEEN_PAUSES = 4;
+const PROMPTS_BETWEEN_PAUSES = 2;
 
 export const promptsOf = ({
   name,

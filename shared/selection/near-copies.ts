@@ -10,14 +10,17 @@ import type { Profile } from "./profile.ts";
  * nothing, as "TODO" does. Bodies need more, since those written from one template have most of theirs in common.
  */
 const ALIKE = { description: { share: 0.7, leastTerms: 3 }, body: { share: 0.8, leastTerms: 20 } };
+/** A copy that has drifted has only this share of its body left in common, and still dwells on the same things. */
+const DRIFTED = 0.6;
+/** Among a body's terms, most frequent first: how many it is about, and how many it dwells on. */
+const LEADING = { about: 8, dwellsOn: 24 };
 
 export type Part = keyof typeof ALIKE;
 
 export const saysEnough = (part: Part, terms: number): boolean => terms >= ALIKE[part].leastTerms;
 
 /** How many terms two texts of these sizes must have in common. Infinity if they cannot be alike. */
-function leastInCommon(part: Part, a: number, b: number): number {
-  const { share } = ALIKE[part];
+function leastInCommon(part: Part, a: number, b: number, share = ALIKE[part].share): number {
   // The margin keeps a rounding error from asking for one more.
   const least = Math.ceil((share * (a + b)) / (1 + share) - 1e-9);
   return saysEnough(part, Math.min(a, b)) && least <= Math.min(a, b) ? least : Infinity;
@@ -39,18 +42,22 @@ export const termsOf = ({ name, description, signature = "" }: Rankable): Record
 });
 
 /** A record's terms as strings with one character for each, ascending, so that a whole catalog's fit in memory. */
-export type Likeness = Record<Part | "name", string>;
+export interface Likeness extends Record<Part | "name", string> {
+  /** The body's most frequent terms, in that order. A very short body has none. */
+  leading: string;
+}
 
 const packed = (hashes: number[]): string =>
   Reflect.apply(String.fromCharCode, undefined, new Uint16Array(hashes).sort());
 
 export function likenessOf(record: Rankable): Likeness {
   const { name, description, body } = termsOf(record);
-  return { name: packed(name), description: packed(description), body: packed(body) };
+  const leading = saysEnough("body", body.length) ? String.fromCharCode(...body.slice(0, LEADING.dwellsOn)) : "";
+  return { name: packed(name), description: packed(description), body: packed(body), leading };
 }
 
-function areAlike(part: Part, { [part]: own }: Likeness, { [part]: theirs }: Likeness): boolean {
-  let spare = own.length - leastInCommon(part, own.length, theirs.length);
+function areAlike(part: Part, { [part]: own }: Likeness, { [part]: theirs }: Likeness, share?: number): boolean {
+  let spare = own.length - leastInCommon(part, own.length, theirs.length, share);
   for (let at = 0, other = 0; at < own.length && spare >= 0; at++) {
     const term = own.charCodeAt(at);
     while (other < theirs.length && theirs.charCodeAt(other) < term) other++;
@@ -60,14 +67,24 @@ function areAlike(part: Part, { [part]: own }: Likeness, { [part]: theirs }: Lik
   return spare >= 0;
 }
 
-/** Whether it is named and described for something that the other is not, as `convert-word` is beside `convert-excel`. */
-const hasOwnSubject = (own: Likeness, theirs: Likeness): boolean =>
-  own.name
+/** Whether it is named for something that the other is not, and that only its own description or body dwells on. */
+function hasOwnSubject(own: Likeness, theirs: Likeness, part: Part): boolean {
+  const [ours, others] =
+    part === "body" ? [own.leading.slice(0, LEADING.about), theirs.leading] : [own.description, theirs.description];
+  return own.name
     .split("")
-    .some(
-      (term) => own.description.includes(term) && !theirs.description.includes(term) && !theirs.name.includes(term),
-    );
+    .some((term) => ours.includes(term) && !others.includes(term) && !theirs.name.includes(term));
+}
 
-/** Their bodies are alike, or else their descriptions are and neither has a subject of its own. */
-export const areNearCopies = (a: Likeness, b: Likeness): boolean =>
-  areAlike("body", a, b) || (areAlike("description", a, b) && !hasOwnSubject(a, b) && !hasOwnSubject(b, a));
+/** Skills from one template, such as `convert-word` and `convert-excel`, are alike too, but each has its own subject. */
+export function areNearCopies(a: Likeness, b: Likeness): boolean {
+  const isDrifted = areAlike("body", a, b, DRIFTED);
+  if (isDrifted && areAlike("body", a, b)) return true;
+  const isDescribedAlike = areAlike("description", a, b);
+  if (!isDrifted && !isDescribedAlike) return false;
+  const subjectsIn = (part: Part) => Number(hasOwnSubject(a, b, part)) + Number(hasOwnSubject(b, a, part));
+  const [inBody, inDescription] = [subjectsIn("body"), subjectsIn("description")];
+  // A part that was written anew drops the original's subject, so there only two subjects tell them apart.
+  if (inBody === 2 || inDescription === 2) return false;
+  return (isDrifted && inBody === 0) || (isDescribedAlike && inDescription === 0);
+}
