@@ -3,7 +3,7 @@ import { LIMITS } from "../limits.ts";
 import { RecordName } from "../records/names.ts";
 import { Problem } from "./errors.ts";
 import { Revision, SnapshotId } from "./records.ts";
-import { Origin, Subscription } from "./subscriptions.ts";
+import { HomeId, Origin, Subscription } from "./subscriptions.ts";
 import { Ownership } from "./teams.ts";
 import { Testers, Trial } from "./trials.ts";
 
@@ -17,6 +17,7 @@ const Change = z.object({
   snapshot: SnapshotId,
   origin: Origin.extend({
     location: z.string().max(2000).optional().describe("Without a subscription: the repository or the folder."),
+    home: HomeId.optional(),
   }).optional(),
   equivalents: z
     .array(SnapshotId)

@@ -40,8 +40,11 @@ export const Origin = z.object({
 });
 export type Origin = z.infer<typeof Origin>;
 
+export const HomeId = z.string().max(64).describe("A hash that tells whose `~` a location starts from.");
+
 export const StoredOrigin = Origin.extend({
   location: z.string(),
+  home: HomeId.optional(),
   byHand: z.literal(true).optional().describe("It was published from a folder, and not by a mirror."),
 }).describe("Where a version came from.");
 export type StoredOrigin = z.infer<typeof StoredOrigin>;

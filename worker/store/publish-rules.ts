@@ -42,11 +42,11 @@ export function claimOn(name: string, snapshot: string, { upstream, publishedBy,
   return { ...refused(`The team's "${name}" ${owner}. ${fixes}`), takenBy: upstream ?? undefined };
 }
 
-/** The live version, if it came from somewhere else than `next` does. One person's folder is not another's. */
+/** The live version, if it came from somewhere else than `next` does. A path from `~` is another folder on another's machine. */
 export function replacedBy(next: StoredOrigin, current: Current, author: string): Replaced | undefined {
   if (!current.snapshot || !current.origin) return undefined;
-  const { location, ref }: StoredOrigin = JSON.parse(current.origin);
-  const isOthers = location.startsWith("~") && current.author !== author;
+  const { location, home, ref }: StoredOrigin = JSON.parse(current.origin);
+  const isOthers = location.startsWith("~") && current.author !== author && !(home && home === next.home);
   const isSame = plainAddress(location) === plainAddress(next.location) && ref === next.ref && !isOthers;
   return isSame ? undefined : { version: current.version, publishedBy: current.author, location, ref };
 }

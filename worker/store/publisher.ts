@@ -32,8 +32,8 @@ type Change = PublishRequest["records"][number];
 function originOf({ origin }: Change, subscription?: Subscription): StoredOrigin | undefined {
   const location = subscription ? (subscription.database ?? subscription.location) : origin?.location;
   if (!location) return undefined;
-  const { ref = "", version = "", plugins } = origin ?? {};
-  return { location, ref, version, plugins, byHand: subscription ? undefined : true };
+  const { ref = "", version = "", plugins, home } = origin ?? {};
+  return { location, home, ref, version, plugins, byHand: subscription ? undefined : true };
 }
 
 /** The one way into the catalog: a maintainer's publish goes live, and anyone else's when a maintainer approves it. */

@@ -1,7 +1,8 @@
 // What git says of a tree, besides what it ignores. All paths are real ones.
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { sha256 } from "../../../shared/digest.ts";
 import { withoutCredentials } from "../../../shared/records/places.ts";
 import { isInside, readText } from "../../lib/files.ts";
 import { lstatOf } from "../../lib/folders.ts";
@@ -75,13 +76,20 @@ export async function askCheckout(tree: string, entries: string[]) {
   return { foreign, absent };
 }
 
-const fromHome = (path: string): string => (isInside(homedir(), path) ? `~/${slashed(homedir(), path)}` : path);
+type Place = { location: string; home?: string };
+
+/** `home` is the same whoever is logged in to Sluice, and says nothing of the user or the machine. */
+function fromHome(path: string): Place {
+  if (!isInside(homedir(), path)) return { location: path };
+  const { ino, birthtimeMs } = statSync(homedir());
+  return { location: `~/${slashed(homedir(), path)}`, home: sha256(`${ino} ${birthtimeMs}`).slice(0, 16) };
+}
 
 /** Tells where each folder of a tree comes from, in words that are the same for every clone of its repository. */
-export async function placesIn(tree: string): Promise<(folder: string) => { location: string; ref: string }> {
+export async function placesIn(tree: string): Promise<(folder: string) => Place & { ref: string }> {
   const [repository] = repositoriesOver(tree);
-  if (!repository) return (folder) => ({ location: fromHome(folder), ref: "." });
+  if (!repository) return (folder) => ({ ...fromHome(folder), ref: "." });
   const [url] = (await askGit(repository, ["config", "-z", "remote.origin.url"]).catch(() => undefined)) ?? [];
-  const location = url ? withoutCredentials(url) : fromHome(repository);
-  return (folder) => ({ location, ref: slashed(repository, folder) || "." });
+  const place = url ? { location: withoutCredentials(url) } : fromHome(repository);
+  return (folder) => ({ ...place, ref: slashed(repository, folder) || "." });
 }

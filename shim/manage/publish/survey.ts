@@ -26,7 +26,7 @@ import { confinedTo, IGNORED, readToSend, type Sendable } from "./screen.ts";
 /** A record that is fit to publish. `digest` is its snapshot's id, and `path` its entry file's. */
 export interface Candidate extends Claim {
   bytes: number;
-  origin?: Origin & { location?: string };
+  origin?: Origin & { location?: string; home?: string };
   /** Its author keeps it for the repository's own use. */
   isInternal?: boolean;
   /** It gives way to another record of its name. */
