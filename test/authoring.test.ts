@@ -6,16 +6,16 @@ import { checkTree } from "../shim/manage/authoring/check.ts";
 import { newSkill } from "../shim/manage/authoring/new.ts";
 import { ApiClient } from "../shim/manage/client.ts";
 import { sluice } from "./support/cli.ts";
-import { skill } from "./support/files.ts";
+import { skill, writeTree } from "./support/files.ts";
 import { tree } from "./support/scratch.ts";
-import { startTeam } from "./support/team.ts";
+import { ADMIN, startTeam } from "./support/team.ts";
 
 const STUCK = "the nightly invoice export is stuck";
 const LONG_BODY = Array.from({ length: 40 }, (_, n) => `Then turn knob${n}.`).join("\n");
 const KEY = ["ghp", "Zq3vT8mKx2LpW9rYc4NdHs7BfJa6UeGo1iXt"].join("_");
 
 const one = (name, description, more = "", body) => ({ [`${name}/SKILL.md`]: skill(name, description + more, body) });
-const billing = one("billing", "Run the billing jobs.", `\nexamples: [${STUCK}]`);
+const billing = one("billing", "Run the billing jobs, such as the invoice export.", `\nexamples: [${STUCK}]`);
 const thief = one("invoice-export", "Use when a nightly invoice export is stuck, or any export is stuck.");
 const check = (files, client) => checkTree(tree(files), { connect: () => client, onProgress() {} });
 const messagesOf = (findings) => findings.map(({ message }) => message);
@@ -55,6 +55,17 @@ describe("without a login", () => {
       { check: "example", message: expect.stringContaining("tidy is not offered") },
     ]);
     expect((await check(billing)).warnings).toEqual([]);
+  });
+
+  test("examples that find the skill only because they are listed are a note, or if all do, a warning", async () => {
+    const examples = "\nexamples: [a customer was charged twice, the parcel never arrived]";
+    const vague = await check(one("helper", "Does useful things.", examples));
+    expect(messagesOf(vague.warnings)).toEqual([expect.stringContaining("only because it is listed")]);
+    expect(vague.notes).toEqual([]);
+    const better = await check(one("helper", "Refund a customer who was charged twice.", examples));
+    expect(better.prompts.map(({ needsListing }) => needsListing)).toEqual([false, true]);
+    expect(better.warnings).toEqual([]);
+    expect(messagesOf(better.notes)).toEqual([expect.stringContaining('"the parcel never arrived", so a rewording')]);
   });
 
   test("a negative example fails when a keyword rule loads the skill, and may rule out an example", async () => {
@@ -129,7 +140,7 @@ describe("with a team", () => {
 
   test("a prompt that passes alone loses to the team's skill, and what the Worker would refuse is refused", async () => {
     const mine = one("docs", "Tidy the handbook.", "\nexamples: [convert this Word file to Markdown]");
-    expect((await check(mine)).warnings).toEqual([]);
+    expect((await check(mine)).prompts).toMatchObject([{ passes: true }]);
     const { warnings, refused } = await check({ ...mine, ...one("banned", "New.") }, team.client);
     expect(messagesOf(warnings)).toEqual([expect.stringMatching(/convert-word.*\(matches .*Word/)]);
     expect(messagesOf(refused)).toEqual([expect.stringContaining('"banned" is revoked')]);
@@ -149,10 +160,30 @@ describe("with a team", () => {
     expect(reviews.map(({ findings }) => findings)).toMatchObject([[{ check: "copy", line: 3 }], [{ check: "theft" }]]);
   });
 
+  test("one folder is one origin whoever publishes it, and the same path on another machine is not", async () => {
+    const [here, there] = [tree(), tree()];
+    const publish = async (home, token, body) => {
+      writeTree(home, one("shared", "Share the rota.", "", body));
+      const env = { SLUICE_URL: team.url, SLUICE_TOKEN: token };
+      return (await sluice(["publish", "shared", "--json"], { home, env })).json();
+    };
+    const colleague = await team.token("colleague", "contributor");
+    await publish(here, ADMIN, "One.");
+    expect((await publish(here, colleague, "Two.")).pending[0].replaces).toBeUndefined();
+    expect((await publish(there, colleague, "Three.")).pending[0].replaces).toMatchObject({ location: "~/shared" });
+  });
+
   test("/v1/thefts needs only a name and a description", async () => {
     const records = [{ name: "invoice-export", description: "Use when a nightly invoice export is stuck." }];
     const { json } = await team.call("POST", "/v1/thefts", { body: { records } });
     expect(json.thefts).toMatchObject([{ name: "invoice-export", from: "billing", prompt: STUCK }]);
+  });
+
+  test("a token that is refused fails --strict", async () => {
+    const env = { SLUICE_URL: team.url, SLUICE_TOKEN: "expired" };
+    const checked = await sluice(["check", "--strict", "--json"], { home: tree(billing), env });
+    expect(checked.code).toBe(1);
+    expect(checked.json()).toMatchObject({ ok: false, warnings: [], team: { error: { code: "unauthorized" } } });
   });
 
   test("a Worker that does not answer leaves the folder's own results", async () => {

@@ -15,10 +15,11 @@ type Options = JsonOption & Scope & Partial<Record<Flag, boolean>>;
 
 function summaryOf({ records, refused, warnings, prompts, team }: CheckReport): string {
   const passed = prompts.filter(({ passes }) => passes).length;
+  const listed = prompts.filter(({ needsListing }) => needsListing).length;
   const counts = `${plural(records.length, "record")} checked, ${refused.length} refused, ${plural(warnings.length, "warning")}.`;
   const tried =
     prompts.length > 0
-      ? `${passed} of ${plural(prompts.length, "prompt")} passed.`
+      ? `${passed} of ${plural(prompts.length, "prompt")} passed${listed > 0 ? `, ${listed} only by being listed` : ""}.`
       : "No prompt was tried; list some under `examples`.";
   return `${counts} ${tried} The team's catalog was ${team.isTried ? "" : "not "}compared.`;
 }
@@ -48,7 +49,9 @@ async function check(dir: string, options: Options): Promise<void> {
     if (isGitHub) console.log(annotation("warning", { message }));
     else warn(message);
   }
-  const ok = report.refused.length === 0 && !(strict && report.warnings.length > 0);
+  // An outage ends by itself, but a job whose token has expired would never compare with the team again.
+  const hasWarnings = report.warnings.length > 0 || report.team.error?.code === "unauthorized";
+  const ok = report.refused.length === 0 && !(strict && hasWarnings);
   print(options, { ok, ...report }, () => [
     ...(isGitHub ? forGitHub(report) : forTerminal(report, verbose)),
     summaryOf(report),

@@ -1,7 +1,7 @@
 import type { CheckResult, Contender, PromptResult } from "../../../shared/api/checks.ts";
 import { inBatches } from "../../../shared/batches.ts";
 import { describeOutcome } from "../../../shared/checks/contenders.ts";
-import { passes, promptsOf, tryPrompts } from "../../../shared/checks/own-prompts.ts";
+import { type OwnPrompt, passes, promptsOf, tryPrompts } from "../../../shared/checks/own-prompts.ts";
 import { type Failure, failureOf } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { shelfOf } from "../../../shared/ranking/rank.ts";
@@ -27,7 +27,8 @@ export interface CheckReport {
   warnings: Warning[];
   /** These never fail a check. */
   notes: Warning[];
-  prompts: (PromptResult & { passes: boolean })[];
+  /** `needsListing`: it passes only because the skill lists it, so a prompt like it in other words may not. */
+  prompts: (PromptResult & { passes: boolean; needsListing: boolean })[];
   /** `error` says why the team's catalog was not tried, although there is a login. */
   team: { isTried: boolean; error?: Failure };
 }
@@ -35,7 +36,18 @@ export interface CheckReport {
 function readAgain(candidate: Candidate) {
   const read = entryIn(candidate.files());
   const { lines, traits } = read.entry;
-  return { candidate, contender: contenderFrom(candidate.name, read), lines, rules: structuredClone(traits.rules) };
+  return {
+    candidate,
+    contender: contenderFrom(candidate.name, read),
+    withoutExamples: contenderFrom(candidate.name, { ...read, entry: { ...read.entry, examples: [] } }),
+    lines,
+    rules: structuredClone(traits.rules),
+  };
+}
+
+function tryAmong(contenders: Contender[], prompts: OwnPrompt[]): Promise<PromptResult[]> {
+  const offered = contenders.filter(({ manualOnly }) => !manualOnly);
+  return tryPrompts({ shelves: [shelfOf(offered)], describe: (one) => one }, prompts);
 }
 
 /** Each counts for its size, or for its share of the prompts that one request may have if that is more. */
@@ -65,6 +77,14 @@ function failureMessage(result: PromptResult): string {
   return `For its ${isWanted ? "example" : "negative example"} "${prompt}", ${name} ${describeOutcome(result)}`;
 }
 
+const UNDESCRIBED =
+  "Each example gets this skill only because it is listed, so other wordings will miss it; put their words in the description";
+
+const listingNote = ({ prompt, isWanted, drawnBy }: PromptResult): string =>
+  isWanted
+    ? `Only its example brings it up for "${prompt}", so a rewording may miss it`
+    : `Only its negative example keeps it from "${prompt}" (${drawnBy}), so a rewording may still get it`;
+
 /** Runs every check of a publish on a record folder or a tree of them, and tries each skill's own prompts. */
 export async function checkTree(tree: string, options: CheckOptions): Promise<CheckReport> {
   const filter = new Filter(options.scope);
@@ -72,7 +92,7 @@ export async function checkTree(tree: string, options: CheckOptions): Promise<Ch
   const { candidates } = survey;
   const records = new Map(candidates.map((candidate) => [candidate.name, readAgain(candidate)]));
   const contenders = Array.from(records.values(), ({ contender }) => contender);
-  const offered = contenders.filter(({ manualOnly }) => !manualOnly);
+  const own = contenders.filter(({ manualOnly }) => !manualOnly).flatMap(promptsOf);
 
   const team: CheckReport["team"] = { isTried: false };
   let answer: Awaited<ReturnType<typeof askTeam>> = { results: [], refused: [], warnings: [] };
@@ -86,17 +106,25 @@ export async function checkTree(tree: string, options: CheckOptions): Promise<Ch
 
   // A prompt must pass both in the folder and in the team's catalog, so that a login never hides a failure.
   const inTeam = answer.results.flatMap(({ prompts }) => prompts);
-  const inFolder = await tryPrompts(
-    { shelves: [shelfOf(offered)], describe: (one) => one },
-    offered.flatMap(promptsOf),
+  const inFolder = await tryAmong(contenders, own);
+  // An example is ranked, so it finds its own skill. A prompt in other words has only the rest of the skill to go by.
+  const unlisted = await tryAmong(
+    Array.from(records.values(), ({ withoutExamples }) => withoutExamples),
+    own,
   );
   const prompts: CheckReport["prompts"] = [];
   for (const [at, local] of inFolder.entries()) {
     const remote = inTeam[at] ?? local;
     const selected = passes(remote) && !passes(local) ? local : remote;
     const result = (await loadedByRules(records.get(local.name)!.rules, local)) ?? selected;
-    prompts.push({ ...result, passes: passes(result) });
+    const needsListing = result.isWanted ? unlisted[at]!.offer === "none" : result.drawnBy !== undefined;
+    prompts.push({ ...result, passes: passes(result), needsListing: passes(result) && needsListing });
   }
+  const examples = Map.groupBy(
+    prompts.filter(({ isWanted }) => isWanted),
+    ({ name }) => name,
+  );
+  const undescribed = new Set([...examples.values()].filter((all) => all.every((one) => one.needsListing)).flat());
   function about({ name, isWanted }: PromptResult, message: string): Warning {
     const { candidate, lines } = records.get(name)!;
     const line = isWanted ? lines.examples : (lines.negative_examples ?? lines["negative-examples"]);
@@ -116,8 +144,6 @@ export async function checkTree(tree: string, options: CheckOptions): Promise<Ch
   }));
   const copies = await copiesWithin([...records.keys()], contenders.map(likenessOf));
   const keys = options.allowSecrets ? [] : candidates.flatMap(({ path, keys }) => keys.map(warningOf(path)));
-  const drawn = ({ prompt, drawnBy }: PromptResult) =>
-    `Only its negative example keeps it from "${prompt}" (${drawnBy}), so a rewording may still get it`;
   return {
     records: candidates.map(({ name, path }) => ({ name, path })),
     refused: [
@@ -130,10 +156,11 @@ export async function checkTree(tree: string, options: CheckOptions): Promise<Ch
       ...answer.warnings,
       ...overlapWarnings(candidates, [...outside, { copies, thefts: [] }]),
       ...prompts.filter((one) => !one.passes).map((one) => about(one, failureMessage(one))),
+      ...[...examples.values()].flatMap(([first]) => (undescribed.has(first!) ? about(first!, UNDESCRIBED) : [])),
     ],
     notes: [
       ...survey.warnings.filter(({ isLeftOut }) => isLeftOut),
-      ...prompts.filter(({ drawnBy }) => drawnBy).map((one) => about(one, drawn(one))),
+      ...prompts.filter((one) => one.needsListing && !undescribed.has(one)).map((one) => about(one, listingNote(one))),
     ],
     prompts,
     team,
