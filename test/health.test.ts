@@ -98,3 +98,18 @@ test("a private record changes nothing for an outsider, and a change shows at on
   await team.publish(one("noisy", "Help with the printer."));
   expect(await reader.client.health()).toMatchObject({ records: 7, copies: { count: 0 }, seldomRead: { count: 0 } });
 });
+
+test("findings outlast a restart, as ids alone, until the catalog changes", async () => {
+  await team.publish(one("cacti", PLANTS));
+  const before = await team.client.health();
+  const findings = () => sql(team.data, "SELECT value FROM state WHERE key = 'healthFindings'").value;
+  expect(findings()).not.toMatch(/cacti|stuck/);
+  await team.stop();
+  // Only a report that works it all out again could see this.
+  sql(team.data, `UPDATE snapshots SET description = 'Other.' WHERE description = '${PLANTS}'`);
+  team = await startTeam({ data: team.data });
+  expect(await team.client.health()).toEqual(before);
+  expect([before.copies.count, before.rivals.count, before.failing.count]).not.toContain(0);
+  await team.publish(one("later", "Sweep the yard."));
+  expect((await team.client.health()).copies.count).toBe(0);
+});

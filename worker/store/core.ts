@@ -40,7 +40,7 @@ export class Core extends Tables {
   readonly restorer: Restorer;
   readonly modelCalls: ModelCalls;
   readonly keptAnswers: KeptAnswers = { head: "", answers: new Map() };
-  readonly keptHealth = new KeptWork();
+  readonly keptHealth: KeptWork;
   /** Whether every publish waits for someone other than its author. */
   readonly needsSecondPerson: boolean;
   readonly #storage: DurableObjectStorage;
@@ -62,6 +62,7 @@ export class Core extends Tables {
     this.machines = new MachineRequests(db, this.signIns);
     this.backup = new Backup(db, this);
     this.restorer = new Restorer(db, this);
+    this.keptHealth = new KeptWork(db);
     this.modelCalls = new ModelCalls(db, bindings);
     // A misspelt value must not turn a safeguard off.
     this.needsSecondPerson = !/^(?:|0|false|no|off)$/i.test(String(bindings.SLUICE_SECOND_PERSON ?? "").trim());

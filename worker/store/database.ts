@@ -26,6 +26,8 @@ interface State {
   uploadsKeptUntil: number;
   /** The day on which old machines were last forgotten. */
   machinesSweptOn: string;
+  /** As JSON, the ids of the records that Health last found fault with. */
+  healthFindings: string;
 }
 
 export const now = (): string => new Date().toISOString();

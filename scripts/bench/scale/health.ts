@@ -76,6 +76,13 @@ async function coldRun() {
   return { ms, report: value, waits };
 }
 
+async function onWaking() {
+  await worker.ask("evict");
+  const before = cpuMs();
+  const rows = await worker.rowsOf(() => client.health());
+  return { rows, cpu: cpuMs() - before };
+}
+
 async function measure(first, size) {
   await addRecords(first, size);
   await worker.settle();
@@ -87,14 +94,15 @@ async function measure(first, size) {
   const megabytes = worker.takePeakMegabytes();
   const kept = await timed(() => client.health());
   const keptRows = await worker.rowsOf(() => client.health());
-  await worker.ask("evict");
-  const before = cpuMs();
-  const rows = await worker.rowsOf(() => client.health());
-  const cpu = cpuMs() - before;
+  const idle = await onWaking();
+  await publishQuietly(client, corpus.write(path.join(scratch, `again-${size}`), { first, count: 1, edition: 2 }));
+  await worker.settle();
+  const { rows, cpu } = await onWaking();
   const { copies, rivals, prompts } = report;
   const wait = Math.max(...waits);
   console.log(
     `${figure(size)} records: ${figure(ms)} ms, ${figure(cpu)} ms of CPU and ${figure(rows.read)} rows, then ${figure(kept.ms)} ms and ${keptRows.read} rows. ` +
+      `After an idle spell, ${figure(idle.cpu)} ms of CPU and ${figure(idle.rows.read)} rows. ` +
       `${figure(copies.count)} groups, ${figure(rivals.count)} pairs, ${figure(prompts.tried)} prompts. ` +
       `The Worker holds at most ${figure(megabytes)} MB. ` +
       `Another request takes ${figure(median(waits))} ms, and at most ${figure(wait)}.`,
@@ -111,7 +119,7 @@ try {
   );
   verdict(cpu < CPU_MS_A_REQUEST, `that is ${figure((100 * cpu) / CPU_MS_A_REQUEST)}% of what one request may use`);
   verdict(
-    rows.read <= 12 * small.rows.read && rows.written === 0,
+    rows.read <= 12 * small.rows.read && rows.written === small.rows.written,
     `they read ${figure(rows.read / small.rows.read)} times the rows, ${figure((100 * rows.read) / FREE_ROWS_A_DAY)}% of a Free day's, and write ${rows.written}`,
   );
   verdict(wait <= LONGEST_WAIT * ms, `another request waits for at most ${figure((100 * wait) / ms)}% of it`);

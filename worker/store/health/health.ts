@@ -6,7 +6,7 @@ import { compareText } from "../../../shared/text.ts";
 import { type Checks, pause } from "../checks.ts";
 import type { Database } from "../database.ts";
 import type { Tables } from "../tables.ts";
-import type { KeptWork } from "./kept.ts";
+import type { KeptWork, Stored } from "./kept.ts";
 import { failuresOf, type Surveyed, skillsToTry, surveyCatalog } from "./survey.ts";
 
 const COPIES_LISTED = 10;
@@ -27,6 +27,8 @@ function failingIn(failures: PromptResult[]): HealthReport["failing"]["items"] {
     .sort((a, b) => b.prompts.length - a.prompts.length);
 }
 
+const today = () => Math.floor(Date.now() / DAY_MS);
+
 const examplesIn = (skills: Surveyed[]): number => skills.reduce((sum, { examples }) => sum + examples, 0);
 
 /** What needs a lead's attention, among the records that one principal sees. */
@@ -41,15 +43,16 @@ export class Health {
     this.#kept = kept;
   }
 
-  /** Kept until the catalog changes. The catalog's id differs between those who see different records. */
+  /** Kept until the catalog changes, and at most for the day, since a release may judge otherwise. The catalog's id differs between those who see different records. */
   async #findings(owner?: string) {
     const { catalog, era, revision } = this.#store.records.head();
-    const kept = <T>(key: string, work: () => Promise<T>) =>
-      this.#kept.get(`${era} ${revision}`, `${catalog} ${key}`, work);
-    const survey = await kept("survey", () => surveyCatalog(this.#db));
+    const kept = <T>(key: string, work: (stored: Stored) => Promise<T>) =>
+      this.#kept.get(`${era} ${revision} ${today()}`, `${catalog} ${key}`, work);
+    const survey = await kept("survey", (stored) => surveyCatalog(this.#db, stored));
     const tried = skillsToTry(survey, owner);
     const key = sha256(String(tried.map(({ name }) => name).sort()));
-    return { ...survey, tried, failures: await kept(key, () => failuresOf(this.#db, this.#store.checks, tried)) };
+    const failures = await kept(key, (stored) => failuresOf(this.#db, this.#store.checks, tried, stored));
+    return { ...survey, tried, failures };
   }
 
   async report({ owner, days, limit, offset }: HealthQuery): Promise<HealthReport> {
@@ -71,8 +74,7 @@ export class Health {
       }
       return use;
     }
-    const today = Math.floor(Date.now() / DAY_MS);
-    const settled = own.filter(({ since }) => since <= today - days);
+    const settled = own.filter(({ since }) => since <= today() - days);
     // Only the live version counts, so that a new description starts afresh.
     const seldomRead = settled
       .flatMap(({ name, version }) => counts.get(name)?.find((one) => one.version === version) ?? [])

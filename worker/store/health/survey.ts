@@ -8,12 +8,14 @@ import { type Likeness, likenessOf } from "../../../shared/selection/near-copies
 import { forgetProfiles } from "../../../shared/selection/profile.ts";
 import { type Checks, pause } from "../checks.ts";
 import type { Database } from "../database.ts";
+import type { Stored } from "./kept.ts";
 
 const RECORDS_BETWEEN_PAUSES = 100;
 /** Prompts times records. Past 10,000 records fewer prompts are tried, which keeps a request within its CPU time. */
 const MOST_SEARCHED = 20_000_000;
 
 export interface Surveyed {
+  id: number;
   name: string;
   version: number;
   revision: number;
@@ -37,19 +39,25 @@ const SLICE = `
   FROM records CROSS JOIN snapshots ON snapshots.id = snapshot LEFT JOIN main.ownerships USING (name)
   WHERE records.id > ? ORDER BY records.id LIMIT ${RECORDS_BETWEEN_PAUSES}`;
 
-export async function surveyCatalog(db: Database): Promise<Survey> {
+export async function surveyCatalog(db: Database, stored: Stored): Promise<Survey> {
   const [records, likenesses]: [Surveyed[], Likeness[]] = [[], []];
   for (let after: number | undefined = 0; after !== undefined; await pause()) {
-    const rows: (Surveyed & { id: number; description: string; signature: string })[] = db.all(SLICE, after);
+    const rows: (Surveyed & { description: string; signature: string })[] = db.all(SLICE, after);
     for (const row of rows) {
-      const { name, version, revision, owner, since, examples } = row;
-      records.push({ name, version, revision, owner, since, examples });
-      likenesses.push(likenessOf(row));
+      const { id, name, version, revision, owner, since, examples } = row;
+      records.push({ id, name, version, revision, owner, since, examples });
+      if (!stored.ids) likenesses.push(likenessOf(row));
     }
     after = rows.at(-1)?.id;
   }
+  if (stored.ids) {
+    const byId = new Map(records.map((record) => [record.id, record]));
+    return { records, copies: stored.ids.map((group) => group.flatMap((id) => byId.get(id) ?? [])) };
+  }
   const { groups } = await copiesAmong(likenesses, pause);
-  return { records, copies: groups.map((group) => group.map((at) => records[at]!)) };
+  const copies = groups.map((group) => group.map((at) => records[at]!));
+  stored.save(copies.map((group) => group.map(({ id }) => id)));
+  return { records, copies };
 }
 
 /** Each prompt is a search of the whole catalog, so only so many are tried: a team's first, and the latest first. */
@@ -62,16 +70,26 @@ export function skillsToTry({ records }: Survey, owner?: string): Surveyed[] {
 }
 
 /** The examples that fail. Negative ones are not tried, since the selector rules those out by their words. */
-export async function failuresOf(db: Database, checks: Checks, skills: Surveyed[]): Promise<PromptResult[]> {
+export async function failuresOf(
+  db: Database,
+  checks: Checks,
+  skills: Surveyed[],
+  stored: Stored,
+): Promise<PromptResult[]> {
+  const known = stored.ids && new Set(stored.ids.flat());
+  const suspects = skills.filter(({ id }) => known?.has(id) ?? true);
   const prompts: OwnPrompt[] = db
     .all<{ name: string; examples: string }>(
       `SELECT name, examples FROM records CROSS JOIN snapshots ON snapshots.id = snapshot
        WHERE name IN (SELECT value FROM json_each(?)) AND examples IS NOT NULL ORDER BY name`,
-      JSON.stringify(skills.map(({ name }) => name)),
+      JSON.stringify(suspects.map(({ name }) => name)),
     )
     .flatMap(({ name, examples }) => promptsOf({ name, examples: JSON.parse(examples) }));
   if (prompts.length === 0) return [];
   const results = await tryPrompts(await checks.pool(), prompts, pause);
   forgetProfiles();
-  return results.filter((one) => !passes(one)).map((one) => ({ ...one, ahead: one.ahead.slice(0, 1) }));
+  const failures = results.filter((one) => !passes(one));
+  const failing = new Set(failures.map(({ name }) => name));
+  if (!known) stored.save([skills.filter(({ name }) => failing.has(name)).map(({ id }) => id)]);
+  return failures.map((one) => ({ ...one, ahead: one.ahead.slice(0, 1) }));
 }
