@@ -11,7 +11,7 @@ import { startHost } from "../test/support/host.ts";
 import { EXTENSION } from "../test/support/host-setup.ts";
 import { scratchFolder } from "./bench/measure.ts";
 
-if (!process.argv[2]) throw new Error("Give a new folder, such as test/fixtures/formats/2.");
+if (!process.argv[2]) throw new Error("Give a new folder, such as test/fixtures/formats/4.");
 const out = path.resolve(process.argv[2]);
 fs.mkdirSync(out);
 const root = scratchFolder();
@@ -33,7 +33,11 @@ function publish(body, env) {
   writeTree(at("skills"), {
     "deploy/SKILL.md": skill("deploy", "Ship a release.", body),
     "deploy/run.sh": { script: "#!/bin/sh\n" },
-    "postgres/SKILL.md": skill("postgres", "Speed up slow Postgres queries."),
+    "postgres/SKILL.md": skill(
+      "postgres",
+      "Speed up slow Postgres queries.",
+      "The body of postgres. See {baseDir}/SKILL.md.",
+    ),
   });
   return run("publish skills", env);
 }
@@ -48,6 +52,20 @@ async function govern() {
   const { token } = JSON.parse(await run("token create author --role contributor --json"));
   await publish("Proposed.", { SLUICE_URL: worker.url, SLUICE_TOKEN: token });
   await run("pull deploy@1 postgres --dir pulled");
+}
+
+async function organize() {
+  const { token } = JSON.parse(await run("token create pay-lead --role maintainer --team payments --json"));
+  const lead = { SLUICE_URL: worker.url, SLUICE_TOKEN: token, SLUICE_HOME: at("lead") };
+  for (const [body, flags] of [
+    ["One.", ""],
+    ["Two.", " --trial --team payments"],
+  ]) {
+    writeTree(at("private"), { "fraud/SKILL.md": skill("fraud", "Score a chargeback.", body) });
+    await run(`publish private --owner payments --private${flags}`, lead);
+  }
+  await run("repos fraud --require git.example/payments/*", lead);
+  await run("feedback helpful fraud Useful", lead);
 }
 
 async function converse() {
@@ -66,6 +84,7 @@ async function converse() {
 try {
   await govern();
   await converse();
+  await organize();
   await run("backup backup");
 } finally {
   await worker.stop();

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { sha256 } from "../shared/digest.ts";
+import { shortHash } from "../shared/digest.ts";
 import { unpackArchive } from "../shared/records/archive.ts";
 import { restore } from "../shim/manage/backup/backup.ts";
 import { readLock } from "../shim/manage/pull/lockfile.ts";
@@ -25,6 +25,8 @@ const edit = (file, change) => fs.writeFileSync(file, change(fs.readFileSync(fil
 const asNewer = (text) => text.replace(/(format"?: ?)\d+/, "$199");
 
 describe.each(fs.readdirSync(FIXTURES))("what release %s stored", (release) => {
+  const hasTeams = Number(release) >= 3;
+
   /** A copy of it, logged in to a Worker that is down, so that only what is stored can answer. */
   async function unpack() {
     const [root, worker] = [tree(), Object.assign(await startProxy(), { fault: faults.drop })];
@@ -36,7 +38,8 @@ describe.each(fs.readdirSync(FIXTURES))("what release %s stored", (release) => {
         text.replaceAll("{root}/home/.sluice", at("home")).replaceAll("{root}", root).replaceAll("{url}", worker.url),
       );
     }
-    fs.renameSync(at("home/cache/team"), at(`home/cache/team-${sha256(worker.url).slice(0, 16)}`));
+    const keys = hasTeams ? [worker.url, "fixture"] : [worker.url];
+    fs.renameSync(at("home/cache/team"), at(`home/cache/team-${keys.map(shortHash).join("-")}`));
     return { root, at };
   }
 
@@ -61,7 +64,14 @@ describe.each(fs.readdirSync(FIXTURES))("what release %s stored", (release) => {
     expect((await client.backupPage("usage")).rows).toContainEqual(
       expect.objectContaining({ name: "deploy", named: 1 }),
     );
-    expect((await client.listTokens()).tokens).toMatchObject([{ name: "author", role: "contributor" }]);
+    expect((await client.listTokens()).tokens[0]).toMatchObject({ name: "author", role: "contributor" });
+    expect((await client.belongings("author")).submissions).toEqual([{ id: 1, name: "deploy" }]);
+    if (hasTeams) {
+      expect(changes.get("fraud")).toMatchObject({ version: 1, owner: "payments", private: true });
+      expect(policy.scopes).toMatchObject([{ name: "fraud" }]);
+      expect((await client.team("payments")).members).toMatchObject([{ name: "pay-lead", isMaintainer: true }]);
+      expect((await call("GET", "/v1/feedback")).bytes.toString()).toContain("Useful");
+    }
     expect((await client.listShares()).shares).toMatchObject([{ view: "ops" }]);
     expect((await client.audit({ target: "deploy" })).entries).toHaveLength(5);
     expect((await client.decide({ ids: [1], verdict: "approve" })).reviews).toMatchObject([{ version: 4 }]);

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { expect, test, vi } from "vitest";
-import { nativeSkillsOf } from "../shim/agents/skill-folders.ts";
+import { nativeSkillsOf } from "../shim/agents/hook/native-skills.ts";
 import { prepare } from "../shim/features/activation/prepare.ts";
 import { rulesOf } from "../shim/features/activation/rule-files.ts";
 import { findAsks } from "../shim/pipeline/diagnostics/asks.ts";
@@ -47,7 +47,7 @@ selection: {maxSkills: 3, alwaysAllowed: [top]}`,
   expect(settings.origins).not.toHaveProperty(["selection.threshold"]);
   expect([await load("$lint"), await load("a zebra")]).toEqual(["Near.", "Top."]);
   expect(await findingsOf(workspace)).toEqual([]);
-  expect(nativeSkillsOf("claude", invocation)).toContain("between");
+  expect(nativeSkillsOf("claude", invocation).offered).toContain("between");
   expect((await loadSettings({ ...invocation, trustsProject: false })).origins).toEqual({});
 
   expect(isStale()).toBe(false);

@@ -14,7 +14,7 @@ const HASHED = { config: { "activation.pathMode": "hash" } };
 
 /** What the Worker has counted of a skill, once this machine has reported. */
 async function usageOf(name, { home }) {
-  const { versions } = (await sluice(["usage", "--json"], { home })).json();
+  const { versions } = (await sluice(["usage", name, "--json"], { home })).json();
   return versions.find((one) => one.name === name);
 }
 

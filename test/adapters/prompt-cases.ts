@@ -57,13 +57,13 @@ export const promptCases: Case[] = [
   },
   {
     name: "the team's model sees a prompt only if the developer has chosen it",
-    async run({ open, model }) {
+    async run({ open, model, withModel: team }) {
       const calls = model.calls.length;
       // The Worker remembers the model's scores for a prompt that it has seen.
       const prompt = `${TASK}, try${calls}`;
-      expect((await (await open()).ask(prompt)).offered).toEqual(["postgres"]);
+      expect((await (await open({ team })).ask(prompt)).offered).toEqual(["postgres"]);
       expect(model.calls).toHaveLength(calls);
-      expect((await (await open({ usesModel: true })).ask(prompt)).offered).toEqual(["helm"]);
+      expect((await (await open({ team, usesModel: true })).ask(prompt)).offered).toEqual(["helm"]);
     },
   },
   {

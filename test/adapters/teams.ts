@@ -1,4 +1,4 @@
-// The two Workers that every case of every adapter shares.
+// The Workers that every case of every adapter shares.
 import path from "node:path";
 import { publishTree } from "../../shim/manage/publish/publish.ts";
 import { serveDecisions } from "../support/decision-mock.ts";
@@ -25,14 +25,16 @@ const SKILLS = {
 
 export async function startTeams() {
   const model = await serveDecisions(({ name }) => (name === "helm" ? 2 : 0));
-  const [team, starter] = await Promise.all([startTeam({ env: model.env }), startTeam()]);
-  await team.publish(SKILLS);
+  const [team, withModel, starter] = await Promise.all([startTeam(), startTeam({ env: model.env }), startTeam()]);
+  await Promise.all([team.publish(SKILLS), withModel.publish(SKILLS)]);
   await publishTree(starter.client, path.join(ROOT, "starter-skills"), { dryRun: false, onProgress() {} });
 
   let published = 0;
   return {
-    /** Large enough to be ranked. It has a decision model, which likes only `helm`. */
+    /** Large enough to be ranked. */
     team,
+    /** Has a decision model, which likes only `helm`. No case adds to it, so the model is asked about every skill. */
+    withModel,
     model,
     /** Has only the starter skills. */
     starter,
@@ -45,6 +47,6 @@ export async function startTeams() {
       await team.publish(Object.fromEntries(own.map(({ name, topic }) => [`${name}/SKILL.md`, skill(name, topic)])));
       return own;
     },
-    stop: () => Promise.all([team.stop(), starter.stop(), model.close()]),
+    stop: () => Promise.all([team.stop(), withModel.stop(), starter.stop(), model.close()]),
   };
 }

@@ -36,6 +36,6 @@ decisions.openapi(
   }),
   async (c) => {
     const { task, candidates, timeoutMs } = c.req.valid("json");
-    return c.json(await c.var.store.modelCalls.score(task, candidates, c.var.store.principal.name, timeoutMs), 200);
+    return c.json(await c.var.store.modelCalls.score(task, candidates, c.var.store.principal.id, timeoutMs), 200);
   },
 );

@@ -28,7 +28,10 @@ const prompts = readRows(data, "queries")
 
 const require = createRequire(import.meta.url);
 const modules = ["shim/cli/serve/local-worker.ts", "shim/publishing/publish.ts", "shim/admin/client.ts"];
-const other = Object.assign({}, ...(await Promise.all(modules.map((file) => import(path.join(otherCheckout(), file))))));
+const other = Object.assign(
+  {},
+  ...(await Promise.all(modules.map((file) => import(path.join(otherCheckout(), file))))),
+);
 const start = async (name, bundle) => ({
   name,
   worker: await startProbedWorker(bundle, path.join(kept ?? scratch, name)),
