@@ -1,79 +1,68 @@
-// What teams and private records cost: a company's Worker beside that of a checkout of the first release, which has the same records and no teams.
-// With `--keep FOLDER`, both catalogs stay there for the next run.
+// What teams and private records cost: a company's Worker beside the first release's, which has the same records and no teams.
 import { createRequire } from "node:module";
 import path from "node:path";
-import { parseArgs } from "node:util";
-import { bundleWorker } from "../../../shim/cli/serve/local-worker.ts";
-import { readJson, writeAtomic } from "../../../shim/lib/files.ts";
+import { formatMachineHeader } from "../../../shared/api/machine-header.ts";
 import { ApiClient } from "../../../shim/manage/client.ts";
-import { publishTree } from "../../../shim/manage/publish/publish.ts";
-import { dataFolder, otherCheckout, readRows, readSkills } from "../data.ts";
+import { ROOT } from "../../../test/support/files.ts";
+import { dataFolder, otherCheckout, readRows } from "../data.ts";
 import { figure, median, scratchFolder, timed, verdict } from "../measure.ts";
 import { corpusOf } from "./corpus.ts";
 import { startProbedWorker, WORKER_MEGABYTES } from "./probed-worker.ts";
+import { insertRecords } from "./rows.ts";
 
 const [RECORDS, TEAMS, PEOPLE] = [40_000, 200, 5000];
-const PRIVATE_SHARE = 0.25;
+/** One record in this many is private. */
+const PRIVATE_EVERY = 4;
 const ROUNDS = 600;
 const TARGET = 1.5;
 
-const { keep } = parseArgs({ options: { keep: { type: "string" } }, allowPositionals: true }).values;
-const kept = keep && path.resolve(process.env.INIT_CWD ?? ".", keep);
-const data = dataFolder();
+const folder = dataFolder();
 const scratch = scratchFolder();
-const corpus = corpusOf(readSkills(data));
-const prompts = readRows(data, "queries")
+const prompts = readRows(folder, "queries")
   .filter(({ set }) => !set.startsWith("toole"))
   .map(({ query }) => query);
 
-const require = createRequire(import.meta.url);
-const modules = ["shim/cli/serve/local-worker.ts", "shim/publishing/publish.ts", "shim/admin/client.ts"];
-const other = Object.assign(
-  {},
-  ...(await Promise.all(modules.map((file) => import(path.join(otherCheckout(), file))))),
-);
-const start = async (name, bundle) => ({
-  name,
-  worker: await startProbedWorker(bundle, path.join(kept ?? scratch, name)),
+const teamOf = (n) => `team-${n % TEAMS}`;
+const ownershipOf = (n) => ({
+  owner: teamOf(n),
+  isPrivate: Math.floor(n / TEAMS) % PRIVATE_EVERY === PRIVATE_EVERY - 1,
 });
-const sides = [
-  await start("other", await other.bundleWorker(require)),
-  await start("company", await bundleWorker(require)),
-];
+
+/** A checkout's Worker, filled by that checkout's own code. Everyone is in two teams, so that few people see the same records. */
+async function startSide(name, checkout, publishing, termsOf) {
+  const files = [
+    "shim/cli/serve/local-worker.ts",
+    "shared/ranking/signature.ts",
+    "scripts/bench/data.ts",
+    ...publishing,
+  ];
+  const own = Object.assign({}, ...(await Promise.all(files.map((file) => import(path.join(checkout, file))))));
+  const data = path.join(scratch, name);
+  const worker = await startProbedWorker(await own.bundleWorker(createRequire(import.meta.url)), data);
+  const corpus = corpusOf(own.readSkills(folder));
+  const recordOf = (n) => ({ ...corpus.recordOf(n), ...termsOf(n) });
+  await insertRecords(worker, { data, end: RECORDS, recordOf, signatureVersion: own.SIGNATURE_VERSION });
+  const tokens = [];
+  for (let n = 0; n < PEOPLE; n++) {
+    const teams = [teamOf(n), teamOf(n + 1 + Math.floor(n / TEAMS))];
+    tokens.push((await worker.client.createToken({ name: `person-${n}`, role: "reader", teams })).token);
+  }
+  async function change(count) {
+    const tree = corpus.write(path.join(scratch, `${name}-change`), { count, edition: 1 });
+    await own.publishTree(new own.ApiClient(worker.client.login), tree, { allowSecrets: true, onProgress() {} });
+    await worker.settle();
+  }
+  return { name, worker, tokens, change };
+}
+
+const sides = await Promise.all([
+  startSide("other", otherCheckout(), ["shim/publishing/publish.ts", "shim/admin/client.ts"], () => ({})),
+  startSide("company", ROOT, ["shim/manage/publish/publish.ts", "shim/manage/client.ts"], ownershipOf),
+]);
 const [before, company] = sides;
 
-const teamOf = (n) => `team-${n % TEAMS}`;
-
-async function publish(first, count, terms, edition = 0) {
-  const folder = corpus.write(path.join(scratch, `${first}-${edition}`), { first, count, edition });
-  const options = { allowSecrets: true, onProgress() {} };
-  await other.publishTree(new other.ApiClient(before.worker.client.login), folder, options);
-  await publishTree(company.worker.client, folder, { ...options, ...terms });
-}
-
-/** Everyone is in two teams, so that few people see the same records. */
-async function populate() {
-  const owned = RECORDS / TEAMS;
-  const hidden = owned * PRIVATE_SHARE;
-  for (let team = 0; team < TEAMS; team++) {
-    await publish(team * owned, owned - hidden, { owner: teamOf(team) });
-    await publish((team + 1) * owned - hidden, hidden, { owner: teamOf(team), private: true });
-  }
-  const tokens = { other: [], company: [] };
-  for (let n = 0; n < PEOPLE; n++) {
-    const request = { name: `person-${n}`, role: "reader", teams: [teamOf(n), teamOf(n + 1 + Math.floor(n / TEAMS))] };
-    for (const { name, worker } of sides) tokens[name].push((await worker.client.createToken(request)).token);
-  }
-  return tokens;
-}
-
-const tokensPath = path.join(kept ?? scratch, "tokens.json");
-const tokens = readJson(tokensPath) ?? (await populate());
-writeAtomic(tokensPath, JSON.stringify(tokens));
-
 /** Each round is another person. */
-const clientOf = ({ name, worker }, round) =>
-  new ApiClient({ url: worker.url, token: tokens[name][(round * 7) % PEOPLE] });
+const clientOf = ({ tokens, worker }, round) => new ApiClient({ url: worker.url, token: tokens[(round * 7) % PEOPLE] });
 const headsOf = async () => {
   const heads = { other: [], company: [] };
   for (let round = 0; round < ROUNDS; round++)
@@ -81,8 +70,7 @@ const headsOf = async () => {
   return heads;
 };
 const behind = await headsOf();
-await publish(0, 10, {}, Date.now());
-for (const { worker } of sides) await worker.settle();
+for (const side of sides) await side.change(10);
 const current = await headsOf();
 
 async function decide(side, round) {
@@ -92,9 +80,18 @@ async function decide(side, round) {
   return (await (await fetch(`${url}/v1/decisions`, { method: "POST", headers, body })).json()).picks.length;
 }
 
+async function check(side, round, heads) {
+  const holds = heads[side.name][round];
+  const machine = formatMachineHeader({ id: "0".repeat(16), os: "linux", agent: "pi", release: "1.0.0", holds });
+  for await (const { changes } of clientOf(side, round).pagesSince(holds, machine)) Array.from(changes);
+}
+
+// A machine's first check writes its row, as one in each hour does after that.
+for (let round = 0; round < ROUNDS; round++) for (const side of sides) await check(side, round, current);
+
 const JOBS = {
-  "a check": (side, round) => clientOf(side, round).changesSince(current[side.name][round]),
-  "a delta of 10": (side, round) => clientOf(side, round).changesSince(behind[side.name][round]),
+  "a check": (side, round) => check(side, round, current),
+  "a delta of 10": (side, round) => check(side, round, behind),
   "a decision": decide,
 };
 for (const [label, job] of Object.entries(JOBS)) {

@@ -4,15 +4,14 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { sha256 } from "../../../shared/digest.ts";
 import { SIGNATURE_VERSION, signatureOf } from "../../../shared/ranking/signature.ts";
 import { bundleWorker } from "../../../shim/cli/serve/local-worker.ts";
-import { withDatabase } from "../../../test/support/storage.ts";
 import { dataFolder, readSkills } from "../data.ts";
 import { figure, median, scratchFolder, timed, verdict } from "../measure.ts";
 import { corpusOf } from "./corpus.ts";
 import { publishQuietly } from "./growth.ts";
 import { startProbedWorker, WORKER_MEGABYTES } from "./probed-worker.ts";
+import { insertRecords } from "./rows.ts";
 
 const { values } = parseArgs({ options: { size: { type: "string", default: "40000" } }, allowPositionals: true });
 const LARGE = Number(values.size);
@@ -27,27 +26,15 @@ const corpus = corpusOf(readSkills(dataFolder()));
 const worker = await startProbedWorker(await bundleWorker(createRequire(import.meta.url)), data);
 const { client } = worker;
 
-/** Health reads no archive, so the rows are written straight to the database. Each skill has one example. */
+/** Each skill has one example. */
+function recordOf(n) {
+  const record = corpus.recordOf(n);
+  const examples = [record.description.split(/\s+/, 10).join(" ")];
+  return { ...record, examples, signature: record.signature + signatureOf({ body: "", examples }) };
+}
+
 async function addRecords(first, size) {
-  const { revision } = await client.head();
-  withDatabase(data, (db) => {
-    const [snapshot, version, record] = [
-      `snapshots (id, kind, entry_file, description, manual_only, signature, signature_version, traits, archive_digest, examples)
-       VALUES (?, 'skill', 'SKILL.md', ?, 0, ?, ${SIGNATURE_VERSION}, '{}', '', ?)`,
-      "versions (name, version, snapshot, published_at, published_by, follows_removal) VALUES (?, 1, ?, '2020-01-01', 'bench', 0)",
-      "records (name, version, snapshot, revision, is_removed) VALUES (?, 1, ?, ?, 0)",
-    ].map((into) => db.prepare(`INSERT INTO ${into}`));
-    db.exec("BEGIN");
-    for (let n = first; n < size; n++) {
-      const { name, description, signature } = corpus.recordOf(n);
-      const [id, examples] = [sha256(name), [description.split(/\s+/, 10).join(" ")]];
-      snapshot.run(id, description, signature + signatureOf({ body: "", examples }), JSON.stringify(examples));
-      version.run(name, id);
-      record.run(name, id, revision + 1 + n - first);
-    }
-    db.exec("COMMIT");
-  });
-  await worker.ask("evict");
+  await insertRecords(worker, { data, first, end: size, recordOf, signatureVersion: SIGNATURE_VERSION });
   await client.reportUsage({
     id: String(size),
     counts: [{ name: corpus.nameOf(0), version: 1, offered: 1, loaded: 1, named: 0 }],
