@@ -33,11 +33,7 @@ function publish(body, env) {
   writeTree(at("skills"), {
     "deploy/SKILL.md": skill("deploy", "Ship a release.", body),
     "deploy/run.sh": { script: "#!/bin/sh\n" },
-    "postgres/SKILL.md": skill(
-      "postgres",
-      "Speed up slow Postgres queries.",
-      "The body of postgres. See {baseDir}/SKILL.md.",
-    ),
+    "postgres/SKILL.md": skill("postgres", "Speed up slow Postgres queries."),
   });
   return run("publish skills", env);
 }
@@ -66,6 +62,10 @@ async function organize() {
   }
   await run("repos fraud --require git.example/payments/*", lead);
   await run("feedback helpful fraud Useful", lead);
+  // A file that is filled in gives the lockfile its second format.
+  writeTree(at("filled"), { "notes/SKILL.md": skill("notes", "Take notes.", "See {baseDir}/SKILL.md.") });
+  await run("publish filled", { ...lead, SLUICE_TOKEN: "fixture" });
+  await run("pull notes --dir pulled", lead);
 }
 
 async function converse() {

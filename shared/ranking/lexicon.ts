@@ -28,9 +28,9 @@ function positionOf(terms: Uint32Array, hash: number): number {
 }
 
 /** A segment at a time, so that the thousands of sorted terms of a long prompt read each one's memory in order. */
-function occurrencesOf(hashes: Uint32Array, segments: Segment[]): (Occurrences | null)[] {
+function occurrencesOf(hashes: Uint32Array, segments: Segment[], from = 0): (Occurrences | null)[] {
   const all = new Array<Occurrences | null>(hashes.length).fill(null);
-  for (let segment = 0; segment < segments.length; segment++) {
+  for (let segment = from; segment < segments.length; segment++) {
     const { terms, starts } = segments[segment]!;
     for (let term = 0; term < hashes.length; term++) {
       const at = positionOf(terms, hashes[term]!);
@@ -42,6 +42,15 @@ function occurrencesOf(hashes: Uint32Array, segments: Segment[]): (Occurrences |
       found.frequency += starts[at + 1]! - starts[at]!;
     }
   }
+  return all;
+}
+
+/** A term's occurrences in the first segments, with those in the rest. */
+function joined(first: Occurrences | null, rest: Occurrences | null, segments: number): Occurrences | null {
+  if (!first) return rest;
+  const all = rest ?? { ranges: new Array<number>(2 * segments).fill(0), frequency: 0 };
+  for (let at = 0; at < first.ranges.length; at++) all.ranges[at] = first.ranges[at]!;
+  all.frequency += first.frequency;
   return all;
 }
 
@@ -65,10 +74,17 @@ export class Lexicon {
   /** The same for the same segments in the same order. */
   readonly id: string;
   readonly #kept: typeof latest;
+  readonly #common?: Lexicon;
 
-  constructor(segments: Segment[]) {
+  /** The next search may be someone else's, with only the first `common` segments the same. What is known of those stays. */
+  constructor(segments: Segment[], common = segments.length) {
     this.segments = segments;
     this.id = segments.map(numberOf).join();
+    if (common < segments.length) {
+      this.#common = new Lexicon(segments.slice(0, common));
+      this.#kept = { id: this.id, known: new Map(), words: 0 };
+      return;
+    }
     if (latest.id !== this.id || latest.words > MAX_KEPT_WORDS) latest = { id: this.id, known: new Map(), words: 0 };
     this.#kept = latest;
   }
@@ -77,7 +93,10 @@ export class Lexicon {
   learn(hashes: number[]): void {
     const kept = this.#kept;
     const unknown = Uint32Array.from(hashes.filter((hash) => !kept.known.has(hash))).sort();
-    occurrencesOf(unknown, this.segments).forEach((found, at) => {
+    const common = this.#common;
+    common?.learn([...unknown]);
+    occurrencesOf(unknown, this.segments, common?.segments.length).forEach((own, at) => {
+      const found = common ? joined(common.find(unknown[at]!), own, this.segments.length) : own;
       kept.known.set(unknown[at]!, found);
       kept.words += WORDS_PER_TERM + (found?.ranges.length ?? 0);
     });

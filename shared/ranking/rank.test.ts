@@ -96,3 +96,12 @@ test("scores do not depend on how documents are split into segments, or on stori
     }),
   );
 });
+
+test("a restricted shelf ranks as any other, whoever searched before", () => {
+  const shelf = (...descriptions) => shelfOf(descriptions.map((description) => ({ name: description, description })));
+  const common = shelf("deploy a release", "refund a payment", "write a changelog");
+  const scores = (shelves) => rank(shelves, "refund the release", 5).map(({ item, score }) => [item.name, score]);
+  const own = [shelf("refund a chargeback"), shelf("release notes", "audit a ledger")];
+  const expected = own.map((one) => scores([common, one]));
+  for (const at of [0, 1, 0]) expect(scores([common, { ...own[at], isRestricted: true }])).toEqual(expected[at]);
+});

@@ -10,6 +10,8 @@ const HALF_SCORE_EVIDENCE = 2;
 export interface Shelf<T> {
   segment: Segment;
   itemOf(key: number): T | undefined;
+  /** Not everyone who searches in this process has it. Such shelves come last. */
+  isRestricted?: boolean;
 }
 
 /** A shelf for items that are not stored anywhere, such as the candidates of one call. */
@@ -18,8 +20,11 @@ export const shelfOf = <T extends Rankable>(items: readonly T[]): Shelf<T> => ({
   itemOf: (position) => items[position],
 });
 
-export const lexiconOf = (shelves: readonly Shelf<unknown>[]): Lexicon =>
-  new Lexicon(shelves.map(({ segment }) => segment));
+export function lexiconOf(shelves: readonly Shelf<unknown>[]): Lexicon {
+  const segments = shelves.map(({ segment }) => segment);
+  const restricted = shelves.findIndex(({ isRestricted }) => isRestricted);
+  return new Lexicon(segments, restricted < 0 ? segments.length : restricted);
+}
 
 export interface Match<T> {
   item: T;

@@ -20,7 +20,7 @@ const WHEN_IN_PASSING = 0.15;
 const EXCLUDED = { halves: 0.35, usualEvidence: 4 };
 
 /** The skills that only fill up a ranking keep their order by words, below any that could be offered. */
-const REST = 0.0001;
+export const REST = 0.0001;
 
 function weighted(signals: Signals, weights: Signals): number {
   let sum = 0;

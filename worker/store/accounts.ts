@@ -70,7 +70,8 @@ export class Accounts {
 
   /** The open account that has this name or id. */
   find(key: string): Account | undefined {
-    return this.#select("WHERE closed_at IS NULL AND (id = ?2 OR name = ?2)", key)[0];
+    const named = "SELECT id FROM accounts WHERE name = ?2 AND closed_at IS NULL";
+    return this.#select(`WHERE id IN (?2, (${named})) AND closed_at IS NULL`, key)[0];
   }
 
   get(key: string): Account {

@@ -12,7 +12,6 @@ import type { Search } from "./search.ts";
 
 /** Only the examples closest to the newcomers are tried against the whole catalog, which bounds the work. */
 const EXAMPLES_TRIED = 300;
-const ROWS_KEPT = 4000;
 const BETWEEN_PAUSES = { snapshots: 200, examples: 200, records: 20 };
 
 /** Lets other requests through. */
@@ -34,20 +33,14 @@ export class Checks {
     return new Set(rows.map(({ id }) => id));
   }
 
-  /** The skills that may be offered, with those on `newcomers` in place of `replaced`. Prompts share the rows that are read. */
+  /** The skills that may be offered, with those on `newcomers` in place of `replaced`. */
   async pool(replaced: Contender[] = [], newcomers = shelfOf<Skill>([])): Promise<Pool<number | Skill, Skill>> {
     const live = await this.#index.pool({ without: this.#idsOf(replaced) });
-    const read = new Map<number, Skill>();
     return {
       get shelves() {
         return [...live.shelves, newcomers];
       },
-      describe(item) {
-        if (typeof item !== "number") return item;
-        if (read.size >= ROWS_KEPT) read.clear();
-        if (!read.has(item)) read.set(item, live.describe(item));
-        return read.get(item)!;
-      },
+      describe: (item) => (typeof item === "number" ? live.describe(item) : item),
     };
   }
 

@@ -2,6 +2,8 @@ import { MiB } from "../../shared/limits.ts";
 import type { Shelf } from "../../shared/ranking/rank.ts";
 import { buildSegment, openSegment, SEGMENT_FORMAT, type Segment } from "../../shared/ranking/segment.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
+import type { Traits } from "../../shared/records/traits.ts";
+import type { Skill } from "../../shared/selection/profile.ts";
 import { shared } from "../../shared/shared-run.ts";
 import type { Database } from "./database.ts";
 import type { Records, Slot } from "./records.ts";
@@ -13,6 +15,8 @@ const PART_BYTES = 1 * MiB;
 
 /** A request waits for a merge rather than index more changes than this in memory. */
 const MAX_OVERLAY_REVISIONS = 2 * SHARD_RECORDS;
+
+const SKILLS_KEPT = 4096;
 
 /** Stands for a team where records are private to none. */
 const EVERYONE = "";
@@ -51,7 +55,7 @@ export class SearchIndex {
   readonly #records: Records;
   /** By team. A shard is read when it is first searched. */
   #stored?: Map<string, Map<ShardKey, Segment | undefined>>;
-  #overlay?: { revision: number; segments: Map<string, Segment>; changedIds: Set<number> };
+  #overlay?: { revision: number; segments: Map<string, Segment>; changedIds: Set<number>; skills: Map<number, Skill> };
 
   constructor(db: Database, records: Records) {
     this.#db = db;
@@ -107,16 +111,31 @@ export class SearchIndex {
       const changed = this.#records.changedSince(this.#indexedRevision);
       const byTeam = [...Map.groupBy(changed, ({ record }) => (record?.private ? record.owner! : EVERYONE))];
       const segments = new Map(byTeam.map(([team, slots]) => [team, indexSlots(slots)]));
-      this.#overlay = { revision, segments, changedIds: new Set(changed.map(({ id }) => id)) };
+      this.#overlay = { revision, segments, changedIds: new Set(changed.map(({ id }) => id)), skills: new Map() };
     }
     const { segments, changedIds } = this.#overlay;
     const itemOf = (key: number) => (wanted(key >>> 1, (key & 1) === 1) ? key >>> 1 : undefined);
     const unlessChanged = (key: number) => (changedIds.has(key >>> 1) ? undefined : itemOf(key));
     const seen = [...new Set([EVERYONE, ...(teams ?? [...this.#shards.keys(), ...segments.keys()])])];
-    return [
-      ...seen.flatMap((team) => this.#segmentsOf(team)).map((segment) => ({ segment, itemOf: unlessChanged })),
-      ...seen.flatMap((team) => segments.get(team) ?? []).map((segment) => ({ segment, itemOf })),
-    ];
+    return seen.flatMap((team) => {
+      const [isRestricted, changed] = [team !== EVERYONE, segments.get(team)];
+      const stored = this.#segmentsOf(team).map((segment) => ({ segment, itemOf: unlessChanged, isRestricted }));
+      return changed ? [...stored, { segment: changed, itemOf, isRestricted }] : stored;
+    });
+  }
+
+  /** What the selector reads of a record on one of those shelves. A decision reads scores of them, so they are kept. */
+  skill(id: number): Skill {
+    const { skills } = this.#overlay ?? { skills: new Map<number, Skill>() };
+    if (skills.size >= SKILLS_KEPT) skills.clear();
+    if (!skills.has(id)) {
+      const query =
+        "SELECT name, description, traits FROM records JOIN snapshots ON snapshots.id = snapshot WHERE records.id = ?";
+      const { traits, ...row } = this.#db.first<Skill & { traits: string }>(query, id)!;
+      const { paths, negativeExamples }: Traits = JSON.parse(traits);
+      skills.set(id, { ...row, paths, negativeExamples });
+    }
+    return skills.get(id)!;
   }
 
   async catchUp(): Promise<void> {

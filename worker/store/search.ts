@@ -1,10 +1,8 @@
 import type { Candidate } from "../../shared/deciding/model.ts";
 import { type Match, rank, shelfOf } from "../../shared/ranking/rank.ts";
 import { isAdvertisable } from "../../shared/records/kinds.ts";
-import type { Traits } from "../../shared/records/traits.ts";
 import type { Pool } from "../../shared/selection/candidates.ts";
 import type { Skill } from "../../shared/selection/profile.ts";
-import type { Database } from "./database.ts";
 import type { Records } from "./records.ts";
 import type { SearchIndex } from "./search-index.ts";
 
@@ -17,25 +15,15 @@ export interface Among {
 
 /** Ranks the records that one principal sees. */
 export class Search {
-  readonly #db: Database;
   readonly #index: SearchIndex;
   readonly #teams?: string[];
   readonly #records: Records;
 
   /** `teams` are those whose private records count. If absent, everyone's do. */
-  constructor(db: Database, index: SearchIndex, teams: string[] | undefined, records: Records) {
+  constructor(index: SearchIndex, teams: string[] | undefined, records: Records) {
     this.#records = records;
-    this.#db = db;
     this.#index = index;
     this.#teams = teams;
-  }
-
-  #skill(id: number): Skill {
-    const query =
-      "SELECT name, description, traits FROM records JOIN snapshots ON snapshots.id = snapshot WHERE records.id = ?";
-    const { traits, ...row } = this.#db.first<Candidate & { traits: string }>(query, id)!;
-    const { paths, negativeExamples }: Traits = JSON.parse(traits);
-    return { ...row, paths, negativeExamples };
   }
 
   /** Catches up first, so that ranking need not wait. The shelves are those of the moment that they are used. */
@@ -48,20 +36,19 @@ export class Search {
     const trials = slots.flatMap(({ id, record }) =>
       record && isWanted(id, isAdvertisable(record)) ? { ...record, id } : [],
     );
-    const own = trials.length > 0 ? [{ ...shelfOf(trials), itemOf: (at: number) => trials[at]?.id }] : [];
+    const own =
+      trials.length > 0 ? [{ ...shelfOf(trials), itemOf: (at: number) => trials[at]?.id, isRestricted: true }] : [];
     const shelves = () => [...this.#index.shelves(this.#teams, isWanted), ...own];
     return {
       get shelves() {
         return shelves();
       },
-      describe: (id) => this.#skill(id),
+      describe: (id) => trials.find((one) => one.id === id) ?? this.#index.skill(id),
     };
   }
 
   async rank(task: string, limit: number, among?: Among): Promise<Match<Candidate>[]> {
-    return rank((await this.pool(among)).shelves, task, limit).map((match) => ({
-      ...match,
-      item: this.#skill(match.item),
-    }));
+    const { shelves, describe } = await this.pool(among);
+    return rank(shelves, task, limit).map((match) => ({ ...match, item: describe(match.item) }));
   }
 }

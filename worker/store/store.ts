@@ -47,7 +47,7 @@ export class Store extends Tables {
     this.published = isTester ? new Store(core, principal, []) : this;
     this.trialControl = new TrialControl(core, this.published);
     this.snapshots = new VisibleSnapshots(db, core.snapshots, principal);
-    this.index = new Search(db, core.index, teams, this.records);
+    this.index = new Search(core.index, teams, this.records);
     this.lookups = new Lookups(db, this, core.keptAnswers);
     this.checks = isTester ? this.published.checks : new Checks(db, this.index);
     this.health = isTester ? this.published.health : new Health(db, this, core.keptHealth);
