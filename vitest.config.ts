@@ -3,8 +3,10 @@ import { defineConfig } from "vitest/config";
 /** These depend on what their process has loaded. */
 const IN_OWN_PROCESS = ["shim/catalog/team/request.test.ts", "test/access.test.ts", "test/subagents.test.ts"];
 
-/** These kill processes, drive a browser or bundle afresh. */
-const SLOW = ["bundle", "console-browser", "faults", "model", "serve", "sign-in"].map((name) => `test/${name}.test.ts`);
+/** These run every adapter, kill or restart processes, drive a browser or bundle afresh. */
+const SLOW = "adapters/adapters backup bundle console-browser durable-object faults model outage serve sign-in"
+  .split(" ")
+  .map((name) => `test/${name}.test.ts`);
 const ALL = ["{shared,shim,worker,test}/**/*.test.ts"];
 
 /** The parts that `npm test`, `test:omp` and `test:slow` run. With no mode, vitest runs them all. */
