@@ -1,18 +1,8 @@
 // Where each agent keeps its configuration and its skills.
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { AGENTS, type Agent } from "../../shared/agents.ts";
 import { agentFoldersOf, expandPath, type Invocation } from "../settings/places.ts";
-
-export const AGENT_TITLES = {
-  pi: "Pi",
-  omp: "OMP",
-  claude: "Claude Code",
-  codex: "Codex",
-  gemini: "Gemini CLI",
-  opencode: "OpenCode",
-} as const;
-export type Agent = keyof typeof AGENT_TITLES;
-export const AGENTS = Object.keys(AGENT_TITLES) as Agent[];
 
 export const agentNamed = (text: string): Agent | undefined =>
   AGENTS.find((agent) => agent === text.toLowerCase().replace(/(?<=^claude)-code$|(?<=^gemini)-cli$/, ""));

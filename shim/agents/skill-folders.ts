@@ -3,12 +3,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import type { Agent } from "../../shared/agents.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { targetOf } from "../lib/files.ts";
 import { lockPathOf } from "../manage/pull/lockfile.ts";
 import { expandPath, type Invocation } from "../settings/places.ts";
 import { Project } from "../settings/project.ts";
-import { type Agent, configFolderOf } from "./folders.ts";
+import { configFolderOf } from "./folders.ts";
 
 export interface Destination {
   agent?: Agent;

@@ -1,6 +1,7 @@
 // Which agents are on this machine, and whether Sluice works in each.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { AGENT_TITLES, AGENTS, type Agent } from "../../../shared/agents.ts";
 import { messageOf } from "../../../shared/errors.ts";
 import { statOf } from "../../lib/files.ts";
 import { CLI_ARGV } from "../../lib/package.ts";
@@ -8,7 +9,7 @@ import { run } from "../../lib/process.ts";
 import type { Check } from "../../pipeline/diagnostics/diagnose.ts";
 import { loginPathOf } from "../../settings/login.ts";
 import { homeOf, type Invocation } from "../../settings/places.ts";
-import { AGENT_TITLES, AGENTS, type Agent, configFolderOf } from "../folders.ts";
+import { configFolderOf } from "../folders.ts";
 import { HOOK_AGENTS, hookArgsOf } from "../hook/registration.ts";
 import { HAS_SHELL, launcherArgvOf, launcherOf } from "./launcher.ts";
 import { planSetup } from "./setup.ts";

@@ -1,13 +1,14 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
+import { AGENT_TITLES, type Agent } from "../../../shared/agents.ts";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { snapshotRootOf } from "../../catalog/snapshot-cache.ts";
 import { readText, storedJson, writeDurable, writeUserFile } from "../../lib/files.ts";
 import { attempt } from "../../lib/leftovers.ts";
 import { withLock } from "../../lib/lock.ts";
 import { homeOf, type Invocation } from "../../settings/places.ts";
-import { AGENT_TITLES, type Agent, configFolderOf } from "../folders.ts";
+import { configFolderOf } from "../folders.ts";
 import { editClaude, stateFileOf } from "../hook/setup/claude.ts";
 import { editCodex } from "../hook/setup/codex.ts";
 import { editGemini } from "../hook/setup/gemini.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import type { Agent } from "../../../shared/agents.ts";
 import { markedProse } from "../../../shared/marks.ts";
-import type { Agent } from "../../agents/folders.ts";
 import { olderTools } from "../../agents/pi/older-tools.ts";
 import { type Check, diagnose } from "../../pipeline/diagnostics/diagnose.ts";
 import { invocation, workspace } from "../context.ts";

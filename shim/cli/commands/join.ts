@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { AGENT_TITLES } from "../../../shared/agents.ts";
 import { messageOf } from "../../../shared/errors.ts";
-import { AGENT_TITLES } from "../../agents/folders.ts";
 import type { SetupReport } from "../../agents/setup/setup.ts";
 import type { Check } from "../../pipeline/diagnostics/diagnose.ts";
 import { invocation } from "../context.ts";

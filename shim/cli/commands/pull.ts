@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { TEAM } from "../../../shared/activation/lookup.ts";
 import { parseReference } from "../../../shared/activation/references.ts";
+import { AGENTS } from "../../../shared/agents.ts";
 import { foldName, RecordName } from "../../../shared/records/names.ts";
-import { AGENTS } from "../../agents/folders.ts";
 import { assertInProject, type Destination, skillsFoldersOf } from "../../agents/skill-folders.ts";
 import { resolve } from "../../catalog/lookup.ts";
 import type { SkillSpec } from "../../manage/pull/plan.ts";

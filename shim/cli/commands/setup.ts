@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
-import { AGENT_TITLES, AGENTS, type Agent, agentNamed } from "../../agents/folders.ts";
+import { AGENT_TITLES, AGENTS, type Agent } from "../../../shared/agents.ts";
+import { agentNamed } from "../../agents/folders.ts";
 import type { SetupOptions, SetupReport } from "../../agents/setup/setup.ts";
 import { loginPathOf } from "../../settings/login.ts";
 import { invocation } from "../context.ts";

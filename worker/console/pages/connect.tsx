@@ -1,18 +1,10 @@
 import { Hono } from "hono";
 import type { Child, PropsWithChildren } from "hono/jsx";
+import { AGENT_TITLES } from "../../../shared/agents.ts";
 import type { ApiEnv } from "../../http/router.ts";
 import { href } from "../paths.ts";
 import { Card, Heading } from "../ui/page.tsx";
 import { Command } from "../ui/values.tsx";
-
-const AGENTS = {
-  pi: "Pi",
-  omp: "OMP",
-  claude: "Claude Code",
-  codex: "Codex",
-  gemini: "Gemini CLI",
-  opencode: "OpenCode",
-};
 
 const Way = ({ title, about, children }: PropsWithChildren<{ title: string; about: Child }>) => (
   <section class="way">
@@ -41,7 +33,7 @@ const Setup = ({ url }: { url: string }) => (
     <Way title="Or one agent at a time" about="Log in, then name the agent.">
       <Command>{`sluice login ${url}`}</Command>
       <div class="pair">
-        {Object.entries(AGENTS).map(([agent, title]) => (
+        {Object.entries(AGENT_TITLES).map(([agent, title]) => (
           <Command label={title}>{`sluice setup ${agent}`}</Command>
         ))}
       </div>

@@ -17,7 +17,12 @@ test("an index of only a query's words ranks every chunk as the whole index does
   const text = (await fc.sample(run, 1200)).map((words, at) => `${words} ${"z".repeat(at % 200)}`).join(" ");
   const store = new Store(tree());
   const { signal } = new AbortController();
-  const context = { store, scope: { project: "/project", session: "one" }, signal, tally: { outputBaseline: 0, outputAdded: 0 } };
+  const context = {
+    store,
+    scope: { project: "/project", session: "one" },
+    signal,
+    tally: { outputBaseline: 0, outputAdded: 0 },
+  };
   const source = store.get(await keep({ tool: "bash", input: "" }, [Buffer.from(text)], context));
   const whole = new Indexes();
   const early = Object.assign(new Indexes(), {
