@@ -5,7 +5,7 @@ import type { StoredOrigin, Subscription } from "../../shared/api/subscriptions.
 import { describeOwnership, type Ownership } from "../../shared/api/teams.ts";
 import type { Principal } from "../../shared/api/tokens.ts";
 import { SluiceError } from "../../shared/errors.ts";
-import { authorize, can, isSecondPerson } from "../access/can.ts";
+import { can, isSecondPerson } from "../access/can.ts";
 import type { Core } from "./core.ts";
 import type { Database } from "./database.ts";
 import { amended, assertOwnedIfPrivate, isSameOwnership } from "./ownerships.ts";
@@ -15,8 +15,6 @@ import {
   claimOn,
   faultIn,
   holdOnMirror,
-  nameTaken,
-  notInTeam,
   raceFor,
   replacedBy,
   revocationIn,
@@ -24,6 +22,7 @@ import {
   staleness,
   whyUnreviewable,
 } from "./publish-rules.ts";
+import { objectionTo, termsOf } from "./publish-terms.ts";
 import type { Proposal, Submission } from "./reviews.ts";
 import type { Store } from "./store.ts";
 
@@ -105,26 +104,6 @@ export class Publisher {
     return revocationIn(this.#visible.history, name, snapshot) ?? unexplained;
   }
 
-  /** What a publish asks for one name, what that would make of it, and whose decision that is. */
-  #terms(name: string, request: PublishRequest, current?: Current) {
-    const { ownerships, reviews, subscriptions } = this.#core;
-    const { subscription } = request;
-    const held = ownerships.of(name);
-    const isNew = !current && !held.owner;
-    // A private mirror's text stays private under a name that was public.
-    const isTakenOver = subscription?.private && !(current && subscriptions.owns(subscription, name, current));
-    const given = ((isNew || isTakenOver) && subscription) || request;
-    // As with a record, forgetting a flag must not reveal what its author submitted as private.
-    const last = reviews.lastOf(name, this.#caller.id);
-    const isForOthers = last?.owner !== held.owner && (isNew || !can(this.#caller, "maintain", held));
-    const isStillPrivate = last?.private && last.state !== "approved" && isForOthers && given.private === undefined;
-    const earlier = last?.state === "pending" || isStillPrivate ? last : undefined;
-    const asked = { owner: given.owner ?? earlier?.owner, private: given.private ?? earlier?.private };
-    const next = amended(held, asked);
-    if (asked.private) asked.owner = next.owner;
-    return { held, asked, next, decided: isNew ? next : held };
-  }
-
   #take(change: Change, request: PublishRequest): Outcome {
     const { history, reviews, subscriptions, precedents: past } = this.#core;
     const caller = this.#caller;
@@ -132,13 +111,10 @@ export class Publisher {
     const { dryRun, subscription, adopt, force } = request;
     const refused = (error: Problem, held?: true): Outcome => ({ name, status: "refused", error, held });
     const current = this.#current(name);
-    const { held, asked, next, decided } = this.#terms(name, request, current);
-    if (!can(caller, "read", held)) return refused(nameTaken(name));
-    if (subscription?.private && held.private && held.owner !== next.owner && request.owner === undefined)
-      return refused(nameTaken(name));
-    assertOwnedIfPrivate(name, next);
-    if (request.private) authorize(caller, "submit", next);
-    if (!can(caller, "submit", next)) return refused(notInTeam(name, next));
+    const terms = termsOf(this.#core, caller, request, name, current);
+    const unallowed = objectionTo(terms, caller, request, name);
+    if (unallowed) return refused(unallowed);
+    const { held, asked, next, decided } = terms;
     const maintains = subscription ? can(caller, "administer") : can(caller, "maintain", decided);
     const isDirect = maintains && !this.#core.needsSecondPerson && !request.trial;
     const ownership = isSameOwnership(held, next) ? undefined : next;
