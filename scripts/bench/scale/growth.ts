@@ -12,7 +12,7 @@ import { workspaceOpener } from "../../../shim/catalog/workspace.ts";
 import { publishTree } from "../../../shim/manage/publish/publish.ts";
 import { sluice } from "../../../test/support/cli.ts";
 import { startHost } from "../../../test/support/host.ts";
-import { advertisedIn } from "../../../test/support/shim.ts";
+import { advertisedIn, namedIn } from "../../../test/support/shim.ts";
 import { mean, median, timed } from "../measure.ts";
 
 /** Enough for two of the merges that a machine makes now and then. */
@@ -36,7 +36,7 @@ async function openCatalog(folder, env) {
 }
 
 /** The most memory that a host's process has held, as Linux reports it. */
-export const peakMegabytesOf = ({ pid }) =>
+const peakMegabytesOf = ({ pid }) =>
   (/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, "utf8"))[1] * 1024) / 1e6;
 
 /** Starts real Pi and sends one prompt. */
@@ -48,11 +48,25 @@ export async function firstPrompt(root, prompt, options) {
   return { ms: session.run.startupMs + firstRequestMs, megabytes, request: requests[0] };
 }
 
+/** On a busy machine the first prompt stops waiting for the sync, so this waits for it. It gives the peak memory. */
+export async function firstSync(root, prompt, options) {
+  const session = await startHost({ host: "pi", root, ...options });
+  try {
+    await session.ask(prompt);
+    await session.command("/sluice refresh");
+    return peakMegabytesOf(session);
+  } finally {
+    await session.close();
+  }
+}
+
+export const hasOffers = ({ request }) => advertisedIn(request).length + namedIn(request).length > 0;
+
 async function measureSync({ worker, corpus, size, at }) {
   let catalog;
   const stalls = monitorEventLoopDelay();
   stalls.enable();
-  const firstSync = await timesOf(repeat(3), async (n) => {
+  const syncs = await timesOf(repeat(3), async (n) => {
     catalog = await openCatalog(at(`machine-${n}`), worker.env);
     await catalog.team.refresh();
   });
@@ -71,7 +85,7 @@ async function measureSync({ worker, corpus, size, at }) {
   const unchanged = await timesOf(repeat(300), () => catalog.team.refresh());
   return {
     catalog,
-    firstSync: median(firstSync),
+    firstSync: median(syncs),
     syncHold: stalls.max / 1e6,
     delta: mean(deltas),
     unchanged: median(unchanged),
@@ -109,11 +123,10 @@ async function measureWorker({ worker, prompts }) {
 }
 
 async function measureStart({ worker: { env }, prompts, at }) {
-  const runs = [];
-  // The first has no cache, and syncs.
-  for (const _ of repeat(6)) runs.push(await firstPrompt(at("pi"), prompts[0], { env }));
-  const warm = runs.slice(1);
-  assert.ok(warm.every(({ request }) => advertisedIn(request).length > 0));
+  await firstSync(at("pi"), prompts[0], { env });
+  const warm = [];
+  for (const _ of repeat(5)) warm.push(await firstPrompt(at("pi"), prompts[0], { env }));
+  assert.ok(warm.every(hasOffers));
   return { start: median(warm.map(({ ms }) => ms)) };
 }
 

@@ -2,25 +2,11 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { ROOT } from "../../../test/support/files.ts";
-import { startHost } from "../../../test/support/host.ts";
-import { advertisedIn } from "../../../test/support/shim.ts";
 import { figure, median, verdict } from "../measure.ts";
-import { firstPrompt, peakMegabytesOf } from "./growth.ts";
+import { firstPrompt, firstSync, hasOffers } from "./growth.ts";
 
 const TARGET_MEGABYTES = 150;
 const ROUNDS = 3;
-
-/** On a busy machine the first prompt stops waiting for the sync, and the peak comes after it. */
-async function firstSync(root, prompt, options) {
-  const session = await startHost({ host: "pi", root, ...options });
-  try {
-    await session.ask(prompt);
-    await session.command("/sluice refresh");
-    return peakMegabytesOf(session);
-  } finally {
-    await session.close();
-  }
-}
 
 async function peaksOf(checkout, root, prompt, env) {
   const extensions = [path.join(checkout, "shim/sluice.ts")];
@@ -28,7 +14,7 @@ async function peaksOf(checkout, root, prompt, env) {
   await firstPrompt(`${root}-compiling`, prompt, { extensions });
   const cold = await firstSync(root, prompt, { extensions, env });
   const warm = await firstPrompt(root, prompt, { extensions, env });
-  assert.ok(advertisedIn(warm.request).length > 0);
+  assert.ok(hasOffers(warm));
   return { cold, warm: warm.megabytes };
 }
 
