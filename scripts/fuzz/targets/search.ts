@@ -23,6 +23,7 @@ const context = {
   indexes: new Indexes(),
   scope: { project: "/project", session: "one", receipts: [] },
   policy: { retentionDays: 1, maxBytes: 0 },
+  tally: { outputBaseline: 0, outputAdded: 0 },
   signal: new AbortController().signal,
 };
 
