@@ -34,7 +34,7 @@ async function rateOf(clients, ms, work) {
 
 async function measureRates(worker, clients, errors) {
   const agent = new Agent({ keepAlive: true });
-  const head = await worker.client.head();
+  const head = await clients[0].api.head();
   const notModified =
     (route) =>
     async ({ token }) => {
@@ -62,7 +62,9 @@ export async function measureLoad({ worker, corpus, prompts, folder }) {
   const start = await worker.client.head();
   for (let n = 0; n < CLIENTS; n++) {
     const { token } = await worker.client.createToken({ name: `client-${n}`, role: "reader" });
-    clients.push({ token, api: new ApiClient({ url: worker.url, token }), head: start, seen: new Map() });
+    const api = new ApiClient({ url: worker.url, token });
+    // A reader's catalog id is not an admin's.
+    clients.push({ token, api, head: await api.head(), seen: new Map() });
   }
   const errors = [];
   const checksPerSecond = await measureRates(worker, clients, errors);
