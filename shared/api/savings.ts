@@ -43,6 +43,6 @@ export const savedBy = (savings: Savings): number => partsOf(savings).reduce((su
 
 export const SAVINGS_METHOD = [
   "Tool output: what the agent would have sent after its own cut, less receipts and all that was fetched back.",
-  `Skill lists: the team's names and descriptions once for each conversation, up to ${SKILL_LIST_BYTES.toLocaleString("en-US")} bytes however large the catalog, less offers, searches, guidance and notes. A loaded skill counts on neither side.`,
+  `Skill lists: the team's names and descriptions once for each conversation, up to ${SKILL_LIST_BYTES / 1000} KB however large the catalog, less offers, searches, guidance and notes. A loaded skill counts on neither side.`,
   "Sluice's tools: their definitions, once for each conversation.",
 ];
