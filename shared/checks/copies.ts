@@ -109,7 +109,6 @@ export function copiesOn<Key, T extends Rankable>(
   const terms = termsOf(record);
   function closestBy(part: Part): Key[] {
     if (!saysEnough(part, terms[part].length)) return [];
-    lexicon.learn(terms[part]);
     const query = terms[part]
       .map((hash) => ({ hash, weight: 1, frequency: lexicon.find(hash)?.frequency ?? 0 }))
       .filter(({ frequency }) => frequency > 0)

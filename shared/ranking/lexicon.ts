@@ -1,8 +1,8 @@
-import type { Segment } from "./segment.ts";
+import { mayHave, type Segment } from "./segment.ts";
 
 /** Where some segments have a term. */
 export interface Occurrences {
-  /** Per segment: where its postings start and end. */
+  /** For each segment that has it, in order: the segment, and where its postings start and end. */
   ranges: number[];
   frequency: number;
 }
@@ -27,34 +27,27 @@ function positionOf(terms: Uint32Array, hash: number): number {
   return -1;
 }
 
-/** A segment at a time, so that the thousands of sorted terms of a long prompt read each one's memory in order. */
-function occurrencesOf(hashes: Uint32Array, segments: Segment[], from = 0): (Occurrences | null)[] {
-  const all = new Array<Occurrences | null>(hashes.length).fill(null);
+/** A term's occurrences in the segments from `from` on, with those that are known in the ones before. */
+function occurrencesOf(
+  hash: number,
+  segments: Segment[],
+  from: number,
+  before: Occurrences | null,
+): Occurrences | null {
+  let found = before;
   for (let segment = from; segment < segments.length; segment++) {
+    if (!mayHave(segments[segment]!, hash)) continue;
     const { terms, starts } = segments[segment]!;
-    for (let term = 0; term < hashes.length; term++) {
-      const at = positionOf(terms, hashes[term]!);
-      if (at < 0) continue;
-      all[term] ??= { ranges: new Array<number>(2 * segments.length).fill(0), frequency: 0 };
-      const found = all[term]!;
-      found.ranges[2 * segment] = starts[at]!;
-      found.ranges[2 * segment + 1] = starts[at + 1]!;
-      found.frequency += starts[at + 1]! - starts[at]!;
-    }
+    const at = positionOf(terms, hash);
+    if (at < 0) continue;
+    if (!found || found === before) found = { ranges: before?.ranges.slice() ?? [], frequency: before?.frequency ?? 0 };
+    found.ranges.push(segment, starts[at]!, starts[at + 1]!);
+    found.frequency += starts[at + 1]! - starts[at]!;
   }
-  return all;
+  return found;
 }
 
-/** A term's occurrences in the first segments, with those in the rest. */
-function joined(first: Occurrences | null, rest: Occurrences | null, segments: number): Occurrences | null {
-  if (!first) return rest;
-  const all = rest ?? { ranges: new Array<number>(2 * segments).fill(0), frequency: 0 };
-  for (let at = 0; at < first.ranges.length; at++) all.ranges[at] = first.ranges[at]!;
-  all.frequency += first.frequency;
-  return all;
-}
-
-/** About 4 MB. A term takes a few words, and two more for each segment if any has it. */
+/** About 4 MB. A term takes a few words, and three more for each segment that has it. */
 const MAX_KEPT_WORDS = 500_000;
 const WORDS_PER_TERM = 12;
 
@@ -89,24 +82,15 @@ export class Lexicon {
     this.#kept = latest;
   }
 
-  /** Looks terms up together, which costs less than `find` would for each. */
-  learn(hashes: number[]): void {
-    const kept = this.#kept;
-    const unknown = Uint32Array.from(hashes.filter((hash) => !kept.known.has(hash))).sort();
-    const common = this.#common;
-    common?.learn([...unknown]);
-    occurrencesOf(unknown, this.segments, common?.segments.length).forEach((own, at) => {
-      const found = common ? joined(common.find(unknown[at]!), own, this.segments.length) : own;
-      kept.known.set(unknown[at]!, found);
-      kept.words += WORDS_PER_TERM + (found?.ranges.length ?? 0);
-    });
-  }
-
   find(hash: number): Occurrences | null {
-    const { known } = this.#kept;
-    const found = known.get(hash);
-    if (found !== undefined) return found;
-    this.learn([hash]);
-    return known.get(hash) ?? null;
+    const kept = this.#kept;
+    let found = kept.known.get(hash);
+    if (found === undefined) {
+      const common = this.#common;
+      found = occurrencesOf(hash, this.segments, common?.segments.length ?? 0, common?.find(hash) ?? null);
+      kept.known.set(hash, found);
+      kept.words += WORDS_PER_TERM + (found?.ranges.length ?? 0);
+    }
+    return found;
   }
 }

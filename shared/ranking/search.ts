@@ -1,18 +1,15 @@
-import type { Lexicon } from "./lexicon.ts";
+import type { Lexicon, Occurrences } from "./lexicon.ts";
 import type { QueryTerm } from "./query.ts";
 import type { Segment } from "./segment.ts";
 
 const WORDS_EXPLAINED = 5;
-/** In terms. A shorter one has few that are not known already. */
-const LONG_QUERY = 500;
 
 /** A term of the query that some segment has. */
 interface Lookup {
   word?: string;
   /** For each unit of a posting's strength. */
   weight: number;
-  /** Per segment: where its postings start and end. */
-  ranges: number[];
+  ranges: Occurrences["ranges"];
 }
 
 /** The first position in an ascending range whose value is at least `value`. */
@@ -28,8 +25,11 @@ function lowerBound(sorted: Uint32Array, value: number, from: number, to: number
 
 /** What a term gives one document of a segment. */
 function earnedBy({ ranges, weight }: Lookup, postings: Uint32Array, segment: number, document: number): number {
-  const end = ranges[2 * segment + 1]!;
-  const at = lowerBound(postings, document * 256, ranges[2 * segment]!, end);
+  let range = 0;
+  while (range < ranges.length && ranges[range] !== segment) range += 3;
+  if (range === ranges.length) return 0;
+  const end = ranges[range + 2]!;
+  const at = lowerBound(postings, document * 256, ranges[range + 1]!, end);
   return at < end && postings[at]! >>> 8 === document ? weight * (postings[at]! & 255) : 0;
 }
 
@@ -48,8 +48,6 @@ export class Search {
     const size = segments.reduce((total, { keys }) => total + keys.length, unseen);
     const idf = (frequency: number) => Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5));
     const unit = idf(1) * 255;
-    if (query.length > LONG_QUERY)
-      lexicon.learn(query.flatMap(({ hash, excluded }) => (excluded ? [hash, excluded] : hash)));
     for (const { hash, word, excluded, weight: given } of query) {
       const found = lexicon.find(hash);
       if (found) this.#lookups.push({ word, ranges: found.ranges, weight: (given * idf(found.frequency)) / unit });
@@ -59,13 +57,12 @@ export class Search {
     }
     const all = new Float32Array(size - unseen);
     let end = 0;
-    this.evidence = segments.map(({ keys, postings }, segment) => {
+    this.evidence = segments.map(({ keys }) => {
       end += keys.length;
-      const evidence = all.subarray(end - keys.length, end);
-      gather(evidence, postings, segment, this.#lookups, 1);
-      gather(evidence, postings, segment, this.#exclusions, -1);
-      return evidence;
+      return all.subarray(end - keys.length, end);
     });
+    for (const lookup of this.#lookups) gather(this.evidence, segments, lookup, 1);
+    for (const lookup of this.#exclusions) gather(this.evidence, segments, lookup, -1);
   }
 
   /** What each term gives a document, in an order that is the same for all documents. */
@@ -101,12 +98,14 @@ export class Search {
   }
 }
 
-function gather(evidence: Float32Array, postings: Uint32Array, segment: number, lookups: Lookup[], sign: number): void {
-  for (const { ranges, weight } of lookups) {
-    const signed = sign * weight;
-    for (let at = ranges[2 * segment]!, end = ranges[2 * segment + 1]!; at < end; at++) {
+function gather(evidence: Float32Array[], segments: Segment[], { ranges, weight }: Lookup, sign: number): void {
+  const signed = sign * weight;
+  for (let range = 0; range < ranges.length; range += 3) {
+    const gathered = evidence[ranges[range]!]!;
+    const { postings } = segments[ranges[range]!]!;
+    for (let at = ranges[range + 1]!, end = ranges[range + 2]!; at < end; at++) {
       const posting = postings[at]!;
-      evidence[posting >>> 8]! += signed * (posting & 255);
+      gathered[posting >>> 8]! += signed * (posting & 255);
     }
   }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { buildSegment } from "./segment.ts";
+import { buildSegment, mayHave } from "./segment.ts";
 import { termHashesIn } from "./term-hashes.ts";
 import { hashTerm, tokensIn } from "./terms.ts";
 
@@ -23,4 +23,12 @@ test("a term has one posting for each document that has it, in order, however ma
     return Array.from(postings.subarray(starts[at], starts[at + 1]), (posting) => posting >>> 8);
   };
   expect(words.map(documentsOf)).toEqual(words.map((_, n) => (n < 10 ? [0, 2] : [0])));
+});
+
+test.each([0, 1, 5, 3000])("the filter of %i terms lets them all through, and few others", (length) => {
+  const words = Array.from({ length }, (_, n) => `t${n}`);
+  const segment = buildSegment([{ name: "", description: "", signature: words.map((word) => `${word}:1`).join(" ") }]);
+  expect(words.filter((word) => !mayHave(segment, hashTerm(word)))).toEqual([]);
+  const passed = Array.from({ length: 1000 }, (_, n) => hashTerm(`other${n}`)).filter((hash) => mayHave(segment, hash));
+  expect(passed.length).toBeLessThan(100);
 });

@@ -5,7 +5,7 @@ import { Postings, Tally } from "./postings.ts";
 export type { Rankable };
 
 /** Raise this when the layout, the terms or their weights change: stored segments are then rebuilt. */
-export const SEGMENT_FORMAT = 3;
+export const SEGMENT_FORMAT = 4;
 
 /** An immutable inverted index. Its arrays are views of `bytes`, which is all there is to store. */
 export interface Segment {
@@ -17,9 +17,20 @@ export interface Segment {
   starts: Uint32Array;
   /** The document in the upper 24 bits, and the term's strength in it, out of 255, in the lower 8. */
   postings: Uint32Array;
+  /** A Bloom filter of the terms. Most that a query has are in few segments, and this rules one out in a single read. */
+  filter: Uint32Array;
 }
 
 const HEADER_WORDS = 4;
+
+/** A power of two, with 8 to 16 bits for each term. */
+const filterWordsFor = (terms: number): number => 2 ** (32 - Math.clz32(terms >>> 2));
+const filterBitsOf = (hash: number): number => (1 << (hash >>> 20)) | (1 << (hash >>> 25));
+
+export function mayHave({ filter }: Segment, hash: number): boolean {
+  const bits = filterBitsOf(hash);
+  return (filter[hash & (filter.length - 1)]! & bits) === bits;
+}
 
 /** Views stored bytes as a segment, in constant time. They must start at a multiple of four in their buffer. */
 export function openSegment(bytes: Uint8Array<ArrayBuffer>): Segment {
@@ -29,11 +40,18 @@ export function openSegment(bytes: Uint8Array<ArrayBuffer>): Segment {
     return new Uint32Array(bytes.buffer, offset - length * 4, length);
   };
   const [, size = 0, terms = 0, postings = 0] = words(HEADER_WORDS);
-  return { bytes, keys: words(size), terms: words(terms), starts: words(terms + 1), postings: words(postings) };
+  return {
+    bytes,
+    keys: words(size),
+    terms: words(terms),
+    starts: words(terms + 1),
+    postings: words(postings),
+    filter: words(filterWordsFor(terms)),
+  };
 }
 
 function allocate(size: number, terms: number, postings: number): Segment {
-  const bytes = new Uint8Array((HEADER_WORDS + size + 2 * terms + 1 + postings) * 4);
+  const bytes = new Uint8Array((HEADER_WORDS + size + 2 * terms + 1 + postings + filterWordsFor(terms)) * 4);
   new Uint32Array(bytes.buffer, 0, HEADER_WORDS).set([SEGMENT_FORMAT, size, terms, postings]);
   return openSegment(bytes);
 }
@@ -60,7 +78,7 @@ export class SegmentBuilder {
     for (let at = 0; at < pairs.length; at += 2) if (at === 0 || pairs[at] !== pairs[at - 2]) termCount++;
 
     const segment = allocate(this.#keys.length, termCount, pairs.length / 2);
-    const { keys, terms, starts, postings } = segment;
+    const { keys, terms, starts, postings, filter } = segment;
     keys.set(this.#keys);
     for (let posting = 0, term = -1; posting < postings.length; posting++) {
       const hash = pairs[2 * posting]!;
@@ -68,6 +86,7 @@ export class SegmentBuilder {
       postings[posting] = pairs[2 * posting + 1]!;
       starts[term + 1] = posting + 1;
     }
+    for (const hash of terms) filter[hash & (filter.length - 1)]! |= filterBitsOf(hash);
     free(pairs);
     return segment;
   }
