@@ -26,8 +26,9 @@ export class Catalog extends DurableObject<Bindings> {
   override async fetch(request: Request): Promise<Response> {
     if (new URL(request.url).pathname === "/openapi.json") return Response.json(openApiDocument());
     const serve = async (core: Core) => {
+      const { rowsWritten } = core.db;
       const response = await app.fetch(request, { gate: new Gate(core) });
-      if (request.method !== "GET") await core.scheduleUpkeep();
+      if (request.method !== "GET" && core.db.rowsWritten > rowsWritten) await core.scheduleUpkeep();
       return response;
     };
     return this.#open().then(serve, errorResponse);

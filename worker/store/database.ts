@@ -40,12 +40,19 @@ export class Database {
   /** Rewinding the storage restarts the object, so a revision's number is never used twice in one epoch. */
   readonly epoch: string;
   readonly #storage: DurableObjectStorage;
-  readonly #definitions: Definitions;
+  readonly #definitions?: Definitions;
+  readonly #written: { rows: number };
 
-  constructor(storage: DurableObjectStorage, definitions: Definitions = {}, epoch = randomBytes(8).toString("hex")) {
-    this.epoch = epoch;
+  constructor(storage: DurableObjectStorage, filtered?: { of: Database; definitions: Definitions }) {
+    this.epoch = filtered?.of.epoch ?? randomBytes(8).toString("hex");
     this.#storage = storage;
-    this.#definitions = definitions;
+    this.#definitions = filtered?.definitions;
+    this.#written = filtered ? filtered.of.#written : { rows: 0 };
+  }
+
+  /** Since the object woke, by any request. */
+  get rowsWritten(): number {
+    return this.#written.rows;
   }
 
   /** It runs on every start, so a deploy is the whole upgrade. */
@@ -62,20 +69,25 @@ export class Database {
 
   /** The same database, in which a query reads these in place of the tables, unless it writes `main.TABLE`. */
   through(definitions: Definitions): Database {
-    return new Database(this.#storage, definitions, this.epoch);
+    return new Database(this.#storage, { of: this, definitions });
   }
 
   /** A common table expression hides the table of its name. SQLite folds it into the query, so indexes still serve. */
   #withDefinitions(query: string): string {
+    const definitions = this.#definitions;
+    if (!definitions) return query;
     const words = new Set(query.match(/[\w.]+/g));
-    const tables = Object.keys(this.#definitions).filter((table) => words.has(table));
+    const tables = Object.keys(definitions).filter((table) => words.has(table));
     if (tables.length === 0) return query;
-    const defined = tables.map((table) => `${table} AS NOT MATERIALIZED (${this.#definitions[table]})`);
+    const defined = tables.map((table) => `${table} AS NOT MATERIALIZED (${definitions[table]})`);
     return `WITH ${defined} ${query.replace(/^\s*WITH\b/, ",")}`;
   }
 
   all<Row>(query: string, ...values: unknown[]): Row[] {
-    return this.#storage.sql.exec(this.#withDefinitions(query), ...values).toArray() as Row[];
+    const cursor = this.#storage.sql.exec(this.#withDefinitions(query), ...values);
+    const rows = cursor.toArray() as Row[];
+    this.#written.rows += cursor.rowsWritten;
+    return rows;
   }
 
   first<Row>(query: string, ...values: unknown[]): Row | undefined {
