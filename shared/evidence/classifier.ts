@@ -1,3 +1,4 @@
+import { memoize } from "../memoize.ts";
 import { classOf, cueScale, decodeCells, tenthsOf } from "./cues.ts";
 import { BIASES, CUE_WEIGHTS } from "./phrasing-weights.ts";
 
@@ -22,20 +23,9 @@ function rowOf(cue: string): string | undefined {
 }
 
 const MAX_CACHED_CUES = 50_000;
-const rows = new Map<string, readonly number[]>();
-const NO_WEIGHTS: readonly number[] = [];
 
 /** A cell for each class that the cue speaks for or against. */
-function cellsOf(cue: string): readonly number[] {
-  let cells = rows.get(cue);
-  if (!cells) {
-    if (rows.size >= MAX_CACHED_CUES) rows.clear();
-    const row = rowOf(cue);
-    cells = row ? decodeCells(row) : NO_WEIGHTS;
-    rows.set(cue, cells);
-  }
-  return cells;
-}
+const cellsOf = memoize(MAX_CACHED_CUES, (cue: string) => decodeCells(rowOf(cue) ?? ""));
 
 /** From 1, for a term that no phrasing has, to near 0, for one that people use whatever they ask for. */
 export const rarityOf = (term: string): number => 1 / (1 + cellsOf(term).length / 8);

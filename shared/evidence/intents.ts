@@ -1,3 +1,4 @@
+import { memoize } from "../memoize.ts";
 import { CLASSES, classify } from "./classifier.ts";
 import { cuesIn, PASTED } from "./cues.ts";
 import { TASKS, type Task, taskOfFile } from "./tasks.ts";
@@ -36,20 +37,16 @@ const partsOf = (text: string, separator: RegExp, most: number): string[] =>
     most,
   ).map((part) => part.slice(0, MOST.chars));
 
-/** The cues of a text as a whole, and of each thing that it may ask for. */
-function readingsOf(text: string): string[][] {
+/** A text as a whole, and each thing that it may ask for. */
+function readingsOf(text: string): string[] {
   const words = text.replace(PLACE, "this");
   const sentences = partsOf(words, SENTENCE_END, MOST.sentences);
   const clauses = sentences.length > 2 ? [] : sentences.flatMap((one) => partsOf(one, CLAUSE_END, 4));
-  return [...new Set([words.trim().slice(0, MOST.chars), ...sentences, ...clauses])].map(cuesIn);
+  return [...new Set([words.trim().slice(0, MOST.chars), ...sentences, ...clauses])];
 }
 
-/** Each class's probability by the reading that gives it most. */
-function highestOf([highest, ...others]: number[][]): number[] {
-  for (const probabilities of others)
-    for (let at = 0; at < CLASSES.length; at++) highest![at] = Math.max(highest![at]!, probabilities[at]!);
-  return highest!;
-}
+/** A follow-up reads the prompts before it again. */
+const classifyReading = memoize(3 * (MOST.sentences + 1), (reading: string) => classify(cuesIn(reading)));
 
 interface Texts {
   words: string;
@@ -61,7 +58,7 @@ interface Texts {
 
 /** The tasks that a prompt may be asking for, the most likely first, and the probability that it asks for none. */
 export function intentsOf({ words, pasted, earlier, files }: Texts): { intents: Intent[]; none: number } {
-  const own = readingsOf(words).map(classify);
+  const own = readingsOf(words).map(classifyReading);
   const none = own[0]![NONE]!;
   const pastedLines = partsOf(pasted, /\n/, MOST.pastedLines).map((line) => [PASTED, ...cuesIn(line)]);
   const found = new Map<Task, Intent & { most: number }>();
@@ -75,15 +72,17 @@ export function intentsOf({ words, pasted, earlier, files }: Texts): { intents: 
   };
   const addAll = (origin: Origin, readings: number[][], share = 1) => {
     if (readings.length === 0) return;
-    const highest = highestOf(readings);
-    for (let at = 0; at < highest.length; at++)
-      if (highest[at]! >= LEAST_PROBABILITY) add(TASK_OF_CLASS[at], origin, highest[at]! * share);
+    for (let at = 0; at < CLASSES.length; at++) {
+      let highest = 0;
+      for (let one = 0; one < readings.length; one++) highest = Math.max(highest, readings[one]![at]!);
+      if (highest >= LEAST_PROBABILITY) add(TASK_OF_CLASS[at], origin, highest * share);
+    }
   };
   addAll("prompt", own);
   addAll("paste", pastedLines.map(classify));
   const [last, ...older] = earlier;
-  if (last) addAll("earlier", [...readingsOf(last), cuesIn(`${last} ${words}`)].map(classify));
-  addAll("earlier", older.filter(Boolean).flatMap(readingsOf).map(classify), OLDER_SHARE);
+  if (last) addAll("earlier", [...readingsOf(last).map(classifyReading), classify(cuesIn(`${last} ${words}`))]);
+  addAll("earlier", older.filter(Boolean).flatMap(readingsOf).map(classifyReading), OLDER_SHARE);
   for (const task of new Set(files.map(taskOfFile))) add(task, "file", 1);
   return { intents: [...found.values()].sort((a, b) => b.probability - a.probability), none };
 }

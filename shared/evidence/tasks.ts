@@ -1,3 +1,4 @@
+import { memoize } from "../memoize.ts";
 import { termsIn } from "../ranking/terms.ts";
 import type { Area } from "./technologies.ts";
 
@@ -189,12 +190,7 @@ export const TASKS: readonly Task[] = ROWS.trim()
     return { id, phrases: phrases.split(", "), areas: (areas?.split(" ") ?? []) as Area[] };
   });
 
-const taskTerms = new Map<Task, ReadonlySet<string>>();
-
-export function termsOf(task: Task): ReadonlySet<string> {
-  if (!taskTerms.has(task)) taskTerms.set(task, new Set(termsIn(task.phrases.join(" "))));
-  return taskTerms.get(task)!;
-}
+export const termsOf = memoize(Infinity, (task: Task): ReadonlySet<string> => new Set(termsIn(task.phrases.join(" "))));
 
 /** By the first letters of a phrase, which its stem keeps, so that few phrases have to be stemmed. */
 const initialsOf = (word: string): string => word.slice(0, 2).toLowerCase();

@@ -1,5 +1,6 @@
 import { stem } from "porter2";
 import { isWithin } from "../edits.ts";
+import { memoize } from "../memoize.ts";
 import { WORDS } from "./phrasing-weights.ts";
 
 const LETTERS = { least: 4, most: 20, forTwoEdits: 9 };
@@ -7,21 +8,12 @@ const LETTERS = { least: 4, most: 20, forTwoEdits: 9 };
 const MAX_REPAIRS = 12;
 
 const MAX_CACHED_WORDS = 20_000;
-const known = new Map<string, boolean>();
 
 /** A list is searched as it stands, since a hook would take longer to make a set of it. */
 const isListed = (word: string): boolean => ` ${WORDS[word.charAt(0)] ?? ""} `.includes(` ${word} `);
 
 /** Whether the phrasings have a word in lower case, or its stem. */
-export function isKnownWord(word: string): boolean {
-  let isKnown = known.get(word);
-  if (isKnown === undefined) {
-    if (known.size >= MAX_CACHED_WORDS) known.clear();
-    isKnown = isListed(word) || isListed(stem(word));
-    known.set(word, isKnown);
-  }
-  return isKnown;
-}
+export const isKnownWord = memoize(MAX_CACHED_WORDS, (word: string) => isListed(word) || isListed(stem(word)));
 
 /** A bit for each letter that a word has. */
 function lettersOf(word: string): number {
@@ -36,18 +28,11 @@ function hasMoreBits(bits: number, most: number): boolean {
   return rest !== 0;
 }
 
-const byInitial = new Map<string, { words: string[]; letters: number[] }>();
-
 /** The phrasings' words that start with a letter, the most used first. People seldom mistype the first letter. */
-function wordsFrom(initial: string) {
-  let found = byInitial.get(initial);
-  if (!found) {
-    const words = WORDS[initial]?.split(" ") ?? [];
-    found = { words, letters: words.map(lettersOf) };
-    byInitial.set(initial, found);
-  }
-  return found;
-}
+const wordsFrom = memoize(Infinity, (initial: string) => {
+  const words = WORDS[initial]?.split(" ") ?? [];
+  return { words, letters: words.map(lettersOf) };
+});
 
 function repairOf(typed: string): string | undefined {
   const { words, letters } = wordsFrom(typed.charAt(0));

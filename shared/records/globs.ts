@@ -4,6 +4,7 @@ import { LIMITS } from "../limits.ts";
 
 const MAX_ALTERNATIVES = 64;
 const INNERMOST_CHOICE = /\{([^{}]*)\}|@\(([^()]*)\)/;
+const WILDCARD = /[*?[]/;
 const ANY_FILE = "*";
 
 export const UNUSABLE_GLOB = `has a glob that is left out: it is empty, over ${LIMITS.globChars} characters, or has over \
@@ -59,8 +60,11 @@ function matchesCharacter(part: string, character: string): boolean {
 }
 
 /** A name such as `[id]` also matches itself. */
-const matchesName = (glob: string, name: string): boolean =>
-  glob === name || matchesAll(glob.match(/\[[^\]]+\]|./gsu) ?? [], [...name], "*", matchesCharacter);
+function matchesName(glob: string, name: string): boolean {
+  if (glob === name || !WILDCARD.test(glob)) return glob === name;
+  if (glob.startsWith("*") && !WILDCARD.test(glob.slice(1))) return name.endsWith(glob.slice(1));
+  return matchesAll(glob.match(/\[[^\]]+\]|./gsu) ?? [], [...name], "*", matchesCharacter);
+}
 
 /**
  * Tells whether any of the globs matches a path.
@@ -80,7 +84,7 @@ const extensionOf = (name = ""): string | undefined => /\.\w+$/.exec(name)?.[0];
 
 /** What an index files a glob under, so that a file is tried only against those that could match it. */
 export const keysOfGlob = (glob: string): string[] =>
-  expand(glob).map((parts) => parts.findLast((part) => !/[*?[]/.test(part)) ?? extensionOf(parts.at(-1)) ?? ANY_FILE);
+  expand(glob).map((parts) => parts.findLast((part) => !WILDCARD.test(part)) ?? extensionOf(parts.at(-1)) ?? ANY_FILE);
 
 export function keysOfFile(path: string): string[] {
   const names = path.toLowerCase().split("/");

@@ -33,11 +33,11 @@ interface Request {
   words?: Set<string>;
 }
 
-function repeats(request: Request, example: string, { nameTerms, terms: own }: Profile): boolean {
+function repeats(request: Request, example: string, own: Profile): boolean {
   request.terms ??= new Set(termsIn(request.text));
   const said = request.terms;
   const meant = new Set(termsIn(example));
-  if (nameTerms.some((term) => said.has(term) && !meant.has(term))) return false;
+  if (own.nameTerms.some((term) => said.has(term) && !meant.has(term))) return false;
   // "What is a code review?" has only the skill's own terms, so its small words are what set it apart.
   const apart = [...meant].filter((term) => !own.has(term));
   if (apart.length > 0) return apart.some((term) => said.has(term)) && hasMostOf(said, meant);
@@ -51,7 +51,7 @@ export function negativeExampleFinder({ text, followsUp, terms }: Evidence): (sk
   return (skill) => {
     if (!skill.negativeExamples) return undefined;
     const profile = profileOf(skill);
-    const request = earlier && termsInBoth(profile.terms, terms).length === 0 ? earlier : own;
+    const request = earlier && profile.termsAmong(terms).length === 0 ? earlier : own;
     return skill.negativeExamples.find((example) => repeats(request, example, profile));
   };
 }

@@ -4,13 +4,14 @@ import type { Intent } from "../evidence/intents.ts";
 import { technologyNamed } from "../evidence/stack.ts";
 import type { Task } from "../evidence/tasks.ts";
 import type { Technology } from "../evidence/technologies.ts";
+import { memoize } from "../memoize.ts";
 import { hashPathKey } from "../ranking/features.ts";
 import { bestOfKept, type KeptSearch } from "../ranking/kept-searches.ts";
 import type { Lexicon } from "../ranking/lexicon.ts";
 import { parseTask, type QueryTerm } from "../ranking/query.ts";
 import { bestOf, type Hit, lexiconOf, type Match, type Shelf, sharedWords } from "../ranking/rank.ts";
 import { Search } from "../ranking/search.ts";
-import { hashPair, tokensIn, tokensOf } from "../ranking/terms.ts";
+import { hashPair, tokensIn } from "../ranking/terms.ts";
 import { keysOfFile } from "../records/globs.ts";
 import { type Margins, marginsOf } from "./margins.ts";
 import { type Profile, profileOf, type Skill } from "./profile.ts";
@@ -54,33 +55,33 @@ const LEAST = { probability: 0.08, fit: 0.35 };
 /** What counts in a task's search, against its first phrase. */
 const WORTH = { laterPhrase: 0.7, withTechnology: 1 };
 
-const taskQueries = new Map<Task, { query: QueryTerm[]; heads: number[] }>();
+const phrasesOf = memoize(Infinity, ({ phrases }: Task) => {
+  const terms = new Map<number, QueryTerm>();
+  phrases.forEach((phrase, at) => {
+    for (const { hash, weight, excluded } of parseTask(phrase))
+      if (!terms.has(hash)) terms.set(hash, { hash, excluded, weight: weight * (at === 0 ? 1 : WORTH.laterPhrase) });
+  });
+  return { query: [...terms.values()], heads: new Set(hashesIn(phrases.slice(0, 2))) };
+});
 
-function phrasesOf(task: Task) {
-  let known = taskQueries.get(task);
-  if (!known) {
-    const terms = new Map<number, QueryTerm>();
-    task.phrases.forEach((phrase, at) => {
-      for (const { hash, weight, excluded } of parseTask(phrase))
-        if (!terms.has(hash)) terms.set(hash, { hash, excluded, weight: weight * (at === 0 ? 1 : WORTH.laterPhrase) });
-    });
-    known = { query: [...terms.values()], heads: tokensIn(task.phrases.slice(0, 2).join(" ")).map(({ hash }) => hash) };
-    taskQueries.set(task, known);
+const hashesIn = (phrases: string[]): number[] => tokensIn(phrases.join(" ")).map(({ hash }) => hash);
+
+/** The terms by which the authors of skills name a technology. */
+const termsOfTechnology = memoize(Infinity, ({ words }: Technology) =>
+  hashesIn(words.slice(0, 2).map((word) => word.toLowerCase())),
+);
+
+function stackOf({ technologies }: Evidence): Set<number> {
+  const stack = new Set<number>();
+  for (const name of technologies.keys()) {
+    const technology = technologyNamed(name);
+    if (technology) for (const hash of termsOfTechnology(technology)) stack.add(hash);
   }
-  return known;
-}
-
-/** The terms by which the authors of skills name the technologies in play. */
-function stackOf({ technologies }: Evidence): number[] {
-  const hashes: number[] = [];
-  for (const name of technologies.keys())
-    for (const word of technologyNamed(name)?.words.slice(0, 2) ?? [])
-      for (const { hash } of tokensOf(word.toLowerCase())) hashes.push(hash);
-  return hashes;
+  return stack;
 }
 
 /** A task's phrases, and pairs such as "python testing" that find the skill for it in this stack. */
-function taskSearch(task: Task, stack: number[], lexicon: Lexicon): KeptSearch {
+function taskSearch(task: Task, stack: Set<number>, lexicon: Lexicon): KeptSearch {
   const { query, heads } = phrasesOf(task);
   // Few pairs are in any skill, so many stacks come to the same search.
   const pairs: number[] = [];
@@ -175,7 +176,7 @@ export function findCandidates<Key, T extends Skill>(
     leads.push({ route: "words", evidence: words.evidence, best, margins: margins[at]! });
 
   const intents = evidence.intents.filter((one, at) => at < SEARCHES.tasks && one.probability >= LEAST.probability);
-  const stack = intents.length > 0 ? stackOf(evidence) : [];
+  const stack = stackOf(evidence);
   for (const intent of intents)
     follow(taskSearch(intent.task, stack, lexicon), (own, most) => ({
       route: "task",

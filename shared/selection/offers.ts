@@ -1,10 +1,10 @@
 import { evidenceOf, type Situation } from "../evidence/evidence.ts";
 import { findCandidates, type Pool } from "./candidates.ts";
 import { LIKELY } from "./judge.ts";
-import { type Weights, weigh } from "./probability.ts";
+import { REST, type Weights, weigh } from "./probability.ts";
 import type { Skill } from "./profile.ts";
 import { DEFAULT_LIMIT, type Question } from "./select.ts";
-import { tiersOf } from "./tiers.ts";
+import { plausibleAt, tiersOf } from "./tiers.ts";
 
 export const MIN_POOL = { withModel: 8, without: 25 };
 
@@ -43,6 +43,7 @@ export function offerQuestion<Key, T extends Skill>(
         ({ item, nameOnly }) => !(nameOnly && told.byName?.has(item.name)),
       ),
     limit: maxSkills ?? DEFAULT_LIMIT,
+    findsAllThatPass: plausibleAt(threshold) > REST,
     known: { size: told.inFull.size, has: isKnown },
     smallPool: { size: minPool ?? MIN_POOL[hasModel ? "withModel" : "without"], limit: maxSkills ?? Infinity },
   };

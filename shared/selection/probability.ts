@@ -87,7 +87,7 @@ export function weigh<T extends Skill>(
     const each = probabilitiesOf(candidate, evidence, weights);
     const highest = Math.max(...each);
     const file = files[at];
-    const isRepeated = repeatsDescription(candidate.profile, evidence);
+    const isRepeated = leads[0]?.route === "words" && repeatsDescription(candidate.profile, evidence);
     const fitted = 1 - noneOf(each) * (file ? 1 - byPaths : 1) * (isRepeated ? 1 - WHEN_REPEATED : 1);
     const against = candidate.wordsAgainst().reduce((sum, one) => sum + one.evidence, 0);
     const kept = 1 / (1 + (against / EXCLUDED.halves / Math.max(1, words.evidence / EXCLUDED.usualEvidence)) ** 4);

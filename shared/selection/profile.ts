@@ -12,22 +12,6 @@ export interface Skill extends Pick<Traits, "paths" | "negativeExamples"> {
   description: string;
 }
 
-/** A skill's name and description, taken apart. */
-export interface Profile {
-  /** The terms of its name that say what it is about, technologies aside. */
-  subjects: string[];
-  /** All the terms of its name. */
-  nameTerms: string[];
-  /** The common tasks that it is named for. */
-  tasks: Task[];
-  /** The technologies in its name. */
-  named: Technology[];
-  /** Those in its description, if its name has none. */
-  described: Technology[];
-  descriptionTerms: Set<string>;
-  terms: Set<string>;
-}
-
 /** Words that authors put in a name whatever the skill is about. */
 const GENERIC = new Set(
   `expert pro master mastery specialist engineer engineering developer development dev senior guide guidelines patterns
@@ -37,34 +21,63 @@ const GENERIC = new Set(
     .map(stem),
 );
 
+/** A skill's name and description, taken apart. */
+export class Profile {
+  readonly description: string;
+  /** The terms of its name that say what it is about, technologies aside. */
+  readonly subjects: string[] = [];
+  /** All the terms of its name. */
+  readonly nameTerms: string[];
+  /** The common tasks that it is named for. */
+  readonly tasks: Task[];
+  /** The technologies in its name. */
+  readonly named: Technology[] = [];
+  /** Those in its description, if its name has none. */
+  readonly described: Technology[];
+  #descriptionTerms?: Set<string>;
+
+  constructor({ name, description }: Skill) {
+    this.description = description;
+    this.nameTerms = termsIn(name);
+    this.tasks = tasksNamedBy(this.nameTerms);
+    for (const part of chunksIn(name)) {
+      const technology = technologyNamed(part);
+      if (technology) this.named.push(technology);
+      else for (const { term } of tokensOf(part)) if (!GENERIC.has(term)) this.subjects.push(term);
+    }
+    this.described = this.named.length > 0 ? [] : [...technologiesIn(splitExclusions(description).included)];
+  }
+
+  /** Stemming is most of a profile's cost, and most candidates are judged without it. */
+  get descriptionTerms(): Set<string> {
+    this.#descriptionTerms ??= new Set(termsIn(splitExclusions(this.description).included));
+    return this.#descriptionTerms;
+  }
+
+  has(term: string): boolean {
+    return this.descriptionTerms.has(term) || this.nameTerms.includes(term);
+  }
+
+  /** The terms of its description and its name that are among these. One that is in both comes twice. */
+  termsAmong(terms: ReadonlySet<string>): string[] {
+    const among = termsInBoth(this.descriptionTerms, terms);
+    for (const term of this.nameTerms) if (terms.has(term)) among.push(term);
+    return among;
+  }
+}
+
 const MAX_CACHED = 4096;
-const cache = new Map<string, { description: string; profile: Profile }>();
+const cache = new Map<string, Profile>();
 
 /** For after work that has filled the cache with skills which no prompt is likely to need again. */
 export const forgetProfiles = (): void => cache.clear();
 
-function takeApart({ name, description }: Skill): Profile {
-  const nameTerms = termsIn(name);
-  const { included } = splitExclusions(description);
-  const descriptionTerms = new Set(termsIn(included));
-  const [subjects, named]: [string[], Technology[]] = [[], []];
-  for (const part of chunksIn(name)) {
-    const technology = technologyNamed(part);
-    if (technology) named.push(technology);
-    else for (const { term } of tokensOf(part)) if (!GENERIC.has(term)) subjects.push(term);
-  }
-  const terms = new Set(descriptionTerms);
-  for (const term of nameTerms) terms.add(term);
-  const described = named.length > 0 ? [] : [...technologiesIn(included)];
-  return { subjects, nameTerms, tasks: tasksNamedBy(nameTerms), named, described, descriptionTerms, terms };
-}
-
 export function profileOf(skill: Skill): Profile {
   const cached = cache.get(skill.name);
-  if (cached?.description === skill.description) return cached.profile;
+  if (cached?.description === skill.description) return cached;
   if (cache.size >= MAX_CACHED) cache.clear();
-  const profile = takeApart(skill);
-  cache.set(skill.name, { description: skill.description, profile });
+  const profile = new Profile(skill);
+  cache.set(skill.name, profile);
   return profile;
 }
 

@@ -12,6 +12,8 @@ export interface Question<T> {
   /** Which of them pass when no model has a say, in the order that they are to be given. */
   judge(matches: Match<T>[]): Match<T>[];
   limit: number;
+  /** Whether `rank` gives all that could pass the judge, however few it is asked for. */
+  findsAllThatPass?: boolean;
   /** What needs no picking again. `size` may be too large, but not too small. */
   known?: { size: number; has(item: T): boolean };
   /** A pool of fewer than `size` is picked whole, up to its own `limit`: that costs less than a miss. */
@@ -31,10 +33,11 @@ function capped<T>(verdict: Verdict<T>, limit: number): Selection<T> {
 }
 
 /** All that needs no model: the new candidates, and what is selected from them unless a model is to be asked. */
-function rankAndJudge<T>({ rank, judge, limit, known, smallPool }: Question<T>, shortlist = 0) {
-  const depth = Math.max(shortlist, limit, smallPool?.size ?? 0, DEFAULT_SHORTLIST);
+function rankAndJudge<T>({ rank, judge, limit, findsAllThatPass, known, smallPool }: Question<T>, shortlist = 0) {
+  const least = smallPool?.size ?? 0;
   // One more shows whether the pool is larger than the shortlist.
-  const matches = rank((known?.size ?? 0) + depth + 1);
+  const depth = (known?.size ?? 0) + Math.max(shortlist, limit, least, DEFAULT_SHORTLIST) + 1;
+  const matches = rank(findsAllThatPass && shortlist === 0 ? least : depth);
   const isNew = ({ item, isRuledOut }: Match<T>) => !isRuledOut && !known?.has(item);
   const candidates = matches.filter(isNew);
 

@@ -4,7 +4,7 @@ import type { Evidence } from "../evidence/evidence.ts";
 import { termsOf } from "../evidence/tasks.ts";
 import type { Technology } from "../evidence/technologies.ts";
 import type { Candidate, Fit, Lead } from "./candidates.ts";
-import { type Profile, type Skill, termsInBoth } from "./profile.ts";
+import type { Profile, Skill } from "./profile.ts";
 
 export type Signals = Record<string, number>;
 
@@ -38,7 +38,7 @@ export function commonSignals({ profile, words }: Candidate<Skill>, evidence: Ev
 }
 
 const rarestShared = (profile: Profile, terms: ReadonlySet<string>): number =>
-  termsInBoth(profile.terms, terms).reduce((most, term) => Math.max(most, rarityOf(term)), 0);
+  profile.termsAmong(terms).reduce((most, term) => Math.max(most, rarityOf(term)), 0);
 
 /** A short prompt, words that anyone uses, and a task that is clearly the one asked for. */
 const IN_PASSING = { terms: 8, rarity: 0.5, sure: 0.6, unlikely: 0.1 };

@@ -16,7 +16,7 @@ function isCopyOf(skill: Skill, own: Profile, other: Skill, theirs: Profile, { t
   if (!areDescribedAlike(own, theirs)) return false;
   const ownFiles = filesMatching(skill, files);
   if (filesMatching(other, ownFiles).length < ownFiles.length) return false;
-  return !own.nameTerms.some((term) => terms.has(term) && !theirs.terms.has(term));
+  return !own.nameTerms.some((term) => terms.has(term) && !theirs.has(term));
 }
 
 /**
@@ -43,7 +43,8 @@ export function tiersOf<T extends Skill>(
     const profile = profileOf(match.item);
     if (given.some(({ item }, at) => isCopyOf(match.item, profile, item, profiles[at]!, evidence))) continue;
     profiles.push(profile);
-    const pick = isLikely ? match : { ...match, nameOnly: true };
+    const { item, score, why, topic } = match;
+    const pick = { item, score, why, topic, nameOnly: !isLikely };
     given.push(pick);
     picks.push(pick);
   }

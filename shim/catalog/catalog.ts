@@ -76,11 +76,11 @@ export class Catalog {
     return source !== this.#team || !this.scoping.elsewhere.has(name);
   }
 
-  /** Nothing shadows a required record. */
-  #ownerOf(name: string, sources: Source[]): Source | undefined {
+  /** Nothing shadows a required record. `holder` is a source that is known to have the name. */
+  #ownerOf(name: string, sources: Source[], holder?: Source): Source | undefined {
     const team = this.#team;
     if (team && this.scoping.required.has(name) && sources.includes(team) && team.get(name)) return team;
-    return sources.find((source) => source.get(name) && this.isForHere(name, source));
+    return sources.find((source) => (source === holder || source.get(name)) && this.isForHere(name, source));
   }
 
   /** Why a name that the team has, or once had, means nothing here. */
@@ -194,7 +194,7 @@ export class Catalog {
         segment,
         itemOf: (key: number): SourceRow | undefined => {
           const row = itemOf(key);
-          return row && filter(row, source) && this.#ownerOf(row.name, sources) === source
+          return row && filter(row, source) && this.#ownerOf(row.name, sources, source) === source
             ? { source, row }
             : undefined;
         },

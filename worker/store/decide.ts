@@ -6,7 +6,6 @@ import { rank, shelfOf } from "../../shared/ranking/rank.ts";
 import { cutAt, DEFAULT_THRESHOLD } from "../../shared/selection/judge.ts";
 import { DEFAULT_SHORTLIST, type ModelStage } from "../../shared/selection/model-stage.ts";
 import { offerQuestion } from "../../shared/selection/offers.ts";
-import { REST } from "../../shared/selection/probability.ts";
 import { type Question, type Selection, select } from "../../shared/selection/select.ts";
 import type { Store } from "./store.ts";
 
@@ -35,7 +34,6 @@ type Request = z.infer<typeof DecisionRequest>;
 async function questionOf(
   store: Store,
   { task, candidates, limit, threshold, repository }: Request,
-  hasModel: boolean,
 ): Promise<Question<Candidate>> {
   if (candidates)
     return {
@@ -47,13 +45,7 @@ async function questionOf(
   const settings = { threshold, maxSkills: limit, minPool: 0, hasModel: false };
   const pool = await store.index.pool({ without: store.lookups.scopingIn(repository).without });
   const question = offerQuestion({ prompt: task }, pool, { inFull: new Set() }, settings);
-  // Skills beyond the candidates cost a row each, and only a model or the lowest of thresholds could pick one.
-  const needsRest = hasModel || (threshold ?? 1) <= REST;
-  return {
-    ...question,
-    rank: (depth) => question.rank(needsRest ? depth : 0),
-    judge: (matches) => question.judge(matches).filter(({ nameOnly }) => !nameOnly),
-  };
+  return { ...question, judge: (matches) => question.judge(matches).filter(({ nameOnly }) => !nameOnly) };
 }
 
 /** Answers `POST /v1/decisions`. */
@@ -61,5 +53,5 @@ export async function decide(store: Store, request: Request): Promise<Selection<
   const { task, useModel, limit, threshold = DEFAULT_THRESHOLD } = request;
   const shortlist = Math.max(limit, DEFAULT_SHORTLIST);
   const model = useModel ? teamModel(store, task, { threshold, shortlist }) : undefined;
-  return select(await questionOf(store, request, model !== undefined), model);
+  return select(await questionOf(store, request), model);
 }
