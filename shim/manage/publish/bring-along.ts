@@ -24,12 +24,13 @@ const keyOf = ({ path, line, message }: Warning) => `${path}:${line} ${message}`
 /** The name under which each folder is published. A copy stands for its record, and a skill outside `trees` has its own. */
 function namer(candidates: Candidate[], trees: Item[]): (real: string) => string | undefined {
   const names = new Map<string | undefined, string | undefined>(candidates.map(({ folder, name }) => [folder, name]));
+  const byFolderName = Map.groupBy(candidates, ({ folderName }) => folderName);
   const entryAt = (folder: string) =>
     tryOr(() => readFileSync(join(folder, findEntryFile(namesIn(folder))!.file), "latin1"), undefined);
   return (real) => {
     if (!names.has(real)) {
-      const twins = candidates.filter(({ folderName }) => folderName === posix.basename(treePathOf(real)));
-      const twin = twins.find(({ folder }) => folder && entryAt(folder) === entryAt(real));
+      const twins = byFolderName.get(posix.basename(treePathOf(real)));
+      const twin = twins?.find(({ folder }) => folder && entryAt(folder) === entryAt(real));
       const isOutside = !trees.some((tree) => isInside(tree.real, real));
       const own = () => nameOf(parseEntry(Buffer.from(entryAt(real)!, "latin1")), basename(real));
       names.set(real, twin?.name ?? (isOutside ? tryOr(own, undefined) : undefined));

@@ -27,6 +27,7 @@ export class TreeReader {
   readonly #item: Item;
   readonly #screen: Screen;
   readonly #listings = new Map<string, Map<string, Item>>();
+  readonly #areSkills = new Map<string, boolean>();
 
   constructor(tree: Item, screen: Screen) {
     this.#item = tree;
@@ -44,9 +45,13 @@ export class TreeReader {
     return listing;
   }
 
+  /** Remembered, since every look-up passes through the folder that lists all the skills. */
   #isSkill(folder: Item): boolean {
-    const entry = findEntryFile([...this.itemsIn(folder).keys()]);
-    return entry !== undefined && entry.kind !== "prompt";
+    if (!this.#areSkills.has(folder.real)) {
+      const entry = findEntryFile([...this.itemsIn(folder).keys()]);
+      this.#areSkills.set(folder.real, entry !== undefined && entry.kind !== "prompt");
+    }
+    return this.#areSkills.get(folder.real)!;
   }
 
   /** A skill out there can be a sibling, since that takes only its name. */
