@@ -37,7 +37,7 @@ const Fields = z.object({
   examples: lines,
   when_to_use: lines,
   "when-to-use": lines,
-  metadata: nested({ examples: lines, when_to_use: lines }).catch({ examples: [], when_to_use: [] }),
+  metadata: nested({ examples: lines, when_to_use: lines }).optional().catch(undefined),
 });
 
 const MISPLACED = "is in front matter that other agents will not find; make `---` the file's first line";
@@ -68,8 +68,8 @@ export function parseEntry(bytes: Uint8Array, beside?: Pick<SnapshotFile, "path"
     declaredName: foldName(data.name ?? "") || undefined,
     description: clip(data.description?.trim() ?? "", LIMITS.descriptionChars),
     manualOnly: isManualOnly(parsed.fields) || sideFile?.manualOnly === true,
-    examples: [...data.examples, ...data.metadata.examples].filter((example) => example.trim()),
-    whenToUse: [...data.when_to_use, ...data["when-to-use"], ...data.metadata.when_to_use].join("\n"),
+    examples: [...data.examples, ...(data.metadata?.examples ?? [])].filter((example) => example.trim()),
+    whenToUse: [...data.when_to_use, ...data["when-to-use"], ...(data.metadata?.when_to_use ?? [])].join("\n"),
     traits: traitsOf(parsed.fields),
     sideFile,
     body,

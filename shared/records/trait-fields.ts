@@ -12,13 +12,16 @@ import { Rule } from "./rules.ts";
 import { foldTag } from "./tags.ts";
 import type { Traits } from "./traits.ts";
 
+// Most keys are absent. `default` takes those at once, where `catch` would first build an error for each.
+
 /** A list, or text with commas. Other tools use these keys in other ways, so any other shape is passed over. */
 const items = z
   .union([
     z.array(z.union([z.string(), z.number().transform(String)])),
     z.string().transform((text) => text.split(/[,\n]/)),
   ])
-  .catch([]);
+  .catch([])
+  .default([]);
 
 /** Unquoted, `404` is a number to YAML, and `Error: no table` a map. One with a key such as `input` is another tool's. */
 const line = z
@@ -30,7 +33,10 @@ const line = z
   .catch("");
 
 /** A list, or text with one item a line, which is all that the specification allows under `metadata`. */
-export const lines = z.union([z.array(line), z.string().transform((text) => text.split("\n"))]).catch([]);
+export const lines = z
+  .union([z.array(line), z.string().transform((text) => text.split("\n"))])
+  .catch([])
+  .default([]);
 
 /** A comma inside braces is part of a glob. */
 const globs = lines.transform((all) => all.flatMap((one) => one.match(/(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,])+/g) ?? one));
@@ -49,7 +55,7 @@ const selection = { paths: globs, globs, negative_examples: lines, "negative-exa
 const Fields = z.object({
   aliases: items,
   tags: items,
-  members: z.union([z.object({ include: items }).transform(({ include }) => include), items]),
+  members: z.union([z.object({ include: items }).transform(({ include }) => include), items]).default([]),
   ...selection,
   metadata: nested({ tags: items, ...selection })
     .optional()
@@ -58,6 +64,8 @@ const Fields = z.object({
     .optional()
     .catch(undefined),
 });
+
+const Rules = z.array(Rule);
 
 const ifAny = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
 const folded = (fold: typeof foldName, ...lists: (string[] | undefined)[]) =>
@@ -84,7 +92,7 @@ export function traitsOf(fields: Record<string, unknown>): Traits {
   const parsed = Fields.parse(fields);
   const { aliases, tags, members, metadata, autoload } = parsed;
   const places = metadata ? [parsed, metadata] : [parsed];
-  const { data: rules, error } = z.array(Rule).safeParse([autoload?.rules ?? []].flat());
+  const { data: rules, error } = Rules.safeParse([autoload?.rules ?? []].flat());
   if (error) throw invalidRecord(`${describeIssue(error.issues[0]!, "autoload.rules")}. Correct the rule.`);
   return {
     aliases: folded(foldName, aliases, autoload?.aliases, autoload?.alias),
