@@ -11,6 +11,7 @@ import { startHost } from "../../test/support/host.ts";
 import { textOf } from "../../test/support/model-mock.ts";
 import { faults, startProxy } from "../../test/support/proxy.ts";
 import { ageChecks, namedIn, namesIn } from "../../test/support/shim.ts";
+import { bundle } from "../bundle.mjs";
 import { dataFolder, readRows } from "./data.ts";
 import { figure, mean, median, scratchFolder, timed, verdict } from "./measure.ts";
 
@@ -99,6 +100,8 @@ async function measureWarmPrompts(session, bare, proxy, home) {
   verdict(worst < 500, `warm prompt with the Worker hanging: the slowest of ${PROMPTS} took ${figure(worst)} ms`);
 }
 
+// A stale bundle would have the command and the shim run from their source, as no user's do.
+await bundle();
 const require = createRequire(import.meta.url);
 const worker = await startWorker(require, await bundleWorker(require), {
   port: 0,

@@ -57,7 +57,7 @@ async function measureRates(worker, clients, errors) {
   return checks;
 }
 
-export async function measureLoad({ worker, corpus, prompts, folder }) {
+export async function measureLoad({ worker, corpus, size, prompts, folder }) {
   const clients = [];
   const start = await worker.client.head();
   for (let n = 0; n < CLIENTS; n++) {
@@ -82,7 +82,7 @@ export async function measureLoad({ worker, corpus, prompts, folder }) {
   }
   const acknowledged = new Map();
   async function publish(_, call) {
-    const change = { first: 100 + (call % 3) * 2500, count: PUBLISH_RECORDS, edition: 2 + call };
+    const change = { first: 100 + (call % 3) * Math.floor(size / 4), count: PUBLISH_RECORDS, edition: 2 + call };
     const { changed, error } = await publishQuietly(
       worker.client,
       corpus.write(path.join(folder, `load-${call}`), change),
