@@ -29,6 +29,7 @@ const sampler = setInterval(() => {
 const delays = monitorEventLoopDelay({ resolution: 1 });
 delays.enable();
 
+const start = performance.now();
 const first = await timed(async () => {
   await store.capture(text ?? { file });
   assert.match(await store.search(word), new RegExp(word));
@@ -38,9 +39,10 @@ const second = await timed(async () => assert.match(await store.search(next), /r
 const signal = AbortSignal.timeout(300_000);
 while (way !== "peer" && fs.globSync(`${folder}/*/index.sqlite`).length === 0)
   await setTimeout(10, undefined, { signal });
+const indexedMs = performance.now() - start;
 clearInterval(sampler);
 store.close?.();
 
 const disk = fs.globSync(`${folder}/**/*`).reduce((total, name) => total + fs.statSync(name).size, 0);
-const times = { ms: first.ms, bothMs: first.ms + second.ms, heldMs: delays.max / 1e6 };
+const times = { ms: first.ms, bothMs: first.ms + second.ms, indexedMs, heldMs: delays.max / 1e6 };
 console.log(JSON.stringify({ ...times, disk, memory: peak - before, peak }));

@@ -11,7 +11,7 @@ import { figure, median, scratchFolder, timed, verdict } from "./measure.ts";
 const MB = 1e6;
 /** Each of its words is in nearly every chunk. */
 const PHRASE = '"replica committed"';
-/** Its words are over a quarter of the text, so it waits for the whole index. */
+/** As many words as a query may have, each in every chunk. */
 const DENSE = WORDS.slice(0, 24).join(" ");
 const scratch = scratchFolder();
 const at = (name) => path.join(scratch, name);
@@ -32,7 +32,9 @@ function trial(way, megabytes, { word = "quorum", next = PHRASE } = {}) {
 function compare(queries) {
   const rounds = Array.from({ length: 5 }, () => [trial("peer", 10, queries), trial("text", 10, queries)]);
   return [0, 1].map((side) =>
-    Object.fromEntries(["ms", "bothMs", "disk"].map((key) => [key, median(rounds.map((round) => round[side][key]))])),
+    Object.fromEntries(
+      ["ms", "bothMs", "indexedMs", "disk"].map((key) => [key, median(rounds.map((round) => round[side][key]))]),
+    ),
   );
 }
 
@@ -50,8 +52,9 @@ function measureCapture() {
   const [peerDense, dense] = compare({ next: DENSE });
   verdict(
     peerDense.bothMs / dense.bothMs >= 3,
-    `or then a query that waits for the whole index: ${figure(dense.bothMs)} ms, ${figure(peerDense.bothMs / dense.bothMs)} times faster (3)`,
+    `or then 24 common words: ${figure(dense.bothMs)} ms, ${figure(peerDense.bothMs / dense.bothMs)} times faster (3)`,
   );
+  console.log(`the stored index is written ${figure(ours.indexedMs)} ms after the capture begins`);
   const [peerCommon, common] = compare({ word: "timeout" });
   verdict(
     peerCommon.ms / common.ms >= 3,
@@ -61,11 +64,15 @@ function measureCapture() {
     ours.disk <= 15 * MB,
     `on disk: ${figure(ours.disk / (10 * MB))} times the input (context-mode: ${figure(peer.disk / (10 * MB))}); the target is 1.5`,
   );
-  for (const way of ["text", "file"]) {
-    const { ms, bothMs, memory, peak, heldMs } = trial(way, 100);
+  for (const [way, next, small] of [
+    ["text", PHRASE, ours],
+    ["file", PHRASE, ours],
+    ["text", DENSE, dense],
+  ]) {
+    const { ms, bothMs, memory, peak, heldMs } = trial(way, 100, { next });
     verdict(
-      ms <= 12 * ours.ms && bothMs <= 12 * ours.bothMs && peak < 500 * MB && heldMs <= 50,
-      `100 MB as ${way}: ${figure(ms / ours.ms)} times the time and ${figure(bothMs / ours.bothMs)} with the phrase (12); the process grows by ${figure(memory / (100 * MB))} ` +
+      ms <= 12 * small.ms && bothMs <= 12 * small.bothMs && peak < 500 * MB && heldMs <= 50,
+      `100 MB as ${way}: ${figure(ms / small.ms)} times the time and ${figure(bothMs / small.bothMs)} with the ${next === DENSE ? "24 words" : "phrase"} (12); the process grows by ${figure(memory / (100 * MB))} ` +
         `times the input, to ${figure(peak / (100 * MB))} (5); the event loop is held ${figure(heldMs)} ms (50)`,
     );
   }

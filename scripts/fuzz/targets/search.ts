@@ -35,7 +35,7 @@ export async function check(text) {
   const words = wordsOf(indexable(query));
   const isThere = clauses.some((clause) => occursIn(clause, words));
   const { mayKeep, keep } = sieveFor(clauses);
-  if (isThere) assert.ok(mayKeep(fold(query)) && keep(query));
+  if (isThere) assert.ok(mayKeep(fold(query)) && keep(query).length > 0);
 
   const { sourceId } = await capture({ tool: "bash", input: "", reason: "" }, [Buffer.from(text)], context);
   const reply = await search({ query, source_id: sourceId }, context);

@@ -1,6 +1,5 @@
 // Each source has its own index. sql.js lives in memory, so one shared database would be rewritten at every capture,
 // and sessions would overwrite each other.
-import { isAscii } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -9,18 +8,14 @@ import { crc32 } from "node:zlib";
 import type { Database, SqlJsStatic } from "sql.js";
 import { MiB } from "../../../../shared/limits.ts";
 import { rename } from "../../../lib/files.ts";
-import { FILES, offsetOf, readBlocks, type StoredOutput } from "../store/source.ts";
-import type { Clause } from "./query.ts";
-import { sieveFor } from "./sieve.ts";
-import { fold, indexable } from "./words.ts";
+import { FILES, readBlocks, type StoredOutput } from "../store/source.ts";
+import { indexable } from "./words.ts";
 
 /** Raise this when the schema or `indexable` changes. An index of any other format is rebuilt. */
 const FORMAT = 1;
 /** Two fields of SQLite's header that are the application's own, and where the header ends. */
 const HEADER = { userVersion: 60, applicationId: 68, end: 100 };
 
-/** Past this share of the text read so far, an excerpt saves too little over waiting for the whole index. */
-const EXCERPT_SHARE = 0.25;
 const CHUNKS_BETWEEN_PAUSES = 8;
 
 let engine: Promise<SqlJsStatic> | undefined;
@@ -34,49 +29,24 @@ export function loadEngine(): Promise<SqlJsStatic> {
 const checksumOf = (source: StoredOutput, bytes: Uint8Array): number =>
   crc32(bytes.subarray(HEADER.end), crc32(source.sha256));
 
-async function createDatabase(pageSize: number) {
-  const db = new (await loadEngine()).Database();
-  db.run(`
-    PRAGMA page_size = ${pageSize};
-    PRAGMA journal_mode = OFF;
-    PRAGMA temp_store = MEMORY;
-    CREATE VIRTUAL TABLE chunks USING fts4(text, content="", matchinfo=fts3);
-    CREATE VIRTUAL TABLE terms USING fts4aux(chunks);
-    BEGIN`);
-  const insert = db.prepare("INSERT INTO chunks (docid, text) VALUES (?, ?)");
-  // Given bytes, sql.js copies them; given a string, it encodes it in JavaScript, a character at a time.
-  return { db, add: (chunk: number, words: string) => insert.run([chunk + 1, Buffer.from(words)]) };
-}
-
-/** An index of just the words that a query could match, which answers it as the whole would. Nothing if they are many. */
-export async function indexExcerpt(source: StoredOutput, clauses: Clause[]): Promise<Database | undefined> {
-  const { mayKeep, keep } = sieveFor(clauses);
-  const kept = new Map<number, string>();
-  let size = 0;
-  for (const { first, end, bytes, textOf } of readBlocks(source)) {
-    const needsFolding = !isAscii(bytes) || bytes.includes("\x1b");
-    for (let chunk = first; chunk < end; chunk++) {
-      const text = textOf(chunk);
-      const words = mayKeep(needsFolding ? fold(text) : text) ? keep(text) : "";
-      if (words) kept.set(chunk, words);
-      size += words.length;
-    }
-    if (size > offsetOf(source, end) * EXCERPT_SHARE) return undefined;
-  }
-  const { db, add } = await createDatabase(4096);
-  for (const [chunk, words] of kept) add(chunk, words);
-  return db.run("COMMIT");
-}
-
 async function build(source: StoredOutput, signal?: AbortSignal): Promise<Uint8Array> {
-  const { db, add } = await createDatabase(source.bytes < MiB ? 1024 : 16384);
+  const db = new (await loadEngine()).Database();
   try {
+    db.run(`
+      PRAGMA page_size = ${source.bytes < MiB ? 1024 : 16384};
+      PRAGMA journal_mode = OFF;
+      PRAGMA temp_store = MEMORY;
+      CREATE VIRTUAL TABLE chunks USING fts4(text, content="", matchinfo=fts3);
+      CREATE VIRTUAL TABLE terms USING fts4aux(chunks);
+      BEGIN`);
+    const insert = db.prepare("INSERT INTO chunks (docid, text) VALUES (?, ?)");
     for (const { first, end, textOf } of readBlocks(source)) {
       for (let chunk = first; chunk < end; chunk++) {
         // A search may be waiting for the thread.
         if (chunk % CHUNKS_BETWEEN_PAUSES === 0) await setImmediate();
         signal?.throwIfAborted();
-        add(chunk, indexable(textOf(chunk)));
+        // Given bytes, sql.js copies them; given a string, it encodes it in JavaScript, a character at a time.
+        insert.run([chunk + 1, Buffer.from(indexable(textOf(chunk)))]);
       }
     }
     db.run("COMMIT");

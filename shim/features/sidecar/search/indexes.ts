@@ -1,7 +1,8 @@
 import type { Database } from "sql.js";
 import { KiB, MiB } from "../../../../shared/limits.ts";
 import type { StoredOutput } from "../store/source.ts";
-import { indexExcerpt, openIndexFile, writeIndexFile } from "./index-file.ts";
+import { type Excerpt, readExcerpt } from "./excerpt.ts";
+import { openIndexFile, writeIndexFile } from "./index-file.ts";
 import type { Clause } from "./query.ts";
 import { askDatabase, copyVocabulary, type Vocabulary } from "./vocabulary.ts";
 
@@ -38,12 +39,12 @@ export class Indexes {
     return this.#lastWrite;
   }
 
-  /** For one query, stand-ins for the indexes that are still being written. The caller closes them. */
-  async excerpts(sources: StoredOutput[], clauses: Clause[]): Promise<Map<StoredOutput, Database>> {
-    const excerpts = new Map<StoredOutput, Database>();
+  /** For one query, stand-ins for the indexes that are still being written. */
+  async excerpts(sources: StoredOutput[], clauses: Clause[], signal: AbortSignal): Promise<Map<StoredOutput, Excerpt>> {
+    const excerpts = new Map<StoredOutput, Excerpt>();
     for (const source of sources.filter(({ id }) => this.#writing.has(id))) {
-      const db = await indexExcerpt(source, clauses).catch(() => undefined);
-      if (db) excerpts.set(source, db);
+      const excerpt = await readExcerpt(source, clauses, signal).catch(() => undefined);
+      if (excerpt) excerpts.set(source, excerpt);
     }
     return excerpts;
   }

@@ -1,23 +1,20 @@
 // A phrase may begin in one chunk and end in the next, where the index of neither has it.
-import type { Database } from "sql.js";
 import { offsetOf, readChunks, type StoredOutput } from "../store/source.ts";
+import type { Postings } from "./postings.ts";
 import type { Phrase } from "./query.ts";
 import { wordsOf } from "./words.ts";
 
 /** The chunks in which a phrase begins but does not end. Only those before a chunk that opens with its end are read. */
-export function chunksRunningOn(db: Database, source: StoredOutput, { words, isOpen }: Phrase): number[] {
-  const star = isOpen ? "*" : "";
+export function chunksRunningOn(postings: Postings, source: StoredOutput, { words, isOpen }: Phrase): number[] {
   const ends = words.slice(1).map((_, at) => {
     const end = words.slice(at + 1);
-    return `"^${end.slice(0, 2).join(" ")}${end.length <= 2 ? star : ""}"`;
+    return { words: end.slice(0, 2), isOpen: isOpen && end.length <= 2 };
   });
   if (ends.length === 0) return [];
-  const rows = db.exec("SELECT docid FROM chunks WHERE docid > 1 AND chunks MATCH ?", [
-    [...new Set(ends)].join(" OR "),
-  ]);
   const phrase = ` ${words.join(" ")}${isOpen ? "" : " "}`;
-  return (rows[0]?.values ?? [])
-    .map(([docid]) => Number(docid) - 2)
+  return postings
+    .opening(ends)
+    .flatMap((next) => (next > 0 ? next - 1 : []))
     .filter((chunk) => {
       const bytes = readChunks(source, chunk, chunk + 2);
       const seam = offsetOf(source, chunk + 1) - offsetOf(source, chunk);

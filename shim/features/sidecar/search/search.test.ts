@@ -1,3 +1,4 @@
+import { globSync } from "node:fs";
 import * as fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { tree } from "../../../../test/support/scratch.ts";
@@ -66,8 +67,7 @@ test("a search that comes before the index is written gets the same answer", asy
   const answers = () => Promise.all(queries.map((query) => sidecar.search(query, { source_id })));
   const early = await answers();
   expect(linesOf(early[0]).sort()).toEqual([1150, 150, 1900, 2650, 400]);
-  // A phrase that is in every chunk waits for the index.
-  await sidecar.search('"the build"', { source_id });
+  await expect.poll(() => globSync(`${sidecar.folder}/${source_id}/index.sqlite`), { timeout: 30_000 }).toHaveLength(1);
   expect(await answers()).toEqual(early);
   await sidecar.call("purge", { source_id });
 });

@@ -1,13 +1,13 @@
 import { setImmediate } from "node:timers/promises";
 import { stem } from "porter2";
-import type { Database } from "sql.js";
 import { stripAnsi } from "../../../../shared/ansi.ts";
 import { offsetOf, readBlocks, readChunks, type StoredOutput } from "../store/source.ts";
 import { hasCode } from "../store/store.ts";
 import type { Indexes } from "./indexes.ts";
-import type { Clause } from "./query.ts";
+import { type Postings, postingsIn } from "./postings.ts";
+import type { Clause, Phrase } from "./query.ts";
 import { chunksRunningOn } from "./seams.ts";
-import { askDatabase, type Term, type Vocabulary } from "./vocabulary.ts";
+import type { Term, Vocabulary } from "./vocabulary.ts";
 import { wordsOf } from "./words.ts";
 
 export interface Hit {
@@ -29,7 +29,8 @@ export interface Found {
 
 /** How often one clause occurs in a source's vocabulary. For a phrase the counts are those of its rarest word. */
 interface ClauseStats {
-  expression: string;
+  /** What to look up, of which any will do. */
+  phrases: Phrase[];
   chunks: number;
   occurrences: number;
 }
@@ -48,31 +49,30 @@ function statsFor(
   vocabulary: Vocabulary,
   stemOf: (term: string) => string,
 ): ClauseStats | undefined {
-  const expressions: string[] = [];
-  const stats = { chunks: 0, occurrences: 0 };
-  const add = (expression: string, terms: Term[]) => {
+  const stats: ClauseStats = { phrases: [], chunks: 0, occurrences: 0 };
+  const add = (phrase: Phrase, terms: Term[]) => {
     if (terms.length === 0) return;
-    // Words hold no ASCII but letters and digits, so nothing in them can be syntax.
-    expressions.push(`"${expression}"`);
+    stats.phrases.push(phrase);
     stats.chunks += total(terms, "chunks");
     stats.occurrences += total(terms, "occurrences");
   };
+  const addTerm = (term: Term) => add({ words: [term.term], isOpen: false }, [term]);
   if (family)
-    for (const term of vocabulary.find(family.prefix, true))
-      if (stemOf(term.term) === family.stem) add(term.term, [term]);
-  for (const { words, isOpen } of expressions.length > 0 ? [] : phrases) {
+    for (const term of vocabulary.find(family.prefix, true)) if (stemOf(term.term) === family.stem) addTerm(term);
+  for (const phrase of stats.phrases.length > 0 ? [] : phrases) {
+    const { words, isOpen } = phrase;
     const found = words.map((word, at) => vocabulary.find(word, isOpen && at === words.length - 1));
     add(
-      words.join(" ") + (isOpen ? "*" : ""),
+      phrase,
       found.reduce((a, b) => (total(b, "chunks") < total(a, "chunks") ? b : a)),
     );
   }
-  if (fragment && expressions.length === 0) for (const term of vocabulary.containing(fragment)) add(term.term, [term]);
-  return expressions.length > 0 ? { ...stats, expression: expressions.join(" OR ") } : undefined;
+  if (fragment && stats.phrases.length === 0) vocabulary.containing(fragment).forEach(addTerm);
+  return stats.phrases.length > 0 ? stats : undefined;
 }
 
 function scoreChunks(
-  db: Database,
+  postings: Postings,
   source: StoredOutput,
   perClause: (ClauseStats | undefined)[],
   clauses: Clause[],
@@ -81,13 +81,8 @@ function scoreChunks(
   const hits = new Map<number, Hit>();
   perClause.forEach((stats, clause) => {
     if (!stats) return;
-    const rows = db.exec("SELECT docid, matchinfo(chunks, 'y') FROM chunks WHERE chunks MATCH ?", [stats.expression]);
-    const counts = new Map<number, number>();
-    for (const [docid, info] of rows[0]?.values ?? []) {
-      const count = new Uint32Array((info as Uint8Array).buffer).reduce((sum, hitsOfPhrase) => sum + hitsOfPhrase, 0);
-      counts.set(Number(docid) - 1, count);
-    }
-    const seams = new Set(clauses[clause]!.phrases.flatMap((phrase) => chunksRunningOn(db, source, phrase)));
+    const counts = postings.count(stats.phrases);
+    const seams = new Set(clauses[clause]!.phrases.flatMap((phrase) => chunksRunningOn(postings, source, phrase)));
     for (const chunk of seams) counts.set(chunk, (counts.get(chunk) ?? 0) + 1);
     for (const [chunk, count] of counts) {
       const hit = hits.get(chunk) ?? { source, chunk, matched: 0, score: 0 };
@@ -114,8 +109,10 @@ export interface Search {
   signal: AbortSignal;
 }
 
-async function rankChunks(indexes: Indexes, excerpts: Map<StoredOutput, Database>, search: Search): Promise<Found> {
-  const { sources, clauses, limit, signal } = search;
+/** Chunks with all of the clauses first, then those with some, by BM25 with statistics summed over the sources. */
+export async function searchIndexes(indexes: Indexes, { sources, clauses, limit, signal }: Search): Promise<Found> {
+  if (clauses.length === 0) return { hits: [], uncompared: 0 };
+  const excerpts = await indexes.excerpts(sources, clauses, signal);
   const stems = new Map<string, string>();
   const stemOf = (term: string) => stems.get(term) ?? stems.set(term, stem(term)).get(term)!;
   const statsIn = (vocabulary: Vocabulary) => clauses.map((clause) => statsFor(clause, vocabulary, stemOf));
@@ -124,7 +121,7 @@ async function rankChunks(indexes: Indexes, excerpts: Map<StoredOutput, Database
   for (const source of sources) {
     signal.throwIfAborted();
     const excerpt = excerpts.get(source);
-    const answer = excerpt ? statsIn(askDatabase(excerpt)) : indexes.withVocabulary(source, statsIn, signal);
+    const answer = excerpt ? statsIn(excerpt) : indexes.withVocabulary(source, statsIn, signal);
     const perClause = answer instanceof Promise ? await answer.then(setImmediate, skipIfPurged) : answer;
     if (perClause?.some(Boolean)) matching.push({ source, perClause });
   }
@@ -153,22 +150,15 @@ async function rankChunks(indexes: Indexes, excerpts: Map<StoredOutput, Database
     const weakest = best[limit - 1]?.matched ?? 0;
     if (weakest > matched || (weakest === matched && compared >= SOURCES_COMPARED)) break;
     signal.throwIfAborted();
-    const score = (db: Database) => scoreChunks(db, source, perClause, clauses, weights);
+    const score = (postings: Postings) => scoreChunks(postings, source, perClause, clauses, weights);
     const excerpt = excerpts.get(source);
-    const hits = excerpt ? score(excerpt) : await indexes.withDatabase(source, score, signal).catch(skipIfPurged);
+    const hits = excerpt
+      ? score(excerpt)
+      : await indexes.withDatabase(source, (db) => score(postingsIn(db)), signal).catch(skipIfPurged);
     all.push(hits ?? []);
     best = [...best, ...(hits ?? [])].sort(bestFirst).slice(0, limit);
   }
   return { hits: all.flat().sort(bestFirst), uncompared: candidates.length - all.length };
-}
-
-/** Chunks with all of the clauses first, then those with some, by BM25 with statistics summed over the sources. */
-export async function searchIndexes(indexes: Indexes, search: Search): Promise<Found> {
-  if (search.clauses.length === 0) return { hits: [], uncompared: 0 };
-  const excerpts = await indexes.excerpts(search.sources, search.clauses);
-  return rankChunks(indexes, excerpts, search).finally(() => {
-    for (const db of excerpts.values()) db.close();
-  });
 }
 
 /** For what no index of words can find: the middle of a word, or signs alone. */

@@ -1,22 +1,23 @@
-// A query asks the index only about its own words, so an index of those alone gives the same answer, far sooner.
+// A query asks the index only about its own words, so the rest can be left out.
 import type { Clause } from "./query.ts";
 import { indexable } from "./words.ts";
 
-const IN_WORD = /[A-Za-z0-9\u0080-\uffff]/;
+const IN_WORD = "[a-z0-9\\u0080-\\uffff]";
+const BETWEEN = IN_WORD.replace("[", "[^");
 /** Stands for the words left out, so that those around it make no phrase. `fold` leaves it in no query. */
-const GAP = "\u0080";
+export const GAP = "\u0080";
 
 // Words hold no ASCII but letters and digits, so nothing in them can be syntax. Looking behind comes last, as it is slow.
-const opening = (start: string): string => `${start}(?<!${IN_WORD.source}${start})`;
-const whole = (word: string): string => `${opening(word)}(?!${IN_WORD.source})`;
+const opening = (start: string): string => `${start}(?<!${IN_WORD}${start})`;
+const whole = (word: string): string => `${opening(word)}(?!${IN_WORD})`;
 
-const anyOf = (patterns: string[], flags: string): RegExp => new RegExp([...new Set(patterns)].join("|"), flags);
+const anyOf = (patterns: string[]): string => [...new Set(patterns)].join("|");
 
 export interface Sieve {
   /** False only if nothing would be kept of a folded text. */
   mayKeep(folded: string): boolean;
-  /** What `indexable` gives for a text, with just the words that the query could match. */
-  keep(text: string): string;
+  /** Of the words that the index is given for a text, those that the query could match. */
+  keep(text: string): string[];
 }
 
 export function sieveFor(clauses: Clause[]): Sieve {
@@ -31,23 +32,21 @@ export function sieveFor(clauses: Clause[]): Sieve {
       words.map((word, at) => (isOpen && at === words.length - 1 ? opening(word) : whole(word))),
     ),
   ]);
-  const trace = anyOf(traces, "i");
-  const wanted = anyOf(patterns, "gi");
+  const trace = new RegExp(anyOf(traces), "i");
+  // The whole of a wanted word, and what parts it from the next.
+  const wanted = new RegExp(`(?:${anyOf(patterns)})${IN_WORD}*(?<=(${IN_WORD}+))(${BETWEEN}*)`, "g");
 
-  function keep(text: string): string {
-    const all = indexable(text);
+  function keep(text: string): string[] {
+    const all = indexable(text).toLowerCase();
     const kept: string[] = [];
-    let end = 0;
+    let next = all.search(IN_WORD);
     for (let found = wanted.exec(all); found; found = wanted.exec(all)) {
-      let start = found.index;
-      while (IN_WORD.test(all.charAt(start - 1))) start--;
-      if (IN_WORD.test(all.slice(end, start))) kept.push(GAP);
-      end = wanted.lastIndex;
-      while (IN_WORD.test(all.charAt(end))) end++;
-      kept.push(all.slice(start, end));
-      wanted.lastIndex = end;
+      const { 1: word = "", 2: between = "" } = found;
+      if (wanted.lastIndex - between.length - word.length > next) kept.push(GAP);
+      kept.push(word);
+      next = wanted.lastIndex;
     }
-    return kept.join(" ");
+    return kept;
   }
   // `indexable` puts a 0 between identifiers, which the text itself need not have.
   return { mayKeep: (folded) => traces.includes("0") || trace.test(folded), keep };

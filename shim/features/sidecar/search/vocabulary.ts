@@ -41,6 +41,17 @@ export function askDatabase(db: Database): Vocabulary {
   };
 }
 
+export function listVocabulary(terms: Term[]): Vocabulary {
+  const sorted = terms.toSorted((a, b) => (a.term < b.term ? -1 : 1));
+  const where = (fits: (term: string) => boolean, limit: number) =>
+    sorted.filter(({ term }) => fits(term)).slice(0, limit);
+  return {
+    find: (word, isOpen) => where((term) => (isOpen ? term.startsWith(word) : term === word), MAX_TERMS),
+    containing: (fragment) => where((term) => term.includes(fragment), MAX_HOLDERS),
+    mayHold: () => true,
+  };
+}
+
 /** The whole vocabulary as one sorted string, which answers in a microsecond and long outlives its database. */
 export function copyVocabulary(db: Database): { vocabulary: Vocabulary; bytes: number } {
   const query = `SELECT CAST(group_concat(term || ' ' || documents || ' ' || occurrences || char(10), '') AS BLOB) ${ALL_TERMS}`;
