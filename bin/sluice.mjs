@@ -11,6 +11,8 @@ if (command === "hook") {
   const { readInput, isIdle } = await load("shim/agents/hook/input.ts");
   const input = await readInput();
   if (!(await isIdle(input))) await (await load("shim/agents/hook/main.ts")).main(process.argv, input);
+  // The agent waits for the exit too, and Node would first finish compiling and collecting what will never run again.
+  process.exit();
 } else if (command === "mcp") {
   await (await load("shim/agents/hook/mcp.ts")).main();
 } else {

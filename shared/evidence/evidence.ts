@@ -60,13 +60,14 @@ const FORBIDDEN =
 /** What follows these may be a secret made of common words. */
 const AFTER_SECRET = /(?<=\b(?:pass(?:word|phrase)|secret|token|key)\b).*/gi;
 const FILE_NAME = /\.[A-Za-z]\w{0,15}$|[a-z]file$|\w\/\w|^[A-Z]{7,}$/;
-const MAY_BE_FILE = /[./]|file|[A-Z]{7}/;
+const MAY_HAVE_FILE = /\.[A-Za-z]|[/\\]|file|[A-Z]{7}/;
+const PATH_CHARACTERS = /(?:[\p{L}\p{N}_./[\]-]|(?<=\/)\(\w+\))+/gu;
 const NO_FILE = /^\/\/|^(?:node|next|nuxt|vue|react|express|three|d3)\.js$/i;
 
 /** What looks like a path or a file's name, as in "see @src/app.tsx:12". */
 const filesIn = (text: string): string[] =>
-  (text.replaceAll("\\", "/").match(/(?:[\p{L}\p{N}_./[\]-]|(?<=\/)\(\w+\))+/gu) ?? [])
-    .filter((word) => word.length <= LIMITS.globChars && MAY_BE_FILE.test(word))
+  (MAY_HAVE_FILE.test(text) ? (text.replaceAll("\\", "/").match(PATH_CHARACTERS) ?? []) : [])
+    .filter((word) => word.length <= LIMITS.globChars && MAY_HAVE_FILE.test(word))
     .map((word) => word.replace(/^\.\/|\.+$/g, ""))
     .filter((word) => FILE_NAME.test(word) && !NO_FILE.test(word));
 

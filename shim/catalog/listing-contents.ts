@@ -8,6 +8,8 @@ import { groupByWord, WordTable } from "./listing-words.ts";
 const MAX_LOOSE_ROWS = 128;
 /** How many half-empty parts a change merges. More than one, so that they go faster than they come. */
 const SMALL_PARTS_MERGED = 2;
+/** A reader who stops within these does not pay for the rest of a part. */
+const ROWS_PARSED_SINGLY = 64;
 
 /** By key: the new row, or null for a removal. */
 export type Changes<Row> = Map<string, Row | null>;
@@ -84,7 +86,8 @@ export class Contents<Row extends Rankable> {
 
   *rows(): Generator<Row> {
     for (const { part, dropped } of this.layers) {
-      yield* part.rows.all().filter((_, at) => !dropped.has(at));
+      for (let at = 0; at < part.size; at++)
+        if (!dropped.has(at)) yield at < ROWS_PARSED_SINGLY ? part.rows.at(at) : part.rows.all()[at]!;
     }
     yield* this.loose.values();
   }

@@ -7,11 +7,14 @@ export const escapeText = (text: string): string => oneLine(text).replaceAll("<"
 const GAP = String.raw`\p{Default_Ignorable_Code_Point}\p{Cc}`;
 
 const OUR_NAME = [..."sluice"].join(`[${GAP}]*`);
-const OUR_TAG = new RegExp(String.raw`<(?=[\s/\\${GAP}]*${OUR_NAME}(?![\w.@]))`, "giu");
+const OUR_TAG = String.raw`<(?=[\s/\\${GAP}]*${OUR_NAME}(?![\w.@]))`;
+/** Compiling the pattern above takes milliseconds, and this rules out nearly every text. */
+const MAY_HAVE_OUR_NAME = /l[^ -~]*u[^ -~]*i[^ -~]*c/i;
 const INDEX_TAG = /<(?=[\s/]*members?\b)/gi;
 
 /** An author's text as it stands, except that it cannot open or close `<sluice>` or any `<sluice-…>`. */
-export const escapeOurTags = (text: string): string => (text.includes("<") ? text.replace(OUR_TAG, "&lt;") : text);
+export const escapeOurTags = (text: string): string =>
+  text.includes("<") && MAY_HAVE_OUR_NAME.test(text) ? text.replace(new RegExp(OUR_TAG, "giu"), "&lt;") : text;
 
 /** For a Router's body, which its index follows. In any other, these are the author's own XML. */
 export const escapeIndexTags = (text: string): string => text.replace(INDEX_TAG, "&lt;");

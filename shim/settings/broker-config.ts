@@ -23,7 +23,7 @@ function configFiles(invocation: Invocation): string[] {
   const chosen = (["pi", "omp"] as const).find((name) => name === env.CONTEXT_BROKER_HOST?.toLowerCase());
   return agentFoldersOf({ ...invocation, host: chosen ?? host }).map((folder) => {
     const paths = FILE_NAMES.map((name) => join(folder, "context-broker", name));
-    return paths.find(mayExist) ?? paths[0]!;
+    return (mayExist(dirname(paths[0]!)) && paths.find(mayExist)) || paths[0]!;
   });
 }
 

@@ -26,7 +26,7 @@ export async function main(argv: string[], input: Uint8Array): Promise<void> {
     if (!phaseOf(event.hook_event_name)) return;
     const { replyTo } = await import("./adapter.ts");
     const reply = await replyTo(event, { agent, hasMcp: values.mcp === true }, lifetime.signal);
-    if (reply) writeOutput(`${JSON.stringify(reply)}\n`);
+    if (reply) await writeOutput(`${JSON.stringify(reply)}\n`);
   } catch (error) {
     console.error(`sluice hook: ${marked(messageOf(error))}`);
   } finally {

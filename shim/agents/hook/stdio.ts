@@ -15,12 +15,12 @@ export async function readInput(): Promise<Uint8Array> {
   return Buffer.concat(chunks);
 }
 
-export function writeOutput(text: string): void {
+export async function writeOutput(text: string): Promise<void> {
   let rest = Buffer.from(text);
   try {
     while (rest.length > 0) rest = rest.subarray(writeSync(1, rest));
   } catch {
     // An agent that has stopped listening is told nothing.
-    process.stdout.on("error", () => {}).write(rest);
+    await new Promise((done) => process.stdout.on("error", done).write(rest, done));
   }
 }
