@@ -8,7 +8,7 @@ import { activate, loadedNames } from "../features/activation/activate.ts";
 import { FETCH_WAIT_MS, restoreEvicted } from "../features/activation/direct-reads.ts";
 import { type Loads, prepare, rechecked, reopen } from "../features/activation/prepare.ts";
 import { renderReminder } from "../features/activation/render.ts";
-import { loadRequired } from "../features/activation/required.ts";
+import { loadRequired, missingNotes } from "../features/activation/required.ts";
 import { withdrawalNotes } from "../features/activation/withdrawals.ts";
 import { indexGuidance } from "../features/codebase/texts.ts";
 import { type Offer, offersFor, offersForFiles, situationOf, withoutModel } from "../features/selection/offers.ts";
@@ -119,7 +119,8 @@ export const planPrompt: Step<"prompt"> = async ({ text, submitted: earlier }, c
   for (const { query, reason } of loads.failures) notices.add(`${query} was not loaded. ${markedLine(reason)}`);
 
   const hints = [...gathered, indexGuidance(text, conversation.visible(), agent.hasIndex) ?? []].flat();
-  const parts = { notes: withdrawalNotes(conversation), blocks, offers: isChosen ? await choosing : [], hints };
+  const notes = [...withdrawalNotes(conversation), ...missingNotes(conversation, loads.opened)];
+  const parts = { notes, blocks, offers: isChosen ? await choosing : [], hints };
   return { ...activation, failures: loads.failures, ...compose({ ...activation, ...parts }, conversation, agent) };
 };
 

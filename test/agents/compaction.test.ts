@@ -1,13 +1,9 @@
 import { expect } from "vitest";
-import { countIn, inEveryClient, offersIn, useTeam } from "./support/scenes.ts";
+import { asksForSummary, countIn, FULL_CONTEXT, inEveryClient, offersIn, useTeam } from "./support/scenes.ts";
 
 const { joined } = useTeam();
 
 const SUMMARY = "The work so far, in short.";
-const FULL_CONTEXT = 990_000;
-
-/** Only Claude Code leaves its tools in a request for a summary. */
-const asksForSummary = ({ tools, prompts }) => tools.length === 0 || prompts.at(-1).includes("Respond with TEXT ONLY");
 
 async function play(client) {
   const machine = await joined(client, { commands: ["seq"] });

@@ -5,9 +5,11 @@ import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { markedLine } from "../../../shared/marks.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { Conversation } from "../../conversation/conversation.ts";
+import { attributes } from "../../conversation/markup.ts";
 import { pathModeOf } from "../../conversation/paths.ts";
 import { type Opened, openWithin } from "./prepare.ts";
 import { openingTagOf } from "./render.ts";
+import type { Note } from "./withdrawals.ts";
 
 /** How long a download is waited for. The shorter wait is for a Worker that is known to fail. */
 const WAIT_MS = { usually: 5000, whileFailing: 300 };
@@ -26,17 +28,21 @@ export async function openRequired(name: string, catalog: Catalog, leftMs = Infi
 export const describeMissing = (name: string, error: unknown): string =>
   `${name} is required in this repository, and is missing. ${markedLine(messageOf(error))}`;
 
-/** Those that the model does not see. The user is told once of each that cannot be had, and the prompt goes on. */
-export async function loadRequired({ workspace, notices, sees }: Conversation, leftMs?: number): Promise<Opened[]> {
+function unseenIn({ workspace, sees }: Conversation): string[] {
   const { catalog } = workspace;
-  const isUnseen = (name: string) => {
+  return [...catalog.scoping.required].filter((name) => {
     const record = catalog.get(name, TEAM);
     return !record || !sees(openingTagOf(record, pathModeOf(workspace)));
-  };
-  const unseen = () => [...catalog.scoping.required].filter(isUnseen);
-  if (unseen().some((name) => catalog.get(name, TEAM))) await catalog.check("load");
+  });
+}
 
-  const opening = unseen().map(async (name) => {
+/** Those that the model does not see. The user is told once of each that cannot be had, and the prompt goes on. */
+export async function loadRequired(conversation: Conversation, leftMs?: number): Promise<Opened[]> {
+  const { workspace, notices } = conversation;
+  const { catalog } = workspace;
+  if (unseenIn(conversation).some((name) => catalog.get(name, TEAM))) await catalog.check("load");
+
+  const opening = unseenIn(conversation).map(async (name) => {
     const key = `the required ${name} is missing`;
     try {
       const opened = await openRequired(name, catalog, leftMs);
@@ -48,4 +54,13 @@ export async function loadRequired({ workspace, notices, sees }: Conversation, l
     }
   });
   return (await Promise.all(opening)).flat();
+}
+
+/** `claude -p`, `codex exec` and `opencode run` show no notices, so the model is asked to pass the word on. */
+export function missingNotes(conversation: Conversation, opened: Opened[]): Note[] {
+  const news = "This repository requires that skill, and it could not be loaded. Say so in your answer.";
+  return unseenIn(conversation)
+    .filter((name) => !opened.some(({ record }) => record.name === name))
+    .map((name) => ({ forModel: `<sluice-note ${attributes({ missing: name })}>${news}</sluice-note>` }))
+    .filter(({ forModel }) => !conversation.sees(forModel));
 }

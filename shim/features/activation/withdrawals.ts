@@ -11,7 +11,7 @@ import { pathModeOf, showLocation } from "../../conversation/paths.ts";
 
 export interface Note {
   forModel: string;
-  /** Absent for a skill that was only advertised. */
+  /** Absent for a skill that the conversation does not hold. */
   forUser?: string;
 }
 

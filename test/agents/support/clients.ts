@@ -2,6 +2,7 @@
 // `files` is what the user had before Sluice: call-outs turned off, a rule for each of `commands`, and MCP `servers`.
 // `cannot` has the client's own limits, by the name that a scene `needs`.
 // `keepsKeysIn` matches its own files that have an output as it was before the hook.
+// `showingNotices` turns `launch`'s arguments into those of a mode that shows the user Sluice's notices.
 // `writing` lets it write in the project, and `shellOnly` defines a subagent, `runner`, that has only a shell.
 
 const mapValues = (object, map) => Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value)]));
@@ -31,6 +32,7 @@ const claude = {
       DISABLE_AUTOUPDATER: "1",
     },
   }),
+  showingNotices: (args) => [...args, "--verbose", "--output-format=stream-json"],
   shell: (command) => ({ tool: "Bash", args: { command } }),
   read: (file_path) => ({ tool: "Read", args: { file_path } }),
   mcp: (server, tool, args) => ({ tool: `mcp__${server}__${tool}`, args }),
@@ -81,6 +83,11 @@ const codex = {
     ],
     env: { MOCK_KEY: "mock-key" },
   }),
+  showingNotices: ([_exec, _skipGit, ...args], _, cwd) => [
+    "-c",
+    `projects={"${cwd}"={trust_level="trusted"}}`,
+    ...args,
+  ],
   shell: (cmd) => ({ tool: "exec_command", args: { cmd } }),
   read: (file) => codex.shell(`cat '${file}'`),
   mcp: (server, tool, args) => ({ namespace: `mcp__${server}`, tool, args }),
@@ -139,6 +146,7 @@ const opencode = {
       npm_config_offline: "true",
     },
   }),
+  showingNotices: (_, prompt) => ["--prompt", prompt],
   shell: (command) => ({ tool: "bash", args: { command, description: "Run it" } }),
   read: (filePath) => ({ tool: "read", args: { filePath } }),
   // Ours are a plugin's tools, which have no prefix.
@@ -177,6 +185,7 @@ const gemini = {
     args: ["--model", "gemini-2.5-pro", "--prompt", prompt, ...(resume ? ["--resume", "latest"] : [])],
     env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: "mock-key", GEMINI_CLI_TRUST_WORKSPACE: "true" },
   }),
+  showingNotices: (args) => args,
   shell: (command) => ({ tool: "run_shell_command", args: { command } }),
   read: (file_path) => ({ tool: "read_file", args: { file_path } }),
   mcp: (server, tool, args) => ({ tool: `mcp_${server}_${tool}`, args }),

@@ -2,6 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { networkInterfaces } from "node:os";
 import path from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { shellLine } from "../../../shim/lib/package.ts";
 import { sluice } from "../../support/cli.ts";
 import { writeTree } from "../../support/files.ts";
 import { tree } from "../../support/scratch.ts";
@@ -28,6 +30,21 @@ async function runToEnd(program, args, { input = "", ...options }) {
   const timer = setTimeout(() => process.kill(-child.pid, "SIGKILL"), RUN_TIMEOUT_MS);
   const [code, signal] = await once(child, "close").finally(() => clearTimeout(timer));
   return { code: code ?? signal, output };
+}
+
+async function runInTerminal(program, args, until, options) {
+  assertOffline();
+  const command = `stty cols 200 rows 50; exec ${shellLine([program, ...args])}`;
+  const child = spawn("script", ["-qfc", command, "/dev/null"], { ...options, timeout: 60_000 });
+  let output = "";
+  // A screen may be drawn by moving the cursor over its spaces.
+  const shown = () => stripVTControlCharacters(output.replace(/\p{Cc}\[[\d;]*[CH]/gu, " ")).replace(/\s+/g, " ");
+  child.stdout.setEncoding("utf8").on("data", (text) => {
+    output += text;
+    if (shown().includes(until)) child.kill();
+  });
+  await once(child, "close");
+  return shown();
 }
 
 /**
@@ -99,5 +116,15 @@ export function newMachine(client, { files = {}, commands = [], servers = {} } =
     return { requests, asides, output, results: Object.fromEntries(told) };
   }
 
-  return { home, at, env, sluice: command, run, ask };
+  /** Runs the client on one prompt in a terminal, until it shows `text` or time is up. Gives what it showed. */
+  async function watch(prompt, text) {
+    const model = await startModel(() => ({ text: "Done." }));
+    const cwd = at("project");
+    const launch = client.launch({ url: model.url, prompt });
+    const args = client.showingNotices(launch.args, prompt, cwd);
+    const options = { cwd, env: { ...env, PWD: cwd, TERM: "xterm-256color", ...launch.env } };
+    return runInTerminal(at("bin", client.id), args, text, options).finally(model.close);
+  }
+
+  return { home, at, env, sluice: command, run, ask, watch };
 }

@@ -53,6 +53,12 @@ export function inEveryClient(play, scenes) {
   });
 }
 
+export const FULL_CONTEXT = 990_000;
+
+/** Only Claude Code leaves its tools in a request for a summary. */
+export const asksForSummary = ({ tools, prompts }) =>
+  tools.length === 0 || prompts.at(-1).includes("Respond with TEXT ONLY");
+
 export const countIn = ({ text }, needle) => text.split(needle).length - 1;
 
 // Gemini CLI escapes the angle brackets in what a hook adds.
