@@ -1,12 +1,14 @@
 // What a skill's author says of when to offer it. These are rules, and are not fitted.
 import type { Evidence } from "../evidence/evidence.ts";
+import { technologiesOfFile } from "../evidence/stack.ts";
 import { chunksIn, termsIn } from "../ranking/terms.ts";
-import { globMatcher } from "../records/globs.ts";
+import { globMatcher, keysOfGlob } from "../records/globs.ts";
 import { type Profile, profileOf, type Skill, termsInBoth } from "./profile.ts";
 
 /** A prompt that has this share of an example's terms is the same request. */
 const SAME_REQUEST = 0.7;
 const REPEATED = 0.65;
+const MOST_LANGUAGES = 4;
 
 /** The files that a skill's `paths` match. A glob that starts with `!` takes files out. */
 export function filesMatching({ paths = [] }: Skill, files: readonly string[]): string[] {
@@ -14,6 +16,12 @@ export function filesMatching({ paths = [] }: Skill, files: readonly string[]): 
   const matcherOf = (isOut: boolean) => globMatcher(paths.filter((glob) => glob.startsWith("!") === isOut));
   const [isIn, isOut] = [matcherOf(false), matcherOf(true)];
   return files.filter((file) => isIn(file) && !isOut(file));
+}
+
+/** Whether a skill's `paths` take in the source of so many languages that any project has such a file. */
+export function isForAnySource({ paths = [] }: Skill): boolean {
+  const technologies = paths.flatMap(keysOfGlob).flatMap((key) => (key.startsWith(".") ? technologiesOfFile(key) : []));
+  return new Set(technologies.filter(({ area }) => area === "language")).size > MOST_LANGUAGES;
 }
 
 /** Whether the prompt says nearly all that the description does, whatever else it asks for. */

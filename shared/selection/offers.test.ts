@@ -114,6 +114,18 @@ test("each of many skills from one template is offered for its own files", () =>
   ]);
 });
 
+test("a skill for the source of any language gets only its name for a file, unless the prompt asks for it", () => {
+  const scanner = (extensions) => skillOf("licence-scan", "Find licence headers.", `paths: "**/*.{${extensions}}"`);
+  const offeredOf = (prompt, extensions) =>
+    offered({ prompt, touched: ["app/main.py"] }, { pool: poolOf([...SKILLS, scanner(extensions)]) });
+  expect(offeredOf("continue", "py,go,rs").full).toEqual(["licence-scan"]);
+  expect(offeredOf("continue", "py,go,rs,java,rb")).toMatchObject({
+    full: [],
+    named: expect.arrayContaining(["licence-scan"]),
+  });
+  expect(offeredOf("scan for licence headers", "py,go,rs,java,rb").full).toEqual(["licence-scan"]);
+});
+
 test("a name is given once, and can become a full offer", () => {
   const [prompt, byName] = ["review my changes", new Set(["code-review"])];
   const { score } = offerQuestion({ prompt }, POOL, { inFull: new Set() }, {}).rank(50)[0];

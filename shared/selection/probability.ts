@@ -3,7 +3,7 @@ import type { Evidence } from "../evidence/evidence.ts";
 import type { Origin } from "../evidence/intents.ts";
 import { type Match, sharedWords } from "../ranking/rank.ts";
 import { compareText } from "../text.ts";
-import { filesMatching, negativeExampleFinder, repeatsDescription } from "./authors.ts";
+import { filesMatching, isForAnySource, negativeExampleFinder, repeatsDescription } from "./authors.ts";
 import type { Candidate, Lead } from "./candidates.ts";
 import type { Skill } from "./profile.ts";
 import { commonSignals, isInPassing, leadSignals, type Signals } from "./signals.ts";
@@ -12,7 +12,7 @@ import { WEIGHTS } from "./weights.ts";
 export type Weights = Record<Lead["route"], Signals>;
 
 /** The skills whose `paths` match share this much probability, so a glob that many have makes none of them likely. */
-const PATHS = { shared: 1.5, most: 0.9 };
+const PATHS = { shared: 1.5, most: 0.9, forAnySource: 0.1 };
 /** What a repeated description adds, and what is left of a match in passing. */
 const WHEN_REPEATED = 0.5;
 const WHEN_IN_PASSING = 0.15;
@@ -88,7 +88,8 @@ export function weigh<T extends Skill>(
     const highest = Math.max(...each);
     const file = files[at];
     const isRepeated = leads[0]?.route === "words" && repeatsDescription(candidate.profile, evidence);
-    const fitted = 1 - noneOf(each) * (file ? 1 - byPaths : 1) * (isRepeated ? 1 - WHEN_REPEATED : 1);
+    const byFile = file && isForAnySource(item) ? Math.min(byPaths, PATHS.forAnySource) : byPaths;
+    const fitted = 1 - noneOf(each) * (file ? 1 - byFile : 1) * (isRepeated ? 1 - WHEN_REPEATED : 1);
     const against = candidate.wordsAgainst().reduce((sum, one) => sum + one.evidence, 0);
     const kept = 1 / (1 + (against / EXCLUDED.halves / Math.max(1, words.evidence / EXCLUDED.usualEvidence)) ** 4);
     const telling = () => leads.filter((_, n) => each[n]! >= highest / 4);
