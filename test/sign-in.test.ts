@@ -184,7 +184,7 @@ describe("a machine's code", () => {
     expect((await attempt("")).error.message).toContain("access_denied");
   });
 
-  test("only so many wait, from one address and in all, and they expire", async () => {
+  test("only so many wait, from one address and in all, a few addresses keep nobody out, and they expire", async () => {
     const expire = () => sql(team.data, "UPDATE machine_requests SET asked_at = asked_at - 600000");
     const from = (host) => start({}, { "CF-Connecting-IP": `192.0.2.${host}` });
     const admitted = async (host) =>
@@ -194,7 +194,11 @@ describe("a machine's code", () => {
     expect((await collect(early)).status).toBe(401);
     const counts = [];
     for (let host = 1; host <= 7; host++) counts.push(await admitted(host));
-    expect(counts).toEqual([30, 30, 30, 30, 30, 30, 20]);
+    expect(counts).toEqual([30, 30, 30, 30, 30, 30, 28]);
+    const { json: newcomer } = await from(8);
+    await admitted(1);
+    expect((await collect(newcomer)).json).toEqual({});
+    expect(sql(team.data, "SELECT count(*) AS count FROM machine_requests").count).toBe(200);
     expire();
     expect((await start()).status).toBe(201);
     expect(sql(team.data, "SELECT count(*) AS count FROM machine_requests").count).toBe(1);

@@ -14,7 +14,7 @@ import type { Database } from "./database.ts";
 import type { Admission, SignIns } from "./sign-ins.ts";
 import { newToken } from "./tokens.ts";
 
-/** Anyone can ask, so these bound the rows that are stored, and those written in a day. */
+/** Anyone can ask, so these bound the rows that are stored. */
 const MOST = { inAll: 200, perAddress: 30 };
 /** RFC 8628, section 6.1: no vowels, so no words. */
 const LETTERS = "BCDFGHJKLMNPQRSTVWXZ";
@@ -45,12 +45,20 @@ export class MachineRequests {
     this.#signIns = signIns;
   }
 
+  /** A few addresses must not keep everyone out, so the one with most waiting loses its oldest, if it has more than `own`. */
+  #makeRoom(own: number): boolean {
+    const drop = `DELETE FROM machine_requests WHERE code = (
+      SELECT code FROM (SELECT code, min(asked_at), count(*) AS waiting FROM machine_requests WHERE account IS NULL GROUP BY address)
+      WHERE waiting > ? ORDER BY waiting DESC LIMIT 1) RETURNING 1`;
+    return this.#db.first(drop, own) !== undefined;
+  }
+
   open({ machine, port }: MachineRequest, address: string): MachineTicket {
     required(this.#signIns.provider);
     this.#db.all("DELETE FROM machine_requests WHERE asked_at <= ?", oldest());
     const count = "SELECT count(*) AS inAll, total(address = ?) AS perAddress FROM machine_requests";
-    const waiting = this.#db.first<typeof MOST>(count, address)!;
-    if (waiting.inAll >= MOST.inAll || waiting.perAddress >= MOST.perAddress)
+    const { inAll, perAddress } = this.#db.first<typeof MOST>(count, address)!;
+    if (perAddress >= MOST.perAddress || (inAll >= MOST.inAll && !this.#makeRoom(perAddress + 1)))
       throw new SluiceError("rate_limited", "Too many sign-ins are waiting to be confirmed. Try again in ten minutes.");
     const code = spelled(Array.from({ length: 8 }, () => LETTERS[randomInt(LETTERS.length)]).join(""));
     const secret = randomBytes(32).toString("hex");
