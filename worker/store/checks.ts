@@ -12,6 +12,8 @@ import type { Search } from "./search.ts";
 
 /** Only the examples closest to the newcomers are tried against the whole catalog, which bounds the work. */
 const EXAMPLES_TRIED = 300;
+/** Where more snapshots than `all` have examples, only those most like the newcomers are read. */
+const SKILLS_READ = { all: 2000, closest: 500, forEach: 10 };
 const BETWEEN_PAUSES = { snapshots: 200, examples: 200, records: 20 };
 
 /** Lets other requests through. */
@@ -67,6 +69,28 @@ export class Checks {
     }
   }
 
+  /** The examples of the live skills that the records' own words find. */
+  async #examplesNear(records: Contender[]): Promise<OwnPrompt[]> {
+    const live = await this.#index.pool({ without: this.#idsOf(records) });
+    const limit = Math.max(SKILLS_READ.forEach, Math.ceil(SKILLS_READ.closest / records.length));
+    const found = await mapInSlices(records, BETWEEN_PAUSES.records, pause, ({ name, description, examples }) =>
+      rank(live.shelves, [name, description, ...examples].join("\n"), limit).map(({ item }) => item),
+    );
+    return this.#db
+      .all<{ name: string; examples: string }>(
+        `SELECT name, examples FROM records CROSS JOIN snapshots ON snapshots.id = snapshot
+         WHERE records.id IN (SELECT value FROM json_each(?)) AND examples IS NOT NULL`,
+        JSON.stringify(found.flat()),
+      )
+      .flatMap(({ name, examples }) => promptsOf({ name, examples: JSON.parse(examples) }));
+  }
+
+  get #hasManyExamples(): boolean {
+    const query =
+      "SELECT 1 FROM snapshots INDEXED BY snapshots_with_examples WHERE examples IS NOT NULL LIMIT 1 OFFSET ?";
+    return this.#db.first(query, SKILLS_READ.all) !== undefined;
+  }
+
   async #closestTo(newcomers: () => Shelf<Skill>, ...sources: Iterable<OwnPrompt[]>[]): Promise<OwnPrompt[]> {
     let best: { example: OwnPrompt; score: number }[] = [];
     for (const source of sources) {
@@ -98,7 +122,8 @@ export class Checks {
       return shelf;
     };
     const theirs = own.filter(({ isWanted }) => isWanted && !ownPrompts);
-    const closest = await this.#closestTo(newcomers, this.#liveExamples(names), [theirs]);
+    const live = this.#hasManyExamples ? [await this.#examplesNear(records)] : this.#liveExamples(names);
+    const closest = await this.#closestTo(newcomers, live, [theirs]);
     if (closest.length + own.length === 0) return { thefts: [], prompts: [] };
 
     const pool = await this.pool(records, newcomers());

@@ -18,6 +18,7 @@ const LARGE = Number(values.size);
 /** No request may wait for more than this share of the time that Health takes. */
 const LONGEST_WAIT = 0.05;
 const CPU_MS_A_REQUEST = 30_000;
+const THIEVES = 10;
 const FREE_ROWS_A_DAY = 5_000_000;
 
 const scratch = scratchFolder();
@@ -70,6 +71,15 @@ async function onWaking() {
   return { rows, cpu: cpuMs() - before };
 }
 
+/** Checks a newcomer that is all about the example of a live skill. */
+async function checkThief(n) {
+  const { name, examples } = recordOf(n);
+  const records = [{ name: "thief", description: examples[0], examples }];
+  let thefts;
+  const { read } = await worker.rowsOf(async () => ({ thefts } = await client.check({ records })));
+  return { read, isCaught: thefts.some(({ from }) => from === name) };
+}
+
 async function measure(first, size) {
   await addRecords(first, size);
   await worker.settle();
@@ -94,12 +104,15 @@ async function measure(first, size) {
       `The Worker holds at most ${figure(megabytes)} MB. ` +
       `Another request takes ${figure(median(waits))} ms, and at most ${figure(wait)}.`,
   );
-  return { ms, cpu, wait, rows, megabytes };
+  const checks = [];
+  for (let n = 0; n < THIEVES; n++) checks.push(await checkThief(Math.floor((n * size) / THIEVES)));
+  const check = { read: median(checks.map(({ read }) => read)), caught: checks.filter((one) => one.isCaught).length };
+  return { ms, cpu, wait, rows, megabytes, check };
 }
 
 try {
   const small = await measure(0, LARGE / 10);
-  const { ms, cpu, wait, rows, megabytes } = await measure(LARGE / 10, LARGE);
+  const { ms, cpu, wait, rows, megabytes, check } = await measure(LARGE / 10, LARGE);
   verdict(
     cpu <= 12 * small.cpu,
     `ten times the records take ${figure(cpu / small.cpu)} times the CPU; the target is 12`,
@@ -110,6 +123,11 @@ try {
     `they read ${figure(rows.read / small.rows.read)} times the rows, ${figure((100 * rows.read) / FREE_ROWS_A_DAY)}% of a Free day's, and write ${rows.written}`,
   );
   verdict(wait <= LONGEST_WAIT * ms, `another request waits for at most ${figure((100 * wait) / ms)}% of it`);
+  verdict(
+    check.read <= 1.5 * small.check.read && check.caught > 0,
+    `checking one record reads ${figure(check.read)} rows, against ${figure(small.check.read)}; ` +
+      `of ${THIEVES} that copy an example, it names ${check.caught}, against ${small.check.caught}`,
+  );
   verdict(megabytes > 0 && megabytes < WORKER_MEGABYTES, `the Worker's memory: at most ${figure(megabytes)} MB`);
 } finally {
   await worker.stop();
