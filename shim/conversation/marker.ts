@@ -41,8 +41,17 @@ export interface History {
   read: Choice[];
 }
 
+/** A host gives the same objects at every event of a session. */
+const parsed = new WeakMap<object, Marker | undefined>();
+
+function parseMarker(stored: unknown): Marker | undefined {
+  if (typeof stored !== "object" || !stored) return undefined;
+  if (!parsed.has(stored)) parsed.set(stored, Marker.safeParse(stored, UNCOMPILED).data);
+  return parsed.get(stored);
+}
+
 export function historyOf(stored: unknown[]): History {
-  const markers = stored.flatMap((marker) => Marker.safeParse(marker, UNCOMPILED).data ?? []);
+  const markers = stored.flatMap((marker) => parseMarker(marker) ?? []);
   const byName = (choices: Choice[]) => {
     const latest = new Map<string, Choice>();
     for (const choice of choices) {

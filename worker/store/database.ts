@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { newerFormat } from "../../shared/errors.ts";
+import { memoize } from "../../shared/memoize.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 interface State {
@@ -30,6 +31,9 @@ interface State {
   healthFindings: string;
 }
 
+/** The same few queries come again and again. */
+const wordsIn = memoize(1000, (query: string) => new Set(query.match(/[\w.]+/g)));
+
 export const now = (): string => new Date().toISOString();
 
 /** By table, a query that stands in for it. */
@@ -40,13 +44,13 @@ export class Database {
   /** Rewinding the storage restarts the object, so a revision's number is never used twice in one epoch. */
   readonly epoch: string;
   readonly #storage: DurableObjectStorage;
-  readonly #definitions?: Definitions;
+  readonly #definitions: Definitions;
   readonly #written: { rows: number };
 
   constructor(storage: DurableObjectStorage, filtered?: { of: Database; definitions: Definitions }) {
     this.epoch = filtered?.of.epoch ?? randomBytes(8).toString("hex");
     this.#storage = storage;
-    this.#definitions = filtered?.definitions;
+    this.#definitions = filtered?.definitions ?? {};
     this.#written = filtered ? filtered.of.#written : { rows: 0 };
   }
 
@@ -75,8 +79,7 @@ export class Database {
   /** A common table expression hides the table of its name. SQLite folds it into the query, so indexes still serve. */
   #withDefinitions(query: string): string {
     const definitions = this.#definitions;
-    if (!definitions) return query;
-    const words = new Set(query.match(/[\w.]+/g));
+    const words = wordsIn(query);
     const tables = Object.keys(definitions).filter((table) => words.has(table));
     if (tables.length === 0) return query;
     const defined = tables.map((table) => `${table} AS NOT MATERIALIZED (${definitions[table]})`);

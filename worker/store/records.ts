@@ -2,6 +2,7 @@ import type { CatalogHead, RecordsPage, TeamRecord } from "../../shared/api/reco
 import { shortHash } from "../../shared/digest.ts";
 import type { Database } from "./database.ts";
 import { type History, noSuchRecord } from "./history.ts";
+import { ownershipOf } from "./ownerships.ts";
 import type { StandIn } from "./trials.ts";
 
 /** A name and what it points at now. */
@@ -77,8 +78,7 @@ const toSlot = ({
           upstream: upstream ?? undefined,
           plugins: plugins ? JSON.parse(plugins) : undefined,
           restores: restores ?? undefined,
-          owner: owner ?? undefined,
-          private: isPrivate ? true : undefined,
+          ...ownershipOf(owner, isPrivate),
           ...JSON.parse(traits),
         },
 });
