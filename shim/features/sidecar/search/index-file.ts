@@ -16,8 +16,6 @@ const FORMAT = 1;
 /** Two fields of SQLite's header that are the application's own, and where the header ends. */
 const HEADER = { userVersion: 60, applicationId: 68, end: 100 };
 
-const CHUNKS_BETWEEN_PAUSES = 8;
-
 let engine: Promise<SqlJsStatic> | undefined;
 
 export function loadEngine(): Promise<SqlJsStatic> {
@@ -43,7 +41,7 @@ async function build(source: StoredOutput, signal?: AbortSignal): Promise<Uint8A
     for (const { first, end, textOf } of readBlocks(source)) {
       for (let chunk = first; chunk < end; chunk++) {
         // A search may be waiting for the thread.
-        if (chunk % CHUNKS_BETWEEN_PAUSES === 0) await setImmediate();
+        await setImmediate();
         signal?.throwIfAborted();
         // Given bytes, sql.js copies them; given a string, it encodes it in JavaScript, a character at a time.
         insert.run([chunk + 1, Buffer.from(indexable(textOf(chunk)))]);
