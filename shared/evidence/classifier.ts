@@ -1,5 +1,5 @@
 import { memoize } from "../memoize.ts";
-import { classOf, cueScale, decodeCells, tenthsOf } from "./cues.ts";
+import { classOf, cueScale, decodeCells, STEP_WEIGHTS, stepOf } from "./cues.ts";
 import { BIASES, CUE_WEIGHTS } from "./phrasing-weights.ts";
 
 const LINE_BREAK = 0x0a;
@@ -23,6 +23,7 @@ function rowOf(cue: string): string | undefined {
 }
 
 const MAX_CACHED_CUES = 50_000;
+const MAX_CACHED_COUNTS = 200;
 
 /** A cell for each class that the cue speaks for or against. */
 const cellsOf = memoize(MAX_CACHED_CUES, (cue: string) => decodeCells(rowOf(cue) ?? ""));
@@ -32,18 +33,23 @@ export const rarityOf = (term: string): number => 1 / (1 + cellsOf(term).length 
 
 /** The ids of the tasks, and `none`, in the order of `classify`'s result. */
 export const CLASSES: readonly string[] = Object.keys(BIASES);
-const PRIOR = Object.values(BIASES);
+const PRIOR_ODDS = Object.values(BIASES).map(Math.exp);
+
+/** What a weight multiplies the odds by, among so many cues. It spares each sentence an `exp` for every class. */
+const factorsAmong = memoize(MAX_CACHED_COUNTS, (count: number) =>
+  new Float64Array(STEP_WEIGHTS).map((weight) => Math.exp(weight * cueScale(count))),
+);
 
 /** The probability of each class for one sentence's cues, by multinomial logistic regression. */
 export function classify(cues: readonly string[]): number[] {
-  const odds = PRIOR.slice();
-  const scale = cueScale(cues.length) / 10;
+  const odds = PRIOR_ODDS.slice();
+  const factors = factorsAmong(cues.length);
   for (const cue of cues) {
     const cells = cellsOf(cue);
-    for (let at = 0; at < cells.length; at++) odds[classOf(cells[at]!)]! += tenthsOf(cells[at]!) * scale;
+    for (let at = 0; at < cells.length; at++) odds[classOf(cells[at]!)]! *= factors[stepOf(cells[at]!)]!;
   }
   let total = 0;
-  for (let at = 0; at < odds.length; at++) total += odds[at] = Math.exp(odds[at]!);
+  for (let at = 0; at < odds.length; at++) total += odds[at]!;
   for (let at = 0; at < odds.length; at++) odds[at]! /= total;
   return odds;
 }

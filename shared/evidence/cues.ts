@@ -48,4 +48,7 @@ export function decodeCells(row: string): number[] {
 }
 
 export const classOf = (cell: number): number => (cell / STEPS) | 0;
-export const tenthsOf = (cell: number): number => (cell % STEPS) - STEPS / 2;
+export const stepOf = (cell: number): number => cell % STEPS;
+
+/** The weight at each step. */
+export const STEP_WEIGHTS = Array.from({ length: STEPS }, (_, step) => (step - STEPS / 2) / 10);

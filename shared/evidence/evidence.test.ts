@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { CLASSES } from "./classifier.ts";
-import { classOf, decodeCells, encodeWeight, tenthsOf } from "./cues.ts";
+import { classOf, decodeCells, encodeWeight, STEP_WEIGHTS, stepOf } from "./cues.ts";
 import { gistOf } from "./evidence.ts";
 import { dependenciesIn } from "./manifests.ts";
 import { splitPaste } from "./paste.ts";
@@ -12,7 +12,7 @@ test("the classifier was fitted to today's tasks", () => {
   expect(CLASSES).toEqual([...TASKS.map(({ id }) => id), "none"]);
   const last = CLASSES.length - 1;
   const cells = decodeCells(encodeWeight(0, -1.26) + encodeWeight(last, 99));
-  expect(cells.flatMap((cell) => [classOf(cell), tenthsOf(cell)])).toEqual([0, -13, last, 127]);
+  expect(cells.flatMap((cell) => [classOf(cell), STEP_WEIGHTS[stepOf(cell)]])).toEqual([0, -1.3, last, 12.7]);
 });
 
 test.each([

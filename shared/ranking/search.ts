@@ -88,8 +88,10 @@ export class Search {
 
   /** The query's words that speak most for a document. */
   wordsFor(segment: number, document: number): string[] {
-    const strongest = this.#byWord(this.#lookups, segment, document).slice(0, WORDS_EXPLAINED);
-    return [...new Set(strongest.map(({ word }) => word))];
+    if (this.evidence[segment]![document] === 0) return [];
+    const words = new Set<string>();
+    for (const { word } of this.#byWord(this.#lookups, segment, document).slice(0, WORDS_EXPLAINED)) words.add(word);
+    return [...words];
   }
 
   /** The query's words that a document says it is not for, and what each has taken from its evidence. */

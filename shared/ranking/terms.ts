@@ -84,15 +84,15 @@ export function tokenize(chunk: string): Token[] {
 const tokenCache = new Map<string, Token[]>();
 
 export function tokensOf(chunk: string): Token[] {
-  if (chunk.length > MAX_WORD_LENGTH) return tokenize(chunk);
-  let tokens = tokenCache.get(chunk);
-  if (tokens) return tokens;
+  const known = tokenCache.get(chunk);
+  if (known) return known;
   if (tokenCache.size >= MAX_CACHED_CHUNKS) tokenCache.clear();
   // A slice keeps the whole text that it was cut from alive; a copy does not.
   const copy = [...chunk].join("");
   // V8 learns which code makes objects that last, and would put all that `tokenize` makes where it is slow to be freed.
-  tokens = tokenize(copy).map(({ term, word, hash }) => ({ term, word, hash }));
-  tokenCache.set(copy, tokens);
+  const tokens: Token[] = [];
+  for (const { term, word, hash } of tokenize(copy)) tokens.push({ term, word, hash });
+  if (copy.length <= MAX_WORD_LENGTH) tokenCache.set(copy, tokens);
   return tokens;
 }
 

@@ -5,8 +5,8 @@ import { type Match, sharedWords } from "../ranking/rank.ts";
 import { compareText } from "../text.ts";
 import { filesMatching, isForAnySource, negativeExampleFinder, repeatsDescription } from "./authors.ts";
 import type { Candidate, Lead } from "./candidates.ts";
-import type { Skill } from "./profile.ts";
-import { commonSignals, isInPassing, leadSignals, type Signals } from "./signals.ts";
+import type { Profile, Skill } from "./profile.ts";
+import { commonSignals, isInPassing, leadSignals, leastShareOf, type Signals } from "./signals.ts";
 import { WEIGHTS } from "./weights.ts";
 
 export type Weights = Record<Lead["route"], Signals>;
@@ -60,18 +60,26 @@ const topicOf = (lead: Lead): string =>
       ? lead.guide.technology.area
       : `${lead.margins.strongest}`;
 
-function reasonsFor(candidate: Candidate<Skill>, evidence: Evidence, leads: Lead[]): string[] {
+function stackReason({ named }: Profile, evidence: Evidence): string | undefined {
+  const stack = named.map(({ name }) => name).join(" and ");
+  if (leastShareOf(named, evidence) > 0) return `the work is in ${stack}`;
+  return evidence.hasProject ? `it is for ${stack}, which the project does not use` : undefined;
+}
+
+function whyOf(candidate: Candidate<Skill>, evidence: Evidence, each: number[], file?: string): string {
+  const { leads, profile } = candidate;
+  const reasons = file ? [`its paths match ${file}`] : [];
   const words = candidate.wordsFor();
-  const { ownStack, otherStack } = commonSignals(candidate, evidence);
-  const stack = candidate.profile.named.map(({ name }) => name).join(" and ");
-  const against = candidate.wordsAgainst().map(({ word }) => word);
-  const reasons = words.length > 0 || leads.length === 0 ? [sharedWords(words)] : [];
-  for (const lead of leads)
-    if (lead.route === "task") reasons.push(`${ORIGINS[lead.intent.origin]} suggests ${lead.intent.task.phrases[0]}`);
-  if (ownStack > 0) reasons.push(`the work is in ${stack}`);
-  if (otherStack > 0) reasons.push(`it is for ${stack}, which the project does not use`);
-  if (against.length > 0) reasons.push(`it says that it is not for ${against.join(", ")}`);
-  return reasons;
+  if (words.length > 0 || leads.length === 0) reasons.push(sharedWords(words));
+  const telling = Math.max(...each) / 4;
+  for (const [at, lead] of leads.entries())
+    if (lead.route === "task" && each[at]! >= telling)
+      reasons.push(`${ORIGINS[lead.intent.origin]} suggests ${lead.intent.task.phrases[0]}`);
+  const stack = profile.named.length > 0 && stackReason(profile, evidence);
+  if (stack) reasons.push(stack);
+  const against = candidate.wordsAgainst();
+  if (against.length > 0) reasons.push(`it says that it is not for ${against.map(({ word }) => word).join(", ")}`);
+  return reasons.join("; ");
 }
 
 /** The candidates, the most likely first. A match's score is its probability. */
@@ -92,13 +100,11 @@ export function weigh<T extends Skill>(
     const fitted = 1 - noneOf(each) * (file ? 1 - byFile : 1) * (isRepeated ? 1 - WHEN_REPEATED : 1);
     const against = candidate.wordsAgainst().reduce((sum, one) => sum + one.evidence, 0);
     const kept = 1 / (1 + (against / EXCLUDED.halves / Math.max(1, words.evidence / EXCLUDED.usualEvidence)) ** 4);
-    const telling = () => leads.filter((_, n) => each[n]! >= highest / 4);
     return {
       item,
       score: fitted * kept,
       topic: file || isRepeated ? item.name : leads.length > 0 ? topicOf(leads[each.indexOf(highest)]!) : "",
-      why: () =>
-        [...(file ? [`its paths match ${file}`] : []), ...reasonsFor(candidate, evidence, telling())].join("; "),
+      why: () => whyOf(candidate, evidence, each, file),
     };
   });
   const negativeExampleFor = negativeExampleFinder(evidence);

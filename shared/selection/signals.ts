@@ -15,12 +15,19 @@ const shareOf = (part: number, { evidence }: Fit): number => Math.max(0, part) /
 const count = <T>(items: readonly T[], test: (item: T) => boolean): number =>
   items.reduce((sum, item) => sum + Number(test(item)), 0);
 
+/** How much in play the least of some technologies is. */
+export function leastShareOf(named: Technology[], { technologies }: Evidence): number {
+  let least = named.length > 0 ? Infinity : 0;
+  for (const { name } of named) least = Math.min(least, technologies.get(name) ?? 0);
+  return least;
+}
+
 /** What is the same for all of a candidate's leads. With no project, a technology that is not named is only unlikely. */
 export function commonSignals({ profile, words }: Candidate<Skill>, evidence: Evidence) {
   const { named, described } = profile;
   const { technologies, hasProject, said } = evidence;
-  const inPlay = ({ name }: Technology) => technologies.get(name) ?? 0;
-  const ownStack = named.length > 0 ? Math.min(...named.map(inPlay)) : 0;
+  const isInPlay = ({ name }: Technology) => (technologies.get(name) ?? 0) > 0;
+  const ownStack = leastShareOf(named, evidence);
   const isForeign = named.length > 0 && ownStack === 0;
   return {
     bias: 1,
@@ -29,11 +36,11 @@ export function commonSignals({ profile, words }: Candidate<Skill>, evidence: Ev
     hasProject: Number(hasProject),
     wordsRelative: relative(words),
     ownStack,
-    ownFramework: Number(named.some((one) => (one.area === "frontend" || one.area === "backend") && inPlay(one))),
+    ownFramework: Number(named.some((one) => (one.area === "frontend" || one.area === "backend") && isInPlay(one))),
     stackSaid: Number(named.length > 0 && named.every((one) => said.has(one))),
     otherStack: Number(isForeign && hasProject),
     unnamedStack: Number(isForeign && !hasProject),
-    describesOtherStack: Number(described.length > 0 && !described.some(inPlay)),
+    describesOtherStack: Number(described.length > 0 && !described.some(isInPlay)),
   };
 }
 

@@ -11,12 +11,20 @@ const FOR_EACH_RIVAL = { full: 0.5, name: 0.72 };
 /** The least probability for a name alone. A name costs about a fifteenth of a full offer. */
 export const plausibleAt = (threshold: number): number => threshold ** 2.4;
 
+/** A skill that the model has, or is about to be told of. */
+interface Given {
+  item: Skill;
+  profile: Profile;
+  topic?: string;
+  isFull: boolean;
+}
+
 /** Two skills from one template are no copies when only this one has a word of the prompt in its name, or is for a file. */
-function isCopyOf(skill: Skill, own: Profile, other: Skill, theirs: Profile, { terms, files }: Evidence): boolean {
-  if (!areDescribedAlike(own, theirs)) return false;
-  const ownFiles = filesMatching(skill, files);
-  if (filesMatching(other, ownFiles).length < ownFiles.length) return false;
-  return !own.nameTerms.some((term) => terms.has(term) && !theirs.has(term));
+function isCopyOf(own: Given, other: Given, { terms, files }: Evidence): boolean {
+  if (!areDescribedAlike(own.profile, other.profile)) return false;
+  const ownFiles = filesMatching(own.item, files);
+  if (filesMatching(other.item, ownFiles).length < ownFiles.length) return false;
+  return !own.profile.nameTerms.some((term) => terms.has(term) && !other.profile.has(term));
 }
 
 /**
@@ -30,23 +38,29 @@ export function tiersOf<T extends Skill>(
   isKnown: (item: T) => boolean,
 ): Match<T>[] {
   if (threshold === 0) return matches;
-  const plausible = matches.filter(({ score }) => score >= plausibleAt(threshold));
-  const given = plausible.filter(({ item }) => isKnown(item));
-  const profiles = given.map(({ item }) => profileOf(item));
+  const least = plausibleAt(threshold);
+  const given: Given[] = [];
+  const fresh: Match<T>[] = [];
+  for (const match of matches) {
+    const { item, score, topic } = match;
+    if (score < least) continue;
+    if (isKnown(item)) given.push({ item, profile: profileOf(item), topic, isFull: true });
+    else fresh.push(match);
+  }
   const picks: Match<T>[] = [];
-  for (const match of plausible) {
-    if (isKnown(match.item)) continue;
-    const rivals = given.filter(({ topic }) => topic === match.topic);
-    const inFull = rivals.filter(({ nameOnly }) => !nameOnly).length;
-    const isLikely = match.score * FOR_EACH_RIVAL.full ** inFull >= threshold;
-    if (!isLikely && match.score * FOR_EACH_RIVAL.name ** rivals.length < plausibleAt(threshold)) continue;
-    const profile = profileOf(match.item);
-    if (given.some(({ item }, at) => isCopyOf(match.item, profile, item, profiles[at]!, evidence))) continue;
-    profiles.push(profile);
-    const { item, score, why, topic } = match;
-    const pick = { item, score, why, topic, nameOnly: !isLikely };
-    given.push(pick);
-    picks.push(pick);
+  for (const { item, score, why, topic } of fresh) {
+    let [forFull, forName] = [score, score];
+    for (const rival of given) {
+      if (rival.topic !== topic) continue;
+      forName *= FOR_EACH_RIVAL.name;
+      if (rival.isFull) forFull *= FOR_EACH_RIVAL.full;
+    }
+    const isFull = forFull >= threshold;
+    if (!isFull && forName < least) continue;
+    const own = { item, profile: profileOf(item), topic, isFull };
+    if (given.some((other) => isCopyOf(own, other, evidence))) continue;
+    given.push(own);
+    picks.push({ item, score, why, topic, nameOnly: !isFull });
   }
   return picks.sort(byTier);
 }
