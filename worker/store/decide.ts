@@ -3,7 +3,7 @@ import type { DecisionRequest } from "../../shared/api/decisions.ts";
 import type { Candidate, Scores } from "../../shared/deciding/model.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { rank, shelfOf } from "../../shared/ranking/rank.ts";
-import { cutAt, DEFAULT_THRESHOLD } from "../../shared/selection/judge.ts";
+import { cutAt, DEFAULT_THRESHOLD, LIKELY } from "../../shared/selection/judge.ts";
 import { DEFAULT_SHORTLIST, type ModelStage } from "../../shared/selection/model-stage.ts";
 import { offerQuestion } from "../../shared/selection/offers.ts";
 import { type Question, type Selection, select } from "../../shared/selection/select.ts";
@@ -45,7 +45,12 @@ async function questionOf(
   const settings = { threshold, maxSkills: limit, minPool: 0, hasModel: false };
   const pool = await store.index.pool({ without: store.lookups.scopingIn(repository).without });
   const question = offerQuestion({ prompt: task }, pool, { inFull: new Set() }, settings);
-  return { ...question, judge: (matches) => question.judge(matches).filter(({ nameOnly }) => !nameOnly) };
+  // A decision has only full offers, and no match below the threshold has a say in those.
+  const isLikely = ({ score }: { score: number }) => score >= (threshold ?? LIKELY);
+  return {
+    ...question,
+    judge: (matches) => question.judge(matches.filter(isLikely)).filter(({ nameOnly }) => !nameOnly),
+  };
 }
 
 /** Answers `POST /v1/decisions`. */
