@@ -20,6 +20,8 @@ import { type Profile, profileOf, type Skill } from "./profile.ts";
 export interface Pool<Key, T extends Skill> {
   shelves: readonly Shelf<Key>[];
   describe(item: Key): T;
+  /** Is told which items are about to be described, where reading them together costs less. */
+  prefetch?(items: Key[]): unknown;
 }
 
 /** A skill's evidence in one search, beside the best there. */
@@ -137,13 +139,14 @@ function guidesFor({ intents, technologies }: Evidence): Guide[] {
  * that is nothing.
  */
 export function findCandidates<Key, T extends Skill>(
-  { shelves, describe }: Pool<Key, T>,
+  { shelves, describe, prefetch }: Pool<Key, T>,
   evidence: Evidence,
   depth: number,
 ): { candidates: Candidate<T>[]; rest: Match<T>[] } {
   const lexicon = lexiconOf(shelves);
   const search = new Search(lexicon, evidence.query);
   const byWords = bestOf(shelves, search, Math.max(depth, HITS.words));
+  prefetch?.(byWords.map(({ item }) => item));
   const best = byWords[0]?.evidence ?? 0;
   const found = new Map<number, Candidate<T>>();
   const placeOf = ({ shelf, document }: Hit<Key>) => document * shelves.length + shelf;
@@ -164,10 +167,11 @@ export function findCandidates<Key, T extends Skill>(
     return candidate;
   };
   const follow = (kept: KeptSearch, leadOf: (evidence: number, best: number) => Lead) => {
-    const hits = bestOfKept(shelves, lexicon, kept);
-    for (const hit of hits)
-      if (hit.evidence >= LEAST.fit * hits[0]!.evidence)
-        candidateOf(hit).leads.push(leadOf(hit.evidence, hits[0]!.evidence));
+    const hits = bestOfKept(shelves, lexicon, kept).filter(
+      (hit, _, [first]) => hit.evidence >= LEAST.fit * first!.evidence,
+    );
+    prefetch?.(hits.map(({ item }) => item));
+    for (const hit of hits) candidateOf(hit).leads.push(leadOf(hit.evidence, hits[0]!.evidence));
   };
 
   const matching = byWords.filter((hit, at) => at < HITS.words && hit.evidence > 0).map(candidateOf);

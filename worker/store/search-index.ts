@@ -39,6 +39,11 @@ const PRIVATE_SHARDS = `
         FROM ownerships CROSS JOIN records USING (name) WHERE is_private)
   GROUP BY team, part`;
 
+type SkillRow = Pick<Skill, "name" | "description"> & { id: number; traits: string };
+
+const SKILLS = `SELECT records.id, name, description, traits FROM json_each(?) AS wanted
+  CROSS JOIN records ON records.id = wanted.value CROSS JOIN snapshots ON snapshots.id = snapshot`;
+
 /** A key is a record's id, and one bit that says whether it may be advertised. */
 const indexSlots = (slots: Slot[]): Segment =>
   buildSegment(
@@ -124,18 +129,17 @@ export class SearchIndex {
     });
   }
 
-  /** What the selector reads of a record on one of those shelves. A decision reads scores of them, so they are kept. */
-  skill(id: number): Skill {
+  /** What the selector reads of records on those shelves. A decision reads scores of them, so they are kept. */
+  skills(ids: number[]): Skill[] {
     const { skills } = this.#overlay ?? { skills: new Map<number, Skill>() };
     if (skills.size >= SKILLS_KEPT) skills.clear();
-    if (!skills.has(id)) {
-      const query =
-        "SELECT name, description, traits FROM records JOIN snapshots ON snapshots.id = snapshot WHERE records.id = ?";
-      const { traits, ...row } = this.#db.first<Skill & { traits: string }>(query, id)!;
+    const unread = ids.filter((id) => !skills.has(id));
+    const rows = unread.length > 0 ? this.#db.all<SkillRow>(SKILLS, JSON.stringify(unread)) : [];
+    for (const { id, name, description, traits } of rows) {
       const { paths, negativeExamples }: Traits = JSON.parse(traits);
-      skills.set(id, { ...row, paths, negativeExamples });
+      skills.set(id, { name, description, paths, negativeExamples });
     }
-    return skills.get(id)!;
+    return ids.map((id) => skills.get(id)!);
   }
 
   async catchUp(): Promise<void> {

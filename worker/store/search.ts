@@ -43,7 +43,8 @@ export class Search {
       get shelves() {
         return shelves();
       },
-      describe: (id) => trials.find((one) => one.id === id) ?? this.#index.skill(id),
+      describe: (id) => trials.find((one) => one.id === id) ?? this.#index.skills([id])[0]!,
+      prefetch: (wanted) => this.#index.skills(wanted.filter((id) => !trials.some((one) => one.id === id))),
     };
   }
 
