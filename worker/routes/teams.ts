@@ -70,9 +70,9 @@ teams.openapi(
     responses: one,
   }),
   (c) => {
-    const { teams, governance, principal } = c.var.store;
+    const { teams, principal } = c.var.store;
     const { name, account } = c.req.valid("param");
-    governance.addMember(name, account, c.req.valid("json").isMaintainer);
+    teams.addMember(name, account, c.req.valid("json").isMaintainer, principal);
     return c.json(teams.get(name, principal), 200);
   },
 );

@@ -41,7 +41,6 @@ export class Core extends Tables {
   readonly modelCalls: ModelCalls;
   readonly keptAnswers: KeptAnswers = { head: "", answers: new Map() };
   readonly keptHealth: KeptWork;
-  /** Whether every publish waits for someone other than its author. */
   readonly needsSecondPerson: boolean;
   readonly #storage: DurableObjectStorage;
 

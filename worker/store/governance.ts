@@ -96,17 +96,6 @@ export class Governance {
     return `"${name}" is required in some repositories, so only an admin can make it private.`;
   }
 
-  /** Whoever could make any token's holder a maintainer could be their own second person. */
-  addMember(team: string, account: string, isMaintainer: boolean): void {
-    const { principal, teams } = this.#store;
-    if (isMaintainer && this.#core.needsSecondPerson && !can(principal, "administer"))
-      throw new SluiceError(
-        "forbidden",
-        "Every publish here needs a second person, so only an admin makes maintainers.",
-      );
-    teams.addMember(team, account, isMaintainer, principal);
-  }
-
   setOwnership(name: string, request: OwnershipRequest): Ownership {
     const { db, ownerships, teams } = this.#core;
     const { principal } = this.#store;

@@ -21,6 +21,7 @@ import { VisibleSnapshots } from "./visible-snapshots.ts";
 /** The catalog as one principal sees it, for one request. What they may not see is not in it. */
 export class Store extends Tables {
   readonly principal: Principal;
+  readonly needsSecondPerson: boolean;
   /** The same without the principal's trials, for whatever decides about what is live. */
   readonly published: Store;
   readonly trialControl: TrialControl;
@@ -44,6 +45,7 @@ export class Store extends Tables {
     super(db, (teams?.join() ?? "*") + (isTester ? JSON.stringify(standIns) : ""), standIns);
     this.#core = core;
     this.principal = principal;
+    this.needsSecondPerson = core.needsSecondPerson;
     this.published = isTester ? new Store(core, principal, []) : this;
     this.trialControl = new TrialControl(core, this.published);
     this.snapshots = new VisibleSnapshots(db, core.snapshots, principal);

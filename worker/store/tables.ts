@@ -15,7 +15,9 @@ import { Usage } from "./usage.ts";
 import { Views } from "./views.ts";
 
 /** The parts of the store that are nothing but queries. They see what their database lets them, and cost nothing to make. */
-export class Tables {
+export abstract class Tables {
+  /** Whether every publish waits for someone other than its author. */
+  abstract readonly needsSecondPerson: boolean;
   readonly audit: Audit;
   readonly history: History;
   readonly records: Records;

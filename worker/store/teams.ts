@@ -8,12 +8,14 @@ import { teamTester } from "./trials.ts";
 
 type Row = Pick<Member, "id" | "name"> & { team: string; isMaintainer: number; fromProvider: number };
 
+type Parts = Pick<Tables, "accounts" | "audit" | "trials" | "needsSecondPerson">;
+
 /** Who belongs to which team. Admins make teams, and a team's maintainers manage its members too. */
 export class Teams {
   readonly #db: Database;
-  readonly #tables: Pick<Tables, "accounts" | "audit" | "trials">;
+  readonly #tables: Parts;
 
-  constructor(db: Database, tables: Pick<Tables, "accounts" | "audit" | "trials">) {
+  constructor(db: Database, tables: Parts) {
     this.#db = db;
     this.#tables = tables;
   }
@@ -95,6 +97,12 @@ export class Teams {
 
   /** `account` is a name or an id. */
   addMember(team: string, account: string, isMaintainer: boolean, by: Principal): void {
+    // Whoever could make any token's holder a maintainer could be their own second person.
+    if (isMaintainer && this.#tables.needsSecondPerson && !can(by, "administer"))
+      throw new SluiceError(
+        "forbidden",
+        "Every publish here needs a second person, so only an admin makes maintainers.",
+      );
     this.assertKnown(team);
     authorize(by, "maintain", { owner: team });
     const { id, name } = this.#tables.accounts.get(account);

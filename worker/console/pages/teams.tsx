@@ -207,7 +207,7 @@ teams.post("/:name", allow("maintain"), (c) => {
     c,
     (values) => {
       const { member } = parse(z.object({ member: z.string().trim() }), values);
-      c.var.store.governance.addMember(name, member, Boolean(values.isMaintainer));
+      c.var.store.teams.addMember(name, member, Boolean(values.isMaintainer), c.var.store.principal);
       const message = `${member} is a ${values.isMaintainer ? "maintainer" : "member"} of ${name}.`;
       return confirm(c, href(["teams", name]), { message });
     },
