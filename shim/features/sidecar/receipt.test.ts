@@ -115,6 +115,12 @@ describe("failures", () => {
     expect(await preview(lines(200, step), 2)).toMatch(/TASK \[step 90\][\s\S]*no route/);
   });
 
+  test("in a failed run, the lines beside a failure come with it though they look routine", async () => {
+    const output = lines(900, (n) => (n === 450 ? "error: the row has no owner" : `read row ${n}`));
+    expect(await preview(output, 1)).toMatch(/row 447\n[^[]*no owner\n[^[]*row 453\n/);
+    expect(await preview(output)).not.toContain("row 453");
+  });
+
   test("a log's levels outrank its words", async () => {
     const special = { 700: "10:00:00 ERROR lease 7 has ended" };
     const text = await preview(

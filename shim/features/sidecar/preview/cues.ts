@@ -42,7 +42,7 @@ const PASSED = anyOf(
 const FAILED = anyOf(
   "",
   /(?<![\w/.=-])(?:FAIL(?:ED|URES?)?|SEGFAULT)(?![\w/-]|\.\w)|\bnot ok\b|[✕✖✗✘❌⨯]|^\s*(?:[×●]|\d+\)) /,
-  /^\W*(?:[Ff]ail(?:ed|ures?|ing)?|Errors)\b|\*\*\* ?\w|^E {2}|^e: |: Failure$|^_{3,} .* _{3,}$/,
+  /^\W*(?:[Ff]ail(?:ed|ures?|ing)?|Errors)\b|(?<!\*)\*\*\* ?\w|^E {2}|^e: |: Failure$/,
   /\b[1-9]\d* (?:\w+ )?(?:fail(?:ed|ing|ures?)?|errors?)\b(?=$|[,.;:)]| [(|]| in | out | gen)/,
   /\b[Aa]ssert(?:ion)?\b.* failed|undefined (?:reference|symbol)|\bpanicked at\b/,
 );
@@ -51,7 +51,9 @@ const THROWN = anyOf(
   /(?<![\w.$])[\w.$]*(?:Error|Exception)(?=:|$| \[|\)| in thread| thrown)|^\W*(?:Traceback|Caused by|Uncaught|Unhandled)\b/,
   /\bERR[!_]|\bE(?:CONN[A-Z]+|TIMEDOUT|ADDRINUSE|NOENT|ACCES|PERM|NOSPC)\b|\bSIG(?:SEGV|ABRT|KILL|BUS)\b|^E: /,
   /: (?:command )?not found|No such file|Permission denied|Segmentation fault|[Oo]ut of memory|\bKilled\b|core dumped/,
-  /\b[Ee]rror:|\bError (?:at|in)\b/,
+  /\b[Ee]rror:|\bError (?:at|in)\b|^_{3,}(?= .* _{3,}$)/,
+  // An exception's class, whatever it is called.
+  /^(?:[a-z_]\w*\.)+(?:[A-Z]\w*\.)*[A-Z][a-z]+[A-Z]\w*(?=: )/,
 );
 const WORRYING =
   /(?<![\w/.-])(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|panic|exception|cannot|can't|could not|couldn't|unable to|denied|refused|rejected|invalid|illegal|unexpected|undefined|not found|not defined|timed[ _]out|aborted|crash(?:ed)?|corrupt(?:ed)?|deadlock|mismatch|conflict|exceeded|lost)(?![\w/-]|\.\w)/i;
@@ -89,7 +91,7 @@ export const TOTALS =
 
 /** How a run of tests says that all is well. */
 export const ALL_PASSED =
-  /\d+%? (?:\w+ )?pass(?:ed|ing)?\b|\bpass(?:ed)?\W+\d|\b0 fail|\bfail(?:ed|ures)?:? +0\b|^(?:ok\s+\D|OK\b)|tests (?:passed|successful)|BUILD SUCCESS/i;
+  /\d+%? (?:\w+ )?pass(?:ed|ing)?\b|\bpass(?:ed)?\W+\d|\b0 fail|\bfail(?:ed|ures)?:? +0\b|^(?:ok\s+\D|OK\b)|tests (?:passed|successful|complete)|BUILD SUCCESS/i;
 
 export const FINISHED = /^\W*(?:Finished|Done|Success|Built)\b|(?:compiled|built) (?:successfully|in)/i;
 
@@ -118,7 +120,7 @@ export function cueOf(text: string): Cue {
     const isLogged = /\d\d:\d\d:\d\d|^ERROR[ :]/.test(text) || level[0] === "Error";
     return { tone: isLogged ? "error" : "failure", sign: level[0] };
   }
-  if (failed) return { tone: "failure", sign: failed[0].replace(/\d+|(?<=_ ).*/g, "").trim() };
+  if (failed) return { tone: "failure", sign: failed[0].replace(/\d+/g, "").trim() };
   const thrown = THROWN.exec(claim);
   if (thrown) return { tone: "error", sign: thrown[0] };
   if (DIAGNOSTIC.test(text)) return { tone: "warning", sign: "" };

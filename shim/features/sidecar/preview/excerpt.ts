@@ -4,12 +4,12 @@ import { weighFailures } from "./failures.ts";
 import { leftOutBetween, NOTE_BYTES, nameChunks, sizeOf } from "./layout.ts";
 import { counter } from "./likeness.ts";
 import type { Line } from "./lines.ts";
-import { headingsOf } from "./reports.ts";
+import { headingsOf, placeOf } from "./reports.ts";
 import { isTrouble, type Row, rowsOf, saysSomething } from "./rows.ts";
 
 /** For each state of a run, the size of excerpt in bytes up to which each kind of line is worth adding. */
 const WORTHS = {
-  failed: { failure: 6000, error: 6000, suspect: 2400, warning: 2000, rare: 1500, odd: 1200, edge: 0 },
+  failed: { failure: 6000, error: 6000, suspect: 3000, warning: 2800, rare: 2000, odd: 1500, edge: 0 },
   unclear: { failure: 6000, error: 6000, suspect: 4000, warning: 3600, rare: 2400, odd: 3000, edge: 1200 },
   // In prose or source code nearly every line is rare, and worrying words are its subject.
   document: { failure: 5000, error: 4000, suspect: 0, warning: 0, rare: 0, odd: 0, edge: 3600 },
@@ -63,8 +63,8 @@ function weigh(rows: Row[], state: State): void {
       fromEnd < CLOSING_LINES && !isRoutine && TOTALS.test(body) && nth("totals") < 8 ? ALWAYS : 0,
     );
     const isFind = (isRare || isOdd) && fromEdge >= EDGE_LINES && row.worth > 0;
-    for (const heading of isFind ? headingsOf(filled, at) : [])
-      heading.worth = Math.max(heading.worth, row.worth * 0.6);
+    for (const label of isFind ? [...headingsOf(filled, at), ...placeOf(filled, at)] : [])
+      label.worth = Math.max(label.worth, row.worth * 0.8);
   }
 }
 
@@ -119,7 +119,7 @@ export function excerptOf(lines: Line[], bytes: number, hasFailed: boolean): str
   if (lines.length === 0) return [];
   const rows = rowsOf(lines);
   const state = stateOf(rows.filter(saysSomething), hasFailed);
-  weighFailures(rows, WORTHS[state]);
+  weighFailures(rows, WORTHS[state], hasFailed);
   weigh(rows, state);
   for (let room = bytes - NOTE_BYTES; ; room -= 4 * GAP_BYTES) {
     const chosen = choose(rows, room);

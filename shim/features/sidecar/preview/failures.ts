@@ -2,11 +2,12 @@
 import { COMPARISON, QUOTED_CODE } from "./cues.ts";
 import { nameChunks } from "./layout.ts";
 import { counter } from "./likeness.ts";
-import { type Report, reportsIn } from "./reports.ts";
+import { marginsOf, type Report, reportsIn } from "./reports.ts";
 import { isOwnPlace, isTrouble, type Row } from "./rows.ts";
 
 /** Past this many different reports of one pattern, the first and the odd ones stand for the rest. */
 const FLOOD = { trouble: 12, other: 3 };
+const MARGIN_SHARE = 0.3;
 
 /** Each line's share of its report's worth: most for the message, the values compared and the user's own frames. */
 function* sharesOf({ head, before, after }: Report): Generator<[Row, number]> {
@@ -18,7 +19,8 @@ function* sharesOf({ head, before, after }: Report): Generator<[Row, number]> {
     // The frames at the top of each stack matter most.
     let depth = 0;
     for (const row of rows) {
-      if (nth(row.gist) > 0 || (row.isLibrary && nth("library") + nth("line") > 0)) continue;
+      // A library's line is worth showing only where it opens the report, as the place that threw.
+      if (nth(row.gist) > 0 || (row.isLibrary && row !== rows[0])) continue;
       if (!row.isLibrary && !isOwnPlace(row)) depth = 0;
       if (row.isLibrary) yield [row, 0.3];
       else if (isOwnPlace(row)) yield [row, 0.95 * 0.85 ** depth++ * 0.95 ** nth("place")];
@@ -47,7 +49,7 @@ function shareInFlood({ head }: Report, count: number): number {
 }
 
 /** `worths` has what the first report of each tone is worth. Later ones like it are worth less and less. */
-export function weighFailures(rows: Row[], worths: Partial<Record<Row["tone"], number>>): void {
+export function weighFailures(rows: Row[], worths: Partial<Record<Row["tone"], number>>, hasFailed: boolean): void {
   const families = Map.groupBy(reportsIn(rows), ({ head }) => head.pattern);
   const [nthSign, nthGist] = [counter(), counter()];
   const magnitudeOf = (family: Report[]) => Math.floor(Math.log10(family[0]!.head.total ?? family.length));
@@ -69,6 +71,9 @@ export function weighFailures(rows: Row[], worths: Partial<Record<Row["tone"], n
         const isStale = nthGist(row.gist) > 0 && row !== report.head && !COMPARISON.test(row.body);
         row.worth = Math.max(row.worth, worth * share * (isStale ? 0.5 : 1));
       }
+      // Where a report starts and ends is a guess, so spare room goes to the lines beside it.
+      for (const margin of hasFailed && standsOut && isTrouble(head) ? marginsOf(rows, report) : [])
+        for (const [at, row] of margin.entries()) row.worth = Math.max(row.worth, worth * MARGIN_SHARE * 0.9 ** at);
     }
   }
 }

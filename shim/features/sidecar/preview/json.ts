@@ -4,6 +4,7 @@ import { MiB } from "../../../../shared/limits.ts";
 import { clip, plural } from "../../../../shared/text.ts";
 import { readChunks, type StoredOutput } from "../store/source.ts";
 import { countWithin, leftOutBetween, nameChunks, type Outline, sizeOf } from "./layout.ts";
+import { counter } from "./likeness.ts";
 import type { Line } from "./lines.ts";
 import { type Item, leavesOf, outlineItems, showValue } from "./records.ts";
 
@@ -45,6 +46,13 @@ function divide(value: unknown, path: string, found: Parts) {
 
 const pathTo = (path: string, parent: object, key: string): string =>
   Array.isArray(parent) ? `${path}[${key}]` : `${path}${path && "."}${key}`;
+
+/** A field from each part of a document in turn, so that a long first part leaves room for the totals at the end. */
+function byTurns(fields: string[]): string[] {
+  const nth = counter();
+  const ranked = fields.map((field) => ({ field, turn: nth(field.split(/[.[=]/, 1)[0]!) }));
+  return ranked.sort((a, b) => a.turn - b.turn).map(({ field }) => field);
+}
 
 const chunkAt = ({ chunkOffsets }: StoredOutput, offset: number): number =>
   chunkOffsets.findLastIndex((first) => first <= offset);
@@ -93,8 +101,8 @@ export function outlineDocument(source: StoredOutput, opening: Line[]): Outline 
   const largest = sized.slice(0, COLLECTIONS_SHOWN).filter(({ json }) => json.length > sized[0]!.json.length / 10);
   const others = sized.slice(largest.length).map(({ path, json }) => `${path}=${showValue(json, 80)}`);
   const render = (bytes: number) => {
-    const outer = [...fields, ...others];
-    const room = bytes / (largest.length > 0 ? 4 : 1.5);
+    const room = bytes / (largest.length > 0 ? 6 : 1.5);
+    const outer = sizeOf([...fields, ...others]) > room ? byTurns([...fields, ...others]) : [...fields, ...others];
     const shown = outer.slice(0, countWithin(outer, room));
     const text = [`JSON. ${shown.join("; ")}`.trim()];
     if (shown.length < outer.length)

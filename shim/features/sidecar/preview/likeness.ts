@@ -49,6 +49,9 @@ export function oddValues(counts: Map<string, number>): Set<string> {
   const total = [...counts.values()].reduce((sum, count) => sum + count, 0);
   const rare = [...counts].filter(([, count]) => count <= Math.max(2, total * 0.02));
   const share = rare.reduce((sum, [, count]) => sum + count, 0) / total;
-  const isSettled = total >= FEWEST_COMPARED && share <= (total < 50 ? 0.2 : 0.08) && counts.size - rare.length <= 8;
+  // A value that is usual only a few times over makes no other odd.
+  const mostUsual = Math.min(8, total / 8);
+  const isSettled =
+    total >= FEWEST_COMPARED && share <= (total < 50 ? 0.2 : 0.08) && counts.size - rare.length <= mostUsual;
   return new Set(isSettled ? rare.map(([value]) => value) : []);
 }

@@ -14,7 +14,7 @@ export interface Item {
   locate: (marks: string[]) => number;
 }
 
-/** A scalar in an item. Its `field` is its path without indexes, and `owner` is the array element that holds it. */
+/** A scalar in an item. Its `field` is its path without indexes, and `owner` is the one of several elements that holds it. */
 interface Leaf {
   field: string;
   owner: string;
@@ -32,20 +32,22 @@ interface Column {
 
 const LEVEL = /(?:^|\.)@?(?:level|lvl|severity|levelname|log_?level)$/i;
 const IDENTITY =
-  /(?:^|\.)(?:id|key|name|title|test|package|file|path|url|route|line|number)$|(?:Id|_id|Name|_name|Path)$/i;
+  /(?:^|\.)(?:id|key|name|title|test|package|file|path|ur[il]|route|line|number)$|(?:Id|_id|Name|_name|Path|startLine)$/i;
 const EMPTY = /^(?:null|false|0|\[\]|\{\}|)$/;
 const WEIGHTS: Partial<Record<Tone, number>> = { failure: 8, error: 8, suspect: 3, warning: 1 };
 const MISSING = "(missing)";
 const FEW = 8;
 const VALUE_CHARS = 300;
-const ITEM_CHARS = 800;
+/** The more items stand out, the less is said of each. */
+const ITEM_CHARS = { most: 800, least: 400 };
 
 export function leavesOf(value: unknown, field = "", owner = "", leaves: Leaf[] = []): Leaf[] {
   const entries = typeof value === "object" && value && field.length < 200 ? Object.entries(value) : undefined;
   if (!entries?.length) leaves.push({ field, owner, value: entries ? JSON.stringify(value) : String(value) });
   for (const [key, inner] of entries ?? []) {
+    const isOneOfMany = typeof inner === "object" && entries!.length > 1;
     if (!Array.isArray(value)) leavesOf(inner, field ? `${field}.${key}` : key, owner, leaves);
-    else leavesOf(inner, `${field}[]`, typeof inner === "object" ? `${owner}${field}[${key}]` : owner, leaves);
+    else leavesOf(inner, `${field}[]`, isOneOfMany ? `${owner}${field}[${key}]` : owner, leaves);
   }
   return leaves;
 }
@@ -117,7 +119,7 @@ function weigh(leaves: Leaf[], columns: Map<string, Column>, toneOf: (value: str
 const strongest = (weights: number[]): number => weights.reduce((a, b) => Math.max(a, b), 0);
 
 /** What stands out in an item, with what identifies it and each element on the way, and then what is beside that. */
-function describeItem(leaves: Leaf[], weights: number[], columns: Map<string, Column>): string {
+function describeItem(leaves: Leaf[], weights: number[], columns: Map<string, Column>, chars: number): string {
   const bar = strongest(weights) / 3;
   const owners = [...new Set(leaves.filter((_, at) => weights[at]! > bar).map(({ owner }) => owner))].slice(0, 20);
   const ranked = leaves.flatMap((leaf, at) => {
@@ -141,7 +143,7 @@ function describeItem(leaves: Leaf[], weights: number[], columns: Map<string, Co
   let size = 0;
   for (const leaf of ranked.sort((a, b) => b.rank - a.rank)) {
     const key = leaf.value.length > 12 ? leaf.value : leaf.text;
-    if (shown.has(key) || size + leaf.text.length > (leaf.rank ? ITEM_CHARS : ITEM_CHARS / 3)) continue;
+    if (shown.has(key) || size + leaf.text.length > (leaf.rank ? chars : chars / 3)) continue;
     shown.set(key, leaf);
     size += leaf.text.length + 2;
   }
@@ -174,10 +176,13 @@ export function outlineItems(items: Item[], bytes: number): string[] {
     return { item, own, weights, weight, telling };
   });
   type Weighed = (typeof weighed)[number];
-  const entryOf = ({ item, own, weights }: Weighed, note = ""): Entry => {
+  const entryOf = ({ item, own, weights }: Weighed, note = "", chars = ITEM_CHARS.most): Entry => {
     const marks = own.filter(({ field, value }) => columns.get(field)!.counts.get(value) === 1);
     const chunk = item.locate(marks.map(({ value }) => value));
-    return { chunk, text: `${item.label} (${nameChunks([chunk])}): ${describeItem(own, weights, columns)}${note}` };
+    return {
+      chunk,
+      text: `${item.label} (${nameChunks([chunk])}): ${describeItem(own, weights, columns, chars)}${note}`,
+    };
   };
 
   // One of each pattern comes before the second of any.
@@ -194,12 +199,13 @@ export function outlineItems(items: Item[], bytes: number): string[] {
     .filter(({ rank, size }) => rank === 0 || size <= FEW)
     .map((found) => ({ ...found, order: found.one.weight / (1 + found.rank) / (1 + Math.log10(found.size)) }))
     .sort((a, b) => b.order - a.order);
+  const chars = Math.max(ITEM_CHARS.least, Math.min(ITEM_CHARS.most, (bytes * 0.8) / standing.length));
   const entries = standing
     .slice(0, 200)
-    .map(({ one, size }) => entryOf(one, size > FEW ? ` [${size} of this pattern]` : ""));
+    .map(({ one, size }) => entryOf(one, size > FEW ? ` [${size} of this pattern]` : "", chars));
 
   const usual = [...columns].filter(([, { isRare }]) => !isRare).map(describeColumn);
-  const text = [`Fields: ${clipBytes(usual.join("; "), bytes / 4)}`];
+  const text = [`Fields: ${clipBytes(usual.join("; "), bytes / (entries.length > 3 ? 8 : 4))}`];
   if (entries.length > 0) {
     const room = (standing[0]!.one.weight > 3 ? bytes : bytes * 0.7) - sizeOf(text) - NOTE_BYTES;
     text.push(`${plural(families.flat().length, "item")} unlike the others:`, ...fit(entries, room, "item"));

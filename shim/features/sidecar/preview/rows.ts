@@ -23,7 +23,7 @@ export interface Row extends Line, Cue {
 
 const LINE_CHARS = 360;
 const PADDING = /(?<=\S) {12,}|([=_*.─⎯━-])\1{11,}/g;
-const AMOUNT = /(?<=^|=)\d+(?:\.\d+)?(?=[a-zA-Zµ%]{0,3}$)/;
+const AMOUNT = /(?<=^|=)-?\d+(?:\.\d+)?(?=[a-zA-Zµ%]{0,3}$)/;
 /** This many of a kind make a routine. */
 const MANY = 10;
 /** How far below a failure its own lines may be. */
@@ -103,8 +103,9 @@ function markOdd(rows: Row[]): void {
       const odd = oddValues(tally(table.map(({ cells }) => cells[column]!)));
       const amounts = table.map(({ cells }) => Number(AMOUNT.exec(cells[column]!)?.[0]));
       const ceiling = ceilingOf(amounts);
+      const hasFewNegatives = amounts.filter((amount) => amount < 0).length <= table.length / 50;
       for (const [at, { row, cells }] of table.entries())
-        row.isOdd ||= odd.has(cells[column]!) || amounts[at]! > ceiling;
+        row.isOdd ||= odd.has(cells[column]!) || amounts[at]! > ceiling || (hasFewNegatives && amounts[at]! < 0);
     }
   }
 }
