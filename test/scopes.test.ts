@@ -12,6 +12,7 @@ import { skill } from "./support/files.ts";
 import { hookSession } from "./support/hook.ts";
 import { faults } from "./support/proxy.ts";
 import { tree } from "./support/scratch.ts";
+import { ageChecks } from "./support/shim.ts";
 import { behindProxy, startTeam } from "./support/team.ts";
 import { openWorkspace } from "./support/workspace.ts";
 
@@ -127,7 +128,10 @@ test("the user is told of a required skill that is too long or cannot be fetched
 
   proxy.fault = faults.drop;
   expect(await findings()).toMatchObject([{ status: "failed", message: expect.stringContaining("is missing") }]);
-  expect((await agent.ask("hello")).systemMessage).toContain("long is required in this repository, and is missing");
+  expect(await agent.ask("hello")).toEqual({
+    context: expect.stringContaining('<sluice-note missing="long">'),
+    systemMessage: expect.stringContaining("long is required in this repository, and is missing"),
+  });
 
   proxy.fault = undefined;
   expect(await findings()).toMatchObject([{ status: "warning", message: expect.stringContaining("from a file") }]);
@@ -136,6 +140,22 @@ test("the user is told of a required skill that is too long or cannot be fetched
     systemMessage: expect.stringContaining("long is required in this repository, and does not fit"),
   });
   expect((await agent.ask("hello")).context).not.toContain("<sluice-too-long");
+});
+
+test("a required skill that changes during a prompt is not called missing", async () => {
+  const others = Array.from({ length: 30 }, (_, n) => [`other${n}/SKILL.md`, skill(`other${n}`, `About topic${n}a.`)]);
+  await team.publish({ ...Object.fromEntries(others), "audit/SKILL.md": skill("audit") });
+  await team.client.setScope("audit", { requiredIn: ["acme/audit"] });
+  const { proxy, env } = await behindProxy(team);
+  const agent = hookSession({ home: tree(checkout("acme/audit")), env });
+  expect((await agent.ask("hello")).context).toContain("The body of audit");
+  await team.publish({ "audit/SKILL.md": skill("audit", "Plain.", "A new body.") });
+  ageChecks(agent.sluiceHome);
+  proxy.fault = faults.delay(500);
+  // The check ends while the offer's file is fetched.
+  const { context } = await agent.ask("topic7a");
+  expect([context.includes('name="other7"'), context.includes("missing=")]).toEqual([true, false]);
+  proxy.fault = undefined;
 });
 
 test("a long skill that is named leaves a required one in the reply", async () => {

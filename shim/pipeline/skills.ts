@@ -57,9 +57,9 @@ const skippedNames = (opened: Loads["opened"], conversation: OpenConversation, a
     .union(conversation.workspace.catalog.scoping.required);
 
 /** What the repository requires comes first, unless it was asked for anyway. */
-const withRequired = (required: Loads["opened"], { opened, failures }: Loads): Loads => ({
+const withRequired = (required: Pick<Loads, "opened">, { opened, failures }: Loads): Loads => ({
   opened: [
-    ...required.filter(({ record }) => !opened.some((one) => one.record.location === record.location)),
+    ...required.opened.filter(({ record }) => !opened.some((one) => one.record.location === record.location)),
     ...opened,
   ],
   failures,
@@ -119,7 +119,7 @@ export const planPrompt: Step<"prompt"> = async ({ text, submitted: earlier }, c
   for (const { query, reason } of loads.failures) notices.add(`${query} was not loaded. ${markedLine(reason)}`);
 
   const hints = [...gathered, indexGuidance(text, conversation.visible(), agent.hasIndex) ?? []].flat();
-  const notes = [...withdrawalNotes(conversation), ...missingNotes(conversation, loads.opened)];
+  const notes = [...withdrawalNotes(conversation), ...missingNotes(conversation, required.tried, loads.opened)];
   const parts = { notes, blocks, offers: isChosen ? await choosing : [], hints };
   return { ...activation, failures: loads.failures, ...compose({ ...activation, ...parts }, conversation, agent) };
 };
@@ -137,7 +137,7 @@ export const planToolRound: Step<"tool-round"> = async ({ isOpening }, conversat
   const hints = [...memory.hints].map((hint) => `<sluice-hint>${hint}</sluice-hint>`);
   memory.hints.clear();
   // What comes before the first prompt outlasts any rewind.
-  const opened = isOpening ? await loadRequired(conversation) : [];
+  const opened = isOpening ? (await loadRequired(conversation)).opened : [];
   const { blocks, loaded } = await activate({ opened, failures: [] }, conversation);
   return {
     loaded,

@@ -37,12 +37,13 @@ function unseenIn({ workspace, sees }: Conversation): string[] {
 }
 
 /** Those that the model does not see. The user is told once of each that cannot be had, and the prompt goes on. */
-export async function loadRequired(conversation: Conversation, leftMs?: number): Promise<Opened[]> {
+export async function loadRequired(conversation: Conversation, leftMs?: number) {
   const { workspace, notices } = conversation;
   const { catalog } = workspace;
   if (unseenIn(conversation).some((name) => catalog.get(name, TEAM))) await catalog.check("load");
 
-  const opening = unseenIn(conversation).map(async (name) => {
+  const tried = unseenIn(conversation);
+  const opening = tried.map(async (name) => {
     const key = `the required ${name} is missing`;
     try {
       const opened = await openRequired(name, catalog, leftMs);
@@ -53,13 +54,13 @@ export async function loadRequired(conversation: Conversation, leftMs?: number):
       return [];
     }
   });
-  return (await Promise.all(opening)).flat();
+  return { tried, opened: (await Promise.all(opening)).flat() };
 }
 
 /** `claude -p`, `codex exec` and `opencode run` show no notices, so the model is asked to pass the word on. */
-export function missingNotes(conversation: Conversation, opened: Opened[]): Note[] {
+export function missingNotes(conversation: Conversation, tried: string[], opened: Opened[]): Note[] {
   const news = "This repository requires that skill, and it could not be loaded. Say so in your answer.";
-  return unseenIn(conversation)
+  return tried
     .filter((name) => !opened.some(({ record }) => record.name === name))
     .map((name) => ({ forModel: `<sluice-note ${attributes({ missing: name })}>${news}</sluice-note>` }))
     .filter(({ forModel }) => !conversation.sees(forModel));
