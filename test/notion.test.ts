@@ -175,6 +175,7 @@ test("a page comes as Markdown, or from the fallback, and never in part", async 
   ]);
   expect(fs.readFileSync(path.join(path.dirname(catalog.get("b").location), "notes.txt"), "utf8")).toBe("Notes.");
   expect(await load("$twin")).toMatch(/ambiguous. Write \$twin@[\da-f]{32}@notion or/);
+  expect(catalog.search("twin cut", 5, catalog.isOffered).map(({ item }) => item.name)).toEqual(["cut"]);
 
   notion.drain();
   const policy = { maxAge: 0, offline: true };

@@ -20,6 +20,16 @@ export const shelfOf = <T extends Rankable>(items: readonly T[]): Shelf<T> => ({
   itemOf: (position) => items[position],
 });
 
+/** The same shelves, on which a search finds only the items that are wanted. */
+export const onlyWith = <T>(shelves: Shelf<T>[], isWanted: (item: T) => boolean): Shelf<T>[] =>
+  shelves.map((shelf) => ({
+    ...shelf,
+    itemOf(key) {
+      const item = shelf.itemOf(key);
+      return item !== undefined && isWanted(item) ? item : undefined;
+    },
+  }));
+
 export function lexiconOf(shelves: readonly Shelf<unknown>[]): Lexicon {
   const segments = shelves.map(({ segment }) => segment);
   const restricted = shelves.findIndex(({ isRestricted }) => isRestricted);

@@ -94,6 +94,7 @@ export interface Source<Row extends Summary = Summary> {
   rowsCalled(word: string): Row[];
   /** Rows that `get` does not give, since another has the same name. They are reached by their id. */
   duplicates(): Row[];
+  /** They have only the rows that `get` gives. */
   shelves(): Shelf<Row>[];
 
   /** The path of the record's entry file, which is there once `open` has succeeded. */

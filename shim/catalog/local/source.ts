@@ -5,7 +5,7 @@ import * as z from "zod";
 import { wordsOf } from "../../../shared/activation/lookup.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import { failureOf, messageOf, SluiceError } from "../../../shared/errors.ts";
-import type { Shelf } from "../../../shared/ranking/rank.ts";
+import { onlyWith, type Shelf } from "../../../shared/ranking/rank.ts";
 import { foldName } from "../../../shared/records/names.ts";
 import { manifestOf, snapshotId } from "../../../shared/records/snapshot.ts";
 import { shared } from "../../../shared/shared-run.ts";
@@ -176,8 +176,7 @@ export class LocalSource implements Source<LocalRow> {
   }
 
   shelves(): Shelf<LocalRow>[] {
-    const ifLive = (row?: LocalRow) => (row && this.#byName.get(row.name)?.path === row.path ? row : undefined);
-    return this.#listing.shelves().map(({ segment, itemOf }) => ({ segment, itemOf: (key) => ifLive(itemOf(key)) }));
+    return onlyWith(this.#listing.shelves(), ({ name, path }) => this.#byName.get(name)?.path === path);
   }
 
   status(): SourceStatus {

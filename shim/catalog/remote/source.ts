@@ -5,7 +5,7 @@ import * as z from "zod";
 import { wordsOf } from "../../../shared/activation/lookup.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import { SluiceError } from "../../../shared/errors.ts";
-import type { Shelf } from "../../../shared/ranking/rank.ts";
+import { onlyWith, type Shelf } from "../../../shared/ranking/rank.ts";
 import { entryFileOf } from "../../../shared/records/kinds.ts";
 import { storedJson } from "../../lib/files.ts";
 import { inBackground } from "../../lib/waiting.ts";
@@ -135,7 +135,7 @@ export class RemoteSource implements HostedSource<Row> {
   rows = (): Iterable<Row> => this.#listing.rows();
   rowsCalled = (word: string): Row[] => this.#indexed().byWord.get(word) ?? [];
   duplicates = (): Row[] => this.#indexed().duplicates;
-  shelves = (): Shelf<Row>[] => this.#listing.shelves();
+  shelves = (): Shelf<Row>[] => onlyWith(this.#listing.shelves(), ({ name }) => this.get(name) !== undefined);
   snapshotOf = (row: Row): string | undefined => this.#pages.snapshotOf(row);
   locate = (row: Row): string => join(row.folder ?? this.#pages.folderOf(row), entryFileOf(row.kind));
 
