@@ -1,28 +1,40 @@
 // What a skill's author says of when to offer it. These are rules, and are not fitted.
 import type { Evidence } from "../evidence/evidence.ts";
-import { technologiesOfFile } from "../evidence/stack.ts";
+import { TECHNOLOGIES } from "../evidence/technologies.ts";
+import { memoize } from "../memoize.ts";
 import { chunksIn, termsIn } from "../ranking/terms.ts";
-import { globMatcher, keysOfGlob } from "../records/globs.ts";
+import { globMatcher } from "../records/globs.ts";
 import { type Profile, profileOf, type Skill, termsInBoth } from "./profile.ts";
 
 /** A prompt that has this share of an example's terms is the same request. */
 const SAME_REQUEST = 0.7;
 const REPEATED = 0.65;
 const MOST_LANGUAGES = 4;
+const MAX_CACHED_GLOBS = 1000;
 
-/** The files that a skill's `paths` match. A glob that starts with `!` takes files out. */
-export function filesMatching({ paths = [] }: Skill, files: readonly string[]): string[] {
-  if (paths.length === 0 || files.length === 0) return [];
-  const matcherOf = (isOut: boolean) => globMatcher(paths.filter((glob) => glob.startsWith("!") === isOut));
-  const [isIn, isOut] = [matcherOf(false), matcherOf(true)];
-  return files.filter((file) => isIn(file) && !isOut(file));
+/** A glob that starts with `!` takes files out. */
+function matcherOf(paths: string[]): (file: string) => boolean {
+  const matcherFor = (isOut: boolean) => globMatcher(paths.filter((glob) => glob.startsWith("!") === isOut));
+  const [isIn, isOut] = [matcherFor(false), matcherFor(true)];
+  return (file) => isIn(file) && !isOut(file);
 }
 
-/** Whether a skill's `paths` take in the source of so many languages that any project has such a file. */
-export function isForAnySource({ paths = [] }: Skill): boolean {
-  const technologies = paths.flatMap(keysOfGlob).flatMap((key) => (key.startsWith(".") ? technologiesOfFile(key) : []));
-  return new Set(technologies.filter(({ area }) => area === "language")).size > MOST_LANGUAGES;
-}
+/** The files that a skill's `paths` match. */
+export const filesMatching = ({ paths = [] }: Skill, files: readonly string[]): string[] =>
+  paths.length > 0 && files.length > 0 ? files.filter(matcherOf(paths)) : [];
+
+const LANGUAGES = TECHNOLOGIES.filter(({ area }) => area === "language");
+
+/** The extensions that some globs, one to a line, take in any folder and under any name, if they are of many languages. */
+const catchAllOf = memoize(MAX_CACHED_GLOBS, (globs: string): string[] => {
+  const isTaken = matcherOf(globs.split("\n"));
+  const taken = LANGUAGES.map(({ files }) => files.filter((end) => end.startsWith(".") && isTaken(`any/any${end}`)));
+  return taken.filter(({ length }) => length > 0).length > MOST_LANGUAGES ? taken.flat() : [];
+});
+
+/** Whether a file matches only as any project's source would, which says little of the task. */
+export const isAnySource = ({ paths = [] }: Skill, file: string): boolean =>
+  catchAllOf(paths.join("\n")).some((extension) => file.endsWith(extension));
 
 /** Whether the prompt says nearly all that the description does, whatever else it asks for. */
 export function repeatsDescription({ descriptionTerms }: Profile, { terms }: Evidence): boolean {

@@ -114,16 +114,17 @@ test("each of many skills from one template is offered for its own files", () =>
   ]);
 });
 
-test("a skill for the source of any language gets only its name for a file, unless the prompt asks for it", () => {
-  const scanner = (extensions) => skillOf("licence-scan", "Find licence headers.", `paths: "**/*.{${extensions}}"`);
-  const offeredOf = (prompt, extensions) =>
-    offered({ prompt, touched: ["app/main.py"] }, { pool: poolOf([...SKILLS, scanner(extensions)]) });
-  expect(offeredOf("continue", "py,go,rs").full).toEqual(["licence-scan"]);
-  expect(offeredOf("continue", "py,go,rs,java,rb")).toMatchObject({
-    full: [],
-    named: expect.arrayContaining(["licence-scan"]),
-  });
-  expect(offeredOf("scan for licence headers", "py,go,rs,java,rb").full).toEqual(["licence-scan"]);
+test.each([
+  [["**/*.{py,go,rs}"], "app/main.py", "continue", "full"],
+  [["**/*.{py,go,rs,java,rb}"], "app/main.py", "continue", "named"],
+  [["**/*.{py,go,rs,java,rb}"], "app/main.py", "scan for licence headers", "full"],
+  [["**/*"], "app/main.py", "continue", "named"],
+  [["**/*.{py,go,rs,java,rb}", "Dockerfile"], "Dockerfile", "continue", "full"],
+  [["docs/**", "!**/*.{js,ts,py,go,rs}"], "docs/a.md", "continue", "full"],
+  [["**/*_test.go", "**/*.spec.{ts,js}", "**/test_*.py", "**/*Test.java"], "a/b_test.go", "continue", "full"],
+])("a skill for %j, with %s and %j, is offered as %s", (paths, file, prompt, tier) => {
+  const scanner = skillOf("licence-scan", "Find licence headers.", `paths: ${JSON.stringify(paths)}`);
+  expect(offered({ prompt, touched: [file] }, { pool: poolOf([...SKILLS, scanner]) })[tier]).toContain("licence-scan");
 });
 
 test("a name is given once, and can become a full offer", () => {

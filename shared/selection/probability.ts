@@ -3,7 +3,7 @@ import type { Evidence } from "../evidence/evidence.ts";
 import type { Origin } from "../evidence/intents.ts";
 import { type Match, sharedWords } from "../ranking/rank.ts";
 import { compareText } from "../text.ts";
-import { filesMatching, isForAnySource, negativeExampleFinder, repeatsDescription } from "./authors.ts";
+import { filesMatching, isAnySource, negativeExampleFinder, repeatsDescription } from "./authors.ts";
 import type { Candidate, Lead } from "./candidates.ts";
 import type { Profile, Skill } from "./profile.ts";
 import { commonSignals, isInPassing, leadSignals, leastShareOf, type Signals } from "./signals.ts";
@@ -88,15 +88,17 @@ export function weigh<T extends Skill>(
   evidence: Evidence,
   { weights = WEIGHTS, rulesOut = true }: { weights?: Weights; rulesOut?: boolean } = {},
 ): Match<T>[] {
-  const files = candidates.map(({ item }) => filesMatching(item, evidence.files)[0]);
-  const byPaths = Math.min(PATHS.most, PATHS.shared / files.filter(Boolean).length);
+  const files = candidates.map(({ item }) => filesMatching(item, evidence.files));
+  const byPaths = Math.min(PATHS.most, PATHS.shared / files.filter(({ length }) => length > 0).length);
   const matches = candidates.map((candidate, at): Match<T> => {
     const { item, leads, words } = candidate;
     const each = probabilitiesOf(candidate, evidence, weights);
     const highest = Math.max(...each);
-    const file = files[at];
+    const telling = files[at]!.find((one) => !isAnySource(item, one));
+    const file = telling ?? files[at]![0];
+    // The best matches by words have any skill whose description the prompt repeats.
     const isRepeated = leads[0]?.route === "words" && repeatsDescription(candidate.profile, evidence);
-    const byFile = file && isForAnySource(item) ? Math.min(byPaths, PATHS.forAnySource) : byPaths;
+    const byFile = telling ? byPaths : Math.min(byPaths, PATHS.forAnySource);
     const fitted = 1 - noneOf(each) * (file ? 1 - byFile : 1) * (isRepeated ? 1 - WHEN_REPEATED : 1);
     const against = candidate.wordsAgainst().reduce((sum, one) => sum + one.evidence, 0);
     const kept = 1 / (1 + (against / EXCLUDED.halves / Math.max(1, words.evidence / EXCLUDED.usualEvidence)) ** 4);
