@@ -200,6 +200,9 @@ describe("a machine's code", () => {
     expect((await collect(newcomer)).json).toEqual({});
     expect(sql(team.data, "SELECT count(*) AS count FROM machine_requests").count).toBe(200);
     expire();
+    const fromOneHost = Array.from({ length: 31 }, (_, n) => start({}, { "CF-Connecting-IP": `2001:db8::${n + 1}` }));
+    expect((await Promise.all(fromOneHost)).filter(({ status }) => status === 201)).toHaveLength(30);
+    expire();
     expect((await start()).status).toBe(201);
     expect(sql(team.data, "SELECT count(*) AS count FROM machine_requests").count).toBe(1);
   });

@@ -1,4 +1,5 @@
 import type { Context, MiddlewareHandler } from "hono";
+import { distinctRemoteAddr, expandIPv6 } from "hono/utils/ipaddr";
 import { SluiceError } from "../../shared/errors.ts";
 import { type Action, authorize } from "../access/can.ts";
 import type { ApiEnv } from "./router.ts";
@@ -12,8 +13,11 @@ export function bearerToken(c: Context): string {
   throw new SluiceError("unauthorized", `Send a token as \`Authorization: Bearer …\`. ${WHERE_TO_GET_ONE}`);
 }
 
-/** Cloudflare sets this, whatever the client sent. */
-export const addressOf = (c: Context): string => c.req.header("CF-Connecting-IP") ?? "unknown";
+/** Cloudflare sets this, whatever the client sent. One IPv6 host has a whole /64, so that is its address. */
+export function addressOf(c: Context): string {
+  const address = c.req.header("CF-Connecting-IP") ?? "unknown";
+  return distinctRemoteAddr(address) === "IPv6" ? `${expandIPv6(address).split(":", 4).join(":")}::/64` : address;
+}
 
 export const authenticate: MiddlewareHandler<ApiEnv> = async (c, next) => {
   const store = await c.env.gate.withToken(bearerToken(c));
