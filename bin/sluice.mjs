@@ -12,7 +12,7 @@ if (command === "hook") {
   const input = await readInput();
   if (!(await isIdle(input))) await (await load("shim/agents/hook/main.ts")).main(process.argv, input);
   // The agent waits for the exit too, and Node would first finish compiling and collecting what will never run again.
-  process.exit();
+  if (process.getActiveResourcesInfo().length === 0) process.exit();
 } else if (command === "mcp") {
   await (await load("shim/agents/hook/mcp.ts")).main();
 } else {
