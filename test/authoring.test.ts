@@ -2,12 +2,14 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { SIGNATURE_VERSION } from "../shared/ranking/signature.ts";
 import { checkTree } from "../shim/manage/authoring/check.ts";
 import { newSkill } from "../shim/manage/authoring/new.ts";
 import { ApiClient } from "../shim/manage/client.ts";
 import { sluice } from "./support/cli.ts";
 import { skill, writeTree } from "./support/files.ts";
 import { tree } from "./support/scratch.ts";
+import { sql } from "./support/storage.ts";
 import { ADMIN, startTeam } from "./support/team.ts";
 
 const STUCK = "the nightly invoice export is stuck";
@@ -177,6 +179,17 @@ describe("with a team", () => {
     const records = [{ name: "invoice-export", description: "Use when a nightly invoice export is stuck." }];
     const { json } = await team.call("POST", "/v1/thefts", { body: { records } });
     expect(json.thefts).toMatchObject([{ name: "invoice-export", from: "billing", prompt: STUCK }]);
+  });
+
+  test("a theft is found among more versions with examples than are read", async () => {
+    sql(
+      team.data,
+      `WITH n (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM n WHERE n <= 2000)
+       INSERT INTO snapshots (id, kind, entry_file, description, manual_only, signature, signature_version, traits, archive_digest, examples)
+       SELECT n, 'skill', 'SKILL.md', '', 0, '', ${SIGNATURE_VERSION}, '{}', '', '["old"]' FROM n`,
+    );
+    const records = [{ name: "invoice-export", description: "Use when a nightly invoice export is stuck." }];
+    expect((await team.client.check({ records })).thefts).toMatchObject([{ from: "billing", prompt: STUCK }]);
   });
 
   test("a token that is refused fails --strict", async () => {

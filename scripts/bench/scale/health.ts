@@ -124,7 +124,7 @@ try {
   );
   verdict(wait <= LONGEST_WAIT * ms, `another request waits for at most ${figure((100 * wait) / ms)}% of it`);
   verdict(
-    check.read <= 1.5 * small.check.read && check.caught > 0,
+    check.read <= 1.5 * small.check.read && check.caught >= 0.8 * small.check.caught,
     `checking one record reads ${figure(check.read)} rows, against ${figure(small.check.read)}; ` +
       `of ${THIEVES} that copy an example, it names ${check.caught}, against ${small.check.caught}`,
   );
