@@ -6,7 +6,7 @@ import type { Entry } from "../records/entry.ts";
 import { isMarkdown } from "../records/kinds.ts";
 import { isWithin } from "../records/layout.ts";
 import { isScript } from "../records/mentions.ts";
-import { bodyStart, meaningOf, type Placeholder, placeholdersIn, type Surroundings } from "../records/placeholders.ts";
+import { bodyStart, meaningOf, type Placeholder, placeholdersIn, type SkillPlace } from "../records/placeholders.ts";
 import { type Fault, findingsAt } from "./text-files.ts";
 
 /** Claude Code fills these in from its own session. */
@@ -21,12 +21,12 @@ const FROM_ENVIRONMENT =
 const matches = (text: string, pattern: RegExp, describe: (typed: string) => string): Fault[] =>
   [...text.matchAll(pattern)].map(({ 0: typed, index: at }) => ({ at, message: describe(typed) }));
 
-function faultOf(one: Placeholder, around: Surroundings, isEntry: boolean): string | undefined {
+function faultOf(one: Placeholder, where: SkillPlace, isEntry: boolean): string | undefined {
   const { form, text, rest } = one;
-  const path = meaningOf(one, around, isEntry);
+  const path = meaningOf(one, where, isEntry);
   const typed = rest ? `${text}/${rest}` : text;
   if (path !== undefined) {
-    const isMissing = !isWithin(around.folder, posix.normalize(path)) && !around.has(path);
+    const isMissing = !isWithin(where.folder, posix.normalize(path)) && !where.has(path);
     return isMissing ? `${typed} leaves the skill's folder, and what it names does not come along` : undefined;
   }
   if (form === "installed") {
@@ -56,13 +56,13 @@ function argumentFaults(text: string, { fields }: Entry): Fault[] {
 }
 
 /** `entry` is given for the entry file. */
-export function findUnfilled(file: string, text: string, around: Surroundings, entry?: Entry): Finding[] {
+export function findUnfilled(file: string, text: string, where: SkillPlace, entry?: Entry): Finding[] {
   if (!isMarkdown(file)) {
     const describe = () => "Nothing sets this variable for a script; start from the script's own folder";
     return isScript(file, text) ? findingsAt("placeholder", file, text, matches(text, FROM_ENVIRONMENT, describe)) : [];
   }
   const faults = placeholdersIn(text).flatMap((one): Fault[] => {
-    const message = faultOf(one, around, entry !== undefined);
+    const message = faultOf(one, where, entry !== undefined);
     return message ? [{ at: one.start, message }] : [];
   });
   const from = bodyStart(text);

@@ -1,7 +1,7 @@
 import type { Finding } from "../api/checks.ts";
 import { isUtf16 } from "../bad-bytes.ts";
 import type { Entry } from "../records/entry.ts";
-import { surroundingsOf } from "../records/fill.ts";
+import { skillPlaceOf } from "../records/fill.ts";
 import { isMarkdown } from "../records/kinds.ts";
 import { Tree } from "../records/layout.ts";
 import { mentionsIn } from "../records/mentions.ts";
@@ -26,7 +26,7 @@ export function findWarnings(
   folder: string,
 ): Finding[] {
   const tree = new Tree(files);
-  const around = surroundingsOf(tree, entry.declaredName ?? foldName(folder));
+  const where = skillPlaceOf(tree, entry.declaredName ?? foldName(folder));
   const findMisuse = misuseFinder(tree);
   const departures = specWarnings(entry, folder).map(
     ({ key, message }): Finding => ({ check: "spec", file: entryFile, line: entry.lines[key] ?? 1, message }),
@@ -47,8 +47,8 @@ export function findWarnings(
         ...findPasswords(path, text),
         ...findInvisible(path, text),
         ...(isMarkdown(path) && (isWhole || path === entryFile) ? findHidden(path, text) : []),
-        ...findBrokenLinks(tree, around.name, placed, text, mentionsIn(place, text, tree.folder)),
-        ...findUnfilled(path, text, around, path === entryFile ? entry : undefined),
+        ...findBrokenLinks(tree, where.name, placed, text, mentionsIn(place, text, tree.folder)),
+        ...findUnfilled(path, text, where, path === entryFile ? entry : undefined),
         ...findUnusable(placed, text, tree),
         ...findMisuse(placed, text),
       ];

@@ -3,10 +3,10 @@ import { posix } from "node:path";
 import { exactTextOf } from "../checks/text-files.ts";
 import { findEntryFile, isMarkdown } from "./kinds.ts";
 import type { Tree } from "./layout.ts";
-import { describeArguments, fillFolders, type Surroundings } from "./placeholders.ts";
+import { describeArguments, fillFolders, type SkillPlace } from "./placeholders.ts";
 import type { SnapshotFile } from "./snapshot.ts";
 
-export const surroundingsOf = ({ folder, layout, has }: Tree, name: string): Surroundings => ({
+export const skillPlaceOf = ({ folder, layout, has }: Tree, name: string): SkillPlace => ({
   name,
   folder,
   plugins: layout?.plugin ? [layout.plugin] : [],
@@ -33,14 +33,14 @@ export interface Filling {
 
 /** Fills in one of a tree's files. Only Markdown has placeholders. */
 export function filler(tree: Tree, { name, spell, keepsArguments }: Filling): (file: SnapshotFile) => SnapshotFile {
-  const around = surroundingsOf(tree, name);
+  const where = skillPlaceOf(tree, name);
   const entryFile = entryFileIn(tree);
   const spellWhole = (path: string) => spell(posix.normalize(path).replace(/(?<=.)\/$/, ""));
   return (file) => {
     if (!isMarkdown(file.path)) return file;
     const isEntry = file.path === entryFile;
     return edited(file, (text) => {
-      const filled = fillFolders(text, around, isEntry, spellWhole);
+      const filled = fillFolders(text, where, isEntry, spellWhole);
       return isEntry && !keepsArguments ? describeArguments(filled) : filled;
     });
   };

@@ -40,7 +40,7 @@ export interface Placeholder {
 }
 
 /** Where a skill is. All paths start at the same place, and have `/` between their parts. */
-export interface Surroundings {
+export interface SkillPlace {
   name: string;
   folder: string;
   /** What may be its plugin's root, the likeliest first. */
@@ -69,7 +69,7 @@ export function placeholdersIn(text: string): Placeholder[] {
 }
 
 /** The skill's own file or folder that a path such as `skills/NAME/run.sh` ends in. */
-function ownPath(path: string, { name, folder, has }: Surroundings): string | undefined {
+function ownPath(path: string, { name, folder, has }: SkillPlace): string | undefined {
   const parts = path.split("/");
   // A plugin's or a mirror's name may have been put before the author's.
   const at = parts.findIndex((part) => `-${name}`.endsWith(`-${foldName(part)}`) || part === posix.basename(folder));
@@ -78,25 +78,25 @@ function ownPath(path: string, { name, folder, has }: Surroundings): string | un
 }
 
 /** The path that a placeholder and its rest stand for. Only an agent's own form in an entry file is taken on trust. */
-export function meaningOf({ form, rest }: Placeholder, around: Surroundings, isEntry: boolean): string | undefined {
-  const { folder, plugins, has } = around;
+export function meaningOf({ form, rest }: Placeholder, where: SkillPlace, isEntry: boolean): string | undefined {
+  const { folder, plugins, has } = where;
   const own = posix.join(folder, rest);
   if (form === "skill") return isEntry || has(own) ? own : undefined;
   if (!rest) return form === "plugin" && isEntry && plugins[0] === folder ? folder : undefined;
   if (form === "plugin")
-    return [...plugins.map((root) => posix.join(root, rest)), own].find(has) ?? ownPath(rest, around);
+    return [...plugins.map((root) => posix.join(root, rest)), own].find(has) ?? ownPath(rest, where);
   const beside = form === "installed" && /^[^.][^/]*\/./.test(rest) && posix.join(folder, "..", rest);
   if (beside && !beside.startsWith(`${folder}/`) && has(beside)) return beside;
-  const path = form === "usual" ? [own].find(has) : ownPath(rest, around);
+  const path = form === "usual" ? [own].find(has) : ownPath(rest, where);
   // A skill about writing or installing skills names these too.
   return path === folder || /(?:^|\/)skill\.md$/i.test(rest) ? undefined : path;
 }
 
 /** `spell` says how a path is to be written. A placeholder with no meaning stays as it was typed. */
-export function fillFolders(text: string, around: Surroundings, isEntry: boolean, spell: (path: string) => string) {
+export function fillFolders(text: string, where: SkillPlace, isEntry: boolean, spell: (path: string) => string) {
   let [filled, at] = ["", 0];
   for (const one of placeholdersIn(text)) {
-    const path = meaningOf(one, around, isEntry);
+    const path = meaningOf(one, where, isEntry);
     if (path === undefined) continue;
     filled += text.slice(at, one.start) + spell(path) + one.quote;
     at = one.end;

@@ -13,7 +13,7 @@ import {
   meaningOf,
   PATH_CHAR,
   placeholdersIn,
-  type Surroundings,
+  type SkillPlace,
 } from "../../../shared/records/placeholders.ts";
 import { pluginRootsOf } from "../../catalog/local/plugin-root.ts";
 import type { CatalogRecord } from "../../catalog/record.ts";
@@ -29,7 +29,7 @@ const REQUEST_CHARS = 2000;
 const PATHS_NOTED = 20;
 const PATH_START = new RegExp(`^${PATH_CHAR}*`);
 
-function surroundingsOf({ name, location, source }: CatalogRecord): Surroundings {
+function skillPlaceOf({ name, location, source }: CatalogRecord): SkillPlace {
   const folder = dirname(location);
   return {
     name,
@@ -58,7 +58,7 @@ export function filledFile(record: CatalogRecord, file: string, text: string, mo
   const inCache = mode !== "absolute" && record.source.id === TEAM && withSlashes(cacheFolderOf(record));
   const [first = "", ...others] = inCache ? text.split(inCache) : [text];
   const respelt = first + others.map((rest) => rest.replace(PATH_START, (path) => show(inCache + path))).join("");
-  const filled = fillFolders(respelt, surroundingsOf(record), isEntry, show);
+  const filled = fillFolders(respelt, skillPlaceOf(record), isEntry, show);
   return isEntry ? describeArguments(filled) : filled;
 }
 
@@ -92,9 +92,9 @@ export async function placeholderNotes(call: string, conversation: Conversation)
       workspace.catalog.assertReadable(record, record.location);
       return readText(record.location);
     }, "");
-    const around = surroundingsOf(record);
+    const where = skillPlaceOf(record);
     const meanings = placeholdersIn(text).flatMap((one) => {
-      const path = meaningOf(one, around, true);
+      const path = meaningOf(one, where, true);
       const typed = posix.join(one.text, one.rest);
       return path === undefined ? [] : `${typed} is ${shown(path, record, pathModeOf(workspace))}`;
     });

@@ -27,7 +27,7 @@ const Marketplace = z.object({
 });
 
 /** A folder that is a skill of a plugin, or holds some. */
-interface Holding {
+interface PluginFolder {
   plugin: string;
   /** The folder whose manifest says so. */
   owner: string;
@@ -40,7 +40,7 @@ export class Plugins {
   readonly warnings: PathProblem[] = [];
   readonly #top: string | undefined;
   readonly #read = new Set<string>();
-  readonly #holdings = new Map<string, Holding[]>();
+  readonly #folders = new Map<string, PluginFolder[]>();
 
   /** Manifests above `tree` count too, up to `top`, since a plugin's `skills` folder may be published alone. */
   constructor(tree: string, top?: string) {
@@ -92,8 +92,7 @@ export class Plugins {
     for (const path of [...usual, ...(listed ?? [])]) {
       const place = at(root, path);
       const folder = findEntryFile([basename(place)]) ? dirname(place) : place;
-      const holding = { plugin, owner };
-      this.#holdings.set(folder, [...(this.#holdings.get(folder) ?? []), holding]);
+      this.#folders.set(folder, [...(this.#folders.get(folder) ?? []), { plugin, owner }]);
     }
   }
 
@@ -101,7 +100,7 @@ export class Plugins {
   of(folder: string): string[] {
     this.#readUp(dirname(folder));
     const above = foldersUp(folder, this.#top);
-    const named = above.flatMap((one) => this.#holdings.get(one) ?? []).map(({ plugin }) => plugin);
+    const named = above.flatMap((one) => this.#folders.get(one) ?? []).map(({ plugin }) => plugin);
     const skills = above.slice(0, -2).find((one) => /[\\/](?:\w+[-_])?plugins[\\/][^\\/]+[\\/]skills$/.test(one));
     const usual = skills ? (RecordName.safeParse(foldName(basename(dirname(skills)))).data ?? []) : [];
     return [...new Set(named.length > 0 ? named : [usual].flat())].slice(0, MAX_PLUGINS);
@@ -109,6 +108,6 @@ export class Plugins {
 
   /** The folders whose manifests name this very folder, as a skill or as a folder of skills. */
   namersOf(folder: string): string[] {
-    return this.#holdings.get(folder)?.map(({ owner }) => owner) ?? [];
+    return this.#folders.get(folder)?.map(({ owner }) => owner) ?? [];
   }
 }

@@ -7,7 +7,7 @@ import { formatBytes, LIMITS } from "../../../shared/limits.ts";
 import { isMarkdown } from "../../../shared/records/kinds.ts";
 import { isWithin, MAX_SIBLINGS, placesOf, route } from "../../../shared/records/layout.ts";
 import { follow, isScript, mentionsIn, type Reading, targetOf } from "../../../shared/records/mentions.ts";
-import { meaningOf, placeholdersIn, type Surroundings } from "../../../shared/records/placeholders.ts";
+import { meaningOf, placeholdersIn, type SkillPlace } from "../../../shared/records/placeholders.ts";
 import type { SnapshotFile } from "../../../shared/records/snapshot.ts";
 import { pluginRootsOf } from "../../catalog/local/plugin-root.ts";
 import type { Item } from "../../catalog/local/walk.ts";
@@ -99,7 +99,7 @@ export function reachOf(skill: Reacher, tree: TreeReader, nameAt: (real: string)
 
   const roots = [...pluginRootsOf(folder).map(treePathOf), tree.top];
   // All that a snapshot knows if it has no layout.
-  const alone: Surroundings = { name, folder: ".", plugins: [], has: (path) => own.has(path) };
+  const alone: SkillPlace = { name, folder: ".", plugins: [], has: (path) => own.has(path) };
   function* placeholderTargets(text: string, isEntry: boolean) {
     for (const one of placeholdersIn(text)) {
       const plugins = reach.plugin ? [reach.plugin] : roots;
