@@ -10,7 +10,8 @@ const MAX_REPAIRS = 12;
 const MAX_CACHED_WORDS = 20_000;
 
 /** A list is searched as it stands, since a hook would take longer to make a set of it. */
-const isListed = (word: string): boolean => ` ${WORDS[word.charAt(0)] ?? ""} `.includes(` ${word} `);
+const listFor = memoize(MAX_CACHED_WORDS, (initial: string) => ` ${WORDS[initial] ?? ""} `);
+const isListed = (word: string): boolean => listFor(word.charAt(0)).includes(` ${word} `);
 
 /** Whether the phrasings have a word in lower case, or its stem. */
 export const isKnownWord = memoize(MAX_CACHED_WORDS, (word: string) => isListed(word) || isListed(stem(word)));

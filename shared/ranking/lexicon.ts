@@ -50,6 +50,8 @@ function occurrencesOf(
 /** About 4 MB. A term takes a few words, and three more for each segment that has it. */
 const MAX_KEPT_WORDS = 500_000;
 const WORDS_PER_TERM = 12;
+/** The filters of so many rule a term out faster than remembering that would. */
+const FEW_SEGMENTS = 8;
 
 /** What is known of the segments that were searched last. It names them by number, so that it keeps none of them alive. */
 let latest = { id: "", known: new Map<number, Occurrences | null>(), words: 0 };
@@ -83,11 +85,13 @@ export class Lexicon {
   }
 
   find(hash: number): Occurrences | null {
+    const { segments } = this;
+    if (segments.length <= FEW_SEGMENTS && !segments.some((segment) => mayHave(segment, hash))) return null;
     const kept = this.#kept;
     let found = kept.known.get(hash);
     if (found === undefined) {
       const common = this.#common;
-      found = occurrencesOf(hash, this.segments, common?.segments.length ?? 0, common?.find(hash) ?? null);
+      found = occurrencesOf(hash, segments, common?.segments.length ?? 0, common?.find(hash) ?? null);
       kept.known.set(hash, found);
       kept.words += WORDS_PER_TERM + (found?.ranges.length ?? 0);
     }

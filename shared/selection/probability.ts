@@ -46,6 +46,14 @@ function probabilitiesOf(candidate: Candidate<Skill>, evidence: Evidence, weight
 /** The probability that none of some independent reasons holds. */
 const noneOf = (probabilities: number[]): number => probabilities.reduce((none, one) => none * (1 - one), 1);
 
+/** The share of its probability that a skill keeps, when the prompt has words that it says it is not for. */
+function keptDespiteExclusions({ words, wordsAgainst }: Candidate<Skill>): number {
+  let against = 0;
+  for (const { evidence } of wordsAgainst()) against += evidence;
+  if (against === 0) return 1;
+  return 1 / (1 + (against / EXCLUDED.halves / Math.max(1, words.evidence / EXCLUDED.usualEvidence)) ** 4);
+}
+
 const ORIGINS: Record<Origin, string> = {
   prompt: "the prompt",
   paste: "the pasted text",
@@ -91,7 +99,7 @@ export function weigh<T extends Skill>(
   const files = candidates.map(({ item }) => filesMatching(item, evidence.files));
   const byPaths = Math.min(PATHS.most, PATHS.shared / files.filter(({ length }) => length > 0).length);
   const matches = candidates.map((candidate, at): Match<T> => {
-    const { item, leads, words } = candidate;
+    const { item, leads } = candidate;
     const each = probabilitiesOf(candidate, evidence, weights);
     const highest = Math.max(...each);
     const telling = files[at]!.find((one) => !isAnySource(item, one));
@@ -100,11 +108,9 @@ export function weigh<T extends Skill>(
     const isRepeated = leads[0]?.route === "words" && repeatsDescription(candidate.profile, evidence);
     const byFile = telling ? byPaths : Math.min(byPaths, PATHS.forAnySource);
     const fitted = 1 - noneOf(each) * (file ? 1 - byFile : 1) * (isRepeated ? 1 - WHEN_REPEATED : 1);
-    const against = candidate.wordsAgainst().reduce((sum, one) => sum + one.evidence, 0);
-    const kept = 1 / (1 + (against / EXCLUDED.halves / Math.max(1, words.evidence / EXCLUDED.usualEvidence)) ** 4);
     return {
       item,
-      score: fitted * kept,
+      score: fitted * keptDespiteExclusions(candidate),
       topic: file || isRepeated ? item.name : leads.length > 0 ? topicOf(leads[each.indexOf(highest)]!) : "",
       why: () => whyOf(candidate, evidence, each, file),
     };

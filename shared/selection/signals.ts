@@ -70,7 +70,7 @@ export function leadSignals(lead: Lead, candidate: Candidate<Skill>, evidence: E
   const asked = lead.route === "task" ? termsOf(lead.intent.task) : undefined;
   // How much of the name is about something that nobody has asked for.
   const unasked = Math.log1p(
-    count(profile.subjects, (term) => !terms.has(term) && !asked?.has(term) && !dependencies.has(term)),
+    count(profile.subjects, (term) => !asked?.has(term) && !terms.has(term) && !dependencies.has(term)),
   );
   const fit = Math.log1p(lead.evidence);
   if (lead.route === "words") {
