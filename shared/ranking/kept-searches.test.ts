@@ -18,3 +18,18 @@ test("a kept search is made again when the segments change", () => {
   expect(namesIn(shelf)).toEqual(["s0", "s1"]);
   expect(namesIn(shelf, shelfOf([{ name: "deploy", description: "deploy" }]))).toEqual(["deploy", "s0"]);
 });
+
+test("people with different private shelves each find their own, among the common ones", () => {
+  const skill = (name, description) => ({ name, description });
+  const others = Array.from({ length: 200 }, (_, n) => skill(`other${n}`, `About topic${n}.`));
+  const common = shelfOf([...others, skill("deploy", "Deploy a service."), skill("notes", "Notes, and a deploy log.")]);
+  const found = (name) => {
+    const shelves = [common, { ...shelfOf([skill(`deploy-${name}`, "Ship it.")]), isRestricted: true }];
+    const search = { key: "deploy", query: () => parseTask("deploy"), limit: 5 };
+    return bestOfKept(shelves, lexiconOf(shelves), search).map(({ item }) => item.name);
+  };
+  expect([found("pay"), found("web")]).toEqual([
+    ["deploy", "deploy-pay", "notes"],
+    ["deploy", "deploy-web", "notes"],
+  ]);
+});

@@ -5,6 +5,8 @@ import { bestOf, type Hit, hitsAmong, leadersOf, type Place, type Shelf, SPARE_L
 import { Search } from "./search.ts";
 
 const MAX_KEPT = 1024;
+/** Shelves with this share of the documents have much the same word statistics without the rest. */
+const NEARLY_ALL = 0.98;
 
 /** Only places are kept, since which of them have an item may change at any time. */
 let kept = { lexicon: "", leaders: new Map<string, Place[]>() };
@@ -16,19 +18,21 @@ export interface KeptSearch {
   limit: number;
 }
 
-/** The best items that have any evidence. */
-export function bestOfKept<T>(
-  shelves: readonly Shelf<T>[],
-  lexicon: Lexicon,
-  { key, query, limit }: KeptSearch,
-): Hit<T>[] {
-  if (kept.lexicon !== lexicon.id || kept.leaders.size >= MAX_KEPT) kept = { lexicon: lexicon.id, leaders: new Map() };
-  let search: Search | undefined;
-  let leaders = kept.leaders.get(key);
-  if (!leaders) {
-    search = new Search(lexicon, query());
-    leaders = leadersOf(search, limit + SPARE_LEADERS, 0);
-    kept.leaders.set(key, leaders);
+function keptLeaders(lexicon: Lexicon, search: KeptSearch): Place[] {
+  const { key, query, limit } = search;
+  const { common } = lexicon;
+  // Few people have the same private shelves, so what is kept is for the common ones.
+  if (common && common.size >= NEARLY_ALL * lexicon.size) {
+    const own = leadersOf(new Search(lexicon, query(), { from: common.segments.length }), limit + SPARE_LEADERS, 0);
+    const all = [...keptLeaders(common, search), ...own];
+    return all.sort((a, b) => b.evidence - a.evidence).slice(0, limit + SPARE_LEADERS);
   }
-  return hitsAmong(shelves, leaders, limit) ?? bestOf(shelves, search ?? new Search(lexicon, query()), limit, 0);
+  if (kept.lexicon !== lexicon.id || kept.leaders.size >= MAX_KEPT) kept = { lexicon: lexicon.id, leaders: new Map() };
+  if (!kept.leaders.has(key)) kept.leaders.set(key, leadersOf(new Search(lexicon, query()), limit + SPARE_LEADERS, 0));
+  return kept.leaders.get(key)!;
 }
+
+/** The best items that have any evidence. */
+export const bestOfKept = <T>(shelves: readonly Shelf<T>[], lexicon: Lexicon, search: KeptSearch): Hit<T>[] =>
+  hitsAmong(shelves, keptLeaders(lexicon, search), search.limit) ??
+  bestOf(shelves, new Search(lexicon, search.query()), search.limit, 0);

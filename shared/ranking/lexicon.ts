@@ -68,15 +68,19 @@ export class Lexicon {
   readonly segments: Segment[];
   /** The same for the same segments in the same order. */
   readonly id: string;
+  /** Of the first segments, which everyone has, if there are others too. */
+  readonly common?: Lexicon;
+  /** How many documents they have. */
+  readonly size: number;
   readonly #kept: typeof latest;
-  readonly #common?: Lexicon;
 
   /** The next search may be someone else's, with only the first `common` segments the same. What is known of those stays. */
   constructor(segments: Segment[], common = segments.length) {
     this.segments = segments;
+    this.size = segments.reduce((total, { keys }) => total + keys.length, 0);
     this.id = segments.map(numberOf).join();
     if (common < segments.length) {
-      this.#common = new Lexicon(segments.slice(0, common));
+      this.common = new Lexicon(segments.slice(0, common));
       this.#kept = { id: this.id, known: new Map(), words: 0 };
       return;
     }
@@ -85,12 +89,11 @@ export class Lexicon {
   }
 
   find(hash: number): Occurrences | null {
-    const { segments } = this;
+    const { segments, common } = this;
     if (segments.length <= FEW_SEGMENTS && !segments.some((segment) => mayHave(segment, hash))) return null;
     const kept = this.#kept;
     let found = kept.known.get(hash);
     if (found === undefined) {
-      const common = this.#common;
       found = occurrencesOf(hash, segments, common?.segments.length ?? 0, common?.find(hash) ?? null);
       kept.known.set(hash, found);
       kept.words += WORDS_PER_TERM + (found?.ranges.length ?? 0);

@@ -126,7 +126,7 @@ export const sharedWords = (words: string[]): string =>
  * @example rank([shelfOf(skills)], "the deploy failed", 12)
  */
 export function rank<T>(shelves: readonly Shelf<T>[], task: string, limit: number, unseen = 0): Match<T>[] {
-  const search = new Search(lexiconOf(shelves), parseTask(task), unseen);
+  const search = new Search(lexiconOf(shelves), parseTask(task), { unseen });
   return bestOf(shelves, search, limit).map(({ item, evidence, shelf, document }) => ({
     item,
     score: evidence > 0 ? evidence / (evidence + HALF_SCORE_EVIDENCE) : 0,

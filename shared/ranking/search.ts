@@ -41,11 +41,14 @@ export class Search {
   readonly #lookups: Lookup[] = [];
   readonly #exclusions: Lookup[] = [];
 
-  /** `unseen` imagines that many unrelated documents, so that a word can count although most of the pool has it. */
-  constructor(lexicon: Lexicon, query: readonly QueryTerm[], unseen = 0) {
+  /**
+   * `unseen` imagines that many unrelated documents, so that a word can count although most of the pool has it.
+   * The segments before `from` count for the statistics, and are not searched.
+   */
+  constructor(lexicon: Lexicon, query: readonly QueryTerm[], { unseen = 0, from = 0 } = {}) {
     const { segments } = lexicon;
     this.#segments = segments;
-    const size = segments.reduce((total, { keys }) => total + keys.length, unseen);
+    const size = lexicon.size + unseen;
     const idf = (frequency: number) => Math.log(1 + (size - frequency + 0.5) / (frequency + 0.5));
     const unit = idf(1) * 255;
     for (const { hash, word, excluded, weight: given } of query) {
@@ -55,11 +58,12 @@ export class Search {
       // What an author rules out is ruled out, however many other records are about it.
       if (against) this.#exclusions.push({ word, ranges: against.ranges, weight: given / 255 });
     }
-    const all = new Float32Array(size - unseen);
+    const all = new Float32Array(segments.slice(from).reduce((total, { keys }) => total + keys.length, 0));
     let end = 0;
-    this.evidence = segments.map(({ keys }) => {
-      end += keys.length;
-      return all.subarray(end - keys.length, end);
+    this.evidence = segments.map(({ keys }, segment) => {
+      const start = end;
+      if (segment >= from) end += keys.length;
+      return all.subarray(start, end);
     });
     for (const lookup of this.#lookups) gather(this.evidence, segments, lookup, 1);
     for (const lookup of this.#exclusions) gather(this.evidence, segments, lookup, -1);
@@ -104,6 +108,7 @@ function gather(evidence: Float32Array[], segments: Segment[], { ranges, weight 
   const signed = sign * weight;
   for (let range = 0; range < ranges.length; range += 3) {
     const gathered = evidence[ranges[range]!]!;
+    if (gathered.length === 0) continue;
     const { postings } = segments[ranges[range]!]!;
     for (let at = ranges[range + 1]!, end = ranges[range + 2]!; at < end; at++) {
       const posting = postings[at]!;
