@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are other agents' placeholders
 import { expect, test } from "vitest";
 import { follow, mentionsIn } from "./mentions.ts";
-import { describeArguments, fillArguments, fillFolders } from "./placeholders.ts";
+import { bodyStart, describeArguments, fillArguments, fillFolders } from "./placeholders.ts";
 
 const there = new Set(["/p/skills/a", "/p/skills/a/scripts", "/p/skills/a/scripts/t.sh", "/p/bin/x"]);
 const around = { name: "a", folder: "/p/skills/a", plugins: ["/p"], has: (path) => there.has(path) };
@@ -71,4 +71,9 @@ test.each([
   const [file, there] = [`skills/a/${name}`, ["docs", "skills/a/util.py", "skills/a/docs.py"]];
   const followed = mentionsIn(file, text, "skills/a").map((one) => follow(one, file, (path) => there.includes(path)));
   expect(followed.flatMap((one) => one?.found ?? [])).toEqual(used);
+});
+
+test("front matter is found only at the start, however many blank lines follow a line of dashes", () => {
+  const texts = ["\n---\na: b\n---\nBody", "----\n\n---\na: b\n---\n", `----${"\n".repeat(500_000)}`];
+  expect(texts.map(bodyStart)).toEqual([13, 0, 0]);
 });

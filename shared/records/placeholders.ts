@@ -25,7 +25,8 @@ const FOLDER = new RegExp(
   "g",
 );
 const ARGUMENTS = /(?<!\\)\$(?:ARGUMENTS\b(?:\[(\d{1,2})\])?|\{ARGUMENTS\})/g;
-const FRONT_MATTER = /^\s*---[ \t]*\r?\n.*?^(?:---|\.\.\.)[ \t]*\r?$/ms;
+/** Only at the very start, where `^` would try again at every line. */
+const FRONT_MATTER = /(?<!.)\s*---[ \t]*\r?\n.*?^(?:---|\.\.\.)[ \t]*\r?$/ms;
 
 /** A placeholder for a folder, and the path that follows it. */
 export interface Placeholder {
@@ -49,10 +50,7 @@ export interface SkillPlace {
 }
 
 /** Front matter is read by agents and never run, and a path could break its YAML. */
-export function bodyStart(text: string): number {
-  const found = /^\s*---/.test(text) ? FRONT_MATTER.exec(text) : null;
-  return found?.index === 0 ? found[0].length : 0;
-}
+export const bodyStart = (text: string): number => (/^\s*---/.test(text) && FRONT_MATTER.exec(text)?.[0].length) || 0;
 
 export function placeholdersIn(text: string): Placeholder[] {
   const from = bodyStart(text);
