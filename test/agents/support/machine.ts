@@ -117,13 +117,19 @@ export function newMachine(client, { files = {}, commands = [], servers = {} } =
   }
 
   /** Runs the client on one prompt in a terminal, until it shows `text` or time is up. Gives what it showed. */
-  async function watch(prompt, text) {
-    const model = await startModel(() => ({ text: "Done." }));
+  async function watch(prompt, text, mayRestart = true) {
+    let wasAsked = false;
+    const model = await startModel(() => {
+      wasAsked = true;
+      return { text: "Done." };
+    });
     const cwd = at("project");
     const launch = client.launch({ url: model.url, prompt });
     const args = client.showingNotices(launch.args, prompt, cwd);
     const options = { cwd, env: { ...env, PWD: cwd, TERM: "xterm-256color", ...launch.env } };
-    return runInTerminal(at("bin", client.id), args, text, options).finally(model.close);
+    const shown = await runInTerminal(at("bin", client.id), args, text, options).finally(model.close);
+    // OpenCode can stall before it draws anything, on its questions to a terminal that never answers.
+    return mayRestart && !wasAsked && !shown.includes(text) ? watch(prompt, text, false) : shown;
   }
 
   return { home, at, env, sluice: command, run, ask, watch };
