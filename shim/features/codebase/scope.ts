@@ -53,10 +53,14 @@ export const isInLinkedWorktree = (cwd: string): boolean => isWorktreeTop(gitTop
 export const isProject = (cwd: string): boolean =>
   gitTopOf(cwd) !== undefined || PROJECT_MARKERS.some((name) => existsSync(join(cwd, name)));
 
+/** Linux opens no longer one, and each folder on the way is looked up. */
+const MAX_PATH_CHARS = 4096;
+
 export type Place = "file" | "folder" | "new";
 
 /** What a path is, if it is certainly the indexed project's source. */
 export function placeOf(path: string, cwd: string): Place | undefined {
+  if (path.length > MAX_PATH_CHARS) return undefined;
   if (!path || /^~|^\w+:\/\//.test(path) || path.split(/[\\/]/).includes("..")) return undefined;
   try {
     const [root, full] = [realpathSync(cwd), resolve(cwd, path)];

@@ -377,3 +377,8 @@ test.each(["<<E", "<<$[", "$(}", "<(\\)"])("a command full of unclosed %s passes
 test("a long here-document of code is still judged", () => {
   expect(judgeCommand(`cat > src/a.ts <<'E'\n${"f(a[0], { b });\n".repeat(50_000)}E`, cwd)?.detour).toBe("write");
 });
+
+test("a path that is too long to open passes, on any system", () => {
+  const writing = (depth) => judgeCommand(`echo x > src/${"a/".repeat(depth)}b.ts`, cwd)?.detour;
+  expect([writing(20), writing(20_000)]).toEqual(["write", undefined]);
+});
