@@ -382,3 +382,8 @@ test("a path that is too long to open passes, on any system", () => {
   const writing = (depth) => judgeCommand(`echo x > src/${"a/".repeat(depth)}b.ts`, cwd)?.detour;
   expect([writing(20), writing(20_000)]).toEqual(["write", undefined]);
 });
+
+test("each letter of a group of options counts towards the most arguments that are judged", () => {
+  const reading = (letters) => judgeCommand(`cat -${"n".repeat(letters)} src/a.ts`, cwd)?.detour;
+  expect([reading(2), reading(2000)]).toEqual(["read", undefined]);
+});

@@ -76,8 +76,12 @@ const PROGRAMS = new Map<string, (args: string[]) => Deed>([
   ["grep", (args) => search(args, false)],
 ]);
 
+/** `parseArgs` takes each letter of `-abc` for an argument, and its time grows with the square of their number. */
+const countOf = (args: string[]): number =>
+  args.reduce((count, word) => count + (/^-[^-]/.test(word) ? word.length - 1 : 1), 0);
+
 export function deedOf({ name = "", args }: Stage): Deed {
-  return args.length <= MAX_ARGUMENTS && args.every((word) => word !== undefined)
+  return args.every((word) => word !== undefined) && countOf(args) <= MAX_ARGUMENTS
     ? PROGRAMS.get(name)?.(args)
     : undefined;
 }
