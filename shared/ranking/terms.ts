@@ -84,6 +84,7 @@ export function tokenize(chunk: string): Token[] {
 const tokenCache = new Map<string, Token[]>();
 
 export function tokensOf(chunk: string): Token[] {
+  if (chunk.length > MAX_WORD_LENGTH) return tokenize(chunk);
   const known = tokenCache.get(chunk);
   if (known) return known;
   if (tokenCache.size >= MAX_CACHED_CHUNKS) tokenCache.clear();
@@ -92,7 +93,7 @@ export function tokensOf(chunk: string): Token[] {
   // V8 learns which code makes objects that last, and would put all that `tokenize` makes where it is slow to be freed.
   const tokens: Token[] = [];
   for (const { term, word, hash } of tokenize(copy)) tokens.push({ term, word, hash });
-  if (copy.length <= MAX_WORD_LENGTH) tokenCache.set(copy, tokens);
+  tokenCache.set(copy, tokens);
   return tokens;
 }
 

@@ -76,11 +76,15 @@ export class Checks {
     const found = await mapInSlices(records, BETWEEN_PAUSES.records, pause, ({ name, description, examples }) =>
       rank(live.shelves, [name, description, ...examples].join("\n"), limit).map(({ item }) => item),
     );
+    return this.examplesOf(found.flat());
+  }
+
+  examplesOf(ids: number[]): OwnPrompt[] {
     return this.#db
       .all<{ name: string; examples: string }>(
         `SELECT name, examples FROM records CROSS JOIN snapshots ON snapshots.id = snapshot
-         WHERE records.id IN (SELECT value FROM json_each(?)) AND examples IS NOT NULL`,
-        JSON.stringify(found.flat()),
+         WHERE records.id IN (SELECT value FROM json_each(?)) AND examples IS NOT NULL ORDER BY name`,
+        JSON.stringify(ids),
       )
       .flatMap(({ name, examples }) => promptsOf({ name, examples: JSON.parse(examples) }));
   }

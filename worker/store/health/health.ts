@@ -51,7 +51,7 @@ export class Health {
     const survey = await kept("survey", (stored) => surveyCatalog(this.#db, stored));
     const tried = skillsToTry(survey, owner);
     const key = sha256(String(tried.map(({ name }) => name).sort()));
-    const failures = await kept(key, (stored) => failuresOf(this.#db, this.#store.checks, tried, stored));
+    const failures = await kept(key, (stored) => failuresOf(this.#store.checks, tried, stored));
     return { ...survey, tried, failures };
   }
 

@@ -2,7 +2,7 @@
 import type { PromptResult } from "../../../shared/api/checks.ts";
 import { inBatches } from "../../../shared/batches.ts";
 import { copiesAmong } from "../../../shared/checks/copies.ts";
-import { type OwnPrompt, passes, promptsOf, tryPrompts } from "../../../shared/checks/own-prompts.ts";
+import { passes, tryPrompts } from "../../../shared/checks/own-prompts.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { type Likeness, likenessOf } from "../../../shared/selection/near-copies.ts";
 import { forgetProfiles } from "../../../shared/selection/profile.ts";
@@ -70,21 +70,10 @@ export function skillsToTry({ records }: Survey, owner?: string): Surveyed[] {
 }
 
 /** The examples that fail. Negative ones are not tried, since the selector rules those out by their words. */
-export async function failuresOf(
-  db: Database,
-  checks: Checks,
-  skills: Surveyed[],
-  stored: Stored,
-): Promise<PromptResult[]> {
+export async function failuresOf(checks: Checks, skills: Surveyed[], stored: Stored): Promise<PromptResult[]> {
   const known = stored.ids && new Set(stored.ids.flat());
   const suspects = skills.filter(({ id }) => known?.has(id) ?? true);
-  const prompts: OwnPrompt[] = db
-    .all<{ name: string; examples: string }>(
-      `SELECT name, examples FROM records CROSS JOIN snapshots ON snapshots.id = snapshot
-       WHERE name IN (SELECT value FROM json_each(?)) AND examples IS NOT NULL ORDER BY name`,
-      JSON.stringify(suspects.map(({ name }) => name)),
-    )
-    .flatMap(({ name, examples }) => promptsOf({ name, examples: JSON.parse(examples) }));
+  const prompts = checks.examplesOf(suspects.map(({ id }) => id));
   if (prompts.length === 0) return [];
   const results = await tryPrompts(await checks.pool(), prompts, pause);
   forgetProfiles();

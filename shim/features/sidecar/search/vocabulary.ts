@@ -1,4 +1,5 @@
 import type { Database } from "sql.js";
+import { compareText } from "../../../../shared/text.ts";
 
 export interface Term {
   term: string;
@@ -42,7 +43,7 @@ export function askDatabase(db: Database): Vocabulary {
 }
 
 export function listVocabulary(terms: Term[]): Vocabulary {
-  const sorted = terms.toSorted((a, b) => (a.term < b.term ? -1 : 1));
+  const sorted = terms.toSorted((a, b) => compareText(a.term, b.term));
   const where = (fits: (term: string) => boolean, limit: number) =>
     sorted.filter(({ term }) => fits(term)).slice(0, limit);
   return {
