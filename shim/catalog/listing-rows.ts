@@ -2,12 +2,11 @@ import { decode } from "../../shared/decode.ts";
 
 /** Between the rows of a stored array. JSON has no other line breaks, so a row can be found without parsing the rest. */
 export const SEPARATOR = ",\n";
+const LINE_BREAK = 0x0a;
 
-/** In Latin-1 a character is a byte, and a string is searched several times faster than a `Buffer` is. */
-function offsetsOf(bytes: Buffer, ascii: string): number[] {
-  const text = bytes.toString("latin1");
+function offsetsOf(bytes: Buffer, sought: Buffer | number): number[] {
   const offsets: number[] = [];
-  for (let at = text.indexOf(ascii); at >= 0; at = text.indexOf(ascii, at + 1)) offsets.push(at);
+  for (let at = bytes.indexOf(sought); at >= 0; at = bytes.indexOf(sought, at + 1)) offsets.push(at);
   return offsets;
 }
 
@@ -24,7 +23,7 @@ export class Rows<Row> {
 
   /** Where each row's line ends, which is just after its comma or the closing bracket. */
   get #ends(): number[] {
-    this.#lineEnds ??= [...offsetsOf(this.#bytes!, "\n"), this.#bytes!.length];
+    this.#lineEnds ??= [...offsetsOf(this.#bytes!, LINE_BREAK), this.#bytes!.length];
     return this.#lineEnds;
   }
 
@@ -45,7 +44,11 @@ export class Rows<Row> {
   /** The positions of the rows that have a field. It parses only those whose text has the field's name. */
   positionsWith(field: keyof Row & string): number[] {
     const positions = this.#bytes
-      ? new Set(offsetsOf(this.#bytes, `"${field}":`).map((offset) => this.#ends.findIndex((end) => offset < end)))
+      ? new Set(
+          offsetsOf(this.#bytes, Buffer.from(`"${field}":`)).map((offset) =>
+            this.#ends.findIndex((end) => offset < end),
+          ),
+        )
       : this.#parsed.keys();
     return [...positions].filter((position) => this.at(position)[field] !== undefined);
   }
