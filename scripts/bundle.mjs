@@ -1,8 +1,9 @@
 // Builds `dist/`, for bin/load.mjs. It is plain JavaScript, since `npm ci` runs it on whatever Node there is.
 import fs from "node:fs";
 import path from "node:path";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 import { currentBundleOf, digestOf, manifestOf, ROOT, replaceFile, stampAt } from "../bin/manifest.cjs";
+import { withLazyConstants } from "./lazy-constants.mjs";
 
 /** Each becomes one file with its lazy imports inside, so a rebuild takes nothing from a session that is running. */
 export const ENTRIES = [
@@ -16,9 +17,12 @@ export const ENTRIES = [
   "shared/library.ts",
 ];
 /** What else decides a bundle's content. */
-const RECIPE = ["package.json", "tsconfig.json", "bin/manifest.cjs", "scripts/bundle.mjs"];
+const RECIPE = ["package.json", "tsconfig.json", "bin/manifest.cjs", "scripts/bundle.mjs", "scripts/lazy-constants.mjs"];
 /** sql.js finds its WASM beside itself. */
 const EXTERNAL = ["sql.js"];
+
+/** A script cannot `import()`, and a raw template cannot be escaped. */
+const SYNTAX = { target: "node22", supported: { "dynamic-import": false, "template-literal": false } };
 
 const at = (...names) => path.join(ROOT, ...names);
 
@@ -28,12 +32,6 @@ function read(file) {
   const bytes = fs.readFileSync(at(file));
   return { text: bytes.toString(), record: { path: file, stamp, digest: digestOf(bytes) } };
 }
-
-/** A top-level schema, up to the semicolon that ends its statement. */
-const SCHEMA = /^((?:export )?const \w+ = )((?:z\s*\.|[A-Z]\w+\.extend\().*?);(?=\n+(?:[^\s)}\]]|(?!.)))/gms;
-
-/** Making a schema takes time and has no other effect. This tells esbuild so, which leaves out those that go unused. */
-const withPureSchemas = (text) => text.replace(SCHEMA, "$1/* @__PURE__ */ (() => $2)();");
 
 /** Hands esbuild our own files, and adds each to `records`. */
 const sources = (entry, records) => ({
@@ -51,26 +49,10 @@ const sources = (entry, records) => ({
       records.push(record);
       const route = path.posix.relative(path.posix.dirname(manifestOf(entry)), file);
       const url = `require("node:url").pathToFileURL(__dirname + ${JSON.stringify(`/${route}`)}).href`;
-      return { contents: withPureSchemas(text).replaceAll("import.meta.url", url), loader: "default" };
+      return { contents: text.replaceAll("import.meta.url", url), loader: "default" };
     });
   },
 });
-
-/** Loads a built-in module at its first use. Several take milliseconds, and most runs never call them. */
-const lateBuiltins = {
-  name: "late-builtins",
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:/ }, ({ path, kind, importer }) =>
-      kind === "import-statement" && importer.endsWith(".ts") ? { path, namespace: "late" } : undefined,
-    );
-    // esbuild copies a module's own keys at once, and keeps its prototype.
-    onLoad({ filter: /./, namespace: "late" }, ({ path }) => ({
-      contents: `let real;
-        const get = (_, key) => key !== "__esModule" && (real ??= require("${path}"))[key];
-        module.exports = Object.create(new Proxy({}, { get }));`,
-    }));
-  },
-};
 
 /** modern-tar asks whether our bytes are a stream, and the mere name loads all of Node's web streams. */
 const tarFromBytes = {
@@ -108,29 +90,28 @@ async function bundleEntry(entry) {
     entryPoints: [at(entry)],
     bundle: true,
     platform: "node",
-    target: "node22",
     format: "cjs",
     mainFields: ["module", "main"],
-    // A script cannot `import()`, and a raw template cannot be escaped.
-    supported: { "dynamic-import": false, "template-literal": false },
-    banner: {
-      js: `(function (module, require, __dirname) { "use strict"; const uptimeMs = () => process.uptime() * 1000;`,
-    },
-    footer: { js: "})" },
+    ...SYNTAX,
     // The first use of `performance` loads all of perf_hooks.
     define: { "performance.now": "uptimeMs" },
     external: EXTERNAL,
     preserveSymlinks: true,
-    minifyWhitespace: true,
-    lineLimit: 200,
     legalComments: "none",
-    plugins: [sources(entry, files), lateBuiltins, tarFromBytes, oneZod],
+    plugins: [sources(entry, files), tarFromBytes, oneZod],
     metafile: true,
     write: false,
   });
   if (warnings.length > 0) throw new Error(`${entry} would not run bundled as it does from source.`);
 
-  const text = toAscii(outputFiles[0].text);
+  const { code } = await transform(withLazyConstants(outputFiles[0].text), {
+    ...SYNTAX,
+    banner: `(function (module, require, __dirname) { "use strict"; const uptimeMs = () => process.uptime() * 1000;`,
+    footer: "})",
+    minifyWhitespace: true,
+    lineLimit: 200,
+  });
+  const text = toAscii(code);
   const stem = manifestOf(entry).replace(/json$/, "");
   // What is compiled is kept by this name, in a session and on disk.
   const bundle = `${stem}${digestOf(text).slice(0, 12)}.js`;
