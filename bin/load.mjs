@@ -1,17 +1,99 @@
-// The one place that decides between `dist/` and the source.
+// The one place that decides between `dist/` and the source. It is one file, since each costs a hook a millisecond.
 
-// Importing a built-in module would load all of its lazy parts.
-const { createRequire, enableCompileCache } = process.getBuiltinModule("node:module");
-enableCompileCache?.();
+// Importing a built-in module would load all of its lazy parts. `npm ci` runs this on any Node.
+const builtin = process.getBuiltinModule ?? (await import("node:module")).createRequire(import.meta.url);
+const fs = builtin("node:fs");
+const { createRequire, enableCompileCache } = builtin("node:module");
+const { basename, dirname, join, sep } = builtin("node:path");
 
-const require = createRequire(import.meta.url);
-const { ROOT, currentBundleOf, isInstalled } = require("./manifest.cjs");
-const { runBundle } = require("./run-bundle.cjs");
+export const ROOT = dirname(dirname(builtin("node:url").fileURLToPath(import.meta.url))) + sep;
+const isInstalled = ROOT.includes(`${sep}node_modules${sep}`);
+
+/** A manifest names an entry's bundle, and has the stamp and digest of each file that it was built from. */
+export const manifestOf = (entry) => `dist/${entry.replace(/ts$/, "json")}`;
+export const digestOf = (bytes) => builtin("node:crypto").createHash("sha256").update(bytes).digest("base64url");
+
+export function stampAt(path) {
+  const { size, mtimeMs, ctimeMs } = fs.statSync(ROOT + path);
+  return `${size} ${mtimeMs} ${ctimeMs}`;
+}
+
+/** Readers see the old file or the new one, also after a power cut. */
+export function replaceFile(path, data) {
+  const temporary = `${path}.${builtin("node:crypto").randomUUID()}.tmp`;
+  try {
+    fs.writeFileSync(temporary, data, { flush: true });
+    fs.renameSync(temporary, path);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+/** The entry's bundle, unless there is none or something that it was built from has changed. */
+export function currentBundleOf(entry) {
+  let current;
+  try {
+    const manifest = JSON.parse(fs.readFileSync(ROOT + manifestOf(entry), "utf8"));
+    let isTouched = false;
+    // A bundle holds its dependencies, and an install has its own copies elsewhere, at other versions.
+    for (const file of isInstalled ? manifest.files : [...manifest.files, ...manifest.dependencies]) {
+      const stamp = stampAt(file.path);
+      if (stamp === file.stamp) continue;
+      // npm and git give new times to the same content.
+      if (digestOf(fs.readFileSync(ROOT + file.path)) !== file.digest) return undefined;
+      file.stamp = stamp;
+      isTouched = true;
+    }
+    current = manifest.bundle;
+    if (isTouched) replaceFile(ROOT + manifestOf(entry), JSON.stringify(manifest));
+  } catch {
+    // A file that is missing means the source. Stamps that cannot be saved only mean reading the files again.
+  }
+  return current;
+}
+
+/** This many runs each add the functions that they called. A cache's last byte counts them. */
+const LEARNING_RUNS = 6;
+
+/** Node's compile cache is written before a file runs, so it lacks every function's code. This one is written at exit. */
+function compile(filename, folder) {
+  const { Script } = builtin("node:vm");
+  const source = fs.readFileSync(filename).toString("latin1");
+  if (!folder) return new Script(source, { filename });
+
+  // V8 checks only the source's length, and the name has its digest.
+  const path = join(folder, `sluice-${basename(filename, ".js")}`);
+  const saved = fs.existsSync(path) ? fs.readFileSync(path) : undefined;
+  const script = new Script(source, { filename, cachedData: saved?.subarray(0, -1) });
+  const runs = script.cachedDataRejected ? 0 : (saved?.at(-1) ?? 0);
+  if (runs >= LEARNING_RUNS) return script;
+  process.on("exit", () => {
+    try {
+      replaceFile(path, Buffer.concat([script.createCachedData(), Buffer.of(runs + 1)]));
+    } catch {
+      // The next run compiles again.
+    }
+  });
+  return script;
+}
+
+const compiled = new Map();
+
+/** A bundle is one function, in ASCII. Each call gives its exports with state of their own, as Pi's loader would. */
+function runBundle(filename) {
+  const folder = !process.versions.bun && builtin("node:module").getCompileCacheDir();
+  if (!compiled.has(filename)) compiled.set(filename, compile(filename, folder).runInThisContext());
+  const bundled = { exports: {} };
+  const require = (id) => (id.startsWith("node:") ? builtin : createRequire(filename))(id);
+  compiled.get(filename)(bundled, require, dirname(filename));
+  return bundled.exports;
+}
 
 const imported = new Set();
 
 /** Loads one of the package's entries, given as the path of its source from the package's root. */
 export async function load(entry) {
+  enableCompileCache?.();
   const bundle = !process.env.SLUICE_FROM_SOURCE && currentBundleOf(entry);
   if (bundle) return runBundle(ROOT + bundle);
 
@@ -20,7 +102,7 @@ export async function load(entry) {
   const isNative = process.versions.bun || (process.features.typescript && !isInstalled && !imported.has(entry));
   imported.add(entry);
   if (isNative) return import(href);
-  return require("jiti")
+  return createRequire(import.meta.url)("jiti")
     .createJiti(import.meta.url, { interopDefault: false, moduleCache: false })
     .import(href);
 }

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { relaunchOnOldNode } from "./launcher.mjs";
+import { load } from "./load.mjs";
 
 await relaunchOnOldNode();
-const { load } = await import("./load.mjs");
 
 const command = process.argv.some((word) => /^(?:-h|--help)$/.test(word)) ? "help" : process.argv[2];
 

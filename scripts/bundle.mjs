@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { build, transform } from "esbuild";
-import { currentBundleOf, digestOf, manifestOf, ROOT, replaceFile, stampAt } from "../bin/manifest.cjs";
+import { currentBundleOf, digestOf, manifestOf, ROOT, replaceFile, stampAt } from "../bin/load.mjs";
 import { withLazyConstants } from "./lazy-constants.mjs";
 
 /** Each becomes one file with its lazy imports inside, so a rebuild takes nothing from a session that is running. */
@@ -17,7 +17,7 @@ export const ENTRIES = [
   "shared/library.ts",
 ];
 /** What else decides a bundle's content. */
-const RECIPE = ["package.json", "tsconfig.json", "bin/manifest.cjs", "scripts/bundle.mjs", "scripts/lazy-constants.mjs"];
+const RECIPE = ["package.json", "tsconfig.json", "bin/load.mjs", "scripts/bundle.mjs", "scripts/lazy-constants.mjs"];
 /** sql.js finds its WASM beside itself. */
 const EXTERNAL = ["sql.js"];
 

@@ -4,7 +4,6 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createServer } from "node:http";
-import { createRequire } from "node:module";
 import path from "node:path";
 import { promisify } from "node:util";
 import { createGunzip } from "node:zlib";
@@ -100,7 +99,7 @@ for (const [label, specs] of Object.entries({
 })) {
   const { server, login, folder } = await useCommand(label, specs.npm);
   if (label === "tarball") {
-    const { currentBundleOf } = createRequire(import.meta.url)(path.join(folder, "bin/manifest.cjs"));
+    const { currentBundleOf } = await import(path.join(folder, "bin/load.mjs"));
     verdict(ENTRIES.every(currentBundleOf), "tarball: every entry runs from its bundle");
   }
   for (const host of ["pi", "omp"]) await useHost(label, host, specs[host] ?? folder, login);

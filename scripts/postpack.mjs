@@ -1,7 +1,7 @@
 // Makes `npm pack` hold a current `dist/`. It runs after the packing, since a `prepack` script breaks installs from git.
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { currentBundleOf, ROOT } from "../bin/manifest.cjs";
+import { currentBundleOf, ROOT } from "../bin/load.mjs";
 
 const { npm_command, npm_execpath, INIT_CWD } = process.env;
 

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { argvFor } from "../shim/features/gather/ask.ts";
 import { detectIntent } from "../shim/features/gather/intent.ts";
 import { outsideSources } from "../shim/features/gather/sources.ts";
-import { Settings } from "../shim/settings/schema.ts";
+import { DEFAULTS } from "../shim/settings/schema.ts";
 import { sluice } from "./support/cli.ts";
 import { skill } from "./support/files.ts";
 import { textOf } from "./support/model-mock.ts";
@@ -50,7 +50,7 @@ test.each([
   ["rename `docs for` to guide", []],
   ["the apex domain is saved", []],
 ])("%j asks for %j", async (prompt, wanted) => {
-  const intents = await detectIntent(prompt, outsideSources(Settings.parse({}), {}), 0.6);
+  const intents = await detectIntent(prompt, outsideSources(DEFAULTS, {}), 0.6);
   expect(intents.map(({ source }) => source)).toEqual(wanted);
 });
 

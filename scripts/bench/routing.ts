@@ -6,7 +6,7 @@ import { gather } from "../../shim/features/gather/gather.ts";
 import { detectIntent } from "../../shim/features/gather/intent.ts";
 import { wholeReply } from "../../shim/features/gather/reply.ts";
 import { outsideSources } from "../../shim/features/gather/sources.ts";
-import { Settings } from "../../shim/settings/schema.ts";
+import { DEFAULTS } from "../../shim/settings/schema.ts";
 import { sluice } from "../../test/support/cli.ts";
 import { writeTree } from "../../test/support/files.ts";
 import { CONTEXT_PROMPTS } from "./context-prompts.ts";
@@ -23,7 +23,7 @@ writeTree(scratch, {
   "bin/pieces": program(0.7),
 });
 const env = { PATH: `${scratch}/bin:${process.env.PATH}` };
-const settings = Settings.parse({});
+const settings = DEFAULTS;
 const presets = outsideSources(settings, env);
 
 async function medianOf(count, work) {

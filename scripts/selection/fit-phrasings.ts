@@ -1,6 +1,6 @@
 // Fits the classifier of everyday tasks to the lines in ./phrasings, and writes shared/evidence/phrasing-weights.ts.
 import fs from "node:fs";
-import { cueScale, cuesIn, encodeWeight, PASTED } from "../../shared/evidence/cues.ts";
+import { cueScale, cuesIn, encodeWeight, isAscii, PASTED } from "../../shared/evidence/cues.ts";
 import { TASKS } from "../../shared/evidence/tasks.ts";
 import { TECHNOLOGIES } from "../../shared/evidence/technologies.ts";
 import { randomFrom } from "../bench/random.ts";
@@ -127,7 +127,10 @@ ${classes.map((id, at) => `  "${id}": ${biases.weights[at].toFixed(2)},`).join("
 };
 
 /** A line for each cue, in order: its weight for each class that it bears on, by \`encodeWeight\`. */
-export const CUE_WEIGHTS = \`${rows.join("")}\`;
+export const CUE_WEIGHTS = \`${rows.filter(isAscii).join("")}\`;
+
+/** The same, for cues that are not ASCII. One of them would double the memory of the table above. */
+export const OTHER_CUE_WEIGHTS = \`${rows.filter((row) => !isAscii(row)).join("")}\`;
 
 /** By first letter, the phrasings' words, the most used first. */
 export const WORDS: Record<string, string> = {

@@ -9,11 +9,9 @@ export interface Reference extends Specifier {
 }
 
 const RUN = String.raw`[^\s$,!?;:)\]}，。！？；、：）】—–]+`;
+const TOKEN = new RegExp(String.raw`(?<![\\$])\$${RUN}(?::${RUN})*`, "g");
 /** A colon ends a token, unless it joins two words as in `$plugin:skill`. A URL is no such word. */
-const TOKEN = new RegExp(
-  String.raw`(?<![\\$])\$${RUN}(?:(?<=[\p{L}\p{M}\p{N}]):(?=[\p{L}\p{N}])(?!\w+://)${RUN})*`,
-  "gu",
-);
+const ENDING_COLON = /(?<![\p{L}\p{M}\p{N}]):|:(?![\p{L}\p{N}])|:(?=\w+:\/\/)/u;
 const NAME = String.raw`[\p{L}\p{N}](?:(?::|[._-]*)(?:[\p{L}\p{M}\p{N}]|%[\dA-Fa-f]{2}))*`;
 /** As in PowerShell's `$env:temp`. */
 const VARIABLE_SCOPE = /^(?:env|global|script|using|private):/i;
@@ -23,6 +21,8 @@ const FORM = new RegExp(
   String.raw`^(\$(?:([\w.-]+)/)?(${NAME})(?:@(${PART}))?(?:@(${PART}))?)(?:['’]s)?[."'”’»」』*_>…/]*$`,
   "u",
 );
+/** Most tokens are no more than this, and patterns with Unicode classes are slow to compile. */
+const BARE_FORM = /^\$?([a-z][a-z0-9]*(?:-[a-z0-9]+)*)\.?$/;
 const MAX_TOKEN_CHARS = 4096;
 const VERSION = /^(?:v?([1-9]\d{0,8})|latest)$/i;
 
@@ -48,8 +48,11 @@ function qualifiers(first?: string, second?: string): Omit<Specifier, "name"> | 
 
 /** Reads one token, with or without its `$`. */
 export function parseReference(token: string): (Specifier & { text: string; isPlainText: boolean }) | undefined {
-  const [, text, folder, word, first, second] =
-    (token.length <= MAX_TOKEN_CHARS && FORM.exec(token.replace(/^\$?/, "$"))) || [];
+  if (token.length > MAX_TOKEN_CHARS) return undefined;
+  const bare = BARE_FORM.exec(token)?.[1];
+  if (bare) return { text: `$${bare}`, name: bare, isPlainText: false };
+
+  const [, text, folder, word, first, second] = FORM.exec(token.replace(/^\$?/, "$")) ?? [];
   const rest = folder && first ? undefined : qualifiers(folder ?? first, second);
   if (!text || !word || !rest) return undefined;
   const whole = decoded(word);
@@ -61,7 +64,8 @@ export function parseReference(token: string): (Specifier & { text: string; isPl
 /** The tokens in a prompt's prose that may name a record, in order. */
 export function findReferences(prompt: string): Reference[] {
   if (!prompt.includes("$")) return [];
-  return [...blankCode(prompt).matchAll(TOKEN)].flatMap(({ 0: token, index: start }) => {
+  return [...blankCode(prompt).matchAll(TOKEN)].flatMap(({ 0: run, index: start }) => {
+    const token = run.includes(":") ? run.split(ENDING_COLON, 1)[0]! : run;
     // After `$name@team`, a colon can only be punctuation.
     const parsed = parseReference(token.replace(/^([^@]*@[^:]*):.*/, "$1"));
     if (!parsed) return [];

@@ -1,22 +1,19 @@
 import { memoize } from "../memoize.ts";
-import { classOf, cueScale, decodeCells, STEP_WEIGHTS, stepOf } from "./cues.ts";
-import { BIASES, CUE_WEIGHTS } from "./phrasing-weights.ts";
-
-const LINE_BREAK = 0x0a;
+import { classOf, cueScale, decodeCells, isAscii, STEP_WEIGHTS, stepOf } from "./cues.ts";
+import { BIASES, CUE_WEIGHTS, OTHER_CUE_WEIGHTS } from "./phrasing-weights.ts";
 
 /** The table is searched as it stands, since parsing all of it would take a hook longer than the rest of its work. */
 function rowOf(cue: string): string | undefined {
-  const sought = `${cue} `;
+  const table = isAscii(cue) ? CUE_WEIGHTS : OTHER_CUE_WEIGHTS;
   let low = 0;
-  let high = CUE_WEIGHTS.length;
+  let high = table.length;
   while (low < high) {
-    const middle = (low + high) >>> 1;
-    let start = middle;
-    while (start > low && CUE_WEIGHTS.charCodeAt(start - 1) !== LINE_BREAK) start--;
-    let same = 0;
-    while (same < sought.length && CUE_WEIGHTS.charCodeAt(start + same) === sought.charCodeAt(same)) same++;
-    if (same === sought.length) return CUE_WEIGHTS.slice(start + same, CUE_WEIGHTS.indexOf("\n", middle));
-    if (CUE_WEIGHTS.charCodeAt(start + same) < sought.charCodeAt(same)) low = CUE_WEIGHTS.indexOf("\n", middle) + 1;
+    const start = table.lastIndexOf("\n", ((low + high) >>> 1) - 1) + 1;
+    const space = table.indexOf(" ", start);
+    const end = table.indexOf("\n", space);
+    const found = table.slice(start, space);
+    if (found === cue) return table.slice(space + 1, end);
+    if (found < cue) low = end + 1;
     else high = start;
   }
   return undefined;

@@ -29,6 +29,8 @@ export function cuesIn(text: string): string[] {
   return [...cues];
 }
 
+export const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
+
 /** What each cue's weight is multiplied by, so that a long sentence is not taken for a sure one. */
 export const cueScale = (count: number): number => 2 / Math.sqrt(count + 3);
 

@@ -195,7 +195,14 @@ export const termsOf = memoize(Infinity, (task: Task): ReadonlySet<string> => ne
 /** By the first letters of a phrase, which its stem keeps, so that few phrases have to be stemmed. */
 const initialsOf = (word: string): string => word.slice(0, 2).toLowerCase();
 const PHRASES = Map.groupBy(
-  TASKS.flatMap((task) => task.phrases.map((phrase) => ({ task, phrase, terms: undefined as string[] | undefined }))),
+  TASKS.flatMap((task) =>
+    task.phrases.map((phrase) => ({
+      task,
+      phrase,
+      lower: phrase.toLowerCase(),
+      terms: undefined as string[] | undefined,
+    })),
+  ),
   ({ phrase }) => initialsOf(phrase),
 );
 
@@ -204,7 +211,10 @@ export function tasksNamedBy(terms: readonly string[]): Task[] {
   const named: Task[] = [];
   const isAmong = (term: string) => terms.includes(term);
   for (const term of terms) {
+    // Stemming rewrites no more than the last two letters that it leaves.
+    const start = term.slice(0, -2);
     for (const one of PHRASES.get(initialsOf(term)) ?? []) {
+      if (!one.lower.includes(start)) continue;
       one.terms ??= termsIn(one.phrase);
       if (one.terms.every(isAmong) && !named.includes(one.task)) named.push(one.task);
     }

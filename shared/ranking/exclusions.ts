@@ -26,8 +26,13 @@ const BETWEEN_ITEMS = /[,;()/]|\n[-•]|\b(?:or|and|e\.g|i\.e|such as)\b/i;
 export function splitExclusions(text: string): { included: string; excluded: string[] } {
   if (!MAY_EXCLUDE.test(text)) return { included: text, excluded: [] };
   const plain = text.replace(/^([ \t]*)\* /gm, "$1- ").replaceAll("*", "");
-  const items = [...plain.matchAll(EXCLUSION)].flatMap(([, clause]) => clause!.split(BETWEEN_ITEMS));
-  return { included: plain.replace(EXCLUSION, ""), excluded: items.map((item) => item.trim()).filter(Boolean) };
+  const clauses: string[] = [];
+  const included = plain.replace(EXCLUSION, (_, clause: string) => {
+    clauses.push(clause);
+    return "";
+  });
+  const items = clauses.flatMap((clause) => clause.split(BETWEEN_ITEMS));
+  return { included, excluded: items.map((item) => item.trim()).filter(Boolean) };
 }
 
 /** What an index files a term under when it speaks against a record. */

@@ -34,10 +34,13 @@ export class Profile {
   readonly named: Technology[] = [];
   /** Those in its description, if its name has none. */
   readonly described: Technology[];
+  /** Its description, less what that says it is not for. */
+  readonly #purpose: string;
   #descriptionTerms?: Set<string>;
 
   constructor({ name, description }: Skill) {
     this.description = description;
+    this.#purpose = splitExclusions(description).included;
     this.nameTerms = termsIn(name);
     this.tasks = tasksNamedBy(this.nameTerms);
     for (const part of chunksIn(name)) {
@@ -45,12 +48,12 @@ export class Profile {
       if (technology) this.named.push(technology);
       else for (const { term } of tokensOf(part)) if (!GENERIC.has(term)) this.subjects.push(term);
     }
-    this.described = this.named.length > 0 ? [] : [...technologiesIn(splitExclusions(description).included)];
+    this.described = this.named.length > 0 ? [] : [...technologiesIn(this.#purpose)];
   }
 
   /** Stemming is most of a profile's cost, and most candidates are judged without it. */
   get descriptionTerms(): Set<string> {
-    this.#descriptionTerms ??= new Set(termsIn(splitExclusions(this.description).included));
+    this.#descriptionTerms ??= new Set(termsIn(this.#purpose));
     return this.#descriptionTerms;
   }
 

@@ -10,29 +10,24 @@ const patterns = list
   .optional();
 const path = z.string().optional();
 
-/** Made at its first use, since few settings have one. */
-export const GatherSettings = z.lazy(() =>
-  z
-    .strictObject({
-      id: z.string().regex(/^[a-z0-9][\w-]*$/, "Use lower-case letters, digits, _ and -"),
-      enabled: flag.optional(),
-      description: z.string().optional(),
-      command: list
-        .refine(
-          ([program = "", ...args]) => !program.includes("{query}") && args.some((one) => one.includes("{query}")),
-          "Give a list of arguments, with {query} in one of them",
-        )
-        .optional(),
-      patterns,
-      hints: patterns,
-      timeoutMs: between(1, 120_000).optional(),
-      ttl: duration.optional(),
-      fallback: z.string().optional(),
-      briefing: z.string().optional(),
-      output: z
-        .strictObject({ results: path, title: path, content: path, timestamp: path, confidence: path })
-        .optional(),
-    })
-    .refine(({ id, command }) => command || PRESET_IDS.includes(id), "A source of your own needs a `command`"),
-);
+export const GatherSettings = z
+  .strictObject({
+    id: z.string().regex(/^[a-z0-9][\w-]*$/, "Use lower-case letters, digits, _ and -"),
+    enabled: flag.optional(),
+    description: z.string().optional(),
+    command: list
+      .refine(
+        ([program = "", ...args]) => !program.includes("{query}") && args.some((one) => one.includes("{query}")),
+        "Give a list of arguments, with {query} in one of them",
+      )
+      .optional(),
+    patterns,
+    hints: patterns,
+    timeoutMs: between(1, 120_000).optional(),
+    ttl: duration.optional(),
+    fallback: z.string().optional(),
+    briefing: z.string().optional(),
+    output: z.strictObject({ results: path, title: path, content: path, timestamp: path, confidence: path }).optional(),
+  })
+  .refine(({ id, command }) => command || PRESET_IDS.includes(id), "A source of your own needs a `command`");
 export type GatherSettings = z.infer<typeof GatherSettings>;

@@ -1,5 +1,5 @@
 import { delimiter, dirname, join } from "node:path";
-import { stampAt, UNCOMPILED } from "../lib/files.ts";
+import { stampAt } from "../lib/files.ts";
 import { readBrokerConfig } from "./broker-config.ts";
 import { type Ask, consentPathsOf, isAllowed } from "./consent.ts";
 import { readContextJson, readContextVariables } from "./context-json.ts";
@@ -11,7 +11,7 @@ import { type Guard, Project } from "./project.ts";
 import { joinLists, MACHINE_WIDE, type UserSide, withholdUnallowed } from "./project-rules.ts";
 import { withoutProjectVariables } from "./project-variables.ts";
 import { readRouterJson, readRouterVariables, routerPathOf } from "./router-json.ts";
-import { type AllowListKey, KEYS, type SettingKey, Settings } from "./schema.ts";
+import { type AllowListKey, DEFAULTS, KEYS, type SettingKey, type Settings } from "./schema.ts";
 import { pathsIn, validate } from "./validate.ts";
 
 export const SETTINGS_FORMAT = 1;
@@ -138,7 +138,7 @@ export async function loadSettings(given: Invocation): Promise<LoadedSettings> {
   const unreadable: Unreadable = new Map();
   const usersPaths = new Set<string>();
   const loaded: LoadedSettings = {
-    values: Settings.parse({}, UNCOMPILED),
+    values: { ...DEFAULTS },
     origins: {},
     layers: [],
     asks: [],

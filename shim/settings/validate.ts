@@ -5,7 +5,7 @@ import { lazily } from "../lib/lazily.ts";
 import type { Unreadable } from "./fail-safe.ts";
 import type { Layer } from "./layer.ts";
 import { expandCommand, expandPath } from "./places.ts";
-import { KEYS, type SettingKey, Settings } from "./schema.ts";
+import { KEYS, type SettingKey, type Settings, schemaOf } from "./schema.ts";
 import { PRESETS } from "./sidecar-presets.ts";
 
 const loadMisspelling = lazily(() => import("./misspelling.ts"));
@@ -49,11 +49,11 @@ function expandPaths(settings: Partial<Settings>, base: string): void {
 /** What is left of a list without its wrong items. */
 function withoutWrongItems(key: SettingKey, items: unknown[], { issues }: z.ZodError): unknown {
   const wrong = new Set(issues.map(({ path }) => path[0]));
-  const kept = Settings.shape[key].safeParse(items.filter((_, at) => !wrong.has(at))).data;
+  const kept = schemaOf(key).safeParse(items.filter((_, at) => !wrong.has(at))).data;
   if (key !== "gather.sources" || !Array.isArray(kept)) return kept;
   // A wrong change to a preset may have been meant to turn it off.
   const changed = items.flatMap((item, at) => (wrong.has(at) && Identified.safeParse(item).data) || []);
-  const off = changed.flatMap(({ id }) => Settings.shape[key].safeParse([{ id, enabled: false }]).data ?? []);
+  const off = changed.flatMap(({ id }) => schemaOf(key).safeParse([{ id, enabled: false }]).data ?? []);
   return [...kept, ...off];
 }
 
@@ -72,10 +72,9 @@ export async function validate(layer: Layer) {
   for (const [name, value] of Object.entries(layer.values)) {
     const key = KEYS.find((known) => known === name);
     if (!key) strangers.push([name, value]);
-    if (!key || value === null) continue;
+    if (!key || value === null || value === undefined) continue;
 
-    const schema: z.ZodType = Settings.shape[key];
-    const { data, error } = schema.safeParse(value);
+    const { data, error } = schemaOf(key).safeParse(value);
     for (const { path, message } of error?.issues ?? []) {
       problems.push(`${origin}: \`${spellings?.[key] ?? key}${toDotPath(path)}\` is ignored. ${message}.`);
     }

@@ -160,7 +160,7 @@ export async function replyTo(
   }
 
   const notices = [...plans.flatMap((one) => one.notices), ...session.notices.take()];
-  const systemMessage = marked(notices.map((notice) => `Sluice: ${notice}`).join("\n")) || undefined;
+  const systemMessage = notices.map((notice) => `Sluice: ${marked(notice)}`).join("\n") || undefined;
   // Before a call, the text is for a subagent, and has gone into its task.
   const additionalContext = (phase !== "before-tool" && (client.encode?.(context()) ?? context())) || undefined;
   if (!reply && !additionalContext) return systemMessage ? { systemMessage } : undefined;

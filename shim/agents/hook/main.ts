@@ -4,6 +4,8 @@ import * as z from "zod";
 import { describeIssue, messageOf } from "../../../shared/errors.ts";
 import { marked } from "../../../shared/marks.ts";
 import { parseJson } from "../../lib/files.ts";
+import { replyTo } from "./adapter.ts";
+import { HookEvent } from "./event.ts";
 import { phaseOf } from "./names.ts";
 import { HOOK_AGENTS } from "./registration.ts";
 import { writeOutput } from "./stdio.ts";
@@ -19,12 +21,9 @@ export async function main(argv: string[], input: Uint8Array): Promise<void> {
     const { values } = parseArgs({ args: argv.slice(3), options: OPTIONS });
     const agent = HOOK_AGENTS.find((one) => one === values.agent);
     if (values.agent && !agent) throw new Error(`--agent must be one of ${HOOK_AGENTS.join(", ")}.`);
-    // Not sooner, since a schema takes its `jitless` from the moment that it is made.
-    const { HookEvent } = await import("./event.ts");
     const { data: event, error } = HookEvent.safeParse(parseJson(input));
     if (error) throw new Error(`That is no hook event. ${describeIssue(error.issues[0]!)}.`);
     if (!phaseOf(event.hook_event_name)) return;
-    const { replyTo } = await import("./adapter.ts");
     const reply = await replyTo(event, { agent, hasMcp: values.mcp === true }, lifetime.signal);
     if (reply) await writeOutput(`${JSON.stringify(reply)}\n`);
   } catch (error) {

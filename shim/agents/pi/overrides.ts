@@ -1,14 +1,14 @@
 import * as z from "zod";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { ENTRY_FORMAT } from "../../conversation/entry-format.ts";
-import { Settings } from "../../settings/schema.ts";
+import { schemaOf } from "../../settings/schema.ts";
 import type { Host } from "./host/host.ts";
 import type { Session } from "./host/session.ts";
 
 const ENTRY_TYPE = "sluice-overrides";
 const ORIGIN = "this session";
 
-const Values = z.object({ "codebase.mode": Settings.shape["codebase.mode"].unwrap().optional() });
+const Values = z.object({ "codebase.mode": schemaOf("codebase.mode").optional() });
 const Entry = z.object({ format: z.literal(ENTRY_FORMAT), session: z.string(), values: Values });
 type Values = z.infer<typeof Values>;
 

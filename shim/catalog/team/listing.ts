@@ -19,7 +19,8 @@ export type TeamListing = Listing<TeamRecord, z.infer<typeof Cursor>>;
 export const listingIn = (folder: string): TeamListing =>
   new Listing({
     folder,
-    row: TeamRecord,
+    // Only loose rows are checked, and often there are none.
+    row: z.lazy(() => TeamRecord),
     cursor: Cursor,
     keyOf: ({ name }) => name,
     wordsOf: (row: TeamRecord) => wordsOf(row),

@@ -1,7 +1,7 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type { Workspace } from "../../../catalog/workspace.ts";
 import type { Scope, ValidLayer } from "../../../settings/load.ts";
-import { ALLOW_LISTS, type SettingKey, Settings } from "../../../settings/schema.ts";
+import { ALLOW_LISTS, DEFAULTS, type SettingKey } from "../../../settings/schema.ts";
 import { storeFor } from "../../../settings/stores.ts";
 import { shortPath } from "./text.ts";
 
@@ -45,7 +45,7 @@ export function layeredOf({ settings, invocation }: Workspace, key: SettingKey, 
     layers.findIndex(({ origin }) => origin === path) + 1 ||
     layers.findLastIndex((layer) => layer.scope === "global") + 1;
   const upToFile = layers.slice(0, end);
-  const byDefault = { value: Settings.shape[key].parse(undefined), from: "default" };
+  const byDefault = { value: DEFAULTS[key], from: "default" };
   return {
     own: strongest(upToFile.filter(({ origin }) => origin === path)),
     inherited: strongest(upToFile.filter(({ origin }) => origin !== path)) ?? byDefault,

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { Settings } from "../../../settings/schema.ts";
+import { KEYS, schemaOf } from "../../../settings/schema.ts";
 import { storeFor } from "../../../settings/stores.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
@@ -17,7 +17,7 @@ export async function showSettings(
   start: Start,
   hints = hintsFor(runtime, session),
 ) {
-  const tabs = tabsOf(Settings.shape);
+  const tabs = tabsOf(Object.fromEntries(KEYS.map((key) => [key, schemaOf(key)])));
   const tab = start.tab === undefined ? undefined : findTab(tabs, start.tab);
   const current = await runtime.workspaceOf(session);
   if (!hasScreen(session)) return renderReport(current, tab ? [tab] : tabs);

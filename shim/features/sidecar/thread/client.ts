@@ -1,8 +1,10 @@
+import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../../../../shared/errors.ts";
+import { PACKAGE_ROOT } from "../../../lib/package.ts";
 import type { Answer, FromThread, Task, TaskOptions, ToThread } from "./protocol.ts";
 
-const ENTRY = new URL("./entry.mjs", import.meta.url);
+const ENTRY = join(PACKAGE_ROOT, "bin", "sidecar-thread.mjs");
 /** Small enough that encoding one does not hold the host's event loop. */
 const PIECE_CHARS = 512 * 1024;
 /** A thread that outgrows its heap dies alone, and the host goes on. */

@@ -1,5 +1,5 @@
 import { parentPort } from "node:worker_threads";
-import { load } from "../../../../bin/load.mjs";
+import { load } from "./load.mjs";
 
 const { serve } = await load("shim/features/sidecar/thread/serve.ts");
 serve(parentPort);
