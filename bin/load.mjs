@@ -52,8 +52,11 @@ export function currentBundleOf(entry) {
   return current;
 }
 
-/** This many runs each add the functions that they called. A cache's last byte counts them. */
-const LEARNING_RUNS = 6;
+/**
+ * A run that saves the cache adds the functions that it called, and the last byte counts such runs. The first ones all
+ * do. Then one a minute does for a while, since other kinds of event come later.
+ */
+const isLearning = (runs, ageMs) => runs < 6 || (runs < 60 && ageMs > 60_000);
 
 /** Node's compile cache is written before a file runs, so it lacks every function's code. This one is written at exit. */
 function compile(filename, folder) {
@@ -63,10 +66,11 @@ function compile(filename, folder) {
 
   // V8 checks only the source's length, and the name has its digest.
   const path = join(folder, `sluice-${basename(filename, ".js")}`);
-  const saved = fs.existsSync(path) ? fs.readFileSync(path) : undefined;
+  const savedAt = fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+  const saved = savedAt ? fs.readFileSync(path) : undefined;
   const script = new Script(source, { filename, cachedData: saved?.subarray(0, -1) });
   const runs = script.cachedDataRejected ? 0 : (saved?.at(-1) ?? 0);
-  if (runs >= LEARNING_RUNS) return script;
+  if (!isLearning(runs, Date.now() - savedAt)) return script;
   process.on("exit", () => {
     try {
       replaceFile(path, Buffer.concat([script.createCachedData(), Buffer.of(runs + 1)]));

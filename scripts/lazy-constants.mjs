@@ -2,7 +2,7 @@
 import { parse } from "acorn";
 import { ancestor } from "acorn-walk";
 
-const COSTLY = /^(?:Call|New|Class|Object|Array|Member|TaggedTemplate)Expression$/;
+const COSTLY = /^(?:Call|New|Class|Object|Array|Member|TaggedTemplate)Expression$|^Identifier$/;
 const LONG_TEXT = 1000;
 /** esbuild's wrappers of a module that is imported late, and of one in CommonJS. */
 const WRAPPERS = ["__esm", "__commonJS"];

@@ -15,9 +15,11 @@ const indexBy = (keysOf: (one: Technology) => string[]) =>
 const BY_WORD = indexBy(({ words }) => words);
 const BY_NAME_PART = indexBy(({ words }) => words.map((word) => word.toLowerCase()));
 const BY_FILE = indexBy(({ files }) => files);
-const BY_PACKAGE = indexBy(({ words, packages }) => [...words.map((word) => word.toLowerCase()), ...packages]);
-// They are in the names of packages of every kind, as in `@types/node`.
-for (const part of ["node", "js", "py", "go", "ts"]) BY_PACKAGE.delete(part);
+/** They are in the names of packages of every kind, as in `@types/node`. */
+const IN_ANY_PACKAGE = ["node", "js", "py", "go", "ts"];
+const BY_PACKAGE = indexBy(({ words, packages }) =>
+  [...words.map((word) => word.toLowerCase()), ...packages].filter((part) => !IN_ANY_PACKAGE.includes(part)),
+);
 
 /** A language that has this share of the source files is a main one. */
 const MAIN_SHARE = 0.3;

@@ -71,7 +71,7 @@ export class LocalSource implements Source<LocalRow> {
     const folder = join(home, "cache", `local-${sha256(finder.origin).slice(0, 16)}`);
     this.#listing = new Listing({
       folder,
-      row: LocalRow,
+      row: z.lazy(() => LocalRow),
       cursor: z.literal(PARSER_VERSION),
       keyOf: ({ path }) => path,
     });
