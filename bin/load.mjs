@@ -13,9 +13,10 @@ const isInstalled = ROOT.includes(`${sep}node_modules${sep}`);
 export const manifestOf = (entry) => `dist/${entry.replace(/ts$/, "json")}`;
 export const digestOf = (bytes) => builtin("node:crypto").createHash("sha256").update(bytes).digest("base64url");
 
+/** A number, since spelling out hundreds of times takes a millisecond. */
 export function stampAt(path) {
   const { size, mtimeMs, ctimeMs } = fs.statSync(ROOT + path);
-  return `${size} ${mtimeMs} ${ctimeMs}`;
+  return size + mtimeMs + ctimeMs;
 }
 
 /** Readers see the old file or the new one, also after a power cut. */

@@ -69,12 +69,11 @@ function without(prompt: string, references: Reference[]): string {
 
 /** Nothing for a word that names no record and was not clearly meant to, since that is plain text. */
 function meaningOf<R extends Loadable>(typed: Reference, resolver: Resolver<R>) {
-  const tries = [typed, ...beforeUnspacedProse(typed)].map((reference) => ({
-    reference,
-    resolution: resolver.resolve(reference),
-  }));
-  const found = tries.find(({ resolution }) => resolution.outcome !== "unknown");
-  return found ?? (typed.id || typed.version || resolver.whyMissing(typed) ? tries[0] : undefined);
+  const resolved = (reference: Reference) => ({ reference, resolution: resolver.resolve(reference) });
+  const isKnown = ({ resolution }: ReturnType<typeof resolved>) => resolution.outcome !== "unknown";
+  const asTyped = resolved(typed);
+  const found = isKnown(asTyped) ? asTyped : beforeUnspacedProse(typed).map(resolved).find(isKnown);
+  return found ?? (typed.id || typed.version || resolver.whyMissing(typed) ? asTyped : undefined);
 }
 
 function addNamed<R extends Loadable>(

@@ -24,6 +24,8 @@ const FOLDER = new RegExp(
   String.raw`(?<![\\$\{])(?:${groups.join("|")})(?:(?<quote>"?)/(?<rest>${PATH_CHAR}{0,512}))?`,
   "g",
 );
+/** Words of which every form has one. Most texts have none, and are spared compiling the pattern above. */
+const MAY_HAVE_FOLDER = /skill[_-]?(?:dir|path|root)|skills\/|baseDir|PLUGIN_ROOT|extensionPath/i;
 const ARGUMENTS = /(?<!\\)\$(?:ARGUMENTS\b(?:\[(\d{1,2})\])?|\{ARGUMENTS\})/g;
 /** Only at the very start, where `^` would try again at every line. */
 const FRONT_MATTER = /(?<!.)\s*---[ \t]*\r?\n.*?^(?:---|\.\.\.)[ \t]*\r?$/ms;
@@ -53,6 +55,7 @@ export interface SkillPlace {
 export const bodyStart = (text: string): number => (/^\s*---/.test(text) && FRONT_MATTER.exec(text)?.[0].length) || 0;
 
 export function placeholdersIn(text: string): Placeholder[] {
+  if (!MAY_HAVE_FOLDER.test(text)) return [];
   const from = bodyStart(text);
   const assigned = new Set(text.match(/\bskill[_-]?(?:dir|path|root)(?=[ \t]*=)/gi));
   return [...text.matchAll(FOLDER)].flatMap(({ index: start, groups = {} }) => {

@@ -5,7 +5,7 @@ import { buildParts, PART_ROWS, type Part, type PartStore } from "./listing-part
 import { groupByWord, WordTable } from "./listing-words.ts";
 
 /** Every start indexes the loose rows again, so past this many they become a part. */
-const MAX_LOOSE_ROWS = 128;
+const MAX_LOOSE_ROWS = 16;
 /** How many half-empty parts a change merges. More than one, so that they go faster than they come. */
 const SMALL_PARTS_MERGED = 2;
 /** A reader who stops within these does not pay for the rest of a part. */
@@ -110,7 +110,7 @@ export class Contents<Row extends Rankable> {
         segment,
         itemOf: (at: number) => (dropped.has(at) ? undefined : rows.at(at)),
       })),
-      shelfOf([...this.loose.values()]),
+      ...(this.loose.size > 0 ? [shelfOf([...this.loose.values()])] : []),
     ];
     return this.#shelves;
   }

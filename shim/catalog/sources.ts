@@ -8,7 +8,7 @@ import { homeOf } from "../settings/places.ts";
 import type { Guard } from "../settings/project.ts";
 import type { Settings } from "../settings/schema.ts";
 import { BUILTIN } from "./catalog.ts";
-import { type Finder, inFolders } from "./local/finders.ts";
+import { type Finder, inFolders, inPlainFolder } from "./local/finders.ts";
 import { LocalSource, type LocalSourceOptions } from "./local/source.ts";
 import { RouterCatalogs } from "./routers/source.ts";
 import type { Source } from "./source.ts";
@@ -85,7 +85,7 @@ export function planSources(settings: LoadedSettings, { login, hostSkills, signa
       config: [login, view, countsUse],
       open: async () => new (await loadTeam()).TeamSource(login, home, signal, { view, countsUse, agent }),
     },
-    local(BUILTIN, BUILTIN, { finder: inFolders([join(PACKAGE_ROOT, "builtin-skills")]) }),
+    local(BUILTIN, BUILTIN, { finder: inPlainFolder(join(PACKAGE_ROOT, "builtin-skills")) }),
   ];
   return plans.flatMap((plan) => plan || []);
 }

@@ -2,11 +2,20 @@
 import { TEAM } from "../../shared/activation/lookup.ts";
 import { type Savings, SKILL_LIST_BYTES } from "../../shared/api/savings.ts";
 import { activeView } from "../catalog/views.ts";
-import { lazily } from "../lib/lazily.ts";
 import { SYSTEM_GUIDANCE } from "./compose.ts";
 import type { AgentEvent, Capabilities, OpenConversation } from "./types.ts";
 
-const loadTools = lazily(() => import("./model-tools.ts"));
+/** The size of each tool's definition. Working it out would slow every first prompt, so a test does. */
+export const TOOL_BYTES = {
+  skill_search: 394,
+  skill_read: 459,
+  context_search: 480,
+  context_get: 404,
+  context_export: 424,
+  context_list: 474,
+  context_stats: 173,
+  context_purge: 354,
+};
 
 /** A narrow View of a large catalog is undercounted, so that a first prompt need not read every row. */
 const ROWS_READ = 1000;
@@ -29,16 +38,10 @@ async function listBytes({ workspace, views }: OpenConversation, agent: Capabili
   return bytes;
 }
 
-async function toolBytes({ tools, hasSidecar }: Capabilities): Promise<number> {
-  if (tools.length === 0) return 0;
-  const { SCOPED_TOOLS } = await loadTools();
-  const given = SCOPED_TOOLS.filter(({ name }) => tools.includes(name) || (hasSidecar && name.startsWith("context_")));
-  return bytesOf(
-    given.map(({ name, description, input }) =>
-      JSON.stringify({ name, description, parameters: input.toJSONSchema({ io: "input" }) }),
-    ),
-  );
-}
+const toolBytes = ({ tools, hasSidecar }: Capabilities): number =>
+  Object.entries(TOOL_BYTES)
+    .filter(([name]) => tools.includes(name) || (hasSidecar && name.startsWith("context_")))
+    .reduce((sum, [, bytes]) => sum + bytes, 0);
 
 /** Nothing if the user has opted out of usage counts. A loaded skill would have been loaded without Sluice too. */
 export async function savingsOf(
@@ -55,6 +58,6 @@ export async function savingsOf(
   return {
     skillsBaseline: await listBytes(conversation, agent),
     skillsAdded: bytesOf(agent.hasGuidance ? [...added, SYSTEM_GUIDANCE] : added),
-    toolsAdded: await toolBytes(agent),
+    toolsAdded: toolBytes(agent),
   };
 }

@@ -1,7 +1,7 @@
 // pi-context-broker's configuration file and variables.
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { type Layer, Mapping, mayExist, readLayer } from "./layer.ts";
+import { type Layer, mappingOf, mayExist, readLayer } from "./layer.ts";
 import { agentFoldersOf, expandPath, type Invocation } from "./places.ts";
 import { KEYS, type Settings } from "./schema.ts";
 
@@ -49,10 +49,10 @@ export async function readBrokerConfig(invocation: Invocation): Promise<Layer> {
 
   const requireAutoload = env.CONTEXT_BROKER_REQUIRE_ENABLED || scalar("requireAutoload");
   const inheriting = (source: unknown) => {
-    const fields = Mapping.safeParse(source).data;
+    const fields = mappingOf(source);
     return fields?.type === "filesystem" ? { requireAutoload: requireAutoload ?? true, ...fields } : source;
   };
-  const scan = files.toReversed().flatMap(({ values }) => Object.entries(Mapping.safeParse(values.scan).data ?? {}));
+  const scan = files.toReversed().flatMap(({ values }) => Object.entries(mappingOf(values.scan) ?? {}));
   const lists = {
     skillRoots: paths("skillRoots", "extraSkillRoots", "ROOTS"),
     discoveryCatalogs: paths("discoveryCatalogs", "extraDiscoveryCatalogs", "DISCOVERY_CATALOGS"),

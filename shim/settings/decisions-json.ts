@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import * as z from "zod";
-import { type Layer, Mapping, readLayer } from "./layer.ts";
+import { type Layer, mappingOf, readLayer } from "./layer.ts";
 import { agentFoldersOf, type Invocation } from "./places.ts";
 import type { Guard } from "./project.ts";
 import { ALLOW_LISTS, KEYS, type SettingKey } from "./schema.ts";
@@ -65,10 +65,10 @@ function translate(file: Layer, accepts: (key: SettingKey) => boolean): Layer {
   const layer: Layer = { ...file, values: {}, spellings, strangers, canSet };
   const { enabled, ...others } = file.values;
   const entries = Object.entries(others).flatMap(([name, value]): [string, unknown][] => {
-    const group = name !== "backend" && Mapping.safeParse(value).data;
+    const group = name !== "backend" && mappingOf(value);
     return group ? Object.entries(group).map(([inner, one]) => [`${name}.${inner}`, one]) : [[name, value]];
   });
-  const inBackend = Object.keys(Mapping.safeParse(others.backend).data ?? {}).map((name) => `backend.${name}`);
+  const inBackend = Object.keys(mappingOf(others.backend) ?? {}).map((name) => `backend.${name}`);
   const credentials = [...entries.map(([name]) => name), ...inBackend].filter((name) => CREDENTIAL.test(name));
   for (const name of credentials) {
     layer.problems.push(`${file.origin}: \`${name}\` is refused. Keys belong in the environment or the host's /login.`);

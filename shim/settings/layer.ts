@@ -43,6 +43,9 @@ const MAX_FILE_BYTES = 1 * MiB;
 const MAX_NOTES = 5;
 export const Mapping = z.record(z.string(), z.unknown(), "it is not a list of `key: value` lines");
 
+/** Nothing if the value is not one. */
+export const mappingOf = (value: unknown) => (value ? Mapping.safeParse(value).data : undefined);
+
 /** Unlike `existsSync`, true too where a file may be: behind a link that leads nowhere, or in a folder that is locked. */
 export function mayExist(path: string): boolean {
   try {

@@ -5,7 +5,7 @@ import { type Ask, consentPathsOf, isAllowed } from "./consent.ts";
 import { readContextJson, readContextVariables } from "./context-json.ts";
 import { projectAllowListsPathOf, readDecisionSettings, readProjectAllowLists } from "./decisions-json.ts";
 import { failSafe, type Unreadable, withPauses } from "./fail-safe.ts";
-import { type Layer, Mapping, readLayer, withinFormat } from "./layer.ts";
+import { type Layer, mappingOf, readLayer, withinFormat } from "./layer.ts";
 import { homeOf, type Invocation } from "./places.ts";
 import { type Guard, Project } from "./project.ts";
 import { joinLists, MACHINE_WIDE, type UserSide, withholdUnallowed } from "./project-rules.ts";
@@ -62,7 +62,7 @@ export const allowListOf = ({ layers }: LoadedSettings, key: AllowListKey, scope
 function* flatten(values: Record<string, unknown>, prefix = ""): Generator<[string, unknown]> {
   for (const [name, value] of Object.entries(values)) {
     const isGroup = KEYS.some((key) => key.startsWith(`${prefix}${name}.`));
-    const group = isGroup ? Mapping.safeParse(value ?? {}).data : undefined;
+    const group = isGroup ? mappingOf(value ?? {}) : undefined;
     if (group) yield* flatten(group, `${prefix}${name}.`);
     else yield [prefix + name, value];
   }

@@ -1,5 +1,5 @@
 import { diffChars } from "diff";
-import { Mapping } from "./layer.ts";
+import { mappingOf } from "./layer.ts";
 import { KEYS, type SettingKey } from "./schema.ts";
 
 const plain = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, "");
@@ -31,13 +31,13 @@ function mayMean(name: string, key: SettingKey): boolean {
 
 /** The settings that a key which is none may have been meant for. */
 export function keysMeantBy(name: string, value: unknown): SettingKey[] {
-  const inner = Object.keys(Mapping.safeParse(value).data ?? {}).map((one) => `${name}.${one}`);
+  const inner = Object.keys(mappingOf(value) ?? {}).map((one) => `${name}.${one}`);
   return KEYS.filter((key) => (inner.length > 0 ? inner : [name]).some((one) => mayMean(one, key)));
 }
 
 /** The one of those keys that is spelt most like the name, or their group if the name is that of a group. */
 export function nearestTo(name: string, value: unknown, keys: SettingKey[]): string | undefined {
-  const isGroup = Mapping.safeParse(value).success;
+  const isGroup = mappingOf(value) !== undefined;
   const editsTo = (known: string) =>
     diffChars(plain(name), plain(known)).reduce(
       (sum, { added, removed, count }) => sum + (added || removed ? count : 0),

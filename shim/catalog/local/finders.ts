@@ -1,6 +1,7 @@
-import { basename, dirname, extname, relative, sep } from "node:path";
+import { basename, dirname, extname, join, relative, sep } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
+import { namesIn } from "../../lib/leftovers.ts";
 import type { Guard } from "../../settings/project.ts";
 import { type Discovery, discover, type PathProblem, type Scan } from "./discover.ts";
 import { whyAside } from "./folder-roles.ts";
@@ -65,6 +66,15 @@ export const inFolders = (
     });
     return { groups, problems };
   },
+});
+
+/** For a folder of our own, which needs no search: it has nothing but a folder for each skill. */
+export const inPlainFolder = (root: string): Finder => ({
+  origin: root,
+  find: () => ({
+    groups: [namesIn(root).map((name) => ({ path: join(root, name, "SKILL.md"), kind: "skill", folderName: name }))],
+    problems: [],
+  }),
 });
 
 /** The skills that the host found by its own rules, which on Pi include loose `.md` files. */

@@ -10,7 +10,7 @@ import { compareText } from "../../../shared/text.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { stampAt } from "../../lib/files.ts";
 import { flag } from "../../settings/fields.ts";
-import { Mapping, readLayer, withinFormat } from "../../settings/layer.ts";
+import { mappingOf, readLayer, withinFormat } from "../../settings/layer.ts";
 import { homeOf } from "../../settings/places.ts";
 
 export interface RuleSet {
@@ -26,7 +26,7 @@ const withoutNumbers = (tags: Tags): Tags =>
 
 /** Other keys are people's notes, but this one may have been meant to turn the rule off. */
 const misspeltSwitchIn = (given: unknown): string | undefined =>
-  Object.keys(Mapping.safeParse(given).data ?? {}).find(
+  Object.keys(mappingOf(given) ?? {}).find(
     (key) => key !== "enabled" && (isWithin(2, key.toLowerCase(), "enabled") || /^disabled?$/i.test(key)),
   );
 

@@ -6,6 +6,7 @@ import { decode } from "../../../../shared/decode.ts";
 import type { PastOutput } from "../../../features/sidecar/past/output.ts";
 import { receiptIn } from "../../../features/sidecar/replacement.ts";
 import type { Content, Replacement, ToolResult } from "../../../features/sidecar/result.ts";
+import { UNCOMPILED } from "../../../lib/files.ts";
 import { artifactPath, endingOf, FOOTER_CHARS, findFullOutput } from "./full-output.ts";
 import { MESSAGE_TYPE, PUT_AWAY_TYPE, type Session, textOf } from "./session.ts";
 
@@ -26,13 +27,17 @@ const Command = z.object({
   details: z.unknown().optional(),
 });
 const Custom = z.object({
-  customType: z.string().refine((type) => type !== MESSAGE_TYPE),
+  customType: z.string(),
   attribution: z.literal("agent").optional(),
   content: z.custom<string | Content>((content) => typeof content === "string" || Array.isArray(content)),
   details: z.unknown().optional(),
 });
-export const OutputMessage = z.union([Command, Custom]);
+const OutputMessage = z.union([Command, Custom]);
 export type OutputMessage = z.infer<typeof OutputMessage>;
+
+/** Nothing for a message of our own, or one that holds no output. */
+export const outputIn = (message: object): OutputMessage | undefined =>
+  Object(message).customType === MESSAGE_TYPE ? undefined : OutputMessage.safeParse(message, UNCOMPILED).data;
 
 export const JOBS_TYPE = "async-result";
 const Job = z.looseObject({ jobId: z.string(), type: z.string().optional(), label: z.string().optional() });

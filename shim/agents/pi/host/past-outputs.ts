@@ -4,7 +4,7 @@ import type { Message, PastOutput } from "../../../features/sidecar/past/output.
 import { receiptIn } from "../../../features/sidecar/replacement.ts";
 import type { HostName } from "../../../settings/places.ts";
 import { answerPath, FOOTER_CHARS, findFullOutput } from "./full-output.ts";
-import { JOBS_TYPE, jobsIn, OutputMessage } from "./output-messages.ts";
+import { JOBS_TYPE, jobsIn, outputIn } from "./output-messages.ts";
 import { Originals } from "./overwritten.ts";
 import { Session, textOf } from "./session.ts";
 import { SHUTDOWN_MS } from "./stored-messages.ts";
@@ -67,7 +67,7 @@ function outputsIn(entry: SessionEntry, original: string | undefined, calls: Cal
     const output = outputOf(entry.message, calls, ctx, original);
     return original || !("prunedAt" in entry.message) ? [output] : [];
   }
-  const message = OutputMessage.safeParse(entry.message).data;
+  const message = outputIn(entry.message);
   if (!message || !("output" in message)) return [];
   const { role, command, code, output: text, details } = message;
   const tool = role === "bashExecution" ? "bash" : "python";

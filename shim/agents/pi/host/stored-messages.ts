@@ -4,9 +4,9 @@ import { existsSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { sha256 } from "../../../../shared/digest.ts";
 import { messageOf } from "../../../../shared/errors.ts";
-import { parseJson, readText, UNCOMPILED, writeUserFile } from "../../../lib/files.ts";
+import { parseJson, readText, writeUserFile } from "../../../lib/files.ts";
 import type { HostName } from "../../../settings/places.ts";
-import { OutputMessage, patchFor, type Replace } from "./output-messages.ts";
+import { outputIn, patchFor, type Replace } from "./output-messages.ts";
 import { Session } from "./session.ts";
 import { DEADLINE_MS, type ResultHandler } from "./tool-results.ts";
 
@@ -35,7 +35,7 @@ export function interceptMessages(api: ExtensionAPI, host: HostName, handler: Re
   const seen = new WeakSet<SessionEntry>();
 
   async function mend(stored: object, ctx: ExtensionContext, deadlineMs: number): Promise<boolean> {
-    const message = OutputMessage.safeParse(stored, UNCOMPILED).data;
+    const message = outputIn(stored);
     if (!message) return false;
     const key = sha256(JSON.stringify(message));
     if (!patches.has(key)) {

@@ -38,7 +38,7 @@ export class Subagents {
   #probe(topic: "diagnostic" | "capabilities"): boolean {
     const answers: unknown[] = [];
     const isSent = this.#emit(`${topic}:probe`, { respond: (answer: unknown) => answers.push(answer) });
-    return isSent && Capable.safeParse(answers).success;
+    return isSent && answers.length > 0 && Capable.safeParse(answers).success;
   }
 
   get hasManager(): boolean {
