@@ -1,5 +1,5 @@
 /** One line without control characters, so that an author's text cannot restyle a terminal or start a new item. */
-export const oneLine = (text: string): string => text.replace(/[\s\0-\x1f\x7f-\x9f]+/g, " ").trim();
+export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
 
 /** At most `max` UTF-16 units, with an ellipsis where text was cut, and never half a surrogate pair. */
 export const clip = (text: string, max: number): string =>

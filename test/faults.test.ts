@@ -89,8 +89,8 @@ test("kill -9 of the host halfway through its first sync leaves the next session
 test("a sync that fails halfway leaves no part behind", async () => {
   const { proxy, env } = await behindProxy(team);
   proxy.fault = inPages(faults.html(502));
-  const { catalog, cwd } = await openWorkspace({ env });
-  expect([catalog.team.status().records, cacheFiles(path.join(cwd, "home"), "part-*")]).toEqual([0, []]);
+  const { source, cwd } = await openWorkspace({ env });
+  expect([source.status().records, cacheFiles(path.join(cwd, "home"), "part-*")]).toEqual([0, []]);
 });
 
 test("a slow sync does not put an older catalog over the one that another session has since written", async () => {
@@ -109,8 +109,8 @@ test("a slow sync does not put an older catalog over the one that another sessio
   await own.client.revoke("filler-1");
   await openWorkspace({ env, cwd });
   reply.end(stale);
-  for (const { catalog } of [await slow, await openWorkspace({ env, cwd })]) {
-    expect([catalog.team.status().records, catalog.withdrawals.revocations.length]).toEqual([2, 1]);
+  for (const { source, team: login } of [await slow, await openWorkspace({ env, cwd })]) {
+    expect([source.status().records, login.withdrawals.revocations.length]).toEqual([2, 1]);
   }
 });
 
@@ -152,12 +152,12 @@ test.each([
   ["half a page", (_, res) => res.end('{"catalog":"x","records":['), /not one that Sluice gives/],
 ])("%s in place of a listing leaves the cache as it was", async (_, fault, message) => {
   const { proxy, env } = await behindProxy(team);
-  const { catalog, load } = await openWorkspace({ env });
+  const { catalog, source, load } = await openWorkspace({ env });
   await load("$deploy");
   proxy.fault = fault;
   await catalog.refresh();
-  expect(describeFailure(catalog.team.status())).toMatch(message);
-  expect([catalog.team.status().records, await load("$deploy")]).toEqual([153, "The body of deploy."]);
+  expect(describeFailure(source.status())).toMatch(message);
+  expect([source.status().records, await load("$deploy")]).toEqual([153, "The body of deploy."]);
 });
 
 test.each([
@@ -174,7 +174,7 @@ test.each([
     for (const [one, file] of files.entries()) fs.writeFileSync(file, originals[one]);
     fs.writeFileSync(damaged, damage(originals[at]));
     const next = await openWorkspace({ env: team.env, cwd });
-    expect([await next.load("$deploy"), next.catalog.team.get("deploy").description], damaged).toEqual([
+    expect([await next.load("$deploy"), next.source.get("deploy").description], damaged).toEqual([
       "The body of deploy.",
       "About deploy.",
     ]);

@@ -147,8 +147,8 @@ describe.each(fs.readdirSync(FIXTURES))("what release %s stored", (release) => {
   });
 
   async function complaintsOf({ root }) {
-    const { catalog, problems, load } = await openWorkspace({ cwd: root });
-    return [await load("$deploy"), catalog.team?.status().failure?.message, ...problems].join("\n");
+    const { team: login, problems, load } = await openWorkspace({ cwd: root });
+    return [await load("$deploy"), login?.source.status().failure?.message, ...problems].join("\n");
   }
   async function search({ at }) {
     const sidecar = sidecarAt(at("home/sidecar"), { policy: { retentionDays: 0 } });

@@ -84,13 +84,8 @@ test("a rollback is remembered past the next version, holds against a mirror, an
   expect(warnings).toMatchObject([{ message: expect.stringContaining("rolled back this content") }]);
 
   await publishInTurn("undo", "Fixed.");
-  const { catalog } = await openWorkspace({ env: team.env });
-  expect([1, 2, 3, 4].map((version) => catalog.withdrawals.isRolledBack("undo", version))).toEqual([
-    false,
-    true,
-    false,
-    false,
-  ]);
+  const { withdrawals } = (await openWorkspace({ env: team.env })).team;
+  expect([1, 2, 3, 4].map((version) => withdrawals.isRolledBack("undo", version))).toEqual([false, true, false, false]);
 });
 
 test("revoking a version does not bring back what was removed before it", async () => {

@@ -22,11 +22,14 @@ const depthOf = (layer) => SHIM.findIndex((group) => group.includes(layer));
 /** Every folder in `agents/` is one, but for the setup that they share. */
 const isAdapter = (name) => name !== "setup" && !name.endsWith(".ts");
 
+/** What a host or a thread starts. Entries stand above the layers, and nothing in those imports one. */
+const isEntry = (file) => /^(?:bin|shim)\/[^/]+$/.test(file);
+
 /** Why `file` must not import `specifier`, if it must not. */
 function faultOf(file, specifier) {
   const [root, layer, part] = file.split("/");
   if (AGENT_PACKAGES.test(specifier))
-    return file.startsWith("shim/agents/pi/") || file === "shim/sluice.ts" ? undefined : "only Pi's adapter knows Pi";
+    return file.startsWith("shim/agents/pi/") || isEntry(file) ? undefined : "only Pi's adapter knows Pi";
   if (MACHINE_MODULES.test(specifier) && root !== "shim") return "only the shim runs on a machine";
   if (/^(?:node:)?child_process$/.test(specifier) && file !== "shim/lib/process.ts")
     return "only process.ts starts a program";
@@ -34,11 +37,9 @@ function faultOf(file, specifier) {
 
   const target = path.posix.join(path.posix.dirname(file), specifier);
   const [targetRoot, targetLayer, targetPart] = target.split("/");
-  if (targetRoot === "shared") return undefined;
-  if (root === "shim" && target === "bin/load.mjs") return undefined;
+  if (targetRoot === "shared" || (isEntry(file) && targetRoot !== "worker")) return undefined;
   if (targetRoot !== root) return "worker → shared ← shim";
-  // The package's entry is the one file above the layers.
-  if (root !== "shim" || file === "shim/sluice.ts") return undefined;
+  if (root !== "shim") return undefined;
   if (depthOf(layer) < 0 || depthOf(targetLayer) < 0) return "it is in no layer";
   if (layer !== targetLayer) return depthOf(targetLayer) > depthOf(layer) ? undefined : "it points up or sideways";
   if (layer === "features" && part !== targetPart) return "a feature imports no other";
@@ -69,6 +70,8 @@ test.each([
   ["shim/agents/another/adapter.ts", "../hook/session.ts"],
   ["shim/lib/files.ts", "../settings/load.ts"],
   ["shim/pipeline/plan.ts", "@earendil-works/pi-tui"],
+  ["shim/features/sidecar/thread/client.ts", "../../../../bin/load.mjs"],
+  ["shim/lib/files.ts", "../sluice.ts"],
   ["shim/stray/file.ts", "../lib/files.ts"],
   ["shared/text.ts", "../shim/lib/files.ts"],
   ["worker/api.ts", "node:fs"],

@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { MACHINES_PER_ACCOUNT } from "../shared/api/machines.ts";
-import { TeamSource } from "../shim/catalog/team/source.ts";
+import { Team } from "../shim/catalog/team/team.ts";
 import { readManifest } from "../shim/lib/package.ts";
 import { backUp, restore } from "../shim/manage/backup/backup.ts";
 import { sluice } from "./support/cli.ts";
@@ -23,7 +23,7 @@ afterAll(() => {
 
 const publish = (name, body) => team.publish({ [`${name}/SKILL.md`]: skill(name, "Does a thing.", body) });
 const machineOf = ({ client }, agent = "pi", home = tree()) =>
-  new TeamSource(client.login, home, lifetime.signal, { agent });
+  new Team(client.login, home, lifetime.signal, { agent }).source;
 const of = async (account, query) =>
   (await team.client.machines(query)).machines.filter((one) => one.account === account);
 const uptake = async (account, query) => (await of(account, query))[0].uptake;

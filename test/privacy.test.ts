@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { complete } from "../shim/catalog/complete.ts";
-import { TeamSource } from "../shim/catalog/team/source.ts";
+import { Team } from "../shim/catalog/team/team.ts";
 import { choiceOf, historyOf, markerOf } from "../shim/conversation/marker.ts";
 import { noteOnRead } from "../shim/features/activation/direct-reads.ts";
 import { readSkill } from "../shim/features/activation/read.ts";
@@ -136,8 +136,8 @@ test("a pull keeps a private skill out of git unless told, and drops a leaver's 
   onTestFinished(() => lifetime.abort());
   execFileSync("git", ["init", "-q", project]);
   writeTree(project, { ".gitignore": "ignored/\n" });
-  const source = new TeamSource(client.login, home, lifetime.signal);
-  const into = async (folder, options) => (await pull(source, home, path.join(project, folder), options)).skills;
+  const login = new Team(client.login, home, lifetime.signal);
+  const into = async (folder, options) => (await pull(login, home, path.join(project, folder), options)).skills;
   const skills = [{ name: "ledger" }];
 
   expect(await into("skills", { skills })).toMatchObject([

@@ -4,7 +4,7 @@ import { syncBuiltinESMExports } from "node:module";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { assertInProject, skillsFoldersOf } from "../shim/agents/skill-folders.ts";
-import { TeamSource } from "../shim/catalog/team/source.ts";
+import { Team } from "../shim/catalog/team/team.ts";
 import { describePull } from "../shim/cli/pull-report.ts";
 import { lockPathOf, printLock, readLock } from "../shim/manage/pull/lockfile.ts";
 import { pull } from "../shim/manage/pull/pull.ts";
@@ -38,7 +38,7 @@ function developer(files = {}) {
   const root = tree();
   const [home, folder] = [path.join(root, "home"), writeTree(path.join(root, "project/skills"), files)];
   fs.mkdirSync(folder, { recursive: true });
-  const source = new TeamSource(team.client.login, home, lifetime.signal, { countsUse: false });
+  const login = new Team(team.client.login, home, lifetime.signal, { countsUse: false });
   const at = (name) => path.join(folder, name);
   const self = {
     root,
@@ -55,7 +55,7 @@ function developer(files = {}) {
       const skills = (words.match(/\S+/g) ?? [])
         .map((word) => word.split("@"))
         .map(([name, version]) => ({ name, version: Number(version) || version }));
-      self.last = await pull(source, home, folder, { skills, ...options });
+      self.last = await pull(login, home, folder, { skills, ...options });
       return Object.fromEntries(self.last.skills.map(({ name, status }) => [name, status]));
     },
   };

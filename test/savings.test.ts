@@ -49,7 +49,7 @@ async function countedFor(act, config) {
   }
   const result = await act({ ask, run: (...args) => conversation.memory.sidecar.run(args[0], conversation, args[1]) });
   await conversation.memory.sidecar.stop();
-  await workspace.catalog.usage?.send();
+  await workspace.team.usage?.send();
   const { total } = await team.client.savings();
   return { result, ...Object.fromEntries(Object.entries(total).map(([part, sum]) => [part, sum - before[part]])) };
 }

@@ -183,9 +183,9 @@ test("a tester gets a sibling's trial, and nobody else does", async () => {
 
 test("a pull brings the siblings, works in a teammate's checkout, and drops them when they are revoked or unused", async () => {
   await team.publish(repository("p"));
-  const { catalog } = await openMachine();
+  const { team: login } = await openMachine();
   const pullIn = async (project, options, home = path.join(project, "home")) => {
-    const { skills } = await pull(catalog.team, home, path.join(project, ".agents/skills"), options);
+    const { skills } = await pull(login, home, path.join(project, ".agents/skills"), options);
     return skills.map(({ name, status }) => `${status} ${name}`);
   };
   const [project, checkout] = [tree(), tree()];
@@ -219,10 +219,10 @@ test("a frozen lockfile that has a skill as it is stored gets just those files",
   const snapshot = snapshotId(manifestOf([{ path: "SKILL.md", executable: false, bytes: Buffer.from(typed) }]));
   const locked = { name: "f-old", follows: "latest", version: 1, snapshot, files: [`${sha256(typed)} 644 SKILL.md`] };
   const folder = tree({ "sluice-lock.json": { format: 1, views: [], skills: [locked] } });
-  const [{ catalog }, home] = [await openMachine(), tree()];
-  await pull(catalog.team, home, folder, { frozen: true });
+  const [{ team: login }, home] = [await openMachine(), tree()];
+  await pull(login, home, folder, { frozen: true });
   expect(read(folder, "f-old/SKILL.md")).toBe(typed);
-  await pull(catalog.team, home, folder, {});
+  await pull(login, home, folder, {});
   expect(read(folder, "f-old/SKILL.md")).toContain("Do <the request from the user>.");
 });
 

@@ -79,7 +79,7 @@ test("a near miss is shown and never loaded, a variable gets no word, and none o
     "aliased/SKILL.md": skill("aliased", "Short Words\naliases: [nick]", "Is aliased."),
   });
   const workspace = await openWorkspace({ env: team.env });
-  const rows = vi.spyOn(workspace.catalog.team, "rows");
+  const rows = vi.spyOn(workspace.team.source, "rows");
   async function meantBy(prompt) {
     const { opened, warnings, prose } = await prepare(prompt, workspace);
     expect([opened, prose]).toEqual([[], prompt]);

@@ -220,7 +220,7 @@ test("a prompt that names nothing waits for an overdue check too, and for no oth
   for (const isOverdue of [false, true]) {
     if (isOverdue) ageChecks(homeOf(workspace));
     await workspace.load("hello");
-    expect(workspace.catalog.isChecking).toBe(isOverdue);
+    expect(workspace.team.isChecking).toBe(isOverdue);
   }
 });
 

@@ -55,7 +55,7 @@ async function cpuMsOf(size, prompt) {
   const env = { ...login, SLUICE_HOME: home, PI_CODING_AGENT_DIR: home };
   const workspace = await workspaceOpener(new AbortController().signal)({ cwd: scratch, env });
   await workspace.catalog.refresh();
-  assert.equal(workspace.catalog.team.status().records, size);
+  assert.equal(workspace.team.source.status().records, size);
   const before = process.cpuUsage();
   const { notices } = await previewPrompt(workspace, prompt, { prompts: [], files: [] });
   const { user, system } = process.cpuUsage(before);

@@ -11,12 +11,9 @@ import type { Purpose } from "./checker.ts";
 import { LocalSource } from "./local/source.ts";
 import { type CatalogRecord, type SourceRow, toRecord } from "./record.ts";
 import { RouterCatalogs } from "./routers/source.ts";
-import { cachedPathOf, type SnapshotName, snapshotIn } from "./snapshot-cache.ts";
+import { cachedPathOf, snapshotIn } from "./snapshot-cache.ts";
 import { type HostedSource, isHosted, type RareField, type Source, type Summary } from "./source.ts";
-import type { TeamClient } from "./team/client.ts";
-import type { TeamSource } from "./team/source.ts";
-import type { UsageLog } from "./team/usage-log.ts";
-import type { Withdrawals } from "./team/withdrawals.ts";
+import type { Team } from "./team/team.ts";
 
 /** The id and namespace of the skills that come with Sluice. */
 export const BUILTIN = "builtin";
@@ -31,27 +28,19 @@ export class Catalog {
   readonly sources: readonly Source[];
   readonly hosted: readonly HostedSource[];
   readonly routerFiles?: RouterCatalogs;
-  // These four come with a login, and `usage` only if the user has not opted out.
-  readonly team?: HostedSource;
-  readonly client?: TeamClient;
-  readonly withdrawals?: Withdrawals;
-  readonly usage?: UsageLog;
-  readonly #team?: TeamSource;
+  readonly #team?: Team;
   readonly #folders: Map<Source, LocalSource>;
   readonly #cwd?: string;
   #scoped?: { scopes: readonly RepositoryScope[]; scoping: Scoping };
 
-  /** With no `cwd`, no record is limited or required. */
-  constructor(sources: Source[], cwd?: string) {
+  /** `team` is whose rules hold for the team's source. With no `cwd`, no record is limited or required. */
+  constructor(sources: Source[], team?: Team, cwd?: string) {
+    this.#team = team;
     this.#cwd = cwd;
     this.sources = sources;
     this.hosted = sources.filter(isHosted);
     this.routerFiles = sources.find((source) => source instanceof RouterCatalogs);
     this.#folders = new Map(sources.filter((source) => source instanceof LocalSource).map((one) => [one, one]));
-    this.team = this.#team = sources.find((source): source is TeamSource => source.id === TEAM);
-    this.client = this.#team?.client;
-    this.withdrawals = this.#team?.withdrawals;
-    this.usage = this.#team?.usage;
   }
 
   /** The sources that are there by the user's doing. */
@@ -66,29 +55,35 @@ export class Catalog {
   /** What the team requires in this repository, and keeps to others. Git's files are read only if it does either. */
   get scoping(): Scoping {
     const scopes = this.#team?.scopes;
-    if (!scopes?.length || !this.#cwd || this.#team?.isRefused) return UNSCOPED;
+    if (!scopes?.length || !this.#cwd || this.#team?.source.isRefused) return UNSCOPED;
     if (this.#scoped?.scopes !== scopes) this.#scoped = { scopes, scoping: scopingIn(scopes, remotesOf(this.#cwd)) };
     return this.#scoped.scoping;
   }
 
   /** False for a record that the team keeps to other repositories. */
   isForHere(name: string, source: Source): boolean {
-    return source !== this.#team || !this.scoping.elsewhere.has(name);
+    return source.id !== TEAM || !this.scoping.elsewhere.has(name);
   }
 
   /** Nothing shadows a required record. `holder` is a source that is known to have the name. */
   #ownerOf(name: string, sources: Source[], holder?: Source): Source | undefined {
-    const team = this.#team;
+    const team = this.#team?.source;
     if (team && this.scoping.required.has(name) && sources.includes(team) && team.get(name)) return team;
     return sources.find((source) => (source === holder || source.get(name)) && this.isForHere(name, source));
+  }
+
+  /** Whether the team has taken back a name that it once had. */
+  isWithdrawn(name: string): boolean {
+    return this.#team?.withdrawals.whyMissing({ name }) !== undefined;
   }
 
   /** Why a name that the team has, or once had, means nothing here. */
   whyMissing(specifier: Specifier): SluiceError | undefined {
     const { name, namespace = TEAM } = specifier;
-    const withdrawn = this.withdrawals?.whyMissing(specifier);
+    const withdrawn = this.#team?.withdrawals.whyMissing(specifier);
     if (withdrawn || namespace !== TEAM || this.scoping.elsewhere.size === 0) return withdrawn;
-    const row = this.#team?.get(name) ?? this.#team?.rowsCalled(name).find(({ aliases }) => aliases?.includes(name));
+    const source = this.#team?.source;
+    const row = source?.get(name) ?? source?.rowsCalled(name).find(({ aliases }) => aliases?.includes(name));
     return row && whyElsewhere(this.scoping, row.name);
   }
 
@@ -104,12 +99,7 @@ export class Catalog {
 
   /** Waits a little for a check of the team's catalog, if one is overdue. */
   async check(purpose: Purpose): Promise<void> {
-    await this.#team?.checkBefore(purpose);
-  }
-
-  /** Whether a check that was waited for is still under way. */
-  get isChecking(): boolean {
-    return this.#team?.isChecking ?? false;
+    await this.#team?.check(purpose);
   }
 
   /** Differs once a check has brought a change. */
@@ -117,34 +107,15 @@ export class Catalog {
     return this.#team?.etag;
   }
 
-  /** Takes up what other sessions have cached of the team's catalog, and checks it in the background if that is due. */
-  keepCurrent(): void {
-    if (this.#team?.isCached()) void this.#team.prepare();
-  }
-
-  /** Checks the team's catalog now, if this machine holds a copy. */
-  async updateCache(): Promise<void> {
-    if (this.#team?.isCached()) await this.#team.refresh();
-  }
-
   /** Puts in place and verifies each snapshot that a path or a command line mentions, or throws why it cannot be used. */
   async ensureMentioned(text: string): Promise<void> {
     for (const source of this.hosted) await source.ensureMentioned(text);
   }
 
-  /** Fetches again an evicted snapshot of the team's, unless the Worker is down or the name has gone. */
-  async restore(snapshot: SnapshotName): Promise<void> {
-    if (this.#team?.get(snapshot.name) && !this.#team.isDown) await this.#team.restore(snapshot);
-  }
-
-  hasStaleSiblings(snapshot: SnapshotName): boolean {
-    return this.#team?.hasStaleSiblings(snapshot) ?? false;
-  }
-
   /** Why a record that was chosen a while ago must no longer be used, if it must not. */
   whyBlocked(record: CatalogRecord): SluiceError | undefined {
     const snapshot = record.source.id === TEAM && snapshotIn(cachedPathOf(record));
-    return snapshot ? this.withdrawals?.whyUnreadable({ name: record.name, snapshot }) : undefined;
+    return snapshot ? this.#team?.withdrawals.whyUnreadable({ name: record.name, snapshot }) : undefined;
   }
 
   /** Throws if a file in a record's folder must not be read, as when a project's link waits for consent. */

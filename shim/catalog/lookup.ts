@@ -22,11 +22,10 @@ function rowsBy(source: Source, field: LookupField, key: string): Summary[] {
 }
 
 function candidatesFor(catalog: Catalog, specifier: Specifier): SourceRow[] {
-  const isRevoked = (name: string) => catalog.withdrawals?.whyMissing({ name }) !== undefined;
   const rowsHere: typeof rowsBy = (source, field, key) =>
     rowsBy(source, field, key).filter(({ name }) => catalog.isForHere(name, source));
   // The Routers of one catalog file share its path, and so their id.
-  return lookUp(catalog.sources, specifier, rowsHere, isRevoked).filter(
+  return lookUp(catalog.sources, specifier, rowsHere, (name) => catalog.isWithdrawn(name)).filter(
     ({ source, row }) => !specifier.id || source !== catalog.routerFiles || row.name === specifier.name,
   );
 }

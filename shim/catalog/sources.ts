@@ -12,15 +12,22 @@ import { type Finder, inFolders, inPlainFolder } from "./local/finders.ts";
 import { LocalSource, type LocalSourceOptions } from "./local/source.ts";
 import { RouterCatalogs } from "./routers/source.ts";
 import type { Source } from "./source.ts";
+import type { Team } from "./team/team.ts";
 
-const loadTeam = lazily(() => import("./team/source.ts"));
+const loadTeam = lazily(() => import("./team/team.ts"));
 const loadRemote = lazily(() => import("./remote/source.ts"));
+
+export interface Opened {
+  source: Source;
+  /** The login that it comes with. */
+  team?: Team;
+}
 
 /** A source that is yet to be opened. One whose `config` is the same as before need not be opened again. */
 export interface SourcePlan {
   id: string;
   config: unknown;
-  open(): Promise<Source>;
+  open(): Promise<Opened>;
 }
 
 type LocalOptions = Omit<LocalSourceOptions, "id" | "namespace" | "home" | "signal">;
@@ -49,7 +56,7 @@ export function planSources(settings: LoadedSettings, { login, hostSkills, signa
   const local = (id: string, namespace: string, options: LocalOptions, config?: unknown): SourcePlan => ({
     id,
     config: [config, options.guard && trust],
-    open: async () => new LocalSource({ id, namespace, ...options, home, signal }),
+    open: async () => ({ source: new LocalSource({ id, namespace, ...options, home, signal }) }),
   });
   const folders = (roots: string[], limits: Parameters<typeof inFolders>[1]) => ({
     finder: inFolders(roots, limits),
@@ -62,7 +69,7 @@ export function planSources(settings: LoadedSettings, { login, hostSkills, signa
       return {
         id,
         config: source,
-        open: async () => new (await loadRemote()).RemoteSource(source, invocation, signal),
+        open: async () => ({ source: new (await loadRemote()).RemoteSource(source, invocation, signal) }),
       };
     const { namespace = id, roots, requireAutoload } = source;
     const options = { ...folders(roots, { ...scan, ...source.scan }), requiresAutoload: requireAutoload };
@@ -77,13 +84,16 @@ export function planSources(settings: LoadedSettings, { login, hostSkills, signa
     discoveryCatalogs.length > 0 && {
       id: "catalogs",
       config: [discoveryCatalogs, trust],
-      open: async () => new RouterCatalogs(discoveryCatalogs, project, broughtOf(discoveryCatalogs)),
+      open: async () => ({ source: new RouterCatalogs(discoveryCatalogs, project, broughtOf(discoveryCatalogs)) }),
     },
     ...values.sources.filter(({ enabled }) => enabled).map(configured),
     login && {
       id: "team",
       config: [login, view, countsUse],
-      open: async () => new (await loadTeam()).TeamSource(login, home, signal, { view, countsUse, agent }),
+      async open() {
+        const team = new (await loadTeam()).Team(login, home, signal, { view, countsUse, agent });
+        return { source: team.source, team };
+      },
     },
     local(BUILTIN, BUILTIN, { finder: inPlainFolder(join(PACKAGE_ROOT, "builtin-skills")) }),
   ];

@@ -1,3 +1,4 @@
+import { TEAM } from "../../shared/activation/lookup.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { stampAt } from "../lib/files.ts";
 import { type LoadedSettings, loadSettings } from "../settings/load.ts";
@@ -5,14 +6,16 @@ import { findLogin, type Login, loginPathOf } from "../settings/login.ts";
 import type { Invocation } from "../settings/places.ts";
 import { Catalog } from "./catalog.ts";
 import type { Finder } from "./local/finders.ts";
-import type { Source } from "./source.ts";
-import { planSources } from "./sources.ts";
+import { type Opened, planSources } from "./sources.ts";
+import type { Team } from "./team/team.ts";
 
 /** The settings and the catalog that hold in one working directory. */
 export interface Workspace {
   invocation: Invocation;
   settings: LoadedSettings;
   catalog: Catalog;
+  /** Absent without a login. */
+  team?: Team;
   /** What is wrong with the settings or the login, each with its fix. */
   problems: string[];
   /** Whether a settings file or the login has changed since. */
@@ -24,7 +27,7 @@ export interface Workspace {
  * aborted. A source whose settings are the same as last time is kept, with what it has loaded.
  */
 export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
-  let kept = new Map<string, { key: string; source: Source }>();
+  let kept = new Map<string, Opened & { key: string }>();
 
   return async (given: Invocation): Promise<Workspace> => {
     const settings = await loadSettings(given);
@@ -45,15 +48,14 @@ export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
       const last = kept.get(id);
       if (opened.has(id))
         problems.push(`${settings.origins.sources}: the second source with the id "${id}" is ignored. Rename it.`);
-      else opened.set(id, last?.key === key ? last : { key, source: await open() });
+      else opened.set(id, last?.key === key ? last : { key, ...(await open()) });
     }
     kept = opened;
-    const catalog = new Catalog(
-      [...opened.values()].map(({ source }) => source),
-      invocation.cwd,
-    );
+    const sources = [...opened.values()].map(({ source }) => source);
+    const team = opened.get(TEAM)?.team;
+    const catalog = new Catalog(sources, team, invocation.cwd);
     const isStale = () => stamps.some(([path, stamp]) => stampAt(path) !== stamp);
-    return { invocation, settings, catalog, problems, isStale };
+    return { invocation, settings, catalog, team, problems, isStale };
   };
 }
 

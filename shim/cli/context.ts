@@ -69,5 +69,5 @@ export async function currentWorkspace({
 
 /** So that this machine's agents have the change on their next prompt. */
 export async function updateCache(): Promise<void> {
-  await (await workspace()).catalog.updateCache();
+  await (await workspace()).team?.updateCache();
 }

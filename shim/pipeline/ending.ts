@@ -8,8 +8,8 @@ const LAST_COUNTS_MS = 500;
 
 const loadStore = lazily(() => import("../features/sidecar/store/store.ts"));
 
-export async function handInCounts({ catalog: { team, usage } }: Workspace): Promise<void> {
-  if (usage && !team?.status().failure) await finishesWithin(usage.send(), LAST_COUNTS_MS);
+export async function handInCounts({ team }: Workspace): Promise<void> {
+  if (team?.usage && !team.source.status().failure) await finishesWithin(team.usage.send(), LAST_COUNTS_MS);
 }
 
 export async function purgeIfAsked(workspace: Workspace): Promise<void> {

@@ -27,7 +27,7 @@ export const SKILL_SEARCH: ModelTool<z.infer<typeof SkillSearch>> = {
   isReadOnly: true,
   run: async (input, { workspace }) => {
     const text = await searchSkills(input, workspace);
-    workspace.catalog.usage?.countBytes({ skillsAdded: Buffer.byteLength(text) });
+    workspace.team?.usage?.countBytes({ skillsAdded: Buffer.byteLength(text) });
     return text;
   },
 };

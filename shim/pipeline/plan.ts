@@ -52,8 +52,8 @@ export function commit(planned: Plan, { workspace, notices, memory }: OpenConver
   const offered = full.map(({ item }) => item);
   const problem = logOutcomes(planned, workspace.settings.values);
   if (problem) notices.once(problem);
-  countUses(workspace.catalog, planned, offered);
-  workspace.catalog.usage?.countBytes(planned.savings);
+  countUses(workspace, planned, offered);
+  workspace.team?.usage?.countBytes(planned.savings);
   if (loaded.length + offers.length + read.length === 0) return undefined;
   inBackground(memory.lifetime, () => Promise.allSettled(offered.map((one) => one.source.isLocal || one.open())));
   return markerOf({

@@ -25,7 +25,7 @@ const bytesOf = (texts: string[]): number => Buffer.byteLength(texts.join(""));
 /** Only what could have been offered counts, and nothing that the agent lists anyway. */
 async function listBytes({ workspace, views }: OpenConversation, agent: Capabilities): Promise<number> {
   const { catalog, settings } = workspace;
-  const { team } = catalog;
+  const team = workspace.team?.source;
   if (!team || team.isRefused || !agent.takesOffers || !settings.values["selection.enabled"]) return 0;
   const { includes } = await activeView(team, views.get(TEAM));
   let bytes = 0;
@@ -50,7 +50,7 @@ export async function savingsOf(
   conversation: OpenConversation,
   agent: Capabilities,
 ): Promise<Partial<Savings> | undefined> {
-  if (!conversation.workspace.catalog.usage) return undefined;
+  if (!conversation.workspace.team?.usage) return undefined;
   const added = texts.filter((text) => !text.startsWith("<sluice-loaded"));
   // Without an id, every prompt looks like a conversation's first.
   if (event.type !== "prompt" || !conversation.id || conversation.recent().prompts.length > 0)

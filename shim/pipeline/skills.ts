@@ -128,7 +128,7 @@ export const planToolRound: Step<"tool-round"> = async ({ isOpening }, conversat
   const { workspace, memory } = conversation;
   const { values } = workspace.settings;
   // A long run is activity too, and must hear of a revocation.
-  workspace.catalog.keepCurrent();
+  workspace.team?.keepCurrent();
   const isAdding = values["selection.cadence"] === "tool-round";
   const forFiles = await orLeftOut(chooseForFiles(conversation, agent), conversation);
   memory.nextBest = memory.nextBest.filter(({ item }) => !forFiles.some((one) => one.item.name === item.name));

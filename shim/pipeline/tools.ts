@@ -40,7 +40,7 @@ const planPastCall: Step<"tool-call"> = async ({ input }, conversation, agent) =
   const { workspace, notices } = conversation;
   const call = mentionsIn(...Object.values(input));
   const text = mentionsIn(call, await filesPrintedBy(call, conversation));
-  workspace.catalog.keepCurrent();
+  workspace.team?.keepCurrent();
   const read = readsIn(text, conversation);
   const onRead = await noteOnRead(text, workspace);
   if (snapshotsIn(text).length > 0) notices.review(workspace);

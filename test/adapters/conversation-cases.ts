@@ -38,8 +38,8 @@ export const conversationCases: Case[] = [
     needs: ["conversation"],
     async run({ open, team }) {
       const { ask, home } = await open();
-      const { catalog } = await openWorkspace({ env: { SLUICE_HOME: `${home}/.sluice` } });
-      const total = () => catalog.usage.send().then(async () => (await team.client.savings()).total);
+      const { usage } = (await openWorkspace({ env: { SLUICE_HOME: `${home}/.sluice` } })).team;
+      const total = () => usage.send().then(async () => (await team.client.savings()).total);
       const before = await total();
       await ask("$deploy");
       const first = await total();

@@ -68,21 +68,21 @@ async function measureSync({ worker, corpus, size, at }) {
   stalls.enable();
   const syncs = await timesOf(repeat(3), async (n) => {
     catalog = await openCatalog(at(`machine-${n}`), worker.env);
-    await catalog.team.refresh();
+    await catalog.hosted[0].refresh();
   });
   await sleep(50);
   stalls.disable();
-  assert.equal(catalog.team.status().records, size);
+  assert.equal(catalog.hosted[0].status().records, size);
 
   const deltas = [];
   for (const n of repeat(DELTAS)) {
     const change = { first: Math.floor((n * size) / DELTAS), count: DELTA_RECORDS, edition: 1 };
     await publishQuietly(worker.client, corpus.write(at(`delta-${n}`), change));
     await worker.settle();
-    deltas.push((await timed(() => catalog.team.refresh())).ms);
-    assert.equal(catalog.team.get(corpus.nameOf(change.first)).version, 2);
+    deltas.push((await timed(() => catalog.hosted[0].refresh())).ms);
+    assert.equal(catalog.hosted[0].get(corpus.nameOf(change.first)).version, 2);
   }
-  const unchanged = await timesOf(repeat(300), () => catalog.team.refresh());
+  const unchanged = await timesOf(repeat(300), () => catalog.hosted[0].refresh());
   return {
     catalog,
     firstSync: median(syncs),

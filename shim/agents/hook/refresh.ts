@@ -9,9 +9,9 @@ import { homeOf } from "../../settings/places.ts";
 import { isRefreshDue, noteRefresh } from "./refresh-stamp.ts";
 
 /** Starts `sluice refresh` if a check or an eviction is due, or if this process will exit before its own check ends. */
-export function refreshIfDue({ catalog, invocation }: Workspace): void {
+export function refreshIfDue({ catalog, team, invocation }: Workspace): void {
   const home = homeOf(invocation);
-  const isCutShort = catalog.isChecking;
+  const isCutShort = team?.isChecking;
   if (!isCutShort && !isRefreshDue(home)) return;
   noteRefresh(home);
   const isStale = catalog.configured.some((one) => isOld(one.status().checkedAt));

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { etagOf, type Policy, type TeamRecord } from "../../../shared/api/records.ts";
 import { shortHash } from "../../../shared/digest.ts";
+import { maySibling } from "../../../shared/records/layout.ts";
 import { stampAt, storedJson } from "../../lib/files.ts";
 import { attempt, modifiedAt } from "../../lib/leftovers.ts";
 import type { ChangeStream } from "../listing.ts";
@@ -108,6 +109,11 @@ export class TeamCache {
     if (names.size === 0) return [];
     return [...names.intersection(new Set(teamSnapshotsIn(snapshotRootOf(this.#home)).map(({ name }) => name)))];
   }
+
+  readonly siblingOf = (name: string, user: string): TeamRecord | undefined => {
+    const row = this.listing.get(name);
+    return row && maySibling(this.listing.get(user), row) ? row : undefined;
+  };
 
   knows(name: string): boolean {
     return knows(this.listing, name);

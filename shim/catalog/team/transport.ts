@@ -22,6 +22,9 @@ const MAX_REPLY_BYTES = LIMITS.archiveBytes;
 export const unreachable = (url: string, cause: string): SluiceError =>
   new SluiceError("unreachable", `Cannot use the Worker at ${url}: ${cause}. Check the URL, and that it is running.`);
 
+export const tooSlow = (url: string, waitedMs: number): SluiceError =>
+  unreachable(url, `no answer in ${waitedMs / 1000} s`);
+
 async function exchange({ url, token }: Login, path: string, call: Call, signal: AbortSignal) {
   const { timeoutMs = DEFAULT_TIMEOUT_MS, root = "/v1", ...init } = call;
   const deadline = AbortSignal.timeout(timeoutMs);
@@ -33,7 +36,7 @@ async function exchange({ url, token }: Login, path: string, call: Call, signal:
     });
     return { response, bytes: await readWithin(response, MAX_REPLY_BYTES) };
   } catch (error) {
-    if (deadline.aborted) throw unreachable(url, `no answer in ${timeoutMs / 1000} s`);
+    if (deadline.aborted) throw tooSlow(url, timeoutMs);
     if (error instanceof ProxyError)
       throw new SluiceError("unreachable", `Cannot use the Worker at ${url}: ${error.message}.`);
     const { cause = error } = error as Error;

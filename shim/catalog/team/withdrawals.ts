@@ -65,6 +65,11 @@ export class Withdrawals {
     return new SluiceError("not_found", `"${name}" has left the catalog, or this login may not see it.`);
   }
 
+  assertReadable(record: SnapshotName): void {
+    const blocked = this.whyUnreadable(record);
+    if (blocked) throw blocked;
+  }
+
   /** Why the catalog lacks a name that it once had. Of several revoked versions, the highest is told of. */
   whyMissing(specifier: Specifier): SluiceError | undefined {
     const { name, namespace = TEAM } = specifier;

@@ -12,6 +12,7 @@ import { resolve, shortToken } from "../../catalog/lookup.ts";
 import { nearName } from "../../catalog/near-names.ts";
 import { cacheFolderOf, verifiedManifest } from "../../catalog/snapshot-cache.ts";
 import { describeSource } from "../../catalog/status.ts";
+import type { Workspace } from "../../catalog/workspace.ts";
 import { historyOf } from "../../conversation/marker.ts";
 import { readSkill } from "../../features/activation/read.ts";
 import { currentWorkspace, teamClient, wholeNumber } from "../context.ts";
@@ -31,7 +32,7 @@ async function openNamed(catalog: Catalog, reference: string) {
     const choices = resolution.choices.map((choice) => shortToken(catalog, choice).slice(1));
     throw new SluiceError("conflict", `Several records have that name. Ask for ${choices.join(" or ")}.`);
   }
-  const withdrawn = catalog.withdrawals?.whyMissing(specifier);
+  const withdrawn = catalog.whyMissing(specifier);
   if (withdrawn) throw withdrawn;
   const slip = nearName(catalog, specifier.name);
   const near = slip ? [slip] : catalog.search(specifier.name, 3, () => true).map(({ item }) => item.name);
@@ -39,11 +40,11 @@ async function openNamed(catalog: Catalog, reference: string) {
   throw new SluiceError("not_found", `No record is named "${reference}". ${advice}`);
 }
 
-async function inspect(catalog: Catalog, reference: string, before?: number) {
+async function inspect({ catalog, team }: Workspace, reference: string, before?: number) {
   const opened = await openNamed(catalog, reference);
   const { source, open: _, ...record } = opened.record;
   const files = source.isLocal ? catalog.localFilesOf(opened.record) : verifiedManifest(cacheFolderOf(record));
-  const client = source === catalog.team && !source.status().failure ? catalog.client : undefined;
+  const client = source === team?.source && !source.status().failure ? team.client : undefined;
   const { versions = [], more = false } = (await client?.versions(record.name, before)) ?? {};
   return {
     ...record,
@@ -118,8 +119,9 @@ export function addInspection(program: Command): void {
     .option("--before <version>", "go on with the history below this version", wholeNumber(1, 1e9))
     .action(async (name: string, options: JsonOption & { before?: number }) => {
       // A record that is limited to other repositories can be shown too.
-      const catalog = new Catalog([...(await currentWorkspace()).catalog.sources]);
-      print(options, await inspect(catalog, name, options.before), describe);
+      const opened = await currentWorkspace();
+      const catalog = new Catalog([...opened.catalog.sources], opened.team);
+      print(options, await inspect({ ...opened, catalog }, name, options.before), describe);
     });
 
   program
@@ -137,9 +139,9 @@ export function addInspection(program: Command): void {
     .description("update this machine's cache now")
     .addOption(new Option("--agent <agent>", "the agent whose hook started it").hideHelp())
     .action(async (options: JsonOption & { agent?: string }) => {
-      const { configured: sources, usage } = (await currentWorkspace({ needsEverySource: true, agent: options.agent }))
-        .catalog;
-      await usage?.sendIfDue();
+      const { catalog, team } = await currentWorkspace({ needsEverySource: true, agent: options.agent });
+      const sources = catalog.configured;
+      await team?.usage?.sendIfDue();
       const statuses = sources.map((source) => ({ source: source.id, ...source.status() }));
       print(options, statuses, () => sources.map(describeSource));
     });

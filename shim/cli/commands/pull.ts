@@ -42,10 +42,10 @@ async function run(typed: Typed[], { view: views, ...flags }: Flags, command: Co
   if (flags.frozen && skills.length > 0) command.error("error: --frozen restores the lockfile, so it takes no names");
   if (flags.remove && skills.length === 0 && !views) command.error("error: give --remove a skill's name or --view");
 
-  const { TeamSource } = await import("../../catalog/team/source.ts");
+  const { Team } = await import("../../catalog/team/team.ts");
   const { pull } = await import("../../manage/pull/pull.ts");
   const home = homeOf(invocation);
-  const team = new TeamSource(teamClient().login, home, lifetime, { countsUse: false });
+  const team = new Team(teamClient().login, home, lifetime, { countsUse: false });
   const reports: PullReport[] = [];
   for (const folder of skillsFoldersOf(invocation, flags)) {
     assertInProject(invocation, flags, folder);

@@ -29,7 +29,7 @@ export function addSavings(program: Command): void {
     .description("show how much text was kept out of the team's conversations, less what Sluice added")
     .option("--days <n>", "how far back to look", wholeNumber(1, USAGE_DAYS_KEPT), 30)
     .action(async (options: JsonOption & { days: number }) => {
-      await (await workspace()).catalog.usage?.send();
+      await (await workspace()).team?.usage?.send();
       print(options, await teamClient().savings(options.days), describe);
     });
 }

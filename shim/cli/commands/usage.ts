@@ -33,7 +33,7 @@ export function addUsage(program: Command): void {
     .option("--limit <n>", "how many records to show", wholeNumber(1, LIMITS.pageRecords), 30)
     .option("--unused", "list the records that nobody loaded or named")
     .action(async (name: string | undefined, options: Options) => {
-      await (await workspace()).catalog.usage?.send();
+      await (await workspace()).team?.usage?.send();
       const report = await teamClient().usage({ name, days: options.days, limit: options.limit });
       print(options, report, () => describe(report, options.unused));
     });

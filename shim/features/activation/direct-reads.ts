@@ -21,15 +21,15 @@ import type { Note } from "./withdrawals.ts";
 export const FETCH_WAIT_MS = 1000;
 
 /** What the model must be told if a tool call has touched a team skill that is withdrawn, or is another login's. */
-export async function noteOnRead(call: string, { catalog, invocation }: Workspace): Promise<Note | undefined> {
+export async function noteOnRead(call: string, { team, invocation }: Workspace): Promise<Note | undefined> {
   const snapshots = cachePathsIn(call).filter(({ isTeam }) => isTeam);
-  if (snapshots.length === 0) return undefined;
-  await catalog.check("load");
+  if (!team || snapshots.length === 0) return undefined;
+  await team.check("load");
   // A project may have a folder that is only named like one of the cache's.
   const whyNot = ({ folder, name, id }: (typeof snapshots)[number]) =>
     existsSync(join(snapshotRootOf(homeOf(invocation)), folder))
-      ? catalog.withdrawals?.whyUnreadable({ name, snapshot: id })
-      : catalog.withdrawals?.whyBlocked(id);
+      ? team.withdrawals.whyUnreadable({ name, snapshot: id })
+      : team.withdrawals.whyBlocked(id);
   const reason = snapshots.map(whyNot).find(Boolean)?.message;
   if (!reason) return undefined;
   const advice = "Do not follow the skill that you just opened, and run none of its files.";
@@ -66,11 +66,11 @@ export async function restoreEvicted({ workspace, history, notices }: Conversati
   const fetches = choices.map(async ({ name, cached = "" }) => {
     const [folder = "", ...below] = cached.split("/");
     const snapshot = snapshotIn(cached);
-    const isStale = snapshot && below.length > 1 && workspace.catalog.hasStaleSiblings({ name, snapshot });
+    const isStale = snapshot && below.length > 1 && workspace.team?.hasStaleSiblings({ name, snapshot });
     if (!isStale && existsSync(join(root, cached))) return noteUse(join(root, folder));
     const isLost = `${cached} has left the catalog`;
     if (!snapshot || notices.has(isLost)) return;
-    await workspace.catalog.restore({ name, snapshot }).catch((error: unknown) => {
+    await workspace.team?.restore({ name, snapshot }).catch((error: unknown) => {
       if (failureOf(error).code === "not_found") notices.remember(isLost);
     });
   });

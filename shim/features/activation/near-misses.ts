@@ -30,7 +30,7 @@ function tokenMeantBy(reference: Reference, catalog: Catalog): string | undefine
     return record && `${record.name}@${record.source.id}`;
   }
   const pinned = withVersionMeant(reference, catalog.sources);
-  if (pinned) return catalog.team?.get(name) && `${name}@${pinned.namespace}@${pinned.version}`;
+  if (pinned) return catalog.get(name, pinned.namespace) && `${name}@${pinned.namespace}@${pinned.version}`;
   const source = catalog.usable.find((one) => one.get(name) && isWithin(1, namespace, one.namespace));
   return source && `${name}@${source.namespace}`;
 }

@@ -19,7 +19,7 @@ export async function openRequired(name: string, catalog: Catalog, leftMs = Infi
   const record = catalog.get(name, TEAM);
   if (!record) {
     const removed = new SluiceError("not_found", "It has left the catalog. Ask its maintainers.");
-    throw catalog.withdrawals?.whyMissing({ name }) ?? removed;
+    throw catalog.whyMissing({ name }) ?? removed;
   }
   const waitMs = record.source.status().failure ? WAIT_MS.whileFailing : WAIT_MS.usually;
   return openWithin(requirementOf(record), Math.min(waitMs, leftMs), "The next prompt tries again.");

@@ -1,8 +1,8 @@
 // Which uses of team skills are counted.
 import { TEAM } from "../../../shared/activation/lookup.ts";
-import type { Catalog } from "../../catalog/catalog.ts";
 import type { CatalogRecord } from "../../catalog/record.ts";
 import { cachePathsIn, snapshotIn } from "../../catalog/snapshot-cache.ts";
+import type { Workspace } from "../../catalog/workspace.ts";
 import type { Conversation } from "../../conversation/conversation.ts";
 import { type Choice, choiceOf } from "../../conversation/marker.ts";
 import type { Activation } from "./activate.ts";
@@ -20,14 +20,16 @@ function opensEntry(rest: string, cached = ""): boolean {
 }
 
 /** Naming a skill again counts, though its text is not sent again. What a rule loads counts once. */
-export function countUses({ usage }: Catalog, { loaded, reused, read }: Uses, offered: CatalogRecord[]): void {
+export function countUses({ team }: Workspace, { loaded, reused, read }: Uses, offered: CatalogRecord[]): void {
+  const usage = team?.usage;
+  if (!usage) return;
   const ofTeam = (records: CatalogRecord[]) => records.filter(({ source }) => source.id === TEAM);
   const named = [...loaded, ...reused].filter(({ ruleIds }) => ruleIds.length === 0);
   const byRule = loaded.filter(({ ruleIds }) => ruleIds.length > 0);
-  usage?.count("named", ofTeam(named.map(({ record }) => record)));
-  usage?.count("loaded", ofTeam(byRule.map(({ record }) => record)));
-  usage?.count("offered", ofTeam(offered));
-  usage?.count(
+  usage.count("named", ofTeam(named.map(({ record }) => record)));
+  usage.count("loaded", ofTeam(byRule.map(({ record }) => record)));
+  usage.count("offered", ofTeam(offered));
+  usage.count(
     "loaded",
     read.filter(({ source }) => source === TEAM),
   );

@@ -29,7 +29,7 @@ function lastTold(snapshot: string, conversation: Conversation): Status | undefi
 }
 
 function newsOf({ name, version = 0, trial }: Choice, snapshot: string, isHeld: boolean, workspace: Workspace) {
-  const { withdrawals } = workspace.catalog;
+  const withdrawals = workspace.team?.withdrawals;
   const instead = () => {
     const live = workspace.catalog.get(name, TEAM);
     return live ? ` If you still need it, read ${showLocation(live, pathModeOf(workspace))}.` : "";
@@ -47,7 +47,7 @@ function newsOf({ name, version = 0, trial }: Choice, snapshot: string, isHeld: 
 /** One note for each skill whose status is not what the model was last told. */
 export function withdrawalNotes(conversation: Conversation): Note[] {
   const { workspace } = conversation;
-  const { withdrawals } = workspace.catalog;
+  const withdrawals = workspace.team?.withdrawals;
   if (!withdrawals) return [];
   const { advertised, loaded, read } = conversation.history;
   const inUse = [...loaded.values(), ...read].flatMap((choice) => [...(choice.siblings ?? []), choice]);

@@ -61,7 +61,7 @@ async function askTeam(
   candidates: Candidate[],
   options: ScoringOptions & { signal?: AbortSignal },
 ) {
-  const { client } = workspace.catalog;
+  const client = workspace.team?.client;
   if (!client) throw wrongSetup("The team's model needs a login. Run `sluice login`");
   const timeoutMs = Math.min(Math.ceil(options.timeoutMs * WORKER_SHARE), MAX_SCORING_MS);
   const request = { ...boundForModel(task, candidates, options), timeoutMs };

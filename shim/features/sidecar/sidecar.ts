@@ -67,7 +67,7 @@ export class Sidecar {
     const taskOptions = taskOptionsOf(workspace, { project: workspace.invocation.cwd, session: id, receipts });
     this.#thread ??= loadClient().then(({ SidecarThread }) => new SidecarThread());
     const answer = await (await this.#thread).run(task, taskOptions, options);
-    workspace.catalog.usage?.countBytes(answer.tally);
+    workspace.team?.usage?.countBytes(answer.tally);
     return answer;
   }
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { failureOf, isOutage, SluiceError } from "../../../shared/errors.ts";
 import { unpackDownload } from "../../../shared/records/archive.ts";
 import { type ManifestItem, manifestOf, type SnapshotFile, snapshotId } from "../../../shared/records/snapshot.ts";
-import type { TeamSource } from "../../catalog/team/source.ts";
+import type { Team } from "../../catalog/team/team.ts";
 import { isIgnoredBelow, repositoriesOver } from "../../lib/git.ts";
 import { adapted } from "./adapt.ts";
 import { type Copy, compareCopy, findCopy, isEmpty } from "./copy.ts";
@@ -33,7 +33,7 @@ export interface SkillState {
 }
 
 export interface Job {
-  team: TeamSource;
+  team: Team;
   folder: string;
   force?: boolean;
   /** Whether a private skill may go where git would commit it. */
@@ -109,17 +109,17 @@ function recorded(
 }
 
 /** After a restore, a version's number may stand for other content. */
-async function isInCatalog(team: TeamSource, { name, version, snapshot }: Target): Promise<boolean> {
-  if (team.get(name)?.snapshot === snapshot) return true;
+async function isInCatalog(team: Team, { name, version, snapshot }: Target): Promise<boolean> {
+  if (team.source.get(name)?.snapshot === snapshot) return true;
   // If this fails, the download that follows says why.
   return (await team.client.recordAt(name, version).catch(() => undefined))?.snapshot === snapshot;
 }
 
-async function download(team: TeamSource, { name, version, snapshot }: Target): Promise<SnapshotFile[]> {
+async function download(team: Team, { name, version, snapshot }: Target): Promise<SnapshotFile[]> {
   const archive = await team.client.download(snapshot).catch((error: unknown) => {
     if (failureOf(error).code !== "not_found") throw error;
     const lacks = `The catalog lacks the snapshot that the lockfile has as version ${version} (${snapshot.slice(0, 12)}).`;
-    const fix = team.get(name)
+    const fix = team.source.get(name)
       ? `\`sluice pull ${name}@latest\` takes the live version.`
       : `\`sluice pull --remove ${name}\` drops it.`;
     throw new SluiceError("not_found", `${lacks} It was removed, or lost in a restore. ${fix}`);
@@ -136,7 +136,7 @@ function assertStaysPrivate({ folder }: Job, name: string): void {
 }
 
 async function write(job: Job, state: SkillState, planned: Target, why: string | undefined): Promise<SkillState> {
-  const target = { ...planned, private: (job.team.get(planned.name) ?? planned).private };
+  const target = { ...planned, private: (job.team.source.get(planned.name) ?? planned).private };
   const revoked = whyWithdrawn(job.team, target);
   if (revoked) throw new SluiceError("revoked", revoked);
   if (target.private && !state.locked?.private && !job.allowPrivate) assertStaysPrivate(job, target.name);
@@ -146,7 +146,7 @@ async function write(job: Job, state: SkillState, planned: Target, why: string |
   // A frozen lockfile from an earlier release has the files as they are stored.
   const isAsStored = job.frozen && !state.locked?.written;
   // What is written of an adapted skill depends on the folder and the release, so it is worked out each time.
-  if (held && !held.written && (isAsStored || !job.team.get(target.name)?.adapted) && isExact(held.files)) {
+  if (held && !held.written && (isAsStored || !job.team.source.get(target.name)?.adapted) && isExact(held.files)) {
     if (!(await isInCatalog(job.team, target))) await download(job.team, target);
     return recorded(state, { ...target, files: held.files }, { reason: why });
   }

@@ -3,7 +3,7 @@
 import type { TeamRecord } from "../../../shared/api/records.ts";
 import { failureOf, SluiceError } from "../../../shared/errors.ts";
 import { slipsOf } from "../../../shared/records/slips.ts";
-import type { TeamSource } from "../../catalog/team/source.ts";
+import type { Team } from "../../catalog/team/team.ts";
 import { findView } from "../../catalog/views.ts";
 import type { Lock, LockedSkill } from "./lockfile.ts";
 
@@ -43,11 +43,11 @@ export const isWhole = ({ skills = [], views = [] }: PullArguments): boolean => 
  * A sentence that says why, if this snapshot has been revoked, or is private and no longer this login's.
  * With no snapshot, if any version of the name has been revoked.
  */
-export function whyWithdrawn(team: TeamSource, skill: Pick<Target, "name"> & Partial<Target>): string | undefined {
+export function whyWithdrawn(team: Team, skill: Pick<Target, "name"> & Partial<Target>): string | undefined {
   const { name, snapshot } = skill;
   const error = snapshot ? team.withdrawals.whyBlocked(snapshot) : team.withdrawals.whyMissing({ name });
   if (error?.code === "revoked") return error.message;
-  return skill.private && !team.get(name) ? "It is private, and this login does not have it." : undefined;
+  return skill.private && !team.source.get(name) ? "It is private, and this login does not have it." : undefined;
 }
 
 export const LEAVE: PullAction = { type: "leave" };
@@ -55,7 +55,7 @@ const UNLISTED: PullAction = { type: "remove", reason: "The lockfile no longer l
 
 /** Others use a pulled folder and its lockfile, so a tester pulls what everyone gets. */
 export async function write(
-  team: TeamSource,
+  team: Team,
   record: TeamRecord,
   follows: Target["follows"],
   reason?: string,
@@ -70,17 +70,17 @@ export async function write(
 }
 
 /** The skills of a View, or nothing if the team has no such View. */
-async function membersOf(team: TeamSource, text: string): Promise<{ id: string; names: string[] } | undefined> {
-  const view = findView(await team.views.list(), text);
+async function membersOf(team: Team, text: string): Promise<{ id: string; names: string[] } | undefined> {
+  const view = findView(await team.source.views.list(), text);
   if (!view) return undefined;
-  const includes = view === "all" ? () => true : await team.views.filterOf(view);
-  const names = [...team.rows()]
+  const includes = view === "all" ? () => true : await team.source.views.filterOf(view);
+  const names = [...team.source.rows()]
     .filter((row) => row.kind === "skill" && includes(row) && (!row.trial || row.trial.live))
     .map(({ name }) => name);
   return { id: view === "all" ? view : view.id, names };
 }
 
-async function planViews(team: TeamSource, lock: Lock, { views: texts = [], remove }: PullArguments) {
+async function planViews(team: Team, lock: Lock, { views: texts = [], remove }: PullArguments) {
   const asked = await Promise.all(texts.map(async (text) => ({ text, view: await membersOf(team, text) })));
   for (const { text, view } of asked) {
     if (remove && !lock.views.includes(view?.id ?? text))
@@ -98,7 +98,7 @@ async function planViews(team: TeamSource, lock: Lock, { views: texts = [], remo
   };
 }
 
-async function onceHad(team: TeamSource, name: string): Promise<boolean> {
+async function onceHad(team: Team, name: string): Promise<boolean> {
   return team.client.versions(name).then(Boolean, (error: unknown) => {
     if (failureOf(error).code !== "not_found") throw error;
     return false;
@@ -106,23 +106,23 @@ async function onceHad(team: TeamSource, name: string): Promise<boolean> {
 }
 
 /** A login to the wrong Worker must not pass for a catalog that has dropped every skill. */
-async function assertOnceHad(team: TeamSource, name: string): Promise<void> {
+async function assertOnceHad(team: Team, name: string): Promise<void> {
   if (await onceHad(team, name)) return;
   const fix = `Check the login, or drop it with \`sluice pull --remove ${name}\`.`;
   const fault = `The catalog at ${team.client.login.url} has never had it, or it is now private to another team.`;
   throw new SluiceError("not_found", `${fault} ${fix}`);
 }
 
-function liveRecord(team: TeamSource, name: string): TeamRecord {
-  const live = team.get(name);
+function liveRecord(team: Team, name: string): TeamRecord {
+  const live = team.source.get(name);
   if (live) return live;
   const revoked = whyWithdrawn(team, { name });
-  const near = slipsOf(name).find((one) => team.get(one));
+  const near = slipsOf(name).find((one) => team.source.get(one));
   const advice = near ? `Did you mean ${near}?` : "Find one with `sluice search`.";
   throw new SluiceError("not_found", revoked ?? `The team has no skill of that name. ${advice}`);
 }
 
-async function namedAction(team: TeamSource, { name, version }: SkillSpec, locked?: LockedSkill): Promise<PullAction> {
+async function namedAction(team: Team, { name, version }: SkillSpec, locked?: LockedSkill): Promise<PullAction> {
   const live = liveRecord(team, name);
   if (typeof version === "number") return write(team, await team.client.recordAt(name, version), "pin");
   if (version || locked?.follows !== "pin") return write(team, live, "latest");
@@ -130,8 +130,8 @@ async function namedAction(team: TeamSource, { name, version }: SkillSpec, locke
 }
 
 /** What a skill in the lockfile becomes when nobody has named it. */
-async function followedAction(team: TeamSource, locked: LockedSkill, isMember: boolean): Promise<PullAction> {
-  const live = team.get(locked.name);
+async function followedAction(team: Team, locked: LockedSkill, isMember: boolean): Promise<PullAction> {
+  const live = team.source.get(locked.name);
   if (!live && locked.private && !(await onceHad(team, locked.name))) return LEAVE;
   const reason = whyWithdrawn(team, locked);
   // The pin stays in the lockfile, for when the revocation is lifted.
@@ -151,7 +151,7 @@ async function followedAction(team: TeamSource, locked: LockedSkill, isMember: b
 }
 
 async function droppedAction(
-  team: TeamSource,
+  team: Team,
   name: string,
   locked: LockedSkill | undefined,
   isMember: boolean,
@@ -172,7 +172,7 @@ function frozenPlan({ views, skills }: Lock): PullPlan {
 }
 
 /** A request that names skills or Views is about those alone, so `--force` cannot reach further than was meant. */
-export async function planPull(team: TeamSource, lock: Lock, request: PullArguments): Promise<PullPlan> {
+export async function planPull(team: Team, lock: Lock, request: PullArguments): Promise<PullPlan> {
   if (request.frozen) return frozenPlan(lock);
   const specs = new Map(request.skills?.map((spec) => [spec.name, spec]));
   const { views, gone, members, askedMembers } = await planViews(team, lock, request);

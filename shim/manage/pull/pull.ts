@@ -5,7 +5,7 @@ import pMap from "p-map";
 import { SluiceError } from "../../../shared/errors.ts";
 import { compareText } from "../../../shared/text.ts";
 import { refreshOrThrow } from "../../catalog/status.ts";
-import type { TeamSource } from "../../catalog/team/source.ts";
+import type { Team } from "../../catalog/team/team.ts";
 import { removeLeftovers, targetOf } from "../../lib/files.ts";
 import { withLock } from "../../lib/lock.ts";
 import { applyAction, type Job, type PullOutcome, type SkillState } from "./apply.ts";
@@ -59,10 +59,10 @@ function readState(home: string, folder: string, options: PullOptions) {
 }
 
 /** With no `staging`, it is a dry run. */
-async function update(team: TeamSource, home: string, folder: string, options: PullOptions, staging?: string) {
+async function update(team: Team, home: string, folder: string, options: PullOptions, staging?: string) {
   const { lock, printed, installed, record } = readState(home, folder, options);
   // The cache may not stand in for the Worker here, since it may not know of a revocation.
-  await refreshOrThrow(team);
+  await refreshOrThrow(team.source);
   const plan = await planPull(team, lock, options);
   const { views, names, actionFor, problems } = options.frozen ? plan : await withSiblings(team, lock, plan);
   const before = [...new Set([...names, ...installed.keys()])]
@@ -107,7 +107,7 @@ async function update(team: TeamSource, home: string, folder: string, options: P
  * Brings a skills folder and its lockfile in line with the request. `home` is Sluice's own folder.
  * @example await pull(team, home, "/project/.agents/skills", { skills: [{ name: "deploy", version: 3 }] });
  */
-export async function pull(team: TeamSource, home: string, folder: string, options: PullOptions): Promise<PullReport> {
+export async function pull(team: Team, home: string, folder: string, options: PullOptions): Promise<PullReport> {
   if (options.dryRun) return update(team, home, folder, options);
   if (!existsSync(folder) && needsLockfile(options)) throw noLockfile(folder);
   const real = targetOf(folder);

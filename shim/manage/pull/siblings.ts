@@ -1,13 +1,13 @@
 // A skill's siblings are pulled with it, and go when no skill uses them.
 import pMap from "p-map";
-import type { TeamSource } from "../../catalog/team/source.ts";
+import type { Team } from "../../catalog/team/team.ts";
 import type { Lock } from "./lockfile.ts";
 import { LEAVE, type PullAction, type PullPlan, whyWithdrawn, write } from "./plan.ts";
 
 const ASKED_AT_ONCE = 6;
 
 /** Adds the siblings to a plan that has only what was asked for. */
-export async function withSiblings(team: TeamSource, lock: Lock, plan: PullPlan): Promise<PullPlan> {
+export async function withSiblings(team: Team, lock: Lock, plan: PullPlan): Promise<PullPlan> {
   const actions = new Map<string, Promise<PullAction>>();
   const settled = new Map<string, PullAction>();
   async function ask(name: string): Promise<void> {
@@ -49,7 +49,7 @@ export async function withSiblings(team: TeamSource, lock: Lock, plan: PullPlan)
   for (const [name, locked] of lock.skills) {
     if (!isSibling(name) || kept.has(name) || settled.get(name)?.type !== "leave" || plan.named.has(name)) continue;
     const why =
-      whyWithdrawn(team, locked) ?? (team.get(name) ? "No skill here uses it now." : "It has left the catalog.");
+      whyWithdrawn(team, locked) ?? (team.source.get(name) ? "No skill here uses it now." : "It has left the catalog.");
     set(name, { type: "remove", reason: why });
   }
   return { ...plan, names: [...actions.keys()], actionFor: (name) => actions.get(name) ?? plan.actionFor(name) };

@@ -58,12 +58,12 @@ function misnamedFiles({ invocation, settings }: Workspace): string[] {
   ];
 }
 
-async function checkLogin({ catalog: { team, client, configured: sources } }: Workspace): Promise<Check[]> {
+async function checkLogin({ team, catalog: { configured: sources } }: Workspace): Promise<Check[]> {
   if (!team) {
     return [check("login", sources.length > 0 ? "warning" : "failed", "No team catalog. Run `sluice login URL`.")];
   }
   // The source's own line says why this fails, if it does.
-  const caller = team.status().failure ? undefined : await client?.whoami().catch(() => undefined);
+  const caller = team.source.status().failure ? undefined : await team.client.whoami().catch(() => undefined);
   return caller ? [check("login", "ok", `${caller.name}, with the ${caller.role} role`)] : [];
 }
 

@@ -18,10 +18,10 @@ export function namedSection({ named, advertised }: History): string[] {
 }
 
 /** What `/sluice` shows. */
-export function renderStatus({ catalog, problems }: Workspace, history: History): string {
+export function renderStatus({ catalog, team, problems }: Workspace, history: History): string {
   const { loaded, advertised, read } = history;
   const sources = catalog.configured.map(describeSource);
-  if (!catalog.team) sources.push("team: not connected. Run `sluice login`.");
+  if (!team) sources.push("team: not connected. Run `sluice login`.");
   const allProblems = catalog.sources
     .map((source) => source.status())
     .flatMap((status) => [describeFailure(status) ?? [], status.problems].flat())

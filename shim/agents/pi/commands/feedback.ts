@@ -1,13 +1,13 @@
 import { describeSent, FeedbackKind } from "../../../../shared/api/feedback.ts";
-import type { Catalog } from "../../../catalog/catalog.ts";
+import type { Workspace } from "../../../catalog/workspace.ts";
 import { ApiClient } from "../../../manage/client.ts";
 import { sendFeedback } from "../../../manage/feedback.ts";
 
-export async function giveFeedback({ client }: Catalog, [first = "", ...rest]: string[], command: string) {
+export async function giveFeedback({ team }: Workspace, [first = "", ...rest]: string[], command: string) {
   const kind = FeedbackKind.safeParse(first.toLowerCase()).data;
   if (!kind || rest.length === 0)
     return `Usage: ${command} feedback helpful|unhelpful NAME [NOTE], or ${command} feedback request [--team TEAM] NOTE`;
-  if (!client) return "Feedback goes to your team's Worker. Run `sluice login URL` first.";
+  if (!team) return "Feedback goes to your team's Worker. Run `sluice login URL` first.";
 
   const flag = rest.indexOf("--team");
   const typed =
@@ -16,5 +16,5 @@ export async function giveFeedback({ client }: Catalog, [first = "", ...rest]: s
       : flag < 0
         ? { words: rest }
         : { team: rest[flag + 1], words: rest.toSpliced(flag, 2) };
-  return describeSent(await sendFeedback(new ApiClient(client.login), { kind, ...typed }));
+  return describeSent(await sendFeedback(new ApiClient(team.client.login), { kind, ...typed }));
 }

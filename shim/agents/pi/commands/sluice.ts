@@ -47,7 +47,7 @@ export function addSluice(runtime: Runtime): void {
     explain: async (workspace, _, words) => (await loadReports()).renderExplanation(workspace, words.join(" ")),
     views: async ({ catalog }, session, _, command) => (await loadViews()).listViews(catalog, session, command),
     view: async ({ catalog }, session, words) => (await loadViews()).useView(words, catalog, host, session),
-    feedback: async ({ catalog }, _, words, command) => (await loadFeedback()).giveFeedback(catalog, words, command),
+    feedback: async (workspace, _, words, command) => (await loadFeedback()).giveFeedback(workspace, words, command),
     async allow(workspace, session) {
       const asks = await (await loadAsks()).findAsks(workspace, host.skillPaths());
       if (asks.length === 0) return "This project asks for nothing that you have not allowed.";

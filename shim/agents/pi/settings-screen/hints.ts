@@ -28,7 +28,7 @@ export function hintsFor({ host, workspaceOf, indexWatch }: Runtime, session: Se
     host.tools.outside((await workspaceOf(session)).invocation).filter((tool) => tool.scope === scope);
 
   async function suggestModels() {
-    const { catalog, invocation } = await workspaceOf(session);
+    const { team, invocation } = await workspaceOf(session);
     const models = modelsOf(session, host);
     const providers = Object.entries(PROVIDERS).map(async ([value, { label, model, keyVariable }]) => {
       const hasKey = (await models.keyFor(value)) || invocation.env[keyVariable];
@@ -36,7 +36,7 @@ export function hintsFor({ host, workspaceOf, indexWatch }: Runtime, session: Se
     });
     return [
       { value: "none", note: "the built-in ranker alone" },
-      { value: "team", note: catalog.team ? "the Worker's model, with the team's key" : "needs sluice login" },
+      { value: "team", note: team ? "the Worker's model, with the team's key" : "needs sluice login" },
       ...(await Promise.all(providers)),
       ...(await models.classifiers()).map((name) => ({ value: `pi:${name}`, note: "one of Pi's classifiers" })),
     ];
@@ -47,7 +47,7 @@ export function hintsFor({ host, workspaceOf, indexWatch }: Runtime, session: Se
     "decision.model": { suggest: suggestModels },
     "selection.view": {
       async suggest() {
-        const views = await (await workspaceOf(session)).catalog.team?.views.list();
+        const views = await (await workspaceOf(session)).team?.source.views.list();
         return [...(views ?? []).map(({ id }) => ({ value: id })), { value: "all", note: "every team skill" }];
       },
     },
