@@ -29,7 +29,7 @@ const notesOf = async ({ client }, query) => (await client.feedback(query)).feed
 const run = ({ env }, ...args) => sluice(["feedback", ...args], { home: tree(), env });
 
 test("feedback reaches a record's owners, or the team that a request names, or else admins", async () => {
-  const slash = (line) => giveFeedback(dev, line.split(" "), "/sluice");
+  const slash = (line) => giveFeedback({ team: dev }, line.split(" "), "/sluice");
   expect(await slash("helpful $Deploy a")).toBe("Sent to the maintainers of web, as dev.");
   expect(await slash("unhelpful ownerless b")).toBe("Sent to the admins, as dev.");
   await slash("request --team pay c");

@@ -177,9 +177,10 @@ export type Settings = { [Key in SettingKey]: (typeof SETTINGS)[Key]["byDefault"
 export const KEYS = Object.keys(SETTINGS) as SettingKey[];
 export const DEFAULTS = Object.fromEntries(KEYS.map((key) => [key, SETTINGS[key].byDefault])) as Readonly<Settings>;
 
+/** It takes a value that is not set too. */
 export function schemaOf<Key extends SettingKey>(key: Key) {
   const { help, schema } = SETTINGS[key];
-  return schema().describe(help) as z.ZodType<NonNullable<Settings[Key]>>;
+  return schema().optional().describe(help) as z.ZodOptional<z.ZodType<Settings[Key]>>;
 }
 
 /** The global and the project's list both hold, each for the items of its own scope. */

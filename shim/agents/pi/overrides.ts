@@ -8,7 +8,7 @@ import type { Session } from "./host/session.ts";
 const ENTRY_TYPE = "sluice-overrides";
 const ORIGIN = "this session";
 
-const Values = z.object({ "codebase.mode": schemaOf("codebase.mode").optional() });
+const Values = z.object({ "codebase.mode": schemaOf("codebase.mode") });
 const Entry = z.object({ format: z.literal(ENTRY_FORMAT), session: z.string(), values: Values });
 type Values = z.infer<typeof Values>;
 

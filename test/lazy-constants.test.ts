@@ -1,6 +1,6 @@
 import vm from "node:vm";
 import { expect, test } from "vitest";
-import { withLazyConstants } from "./lazy-constants.mjs";
+import { withLazyConstants } from "../scripts/lazy-constants.mjs";
 
 /** What a bundle's code calls `made` with, in order, and its last value. */
 function run(code, file = "shim/one.ts") {
