@@ -1,7 +1,7 @@
 import { memoize } from "../memoize.ts";
 import { CLASSES, classify } from "./classifier.ts";
 import { cuesIn, PASTED } from "./cues.ts";
-import { TASKS, type Task, taskOfFile } from "./tasks.ts";
+import { type Task, taskOfFile, taskWithId } from "./tasks.ts";
 
 export type Origin = "prompt" | "paste" | "earlier" | "file";
 
@@ -24,7 +24,7 @@ const PLACE = /(?<![\w@~.:/?=&#%-])(?:@|[\w@~.:?=&#%-]*\/[\w@~.:?=&#%-]*\/)[\w@~
 const SENTENCE_END = /(?<=[.!?;])\s+|[\n。！？；]/;
 const CLAUSE_END = /,\s|，|\s(?:and|then|also)\s/;
 
-const TASK_OF_CLASS = CLASSES.map((id) => TASKS.find((task) => task.id === id));
+const TASK_OF_CLASS = CLASSES.map(taskWithId);
 
 const NONE = CLASSES.indexOf("none");
 

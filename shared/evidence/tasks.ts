@@ -190,6 +190,10 @@ export const TASKS: readonly Task[] = ROWS.trim()
     return { id, phrases: phrases.split(", "), areas: (areas?.split(" ") ?? []) as Area[] };
   });
 
+const BY_ID = new Map(TASKS.map((task) => [task.id, task]));
+
+export const taskWithId = (id: string): Task | undefined => BY_ID.get(id);
+
 export const termsOf = memoize(Infinity, (task: Task): ReadonlySet<string> => new Set(termsIn(task.phrases.join(" "))));
 
 /** By the first letters of a phrase, which its stem keeps, so that few phrases have to be stemmed. */
@@ -254,6 +258,6 @@ const FILE_TASKS: [path: RegExp, id: string][] = [
 
 export function taskOfFile(path: string): Task | undefined {
   const lowered = path.toLowerCase();
-  const [, id] = FILE_TASKS.find(([pattern]) => pattern.test(lowered)) ?? [];
-  return id === undefined ? undefined : TASKS.find((task) => task.id === id);
+  const [, id = ""] = FILE_TASKS.find(([pattern]) => pattern.test(lowered)) ?? [];
+  return taskWithId(id);
 }

@@ -15,6 +15,8 @@ const PLAIN_WORD = /^(?:[A-Z]?[a-z0-9]+|[A-Z0-9]+)$/;
 const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 /** Longer runs are hashes and encoded data. */
 const MAX_WORD_LENGTH = 40;
+/** V8 copies a shorter piece of a text by itself. */
+const LEAST_SLICE = 13;
 const MAX_CACHED_CHUNKS = 30_000;
 
 export interface Token {
@@ -60,17 +62,18 @@ function spellings(word: string, hump: RegExp): string[] {
   return parts.length > 1 ? [word, ...parts] : parts;
 }
 
-const stems = (word: string, parts: string[]): Token[] =>
-  parts
-    .map((part) => part.toLowerCase())
-    .filter((part) => part && word.length <= MAX_WORD_LENGTH && !STOP_WORDS.has(part))
-    .map((part) => tokenOf(stem(part), word));
+function stemOf(part: string, word: string): Token[] {
+  const lower = part.toLowerCase();
+  return lower && word.length <= MAX_WORD_LENGTH && !STOP_WORDS.has(lower) ? [tokenOf(stem(lower), word)] : [];
+}
+
+const stems = (word: string, parts: string[]): Token[] => parts.flatMap((part) => stemOf(part, word));
 
 /** The runs of a text that may hold words. */
 export const chunksIn = (text: string): string[] => text.match(CHUNK) ?? [];
 
 export function tokenize(chunk: string): Token[] {
-  if (PLAIN_WORD.test(chunk)) return stems(chunk, [chunk]);
+  if (PLAIN_WORD.test(chunk)) return stemOf(chunk, chunk);
   if (ENGLISH.test(chunk))
     return (chunk.match(ASCII_WORD) ?? []).flatMap((word) => stems(word, spellings(word, ASCII_HUMP)));
   return [...chunk.normalize("NFKC").matchAll(WORD)].flatMap(([word, unspaced]) =>
@@ -86,10 +89,9 @@ export function tokensOf(chunk: string): Token[] {
   if (known) return known;
   if (tokenCache.size >= MAX_CACHED_CHUNKS) tokenCache.clear();
   // A slice keeps the whole text that it was cut from alive; a copy does not.
-  const copy = [...chunk].join("");
+  const copy = chunk.length < LEAST_SLICE ? chunk : [...chunk].join("");
   // V8 learns which code makes objects that last, and would put all that `tokenize` makes where it is slow to be freed.
-  const tokens: Token[] = [];
-  for (const { term, word, hash } of tokenize(copy)) tokens.push({ term, word, hash });
+  const tokens = tokenize(copy).map(({ term, word, hash }) => ({ term, word, hash }));
   tokenCache.set(copy, tokens);
   return tokens;
 }
@@ -97,7 +99,12 @@ export function tokensOf(chunk: string): Token[] {
 /** A text's tokens, in order. */
 export function tokensIn(text: string): Token[] {
   const tokens: Token[] = [];
-  for (const chunk of chunksIn(text)) for (const token of tokensOf(chunk)) tokens.push(token);
+  const chunks = chunksIn(text);
+  // Iterators are slow until the code has run for a while, which in a hook it never does.
+  for (let at = 0; at < chunks.length; at++) {
+    const own = tokensOf(chunks[at]!);
+    for (let one = 0; one < own.length; one++) tokens.push(own[one]!);
+  }
   return tokens;
 }
 

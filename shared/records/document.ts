@@ -17,6 +17,8 @@ const RULE = String.raw`[^\S\n]*(?:-{3,}(?:ya?ml)?|[-–—]{0,2}[–—]-?|\+\+
 /** Lines of YAML up to a `name` or a `description`. */
 const FIELDS = String.raw`(?:(?:\w[\w-]*:.*|[ \t-].*)\n){0,40}?(?:name|description):`;
 const DOUBLED = new RegExp(String.raw`^\s*---[^\S\n]*\n(?=${RULE}\n|\n)(?:${RULE}\n|\n){1,8}(?=${FIELDS})`, "i");
+/** Spares the usual file, whose second line is a key, from compiling that. */
+const MAY_BE_DOUBLED = /^\s*---[^\S\n]*\n(?!\w)/;
 /** A fence around the whole file, or a comment or a title before the dashes. */
 const LEAD = String.raw`(?:\x60{3,}\w*\n)?(?:(?:<!--[^>]*-->|# .*|)\n){0,8}${RULE}\n|\x60{3,}\w*\n|`;
 const MISPLACED = new RegExp(String.raw`^(${LEAD})(?=\w)(${FIELDS}[^]*?\n)(?:${RULE}|\x60{3,})(?:\n|$)`);
@@ -47,7 +49,7 @@ export function splitDocument(bytes: Uint8Array): EntryDocument {
 
 /** The same for text whose lines end in line feeds. Nothing if its front matter is never closed. */
 export function splitText(text: string): EntryDocument | undefined {
-  const opening = (DOUBLED.exec(text) ?? OPENING.exec(text))?.[0];
+  const opening = ((MAY_BE_DOUBLED.test(text) && DOUBLED.exec(text)) || OPENING.exec(text))?.[0];
   if (!opening) return { body: text.trim() };
 
   const rest = text.slice(opening.length);

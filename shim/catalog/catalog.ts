@@ -11,7 +11,6 @@ import type { Purpose } from "./checker.ts";
 import { LocalSource } from "./local/source.ts";
 import { type CatalogRecord, type SourceRow, toRecord } from "./record.ts";
 import { RouterCatalogs } from "./routers/source.ts";
-import { cachedPathOf, snapshotIn } from "./snapshot-cache.ts";
 import { type HostedSource, isHosted, type RareField, type Source, type Summary } from "./source.ts";
 import type { Team } from "./team/team.ts";
 
@@ -114,8 +113,8 @@ export class Catalog {
 
   /** Why a record that was chosen a while ago must no longer be used, if it must not. */
   whyBlocked(record: CatalogRecord): SluiceError | undefined {
-    const snapshot = record.source.id === TEAM && snapshotIn(cachedPathOf(record));
-    return snapshot ? this.#team?.withdrawals.whyUnreadable({ name: record.name, snapshot }) : undefined;
+    const { name, snapshot, source } = record;
+    return source.id === TEAM && snapshot ? this.#team?.withdrawals.whyUnreadable({ name, snapshot }) : undefined;
   }
 
   /** Throws if a file in a record's folder must not be read, as when a project's link waits for consent. */

@@ -37,7 +37,6 @@ export class Contents<Row extends Rankable> {
   /** The latest changes, which are too few to be a part yet. */
   readonly loose: Map<string, Row>;
   readonly #store: PartStore<Row>;
-  readonly #byField = new Map<string, Row[]>();
   #shelves?: Shelf<Row>[];
   #words?: { inParts: WordTable; loose: Map<string, Row[]> };
 
@@ -90,18 +89,6 @@ export class Contents<Row extends Rankable> {
         if (!dropped.has(at)) yield at < ROWS_PARSED_SINGLY ? part.rows.at(at) : part.rows.all()[at]!;
     }
     yield* this.loose.values();
-  }
-
-  /** The rows that have a field which most lack. Unlike `rows`, it leaves the others unparsed. */
-  rowsWith(field: keyof Row & string): Row[] {
-    const rows = this.#byField.get(field) ?? [
-      ...this.layers.flatMap(({ part: { rows }, dropped }) =>
-        rows.positionsWith(field).flatMap((at) => (dropped.has(at) ? [] : rows.at(at))),
-      ),
-      ...this.loose.values().filter((row) => row[field] !== undefined),
-    ];
-    this.#byField.set(field, rows);
-    return rows;
   }
 
   shelves(): Shelf<Row>[] {

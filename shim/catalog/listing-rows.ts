@@ -4,10 +4,12 @@ import { decode } from "../../shared/decode.ts";
 export const SEPARATOR = ",\n";
 const LINE_BREAK = 0x0a;
 
-function offsetsOf(bytes: Buffer, sought: Buffer | number): number[] {
-  const offsets: number[] = [];
-  for (let at = bytes.indexOf(sought); at >= 0; at = bytes.indexOf(sought, at + 1)) offsets.push(at);
-  return offsets;
+/** Where each row's line ends, which is just after its comma or the closing bracket. */
+function lineEndsIn(bytes: Buffer): number[] {
+  const ends: number[] = [];
+  for (let at = bytes.indexOf(LINE_BREAK); at >= 0; at = bytes.indexOf(LINE_BREAK, at + 1)) ends.push(at);
+  ends.push(bytes.length);
+  return ends;
 }
 
 /** A JSON array whose rows are parsed when they are first asked for, since a prompt needs only a few. */
@@ -21,9 +23,8 @@ export class Rows<Row> {
     this.#bytes = bytes;
   }
 
-  /** Where each row's line ends, which is just after its comma or the closing bracket. */
   get #ends(): number[] {
-    this.#lineEnds ??= [...offsetsOf(this.#bytes!, LINE_BREAK), this.#bytes!.length];
+    this.#lineEnds ??= lineEndsIn(this.#bytes!);
     return this.#lineEnds;
   }
 
@@ -39,17 +40,5 @@ export class Rows<Row> {
     if (this.#bytes) this.#parsed = Object.assign(JSON.parse(decode(this.#bytes)), this.#parsed);
     this.#bytes = undefined;
     return this.#parsed;
-  }
-
-  /** The positions of the rows that have a field. It parses only those whose text has the field's name. */
-  positionsWith(field: keyof Row & string): number[] {
-    const positions = this.#bytes
-      ? new Set(
-          offsetsOf(this.#bytes, Buffer.from(`"${field}":`)).map((offset) =>
-            this.#ends.findIndex((end) => offset < end),
-          ),
-        )
-      : this.#parsed.keys();
-    return [...positions].filter((position) => this.at(position)[field] !== undefined);
   }
 }

@@ -100,18 +100,6 @@ test("a row is the same object however it is reached, whatever its text", () => 
   for (const one of found) expect(listing.get(one.name)).toBe(one);
 });
 
-test.each([false, true])("finds the rows that have a field (every row already parsed: %s)", (isParsed) => {
-  const folder = tree();
-  const tagged = (name) => [name, { ...row(name), tags: ["x"] }];
-  const mention = ["b", { ...row("b"), description: '"tags":', other: { tags: [] } }];
-  const writer = open(folder);
-  writer.apply(new Map([tagged("a"), mention, tagged("c"), tagged("d")]), 1);
-  writer.apply(new Map([["c", null], tagged("e")]), 2);
-  const listing = open(folder);
-  if (isParsed) Array.from(listing.rows());
-  expect(listing.rowsWith("tags").map(({ name }) => name)).toEqual(["a", "d", "e"]);
-});
-
 test.each([
   ["signatures", `${SEGMENT_FORMAT}.0`],
   ["index format", "0.0"],

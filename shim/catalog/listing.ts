@@ -53,7 +53,6 @@ export class Listing<Row extends Rankable, Cursor> {
 
   get = (key: string) => this.contents.get(key);
   rows = () => this.contents.rows();
-  rowsWith = (field: keyof Row & string) => this.contents.rowsWith(field);
   rowsCalled = (word: string) => this.contents.rowsCalled(word);
   shelves = () => this.contents.shelves();
 

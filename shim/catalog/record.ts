@@ -47,6 +47,7 @@ export function toRecord({ source, row }: SourceRow): CatalogRecord {
     autoload,
     rules,
     upstream,
+    snapshot: row.snapshot,
     trial: row.trial,
     paths: row.paths,
     layout: row.layout,

@@ -21,6 +21,8 @@ export interface Summary extends Omit<Traits, "members"> {
   description: string;
   manualOnly: boolean;
   version?: number;
+  /** The id of a team record's content. */
+  snapshot?: string;
   /** Present if the user has this version as a tester. */
   trial?: { review: number; live?: number };
   /** What a hosted record keeps when it is renamed. */

@@ -1,5 +1,4 @@
 // `sluice hook`. It loads apart from the other commands, since it runs on every prompt.
-import { parseArgs } from "node:util";
 import * as z from "zod";
 import { describeIssue, messageOf } from "../../../shared/errors.ts";
 import { marked } from "../../../shared/marks.ts";
@@ -7,10 +6,19 @@ import { parseJson } from "../../lib/files.ts";
 import { replyTo } from "./adapter.ts";
 import { HookEvent } from "./event.ts";
 import { phaseOf } from "./names.ts";
-import { HOOK_AGENTS } from "./registration.ts";
+import { HOOK_AGENTS, type HookAgent } from "./registration.ts";
 import { writeOutput } from "./stdio.ts";
 
-const OPTIONS = { agent: { type: "string" }, mcp: { type: "boolean" } } as const;
+/** Setup writes these two, and loading `parseArgs` for them would slow every prompt. */
+function optionsIn(args: string[]): { agent?: HookAgent; hasMcp: boolean } {
+  const words = args.flatMap((word) => word.split("="));
+  const at = words.indexOf("--agent");
+  const agent = at < 0 ? undefined : HOOK_AGENTS.find((one) => one === words[at + 1]);
+  if (at >= 0 && !agent) throw new Error(`--agent must be one of ${HOOK_AGENTS.join(", ")}.`);
+  const unknown = words.find((word) => word !== "--agent" && word !== agent && word !== "--mcp");
+  if (unknown) throw new Error(`${unknown} is not an option. There are --agent and --mcp.`);
+  return { agent, hasMcp: words.includes("--mcp") };
+}
 
 /** Whatever goes wrong, the user's prompt goes on: the exit code is 0, and the reason is on stderr. */
 export async function main(argv: string[], input: Uint8Array): Promise<void> {
@@ -18,13 +26,11 @@ export async function main(argv: string[], input: Uint8Array): Promise<void> {
   z.config({ jitless: true });
   const lifetime = new AbortController();
   try {
-    const { values } = parseArgs({ args: argv.slice(3), options: OPTIONS });
-    const agent = HOOK_AGENTS.find((one) => one === values.agent);
-    if (values.agent && !agent) throw new Error(`--agent must be one of ${HOOK_AGENTS.join(", ")}.`);
+    const options = optionsIn(argv.slice(3));
     const { data: event, error } = HookEvent.safeParse(parseJson(input));
     if (error) throw new Error(`That is no hook event. ${describeIssue(error.issues[0]!)}.`);
     if (!phaseOf(event.hook_event_name)) return;
-    const reply = await replyTo(event, { agent, hasMcp: values.mcp === true }, lifetime.signal);
+    const reply = await replyTo(event, options, lifetime.signal);
     if (reply) await writeOutput(`${JSON.stringify(reply)}\n`);
   } catch (error) {
     console.error(`sluice hook: ${marked(messageOf(error))}`);

@@ -4,6 +4,7 @@ import { wordsOf } from "../../../shared/activation/lookup.ts";
 import { CatalogHead, Policy, TeamRecord } from "../../../shared/api/records.ts";
 import { attempt } from "../../lib/leftovers.ts";
 import { Listing } from "../listing.ts";
+import type { RareField } from "../source.ts";
 import { teamFoldersIn } from "./folders.ts";
 
 const Cursor = CatalogHead.extend({
@@ -16,6 +17,9 @@ const Cursor = CatalogHead.extend({
 
 export type TeamListing = Listing<TeamRecord, z.infer<typeof Cursor>>;
 
+/** What the rows that have a field are found by. No name can be this. */
+export const wordFor = (field: RareField): string => `has ${field}`;
+
 export const listingIn = (folder: string): TeamListing =>
   new Listing({
     folder,
@@ -23,7 +27,7 @@ export const listingIn = (folder: string): TeamListing =>
     row: z.lazy(() => TeamRecord),
     cursor: Cursor,
     keyOf: ({ name }) => name,
-    wordsOf: (row: TeamRecord) => wordsOf(row),
+    wordsOf: (row: TeamRecord) => (row.rules ? [...wordsOf(row), wordFor("rules")] : wordsOf(row)),
     keepsOutdated: true,
   });
 

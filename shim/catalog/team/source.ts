@@ -11,7 +11,7 @@ import type { SnapshotName } from "../snapshot-cache.ts";
 import type { HostedSource, RareField, SourceStatus, Views } from "../source.ts";
 import type { TeamCache } from "./cache.ts";
 import type { TeamClient } from "./client.ts";
-import type { TeamListing } from "./listing.ts";
+import { type TeamListing, wordFor } from "./listing.ts";
 import type { SnapshotCache } from "./snapshots.ts";
 import { tooSlow } from "./transport.ts";
 import type { Withdrawals } from "./withdrawals.ts";
@@ -63,7 +63,7 @@ export class TeamSource implements HostedSource<TeamRecord> {
   snapshotOf = ({ snapshot }: TeamRecord): string => snapshot;
 
   rows(having?: RareField): Iterable<TeamRecord> {
-    return having ? this.#listing.rowsWith(having) : this.#listing.rows();
+    return having ? this.#listing.rowsCalled(wordFor(having)) : this.#listing.rows();
   }
 
   status(): SourceStatus {
