@@ -81,11 +81,12 @@ async function measureHook(label, target, login, eventOf, expected) {
       side === "bare" ? ["-e", "0"] : [path.join(checkouts[side], "bin/sluice.mjs"), ...words];
     const options = { cwd: home, env: { PATH: process.env.PATH, HOME: home, TMPDIR: scratch, ...login } };
     const input = JSON.stringify({ session_id: `${label} ${round}`, cwd: home, ...eventOf(round) });
-    const send = () => spawnSync(process.execPath, command("hook", "--agent", "claude"), { ...options, input });
+    // As each checkout's setup writes it.
+    const hook = command("hook", "--agent", "claude", ...(side === "ours" ? ["--mcp"] : []));
     if (round === 0) spawnSync(process.execPath, command("refresh"), options);
 
     const start = performance.now();
-    const { stdout, stderr, status } = send();
+    const { stdout, stderr, status } = spawnSync(process.execPath, hook, { ...options, input });
     const ms = performance.now() - start;
     assert.deepEqual([status, String(stderr)], [0, ""]);
     replies[side] += stdout;
