@@ -13,7 +13,7 @@ const isInstalled = ROOT.includes(`${sep}node_modules${sep}`);
 export const manifestOf = (entry) => `dist/${entry.replace(/ts$/, "json")}`;
 export const digestOf = (bytes) => builtin("node:crypto").createHash("sha256").update(bytes).digest("base64url");
 
-/** A number, since spelling out hundreds of times takes a millisecond. */
+/** Changes when the file does. A string would take longer, for the hundreds of files that each start checks. */
 export function stampAt(path) {
   const { size, mtimeMs, ctimeMs } = fs.statSync(ROOT + path);
   return size + mtimeMs + ctimeMs;
@@ -55,9 +55,9 @@ export function currentBundleOf(entry) {
 
 /**
  * A run that saves the cache adds the functions that it called, and the last byte counts such runs. The first ones all
- * do. Then one a minute does for a while, since other kinds of event come later.
+ * do. Other kinds of event come later, so a few more do, after pauses that double from a minute to a day.
  */
-const isLearning = (runs, ageMs) => runs < 6 || (runs < 60 && ageMs > 60_000);
+const isLearning = (runs, ageMs) => runs < 6 || (runs < 17 && ageMs > 60_000 * 2 ** (runs - 6));
 
 /** Node's compile cache is written before a file runs, so it lacks every function's code. This one is written at exit. */
 function compile(filename, folder) {

@@ -25,7 +25,7 @@ const live = async (name) => (await team.call("GET", `/v1/records/${name}`)).jso
 const submit = async (files, options) => (await author.publish(files, options)).pending[0].review;
 const decide = async (verdict, ids, more) => (await lead.client.decide({ ids, verdict, ...more })).reviews;
 const stateOf = async (id) => (await team.client.review(id)).state;
-const standing = async () => [await team.client.head(), await team.client.audit({ limit: 1 })];
+const state = async () => [await team.client.head(), await team.client.audit({ limit: 1 })];
 async function emptyQueue() {
   for (const { id } of (await team.client.reviews()).reviews) await author.client.withdraw(id);
 }
@@ -149,12 +149,12 @@ test("a publish, a submission, a verdict or a withdrawal that is repeated change
     () => decide("reject", [ids[1]]),
     () => author.client.withdraw(ids[2]),
   ]) {
-    const before = await standing();
+    const before = await state();
     await request();
-    const after = await standing();
+    const after = await state();
     await request();
     expect(after).not.toEqual(before);
-    expect(await standing()).toEqual(after);
+    expect(await state()).toEqual(after);
   }
 });
 

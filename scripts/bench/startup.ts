@@ -71,9 +71,21 @@ async function measurePi(label, cache, { env, files }) {
   else console.log(`       ${text}`);
 }
 
+/** Makes it look as if the catalog was last checked some minutes ago. */
+function pause(home) {
+  const then = Date.now() - 5 * 60_000;
+  const [log] = fs.globSync(path.join(home, ".sluice/cache/team-*/check-*.json"));
+  const last = JSON.parse(fs.readFileSync(log, "utf8"));
+  fs.writeFileSync(log, JSON.stringify({ ...last, startedAt: then, finishedAt: then, succeededAt: then }));
+  for (const file of fs.globSync(path.join(home, ".sluice/hook/refreshed")))
+    fs.utimesSync(file, then / 1000, then / 1000);
+}
+
 /** `eventOf` gives a round's event. The replies, joined, must match `expected`. */
-async function measureHook(label, target, login, eventOf, expected) {
-  const replies = { bare: "", ours: "", other: "" };
+async function measureHook(label, target, login, eventOf, expected, { isPaused = false } = {}) {
+  // After a pause the other checkout leaves a process behind, which would slow the side that comes next.
+  const compared = isPaused ? ["ours"] : Object.keys(checkouts);
+  const replies = Object.fromEntries(["bare", ...compared].map((side) => [side, ""]));
   const times = await inTurn(ROUNDS.hook, Object.keys(replies), (side, round) => {
     const home = at("hook", side);
     fs.mkdirSync(home, { recursive: true });
@@ -84,6 +96,7 @@ async function measureHook(label, target, login, eventOf, expected) {
     // As each checkout's setup writes it.
     const hook = command("hook", "--agent", "claude", ...(side === "ours" ? ["--mcp"] : []));
     if (round === 0) spawnSync(process.execPath, command("refresh"), options);
+    if (isPaused && side !== "bare") pause(home);
 
     const start = performance.now();
     const { stdout, stderr, status } = spawnSync(process.execPath, hook, { ...options, input });
@@ -92,12 +105,12 @@ async function measureHook(label, target, login, eventOf, expected) {
     replies[side] += stdout;
     return ms;
   });
-  for (const side of Object.keys(checkouts)) assert.match(replies[side], expected);
-  const [ours, others] = ["ours", "other"].map((side) => median(times[side].map((ms, n) => ms / times.bare[n])));
+  for (const side of compared) assert.match(replies[side], expected);
+  const [ours, others] = compared.map((side) => median(times[side].map((ms, n) => ms / times.bare[n])));
   verdict(
     ours <= target,
-    `hook, ${label}: ${figure(ours)} times the ${figure(median(times.bare))} ms of \`node -e 0\`, ` +
-      `and the other checkout ${figure(others)}; the target is ${target}`,
+    `hook, ${label}: ${figure(ours)} times the ${figure(median(times.bare))} ms of \`node -e 0\`` +
+      `${others ? `, and the other checkout ${figure(others)}` : ""}; the target is ${target}`,
   );
 }
 
@@ -112,9 +125,15 @@ async function measureHooks(env) {
     () => prompt(`$${named.name} do the job`),
     /<sluice-(?:loaded|too-long)/,
   );
-  const read = { hook_event_name: "PostToolUse", tool_name: "Read", tool_input: { file_path: "src/main.ts" } };
   // A tool call is never a session's first event, which reads the settings.
-  await measureHook("an idle tool event", 1.5, env, () => ({ ...read, session_id: "running" }), /^$/);
+  const after = (call) => () => ({ hook_event_name: "PostToolUse", session_id: "running", ...call });
+  const read = { tool_name: "Read", tool_input: { file_path: "src/main.ts" } };
+  await measureHook("an idle event, after a read", 1.5, env, after(read), /^$/);
+  const stdout = named.body.slice(0, 2000);
+  const bash = { tool_name: "Bash", tool_input: { command: "cat notes.md" }, tool_response: { stdout, stderr: "" } };
+  await measureHook("an idle event, after a command", 1.5, env, after(bash), /^$/);
+  const askedNext = (round) => asked(round + 0.5);
+  await measureHook("a new prompt after a pause", 2.5, env, askedNext, /<skill name=/, { isPaused: true });
 }
 
 await bundle();
@@ -127,7 +146,7 @@ const worker = await startWorker(require, await bundleWorker(require), {
 try {
   const env = { SLUICE_URL: worker.url, SLUICE_TOKEN: "bench" };
   const published = (await sluice(["publish", at("skills"), "--json"], { home: scratch, env })).json();
-  console.log(`       ${SKILLS} skills, of which the Worker took ${published.new.length}`);
+  assert.equal(published.new.length, SKILLS);
 
   if (parts.includes("hook")) await measureHooks(env);
   const files = { "home/.sluice/config.yml": `skillRoots: [${at("skills")}]` };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { foldTag } from "../records/tags.ts";
-import { settledTerms, viewFilter } from "./views.ts";
+import { storedTerms, viewFilter } from "./views.ts";
 
 const RECORDS = [
   { name: "cmake", tags: ["C++"] },
@@ -18,6 +18,6 @@ test.each([
   [{ names: ["!react*", "!Linq"] }, "cmake malloc"],
   [{ names: ["!"] }, ""],
 ])("a View of %j holds %s", (terms, members) => {
-  const held = RECORDS.filter(viewFilter(settledTerms({ tags: [], names: [], ...terms })));
+  const held = RECORDS.filter(viewFilter(storedTerms({ tags: [], names: [], ...terms })));
   expect(held.map(({ name }) => name).join(" ")).toBe(members);
 });

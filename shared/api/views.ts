@@ -41,7 +41,7 @@ export const typedTerms = ({ tags, names, except }: ViewTerms): Pick<ViewTerms, 
 });
 
 /** The reverse, with each tag in its one spelling. A View that only leaves out starts from everything. */
-export function settledTerms(view: ViewTerms): ViewTerms {
+export function storedTerms(view: ViewTerms): ViewTerms {
   const typed = typedTerms(view);
   const side = (isOut: boolean) => {
     const of = (list: string[]) =>

@@ -4,7 +4,7 @@ import { Postings, Tally } from "./postings.ts";
 
 export type { Rankable };
 
-/** Raise this when the layout, the terms or their weights change: stored segments are then rebuilt. */
+/** Raise this when the layout, the terms or their weights change, or the words that a listing keeps: stored segments are then rebuilt. */
 export const SEGMENT_FORMAT = 5;
 
 /** An immutable inverted index. Its arrays are views of `bytes`, which is all there is to store. */

@@ -15,7 +15,7 @@ const PLAIN_WORD = /^(?:[A-Z]?[a-z0-9]+|[A-Z0-9]+)$/;
 const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 /** Longer runs are hashes and encoded data. */
 const MAX_WORD_LENGTH = 40;
-/** V8 copies a shorter piece of a text by itself. */
+/** The shortest substring that V8 keeps as a slice of its text, and not as a copy. */
 const LEAST_SLICE = 13;
 const MAX_CACHED_CHUNKS = 30_000;
 

@@ -32,7 +32,7 @@ export class Catalog {
   readonly #cwd?: string;
   #scoped?: { scopes: readonly RepositoryScope[]; scoping: Scoping };
 
-  /** `team` is whose rules hold for the team's source. With no `cwd`, no record is limited or required. */
+  /** `team` says which of its records are withdrawn, limited or required. With no `cwd`, no record is limited or required. */
   constructor(sources: Source[], team?: Team, cwd?: string) {
     this.#team = team;
     this.#cwd = cwd;

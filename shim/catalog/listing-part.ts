@@ -34,7 +34,7 @@ export class Part<Row extends Rankable> {
   unsaved?: PartFiles;
   readonly #folder: string;
   readonly #wordsOf?: (row: Row) => string[];
-  readonly #words: Int32Array;
+  #words: Int32Array;
   #rows?: Rows<Row>;
   #segment?: Segment;
 
@@ -56,7 +56,7 @@ export class Part<Row extends Rankable> {
     return this.unsaved?.[file] ?? readPartFile(this.#folder, this.reference, file);
   }
 
-  /** They follow the table of keys in its file, unless an earlier release wrote that. */
+  /** They follow the table of keys in its file, unless another release wrote that. */
   get words(): Int32Array {
     if (this.#words.length > 0) return this.#words;
     return Int32Array.from(this.rows.all().flatMap((row, at) => hashedWordsOf(this.#wordsOf?.(row) ?? [], at)));
@@ -78,9 +78,10 @@ export class Part<Row extends Rankable> {
     return this.rows.all().map((row, at) => ({ ...row, signature: signatures[at] }));
   }
 
-  /** Reads now what a prompt needs, since another session may delete the files. `reindex` ignores the stored index. */
+  /** Reads now what a prompt needs, since another session may delete the files. `reindex` ignores its index and words. */
   load({ reindex = false } = {}): this {
     this.#rows = this.rows;
+    if (reindex) this.#words = new Int32Array();
     this.#segment = reindex ? buildSegment(this.signedRows()) : this.segment;
     return this;
   }

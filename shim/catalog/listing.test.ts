@@ -13,7 +13,6 @@ const Row = z.object({
   name: z.string(),
   description: z.string(),
   signature: z.string(),
-  tags: z.array(z.string()).optional(),
 });
 const row = (name, term = "common") => ({ name, description: "", signature: `${term}:3` });
 
@@ -123,6 +122,15 @@ test.each([
     "b",
     ["a"],
   ]);
+});
+
+test("a listing with another release's index format finds rows by this release's words", () => {
+  const folder = tree();
+  open(folder, { wordsOf: ({ name }) => [name] }).apply(new Map([["a", row("a")]]), 1);
+  const head = path.join(folder, "head.json");
+  fs.writeFileSync(head, JSON.stringify({ ...JSON.parse(fs.readFileSync(head, "utf8")), ranker: "0.0" }));
+  const listing = open(folder, { keepsOutdated: true, wordsOf: ({ name }) => [name, "has rules"] });
+  expect(listing.rowsCalled("has rules")).toMatchObject([{ name: "a" }]);
 });
 
 test("keys with the same hash keep their own rows", () => {

@@ -40,7 +40,7 @@ async function listBytes({ workspace, views }: OpenConversation, agent: Capabili
 
 const toolBytes = ({ tools, hasSidecar }: Capabilities): number =>
   Object.entries(TOOL_BYTES)
-    .filter(([name]) => tools.includes(name) || (hasSidecar && name.startsWith("context_")))
+    .filter(([name]) => tools.includes(name) || (hasSidecar && tools.length > 0 && name.startsWith("context_")))
     .reduce((sum, [, bytes]) => sum + bytes, 0);
 
 /** Nothing if the user has opted out of usage counts. A loaded skill would have been loaded without Sluice too. */

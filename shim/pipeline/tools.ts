@@ -19,6 +19,9 @@ import type { Step } from "./types.ts";
 const loadAddresses = lazily(() => import("../features/activation/skill-address.ts"));
 const loadSteering = lazily(() => import("../features/codebase/steering.ts"));
 
+const FALSE_END_HINT = `That output was cut short, so its last lines are not the command's last. If you need \
+those and the command is safe to repeat, send its output to a file, and read the end of that.`;
+
 /** A call's arguments, as one text to look for paths in. */
 const mentionsIn = (...values: unknown[]): string =>
   values
@@ -36,8 +39,9 @@ async function filesPrintedBy(command: string, { workspace }: Conversation): Pro
 }
 
 /** The call has run already, so all that is left is to tell the model if it has read what it must not follow. */
-const planPastCall: Step<"tool-call"> = async ({ input }, conversation, agent) => {
-  const { workspace, notices } = conversation;
+const planPastCall: Step<"tool-call"> = async ({ input, hasFalseEnd }, conversation, agent) => {
+  const { workspace, notices, memory } = conversation;
+  if (hasFalseEnd) memory.hints.add(FALSE_END_HINT);
   const call = mentionsIn(...Object.values(input));
   const text = mentionsIn(call, await filesPrintedBy(call, conversation));
   workspace.team?.keepCurrent();

@@ -20,7 +20,8 @@ export type AgentEvent =
   /** Only from an agent that tells of a prompt before it is sent, when it can still be refused. */
   | { type: "submit"; text: string; accepted?: Accepted; progress?(text: string): void }
   | { type: "prompt"; text: string; submitted?: Submitted }
-  | { type: "tool-call"; tool: string; input: Record<string, unknown>; changes?: FileChange[] }
+  /** `hasFalseEnd` is for a call that has run, and whose output the agent has cut short without saying so. */
+  | { type: "tool-call"; tool: string; input: Record<string, unknown>; changes?: FileChange[]; hasFalseEnd?: boolean }
   | { type: "tool-result"; result: ToolResult }
   /** The model is about to be called again within a run, or with `isOpening`, before any prompt. */
   | { type: "tool-round"; isOpening?: boolean }

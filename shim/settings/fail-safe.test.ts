@@ -7,13 +7,13 @@ import { loadSettings } from "./load.ts";
 import { saveSettings } from "./save.ts";
 import { KEYS } from "./schema.ts";
 
-const surroundingsWith = (files, env = {}) => ({
+const invocationWith = (files, env = {}) => ({
   cwd: tree(files),
   trustsProject: true,
   host: "pi",
   env: { SLUICE_HOME: "home", PI_CODING_AGENT_DIR: "agent", XDG_CONFIG_HOME: "config", ...env },
 });
-const load = (files, env) => loadSettings(surroundingsWith(files, env));
+const load = (files, env) => loadSettings(invocationWith(files, env));
 
 const ALL_PAUSED = {
   "usage.enabled": false,
@@ -41,7 +41,7 @@ test.each([
   ["a loop of links", (file) => fs.symlinkSync("config.yml", file)],
   ["a folder in its place", (file) => fs.mkdirSync(file)],
 ])("config.yml with %s pauses what defaults and weaker files would do, and says so once", async (_, spoil) => {
-  const invocation = surroundingsWith({ ...WEAKER, "home/other": "" });
+  const invocation = invocationWith({ ...WEAKER, "home/other": "" });
   spoil(path.join(invocation.cwd, "home/config.yml"));
   const { values, problems, isUnreadable } = await loadSettings(invocation);
   expect(values).toMatchObject(ALL_PAUSED);
@@ -112,7 +112,7 @@ test.each([
   ["UTF-16BE", (text) => Buffer.from(text, "utf16le").swap16()],
 ])("a file in %s is read, and a save keeps all that it says", async (_, encode) => {
   const text = "\ufeff# café\r\nusage:\r\n  enabled: false\r\n";
-  const invocation = surroundingsWith({ "home/other": "" });
+  const invocation = invocationWith({ "home/other": "" });
   const file = path.join(invocation.cwd, "home/config.yml");
   fs.writeFileSync(file, encode(text));
   expect(await loadSettings(invocation)).toMatchObject({ problems: [], values: { "usage.enabled": false } });

@@ -4,7 +4,7 @@ import { tree } from "../../test/support/scratch.ts";
 import { loadSettings } from "./load.ts";
 import { findLogin, saveLogin } from "./login.ts";
 
-function surroundingsWith(files, env = {}, trustsProject = true) {
+function invocationWith(files, env = {}, trustsProject = true) {
   const cwd = tree(files);
   return { cwd, trustsProject, host: "pi", env: { SLUICE_HOME: "home", PI_CODING_AGENT_DIR: "agent", ...env } };
 }
@@ -15,7 +15,7 @@ test("the environment outranks the project, then the user's file, then pi-contex
     "home/config.yml": "\ufeffskillRoots: mine\r\nselection:\r\n  maxSkills: 5\r\n  minPool: 3\r\n",
     ".sluice.yml": "selection:\n  maxSkills: 7",
   };
-  const invocation = surroundingsWith(files);
+  const invocation = invocationWith(files);
   const at = (name) => path.join(invocation.cwd, name);
   const { values, origins, problems } = await loadSettings(invocation);
   expect(problems).toEqual([]);
@@ -27,13 +27,13 @@ test("the environment outranks the project, then the user's file, then pi-contex
   });
   expect(origins["selection.maxSkills"]).toBe(at(".sluice.yml"));
 
-  const untrusted = await loadSettings(surroundingsWith(files, { SLUICE_SKILL_ROOTS: "/a:/b" }, false));
+  const untrusted = await loadSettings(invocationWith(files, { SLUICE_SKILL_ROOTS: "/a:/b" }, false));
   expect(untrusted.values).toMatchObject({ skillRoots: ["/a", "/b"], "selection.maxSkills": 5 });
 });
 
 test("a wrong value, item, key or file costs only itself, and is named", async () => {
   const { values, problems } = await loadSettings(
-    surroundingsWith({
+    invocationWith({
       "home/config.yml":
         "selection: {maxSkills: many, minPool: 2}\ncolour: red\nsources:\n- {id: team, type: filesystem, roots: x}\n- {id: b, type: filesystem, roots: y}",
       ".sluice.yml": "selection: [",
@@ -49,7 +49,7 @@ test("a wrong value, item, key or file costs only itself, and is named", async (
 });
 
 const withDecisions = (settings, more) =>
-  loadSettings(surroundingsWith({ "agent/pi-context-decisions/settings.json": settings, ...more }));
+  loadSettings(invocationWith({ "agent/pi-context-decisions/settings.json": settings, ...more }));
 
 test("pi-context-decisions' flat keys and its earliest ones are read, and the stricter value wins", async () => {
   const flat = await withDecisions(
@@ -108,7 +108,7 @@ test("a key in a file is refused without being shown, and a project cannot choos
 });
 
 test("a saved token goes only to its own URL, and never over plain http", () => {
-  const invocation = surroundingsWith({});
+  const invocation = invocationWith({});
   const withEnv = (env) => findLogin({ ...invocation, env: { ...invocation.env, ...env } });
   saveLogin(invocation, { url: "https://a.example", token: "saved" });
   expect(withEnv({ SLUICE_URL: "https://A.example/" })).toEqual({ url: "https://a.example", token: "saved" });

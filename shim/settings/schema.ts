@@ -177,7 +177,7 @@ export type Settings = { [Key in SettingKey]: (typeof SETTINGS)[Key]["byDefault"
 export const KEYS = Object.keys(SETTINGS) as SettingKey[];
 export const DEFAULTS = Object.fromEntries(KEYS.map((key) => [key, SETTINGS[key].byDefault])) as Readonly<Settings>;
 
-/** It takes a value that is not set too. */
+/** It also accepts `undefined`, which unsets the key. */
 export function schemaOf<Key extends SettingKey>(key: Key) {
   const { help, schema } = SETTINGS[key];
   return schema().optional().describe(help) as z.ZodOptional<z.ZodType<Settings[Key]>>;

@@ -188,7 +188,7 @@ export class Publisher {
     }
   }
 
-  /** It settles its author's submission, which waited for a trial's sake, or for want of an owner. */
+  /** It closes its author's submission, which waited for a trial's sake, or for want of an owner. */
   #publishNow(proposal: Proposal): number {
     const { reviews } = this.#core;
     const waiting = reviews.waiting(proposal.name, this.#caller.id);

@@ -1,5 +1,5 @@
 import type { TeamRecord } from "../../shared/api/records.ts";
-import { type NewShare, settledTerms, type TeamView, typedTerms, type ViewPreview } from "../../shared/api/views.ts";
+import { type NewShare, storedTerms, type TeamView, typedTerms, type ViewPreview } from "../../shared/api/views.ts";
 import { SluiceError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { isSpecName } from "../../shared/records/spec-warnings.ts";
@@ -29,7 +29,7 @@ export function sharedSkills(store: Store, view: string): TeamRecord[] {
 
 /** What the links to a View would give if it were saved as this. */
 export function previewView(store: Store, { name, isDefault, ...typed }: TeamView): ViewPreview {
-  const view = { name, isDefault, ...settledTerms(typed) };
+  const view = { name, isDefault, ...storedTerms(typed) };
   const { views, records, shares } = store.asLinkHolder();
   const saved = store.views.list().find(({ name }) => name === view.name);
   const termsOf = (one: TeamView) => JSON.stringify(typedTerms(one));

@@ -1,6 +1,6 @@
 import {
   MAX_VIEWS,
-  settledTerms,
+  storedTerms,
   type TeamView,
   typedTerms,
   type ViewTerms,
@@ -20,11 +20,11 @@ import type { Shares } from "./shares.ts";
  */
 export function termsIn(filter: string): ViewTerms {
   const stored: ViewTerms = JSON.parse(filter);
-  if (stored.except) return settledTerms(stored);
+  if (stored.except) return storedTerms(stored);
   const plain = (terms: string[]) => terms.map((term) => term.replace(/^[\s"'!]+(?=.)/, ""));
   const signed = (tag: string) =>
     /^[a-z]$/.test(foldTag(tag)) ? ["", "++", "#"].map((sign) => foldTag(tag) + sign) : tag;
-  return settledTerms({ tags: plain(stored.tags).flatMap(signed), names: plain(stored.names) });
+  return storedTerms({ tags: plain(stored.tags).flatMap(signed), names: plain(stored.names) });
 }
 
 /** Saved filters. A change raises the catalog's revision, so clients get it with their next delta. */
@@ -97,7 +97,7 @@ export class Views {
   }
 
   save({ name, isDefault, ...typed }: TeamView, actor: string): TeamView[] {
-    const filter = settledTerms(typed);
+    const filter = storedTerms(typed);
     if (this.list().filter((view) => view.name !== name).length >= MAX_VIEWS) {
       throw new SluiceError("too_large", `A catalog holds at most ${MAX_VIEWS} Views. Remove one first.`);
     }

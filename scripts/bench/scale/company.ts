@@ -50,7 +50,7 @@ async function startSide(name, checkout, publishing, termsOf) {
   async function change(count) {
     const tree = corpus.write(path.join(scratch, `${name}-change`), { count, edition: 1 });
     await own.publishTree(new own.ApiClient(worker.client.login), tree, { allowSecrets: true, onProgress() {} });
-    await worker.settle();
+    await worker.untilIdle();
   }
   return { name, worker, tokens, change };
 }
@@ -115,7 +115,7 @@ await fetch(`${company.worker.url}/v1/decisions`, {
   body: JSON.stringify({ task: prompts[0] }),
 });
 await company.worker.client.listAccounts();
-await company.worker.settle();
+await company.worker.untilIdle();
 const peak = company.worker.takePeakMegabytes();
 verdict(
   peak > 0 && peak < WORKER_MEGABYTES,

@@ -78,7 +78,7 @@ async function measureSync({ worker, corpus, size, at }) {
   for (const n of repeat(DELTAS)) {
     const change = { first: Math.floor((n * size) / DELTAS), count: DELTA_RECORDS, edition: 1 };
     await publishQuietly(worker.client, corpus.write(at(`delta-${n}`), change));
-    await worker.settle();
+    await worker.untilIdle();
     deltas.push((await timed(() => catalog.hosted[0].refresh())).ms);
     assert.equal(catalog.hosted[0].get(corpus.nameOf(change.first)).version, 2);
   }
@@ -139,7 +139,7 @@ export async function publishCorpus({ worker, corpus, size, folder }) {
   );
   assert.equal((await worker.client.changesSince()).changes.size, size, value.stderr);
   fs.rmSync(skills, { recursive: true });
-  await worker.settle();
+  await worker.untilIdle();
   return ms;
 }
 

@@ -82,7 +82,7 @@ async function checkThief(n) {
 
 async function measure(first, size) {
   await addRecords(first, size);
-  await worker.settle();
+  await worker.untilIdle();
   worker.takePeakMegabytes();
   const { ms, report, waits } = await coldRun();
   // After a change, Health runs with the whole index in memory too.
@@ -93,7 +93,7 @@ async function measure(first, size) {
   const keptRows = await worker.rowsOf(() => client.health());
   const idle = await onWaking();
   await publishQuietly(client, corpus.write(path.join(scratch, `again-${size}`), { first, count: 1, edition: 2 }));
-  await worker.settle();
+  await worker.untilIdle();
   const { rows, cpu } = await onWaking();
   const { copies, rivals, prompts } = report;
   const wait = Math.max(...waits);

@@ -100,7 +100,7 @@ async function measureAll(small, job) {
 }
 
 async function measureMemoryAlone(job) {
-  await job.worker.settle();
+  await job.worker.untilIdle();
   if ((await job.worker.client.changesSince()).changes.size !== LARGE) await publishCorpus(job);
   await measureMemory(job, otherCheckout);
 }

@@ -49,7 +49,7 @@ export async function startProbedWorker({ script, options }, data) {
   const memory = await watchMemory(miniflare);
   const ask = async (action) => JSON.parse((await (await fetch(`${url}/probe/${action}`)).text()) || "null");
 
-  async function settle() {
+  async function untilIdle() {
     while (await ask("upkeep")) await sleep(200);
   }
   return {
@@ -57,14 +57,14 @@ export async function startProbedWorker({ script, options }, data) {
     env: { SLUICE_URL: url, SLUICE_TOKEN: ADMIN },
     client: new ApiClient({ url, token: ADMIN }),
     ask,
-    settle,
+    untilIdle,
     takePeakMegabytes: memory.take,
     /** The rows that Cloudflare would bill for `work`, and for the upkeep that it causes. */
     async rowsOf(work) {
-      await settle();
+      await untilIdle();
       await ask("count");
       await work();
-      await settle();
+      await untilIdle();
       return ask("counted");
     },
     async stop() {

@@ -15,7 +15,7 @@ import { claude } from "./clients/claude.ts";
 import { codex } from "./clients/codex.ts";
 import { gemini } from "./clients/gemini.ts";
 import type { HookEvent } from "./event.ts";
-import { FALSE_END_HINT, hasFalseEnd } from "./false-end.ts";
+import { hasFalseEnd } from "./false-end.ts";
 import { inputOf, ownToolOf, type Phase, phaseOf, toolOf } from "./names.ts";
 import { type OpenSession, openSession } from "./open-session.ts";
 import { refreshIfDue } from "./refresh.ts";
@@ -102,8 +102,7 @@ const HANDLERS: Record<Phase, (turn: Turn) => Promise<Reply | undefined>> = {
     // Nothing that fails from here on may let the original through.
     try {
       if (isCompacted) await run({ type: "compaction", requested: session.requested });
-      if (tool === "bash" && hasFalseEnd(event.error)) session.memory.hints.add(FALSE_END_HINT);
-      await run({ type: "tool-call", tool, input });
+      await run({ type: "tool-call", tool, input, hasFalseEnd: tool === "bash" && hasFalseEnd(event.error) });
       await run({ type: "tool-round" });
     } catch (error) {
       session.notices.once(`something was left out: ${messageOf(error)}. Run \`sluice doctor\`.`);

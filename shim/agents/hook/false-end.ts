@@ -4,6 +4,3 @@ const CUT_AT_MOST = 20_000;
 
 /** Whether what the model is shown of a failure stops short of the end, where the cause usually is. */
 export const hasFalseEnd = (error: string): boolean => Number(CUT.exec(error)?.[1]) >= CUT_AT_MOST;
-
-export const FALSE_END_HINT = `That output was cut short, so its last lines are not the command's last. If you need \
-those and the command is safe to repeat, send its output to a file, and read the end of that.`;

@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs";
 import { basename, dirname, extname, join, relative, sep } from "node:path";
 import { messageOf } from "../../../shared/errors.ts";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
-import { namesIn } from "../../lib/leftovers.ts";
+import { pathsIn } from "../../lib/leftovers.ts";
 import type { Guard } from "../../settings/project.ts";
 import { type Discovery, discover, type PathProblem, type Scan } from "./discover.ts";
 import { whyAside } from "./folder-roles.ts";
@@ -68,22 +69,23 @@ export const inFolders = (
   },
 });
 
-/** For a folder of our own, which needs no search: it has nothing but a folder for each skill. */
+const entryAt = (path: string): LocalEntry =>
+  findEntryFile([basename(path)])
+    ? { path, kind: "skill", folderName: basename(dirname(path)), agentsFolder: `${dirname(path)}${sep}agents` }
+    : { path, kind: "skill", folderName: basename(path, extname(path)) };
+
+/** For a folder of our own, which needs no search: each skill is a folder directly in it. */
 export const inPlainFolder = (root: string): Finder => ({
   origin: root,
-  find: () => ({
-    groups: [namesIn(root).map((name) => ({ path: join(root, name, "SKILL.md"), kind: "skill", folderName: name }))],
-    problems: [],
-  }),
+  find() {
+    const paths = pathsIn(root).map((folder) => join(folder, "SKILL.md"));
+    return { groups: [paths.filter(existsSync).map(entryAt)], problems: [] };
+  },
 });
 
 /** The skills that the host found by its own rules, which on Pi include loose `.md` files. */
 export function amongHostSkills(hostName: string, listPaths: () => string[]): Finder {
   let paths: string[] = [];
-  const entryAt = (path: string): LocalEntry =>
-    findEntryFile([basename(path)])
-      ? { path, kind: "skill", folderName: basename(dirname(path)), agentsFolder: `${dirname(path)}${sep}agents` }
-      : { path, kind: "skill", folderName: basename(path, extname(path)) };
   return {
     origin: `${hostName}'s own skills`,
     find() {

@@ -1,11 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { extname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { isMap, isScalar, isSeq, parseDocument } from "yaml";
+import { isMap, isScalar, isSeq } from "yaml";
 import { firstBadLine } from "../../../shared/bad-bytes.ts";
 import { decode } from "../../../shared/decode.ts";
 import { messageOf, SluiceError } from "../../../shared/errors.ts";
 import { isFields } from "../../catalog/routers/bundles.ts";
+import { parse, print } from "../../settings/document.ts";
 import { convert } from "./convert.ts";
 
 function convertJson(text: string, indent?: number): string {
@@ -31,7 +32,7 @@ function convertLines(text: string): string {
 
 /** Edits the nodes in place, so that comments and layout stay. */
 function convertYaml(text: string): string {
-  const document = parseDocument(text);
+  const document = parse(text);
   if (document.errors[0]) throw new Error(document.errors[0].message.split(/:?\n/)[0]);
   const before: unknown = document.toJS();
   const after = convert(before);
@@ -56,7 +57,7 @@ function convertYaml(text: string): string {
     return node;
   }
   Object.assign(document, { contents: updated(document.contents, before, after) });
-  return document.toString({ lineWidth: 0 });
+  return print(document, text);
 }
 
 const CONVERTERS = new Map([

@@ -78,7 +78,7 @@ export async function belongingIn(top: Item, start: Item, found: Found[], filter
     },
 
     /** What its place in the tree adds to a record. */
-    standingOf({ folder }: Found): Pick<Candidate, "origin" | "isSecondary"> {
+    provenanceOf({ folder }: Found): Pick<Candidate, "origin" | "isSecondary"> {
       const names = plugins.of(folder.real);
       return {
         origin: { ...placeOf(folder.real), version: "", plugins: names.length > 0 ? names : undefined },

@@ -46,7 +46,7 @@ export function withNames<S extends Survey>(survey: S, filter: Filter, nameOf: (
  * A secondary copy gives way to the main one, and skills of different plugins take their plugins' names in front.
  * Whichever has the name by `assignNames` keeps it. Any other tie is refused.
  */
-export function settleNames(survey: Survey, filter: Filter, pluginAt: (path: string) => string | undefined): Survey {
+export function resolveNames(survey: Survey, filter: Filter, pluginAt: (path: string) => string | undefined): Survey {
   const distinct = [...Map.groupBy(survey.candidates, ({ name, digest }) => `${name} ${digest}`).values()].map(merged);
   const winners = new Set(assignNames(distinct, survey.refused).winners);
   // A typo in one skill must not put its copy in its place, or change the name of another plugin's.

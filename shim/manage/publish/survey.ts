@@ -20,7 +20,7 @@ import { belongingIn } from "./belonging.ts";
 import { bringAlong } from "./bring-along.ts";
 import { Filter, leftOut } from "./filter.ts";
 import { Ignored } from "./ignored.ts";
-import { settleNames } from "./rivals.ts";
+import { resolveNames } from "./rivals.ts";
 import { confinedTo, IGNORED, readToSend, type Sendable } from "./screen.ts";
 
 /** A record that is fit to publish. `digest` is its snapshot's id, and `path` its entry file's. */
@@ -150,7 +150,7 @@ export async function surveyTree(
       const examined = examineFolder({ path: entryPath, folderName: folder.name }, content);
       const byContent = belonging.omission(one, examined);
       if (byContent) return survey.warnings.push(byContent);
-      survey.candidates.push({ ...examined.candidate, ...belonging.standingOf(one) });
+      survey.candidates.push({ ...examined.candidate, ...belonging.provenanceOf(one) });
       survey.warnings.push(...examined.warnings);
     } catch (error) {
       const blank = belonging.omission(one, {});
@@ -164,6 +164,6 @@ export async function surveyTree(
     await setImmediate();
   }
   survey.warnings.push(...(await wanted(belonging.warnings())));
-  const settled = settleNames(survey, filter, (path) => belonging.pluginAt(dirname(placeOf({ path }))));
-  return bringAlong(settled, [top], screen, ignored);
+  const named = resolveNames(survey, filter, (path) => belonging.pluginAt(dirname(placeOf({ path }))));
+  return bringAlong(named, [top], screen, ignored);
 }

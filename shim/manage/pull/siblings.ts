@@ -9,17 +9,17 @@ const ASKED_AT_ONCE = 6;
 /** Adds the siblings to a plan that has only what was asked for. */
 export async function withSiblings(team: Team, lock: Lock, plan: PullPlan): Promise<PullPlan> {
   const actions = new Map<string, Promise<PullAction>>();
-  const settled = new Map<string, PullAction>();
+  const planned = new Map<string, PullAction>();
   async function ask(name: string): Promise<void> {
     actions.set(name, plan.actionFor(name));
-    settled.set(name, await actions.get(name)!.catch(() => LEAVE));
+    planned.set(name, await actions.get(name)!.catch(() => LEAVE));
   }
   await pMap(new Set(plan.names), ask, { concurrency: ASKED_AT_ONCE });
   const set = (name: string, action: PullAction) => actions.set(name, Promise.resolve(action));
   const isSibling = (name: string) => lock.skills.get(name)?.follows === "sibling";
 
   // Those that are written come first, so that a pull of one skill updates its siblings and no other's.
-  const users = [...settled].filter(([name, { type }]) => type === "write" || (type === "leave" && !isSibling(name)));
+  const users = [...planned].filter(([name, { type }]) => type === "write" || (type === "leave" && !isSibling(name)));
   const kept = new Set(users.map(([name]) => name));
   for (const type of ["write", "leave"]) {
     const queue = users.filter(([, action]) => action.type === type);
@@ -28,7 +28,7 @@ export async function withSiblings(team: Team, lock: Lock, plan: PullPlan): Prom
       const missing: string[] = [];
       for (const name of siblings.filter((one) => !kept.has(one))) {
         const live = team.siblingOf(name, user);
-        const isDropped = settled.get(name)?.type === "remove";
+        const isDropped = planned.get(name)?.type === "remove";
         if (action.type === "leave" && !isDropped) {
           queue.push([name, LEAVE]);
         } else if (live?.kind === "skill" && (!live.trial || live.trial.live)) {
@@ -47,7 +47,7 @@ export async function withSiblings(team: Team, lock: Lock, plan: PullPlan): Prom
     }
   }
   for (const [name, locked] of lock.skills) {
-    if (!isSibling(name) || kept.has(name) || settled.get(name)?.type !== "leave" || plan.named.has(name)) continue;
+    if (!isSibling(name) || kept.has(name) || planned.get(name)?.type !== "leave" || plan.named.has(name)) continue;
     const why =
       whyWithdrawn(team, locked) ?? (team.source.get(name) ? "No skill here uses it now." : "It has left the catalog.");
     set(name, { type: "remove", reason: why });

@@ -74,14 +74,14 @@ export class Health {
       }
       return use;
     }
-    const settled = own.filter(({ since }) => since <= today() - days);
+    const established = own.filter(({ since }) => since <= today() - days);
     // Only the live version counts, so that a new description starts afresh.
-    const seldomRead = settled
+    const seldomRead = established
       .flatMap(({ name, version }) => counts.get(name)?.find((one) => one.version === version) ?? [])
       .filter(({ offered, loaded }) => offered >= SELDOM_READ.offers && loaded < SELDOM_READ.share * offered)
       .sort((a, b) => b.offered - a.offered);
     const listed = new Set(seldomRead.map(({ name }) => name));
-    const dead = (counts.size > 0 ? settled : [])
+    const dead = (counts.size > 0 ? established : [])
       .map(useOf)
       .filter(({ name, used }) => used === 0 && !listed.has(name))
       .sort((a, b) => b.offered - a.offered);

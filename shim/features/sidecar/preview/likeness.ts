@@ -51,7 +51,7 @@ export function oddValues(counts: Map<string, number>): Set<string> {
   const share = rare.reduce((sum, [, count]) => sum + count, 0) / total;
   // A value that is usual only a few times over makes no other odd.
   const mostUsual = Math.min(8, total / 8);
-  const isSettled =
+  const isUniform =
     total >= FEWEST_COMPARED && share <= (total < 50 ? 0.2 : 0.08) && counts.size - rare.length <= mostUsual;
-  return new Set(isSettled ? rare.map(([value]) => value) : []);
+  return new Set(isUniform ? rare.map(([value]) => value) : []);
 }

@@ -194,20 +194,20 @@ export function outlineItems(items: Item[], bytes: number): string[] {
       keyOf,
     ).values(),
   ];
-  const standing = families
+  const shown = families
     .flatMap((family) => family.map((one, rank) => ({ one, rank, size: family.length })))
     .filter(({ rank, size }) => rank === 0 || size <= FEW)
     .map((found) => ({ ...found, order: found.one.weight / (1 + found.rank) / (1 + Math.log10(found.size)) }))
     .sort((a, b) => b.order - a.order);
-  const chars = Math.max(ITEM_CHARS.least, Math.min(ITEM_CHARS.most, (bytes * 0.8) / standing.length));
-  const entries = standing
+  const chars = Math.max(ITEM_CHARS.least, Math.min(ITEM_CHARS.most, (bytes * 0.8) / shown.length));
+  const entries = shown
     .slice(0, 200)
     .map(({ one, size }) => entryOf(one, size > FEW ? ` [${size} of this pattern]` : "", chars));
 
   const usual = [...columns].filter(([, { isRare }]) => !isRare).map(describeColumn);
   const text = [`Fields: ${clipBytes(usual.join("; "), bytes / (entries.length > 3 ? 8 : 4))}`];
   if (entries.length > 0) {
-    const room = (standing[0]!.one.weight > 3 ? bytes : bytes * 0.7) - sizeOf(text) - NOTE_BYTES;
+    const room = (shown[0]!.one.weight > 3 ? bytes : bytes * 0.7) - sizeOf(text) - NOTE_BYTES;
     text.push(`${plural(families.flat().length, "item")} unlike the others:`, ...fit(entries, room, "item"));
   }
   const ordinary = weighed.filter(({ weight }) => weight === 0);
