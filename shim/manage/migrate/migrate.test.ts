@@ -19,6 +19,11 @@ test("a catalog's and a rule's Bundles become Routers, and comments and authors'
   expect(migrated("r.yaml", rule("bundle"))).toBe(rule("router"));
 });
 
+test("numbers, indentation and line ends stay as they were written", () => {
+  const rule = (kind) => `id: 007\r\ninject:\r\n    - ${kind}:b\r\nmatch:\r\n    contains: 12345678901234567890\r\n`;
+  expect(migrated("r.yml", rule("bundle"))).toBe(rule("router"));
+});
+
 test("in a session only the broker's own details change", () => {
   const other = '{"customType":"other",  "details":{"kind":"bundle"}}';
   const details = {
