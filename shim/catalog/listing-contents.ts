@@ -83,6 +83,12 @@ export class Contents<Row extends Rankable> {
     return this.layers.reduce((total, layer) => total + sizeOf(layer), this.loose.size);
   }
 
+  /** For a reader who needs every row. */
+  all(): Row[] {
+    const inParts = this.layers.flatMap(({ part, dropped }) => part.rows.all().filter((_, at) => !dropped.has(at)));
+    return inParts.concat([...this.loose.values()]);
+  }
+
   *rows(): Generator<Row> {
     for (const { part, dropped } of this.layers) {
       for (let at = 0; at < part.size; at++)

@@ -96,7 +96,7 @@ export class LocalSource implements Source<LocalRow> {
     useCache(() => this.#listing.load());
 
     const { groups, problems } = this.#finder.find(this.#guard);
-    const known = new Map(this.#listing.rows().map((row) => [row.path, row]));
+    const known = new Map(this.#listing.contents.all().map((row) => [row.path, row]));
     const changes: Changes<LocalRow> = new Map();
     const byName = new Map<string, LocalRow>();
     const duplicates: LocalRow[] = [];
