@@ -1,7 +1,8 @@
 import { messageOf } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { entryFileOf, findEntryFile, KINDS, type Kind } from "../../../shared/records/kinds.ts";
-import { folderAt, type Item, itemsIn, type Screen } from "./walk.ts";
+import { statOf } from "../../lib/files.ts";
+import { below, folderAt, type Item, itemsIn, type Screen } from "./walk.ts";
 
 export interface PathProblem {
   path: string;
@@ -9,7 +10,7 @@ export interface PathProblem {
 }
 
 export interface Discovery {
-  found: { folder: Item; kind: Kind; entryPath: string; agentsFolder?: string }[];
+  found: { folder: Item; kind: Kind; entryPath: string; agentsFolder?: string; leafStamp?: number }[];
   /** Records, or folders that may hold some, which cannot be read. */
   unreadable: PathProblem[];
   /** Files that may have been meant as records. */
@@ -28,10 +29,23 @@ const RESOURCE_FOLDER = /^(?:assets|examples?|fixtures|references?|resources|scr
 
 const isAgentsFolder = ({ name, isFolder }: Item): boolean => isFolder && /^agents$/i.test(name);
 
+/** A leaf is a skill's folder with nothing more to find in it. That holds until an item in it is added, removed or renamed. */
+const isLeaf = (items: Item[]): boolean =>
+  items.every(({ name, isFolder, isLink, fault }) => !isLink && !fault && (!isFolder || RESOURCE_FOLDER.test(name)));
+
+/** A number, since a scan compares thousands and a string is slower to make. */
+function stampOfFolder({ real }: Item): number | undefined {
+  const stats = statOf(real);
+  return stats && (stats.ino % 2 ** 32) + stats.mtimeMs + stats.ctimeMs;
+}
+
+/** By the path of a SKILL.md, the `leafStamp` that an earlier scan gave. A leaf that still has it is not listed again. */
+export type KnownLeaves = (entryPath: string) => number | undefined;
+
 /** Finds every record folder in a tree. */
 export function discover(
   root: string,
-  { screen, maxDepth = Infinity, ignore = [] }: Scan & { screen?: Screen },
+  { screen, leaves, maxDepth = Infinity, ignore = [] }: Scan & { screen?: Screen; leaves?: KnownLeaves },
 ): Discovery {
   const result: Discovery = { found: [], unreadable: [], warnings: [] };
   const top = folderAt(root);
@@ -54,6 +68,11 @@ export function discover(
   function visit(folder: Item, depth: number, inRecord: boolean): void {
     if (visited.has(folder.real)) return;
     visited.add(folder.real);
+    const [leafStamp, entryPath] = [leaves && stampOfFolder(folder), below(folder.path, "SKILL.md")];
+    if (leafStamp && leafStamp === leaves?.(entryPath)) {
+      result.found.push({ folder, kind: "skill", entryPath, leafStamp });
+      return;
+    }
     const items = list(folder, depth);
     const entry = findEntryFile(items.filter((item) => !item.isFolder).map((item) => item.name));
     // PROMPT.md is also a common file at the top of a repository, which must not be taken whole for a record.
@@ -82,6 +101,7 @@ export function discover(
         message: "It has other records under it. Give a Prompt its own folder.",
       });
     } else if (own) {
+      if (own.entryPath === entryPath && isLeaf(items)) own.leafStamp = leafStamp;
       result.found.splice(foundBefore, 0, own);
     }
   }

@@ -4,7 +4,7 @@ import { messageOf } from "../../../shared/errors.ts";
 import { findEntryFile } from "../../../shared/records/kinds.ts";
 import { pathsIn } from "../../lib/leftovers.ts";
 import type { Guard } from "../../settings/project.ts";
-import { type Discovery, discover, type PathProblem, type Scan } from "./discover.ts";
+import { type Discovery, discover, type KnownLeaves, type PathProblem, type Scan } from "./discover.ts";
 import { whyAside } from "./folder-roles.ts";
 import type { LocalEntry } from "./row.ts";
 import type { Screen } from "./walk.ts";
@@ -15,7 +15,7 @@ export interface Finder {
   /** The largest entry file that the user wants read. */
   maxBytes?: number;
   /** An earlier group keeps a name that a later one claims too. */
-  find(guard?: Guard): { groups: LocalEntry[][]; problems: PathProblem[] };
+  find(guard?: Guard, leaves?: KnownLeaves): { groups: LocalEntry[][]; problems: PathProblem[] };
   /** Whether `find` is known to have a new answer, where that is cheap to tell. */
   hasChanged?(): boolean;
 }
@@ -43,7 +43,7 @@ export const inFolders = (
 ): Finder => ({
   origin: roots.join(", "),
   maxBytes: maxSkillBytes,
-  find(guard) {
+  find(guard, leaves) {
     const problems: PathProblem[] = [];
     const groups = roots.map((root) => {
       const refusal = guard?.(root);
@@ -52,13 +52,14 @@ export const inFolders = (
         return [];
       }
       try {
-        const { found, unreadable } = discover(root, { screen: guard && screenOf(guard), ...scan });
+        const { found, unreadable } = discover(root, { screen: guard && screenOf(guard), leaves, ...scan });
         problems.push(...unreadable);
-        return withoutStaleCopies(root, found).map(({ folder, kind, entryPath, agentsFolder }) => ({
+        return withoutStaleCopies(root, found).map(({ folder, kind, entryPath, agentsFolder, leafStamp }) => ({
           path: entryPath,
           kind,
           folderName: folder.name,
           agentsFolder,
+          leafStamp,
         }));
       } catch (error) {
         problems.push({ path: root, message: `${messageOf(error).split(",")[0]}. Create it, or correct the setting.` });

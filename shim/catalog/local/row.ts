@@ -19,12 +19,15 @@ export interface LocalEntry {
   folderName: string;
   /** Where Codex's side file may be. */
   agentsFolder?: string;
+  /** Lets the next scan pass over its folder, if that has not changed. */
+  leafStamp?: number;
 }
 
 /** What is remembered of an entry file for as long as its stamp stays the same. */
 export const LocalRow = z.object({
   path: z.string(),
   stamp: z.string(),
+  leafStamp: z.number().optional(),
   digest: z.string(),
   folderName: z.string(),
   name: z.string(),
@@ -69,6 +72,7 @@ export async function readRow(entry: LocalEntry, stats: Stats, beside?: Beside):
     kind: entry.kind,
     folderName: entry.folderName,
     stamp: rowStampOf(stats, beside),
+    leafStamp: entry.leafStamp,
     digest: sha256(bytes),
     name: nameOf(parsed, entry.folderName),
     description: parsed.description,

@@ -95,8 +95,8 @@ export class LocalSource implements Source<LocalRow> {
     };
     useCache(() => this.#listing.load());
 
-    const { groups, problems } = this.#finder.find(this.#guard);
     const known = new Map(this.#listing.contents.all().map((row) => [row.path, row]));
+    const { groups, problems } = this.#finder.find(this.#guard, (path) => known.get(path)?.leafStamp);
     const changes: Changes<LocalRow> = new Map();
     const byName = new Map<string, LocalRow>();
     const duplicates: LocalRow[] = [];
@@ -145,7 +145,7 @@ export class LocalSource implements Source<LocalRow> {
           throw new Error(`It is over \`scan.maxSkillBytes\`, ${maxBytes}. Shorten it, or raise that setting.`);
         let row = known.get(entry.path);
         const beside = sideFileOf(entry, this.#guard);
-        if (row?.stamp !== rowStampOf(stats, beside)) {
+        if (row?.stamp !== rowStampOf(stats, beside) || row.leafStamp !== entry.leafStamp) {
           row = await readRow(entry, stats, beside);
           changes.set(entry.path, row);
           await setImmediate();

@@ -41,7 +41,8 @@ export function folderAt(path: string): Item {
 }
 
 /** `join` would normalize the whole path again, which is a third of the time of a scan. */
-const below = (folder: string, name: string): string => (folder.endsWith(sep) ? folder + name : folder + sep + name);
+export const below = (folder: string, name: string): string =>
+  folder.endsWith(sep) ? folder + name : folder + sep + name;
 
 function follow(link: Item, parent: Item): Item {
   try {
