@@ -2,13 +2,16 @@
 import { rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DAY_MS } from "../../shared/limits.ts";
+import { writeAtomic } from "../lib/files.ts";
 import { discardFolder, lstatOf, removeTree } from "../lib/folders.ts";
 import { attempt, isLeftover, modifiedAt, namesIn, tryEach } from "../lib/leftovers.ts";
 import { manifestFile, type Part, parseCachePath, shortIdOf } from "./snapshot-cache.ts";
+import { isOld } from "./source.ts";
 
 export const CACHE_BOUND = { unusedMs: 30 * DAY_MS, snapshots: 500, versions: 5 };
 /** Far longer than any live process takes to write a snapshot. */
 const SCRATCH_MS = 10 * 60_000;
+const SWEEP_INTERVAL_MS = 60 * 60_000;
 
 /** The folders, their manifests and their scratch folders. */
 function entriesIn(root: string) {
@@ -69,6 +72,14 @@ export function surplusIn(root: string): string[] {
     ...entries.flatMap(({ path, isScratch }) => (isScratch && now - modifiedAt(path) > SCRATCH_MS ? path : [])),
     ...namesIn(root).flatMap((name) => (isLeftover(join(root, name), now - SCRATCH_MS) ? join(root, name) : [])),
   ];
+}
+
+/** True once an hour on a machine, since looking through a full cache is too slow for every check. */
+export function claimSweep(home: string): boolean {
+  const stamp = join(home, "cache", "swept");
+  const isDue = isOld(modifiedAt(stamp), SWEEP_INTERVAL_MS);
+  if (isDue) attempt(() => writeAtomic(stamp, ""));
+  return isDue;
 }
 
 /** What will not go is tried again the next time. */

@@ -34,8 +34,9 @@ export function parseToken(text: string): string {
 }
 
 function readSavedLogin(path: string): Login | undefined {
+  if (!existsSync(path)) return undefined;
   const saved = loginFile.read(path);
-  if (saved || !existsSync(path)) return saved;
+  if (saved) return saved;
   throw new SluiceError("no_login", `${path} cannot be read. Run \`sluice login\` again.`);
 }
 

@@ -1,6 +1,6 @@
 // A hook ends with its reply, so what a session does in the background is left to a process of its own.
 import { snapshotRootOf } from "../../catalog/snapshot-cache.ts";
-import { surplusIn } from "../../catalog/snapshot-sweep.ts";
+import { claimSweep, surplusIn } from "../../catalog/snapshot-sweep.ts";
 import { isOld } from "../../catalog/source.ts";
 import type { Workspace } from "../../catalog/workspace.ts";
 import { CLI_ARGV } from "../../lib/package.ts";
@@ -15,6 +15,6 @@ export function refreshIfDue({ catalog, team, invocation }: Workspace): void {
   if (!isCutShort && !isRefreshDue(home)) return;
   noteRefresh(home);
   const isStale = catalog.configured.some((one) => isOld(one.status().checkedAt));
-  if (isCutShort || isStale || surplusIn(snapshotRootOf(home)).length > 0)
+  if (isCutShort || isStale || (claimSweep(home) && surplusIn(snapshotRootOf(home)).length > 0))
     startDetached([...CLI_ARGV, "refresh", "--agent", invocation.agent ?? "hook"], { cwd: invocation.cwd });
 }

@@ -17,7 +17,7 @@ import { type Changes, Listing } from "../listing.ts";
 import { groupByWord } from "../listing-words.ts";
 import { NotionRemote } from "../notion/remote.ts";
 import { cachePathsIn, snapshotRootOf, verifiedManifest } from "../snapshot-cache.ts";
-import { sweepSnapshots } from "../snapshot-sweep.ts";
+import { claimSweep, sweepSnapshots } from "../snapshot-sweep.ts";
 import type { HostedSource, SourceStatus, Views } from "../source.ts";
 import { SourceError } from "./errors.ts";
 import { Pages } from "./pages.ts";
@@ -78,7 +78,7 @@ export class RemoteSource implements HostedSource<Row> {
       },
       sync: async () => {
         await this.#sync(this.#isForced ? { ...policy, maxAgeMs: 0 } : policy);
-        inBackground(signal, async () => sweepSnapshots(this.#root));
+        inBackground(signal, async () => claimSweep(home) && sweepSnapshots(this.#root));
       },
       tooSlow: () => new SourceError("TIMEOUT"),
     });

@@ -7,7 +7,7 @@ import type { Login } from "../../settings/login.ts";
 import { Checker, type Purpose } from "../checker.ts";
 import { type SnapshotName, snapshotRootOf } from "../snapshot-cache.ts";
 import { mendSnapshotLink } from "../snapshot-link.ts";
-import { sweepSnapshots } from "../snapshot-sweep.ts";
+import { claimSweep, sweepSnapshots } from "../snapshot-sweep.ts";
 import { TeamCache } from "./cache.ts";
 import { TeamClient } from "./client.ts";
 import { checkPathOf } from "./folders.ts";
@@ -55,7 +55,7 @@ export class Team {
       sync: async () => {
         await cache.sync(() => this.#assertNotLoggedOut());
         inBackground(signal, async () => this.usage?.sendIfDue());
-        inBackground(signal, async () => sweep());
+        inBackground(signal, async () => claimSweep(home) && sweep());
       },
       tooSlow: (waitedMs) => tooSlow(login.url, waitedMs),
     });

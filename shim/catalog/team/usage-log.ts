@@ -25,9 +25,9 @@ const UseLine = z.object({
 const Line = z.union([UseLine, z.object({ at: z.number(), savings: Savings.partial() })]);
 type Line = z.infer<typeof Line>;
 
-const linesOf = (path: string) =>
+const linesOf = (path: string, most?: number) =>
   readText(path)
-    .split("\n")
+    .split("\n", most)
     .flatMap((line) => Line.safeParse(parseJson(line)).data ?? []);
 
 function countsIn(lines: Line[]): UsageCount[] {
@@ -75,7 +75,7 @@ export class UsageLog {
 
   async sendIfDue(): Promise<void> {
     const path = join(this.#folder, OPEN);
-    if (!existsSync(path) || isOld(linesOf(path)[0]?.at, SEND_INTERVAL_MS)) await this.send();
+    if (!existsSync(path) || isOld(linesOf(path, 1)[0]?.at, SEND_INTERVAL_MS)) await this.send();
   }
 
   /** What fails to go stays for the next time. */
