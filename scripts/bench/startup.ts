@@ -14,7 +14,7 @@ import { dataFolder, readRows, readSkills } from "./data.ts";
 import { figure, median, scratchFolder, verdict } from "./measure.ts";
 
 const SKILLS = 1000;
-const ROUNDS = { warm: 41, cold: 5, hook: 61 };
+const ROUNDS = { warm: 81, cold: 5, hook: 61 };
 
 const data = dataFolder();
 const other = process.argv[3] && path.resolve(process.env.INIT_CWD ?? ".", process.argv[3]);

@@ -15,7 +15,7 @@ function optionsIn(args: string[]): { agent?: HookAgent; hasMcp: boolean } {
   const at = words.indexOf("--agent");
   const agent = at < 0 ? undefined : HOOK_AGENTS.find((one) => one === words[at + 1]);
   if (at >= 0 && !agent) throw new Error(`--agent must be one of ${HOOK_AGENTS.join(", ")}.`);
-  const unknown = words.find((word) => !["--agent", "--mcp", ...HOOK_AGENTS].includes(word));
+  const unknown = words.find((word, n) => word !== "--agent" && word !== "--mcp" && words[n - 1] !== "--agent");
   if (unknown !== undefined) throw new Error(`${unknown} is not an option. There are --agent and --mcp.`);
   return { agent, hasMcp: words.includes("--mcp") };
 }
