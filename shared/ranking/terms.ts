@@ -5,7 +5,9 @@ import { STOP_WORDS } from "./stop-words.ts";
 const CHUNK = /[A-Za-z0-9\u00a1-\uffff]+(?:\+\+|#)?/g;
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー`;
 /** A run of a script that has no spaces, or a word. `C++` and `C#` keep their signs. */
-const WORD = new RegExp(String.raw`([${UNSPACED}]+)|\b[CcFf](?:\+\+|#)|[[\p{L}\p{M}\p{N}]--[${UNSPACED}]]+`, "gv");
+const WORD = String.raw`([${UNSPACED}]+)|\b[CcFf](?:\+\+|#)|[[\p{L}\p{M}\p{N}]--[${UNSPACED}]]+`;
+/** It takes milliseconds to make, and English text never needs it. */
+let anyWord: RegExp | undefined;
 /** ASCII, dashes, quotation marks, bullets and arrows. For these, the two patterns below do what the Unicode ones would. */
 const ENGLISH = /^[ -~\u2010-\u2015\u2018-\u2023\u2190-\u21ff]+$/;
 const ASCII_WORD = /\b[CcFf](?:\+\+|#)|[A-Za-z0-9]+/g;
@@ -76,7 +78,8 @@ export function tokenize(chunk: string): Token[] {
   if (PLAIN_WORD.test(chunk)) return stemOf(chunk, chunk);
   if (ENGLISH.test(chunk))
     return (chunk.match(ASCII_WORD) ?? []).flatMap((word) => stems(word, spellings(word, ASCII_HUMP)));
-  return [...chunk.normalize("NFKC").matchAll(WORD)].flatMap(([word, unspaced]) =>
+  anyWord ??= new RegExp(WORD, "gv");
+  return [...chunk.normalize("NFKC").matchAll(anyWord)].flatMap(([word, unspaced]) =>
     unspaced ? characterPairs(unspaced) : stems(word, spellings(unaccented(word), CAMEL_HUMP)),
   );
 }

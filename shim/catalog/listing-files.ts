@@ -12,7 +12,7 @@ const GRACE_MS = 60_000;
 
 /** Names a part's files. The checksums stand in for a schema, which would cost more than the parse itself. */
 export const PartReference = z.object({
-  id: z.string().regex(/^[\w-]+$/),
+  id: z.uuid(),
   /** The first release wrote no file of keys, and all its rows on one line. */
   checksums: z.object({ rows: z.int(), index: z.int(), signatures: z.int(), keys: z.int().optional() }),
 });

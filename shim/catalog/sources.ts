@@ -17,7 +17,7 @@ import type { Team } from "./team/team.ts";
 const loadTeam = lazily(() => import("./team/team.ts"));
 const loadRemote = lazily(() => import("./remote/source.ts"));
 
-export interface Opened {
+export interface OpenedSource {
   source: Source;
   /** The login that it comes with. */
   team?: Team;
@@ -27,7 +27,7 @@ export interface Opened {
 export interface SourcePlan {
   id: string;
   config: unknown;
-  open(): Promise<Opened>;
+  open(): Promise<OpenedSource>;
 }
 
 type LocalOptions = Omit<LocalSourceOptions, "id" | "namespace" | "home" | "signal">;

@@ -6,7 +6,7 @@ import { findLogin, type Login, loginPathOf } from "../settings/login.ts";
 import type { Invocation } from "../settings/places.ts";
 import { Catalog } from "./catalog.ts";
 import type { Finder } from "./local/finders.ts";
-import { type Opened, planSources } from "./sources.ts";
+import { type OpenedSource, planSources } from "./sources.ts";
 import type { Team } from "./team/team.ts";
 
 /** The settings and the catalog that hold in one working directory. */
@@ -27,7 +27,7 @@ export interface Workspace {
  * aborted. A source whose settings are the same as last time is kept, with what it has loaded.
  */
 export function workspaceOpener(signal: AbortSignal, hostSkills?: Finder) {
-  let kept = new Map<string, Opened & { key: string }>();
+  let kept = new Map<string, OpenedSource & { key: string }>();
 
   return async (given: Invocation): Promise<Workspace> => {
     const settings = await loadSettings(given);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { SluiceError } from "../../shared/errors.ts";
 import { parseJson, readText, writeUserFile } from "../lib/files.ts";
-import { Mapping } from "./layer.ts";
+import { mappingOf } from "./layer.ts";
 import { type Scope, settingsPathOf } from "./load.ts";
 import type { Invocation } from "./places.ts";
 import { readRouterJson, routerPathOf } from "./router-json.ts";
@@ -19,7 +19,7 @@ export interface Store {
 function openRouterJson(invocation: Invocation, scope: Scope): Record<string, unknown> {
   const path = routerPathOf(invocation, scope);
   assertWritable(invocation, scope, path);
-  const { data } = Mapping.safeParse(existsSync(path) ? parseJson(readText(path).trim() || "{}") : {});
+  const data = mappingOf(existsSync(path) ? parseJson(readText(path).trim() || "{}") : {});
   if (data) return data;
   throw new SluiceError("conflict", `${path} is not a JSON object, so it is left as it is. Correct the file.`);
 }
