@@ -60,9 +60,8 @@ export function currentBundleOf(entry) {
 const isLearning = (runs, ageMs) => runs < 6 || (runs < 17 && ageMs > 60_000 * 2 ** (runs - 6));
 
 /** Node's compile cache is written before a file runs, so it lacks every function's code. This one is written at exit. */
-function compile(filename, folder) {
+function compile(source, filename, folder) {
   const { Script } = builtin("node:vm");
-  const source = fs.readFileSync(filename).toString("latin1");
   if (!folder) return new Script(source, { filename });
 
   // V8 checks only the source's length, and the name has its digest.
@@ -82,15 +81,23 @@ function compile(filename, folder) {
   return script;
 }
 
-const compiled = new Map();
-
-/** A bundle is one function, in ASCII. Each call gives its exports with state of their own, as Pi's loader would. */
-function runBundle(filename) {
+/** A bundle is one function in ASCII, a form feed, and the long texts that the function reads when it needs them. */
+function openBundle(filename) {
+  const bytes = fs.readFileSync(filename);
+  const end = bytes.indexOf("\f");
   const folder = !process.versions.bun && builtin("node:module").getCompileCacheDir();
-  if (!compiled.has(filename)) compiled.set(filename, compile(filename, folder).runInThisContext());
-  const bundled = { exports: {} };
+  const run = compile(bytes.toString("latin1", 0, end), filename, folder).runInThisContext();
   const require = (id) => (id.startsWith("node:") ? builtin : createRequire(filename))(id);
-  compiled.get(filename)(bundled, require, dirname(filename));
+  return (bundled) => run(bundled, require, dirname(filename), bytes.subarray(end));
+}
+
+const opened = new Map();
+
+/** Each call gives the exports with state of their own, as Pi's loader would. */
+function runBundle(filename) {
+  if (!opened.has(filename)) opened.set(filename, openBundle(filename));
+  const bundled = { exports: {} };
+  opened.get(filename)(bundled);
   return bundled.exports;
 }
 

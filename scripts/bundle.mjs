@@ -18,8 +18,8 @@ export const ENTRIES = [
 ];
 /** What else decides a bundle's content. */
 const RECIPE = ["package.json", "tsconfig.json", "bin/load.mjs", "scripts/bundle.mjs", "scripts/lazy-constants.mjs"];
-/** sql.js finds its WASM beside itself. */
-const EXTERNAL = ["sql.js"];
+/** sql.js finds its WASM beside itself. The others are large, and no start needs them. */
+const EXTERNAL = ["sql.js", "unbash", "@notionhq/client"];
 
 /** A script cannot `import()`, and a raw template cannot be escaped. */
 const SYNTAX = { target: "node22", supported: { "dynamic-import": false, "template-literal": false } };
@@ -104,14 +104,20 @@ async function bundleEntry(entry) {
   });
   if (warnings.length > 0) throw new Error(`${entry} would not run bundled as it does from source.`);
 
-  const { code } = await transform(withLazyConstants(outputFiles[0].text), {
+  let texts = "\f/*";
+  const setAside = (text) => {
+    const start = Buffer.byteLength(texts);
+    texts += text;
+    return `$texts.toString("utf8", ${start}, ${Buffer.byteLength(texts)})`;
+  };
+  const { code } = await transform(withLazyConstants(outputFiles[0].text, setAside), {
     ...SYNTAX,
-    banner: `(function (module, require, __dirname) { "use strict"; const uptimeMs = () => process.uptime() * 1000;`,
+    banner: `(function (module, require, __dirname, $texts) { "use strict"; const uptimeMs = () => process.uptime() * 1000;`,
     footer: "})",
     minifyWhitespace: true,
     lineLimit: 200,
   });
-  const text = toAscii(code);
+  const text = `${toAscii(code)}${texts}*/`;
   const stem = manifestOf(entry).replace(/json$/, "");
   // What is compiled is kept by this name, in a session and on disk.
   const bundle = `${stem}${digestOf(text).slice(0, 12)}.js`;

@@ -3,12 +3,13 @@ import { parse } from "acorn";
 import { ancestor } from "acorn-walk";
 
 const COSTLY = /^(?:Call|New|Class|Object|Array|Member|TaggedTemplate)Expression$|^Identifier$/;
-const LONG_TEXT = 1000;
+const LONG_TEXT = 10_000;
 /** esbuild's wrappers of a module that is imported late, and of one in CommonJS. */
 const WRAPPERS = ["__esm", "__commonJS"];
 
-const isCostly = ({ type, regex, raw = "", callee }) =>
-  (COSTLY.test(type) && !WRAPPERS.includes(callee?.name)) || regex !== undefined || raw.length > LONG_TEXT;
+const isLongText = ({ value }) => typeof value === "string" && value.length > LONG_TEXT;
+const isCostly = (node) =>
+  (COSTLY.test(node.type) && !WRAPPERS.includes(node.callee?.name)) || node.regex !== undefined || isLongText(node);
 
 /** The `[name, value]` nodes of a top-level statement. In a wrapped module they are assignments. */
 function definitionsIn({ declarations = [] }) {
@@ -22,10 +23,11 @@ function definitionsIn({ declarations = [] }) {
 /**
  * Rewrites a bundle, as esbuild prints it unminified, so that each costly top-level constant is made at its first use.
  * That holds for all of ours, which have no side effects, and for those that a package marks as pure.
+ * A long text leaves the code, which is read and cached whole: `setAside` takes it, and gives an expression for it.
  *
  * @example withLazyConstants("// a.ts\nvar A = f(); g(A)") // "// a.ts\nvar A$ = () => A = f(); g((A ?? A$()))…"
  */
-export function withLazyConstants(code) {
+export function withLazyConstants(code, setAside) {
   const comments = [];
   const program = parse(code, { ecmaVersion: "latest", onComment: comments });
   const files = comments.filter(({ type, start }) => type === "Line" && code[start - 1] !== " ");
@@ -52,6 +54,9 @@ export function withLazyConstants(code) {
 
   const edits = [
     ...[...lazy.values()].map((id) => [id, `${id.name}$ = () => ${id.name}`]),
+    ...definitions
+      .filter(([id, text]) => lazy.get(id.name) === id && isLongText(text))
+      .map(([, text]) => [text, setAside(text.value)]),
     ...uses
       .filter(([{ name }]) => lazy.has(name))
       .map(([id, isShorthand]) => [id, `${isShorthand ? `${id.name}: ` : ""}(${id.name} ?? ${id.name}$())`]),

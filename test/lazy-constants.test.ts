@@ -37,6 +37,16 @@ test.each([
   expect(run(code)).toEqual(["a first", value]);
 });
 
+test("a long text is read from where it was set aside, once", () => {
+  const [calls, text] = [[], "é".repeat(20_000)];
+  const code = withLazyConstants(`"use strict";\n\n// shim/one.ts\nvar A = "${text}", B = "b"; A + A + B`, (aside) => {
+    calls.push(aside);
+    return "read()";
+  });
+  expect(vm.runInNewContext(code, { read: () => String(calls.push("read")) })).toBe("22b");
+  expect(calls).toEqual([text, "read"]);
+});
+
 test("of a package's constants, only those that it marks as pure wait", () => {
   const code = 'var A = made("a"); var B = /* @__PURE__ */ made("b"); 0';
   expect(run(code, "node_modules/one/index.js")).toEqual(["a", "0"]);
