@@ -7,9 +7,10 @@ import { purgeTeams } from "../shim/catalog/team/purge.ts";
 import { sluice } from "./support/cli.ts";
 import { fillerSkills, ROOT, skill, writeTree } from "./support/files.ts";
 import { hookSession } from "./support/hook.ts";
+import { faults } from "./support/proxy.ts";
 import { tree } from "./support/scratch.ts";
-import { ageChecks, filesWith } from "./support/shim.ts";
-import { startTeam } from "./support/team.ts";
+import { ageChecks, ageCounts, filesWith } from "./support/shim.ts";
+import { behindProxy, startTeam } from "./support/team.ts";
 
 let team;
 beforeAll(async () => {
@@ -52,6 +53,31 @@ test("what compaction restores is not repeated, and a tool event starts the chec
     { name: "deploy", named: 2 },
     { name: "postgres", offered: 1, loaded: 1 },
   ]);
+});
+
+test("a prompt sends no counts and evicts nothing, and starts a process for both once an hour", async () => {
+  const { proxy, env } = await behindProxy(team);
+  const { sluiceHome, ask } = hookSession({ env });
+  const age = (file) => fs.utimesSync(path.join(sluiceHome, file), 0, 0);
+  const unused = path.join(sluiceHome, "snapshots/unused-0123456789ab");
+  const reports = () => proxy.paths.filter((one) => one.includes("usage"));
+  async function askAfterPause(prompt) {
+    for (const pause of [ageChecks, ageCounts]) pause(sluiceHome);
+    age("hook/refreshed");
+    expect((await ask(prompt)).context).toContain("<sluice-loaded");
+  }
+  await ask("$filler-20");
+  fs.utimesSync(writeTree(unused, { "SKILL.md": "Old." }), 0, 0);
+
+  // The download keeps the hook waiting for longer than work in the background would.
+  proxy.fault = faults.delay(150);
+  await askAfterPause("$filler-21");
+  expect([reports(), fs.existsSync(unused)]).toEqual([[], true]);
+
+  age("cache/swept");
+  await askAfterPause("$filler-22");
+  await expect.poll(() => fs.readdirSync(fs.globSync(`${sluiceHome}/cache/team-*/usage-v1`)[0])).toEqual([]);
+  expect([reports().length, fs.existsSync(unused)]).toEqual([1, false]);
 });
 
 test("Codex gets a path for what is too long, and nothing twice that it has installed", async () => {

@@ -9,6 +9,7 @@ import { sluice } from "../../test/support/cli.ts";
 import { ROOT, writeTree } from "../../test/support/files.ts";
 import { startHost } from "../../test/support/host.ts";
 import { textOf } from "../../test/support/model-mock.ts";
+import { ageCounts } from "../../test/support/shim.ts";
 import { bundle } from "../bundle.mjs";
 import { dataFolder, readRows, readSkills } from "./data.ts";
 import { figure, median, scratchFolder, verdict } from "./measure.ts";
@@ -71,8 +72,9 @@ async function measurePi(label, cache, { env, files }) {
   else console.log(`       ${text}`);
 }
 
-/** Makes it look as if the catalog was last checked some minutes ago. */
+/** Makes it look as if the catalog was last checked, and a skill last used, some minutes ago. */
 function pause(home) {
+  ageCounts(path.join(home, ".sluice"));
   const then = Date.now() - 5 * 60_000;
   const [log] = fs.globSync(path.join(home, ".sluice/cache/team-*/check-*.json"));
   const last = JSON.parse(fs.readFileSync(log, "utf8"));

@@ -8,8 +8,15 @@ export async function finishesWithin(work: Promise<unknown>, ms: number): Promis
 /** Long enough for the host to get its own request out first. */
 const BACKGROUND_DELAY_MS = 50;
 
+let hasBackground = true;
+
+/** For a process that ends with its reply. Work in the background would only delay that, and be cut short. */
+export function forgoBackground(): void {
+  hasBackground = false;
+}
+
 /** Runs `work` off the prompt's path. It reports its own failures: on OMP a stray rejection ends the session. */
 export function inBackground(signal: AbortSignal, work: () => Promise<unknown>): void {
   const run = async () => signal.aborted || work();
-  setTimeout(() => run().catch(() => {}), BACKGROUND_DELAY_MS).unref();
+  if (hasBackground) setTimeout(() => run().catch(() => {}), BACKGROUND_DELAY_MS).unref();
 }

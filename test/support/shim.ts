@@ -26,6 +26,12 @@ export function ageChecks(home) {
   }
 }
 
+/** Makes the unsent usage counts some minutes old. */
+export function ageCounts(home) {
+  for (const file of fs.globSync(path.join(home, "cache/team-*/usage-v1/open.jsonl")))
+    writeAtomic(file, fs.readFileSync(file, "utf8").replace(/"at":\d+/, `"at":${Date.now() - 10 * 60_000}`));
+}
+
 /** The files under a folder that have any of these words. */
 export const filesWith = (folder, ...words) =>
   fs

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { describeIssue, messageOf } from "../../../shared/errors.ts";
 import { marked } from "../../../shared/marks.ts";
 import { parseJson } from "../../lib/files.ts";
+import { forgoBackground } from "../../lib/waiting.ts";
 import { replyTo } from "./adapter.ts";
 import { HookEvent } from "./event.ts";
 import { phaseOf } from "./names.ts";
@@ -24,6 +25,7 @@ function optionsIn(args: string[]): { agent?: HookAgent; hasMcp: boolean } {
 export async function main(argv: string[], input: Uint8Array): Promise<void> {
   // Compiling a schema pays off only over many parses.
   z.config({ jitless: true });
+  forgoBackground();
   const lifetime = new AbortController();
   try {
     const options = optionsIn(argv.slice(3));

@@ -8,13 +8,17 @@ import { startDetached } from "../../lib/process.ts";
 import { homeOf } from "../../settings/places.ts";
 import { isRefreshDue, noteRefresh } from "./refresh-stamp.ts";
 
-/** Starts `sluice refresh` if a check or an eviction is due, or if this process will exit before its own check ends. */
+/**
+ * Starts `sluice refresh` if a check is due, or if this process will exit before its own check ends.
+ * Once an hour it also does so for unsent counts, or for snapshots to evict.
+ */
 export function refreshIfDue({ catalog, team, invocation }: Workspace): void {
   const home = homeOf(invocation);
   const isCutShort = team?.isChecking;
   if (!isCutShort && !isRefreshDue(home)) return;
   noteRefresh(home);
   const isStale = catalog.configured.some((one) => isOld(one.status().checkedAt));
-  if (isCutShort || isStale || (claimSweep(home) && surplusIn(snapshotRootOf(home)).length > 0))
+  const hasChores = () => team?.usage?.isDue || surplusIn(snapshotRootOf(home)).length > 0;
+  if (isCutShort || isStale || (claimSweep(home) && hasChores()))
     startDetached([...CLI_ARGV, "refresh", "--agent", invocation.agent ?? "hook"], { cwd: invocation.cwd });
 }

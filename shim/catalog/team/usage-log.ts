@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import { MOST_BYTES_IN_BATCH, Savings, sumSavings } from "../../../shared/api/savings.ts";
@@ -7,7 +7,8 @@ import type { UsageCount, Use } from "../../../shared/api/usage.ts";
 import { LIMITS, MiB } from "../../../shared/limits.ts";
 import { RecordName } from "../../../shared/records/names.ts";
 import { shared } from "../../../shared/shared-run.ts";
-import { parseJson, readText, rename } from "../../lib/files.ts";
+import { parseJson, readText, rename, tryOr } from "../../lib/files.ts";
+import { namesIn } from "../../lib/leftovers.ts";
 import { isOld } from "../source.ts";
 import type { TeamClient } from "./client.ts";
 
@@ -73,9 +74,15 @@ export class UsageLog {
     } catch {}
   }
 
+  /** Whether counts have waited for some minutes, or a batch has failed to go and no newer ones wait. */
+  get isDue(): boolean {
+    const names = namesIn(this.#folder);
+    if (!names.includes(OPEN)) return names.length > 0;
+    return tryOr(() => isOld(linesOf(join(this.#folder, OPEN), 1)[0]?.at, SEND_INTERVAL_MS), false);
+  }
+
   async sendIfDue(): Promise<void> {
-    const path = join(this.#folder, OPEN);
-    if (!existsSync(path) || isOld(linesOf(path, 1)[0]?.at, SEND_INTERVAL_MS)) await this.send();
+    if (this.isDue) await this.send();
   }
 
   /** What fails to go stays for the next time. */
