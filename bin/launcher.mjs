@@ -1,4 +1,4 @@
-// Runs on any Node that has ES modules. Every command starts here, so what only an old Node needs is imported late.
+// Runs on any Node that has ES modules. On Node 22 every command starts here, so most imports come late.
 const [major, minor] = process.versions.node.split(".").map(Number);
 const RELAUNCHED = "SLUICE_RELAUNCHED";
 

@@ -1,8 +1,9 @@
 #!/usr/bin/env node
-import { relaunchOnOldNode } from "./launcher.mjs";
 import { load } from "./load.mjs";
 
-await relaunchOnOldNode();
+// Only an older Node needs the launcher, or a process that it started, which has a channel to it.
+if (Number.parseInt(process.versions.node, 10) < 24 || process.send)
+  await (await import("./launcher.mjs")).relaunchOnOldNode();
 
 const command = process.argv.some((word) => /^(?:-h|--help)$/.test(word)) ? "help" : process.argv[2];
 

@@ -66,13 +66,15 @@ export const RecordsQuery = z.object({
   limit: z.coerce.number().int().min(1).max(LIMITS.pageRecords).default(LIMITS.pageRecords),
 });
 
-/** What is sent whole whenever any of it has changed. */
+/** What is sent whole whenever any of it has changed. Each start reads it, and makes no schema for an empty list. */
 export const Policy = z.object({
-  views: z.array(TeamView),
-  revocations: z.array(Revocation).describe("Revoked content, under each name and version that has had it."),
+  views: z.array(z.lazy(() => TeamView)),
+  revocations: z
+    .array(z.lazy(() => Revocation))
+    .describe("Revoked content, under each name and version that has had it."),
   unrevoked: z.array(SnapshotId).default([]).describe("Content whose revocation was lifted."),
   rollbacks: z.array(z.object({ name: RecordName, version: z.int(), restores: z.int() })),
-  scopes: z.array(RepositoryScope).default([]),
+  scopes: z.array(z.lazy(() => RepositoryScope)).default([]),
 });
 export type Policy = z.infer<typeof Policy>;
 

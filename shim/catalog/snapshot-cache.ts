@@ -27,20 +27,20 @@ const Files = z.array(z.object({ path: z.string(), executable: z.boolean(), dige
 const Part = z.object({ snapshot: z.string(), folder: z.string(), files: Files });
 export type Part = z.infer<typeof Part>;
 
+/** For a snapshot that is not plain: the path that was filled in, and what was written of it and then of each sibling. */
+const LaidOut = z.object({
+  root: z.string(),
+  layout: Layout.optional(),
+  parts: z.array(Part),
+  /** By path, the text of the files that are not in the folder as they are in the snapshot. */
+  originals: z.array(z.tuple([z.string(), z.string()])),
+});
+
 export const manifestFile = storedJson(SNAPSHOT_FORMAT, {
   files: Files,
   /** It has been looked through, and is written just as it is. */
   isPlain: z.boolean().optional(),
-  /** For one that is not: the path that was filled in, and what was written of it and then of each sibling. */
-  laidOut: z
-    .object({
-      root: z.string(),
-      layout: Layout.optional(),
-      parts: z.array(Part),
-      /** By path, the text of the files that are not in the folder as they are in the snapshot. */
-      originals: z.array(z.tuple([z.string(), z.string()])),
-    })
-    .optional(),
+  laidOut: z.lazy(() => LaidOut).optional(),
 });
 export type Manifest = NonNullable<ReturnType<typeof manifestFile.read>>;
 
