@@ -8,7 +8,7 @@ import { withLazyConstants } from "./lazy-constants.mjs";
 /** Each becomes one file with its lazy imports inside, so a rebuild takes nothing from a session that is running. */
 export const ENTRIES = [
   "shim/agents/pi/extension.ts",
-  "shim/agents/hook/input.ts",
+  "shim/agents/hook/idle.ts",
   "shim/agents/hook/main.ts",
   "shim/agents/opencode/plugin.ts",
   "shim/agents/hook/mcp.ts",
@@ -114,7 +114,9 @@ async function bundleEntry(entry) {
     ...SYNTAX,
     banner: `(function (module, require, __dirname, $texts) { "use strict"; const uptimeMs = () => process.uptime() * 1000;`,
     footer: "})",
-    minifyWhitespace: true,
+    // With a format, the top-level names are shortened too.
+    format: "cjs",
+    minify: true,
     lineLimit: 200,
   });
   const text = `${toAscii(code)}${texts}*/`;

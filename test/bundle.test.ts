@@ -32,7 +32,7 @@ function copyPackage({ isInstalled = false, omit = [] } = {}) {
   /** Where the library's code is running from, by its stack trace. */
   function origin() {
     const stack = evaluate(`try { (await import("pi-sluice")).createRanker() } catch (e) { console.log(e.stack) }`);
-    expect(stack).toContain("createRanker");
+    expect(stack).toMatch(/^TypeError.*\n.*\/shared\//);
     return stack.includes("/dist/shared/") ? "bundle" : "source";
   }
   return { home, at, node, evaluate, origin };
@@ -62,7 +62,7 @@ test("a changed dependency or a deleted file makes the bundle stale", () => {
   fs.appendFileSync(at("node_modules/porter2/package.json"), "\n");
   expect(origin()).toBe("source");
 
-  fs.rmSync(at("shim/agents/hook/stdio.ts"));
+  fs.rmSync(at("shim/agents/hook/event.ts"));
   expect(node(["bin/sluice.mjs", "hook"]).stderr).toContain("ERR_MODULE_NOT_FOUND");
 });
 

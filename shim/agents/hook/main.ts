@@ -1,4 +1,5 @@
 // `sluice hook`. It loads apart from the other commands, since it runs on every prompt.
+import { writeSync } from "node:fs";
 import * as z from "zod";
 import { describeIssue, messageOf } from "../../../shared/errors.ts";
 import { marked } from "../../../shared/marks.ts";
@@ -8,7 +9,6 @@ import { replyTo } from "./adapter.ts";
 import { HookEvent } from "./event.ts";
 import { phaseOf } from "./names.ts";
 import { HOOK_AGENTS, type HookAgent } from "./registration.ts";
-import { writeOutput } from "./stdio.ts";
 
 /** Setup writes these two, and loading `parseArgs` for them would slow every prompt. */
 function optionsIn(args: string[]): { agent?: HookAgent; hasMcp: boolean } {
@@ -19,6 +19,17 @@ function optionsIn(args: string[]): { agent?: HookAgent; hasMcp: boolean } {
   const unknown = words.find((word, n) => word !== "--agent" && word !== "--mcp" && words[n - 1] !== "--agent");
   if (unknown !== undefined) throw new Error(`${unknown} is not an option. There are --agent and --mcp.`);
   return { agent, hasMcp: words.includes("--mcp") };
+}
+
+/** Setting up the stream would slow every reply, so it only finishes what the pipe is not ready for. */
+async function writeOutput(text: string): Promise<void> {
+  let rest = Buffer.from(text);
+  try {
+    while (rest.length > 0) rest = rest.subarray(writeSync(1, rest));
+  } catch {
+    // An agent that has stopped listening is told nothing.
+    await new Promise((done) => process.stdout.on("error", done).write(rest, done));
+  }
 }
 
 /** Whatever goes wrong, the user's prompt goes on: the exit code is 0, and the reason is on stderr. */

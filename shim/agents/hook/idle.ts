@@ -12,8 +12,6 @@ import { noteTouched } from "./touched.ts";
 import { hasRemovals } from "./transcript.ts";
 import { readWatch, type Watch } from "./watch.ts";
 
-export { readInput } from "./stdio.ts";
-
 const NAMES_A_SKILL = /\bsnapshots\b|\bskill:|\b(?:SKILL|skill)\.md\b/;
 /** No client cuts an output of this size. */
 const UNCUT_BYTES = 8 * KiB;
