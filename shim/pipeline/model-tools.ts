@@ -12,10 +12,17 @@ export interface ModelTool<Input = never> {
   label: string;
   /** Short, since every request carries it. */
   description: string;
-  input: z.ZodObject;
+  /** Some make it only when it is asked for. */
+  readonly input: z.ZodObject;
   /** Only these may run without the user's word. */
   isReadOnly: boolean;
   run(input: Input, conversation: OpenConversation, signal?: AbortSignal): Promise<string>;
+}
+
+/** A tool's input as the JSON Schema that a model is shown. */
+export function parametersOf(input: z.ZodObject): object {
+  const { $schema: _, ...parameters } = input.toJSONSchema({ io: "input" });
+  return parameters;
 }
 
 /** Lets the agent recover when automatic selection has missed. */
@@ -61,7 +68,9 @@ export const sidecarTools = ({ mayBeGlobal }: { mayBeGlobal: boolean }): ModelTo
     name: `context_${name}`,
     label: `Sidecar ${name}`,
     description: SIDECAR_DESCRIPTIONS[name] + (mayBeGlobal && name === "search" ? GLOBAL_NOTE : ""),
-    input: mayBeGlobal ? REQUESTS[name] : (REQUESTS[name] as z.ZodObject).omit({ global: true }),
+    get input() {
+      return mayBeGlobal ? REQUESTS[name] : (REQUESTS[name] as z.ZodObject).omit({ global: true });
+    },
     isReadOnly: name !== "export" && name !== "purge",
     run: async (request, conversation, signal) =>
       (await conversation.memory.sidecar.run({ name, request } as Task, conversation, { signal })).text,

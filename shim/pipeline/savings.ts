@@ -3,19 +3,9 @@ import { TEAM } from "../../shared/activation/lookup.ts";
 import { type Savings, SKILL_LIST_BYTES } from "../../shared/api/savings.ts";
 import { activeView } from "../catalog/views.ts";
 import { SYSTEM_GUIDANCE } from "./compose.ts";
+import { SCOPED_TOOLS } from "./model-tools.ts";
+import { TOOL_PARAMETERS } from "./tool-parameters.ts";
 import type { AgentEvent, Capabilities, OpenConversation } from "./types.ts";
-
-/** The size of each tool's definition. Working it out would slow every first prompt, so a test does. */
-export const TOOL_BYTES = {
-  skill_search: 394,
-  skill_read: 459,
-  context_search: 480,
-  context_get: 404,
-  context_export: 424,
-  context_list: 474,
-  context_stats: 173,
-  context_purge: 354,
-};
 
 /** A narrow View of a large catalog is undercounted, so that a first prompt need not read every row. */
 const ROWS_READ = 1000;
@@ -39,9 +29,11 @@ async function listBytes({ workspace, views }: OpenConversation, agent: Capabili
 }
 
 const toolBytes = ({ tools, hasSidecar }: Capabilities): number =>
-  Object.entries(TOOL_BYTES)
-    .filter(([name]) => tools.includes(name) || (hasSidecar && tools.length > 0 && name.startsWith("context_")))
-    .reduce((sum, [, bytes]) => sum + bytes, 0);
+  bytesOf(
+    SCOPED_TOOLS.filter(
+      ({ name }) => tools.includes(name) || (hasSidecar && tools.length > 0 && name.startsWith("context_")),
+    ).map(({ name, description }) => JSON.stringify({ name, description, parameters: TOOL_PARAMETERS[name] })),
+  );
 
 /** Nothing if the user has opted out of usage counts. A loaded skill would have been loaded without Sluice too. */
 export async function savingsOf(

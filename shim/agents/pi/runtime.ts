@@ -5,6 +5,7 @@ import { Notices } from "../../conversation/notices.ts";
 import { lazily } from "../../lib/lazily.ts";
 import { Memory } from "../../pipeline/memory.ts";
 import type { ModelTool } from "../../pipeline/model-tools.ts";
+import { TOOL_PARAMETERS } from "../../pipeline/tool-parameters.ts";
 import { type Capabilities, type OpenConversation, PLAIN_AGENT } from "../../pipeline/types.ts";
 import type { Host } from "./host/host.ts";
 import { modelsOf } from "./host/models.ts";
@@ -94,10 +95,15 @@ export class Runtime {
     };
   }
 
-  addTool({ run, ...definition }: ModelTool): void {
-    this.host.addTool<unknown>({
-      ...definition,
-      run: async (input, session, signal) => run(input as never, await this.conversationOf(session), signal),
+  addTool(tool: ModelTool): void {
+    const { name, label, description } = tool;
+    this.host.addTool({
+      name,
+      label,
+      description,
+      parameters: TOOL_PARAMETERS[name]!,
+      run: async (args, session, signal) =>
+        tool.run(tool.input.parse(args) as never, await this.conversationOf(session), signal),
     });
   }
 

@@ -1,10 +1,18 @@
 import * as z from "zod";
 import { describeSources } from "../../../features/gather/sources.ts";
 import { GATHER_TOOL, gatherContextOf, loadGathering } from "../../../pipeline/gathering.ts";
+import { parametersOf } from "../../../pipeline/model-tools.ts";
 import { PRESET_IDS } from "../../../settings/gather-sources.ts";
 import type { Session } from "../host/session.ts";
 import type { Runtime } from "../runtime.ts";
 import type { addSidecar } from "./sidecar.ts";
+
+const GatherInput = z.object({
+  query: z.string(),
+  sources: z.array(z.string()).optional(),
+  refresh: z.boolean().optional(),
+  briefing: z.boolean().optional(),
+});
 
 /** Gathering's commands, and its tool once an outside source is installed. */
 export function addGather(runtime: Runtime, sidecar: ReturnType<typeof addSidecar>): void {
@@ -26,14 +34,9 @@ export function addGather(runtime: Runtime, sidecar: ReturnType<typeof addSideca
       name: GATHER_TOOL,
       label: "Gather context",
       description: `Ask outside sources, in parallel: ${describeSources(installed)}, catalog, sidecar. briefing gives background on a topic.`,
-      input: z.object({
-        query: z.string(),
-        sources: z.array(z.string()).optional(),
-        refresh: z.boolean().optional(),
-        briefing: z.boolean().optional(),
-      }),
-      run: async (request, current, stop) =>
-        (await (await loadGathering()).gatherFor(request, await contextOf(current, stop))).forModel,
+      parameters: parametersOf(GatherInput),
+      run: async (args, current, stop) =>
+        (await (await loadGathering()).gatherFor(GatherInput.parse(args), await contextOf(current, stop))).forModel,
     });
   }
 

@@ -1,5 +1,4 @@
 import type { ExtensionAPI, ToolCallEventResult, ToolDefinition } from "@earendil-works/pi-coding-agent";
-import type * as z from "zod";
 import { messageOf } from "../../../../shared/errors.ts";
 import { ENTRY_FORMAT } from "../../../conversation/entry-format.ts";
 import type { IndexReply } from "../../../features/codebase/health.ts";
@@ -18,12 +17,13 @@ const UNKNOWN_TOOL = ["not found", "is not available as a direct tool call"];
 
 type Arguments = Record<string, unknown>;
 
-export interface Tool<Input> {
+export interface Tool {
   name: string;
   label: string;
   description: string;
-  input: z.ZodType<Input>;
-  run(input: Input, session: Session, signal?: AbortSignal): Promise<string>;
+  /** A JSON Schema. */
+  parameters: object;
+  run(args: unknown, session: Session, signal?: AbortSignal): Promise<string>;
 }
 
 export interface Command {
@@ -178,10 +178,9 @@ export class Host {
     );
   }
 
-  addTool<Input>({ name, label, description, input, run }: Tool<Input>): void {
-    const { $schema: _, ...parameters } = input.toJSONSchema({ io: "input" });
+  addTool({ name, label, description, parameters, run }: Tool): void {
     const execute: ToolDefinition["execute"] = async (_id, args, signal, _update, ctx) => ({
-      content: [{ type: "text", text: await run(input.parse(args), new Session(ctx), signal) }],
+      content: [{ type: "text", text: await run(args, new Session(ctx), signal) }],
       details: {},
     });
     // Without `loadMode`, OMP leaves the tool out of the request.

@@ -1,0 +1,11 @@
+// Each tool's input as JSON Schema, which would slow every start to work out. `npm test -- model-tools -u` writes it.
+export const TOOL_PARAMETERS: Record<string, object> = {
+  skill_search: {"type":"object","properties":{"query":{"type":"string","description":"Keywords for the task or technology"},"limit":{"default":8,"type":"integer","minimum":1,"maximum":20}},"required":["query"]},
+  skill_read: {"type":"object","properties":{"name":{"type":"string","minLength":1},"path":{"description":"One of the skill's other files","type":"string"},"page":{"description":"For a long file, from 1","type":"integer","exclusiveMinimum":0,"maximum":9007199254740991}},"required":["name"]},
+  context_search: {"type":"object","properties":{"query":{"type":"string","maxLength":1000},"source_id":{"type":"string"},"tool_name":{"type":"string"},"limit":{"type":"integer","minimum":1,"maximum":25},"offset":{"type":"integer","minimum":0,"maximum":9007199254740991},"full_content":{"type":"boolean"},"global":{"type":"boolean"}},"required":["query"]},
+  context_get: {"type":"object","properties":{"source_id":{"type":"string"},"chunk_id":{"type":["string","number"]},"before":{"type":"integer","minimum":0,"maximum":3},"after":{"type":"integer","minimum":0,"maximum":3},"global":{"type":"boolean"}},"required":["source_id","chunk_id"]},
+  context_export: {"type":"object","properties":{"source_id":{"type":"string"},"file_path":{"type":"string"},"chunk_id":{"type":["string","number"]},"before":{"type":"integer","minimum":0,"maximum":3},"after":{"type":"integer","minimum":0,"maximum":3},"global":{"type":"boolean"}},"required":["source_id"]},
+  context_list: {"type":"object","properties":{"source_id":{"type":"string"},"tool_name":{"type":"string"},"project_path":{"type":"string"},"session_id":{"type":"string"},"newer_than_days":{"type":"number","minimum":0},"older_than_days":{"type":"number","minimum":0},"limit":{"type":"integer","minimum":1,"maximum":50},"offset":{"type":"number","minimum":0},"global":{"type":"boolean"}}},
+  context_stats: {"type":"object","properties":{"global":{"type":"boolean"}}},
+  context_purge: {"type":"object","properties":{"expired":{"type":"boolean"},"older_than_days":{"type":"number","minimum":0},"source_id":{"type":"string"},"project_path":{"type":"string"},"session_id":{"type":"string"},"global":{"type":"boolean"}}},
+};
