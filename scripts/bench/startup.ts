@@ -15,7 +15,7 @@ import { dataFolder, readRows, readSkills } from "./data.ts";
 import { figure, median, scratchFolder, verdict } from "./measure.ts";
 
 const SKILLS = 1000;
-const ROUNDS = { warm: 81, cold: 5, hook: 61 };
+const ROUNDS = { warm: 121, cold: 5, hook: 61 };
 
 const data = dataFolder();
 const other = process.argv[3] && path.resolve(process.env.INIT_CWD ?? ".", process.argv[3]);
@@ -59,14 +59,17 @@ async function measurePi(label, cache, { env, files }) {
     const root = at(label, side);
     if (cache === "cold") fs.rmSync(path.join(root, "home/.sluice"), { recursive: true, force: true });
     const extensions = side === "bare" ? [] : [path.join(checkouts[side], "shim/sluice.ts")];
-    const session = await startHost({ host: "pi", root, extensions, env, files });
+    const session = await startHost({ host: "pi", root, extensions, env: { ...env, PI_TIMING: "1" }, files });
     const { firstRequestMs, requests } = await session.step(`$${named.name} do the job`).finally(session.close);
     assert.equal(textOf(requests[0]).includes(named.body.trim()), side !== "bare");
-    return session.run.startupMs + firstRequestMs;
+    const { startupMs, firstStderrMs, stderr } = session.run;
+    // Pi loads its own code before it has heard of any extension. That is the same for each side, and most of the noise.
+    const bootMs = firstStderrMs - Number(/Timings: main.*?TOTAL: (\d+)ms/s.exec(stderr)[1]);
+    return startupMs + firstRequestMs - bootMs;
   });
   const [ours, others] = ["ours", "other"].map((side) => median(times[side].map((ms, n) => ms - times.bare[n])));
   const text =
-    `Pi, ${label} skills, ${cache}: adds ${figure(ours)} ms to ${figure(median(times.bare))}, ` +
+    `Pi, ${label} skills, ${cache}: adds ${figure(ours)} ms, ` +
     `${figure(ours / others)} of the other checkout's ${figure(others)}`;
   if (cache === "warm") verdict(ours <= others / 2, `${text}; the target is 0.5`);
   else console.log(`       ${text}`);

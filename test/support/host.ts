@@ -48,6 +48,7 @@ export async function startHost({ script, timeoutMs = 60_000, onDialog, launcher
   });
   child.stdin.on("error", () => {}); // an early exit is reported by waitFor
   child.stderr.setEncoding("utf8").on("data", (text) => {
+    run.firstStderrMs ??= performance.now() - spawnedAt;
     run.stderr += text;
   });
   let partial = "",
