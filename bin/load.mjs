@@ -1,9 +1,11 @@
 // The one place that decides between `dist/` and the source. It is one file, since each costs a hook a millisecond.
 
-// Importing a built-in module would load all of its lazy parts. `npm ci` runs this on any Node.
-const builtin = process.getBuiltinModule ?? (await import("node:module")).createRequire(import.meta.url);
+import modules from "node:module";
+
+const { createRequire, enableCompileCache } = modules;
+// Importing the other built-in modules would load all of their lazy parts. `npm ci` runs this on any Node.
+const builtin = process.getBuiltinModule ?? createRequire(import.meta.url);
 const fs = builtin("node:fs");
-const { createRequire, enableCompileCache } = builtin("node:module");
 const { basename, dirname, join, sep } = builtin("node:path");
 
 export const ROOT = dirname(dirname(builtin("node:url").fileURLToPath(import.meta.url))) + sep;
@@ -85,7 +87,7 @@ function compile(source, filename, folder) {
 function openBundle(filename) {
   const bytes = fs.readFileSync(filename);
   const end = bytes.indexOf("\f");
-  const folder = !process.versions.bun && builtin("node:module").getCompileCacheDir();
+  const folder = !process.versions.bun && modules.getCompileCacheDir();
   const run = compile(bytes.toString("latin1", 0, end), filename, folder).runInThisContext();
   const require = (id) => (id.startsWith("node:") ? builtin : createRequire(filename))(id);
   return (bundled) => run(bundled, require, dirname(filename), bytes.subarray(end));

@@ -1,5 +1,8 @@
+import { createRequire } from "node:module";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { load } from "../bin/load.mjs";
+
+// An import would take the longer way, through the host's own loader.
+const { load }: typeof import("../bin/load.mjs") = createRequire(import.meta.url)("../bin/load.mjs");
 
 // A host calls the function below for each session, and runs this file again on `/reload`.
 let extension: Promise<typeof import("./agents/pi/extension.ts")> | undefined;

@@ -29,6 +29,7 @@ const CREDENTIALS = [
   ...[".env", ".env.local", ".dev.vars", ".dev.vars.staging", ".netrc", "sub/_NETRC", ".git-credentials", ".pgpass"],
   ...[".pypirc", ".aws/credentials", ".ssh/deploy", ".docker/config.json", ".kube/config", "id_ed25519", "release.JKS"],
   ...[".bash_history", ".psql_history", ".hg/hgrc", "client_secret_12-ab.json", ".claude/settings.local.json"],
+  ...["kubeconfig", "KubeConfig-old", ".cargo/credentials"],
   ...[
     "terraform.tfstate",
     "terraform.tfstate.backup",

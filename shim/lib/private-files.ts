@@ -26,6 +26,9 @@ const PRIVATE_IN_FOLDER = anyOf(
 const MAY_HOLD_TOKEN = /^\.(?:npmrc|yarnrc(?:\.yml)?)$/;
 const TOKEN = /(?:_auth(?:Token)?|_password|npmAuth(?:Token|Ident))["']?[ \t=:]+["']?[^\s"'$=:]/i;
 
+/** Every pattern above needs one of these, which the folders in a tree of skills seldom have. */
+const MAY_BE_PRIVATE = /[._]|kubeconfig/i;
+
 const TEMPLATE = /\.(?:example|sample|template)$/;
 const BACKUP_ENDING =
   /(?:[~#]|\.~\d+~|[._-](?:bak|backup|old|orig|save|tmp|sw[a-p])|\.\d+|(?: -)? copy(?: \d+)?| \(\d+\))$/;
@@ -45,6 +48,7 @@ function holdsToken(path: string): boolean {
 
 /** Whether a file or folder is private in itself, whatever lies above its own folder. */
 export function isPrivate(path: string, name = basename(path), folderName = basename(dirname(path))): boolean {
+  if (!MAY_BE_PRIVATE.test(name) && !MAY_BE_PRIVATE.test(folderName)) return false;
   const lower = name.toLowerCase();
   if (TEMPLATE.test(lower)) return false;
   const folder = folderName.toLowerCase();
