@@ -24,7 +24,7 @@ const command = process.argv.some((word) => /^(?:-h|--help)$/.test(word)) ? "hel
 // An agent waits for the hook on every prompt and tool call, so it loads no more than its event needs.
 if (command === "hook") {
   const input = await readInput();
-  const isIdle = input.includes("tool_name") && (await (await load("shim/agents/hook/idle.ts")).isIdle(input));
+  const isIdle = input.includes('"tool_') && (await (await load("shim/agents/hook/idle.ts")).isIdle(input));
   if (!isIdle) await (await load("shim/agents/hook/main.ts")).main(process.argv, input);
   // The agent waits for the exit too, and Node would first finish compiling and collecting what will never run again.
   if (process.getActiveResourcesInfo().length === 0) process.exit();

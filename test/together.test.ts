@@ -92,7 +92,9 @@ test.each(HOSTS)("on %s, every feature works in one session, and none trips anot
   expect(await search(first)).toContain("step 200 of");
   await first.close();
 
-  const resumed = await openAgent(host, { extensions, env, root: first.root, args: ["--continue"] });
+  // Timers are told apart by the names of functions, which a bundle shortens.
+  const fromSource = { ...env, SLUICE_FROM_SOURCE: "1" };
+  const resumed = await openAgent(host, { extensions, env: fromSource, root: first.root, args: ["--continue"] });
   expect(await search(resumed)).toContain("step 200 of");
   expect(await resumed.use("skill_search", { query: "release" })).toContain("deploy");
   await resumed.use("write", { path: "b.ts", content: "x" }, "$deploy and write it down");
