@@ -63,13 +63,17 @@ const isProse = ({ lead, link, value, after }: Assignment): boolean =>
   (/\w|\/\/|[#*] $/.test(lead) ? /^[A-Za-z][a-z]*$/ : /^(?:[A-Z][a-z]*|the|an?|your)$/).test(value) &&
   isWordy(value);
 
+/** As in "rejects an expired token: TypeError: …", where a test's name ends like a secret's. */
+const namesAnError = ({ link, value }: Assignment): boolean =>
+  link === ": " && /^(?:[a-z]+\.)*[A-Z][A-Za-z]+(?:Error|Exception):$/.test(value) && isWordy(value);
+
 function isCode(assignment: Assignment, isPassword: boolean): boolean {
   const { value } = assignment;
   if (looksRandom(value)) return false;
   if (isInProgram(assignment) || /^![01](?:$|[,;)}])/.test(value)) return true;
   if (isEnvStyle(assignment)) return LOOKUP.test(value) && isExpression(value);
   if (TYPE.test(value) && isWordy(value)) return true;
-  return isExpression(value) || isVariable(assignment, isPassword) || isProse(assignment);
+  return isExpression(value) || isVariable(assignment, isPassword) || isProse(assignment) || namesAnError(assignment);
 }
 
 /** Letters of any script, whether the text was decoded or is one char a byte, and the punctuation of a sentence. */

@@ -193,6 +193,8 @@ test.each([
   `API_KEY=\${API_KEY} PASSWORD=$DB_PASS token: {{ secrets.TOKEN }}`,
   "max_tokens: 4096, prompt_tokens=1523",
   "SyntaxError: Unexpected token: identifier",
+  "FAIL test_refresh_token: AssertionError: expected 1",
+  "rejects an expired token: java.lang.IllegalStateException: closed",
   "The password is incorrect. The token is expired.",
   "--- PASS: TestLogin (0.01s)",
   "PWD=/home/app",
