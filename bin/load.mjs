@@ -3,7 +3,7 @@
 import modules from "node:module";
 
 const { createRequire, enableCompileCache } = modules;
-// Importing the other built-in modules would load all of their lazy parts. `npm ci` runs this on any Node.
+// An `import` of `node:fs` would load all of its lazy parts. `npm ci` runs this on any Node.
 const builtin = process.getBuiltinModule ?? createRequire(import.meta.url);
 const fs = builtin("node:fs");
 const { basename, dirname, join, sep } = builtin("node:path");

@@ -18,8 +18,8 @@ export const ENTRIES = [
 ];
 /** What else decides a bundle's content. */
 const RECIPE = ["package.json", "tsconfig.json", "bin/load.mjs", "scripts/bundle.mjs", "scripts/lazy-constants.mjs"];
-/** sql.js finds its WASM beside itself. The others are large, and no start needs them. */
-const EXTERNAL = ["sql.js", "unbash", "@notionhq/client"];
+/** sql.js finds its WASM beside itself. */
+const EXTERNAL = ["sql.js"];
 
 /** A script cannot `import()`, and a raw template cannot be escaped. */
 const SYNTAX = { target: "node22", supported: { "dynamic-import": false, "template-literal": false } };
@@ -65,6 +65,18 @@ const tarFromBytes = {
     })),
 };
 
+/** As CommonJS it stays inside one function. Otherwise every start would set up the hundreds that it has. */
+const enclosedUnbash = {
+  name: "enclosed-unbash",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^unbash$/ }, () => ({ path: at("node_modules/unbash/enclosed.cjs") }));
+    onLoad({ filter: /enclosed\.cjs$/ }, async () => {
+      const options = { absWorkingDir: ROOT, entryPoints: ["unbash"], bundle: true, format: "cjs", write: false };
+      return { contents: (await build(options)).outputFiles[0].text };
+    });
+  },
+};
+
 /** The MCP SDK imports the same exports by a second name, through which esbuild would use zod before setting it up. */
 const oneZod = {
   name: "one-zod",
@@ -98,7 +110,7 @@ async function bundleEntry(entry) {
     external: EXTERNAL,
     preserveSymlinks: true,
     legalComments: "none",
-    plugins: [sources(entry, files), tarFromBytes, oneZod],
+    plugins: [sources(entry, files), tarFromBytes, enclosedUnbash, oneZod],
     metafile: true,
     write: false,
   });
