@@ -1,9 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { writeTree } from "../../../test/support/files.ts";
+import { skill, writeTree } from "../../../test/support/files.ts";
 import { tree } from "../../../test/support/scratch.ts";
 import { discover } from "./discover.ts";
+import { inFolders } from "./finders.ts";
+import { LocalSource } from "./source.ts";
 
 const FILES = {
   "plain/SKILL.md": "",
@@ -46,4 +48,17 @@ test.each([
   const { found } = scanAfter(root, first);
   expect(found).toEqual(scanAfter(root).found);
   expect(found).not.toEqual(first.found);
+});
+
+test("a refresh lists every folder, whatever its time says", async () => {
+  const root = tree({ "plain/SKILL.md": skill("plain") });
+  const isSkipped = [];
+  function find(guard, leaves) {
+    isSkipped.push(leaves(path.join(root, "plain/SKILL.md")) !== undefined);
+    return inFolders([root]).find(guard, leaves);
+  }
+  const finder = { origin: root, find };
+  const source = new LocalSource({ id: "local", finder, home: tree(), signal: new AbortController().signal });
+  for (const scan of ["prepare", "revalidate", "refresh", "revalidate"]) await source[scan]();
+  expect(isSkipped).toEqual([false, true, false, true]);
 });

@@ -56,6 +56,7 @@ export class LocalSource implements Source<LocalRow> {
   #byWord?: Map<string, LocalRow[]>;
   #duplicates: LocalRow[] = [];
   #entries: LocalEntry[] = [];
+  #listsAll = false;
   #lastScan: Pick<SourceStatus, "checkedAt" | "failure" | "problems"> = { problems: [] };
 
   constructor(options: LocalSourceOptions) {
@@ -79,12 +80,18 @@ export class LocalSource implements Source<LocalRow> {
 
   async prepare(): Promise<void> {
     const { checkedAt } = this.#lastScan;
-    if (checkedAt === undefined) await this.refresh();
-    else if (isOld(checkedAt)) inBackground(this.#signal, this.refresh);
-    if (this.#finder.hasChanged?.()) await this.refresh();
+    if (checkedAt === undefined) await this.revalidate();
+    else if (isOld(checkedAt)) inBackground(this.#signal, this.revalidate);
+    if (this.#finder.hasChanged?.()) await this.revalidate();
   }
 
-  readonly refresh = shared(async () => {
+  /** Lists every folder, since on some file systems a folder's time does not follow its contents. */
+  refresh(): Promise<void> {
+    this.#listsAll = true;
+    return this.revalidate();
+  }
+
+  readonly revalidate = shared(async () => {
     let failure: SourceStatus["failure"];
     const useCache = (step: () => void) => {
       try {
@@ -96,7 +103,9 @@ export class LocalSource implements Source<LocalRow> {
     useCache(() => this.#listing.load());
 
     const known = new Map(this.#listing.contents.all().map((row) => [row.path, row]));
-    const { groups, problems } = this.#finder.find(this.#guard, (path) => known.get(path)?.leafStamp);
+    const leaves = (path: string) => (this.#listsAll ? undefined : known.get(path)?.leafStamp);
+    const { groups, problems } = this.#finder.find(this.#guard, leaves);
+    this.#listsAll = false;
     const changes: Changes<LocalRow> = new Map();
     const byName = new Map<string, LocalRow>();
     const duplicates: LocalRow[] = [];
@@ -125,8 +134,6 @@ export class LocalSource implements Source<LocalRow> {
       problems: problems.map(({ path, message }) => `${path}: ${message}`),
     };
   });
-
-  readonly revalidate = this.refresh;
 
   async #readRows(
     entries: LocalEntry[],
