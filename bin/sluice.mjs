@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { load } from "./load.mjs";
 
-// Only an older Node needs the launcher, or a process that it started, which has a channel to it.
+// The launcher is for an older Node, and for a relaunched process, which is known by the channel to its parent.
 if (Number.parseInt(process.versions.node, 10) < 24 || process.send)
   await (await import("./launcher.mjs")).relaunchOnOldNode();
 
@@ -24,7 +24,9 @@ const command = process.argv.some((word) => /^(?:-h|--help)$/.test(word)) ? "hel
 // An agent waits for the hook on every prompt and tool call, so it loads no more than its event needs.
 if (command === "hook") {
   const input = await readInput();
-  const isIdle = input.includes('"tool_') && (await (await load("shim/agents/hook/idle.ts")).isIdle(input));
+  // Only a tool event can be idle. The bytes of UTF-16, which starts with its mark, do not show what it is.
+  const mayBeIdle = input.includes('"tool_') || input[0] >= 0xfe;
+  const isIdle = mayBeIdle && (await (await load("shim/agents/hook/idle.ts")).isIdle(input));
   if (!isIdle) await (await load("shim/agents/hook/main.ts")).main(process.argv, input);
   // The agent waits for the exit too, and Node would first finish compiling and collecting what will never run again.
   if (process.getActiveResourcesInfo().length === 0) process.exit();

@@ -1,10 +1,11 @@
 // What only the hook has to do. What every agent is told is in adapters/.
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { sessionFolderOf } from "../shim/catalog/hook-folders.ts";
 import { purgeTeams } from "../shim/catalog/team/purge.ts";
-import { sluice } from "./support/cli.ts";
+import { SLUICE, sluice } from "./support/cli.ts";
 import { fillerSkills, ROOT, skill, writeTree } from "./support/files.ts";
 import { hookSession } from "./support/hook.ts";
 import { faults } from "./support/proxy.ts";
@@ -133,4 +134,13 @@ test("with paths hidden, what is too long does not give the home folder away, an
   await team.client.revoke("vast");
   await sluice(["refresh"], { home, env: team.env });
   expect(filesWith(sluiceHome, "numbat")).toEqual([]);
+});
+
+test.each(["utf8", "utf16le"])("a tool event in %s with a byte order mark has its file noted", async (encoding) => {
+  const { home, ask } = hookSession({ id: "" });
+  await ask("hello");
+  const event = { hook_event_name: "PostToolUse", tool_name: "Read", tool_input: { file_path: "src/quokka.ts" } };
+  const input = Buffer.from(`\ufeff${JSON.stringify(event)}`, encoding);
+  execFileSync(process.execPath, [SLUICE, "hook"], { cwd: home, env: { HOME: home }, input });
+  expect(filesWith(home, "quokka")).toEqual([expect.stringContaining("touched")]);
 });
