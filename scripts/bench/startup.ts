@@ -64,7 +64,7 @@ async function measurePi(label, cache, { env, files }) {
     assert.equal(textOf(requests[0]).includes(named.body.trim()), side !== "bare");
     const { startupMs, firstStderrMs, stderr } = session.run;
     // Pi loads its own code before it has heard of any extension. That is the same for each side, and most of the noise.
-    const bootMs = firstStderrMs - Number(/Timings: main.*?TOTAL: (\d+)ms/s.exec(stderr)[1]);
+    const bootMs = firstStderrMs - Number(/^\s*--- Startup Timings: main.*?TOTAL: (\d+)ms/s.exec(stderr)[1]);
     return startupMs + firstRequestMs - bootMs;
   });
   const [ours, others] = ["ours", "other"].map((side) => median(times[side].map((ms, n) => ms - times.bare[n])));

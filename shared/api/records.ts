@@ -66,7 +66,7 @@ export const RecordsQuery = z.object({
   limit: z.coerce.number().int().min(1).max(LIMITS.pageRecords).default(LIMITS.pageRecords),
 });
 
-/** What is sent whole whenever any of it has changed. Each start reads it, and makes no schema for an empty list. */
+/** What is sent whole whenever any of it has changed. Each start reads it, so `z.lazy` puts off the lists' schemas. */
 export const Policy = z.object({
   views: z.array(z.lazy(() => TeamView)),
   revocations: z

@@ -64,8 +64,11 @@ const isProse = ({ lead, link, value, after }: Assignment): boolean =>
   isWordy(value);
 
 /** As in "rejects an expired token: TypeError: …", where a test's name ends like a secret's. */
-const namesAnError = ({ link, value }: Assignment): boolean =>
-  link === ": " && /^(?:[a-z]+\.)*[A-Z][A-Za-z]+(?:Error|Exception):$/.test(value) && isWordy(value);
+const namesAnError = ({ link, value, after }: Assignment): boolean =>
+  link === ": " &&
+  /^ \S/.test(after) &&
+  /^(?:[a-z]+\.)*[A-Z][A-Za-z]+(?:Error|Exception):$/.test(value) &&
+  isWordy(value);
 
 function isCode(assignment: Assignment, isPassword: boolean): boolean {
   const { value } = assignment;

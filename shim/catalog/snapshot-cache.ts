@@ -40,6 +40,7 @@ export const manifestFile = storedJson(SNAPSHOT_FORMAT, {
   files: Files,
   /** It has been looked through, and is written just as it is. */
   isPlain: z.boolean().optional(),
+  /** Most snapshots are plain, so the schema is put off. */
   laidOut: z.lazy(() => LaidOut).optional(),
 });
 export type Manifest = NonNullable<ReturnType<typeof manifestFile.read>>;

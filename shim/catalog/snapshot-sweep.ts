@@ -74,7 +74,7 @@ export function surplusIn(root: string): string[] {
   ];
 }
 
-/** True once an hour on a machine, since looking through a full cache is too slow for every check. */
+/** True once an hour on a machine, since looking through a full cache is too slow for every check. A refresh does not ask. */
 export function claimSweep(home: string): boolean {
   const stamp = join(home, "cache", "swept");
   const isDue = isOld(modifiedAt(stamp), SWEEP_INTERVAL_MS);

@@ -27,7 +27,7 @@ const MAY_HOLD_TOKEN = /^\.(?:npmrc|yarnrc(?:\.yml)?)$/;
 const TOKEN = /(?:_auth(?:Token)?|_password|npmAuth(?:Token|Ident))["']?[ \t=:]+["']?[^\s"'$=:]/i;
 
 /** Every pattern above needs one of these, which the folders in a tree of skills seldom have. */
-const MAY_BE_PRIVATE = /[._]|kubeconfig/i;
+const MAY_BE_PRIVATE = /[._]|kubeconfig/iu;
 
 const TEMPLATE = /\.(?:example|sample|template)$/;
 const BACKUP_ENDING =

@@ -12,7 +12,7 @@ export interface ModelTool<Input = never> {
   label: string;
   /** Short, since every request carries it. */
   description: string;
-  /** Some make it only when it is asked for. */
+  /** May be a getter, to keep the schema out of start-up. */
   readonly input: z.ZodObject;
   /** Only these may run without the user's word. */
   isReadOnly: boolean;

@@ -23,6 +23,7 @@ export interface Tool {
   description: string;
   /** A JSON Schema. */
   parameters: object;
+  /** It must validate `args`. */
   run(args: unknown, session: Session, signal?: AbortSignal): Promise<string>;
 }
 
