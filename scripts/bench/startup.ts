@@ -9,7 +9,7 @@ import { sluice } from "../../test/support/cli.ts";
 import { ROOT, writeTree } from "../../test/support/files.ts";
 import { startHost } from "../../test/support/host.ts";
 import { textOf } from "../../test/support/model-mock.ts";
-import { ageCounts } from "../../test/support/shim.ts";
+import { ageChecks, ageCounts } from "../../test/support/shim.ts";
 import { bundle } from "../bundle.mjs";
 import { dataFolder, readRows, readSkills } from "./data.ts";
 import { figure, median, scratchFolder, verdict } from "./measure.ts";
@@ -75,15 +75,12 @@ async function measurePi(label, cache, { env, files }) {
   else console.log(`       ${text}`);
 }
 
-/** Makes it look as if the catalog was last checked, and a skill last used, some minutes ago. */
+/** Makes a check of the catalog and the usage counts due, as a pause of some minutes does. */
 function pause(home) {
-  ageCounts(path.join(home, ".sluice"));
-  const then = Date.now() - 5 * 60_000;
-  const [log] = fs.globSync(path.join(home, ".sluice/cache/team-*/check-*.json"));
-  const last = JSON.parse(fs.readFileSync(log, "utf8"));
-  fs.writeFileSync(log, JSON.stringify({ ...last, startedAt: then, finishedAt: then, succeededAt: then }));
-  for (const file of fs.globSync(path.join(home, ".sluice/hook/refreshed")))
-    fs.utimesSync(file, then / 1000, then / 1000);
+  const sluiceHome = path.join(home, ".sluice");
+  ageChecks(sluiceHome);
+  ageCounts(sluiceHome);
+  for (const file of fs.globSync(path.join(sluiceHome, "hook/refreshed"))) fs.utimesSync(file, 0, 0);
 }
 
 /** `eventOf` gives a round's event. The replies, joined, must match `expected`. */
